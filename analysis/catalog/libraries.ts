@@ -1,0 +1,3 @@
+import type { Library } from "./types";
+
+export const LIBRARIES: readonly Library[] = [];

@@ -1,0 +1,104 @@
+/** An API whose functions share a prefix and a status type. Its functions only borrow handles, unless a row says more. */
+export interface Library {
+  readonly name: string;
+  /** Matches the names of all its functions. */
+  readonly functions: RegExp;
+  /** The headers that declare it; the first is the one to include. */
+  readonly headers: readonly string[];
+  /** Absent where calls return no status. Success is always zero. */
+  readonly status?: { readonly type: string; readonly success: string };
+  readonly resources: readonly ResourceKind[];
+  readonly states?: readonly StateKind[];
+  readonly errorStrings?: readonly ErrorStringLookup[];
+  /** Calls that take over a handle, so that the caller no longer owes its release. */
+  readonly keepers?: readonly { readonly name: string; readonly argument: number }[];
+  /** Calls that destroy a context and everything made in it. */
+  readonly teardowns?: readonly string[];
+}
+
+export interface ResourceKind {
+  /** Unique over all libraries. */
+  readonly id: string;
+  /** As in the middle of a sentence: "device memory", "cuBLAS handle". */
+  readonly noun: string;
+  /** The handle's C type; `void*` for memory. */
+  readonly type: string;
+  /** `memory` is any data pointer; `opaque` a typedef of a pointer; `integer` a typedef of an integer; `struct` is neither. */
+  readonly representation: "memory" | "opaque" | "integer" | "struct";
+  /** Whether a teardown also ends it. */
+  readonly livesInContext: boolean;
+  readonly acquire: readonly Acquisition[];
+  /** Every call that fits, the usual one first. One call may release several kinds. */
+  readonly release: readonly Release[];
+}
+
+export interface Acquisition {
+  readonly name: string;
+  /**
+   * `out`: written through the pointer at `argument`. `outArray`: several, written to the array there.
+   * `result`: returned, null on failure. `subject`: the value passed at `argument` now owes a release (registration, mapping).
+   */
+  readonly via: "out" | "outArray" | "result" | "subject";
+  /** Counted from 0; absent for `result`. */
+  readonly argument?: number;
+  /** Known to write null when it fails. */
+  readonly nullOnFailure?: boolean;
+  /** The release to write for this call, where it is not the kind's first. */
+  readonly releasedBy?: string;
+  /** The arguments of this call that its release takes again, in order, beside the handle (a size, a stream, a library handle). */
+  readonly repeats?: readonly number[];
+}
+
+export interface Release {
+  readonly name: string;
+  /** Where the handle goes, counted from 0. */
+  readonly argument: number;
+  /** How many arguments the call takes, if more than one. */
+  readonly arity?: number;
+  /** Takes the handle's address. */
+  readonly byAddress?: boolean;
+  /** Known to succeed on a null handle. */
+  readonly nullSafe?: boolean;
+}
+
+export type StateKind = Setting | Bracket;
+
+interface StateCall {
+  readonly name: string;
+  readonly argument: number;
+}
+
+/** A value of the thread or of a handle that code reads, sets and sets back. */
+export interface Setting {
+  readonly shape: "setting";
+  readonly id: string;
+  /** As in the middle of a sentence: "the current device". */
+  readonly noun: string;
+  /** `argument` points to where the value is written. */
+  readonly get: readonly StateCall[];
+  readonly set: readonly StateCall[];
+  /** `argument` points to the new value, and receives the old one. */
+  readonly exchange?: readonly StateCall[];
+  /** The argument of all these calls that names the handle whose setting it is; absent for the thread's. */
+  readonly subject?: number;
+}
+
+/** Something that one call opens and another closes. */
+export interface Bracket {
+  readonly shape: "bracket";
+  readonly id: string;
+  /** As in the middle of a sentence: "the stream capture". */
+  readonly noun: string;
+  readonly open: readonly string[];
+  readonly close: readonly string[];
+  /** The argument of these calls that names the handle it is open on; releasing that handle closes it too. */
+  readonly subject?: number;
+  /** The call that abandons it, with `$subject` for the handle: `cudaStreamEndCapture($subject, nullptr)`. */
+  readonly abandon: string;
+}
+
+/** A call that writes null to `argument` for a status that it does not know. */
+export interface ErrorStringLookup {
+  readonly name: string;
+  readonly argument: number;
+}

@@ -1,0 +1,18 @@
+/** A stretch of a file, in UTF-16 offsets into the text that the reader gave. */
+export interface Span {
+  readonly path: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** The analysis's only way to files. Paths are absolute, with forward slashes. */
+export interface SourceReader {
+  /** Every C, C++ and CUDA file of the project. */
+  list(): readonly string[];
+  /** The text without a byte-order mark, or undefined if it cannot be read. Unlisted paths may be asked for. */
+  read(path: string): string | undefined;
+  /** The include folders that a compile database gives for this file. */
+  includeFolders?(path: string): readonly string[];
+  /** The language, where the editor knows better than the file's extension. */
+  language?(path: string): "c" | "c++" | undefined;
+}
