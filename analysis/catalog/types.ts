@@ -47,6 +47,16 @@ export interface Acquisition {
   readonly releasedBy?: string;
   /** The arguments of this call that its release takes again, in order, beside the handle (a size, a stream, a library handle). */
   readonly repeats?: readonly number[];
+  /** The handle as this call gives it, where that differs from the kind's: `CUdeviceptr` for device memory. */
+  readonly handle?: Pick<ResourceKind, "type" | "representation">;
+  /** The call fills a struct, and the handle is this member of it. */
+  readonly field?: string;
+  /** For `subject`: the call takes the handle's address, or an array of handles. */
+  readonly byAddress?: boolean;
+  /** Where older versions of the library, whose call has `arity` arguments, put the handle. */
+  readonly formerly?: { readonly arity: number; readonly argument: number };
+  /** Still met in real code, but not in the current Linux headers. */
+  readonly undeclared?: boolean;
 }
 
 export interface Release {
@@ -59,6 +69,10 @@ export interface Release {
   readonly byAddress?: boolean;
   /** Known to succeed on a null handle. */
   readonly nullSafe?: boolean;
+  /** The handle's C type in this call, where that differs from the kind's. */
+  readonly type?: string;
+  /** Still met in real code, but not in the current Linux headers. */
+  readonly undeclared?: boolean;
 }
 
 export type StateKind = Setting | Bracket;

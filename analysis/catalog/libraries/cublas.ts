@@ -1,0 +1,59 @@
+import type { Library } from "../types";
+import { handleSetting, IN_CONTEXT, object, release, withV2 } from "./rows";
+
+const STATUS = { type: "cublasStatus_t", success: "CUBLAS_STATUS_SUCCESS" } as const;
+
+export const CUBLAS: Library = {
+  name: "cuBLAS",
+  functions: /^cublas(?!Lt)[A-Z]\w*$/,
+  headers: ["cublas_v2.h", "cublas_api.h", "cublasXt.h"],
+  status: STATUS,
+  resources: [
+    object("cuBLAS handle", "cublasHandle_t", withV2("cublasCreate"), withV2("cublasDestroy"), IN_CONTEXT),
+    object("cuBLASXt handle", "cublasXtHandle_t", "cublasXtCreate", "cublasXtDestroy", IN_CONTEXT),
+  ],
+  states: [
+    handleSetting("cublas-stream", "the cuBLAS handle's stream", withV2("cublasGetStream"), withV2("cublasSetStream")),
+    handleSetting(
+      "cublas-pointer-mode",
+      "the cuBLAS handle's pointer mode",
+      withV2("cublasGetPointerMode"),
+      withV2("cublasSetPointerMode"),
+    ),
+    handleSetting("cublas-math-mode", "the cuBLAS handle's math mode", "cublasGetMathMode", "cublasSetMathMode"),
+  ],
+};
+
+export const CUBLAS_LT: Library = {
+  name: "cuBLASLt",
+  functions: /^cublasLt[A-Z]\w*$/,
+  headers: ["cublasLt.h"],
+  status: STATUS,
+  resources: [
+    object("cuBLASLt handle", "cublasLtHandle_t", "cublasLtCreate", "cublasLtDestroy", IN_CONTEXT),
+    object(
+      "cuBLASLt matrix layout",
+      "cublasLtMatrixLayout_t",
+      "cublasLtMatrixLayoutCreate",
+      "cublasLtMatrixLayoutDestroy",
+    ),
+    object(
+      "cuBLASLt matmul descriptor",
+      "cublasLtMatmulDesc_t",
+      "cublasLtMatmulDescCreate",
+      "cublasLtMatmulDescDestroy",
+    ),
+    object(
+      "cuBLASLt matmul preference",
+      "cublasLtMatmulPreference_t",
+      "cublasLtMatmulPreferenceCreate",
+      release("cublasLtMatmulPreferenceDestroy", { nullSafe: true }),
+    ),
+    object(
+      "cuBLASLt transform descriptor",
+      "cublasLtMatrixTransformDesc_t",
+      "cublasLtMatrixTransformDescCreate",
+      "cublasLtMatrixTransformDescDestroy",
+    ),
+  ],
+};

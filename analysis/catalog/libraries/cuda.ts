@@ -1,0 +1,105 @@
+import type { Library } from "../types";
+import { SHARED_HANDLES } from "./handles";
+import { MEMORY, VIRTUAL_MEMORY } from "./memory";
+import { IN_CONTEXT, names, object, out, subject, withV2 } from "./rows";
+
+/** Also holds the kinds and states that both APIs reach, with the driver's calls for them. */
+export const RUNTIME: Library = {
+  name: "CUDA runtime",
+  functions: /^cuda[A-Z]\w*$/,
+  headers: ["cuda_runtime.h", "cuda_runtime_api.h", "cuda_gl_interop.h", "cuda_egl_interop.h", "cuda_vdpau_interop.h"],
+  status: { type: "cudaError_t", success: "cudaSuccess" },
+  resources: [...MEMORY, ...SHARED_HANDLES],
+  states: [
+    {
+      shape: "setting",
+      id: "device",
+      noun: "the current device",
+      get: [{ name: "cudaGetDevice", argument: 0 }],
+      set: [{ name: "cudaSetDevice", argument: 0 }],
+    },
+    {
+      shape: "setting",
+      id: "capture-mode",
+      noun: "the thread's capture mode",
+      get: [],
+      set: [],
+      exchange: [
+        { name: "cudaThreadExchangeStreamCaptureMode", argument: 0 },
+        { name: "cuThreadExchangeStreamCaptureMode", argument: 0 },
+      ],
+    },
+    {
+      shape: "bracket",
+      id: "capture",
+      noun: "the stream capture",
+      open: names(
+        `cudaStreamBeginCapture cudaStreamBeginCaptureToGraph ${withV2("cuStreamBeginCapture")} cuStreamBeginCaptureToGraph`,
+      ),
+      close: ["cudaStreamEndCapture", "cuStreamEndCapture"],
+      subject: 0,
+      abandon: "cudaStreamEndCapture($subject, nullptr)",
+    },
+  ],
+  teardowns: ["cudaDeviceReset", "cudaThreadExit"],
+};
+
+export const DRIVER: Library = {
+  name: "CUDA driver",
+  // cuFile and the inline helpers of cuComplex.h share the prefix.
+  functions:
+    /^cu(?!File|Complex|DoubleComplex|FloatComplex|Conjf?$|C(?:real|imag|add|sub|mul|div|abs|fma)f?$)[A-Z]\w*$/,
+  headers: ["cuda.h", "cudaGL.h", "cudaEGL.h", "cudaVDPAU.h"],
+  status: { type: "CUresult", success: "CUDA_SUCCESS" },
+  resources: [
+    ...VIRTUAL_MEMORY,
+    object(
+      "context",
+      "CUcontext",
+      [
+        ...out(`${withV2("cuCtxCreate cuGLCtxCreate cuVDPAUCtxCreate")} cuCtxCreate_v3 cuCtxCreate_v4`),
+        ...out("cuCtxAttach", { releasedBy: "cuCtxDetach" }),
+      ],
+      `${withV2("cuCtxDestroy")} cuCtxDetach`,
+    ),
+    object(
+      "primary context",
+      "CUdevice",
+      subject("cuDevicePrimaryCtxRetain", { argument: 1 }),
+      withV2("cuDevicePrimaryCtxRelease"),
+      { representation: "integer" },
+    ),
+    object("green context", "CUgreenCtx", "cuGreenCtxCreate", "cuGreenCtxDestroy"),
+    object(
+      "module",
+      "CUmodule",
+      "cuModuleLoad cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary",
+      "cuModuleUnload",
+      IN_CONTEXT,
+    ),
+    object("linker", "CUlinkState", out(withV2("cuLinkCreate"), { argument: 3 }), "cuLinkDestroy", IN_CONTEXT),
+    object("texture reference", "CUtexref", "cuTexRefCreate", "cuTexRefDestroy", IN_CONTEXT),
+  ],
+  states: [
+    {
+      shape: "setting",
+      id: "context",
+      noun: "the current context",
+      get: [{ name: "cuCtxGetCurrent", argument: 0 }],
+      set: [{ name: "cuCtxSetCurrent", argument: 0 }],
+    },
+    {
+      shape: "bracket",
+      id: "context-stack",
+      noun: "the context stack",
+      open: names(withV2("cuCtxPushCurrent")),
+      close: names(withV2("cuCtxPopCurrent")),
+      abandon: "cuCtxPopCurrent(nullptr)",
+    },
+  ],
+  errorStrings: [
+    { name: "cuGetErrorName", argument: 1 },
+    { name: "cuGetErrorString", argument: 1 },
+  ],
+  teardowns: names(withV2("cuCtxDestroy cuDevicePrimaryCtxReset cuDevicePrimaryCtxRelease")),
+};
