@@ -1,6 +1,37 @@
+import { NCCL, NVSHMEM } from "./libraries/communication";
 import { CUBLAS, CUBLAS_LT } from "./libraries/cublas";
 import { DRIVER, RUNTIME } from "./libraries/cuda";
+import { CUDNN } from "./libraries/cudnn";
+import { CUSPARSE, CUSPARSE_LT } from "./libraries/cusparse";
+import { CUTENSOR } from "./libraries/cutensor";
 import { C_LIBRARY, MPI, TENSOR_RT } from "./libraries/host";
+import { NPP, NVJPEG, NVJPEG_2000 } from "./libraries/imaging";
+import { CUFFT, CURAND, CUSOLVER } from "./libraries/math";
+import { CUFILE, NVJITLINK, NVML, NVRTC } from "./libraries/system";
 import type { Library } from "./types";
 
-export const LIBRARIES: readonly Library[] = [RUNTIME, DRIVER, CUBLAS, CUBLAS_LT, MPI, TENSOR_RT, C_LIBRARY];
+export const LIBRARIES: readonly Library[] = [
+  RUNTIME,
+  DRIVER,
+  CUBLAS,
+  CUBLAS_LT,
+  CUDNN,
+  CUSPARSE,
+  CUSPARSE_LT,
+  CUSOLVER,
+  CUFFT,
+  CURAND,
+  CUTENSOR,
+  NVJPEG,
+  NVJPEG_2000,
+  NPP,
+  NVRTC,
+  NVJITLINK,
+  NVML,
+  CUFILE,
+  NCCL,
+  NVSHMEM,
+  MPI,
+  TENSOR_RT,
+  C_LIBRARY,
+];

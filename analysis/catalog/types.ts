@@ -53,8 +53,6 @@ export interface Acquisition {
   readonly field?: string;
   /** For `subject`: the call takes the handle's address, or an array of handles. */
   readonly byAddress?: boolean;
-  /** Where older versions of the library, whose call has `arity` arguments, put the handle. */
-  readonly formerly?: { readonly arity: number; readonly argument: number };
   /** Still met in real code, but not in the current Linux headers. */
   readonly undeclared?: boolean;
 }

@@ -32,9 +32,15 @@ export const CUBLAS_LT: Library = {
   resources: [
     object("cuBLASLt handle", "cublasLtHandle_t", "cublasLtCreate", "cublasLtDestroy", IN_CONTEXT),
     object(
+      "cuBLASLt emulation descriptor",
+      "cublasLtEmulationDesc_t",
+      "cublasLtEmulationDescCreate",
+      "cublasLtEmulationDescDestroy",
+    ),
+    object(
       "cuBLASLt matrix layout",
       "cublasLtMatrixLayout_t",
-      "cublasLtMatrixLayoutCreate",
+      "cublasLtMatrixLayoutCreate cublasLtGroupedMatrixLayoutCreate",
       "cublasLtMatrixLayoutDestroy",
     ),
     object(

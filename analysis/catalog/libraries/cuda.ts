@@ -9,7 +9,11 @@ export const RUNTIME: Library = {
   functions: /^cuda[A-Z]\w*$/,
   headers: ["cuda_runtime.h", "cuda_runtime_api.h", "cuda_gl_interop.h", "cuda_egl_interop.h", "cuda_vdpau_interop.h"],
   status: { type: "cudaError_t", success: "cudaSuccess" },
-  resources: [...MEMORY, ...SHARED_HANDLES],
+  resources: [
+    ...MEMORY,
+    ...SHARED_HANDLES,
+    object("execution context", "cudaExecutionContext_t", "cudaGreenCtxCreate", "cudaExecutionCtxDestroy"),
+  ],
   states: [
     {
       shape: "setting",
@@ -68,6 +72,14 @@ export const DRIVER: Library = {
       subject("cuDevicePrimaryCtxRetain", { argument: 1 }),
       withV2("cuDevicePrimaryCtxRelease"),
       { representation: "integer" },
+    ),
+    ...names("Start Complete").map((moment) =>
+      object(
+        `core dump ${moment.toLowerCase()} callback`,
+        "CUcoredumpCallbackHandle",
+        out(`cuCoredumpRegister${moment}Callback`, { argument: 2 }),
+        `cuCoredumpDeregister${moment}Callback`,
+      ),
     ),
     object("green context", "CUgreenCtx", "cuGreenCtxCreate", "cuGreenCtxDestroy"),
     object(

@@ -74,7 +74,11 @@ const OUTLIVES_CONTEXT = { livesInContext: false } as const;
 export const SHARED_HANDLES: readonly ResourceKind[] = [
   shared(
     "stream",
-    ["cudaStream_t", "cudaStreamCreate cudaStreamCreateWithFlags cudaStreamCreateWithPriority", "cudaStreamDestroy"],
+    [
+      "cudaStream_t",
+      "cudaStreamCreate cudaStreamCreateWithFlags cudaStreamCreateWithPriority cudaExecutionCtxStreamCreate",
+      "cudaStreamDestroy",
+    ],
     ["CUstream", "cuStreamCreate cuStreamCreateWithPriority cuGreenCtxStreamCreate", withV2("cuStreamDestroy")],
   ),
   shared(

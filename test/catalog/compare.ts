@@ -1,0 +1,133 @@
+import type { Acquisition, Library, Release, ResourceKind, StateKind } from "../../analysis/catalog/types";
+import type { Declaration, Declarations } from "./declarations";
+
+/** Calls that look as if they needed a row, and why they have none. */
+export interface Exemption {
+  readonly calls: RegExp;
+  readonly reason: string;
+}
+
+/** The words with which a name says that its call begins or ends something. */
+const LIFETIME_WORDS = new Set(
+  `create destroy alloc malloc calloc free open close register unregister deregister load unload retain release import
+   instantiate clone map unmap reserve bind unbind connect disconnect attach detach push pop init finalize shutdown`.split(
+    /\s+/,
+  ),
+);
+
+/** Headers spell some handles without their typedef. */
+const SPELLINGS: Readonly<Record<string, string>> = { "cudaGraphicsResource**": "cudaGraphicsResource_t*" };
+
+/** What a row expects of one function; `fault` says what is wrong with a signature. */
+interface Claim {
+  readonly name: string;
+  readonly undeclared?: boolean;
+  readonly fault: (signature: Declaration) => string | undefined;
+}
+
+/**
+ * Where the catalog and the headers of one library disagree, a sentence each. The library's calls may stand in any
+ * library's rows, as the driver's do in kinds that it shares with the runtime.
+ */
+export function compareWithHeaders(
+  library: Library,
+  catalog: readonly Library[],
+  declarations: Declarations,
+  exemptions: readonly Exemption[],
+): string[] {
+  const claims = catalog
+    .flatMap((each) => claimsOf(each, declarations))
+    .filter(({ name }) => library.functions.test(name));
+  const listed = new Set(claims.map(({ name }) => name));
+  const missing = [...declarations.keys()].filter(
+    (name) =>
+      library.functions.test(name) &&
+      !listed.has(name) &&
+      concernsLifetime(name) &&
+      !exemptions.some(({ calls }) => calls.test(name)),
+  );
+  return [
+    ...claims.flatMap((claim) => judge(claim, declarations.get(claim.name) ?? [])),
+    ...missing.map((name) => `${name} has neither a row nor an exemption`),
+  ];
+}
+
+function concernsLifetime(name: string): boolean {
+  const words = name.match(/[A-Z]?[a-z]+/g) ?? [];
+  return words.some((word) => LIFETIME_WORDS.has(word.toLowerCase()));
+}
+
+function judge({ name, undeclared, fault }: Claim, signatures: readonly Declaration[]): string[] {
+  if (signatures.length === 0) return undeclared ? [] : [`${name} is not declared`];
+  const faults = signatures.map(fault);
+  return faults.includes(undefined) ? [] : [`${name}: ${faults[0] ?? ""}`];
+}
+
+function claimsOf(library: Library, declarations: Declarations): Claim[] {
+  return [
+    ...library.resources.flatMap((kind) => [
+      ...kind.acquire.map((call) => acquisitionClaim(kind, call, declarations)),
+      ...kind.release.map((call) => releaseClaim(kind, call)),
+    ]),
+    ...(library.states ?? []).flatMap(stateClaims),
+    ...(library.errorStrings ?? []).map(({ name, argument }) => ({ name, fault: takes(argument, "char**") })),
+    ...(library.keepers ?? []).map(({ name, argument }) => ({ name, fault: takes(argument, /./) })),
+    // A teardown has no argument to get wrong, and the list keeps names that CUDA has removed.
+    ...(library.teardowns ?? []).map((name) => ({
+      name,
+      undeclared: name === "cudaThreadExit",
+      fault: () => undefined,
+    })),
+  ];
+}
+
+function acquisitionClaim(kind: ResourceKind, call: Acquisition, declarations: Declarations): Claim {
+  const type = call.handle?.type ?? kind.type;
+  const handleFault: Claim["fault"] =
+    call.via === "result"
+      ? ({ returns }) => (returns.includes("*") ? undefined : `returns ${returns}, not a pointer`)
+      : takes(call.argument ?? -1, call.via === "subject" && !call.byAddress ? type : `${type}*`);
+  const release = kind.release.find(({ name }) => name === call.releasedBy) ?? kind.release[0];
+  const releaseSignature = release && declarations.get(release.name)?.[0];
+  const repeated = releaseSignature?.parameters.filter((_, index) => index !== release?.argument) ?? [];
+  return {
+    ...call,
+    fault: (signature) =>
+      [handleFault, ...repeated.map((each, index) => takes(call.repeats?.[index] ?? -1, each))]
+        .map((fault) => fault(signature))
+        .find((fault) => fault !== undefined),
+  };
+}
+
+function releaseClaim(kind: ResourceKind, call: Release): Claim {
+  const handleFault = takes(call.argument, (call.type ?? kind.type) + (call.byAddress ? "*" : ""));
+  const arity = call.arity ?? 1;
+  return {
+    ...call,
+    fault: (signature) =>
+      signature.parameters.length === arity
+        ? handleFault(signature)
+        : `takes ${signature.parameters.length} arguments, not ${arity}`,
+  };
+}
+
+function stateClaims(state: StateKind): Claim[] {
+  if (state.shape === "bracket") {
+    const fault = state.subject === undefined ? () => undefined : takes(state.subject, /./);
+    return [...state.open, ...state.close].map((name) => ({ name, fault }));
+  }
+  return [
+    ...[...state.get, ...(state.exchange ?? [])].map(({ name, argument }) => ({ name, fault: takes(argument, /\*$/) })),
+    ...state.set.map(({ name, argument }) => ({ name, fault: takes(argument, /[^*]$/) })),
+  ];
+}
+
+function takes(argument: number, expected: string | RegExp): Claim["fault"] {
+  return ({ parameters }) => {
+    const spelled = parameters[argument];
+    if (spelled === undefined) return `has no argument ${argument}, where ${String(expected)} is expected`;
+    const type = SPELLINGS[spelled] ?? spelled;
+    const fits = typeof expected === "string" ? type === expected : expected.test(type);
+    return fits ? undefined : `argument ${argument} is ${type}, not ${String(expected)}`;
+  };
+}
