@@ -1,0 +1,47 @@
+// Bundles the command and the extension into dist/, so that neither package needs node_modules.
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { build, type Metafile } from "esbuild";
+
+const WASM_FILES = [
+  "node_modules/web-tree-sitter/web-tree-sitter.wasm",
+  "node_modules/tree-sitter-cpp/tree-sitter-cpp.wasm",
+];
+
+async function main(): Promise<void> {
+  const { metafile } = await build({
+    entryPoints: { "cuda-hygiene": "server/main.ts", extension: "client/extension.ts" },
+    outdir: "dist",
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    external: ["vscode"],
+    sourcemap: true,
+    metafile: true,
+    // web-tree-sitter reads import.meta.url, which CommonJS lacks.
+    define: { "import.meta.url": "bundleUrl" },
+    banner: { js: `"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;` },
+  });
+  for (const file of WASM_FILES) copyFileSync(file, join("dist", basename(file)));
+  writeFileSync("dist/third-party-notices.txt", thirdPartyNotices(metafile));
+}
+
+/** The licences of the bundled packages ask that their texts travel with the code. */
+function thirdPartyNotices(metafile: Metafile): string {
+  const folders = [...Object.keys(metafile.inputs), ...WASM_FILES].flatMap(
+    (input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? [],
+  );
+  return [...new Set(folders)]
+    .sort()
+    .flatMap((folder) =>
+      readdirSync(folder)
+        .filter((name) => /^licen[cs]e/i.test(name))
+        .map((name) => `== ${folder.split("node_modules/").at(-1)}\n\n${readFileSync(join(folder, name), "utf8")}`),
+    )
+    .join("\n");
+}
+
+main().catch((error: unknown) => {
+  console.error(String(error));
+  process.exitCode = 1;
+});
