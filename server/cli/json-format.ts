@@ -1,0 +1,57 @@
+import type { Finding, Fix, Severity } from "../../rules/finding";
+import type { Notice } from "../notice";
+import type { Positions } from "../positions";
+import { displayPath, locate, type Location } from "./locations";
+import type { RunReport } from "./run-report";
+
+/** The output of `--format json`. Other programs rely on it: fields may be added, never changed or removed. */
+export interface JsonReport {
+  readonly findings: readonly JsonFinding[];
+  readonly files: number;
+  readonly functions: { readonly analysed: number; readonly skipped: number };
+  readonly skipped: readonly Notice[];
+}
+
+export interface JsonFinding extends Location {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly symbol: string;
+  readonly message: string;
+  readonly trace: readonly (Pick<Location, "path" | "line" | "column"> & { readonly message: string })[];
+  readonly fixes: readonly (Omit<Fix, "edits"> & { readonly edits: readonly (Location & { text: string })[] })[];
+}
+
+export function formatJson(report: RunReport, positions: Positions): string {
+  const json: JsonReport = {
+    findings: report.findings.map((finding) => toJsonFinding(finding, positions)),
+    files: report.checkedFiles,
+    functions: { analysed: report.analysedFunctions, skipped: report.skippedFunctions.length },
+    skipped: [
+      ...report.skippedFiles.map(({ path, reason }) => ({ path: displayPath(path), reason })),
+      ...report.skippedFunctions.map(({ name, span, reason }) => {
+        const { path, line } = locate(span, positions);
+        return { path, reason: `function \`${name}\` on line ${line}: ${reason}` };
+      }),
+    ],
+  };
+  return `${JSON.stringify(json, undefined, 2)}\n`;
+}
+
+function toJsonFinding(finding: Finding, positions: Positions): JsonFinding {
+  return {
+    rule: finding.rule,
+    severity: finding.severity,
+    ...locate(finding.span, positions),
+    symbol: finding.symbol,
+    message: finding.message,
+    trace: finding.trace.map(({ span, message }) => {
+      const { path, line, column } = locate(span, positions);
+      return { path, line, column, message };
+    }),
+    fixes: finding.fixes.map(({ title, safety, edits }) => ({
+      title,
+      safety,
+      edits: edits.map((edit) => ({ ...locate(edit, positions), text: edit.text })),
+    })),
+  };
+}

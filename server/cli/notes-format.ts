@@ -1,0 +1,30 @@
+import type { Positions } from "../positions";
+import { displayPath, formatLocation } from "./locations";
+import type { RunReport } from "./run-report";
+import { counted, printable } from "./wording";
+
+/** What the run could not do. It goes to standard error, whatever the format of the findings. */
+export function formatNotes(report: RunReport, positions: Positions, verbose: boolean): string {
+  const notes = [
+    ...report.warnings.map(({ path, reason }) => `${displayPath(path)}: ${reason}`),
+    ...report.skippedFiles.map(({ path, reason }) => `${displayPath(path)}: skipped: ${reason}`),
+    ...(verbose ? verboseNotes(report, positions) : []),
+  ];
+  if (!verbose && report.skippedFunctions.length > 0) {
+    notes.push(`Skipped ${counted(report.skippedFunctions.length, "function")}; --verbose says which and why.`);
+  }
+  return notes.map((note) => `${printable(note)}\n`).join("");
+}
+
+function* verboseNotes(report: RunReport, positions: Positions): Iterable<string> {
+  for (const { name, span, reason } of report.skippedFunctions) {
+    yield `${formatLocation(span, positions)}: skipped function \`${name}\`: ${reason}`;
+  }
+  const named = new Set<string>();
+  for (const { name, span } of report.unknownChecks) {
+    if (named.has(name)) continue;
+    named.add(name);
+    yield `${formatLocation(span, positions)}: no usable definition of \`${name}\`; it is taken to end the process`;
+  }
+  yield `Analysed ${counted(report.analysedFunctions, "function")}, skipped ${report.skippedFunctions.length}.`;
+}

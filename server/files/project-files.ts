@@ -1,0 +1,94 @@
+import type { SourceReader } from "../../analysis/source";
+import type { Notice } from "../notice";
+import { CompileDatabase, findCompileDatabase } from "./compile-database";
+import { fileStamp, type ReadResult, readSourceFile } from "./disk";
+import { listProjectFiles } from "./scan";
+
+/** Text that stands in for a file's: an editor's buffer, or a fix that is not written yet. */
+export interface Overlay {
+  readonly text: string;
+  readonly language?: "c" | "c++";
+}
+
+/** The project's files as the analysis sees them. They change only through `setOverlay` and `refresh`. */
+export class ProjectFiles implements SourceReader {
+  private listing: ReturnType<typeof listProjectFiles>;
+  private database: CompileDatabase | undefined;
+  private databaseStamp = "";
+  private readonly overlays = new Map<string, Overlay>();
+  private readonly snapshots = new Map<string, { readonly stamp: string; readonly content: ReadResult }>();
+
+  constructor(readonly root: string) {
+    this.listing = listProjectFiles(root);
+    this.refreshDatabase();
+  }
+
+  /** What keeps the project from being known in full. */
+  get notices(): readonly Notice[] {
+    return [...this.listing.notices, ...(this.database?.notices ?? [])];
+  }
+
+  list(): readonly string[] {
+    return this.listing.paths;
+  }
+
+  read(path: string): string | undefined {
+    const content = this.content(path);
+    return "text" in content ? content.text : undefined;
+  }
+
+  includeFolders(path: string): readonly string[] {
+    return this.database?.includeFolders(path) ?? [];
+  }
+
+  language(path: string): Overlay["language"] {
+    return this.overlays.get(path)?.language;
+  }
+
+  content(path: string): Overlay | ReadResult {
+    return this.overlays.get(path) ?? this.onDisk(path);
+  }
+
+  onDisk(path: string): ReadResult {
+    const snapshot = this.snapshots.get(path) ?? { stamp: fileStamp(path), content: readSourceFile(path) };
+    this.snapshots.set(path, snapshot);
+    return snapshot.content;
+  }
+
+  overlay(path: string): Overlay | undefined {
+    return this.overlays.get(path);
+  }
+
+  /** Without an overlay, the file is read from the disk afresh. */
+  setOverlay(path: string, overlay: Overlay | undefined): void {
+    if (overlay) {
+      this.overlays.set(path, overlay);
+    } else {
+      this.overlays.delete(path);
+      this.snapshots.delete(path);
+    }
+  }
+
+  /** Catches up with the disk. Gives the files that were edited, added or deleted. */
+  refresh(): { changed: ReadonlySet<string>; includeFoldersChanged: boolean } {
+    const before = new Set(this.list());
+    this.listing = listProjectFiles(this.root);
+    const after = new Set(this.list());
+    const changed = new Set([...before, ...after].filter((path) => before.has(path) !== after.has(path)));
+    for (const [path, { stamp }] of this.snapshots) {
+      if (stamp === fileStamp(path)) continue;
+      this.snapshots.delete(path);
+      if (!this.overlays.has(path)) changed.add(path);
+    }
+    return { changed, includeFoldersChanged: this.refreshDatabase() };
+  }
+
+  private refreshDatabase(): boolean {
+    const path = findCompileDatabase(this.root);
+    const stamp = path === undefined ? "" : `${path} ${fileStamp(path)}`;
+    if (stamp === this.databaseStamp) return false;
+    this.databaseStamp = stamp;
+    this.database = path === undefined ? undefined : new CompileDatabase(path);
+    return true;
+  }
+}

@@ -1,0 +1,48 @@
+import { symlinkSync } from "node:fs";
+import { posix } from "node:path";
+import { expect, it } from "vitest";
+import { scratchFolder, writeFiles } from "../../test/support/scratch";
+import { findProjectRoot } from "./root";
+import { listProjectFiles, scanFolder } from "./scan";
+
+function project(...names: string[]): string {
+  return scratchFolder(Object.fromEntries(names.map((name) => [name, ""])));
+}
+const within = (root: string, paths: readonly string[]): string[] => paths.map((path) => posix.relative(root, path));
+
+it("finds sources by extension in any case, outside hidden and package folders", () => {
+  const root = project("a.cu", "B.CUH", "d/c.inl", "notes.md", ".cache/x.cu", "env/site-packages/y.h");
+  expect(within(root, scanFolder(root, root).sources)).toEqual(["B.CUH", "a.cu", "d/c.inl"]);
+});
+
+it("honours nested ignore files, also those above the scanned folder", () => {
+  const root = project("src/a.cu", "src/x.gen.cu", "src/keep.gen.cu", "src/mine.cu", "src/out/b.cu");
+  writeFiles(root, {
+    ".gitignore": "*.gen.cu\r\nout/\r\n",
+    "src/.gitignore": "!keep.gen.cu",
+    ".git/info/exclude": "mine.cu",
+  });
+  expect(within(root, scanFolder(root, `${root}/src`).sources)).toEqual(["src/a.cu", "src/keep.gen.cu"]);
+  expect(within(root, scanFolder(root, `${root}/src/out`).sources)).toEqual(["src/out/b.cu"]);
+});
+
+it("lets ignored headers inform the analysis, but not ignored sources", () => {
+  const root = project("a.cu", "config.h", "build/deps/check.h", "build/stub.cu");
+  writeFiles(root, { ".gitignore": "build\nconfig.h" });
+  expect(within(root, listProjectFiles(root).paths)).toEqual(["a.cu", "build/deps/check.h", "config.h"]);
+});
+
+it("takes headers from a linked folder outside the project, and survives link loops", () => {
+  const root = project("src/a.h");
+  symlinkSync(project("lib.h", "lib.cu"), `${root}/vendor`);
+  symlinkSync("..", `${root}/src/up`);
+  symlinkSync("self", `${root}/self`);
+  expect(within(root, listProjectFiles(root).paths)).toEqual(["src/a.h", "vendor/lib.h"]);
+});
+
+it("takes the nearest repository as the root, else the working folder, else the folder itself", () => {
+  const top = project("repo/.git/HEAD", "repo/module/.git", "repo/module/src/a.cu", "loose/src/a.cu");
+  expect(findProjectRoot(`${top}/repo/module/src`, [top])).toBe(`${top}/repo/module`);
+  expect(findProjectRoot(`${top}/loose/src`, [top, `${top}/loose`])).toBe(`${top}/loose`);
+  expect(findProjectRoot(`${top}/loose/src`, [`${top}/repo`])).toBe(`${top}/loose/src`);
+});

@@ -1,0 +1,155 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync, symlinkSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { checkAsJson, COMMAND, runCommand } from "./support/product";
+import { LOST_ON_ERROR, lostOnError, NEVER_FREED, neverFreed, THROWING_HEADER } from "./support/samples";
+import { type Files, scratchFolder } from "./support/scratch";
+
+const project = (files: Files = {}): string =>
+  scratchFolder({ ".git/HEAD": "", "include/check.h": THROWING_HEADER, "src/a.cu": LOST_ON_ERROR, ...files });
+const rulesIn = (cwd: string, ...words: string[]): string[] =>
+  checkAsJson(cwd, ...words).findings.map(({ path, rule }) => `${path} ${rule}`);
+
+describe("reporting", () => {
+  it("prints a code frame and exits with 1, in colour only when asked", () => {
+    const root = project();
+    const { status, stdout } = runCommand(root, ["check"], { CI: "true" });
+    expect(status).toBe(1);
+    expect(stdout).toMatch(/^src\/a\.cu:4:9: warning: .*`buffer`.* \[leak-on-error\]\n/);
+    expect(stdout).toContain("4 |   CHECK(cudaMalloc(&buffer, size));\n    |         ^^^^^^^^^^");
+    expect(stdout).toContain("Checked 2 files: 1 warning.");
+    expect(runCommand(root, ["check"], { FORCE_COLOR: "1" }).stdout).toContain("\x1b[33mwarning:");
+  });
+
+  it("exits with 0 when nothing is found", () => {
+    const expected = { status: 0, stdout: "Checked 1 file: no findings.\n", stderr: "" };
+    expect(runCommand(project(), ["check", "include"])).toEqual(expected);
+  });
+
+  it("gives JSON relative to the working directory, informed by the whole repository", () => {
+    expect(checkAsJson(`${project()}/src`)).toEqual({
+      findings: [
+        {
+          rule: "leak-on-error",
+          severity: "warning",
+          path: "a.cu",
+          line: 4,
+          column: 9,
+          endLine: 4,
+          endColumn: 34,
+          symbol: "buffer",
+          message: expect.stringContaining("`buffer`"),
+          trace: expect.arrayContaining([
+            { path: "a.cu", line: 5, column: expect.any(Number), message: expect.any(String) },
+          ]),
+          fixes: expect.any(Array),
+        },
+      ],
+      files: 1,
+      functions: { analysed: 1, skipped: 0 },
+      skipped: [],
+    });
+  });
+
+  it("writes all of a large report to a pipe", () => {
+    const functions = Array.from({ length: 400 }, (_, index) => neverFreed(`f${index}`));
+    expect(checkAsJson(scratchFolder({ "many.cu": functions.join("") })).findings).toHaveLength(400);
+  });
+
+  it("reports a file once, however often it is reached", () => {
+    const root = project();
+    symlinkSync("src/a.cu", `${root}/link.cu`);
+    expect(rulesIn(root, ".", "src", "src/a.cu")).toEqual(["src/a.cu leak-on-error"]);
+  });
+
+  it("learns from ignored headers, and reports ignored files only by name", () => {
+    const root = project({ ".gitignore": "include/\nout/", "out/b.cu": NEVER_FREED });
+    expect(rulesIn(root)).toEqual(["src/a.cu leak-on-error"]);
+    expect(rulesIn(root, "out/b.cu")).toEqual(["out/b.cu leak"]);
+  });
+
+  it("filters by --select and --ignore", () => {
+    const root = project({ "b.cu": NEVER_FREED });
+    expect(rulesIn(root, "--select", "leak")).toEqual(["b.cu leak"]);
+    expect(rulesIn(root, "--select", "leak,leak-on-error", "--ignore", "leak")).toEqual(["src/a.cu leak-on-error"]);
+  });
+
+  it("says what it skips, and goes on", () => {
+    const root = project({ "blob.h": Buffer.from([1, 2, 0, 3, 4, 5, 6]), "compile_commands.json": "[{" });
+    symlinkSync("nowhere", `${root}/dangling.cu`);
+    const { findings, skipped } = checkAsJson(root);
+    expect(findings).toHaveLength(1);
+    expect(skipped.map(({ path }) => path)).toEqual(["blob.h", "dangling.cu"]);
+    expect(runCommand(root, ["check"]).stderr).toMatch(
+      /^compile_commands\.json: not used: .*\nblob\.h: skipped: binary/,
+    );
+  });
+
+  it("names unknown checks and skipped functions with --verbose", () => {
+    const halfTyped = "void half() {\n  void* p;\n  cudaMalloc(&p, 4);\n  int x = = ;\n}\n";
+    const root = scratchFolder({ "a.cu": lostOnError("clear") + halfTyped });
+    expect(runCommand(root, ["check"]).stderr).toBe("Skipped 1 function; --verbose says which and why.\n");
+    const { stderr } = runCommand(root, ["check", "--verbose"]);
+    expect(stderr).toMatch(/^a\.cu:\d+:\d+: skipped function `half`: /);
+    expect(stderr).toMatch(/a\.cu:3:\d+: no usable definition of `CHECK`/);
+    expect(stderr).toContain("Analysed 1 function, skipped 1.");
+  });
+
+  it.each([
+    ["check missing.cu", "missing.cu: no such file or directory"],
+    ["check --fixx", "unknown option '--fixx' (Did you mean --fix?)"],
+    ["check --format xml", "text, json"],
+    ["check --select leek", "no rule 'leek'"],
+    ["check --unsafe-fixes", "needs --fix or --diff"],
+    ["check --diff --format json", "--diff prints a patch"],
+    ["src", "unknown command 'src'"],
+  ])("answers `%s` with one line and status 2", (line, message) => {
+    const { status, stdout, stderr } = runCommand(scratchFolder(), line.split(" "));
+    expect({ status, stdout }).toEqual({ status: 2, stdout: "" });
+    expect(stderr).toMatch(/^error: .*\n$/);
+    expect(stderr).toContain(message);
+  });
+});
+
+describe("fixing", () => {
+  it("applies the safe fixes, reports what is left, and changes nothing the second time", () => {
+    const root = project({ "src/a.cu": LOST_ON_ERROR + lostOnError("again") + NEVER_FREED });
+    expect(rulesIn(root, "--fix")).toEqual(["src/a.cu leak"]);
+    const fixed = readFileSync(`${root}/src/a.cu`, "utf8");
+    expect(fixed.match(/#include <memory>/g)).toHaveLength(1);
+    runCommand(root, ["check", "--fix"]);
+    expect(readFileSync(`${root}/src/a.cu`, "utf8")).toBe(fixed);
+    expect(runCommand(root, ["check", "--fix", "--unsafe-fixes"])).toMatchObject({
+      status: 0,
+      stdout: "Fixed 1 finding. Checked 2 files: no findings.\n",
+    });
+  });
+
+  it("keeps UTF-16 and CRLF", () => {
+    const root = project({ "src/a.cu": Buffer.from(`\ufeff${LOST_ON_ERROR.replaceAll("\n", "\r\n")}`, "utf16le") });
+    expect(rulesIn(root, "--fix")).toEqual([]);
+    const fixed = readFileSync(`${root}/src/a.cu`, "utf16le");
+    expect(fixed).toMatch(/^\ufeff#include/);
+    expect(fixed).not.toMatch(/(?<!\r)\n/);
+  });
+
+  it("prints with --diff a patch that git applies, and writes nothing", () => {
+    const source = Buffer.from(`#include "check.h" // é\n${lostOnError("clear").trimEnd()}`, "latin1");
+    const files = { "check.h": THROWING_HEADER, "my file.cu": source };
+    const [patched, fixed] = [scratchFolder(files), scratchFolder(files)];
+    const diff = spawnSync(process.execPath, [COMMAND, "check", "--diff"], { cwd: patched });
+    expect(diff.status).toBe(1);
+    expect(readFileSync(`${patched}/my file.cu`)).toEqual(source);
+    expect(spawnSync("git", ["apply"], { cwd: patched, input: diff.stdout }).status).toBe(0);
+    expect(rulesIn(fixed, "--fix")).toEqual([]);
+    expect(readFileSync(`${patched}/my file.cu`)).toEqual(readFileSync(`${fixed}/my file.cu`));
+  });
+});
+
+it("finds in each example the fault that it is there to show", () => {
+  expect(rulesIn("examples")).toEqual([
+    "driver_error.cpp null-error-string",
+    "histogram.cu leak-on-error",
+    "uploader.cu constructor-leak",
+  ]);
+});

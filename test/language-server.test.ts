@@ -1,0 +1,173 @@
+import { rmSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import * as lsp from "vscode-languageserver-protocol";
+import { ABORTING_HEADER, LOST_ON_ERROR, lostOnError, NEVER_FREED, THROWING_HEADER } from "./support/samples";
+import { type Files, scratchFolder, writeFiles } from "./support/scratch";
+import { TestEditor } from "./support/test-editor";
+
+const PULLS: lsp.ClientCapabilities = {
+  textDocument: { diagnostic: {}, codeAction: { resolveSupport: { properties: ["edit"] } } },
+  workspace: { diagnostics: { refreshSupport: true }, workspaceEdit: { documentChanges: true } },
+};
+const WATCHES: lsp.ClientCapabilities = { workspace: { didChangeWatchedFiles: { dynamicRegistration: true } } };
+
+/** An editor in which a.cu is open, and was never saved. */
+async function editing(
+  text: string,
+  capabilities: lsp.ClientCapabilities = {},
+  files: Files = {},
+): Promise<TestEditor> {
+  const editor = await TestEditor.start(scratchFolder({ "include/check.h": THROWING_HEADER, ...files }), capabilities);
+  await editor.open("a.cu", text);
+  return editor;
+}
+
+function shows(editor: TestEditor, rules: string[], name = "a.cu"): Promise<void> {
+  return expect.poll(() => editor.pushedRules(name)).toEqual(rules);
+}
+
+async function pulledRules(editor: TestEditor): Promise<unknown[]> {
+  return (await editor.pull("a.cu")).map(({ code }) => code);
+}
+
+describe("diagnostics", () => {
+  it("carry the rule and the failing path", async () => {
+    const editor = await editing(LOST_ON_ERROR);
+    await shows(editor, ["leak-on-error"]);
+    const [diagnostic] = editor.published[0]?.diagnostics ?? [];
+    expect(diagnostic).toMatchObject({ source: "cuda-hygiene", severity: 2, range: lsp.Range.create(3, 8, 3, 33) });
+    const steps = diagnostic?.relatedInformation?.map(({ location }) => [location.uri, location.range.start.line]);
+    expect(steps).toContainEqual([editor.uri("a.cu"), 4]);
+  });
+
+  it("follow the typing through every half-typed state, and go when the document closes", async () => {
+    const editor = await editing("");
+    for (let length = 1; length <= NEVER_FREED.length; length++)
+      await editor.type("a.cu", NEVER_FREED.slice(0, length));
+    await expect.poll(() => editor.published.at(-1)?.version).toBe(NEVER_FREED.length + 1);
+    await shows(editor, ["leak"]);
+    await editor.close("a.cu");
+    await shows(editor, []);
+  });
+
+  it("cover an untitled buffer, with the project's headers", async () => {
+    const editor = await editing("");
+    await editor.open("untitled:Untitled-1", LOST_ON_ERROR);
+    await shows(editor, ["leak-on-error"], "untitled:Untitled-1");
+  });
+
+  it("are never pushed to an editor that pulls, which is asked to pull again when a header changes", async () => {
+    const editor = await editing(LOST_ON_ERROR, PULLS);
+    expect(await pulledRules(editor)).toEqual(["leak-on-error"]);
+    await editor.open("include/check.h", ABORTING_HEADER);
+    await expect.poll(() => editor.refreshRequests).toBe(1);
+    expect(await pulledRules(editor)).toEqual([]);
+    expect(editor.published).toEqual([]);
+  });
+
+  it("follow a header's unsaved text, and its file again once it is closed", async () => {
+    const editor = await editing(LOST_ON_ERROR);
+    await shows(editor, ["leak-on-error"]);
+    await editor.open("include/check.h", ABORTING_HEADER);
+    await shows(editor, []);
+    await editor.close("include/check.h");
+    await shows(editor, ["leak-on-error"]);
+  });
+
+  it("follow a header that is deleted with its folder, added and edited on disk", async () => {
+    const editor = await editing(LOST_ON_ERROR, WATCHES);
+    await shows(editor, ["leak-on-error"]);
+    expect(editor.registrations).toMatchObject([{ method: "workspace/didChangeWatchedFiles" }]);
+    rmSync(`${editor.root}/include`, { recursive: true });
+    await editor.noticeOnDisk("include", lsp.FileChangeType.Deleted);
+    await shows(editor, []);
+    writeFiles(editor.root, { "util/check.h": THROWING_HEADER });
+    await editor.noticeOnDisk("util", lsp.FileChangeType.Created);
+    await shows(editor, ["leak-on-error"]);
+    writeFiles(editor.root, { "util/check.h": ABORTING_HEADER });
+    await editor.noticeOnDisk("util/check.h", lsp.FileChangeType.Changed);
+    await shows(editor, []);
+  });
+
+  it("catch up with the disk on save in an editor that does not watch files", async () => {
+    const editor = await editing(LOST_ON_ERROR);
+    await shows(editor, ["leak-on-error"]);
+    writeFiles(editor.root, { "include/check.h": ABORTING_HEADER });
+    await editor.save("a.cu");
+    await shows(editor, []);
+  });
+
+  it("log a broken compile database, and use it once it is mended", async () => {
+    const files = { "other/deep/check.h": ABORTING_HEADER, "build/compile_commands.json": "[" };
+    const editor = await editing(LOST_ON_ERROR, WATCHES, files);
+    await expect.poll(() => editor.log.join()).toContain("compile_commands.json: not used");
+    for (const [folder, rules] of Object.entries({ "other/deep": [], include: ["leak-on-error"] })) {
+      const entry = { directory: editor.root, file: "a.cu", command: `nvcc -I${folder} a.cu` };
+      writeFiles(editor.root, { "build/compile_commands.json": JSON.stringify([entry]) });
+      await editor.noticeOnDisk("build/compile_commands.json", lsp.FileChangeType.Changed);
+      expect(await pulledRules(editor)).toEqual(rules);
+    }
+  });
+});
+
+describe("fixes", () => {
+  const MIXED = LOST_ON_ERROR + lostOnError("again") + NEVER_FREED;
+
+  it.each([
+    ["resolves them later", PULLS],
+    ["needs them at once", {}],
+  ])("prefer the safe one, which mends one finding, in an editor that %s", async (_name, capabilities) => {
+    const editor = await editing(MIXED, capabilities);
+    const preferred = (await editor.actions("a.cu", 4)).filter((action) => action.isPreferred);
+    expect(preferred).toHaveLength(1);
+    expect(await editor.apply("a.cu", preferred[0])).toContain("std::unique_ptr");
+    expect(await pulledRules(editor)).toEqual(["leak-on-error", "leak"]);
+  });
+
+  it("label an unsafe one, and do not prefer it", async () => {
+    const [action] = await (await editing(NEVER_FREED)).actions("a.cu", 3);
+    expect(action).toMatchObject({ title: expect.stringMatching(/\(unsafe\)$/), isPreferred: false });
+  });
+
+  it("mend all of one rule", async () => {
+    const editor = await editing(MIXED, PULLS);
+    const action = (await editor.actions("a.cu", 4)).at(-1);
+    expect(action?.title).toBe("Fix all 2 leak-on-error findings in this file");
+    await editor.apply("a.cu", action);
+    expect(await pulledRules(editor)).toEqual(["leak"]);
+  });
+
+  it("apply only the safe ones in fix-all, and only when that is asked for", async () => {
+    const editor = await editing(MIXED, PULLS);
+    expect(await editor.actions("a.cu", 1)).toEqual([]);
+    const [action] = await editor.actions("a.cu", 1, ["source.fixAll"]);
+    expect(action).toMatchObject({
+      kind: "source.fixAll.cudaHygiene",
+      edit: { documentChanges: [{ textDocument: { uri: editor.uri("a.cu"), version: 1 } }] },
+    });
+    expect(await pulledRules(editor)).toHaveLength(3);
+    await editor.apply("a.cu", action);
+    expect(await pulledRules(editor)).toEqual(["leak"]);
+    expect(await editor.actions("a.cu", 1, ["source.fixAll"])).toEqual([]);
+  });
+
+  it("are refused once the document has changed", async () => {
+    const editor = await editing(LOST_ON_ERROR, PULLS);
+    const [action] = await editor.actions("a.cu", 4);
+    await editor.type("a.cu", `${LOST_ON_ERROR}\n`);
+    await expect(editor.resolve(action)).rejects.toMatchObject({ code: lsp.LSPErrorCodes.ContentModified });
+  });
+});
+
+it("explains a check on hover, and is silent elsewhere", async () => {
+  const editor = await editing(LOST_ON_ERROR);
+  const hover = (line: number, character: number): Promise<lsp.Hover | null> =>
+    editor.connection.sendRequest(lsp.HoverRequest.type, { ...editor.identify("a.cu"), position: { line, character } });
+  expect(await hover(3, 4)).toMatchObject({ contents: { value: expect.stringMatching(/throw[^]*check\.h:1/i) } });
+  expect(await hover(1, 6)).toBeNull();
+});
+
+it("claims nothing that would compete with clangd", async () => {
+  const claimed = Object.keys((await editing("")).serverCapabilities);
+  expect(claimed.sort()).toEqual(["codeActionProvider", "hoverProvider", "textDocumentSync", "workspace"]);
+});

@@ -1,0 +1,22 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+import { toSourcePath } from "../../server/files/paths";
+
+export type Files = Readonly<Record<string, string | Uint8Array>>;
+
+/** A folder with these files, which is removed when the test ends. */
+export function scratchFolder(files: Files = {}): string {
+  const folder = toSourcePath(realpathSync(mkdtempSync(join(tmpdir(), "cuda hygiène-"))));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  writeFiles(folder, files);
+  return folder;
+}
+
+export function writeFiles(folder: string, files: Files): void {
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+}

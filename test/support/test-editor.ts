@@ -1,0 +1,117 @@
+import { spawn } from "node:child_process";
+import { onTestFinished } from "vitest";
+import * as lsp from "vscode-languageserver-protocol/node";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { URI } from "vscode-uri";
+import { COMMAND } from "./product";
+
+/** An editor that talks to the built server over standard input and output. Documents are named from the root. */
+export class TestEditor {
+  readonly connection: lsp.ProtocolConnection;
+  readonly published: lsp.PublishDiagnosticsParams[] = [];
+  readonly registrations: lsp.Registration[] = [];
+  readonly log: string[] = [];
+  refreshRequests = 0;
+  serverCapabilities: lsp.ServerCapabilities = {};
+  private readonly documents = new Map<string, TextDocument>();
+
+  private constructor(readonly root: string) {
+    const server = spawn(process.execPath, [COMMAND, "--stdio"], { stdio: ["pipe", "pipe", "inherit"] });
+    const connection = lsp.createProtocolConnection(server.stdout, server.stdin);
+    connection.onNotification(lsp.PublishDiagnosticsNotification.type, (params) => void this.published.push(params));
+    connection.onNotification(lsp.LogMessageNotification.type, ({ message }) => void this.log.push(message));
+    connection.onRequest(
+      lsp.RegistrationRequest.type,
+      (params) => void this.registrations.push(...params.registrations),
+    );
+    connection.onRequest(lsp.DiagnosticRefreshRequest.type, () => void this.refreshRequests++);
+    connection.listen();
+    this.connection = connection;
+    onTestFinished(() => {
+      connection.dispose();
+      server.kill();
+    });
+  }
+
+  static async start(root: string, capabilities: lsp.ClientCapabilities = {}): Promise<TestEditor> {
+    const editor = new TestEditor(root);
+    const params = { processId: null, rootUri: URI.file(root).toString(), capabilities };
+    editor.serverCapabilities = (await editor.connection.sendRequest(lsp.InitializeRequest.type, params)).capabilities;
+    await editor.connection.sendNotification(lsp.InitializedNotification.type, {});
+    return editor;
+  }
+
+  uri(name: string): string {
+    return name.startsWith("untitled:") ? name : URI.file(`${this.root}/${name}`).toString();
+  }
+
+  open(name: string, text: string): Promise<void> {
+    const textDocument = { uri: this.uri(name), languageId: "cuda-cpp", version: 1, text };
+    this.documents.set(name, TextDocument.create(textDocument.uri, "cuda-cpp", 1, text));
+    return this.connection.sendNotification(lsp.DidOpenTextDocumentNotification.type, { textDocument });
+  }
+
+  type(name: string, text: string): Promise<void> {
+    const contentChanges = [{ text }];
+    const { uri, version } = TextDocument.update(this.document(name), contentChanges, this.document(name).version + 1);
+    const params = { textDocument: { uri, version }, contentChanges };
+    return this.connection.sendNotification(lsp.DidChangeTextDocumentNotification.type, params);
+  }
+
+  close(name: string): Promise<void> {
+    return this.connection.sendNotification(lsp.DidCloseTextDocumentNotification.type, this.identify(name));
+  }
+
+  save(name: string): Promise<void> {
+    return this.connection.sendNotification(lsp.DidSaveTextDocumentNotification.type, this.identify(name));
+  }
+
+  noticeOnDisk(name: string, type: lsp.FileChangeType): Promise<void> {
+    const changes = [{ uri: this.uri(name), type }];
+    return this.connection.sendNotification(lsp.DidChangeWatchedFilesNotification.type, { changes });
+  }
+
+  /** The rules of the latest diagnostics that were pushed for the document. */
+  pushedRules(name: string): unknown[] | undefined {
+    return this.published.findLast(({ uri }) => uri === this.uri(name))?.diagnostics.map(({ code }) => code);
+  }
+
+  async pull(name: string): Promise<lsp.Diagnostic[]> {
+    const report = await this.connection.sendRequest(lsp.DocumentDiagnosticRequest.type, this.identify(name));
+    return report.kind === "full" ? report.items : [];
+  }
+
+  /** The actions for one line, counted from 1. */
+  async actions(name: string, line: number, only?: string[]): Promise<lsp.CodeAction[]> {
+    const params = { ...this.identify(name), range: lsp.Range.create(line - 1, 0, line, 0) };
+    const context = { diagnostics: [], only };
+    return (await this.connection.sendRequest(lsp.CodeActionRequest.type, { ...params, context })) as lsp.CodeAction[];
+  }
+
+  resolve(action: lsp.CodeAction | undefined): Promise<lsp.CodeAction> {
+    if (!action) throw new Error("no such action was offered");
+    return this.connection.sendRequest(lsp.CodeActionResolveRequest.type, action);
+  }
+
+  /** Applies an action that edits only this document, and gives the new text. */
+  async apply(name: string, action: lsp.CodeAction | undefined): Promise<string> {
+    const { edit } = action?.edit ? action : await this.resolve(action);
+    const versioned = edit?.documentChanges?.[0] as { edits: lsp.TextEdit[] } | undefined;
+    const text = TextDocument.applyEdits(
+      this.document(name),
+      versioned?.edits ?? edit?.changes?.[this.uri(name)] ?? [],
+    );
+    await this.type(name, text);
+    return text;
+  }
+
+  identify(name: string): { textDocument: lsp.TextDocumentIdentifier } {
+    return { textDocument: { uri: this.uri(name) } };
+  }
+
+  private document(name: string): TextDocument {
+    const document = this.documents.get(name);
+    if (!document) throw new Error(`${name} is not open`);
+    return document;
+  }
+}
