@@ -1,0 +1,132 @@
+// Runs inside the editor's extension host, in a scratch copy of examples/.
+import assert from "node:assert/strict";
+import { existsSync, writeFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import * as vscode from "vscode";
+import { SCREENSHOT_REQUEST } from "./screenshot-signal";
+
+/** Only has to catch a hang. */
+const PATIENCE_MILLISECONDS = 60_000;
+
+const EXAMPLES = [
+  { file: "histogram.cu", rule: "leak-on-error", repair: /std::unique_ptr</ },
+  { file: "uploader.cu", rule: "constructor-leak", repair: /catch \(\.\.\.\)[^]*throw;/ },
+  { file: "driver_error.cpp", rule: "null-error-string", repair: /reason.*"unknown|"unknown.*reason/i },
+];
+
+const LEAKING_FUNCTION = "void f() {\n  void* p;\n  cudaMalloc(&p, 4);\n  cudaMemset(p, 0, 4);\n}\n";
+
+export async function run(): Promise<void> {
+  await test("an untitled buffer is checked as one types", async () => {
+    const document = await vscode.workspace.openTextDocument({ language: "cuda-cpp", content: LEAKING_FUNCTION });
+    const editor = await vscode.window.showTextDocument(document);
+    await rulesBecome(document, ["leak"]);
+    await editor.edit((edit) => edit.insert(new vscode.Position(4, 0), "  cudaFree(p);\n"));
+    await rulesBecome(document, []);
+    await vscode.commands.executeCommand("workbench.action.revertAndCloseActiveEditor");
+  });
+
+  await test("a header that changes on disk changes the findings of an open file", async () => {
+    const document = await open("histogram.cu");
+    await rulesBecome(document, ["leak-on-error"]);
+    const header = inWorkspace("cuda_check.h");
+    const original = Buffer.from(await vscode.workspace.fs.readFile(header));
+    await vscode.workspace.fs.writeFile(header, Buffer.from(original.toString().replace(/throw std.*;/, "abort();")));
+    await rulesBecome(document, []);
+    await vscode.workspace.fs.writeFile(header, original);
+    await rulesBecome(document, ["leak-on-error"]);
+  });
+
+  if (existsSync(inWorkspace(SCREENSHOT_REQUEST).fsPath)) await poseForScreenshot();
+
+  for (const { file, rule, repair } of EXAMPLES) {
+    await test(`the quick fix for ${rule} clears ${file}`, async () => {
+      const document = await open(file);
+      await rulesBecome(document, [rule]);
+      const [diagnostic] = problemsOf(document);
+      assert.ok(diagnostic?.relatedInformation?.length, "the diagnostic shows its path");
+      const actions = await vscode.commands.executeCommand<vscode.CodeAction[]>(
+        "vscode.executeCodeActionProvider",
+        document.uri,
+        diagnostic.range,
+        vscode.CodeActionKind.QuickFix.value,
+        Number.MAX_SAFE_INTEGER, // How many of them to resolve.
+      );
+      const edit = actions.find((action) => action.isPreferred)?.edit;
+      assert.ok(edit, "a preferred fix is offered");
+      assert.ok(await vscode.workspace.applyEdit(edit));
+      assert.match(document.getText(), repair);
+      await rulesBecome(document, []);
+      await vscode.commands.executeCommand("workbench.action.files.revert");
+    });
+  }
+
+  await test("fix-all runs on save", async () => {
+    const document = await open("histogram.cu");
+    await rulesBecome(document, ["leak-on-error"]);
+    await vscode.workspace
+      .getConfiguration("editor")
+      .update("codeActionsOnSave", { "source.fixAll.cudaHygiene": "explicit" }, vscode.ConfigurationTarget.Workspace);
+    await vscode.window.activeTextEditor?.edit((edit) => edit.insert(new vscode.Position(0, 0), "\n"));
+    await vscode.commands.executeCommand("workbench.action.files.save");
+    await rulesBecome(document, []);
+    assert.match(Buffer.from(await vscode.workspace.fs.readFile(document.uri)).toString(), /std::unique_ptr</);
+  });
+}
+
+/** Shows a squiggle, its path and its fixes, and waits for the launcher to take the picture. */
+async function poseForScreenshot(): Promise<void> {
+  for (const { file, rule } of EXAMPLES) await rulesBecome(await open(file), [rule]);
+  const document = await open("histogram.cu");
+  const start = problemsOf(document)[0]?.range.start ?? new vscode.Position(0, 0);
+  await vscode.commands.executeCommand("workbench.action.closeSidebar");
+  await vscode.commands.executeCommand("workbench.action.closeAuxiliaryBar");
+  await vscode.commands.executeCommand("workbench.actions.view.problems");
+  await vscode.window.showTextDocument(document, { selection: new vscode.Range(start, start) });
+  const request = inWorkspace(SCREENSHOT_REQUEST).fsPath;
+  writeFileSync(request, "ready");
+  await until(() => assert.ok(!existsSync(request), "the screenshot is taken"));
+}
+
+async function test(name: string, body: () => Promise<void>): Promise<void> {
+  try {
+    await body();
+    console.log(`passed: ${name}`);
+  } catch (error) {
+    console.error(`FAILED: ${name}\n${String(error)}`);
+    throw error;
+  }
+}
+
+function inWorkspace(file: string): vscode.Uri {
+  const folder = vscode.workspace.workspaceFolders?.[0];
+  assert.ok(folder, "the examples are open");
+  return vscode.Uri.joinPath(folder.uri, file);
+}
+
+async function open(file: string): Promise<vscode.TextDocument> {
+  return (await vscode.window.showTextDocument(inWorkspace(file), { preview: false })).document;
+}
+
+function problemsOf({ uri }: vscode.TextDocument): vscode.Diagnostic[] {
+  return vscode.languages
+    .getDiagnostics(uri)
+    .filter(({ source, severity }) => source === "cuda-hygiene" && severity <= vscode.DiagnosticSeverity.Warning);
+}
+
+function rulesBecome(document: vscode.TextDocument, rules: string[]): Promise<void> {
+  const shown = (): unknown[] => problemsOf(document).map(({ code }) => code);
+  return until(() => assert.deepEqual(shown(), rules));
+}
+
+async function until(assertion: () => void): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MILLISECONDS;
+  for (;;) {
+    try {
+      return assertion();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await setTimeout(100);
+    }
+  }
+}
