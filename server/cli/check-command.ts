@@ -94,7 +94,7 @@ function writeFixes(workspace: Workspace, plan: FixPlan, report: RunReport): voi
     }
   }
   report.fixed += plan.fixed.filter(({ span }) => !unwritten.has(span.path)).length;
-  workspace.refresh();
+  if (plan.changes.length > 0) workspace.refresh();
 }
 
 function print(report: RunReport, positions: Positions, { format, diff, verbose = false }: CheckOptions): void {

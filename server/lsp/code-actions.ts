@@ -27,7 +27,9 @@ interface Job {
   readonly single?: { readonly offset: number; readonly title: string };
 }
 
-type Offer = CodeAction & { data: Job };
+interface Offer extends CodeAction {
+  data: Job;
+}
 
 /**
  * Offers fixes, and works out their edits when one is chosen. That keeps the light bulb cheap, and it is the one

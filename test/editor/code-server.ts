@@ -23,7 +23,7 @@ export async function runInCodeServer(setup: Setup, screenshot: string | undefin
   try {
     server = startCodeServer(setup);
     const host = await Promise.race([addressOf(server), timeLimit]);
-    const page = await browser.newPage({ viewport: { width: 1200, height: 860 }, colorScheme: "dark" });
+    const page = await browser.newPage({ viewport: { width: 1200, height: 700 }, colorScheme: "dark" });
     const picture = screenshot === undefined ? undefined : takeScreenshot(page, setup, screenshot);
     await Promise.race([Promise.all([runSuite(page, host, setup), picture]), timeLimit]);
   } finally {
@@ -61,7 +61,13 @@ async function runSuite(page: Page, host: string, { extension, suite, workspace 
     (url) => url.host !== host,
     (route) => route.abort(),
   );
-  await page.exposeFunction("codeAutomationLog", (_type: string, words: unknown[]) => console.log(...words));
+  // The editor's own log is long, and only of use after a failure.
+  const editorLog: string[] = [];
+  await page.exposeFunction("codeAutomationLog", (_type: string, words: unknown[]) => {
+    const line = words.join(" ");
+    if (/^(passed|FAILED): /.test(line)) console.log(line);
+    else editorLog.push(line);
+  });
   let finish: (status: number) => void;
   const status = new Promise<number>((resolve) => (finish = resolve));
   await page.exposeFunction("codeAutomationExit", (code: number) => finish(code));
@@ -70,7 +76,7 @@ async function runSuite(page: Page, host: string, { extension, suite, workspace 
     ["extensionTestsPath", `vscode-remote://${host}${suite}`],
   ]);
   await page.goto(`http://${host}/?folder=${encodeURIComponent(workspace)}&payload=${encodeURIComponent(payload)}`);
-  if ((await status) !== 0) throw new Error("the editor test failed");
+  if ((await status) !== 0) throw new Error(`the editor test failed. The editor logged:\n${editorLog.join("\n")}`);
 }
 
 async function takeScreenshot(page: Page, { workspace }: Setup, path: string): Promise<void> {
@@ -79,7 +85,7 @@ async function takeScreenshot(page: Page, { workspace }: Setup, path: string): P
   while (readFileSync(request, "utf8") === "") await setTimeout(200, undefined, { ref: false });
   await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
   await page.keyboard.press("Control+Period");
-  await page.locator(".action-widget").waitFor();
+  await page.locator(".action-widget").first().waitFor();
   await page.screenshot({ path, animations: "disabled" });
   await page.keyboard.press("Escape");
   rmSync(request);

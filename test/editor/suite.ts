@@ -76,8 +76,8 @@ export async function run(): Promise<void> {
 
 /** Shows a squiggle, its path and its fixes, and waits for the launcher to take the picture. */
 async function poseForScreenshot(): Promise<void> {
-  for (const { file, rule } of EXAMPLES) await rulesBecome(await open(file), [rule]);
   const document = await open("histogram.cu");
+  await rulesBecome(document, ["leak-on-error"]);
   const start = problemsOf(document)[0]?.range.start ?? new vscode.Position(0, 0);
   await vscode.commands.executeCommand("workbench.action.closeSidebar");
   await vscode.commands.executeCommand("workbench.action.closeAuxiliaryBar");
