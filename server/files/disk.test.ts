@@ -24,6 +24,12 @@ describe.each<[string, (text: string) => Buffer]>([
   });
 });
 
+it("reads lone carriage returns as line ends, and writes them back", () => {
+  const path = `${scratchFolder({ "a.cu": "// a\rint b;\r" })}/a.cu`;
+  rewriteSourceFile(path, "// a\nint b;\n", "// a\nint b;\nint c;\n");
+  expect(readFileSync(path, "utf8")).toBe("// a\rint b;\rint c;\r");
+});
+
 it("says why a file cannot be read", () => {
   const folder = scratchFolder({ "binary.h": Buffer.from([0x7f, 0x45, 0, 0, 1, 2, 3, 4]), "huge.h": "" });
   truncateSync(`${folder}/huge.h`, 11 * 2 ** 20);

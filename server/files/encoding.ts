@@ -5,6 +5,8 @@ export interface Encoding {
   /** `latin1` stands for any 8-bit or legacy encoding: one character for each byte, whatever it means. */
   readonly charset: "utf8" | "utf16le" | "utf16be" | "latin1";
   readonly byteOrderMark: Buffer;
+  /** Every line ends in a lone carriage return, which the text shows as a line feed, as editors do. */
+  readonly carriageReturnsOnly?: boolean;
 }
 
 export interface DecodedFile {
@@ -32,15 +34,21 @@ export function decode(bytes: Buffer): DecodedFile | undefined {
   const wellFormed = claimed === "utf8" ? isUtf8(body) : body.length % 2 === 0;
   const charset = wellFormed ? claimed : "latin1";
   const text = charset === "utf16be" ? Buffer.from(body).swap16().toString("utf16le") : body.toString(charset);
-  return text.slice(0, SAMPLE_LENGTH).includes("\0") ? undefined : { text, encoding: { charset, byteOrderMark } };
+  if (text.slice(0, SAMPLE_LENGTH).includes("\0")) return undefined;
+  const carriageReturnsOnly = !text.includes("\n") && text.includes("\r");
+  return {
+    text: carriageReturnsOnly ? text.replaceAll("\r", "\n") : text,
+    encoding: { charset, byteOrderMark, carriageReturnsOnly },
+  };
 }
 
 /** Throws if the encoding cannot hold the text. */
-export function encode(text: string, { charset, byteOrderMark }: Encoding): Buffer {
+export function encode(text: string, { charset, byteOrderMark, carriageReturnsOnly }: Encoding): Buffer {
   if (charset === "latin1" && /[\u0100-\uffff]/.test(text)) {
     throw new Error("the new text has a character that the file's encoding lacks");
   }
-  const body = charset === "utf16be" ? Buffer.from(text, "utf16le").swap16() : Buffer.from(text, charset);
+  const stored = carriageReturnsOnly ? text.replaceAll("\n", "\r") : text;
+  const body = charset === "utf16be" ? Buffer.from(stored, "utf16le").swap16() : Buffer.from(stored, charset);
   return Buffer.concat([byteOrderMark, body]);
 }
 
