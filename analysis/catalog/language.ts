@@ -1,0 +1,33 @@
+import type { Library, ResourceKind } from "./types";
+
+function allocation(id: string, noun: string, acquire: string, release: string): ResourceKind {
+  return {
+    id,
+    noun,
+    type: "void*",
+    representation: "memory",
+    livesInContext: false,
+    acquire: [{ name: acquire, via: "result" }],
+    release: [{ name: release, argument: 0, nullSafe: true }],
+  };
+}
+
+/** `new` and `delete`, which lowering turns into calls of these names. */
+export const CXX: Library = {
+  name: "C++",
+  functions: /^(?:new|delete)(?:\[\])?$/,
+  headers: [],
+  resources: [
+    allocation("host-object", "host memory", "new", "delete"),
+    allocation("host-array", "host memory", "new[]", "delete[]"),
+  ],
+};
+
+export const ENDS_PROCESS = new Set(
+  "exit _exit _Exit quick_exit abort terminate __builtin_trap __builtin_unreachable __builtin_abort __assert_fail MPI_Abort".split(
+    " ",
+  ),
+);
+
+/** Checks tolerate these, but they arise only at exit or in a mode that the caller asks for. */
+export const UNREACHED_STATUSES = new Set(["cudaErrorCudartUnloading", "CUDA_ERROR_DEINITIALIZED", "ncclInProgress"]);

@@ -1,0 +1,193 @@
+import type { Symbols, Viewpoint } from "../project/symbols";
+import type { Type } from "../syntax/declarators";
+import type { SyntaxNode } from "../syntax/parser";
+import { Unreadable } from "../syntax/unreadable";
+import { placeOf, read } from "./graph";
+import type { Call, Graph, Instruction, Node, Place, Value, Variable } from "./graph";
+import { Types } from "./types";
+
+/** A call that runs when a scope is left, by any way: a destructor, or the lambda of a scope guard. */
+export type Cleanup = Pick<Call, "name" | "callee" | "receiver" | "role"> & { readonly syntax: SyntaxNode };
+
+interface Scope {
+  readonly variables: Map<string, Variable>;
+  readonly cleanups: Cleanup[];
+  readonly outerHandler: Node;
+}
+
+export interface JumpTarget {
+  readonly node: Node;
+  /** How many scopes stay open. */
+  readonly depth: number;
+}
+
+/** Far above the largest real functions; it bounds the time of all later steps. */
+const MAX_NODES = 60_000;
+
+/** The graph of one function or lambda while it is built: where the next node goes, and what is in scope. */
+export class Builder {
+  readonly types: Types;
+  readonly returned: Node;
+  readonly thrown: Node;
+  readonly self: Variable | undefined;
+  /** Where an exception goes from here. */
+  handler: Node;
+  breakTarget: JumpTarget | undefined;
+  continueTarget: JumpTarget | undefined;
+  /** The destructors of the temporaries in the current full expression. */
+  readonly temporaries: Cleanup[] = [];
+  private readonly scopes: Scope[] = [];
+  private readonly labels = new Map<string, Node>();
+  private readonly counter: { next: number };
+  private last: Node | undefined;
+
+  constructor(
+    readonly graph: Graph,
+    readonly symbols: Symbols,
+    private readonly parent?: Builder,
+  ) {
+    this.counter = parent?.counter ?? { next: 0 };
+    this.types = parent?.types ?? new Types(symbols, this.viewpoint);
+    this.returned = this.node({ kind: "exit", by: "return" });
+    this.handler = this.thrown = this.node({ kind: "exit", by: "throw" });
+    const { owner, outline } = graph;
+    const isMethod = owner !== undefined && !outline.specifiers.has("static");
+    this.self = parent ? parent.self : isMethod ? this.variable("this", "this", undefined) : undefined;
+    this.enterScope();
+    this.emit({ kind: "skip" });
+  }
+
+  get viewpoint(): Viewpoint {
+    return { path: this.graph.outline.span.path, scope: this.graph.outline.scope };
+  }
+
+  get depth(): number {
+    return this.scopes.length;
+  }
+
+  word(syntax: SyntaxNode): string {
+    return this.graph.syntax.word(syntax);
+  }
+
+  /** A node that is not yet in the graph. */
+  node(instruction: Instruction = { kind: "skip" }, syntax?: SyntaxNode): Node {
+    const { body } = this.graph.outline;
+    const span = syntax ? this.graph.syntax.span(syntax) : { ...body, start: body.end - 1 };
+    return { index: -1, instruction, next: undefined, span, syntax };
+  }
+
+  /** Adds the node; the one before falls through to it, unless that one jumped. */
+  add(node: Node): Node {
+    if (this.graph.nodes.length >= MAX_NODES) throw new Unreadable("it is too long");
+    node.index = this.graph.nodes.push(node) - 1;
+    if (this.last) this.last.next = node;
+    const { kind } = node.instruction;
+    this.last = kind === "branch" || kind === "terminate" || kind === "exit" ? undefined : node;
+    return node;
+  }
+
+  emit(instruction: Instruction, syntax?: SyntaxNode): Node {
+    return this.add(this.node(instruction, syntax));
+  }
+
+  jump(target: Node): void {
+    if (this.last) this.last.next = target;
+    this.last = undefined;
+  }
+
+  /** Runs the clean-ups of the scopes that are left, then jumps. */
+  leaveTo({ node, depth }: JumpTarget): void {
+    for (const scope of this.scopes.slice(depth).reverse()) this.runCleanups(scope);
+    this.jump(node);
+  }
+
+  label(name: string): Node {
+    const node = this.labels.get(name) ?? this.node();
+    this.labels.set(name, node);
+    return node;
+  }
+
+  assign(target: Place, value: Value, syntax?: SyntaxNode): void {
+    this.emit({ kind: "assign", target, value }, syntax);
+  }
+
+  variable(name: string, role: Variable["role"], type: Type | undefined, extra: Partial<Variable> = {}): Variable {
+    const id = role === "this" ? "this" : `${name}'${this.counter.next++}`;
+    return { id, name, role, type, isReference: false, graph: this.graph, ...extra };
+  }
+
+  temporary(): Variable {
+    return this.variable("", "temporary", undefined);
+  }
+
+  /** Keeps the value as it is now, whatever is assigned next. */
+  hold(value: Value, syntax?: SyntaxNode): Value {
+    const place = placeOf(this.temporary());
+    this.assign(place, value, syntax);
+    return read(place);
+  }
+
+  declare(variable: Variable): Variable {
+    this.scopes.at(-1)?.variables.set(variable.name, variable);
+    return variable;
+  }
+
+  find(name: string): Variable | undefined {
+    const own = this.scopes.findLast((scope) => scope.variables.has(name))?.variables.get(name);
+    if (own || !this.parent) return own;
+    const outer = this.parent.find(name);
+    if (outer) this.graph.captures.add(outer);
+    return outer;
+  }
+
+  /** The value of `this`, if the function has one. */
+  useSelf(): Value | undefined {
+    if (this.self && this.parent) {
+      this.graph.captures.add(this.self);
+      this.parent.useSelf();
+    }
+    return this.self && read(placeOf(this.self));
+  }
+
+  enterScope(): void {
+    this.scopes.push({ variables: new Map(), cleanups: [], outerHandler: this.handler });
+  }
+
+  leaveScope(): void {
+    const scope = this.scopes.pop() as Scope;
+    this.runCleanups(scope);
+    this.handler = scope.outerHandler;
+  }
+
+  addCleanup(cleanup: Cleanup): void {
+    this.scopes.at(-1)?.cleanups.push(cleanup);
+    const [unwinding, onward] = [this.node(), this.node()];
+    this.jump(onward);
+    this.add(unwinding);
+    this.runCleanup(cleanup, this.handler);
+    this.jump(this.handler);
+    this.add(onward);
+    this.handler = unwinding;
+  }
+
+  endFullExpression(): void {
+    for (const cleanup of this.temporaries.splice(0).reverse()) this.runCleanup(cleanup, this.handler);
+  }
+
+  /** A `goto` to a label that is not there yet leads nowhere, so that half-typed code reports nothing. */
+  finish(): void {
+    for (const label of this.labels.values()) {
+      if (label.index < 0) this.add(Object.assign(label, { instruction: { kind: "terminate" } }));
+    }
+    this.add(this.returned);
+    this.add(this.thrown);
+  }
+
+  private runCleanups(scope: Scope): void {
+    for (const cleanup of scope.cleanups.toReversed()) this.runCleanup(cleanup, scope.outerHandler);
+  }
+
+  private runCleanup({ syntax, ...call }: Cleanup, onThrow: Node): void {
+    this.emit({ kind: "call", ...call, arguments: [], result: undefined, onThrow }, syntax);
+  }
+}

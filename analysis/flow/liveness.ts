@@ -1,0 +1,129 @@
+import { successors, type Graph, type Instruction, type Node, type Place, type Value } from "./graph";
+
+/** Fields, globals and callees are followed by name, beside the variables. */
+export const labels = {
+  field: (name: string): string => `.${name}`,
+  global: (name: string): string => `::${name}`,
+  call: (name: string): string => `${name}()`,
+};
+
+/** What later code may still read. The walk forgets the rest, so that more of its states are equal. */
+export class Liveness {
+  /** How many edges lead to each node. */
+  readonly arrivals: Uint32Array;
+  private readonly looping: Uint8Array;
+  private readonly bits = new Map<string, number>();
+  /** Read through a pointer or by a lambda, at times that the graph does not show. */
+  private readonly pinned = new Set<string>();
+  private readonly words: number;
+  private readonly live: Uint32Array;
+
+  constructor({ nodes }: Graph) {
+    const uses = nodes.map(({ instruction }) => this.usesOf(instruction));
+    const edges = nodes.map((node) => successors(node).map(({ index }) => index));
+    const kills = nodes.map(({ instruction }) => this.bits.get(overwritten(instruction) ?? ""));
+    this.words = (this.bits.size >> 5) + 1;
+    this.live = new Uint32Array(nodes.length * this.words);
+    this.arrivals = new Uint32Array(nodes.length);
+    this.looping = new Uint8Array(nodes.length);
+    edges.forEach((targets, from) => {
+      for (const to of targets) {
+        (this.arrivals[to] as number)++;
+        const isUnwinding = nodes[from]?.instruction.kind === "call" && nodes[from].next?.index !== to;
+        if (to <= from && !isUnwinding) this.looping.fill(1, to, from + 1);
+      }
+    });
+    this.solve(edges, uses, kills);
+  }
+
+  isLive(node: Node, label: string): boolean {
+    const bit = this.bits.get(label);
+    if (bit === undefined) return false;
+    return ((this.live[node.index * this.words + (bit >> 5)] as number) & (1 << bit)) !== 0 || this.pinned.has(label);
+  }
+
+  mayRepeat(node: Node): boolean {
+    return this.looping[node.index] === 1;
+  }
+
+  /** Whether any code looks at what a call returns. Storing it in a variable that is never read does not count. */
+  isResultUsed({ instruction, next }: Node): boolean {
+    if (instruction.kind !== "call" || !instruction.result || !next) return false;
+    if (!this.isLive(next, instruction.result.id)) return false;
+    const copy = next.instruction;
+    if (copy.kind !== "assign" || copy.value.kind !== "read" || copy.target.kind !== "variable") return true;
+    return !next.next || copy.target.variable.role !== "local" || this.isLive(next.next, copy.target.variable.id);
+  }
+
+  private solve(edges: readonly number[][], uses: readonly number[][], kills: readonly (number | undefined)[]): void {
+    const { live, words } = this;
+    const row = new Uint32Array(words);
+    for (let changed = true; changed;) {
+      changed = false;
+      for (let index = edges.length - 1; index >= 0; index--) {
+        row.fill(0);
+        for (const to of edges[index] ?? []) {
+          for (let word = 0; word < words; word++) (row[word] as number) |= live[to * words + word] as number;
+        }
+        const kill = kills[index];
+        if (kill !== undefined) (row[kill >> 5] as number) &= ~(1 << kill);
+        for (const bit of uses[index] ?? []) (row[bit >> 5] as number) |= 1 << bit;
+        for (let word = 0; word < words; word++) changed ||= row[word] !== live[index * words + word];
+        live.set(row, index * words);
+      }
+    }
+  }
+
+  private usesOf(instruction: Instruction): number[] {
+    const found: number[] = [];
+    const use = (label: string, isPinned = false): void => {
+      if (!this.bits.has(label)) this.bits.set(label, this.bits.size);
+      found.push(this.bits.get(label) as number);
+      if (isPinned) this.pinned.add(label);
+    };
+    const visitPlace = (place: Place, isStored: boolean): void => {
+      if (place.kind === "variable") use(place.variable.id, isStored);
+      else if (place.kind === "global") use(labels.global(place.name));
+      else if (place.kind === "pointee") visit(place.pointer, false);
+      else {
+        use(labels.field(place.name));
+        visit(place.object, false);
+      }
+    };
+    const visit = (value: Value | undefined, isStored: boolean): void => {
+      if (value?.kind === "read" || value?.kind === "address")
+        visitPlace(value.place, isStored && value.kind === "address");
+      else if (value?.kind === "operation") for (const operand of value.operands) visit(operand, isStored);
+      else if (value?.kind === "closure") for (const { id } of value.graph.captures) use(id, true);
+    };
+    switch (instruction.kind) {
+      case "assign":
+        if (instruction.target.kind !== "variable") visitPlace(instruction.target, false);
+        visit(instruction.value, true);
+        break;
+      case "call":
+        use(labels.call(instruction.name));
+        if (instruction.callee.kind === "value") visit(instruction.callee.value, false);
+        for (const value of [instruction.receiver, ...instruction.arguments])
+          visit(value, instruction.role === "constructor");
+        break;
+      case "branch":
+        visit(instruction.condition, false);
+        break;
+      case "return":
+        visit(instruction.value, false);
+        break;
+      case "escape":
+        for (const value of instruction.values) visit(value, true);
+    }
+    return found;
+  }
+}
+
+function overwritten(instruction: Instruction): string | undefined {
+  if (instruction.kind === "create") return instruction.variable.id;
+  if (instruction.kind === "call") return instruction.result?.id;
+  return instruction.kind === "assign" && instruction.target.kind === "variable"
+    ? instruction.target.variable.id
+    : undefined;
+}

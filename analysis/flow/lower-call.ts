@@ -1,0 +1,188 @@
+import { ENDS_PROCESS } from "../catalog/language";
+import { libraryFunction, listedFunction } from "../catalog/lookup";
+import { endOfGroup } from "../syntax/brackets";
+import { looksLikeMacro, namedType, PRIMITIVES, readType, type Type } from "../syntax/declarators";
+import { MARKERS } from "../syntax/mask";
+import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
+import { fieldOf, type SyntaxNode } from "../syntax/parser";
+import type { Builder } from "./builder";
+import { placeOf, UNKNOWN, type Call, type Callee, type Value } from "./graph";
+import { isTypeInParentheses, lowerExpression, lowerName, lowerObject, withoutParentheses } from "./lower-expression";
+import type { Typed } from "./lower-expression";
+import { construct, lowerMemberInitializer } from "./lower-object";
+import { lowerStandardFunction, lowerStandardMethod } from "./lower-standard";
+import { chooseOverloads } from "./overloads";
+
+export type CallParts = Pick<Call, "name" | "callee" | "arguments"> & Partial<Pick<Call, "receiver" | "role">>;
+
+const CHECK_NAME = /check|assert|verify|ensure|require|enforce|safe_?call|(?:^|_)(?:call|try|chk)(?:_|$)|errchk/i;
+
+export function emitCall(builder: Builder, parts: CallParts, node: SyntaxNode): Value {
+  const result = builder.temporary();
+  builder.emit({ kind: "call", receiver: undefined, ...parts, result, onThrow: builder.handler }, node);
+  return { kind: "read", place: placeOf(result), syntax: node };
+}
+
+export function lowerArguments(builder: Builder, list: SyntaxNode | undefined): Typed[] {
+  return (list?.children ?? []).map((argument) => lowerExpression(builder, argument));
+}
+
+export function valuesOf(items: readonly Typed[]): Value[] {
+  return items.map(({ value }) => value);
+}
+
+/** `a::b<T>::c<U>` as its names, and the template arguments of the last. */
+function nameOf(builder: Builder, node: SyntaxNode): Type {
+  const tokens = builder.graph.syntax.tokensOf(node);
+  const name: string[] = [];
+  for (let at = 0; at < tokens.length; at = endOfGroup(tokens, at) + 1) {
+    const { kind, text } = tokens[at] ?? { text: "" };
+    if (kind === "name" && text !== "template") name.push(tokens[at - 1]?.text === "~" ? `~${text}` : text);
+  }
+  return { ...readType(tokens), name };
+}
+
+export function lowerCall(builder: Builder, node: SyntaxNode): Typed {
+  const [written, list] = [fieldOf(node, "function"), fieldOf(node, "arguments")];
+  if (!written) return { value: UNKNOWN };
+  if (isTypeInParentheses(builder, written)) return lowerExpression(builder, list?.children[0]);
+  let target = withoutParentheses(written);
+  if (target.type === "pointer_expression") target = withoutParentheses(target.children[0] ?? target);
+  const launch = list?.children[0];
+  if (launch && builder.word(launch) === MARKERS.launch) {
+    const values = [...lowerArguments(builder, fieldOf(launch, "arguments"))];
+    for (const argument of list.children.slice(1)) values.push(lowerExpression(builder, argument));
+    const callee: Callee = { kind: "borrower", isLaunch: true };
+    return { value: emitCall(builder, { name: builder.word(target), callee, arguments: valuesOf(values) }, node) };
+  }
+  if (target.type === "field_expression") return lowerMethodCall(builder, target, list, node);
+  if (/^(?:identifier|qualified_identifier|template_function|primitive_type)$/.test(target.type)) {
+    return lowerNamedCall(builder, nameOf(builder, target), list, node);
+  }
+  return callValue(builder, "", lowerExpression(builder, target), list, node);
+}
+
+function callValue(
+  builder: Builder,
+  name: string,
+  target: Typed,
+  list: SyntaxNode | undefined,
+  node: SyntaxNode,
+): Typed {
+  const items = lowerArguments(builder, list);
+  const functor = target.type?.category === "class" ? target.type.outline : undefined;
+  const call = functor && callMethod(builder, functor, "operator()", target.value, items, node);
+  const callee: Callee = { kind: "value", value: target.value };
+  return call ?? { value: emitCall(builder, { name, callee, arguments: valuesOf(items) }, node) };
+}
+
+function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | undefined, node: SyntaxNode): Typed {
+  const name = spelled.name.at(-1) ?? "";
+  const qualifiers = spelled.name.slice(0, -1);
+  const { symbols, viewpoint, graph } = builder;
+  const call = (callee: Callee, items = lowerArguments(builder, list)): Typed => ({
+    value: emitCall(
+      builder,
+      { name: callee.kind === "api" ? callee.api.name : name, callee, arguments: valuesOf(items) },
+      node,
+    ),
+  });
+
+  const listed = listedFunction(name);
+  const ownMethod =
+    qualifiers.length === 0 && graph.owner && name !== graph.owner.name && symbols.method(graph.owner, name);
+  const isShadowed = ownMethod && builder.word(node) !== "::";
+  const isOwnFunction = listed?.library.name === "C" && qualifiers.length > 0 && qualifiers[0] !== "std";
+  if (listed && !isShadowed && !isOwnFunction) return call({ kind: "api", api: listed });
+  if (qualifiers.length === 0 && (builder.find(name) || (graph.owner && symbols.field(graph.owner, name)))) {
+    return callValue(builder, name, lowerName(builder, name, node), list, node);
+  }
+  if (!isShadowed && (ENDS_PROCESS.has(name) || symbols.prototypes(name, viewpoint.path).some(neverReturns))) {
+    call({ kind: "borrower" });
+    builder.emit({ kind: "terminate" }, node);
+    return { value: UNKNOWN };
+  }
+  const standard = isShadowed ? undefined : lowerStandardFunction(builder, spelled, list, node);
+  if (standard) return standard;
+
+  const type = builder.types.know(spelled);
+  const isType = PRIMITIVES.has(name) || /_t$|^CU[a-z]|^dim3$/.test(name) || type?.type.name.at(-1) !== name;
+  if (!isShadowed && type && (isType || (type.category !== "foreign" && type.category !== "plain"))) {
+    return construct(builder, type, list, node);
+  }
+  const items = lowerArguments(builder, list);
+  const scope = isShadowed
+    ? graph.owner
+    : qualifiers.length > 0
+      ? builder.types.know(namedType(...qualifiers))?.outline
+      : undefined;
+  if (scope) {
+    const isOwnLineage = graph.owner && symbols.lineage(graph.owner).includes(scope);
+    const method = callMethod(builder, scope, name, isOwnLineage ? builder.useSelf() : undefined, items, node);
+    if (method) return method;
+  }
+  const candidates = chooseOverloads(symbols.functions(name, qualifiers, viewpoint), items);
+  if (candidates.length > 0) return callProject(builder, { name, arguments: valuesOf(items) }, candidates, node);
+  const api = libraryFunction(name);
+  const wrapsCall = list?.children[0] !== undefined && withoutParentheses(list.children[0]).type === "call_expression";
+  const isStatement = /^(?:expression_statement|binary_expression)$/.test(node.parent?.type ?? "");
+  const isCheck = isStatement && items.length > 0 && (CHECK_NAME.test(name) || (looksLikeMacro(name) && wrapsCall));
+  return call(api && !(isCheck && items.length === 1) ? { kind: "api", api } : { kind: "unknown", isCheck }, items);
+}
+
+function neverReturns({ specifiers }: { readonly specifiers: ReadonlySet<string> }): boolean {
+  return [...specifiers].some((specifier) => /no_?return/i.test(specifier));
+}
+
+export function callProject(
+  builder: Builder,
+  parts: Omit<CallParts, "callee">,
+  candidates: readonly FunctionOutline[],
+  node: SyntaxNode,
+): Typed {
+  const value = emitCall(builder, { ...parts, callee: { kind: "project", candidates } }, node);
+  if (candidates.every(neverReturns)) builder.emit({ kind: "terminate" }, node);
+  const [first] = candidates;
+  return { value, type: first && builder.types.know(first.returnType, { path: first.span.path, scope: first.scope }) };
+}
+
+/** Undefined if the class has no such method. */
+function callMethod(
+  builder: Builder,
+  outline: ClassOutline,
+  name: string,
+  receiver: Value | undefined,
+  items: readonly Typed[],
+  node: SyntaxNode,
+): Typed | undefined {
+  const method = builder.symbols.method(outline, name);
+  if (!method) return undefined;
+  const parts = { name, receiver, arguments: valuesOf(items) };
+  // An override that is out of sight may do anything.
+  const isVirtual = method.prototypes.some(({ specifiers: has }) => has.has("virtual") && !has.has("final"));
+  const candidates = isVirtual ? [] : chooseOverloads(builder.symbols.definitions(method.owner, name), items);
+  if (candidates.length > 0) return callProject(builder, parts, candidates, node);
+  return { value: emitCall(builder, { ...parts, callee: { kind: "unknown" } }, node) };
+}
+
+function lowerMethodCall(builder: Builder, access: SyntaxNode, list: SyntaxNode | undefined, node: SyntaxNode): Typed {
+  const member = fieldOf(access, "field");
+  const name = (member && nameOf(builder, member).name.at(-1)) ?? "";
+  if (builder.word(access) === MARKERS.initialize && fieldOf(access, "argument")?.type === "identifier") {
+    return lowerMemberInitializer(builder, name, list, node);
+  }
+  const object = lowerObject(builder, access);
+  const items = lowerArguments(builder, list);
+  const outline = object.type?.category === "class" ? object.type.outline : undefined;
+  const known = outline
+    ? callMethod(builder, outline, name, object.value, items, node)
+    : lowerStandardMethod(builder, object, name, items, node);
+  if (known) return known;
+  // A table of function pointers: `api->cuMemAlloc(…)`.
+  const found = libraryFunction(name);
+  const api = found?.library.name === "C" ? undefined : found;
+  const parts: CallParts = api
+    ? { name: api.name, callee: { kind: "api", api }, arguments: valuesOf(items) }
+    : { name, callee: { kind: "unknown" }, receiver: object.value, arguments: valuesOf(items) };
+  return { value: emitCall(builder, parts, node) };
+}

@@ -1,0 +1,141 @@
+import { readType, type Type } from "../syntax/declarators";
+import { fieldOf, type SyntaxNode } from "../syntax/parser";
+import type { Builder } from "./builder";
+import { elementOf, placeOf, read, type Graph, type Value, type Variable } from "./graph";
+import { lowerArguments, valuesOf } from "./lower-call";
+import { addressOf, inferredTypes, lowerExpression, lowerName, noteText, readVariable } from "./lower-expression";
+import type { Typed } from "./lower-expression";
+import { destructorOf, makeValue } from "./lower-object";
+import { isSmart } from "./types";
+
+interface Declarator {
+  /** The identifier, or a structured binding. */
+  readonly name: SyntaxNode;
+  readonly type: Type;
+  /** The parser reads `Guard guard(a, b)` as a function's declaration; these are its "parameters". */
+  readonly parameters: SyntaxNode | undefined;
+}
+
+function readDeclarator(builder: Builder, declaration: SyntaxNode, outer: SyntaxNode): Declarator {
+  const written = fieldOf(declaration, "type");
+  const isLocalClass = fieldOf(written, "body") !== undefined;
+  let type = readType(written && !isLocalClass ? builder.graph.syntax.tokensOf(written) : []);
+  let parameters: SyntaxNode | undefined;
+  let name = outer;
+  while (name.type !== "structured_binding_declarator" && name.children.length > 0) {
+    if (name.type === "pointer_declarator") type = { ...type, indirections: type.indirections + 1 };
+    if (name.type === "array_declarator") type = { ...type, indirections: type.indirections + 1, isArray: true };
+    if (name.type === "reference_declarator") type = { ...type, isReference: true };
+    if (name.type === "function_declarator") parameters = fieldOf(name, "parameters");
+    name = fieldOf(name, "declarator") ?? (name.children.at(-1) as SyntaxNode);
+  }
+  return { name, type, parameters };
+}
+
+function declare(
+  builder: Builder,
+  name: SyntaxNode,
+  type: Type | undefined,
+  declaration: SyntaxNode,
+  isReference = false,
+): Variable {
+  const isStatic = declaration.children.some(
+    (child) => child.type === "storage_class_specifier" && /^(?:static|thread_local|extern)$/.test(builder.word(child)),
+  );
+  return builder.declare(
+    builder.variable(builder.word(name), isStatic ? "static" : "local", type, { isReference, declaration }),
+  );
+}
+
+/** Declares a variable, or a structured binding, with a value that is already lowered. */
+export function bind(builder: Builder, declaration: SyntaxNode, declarator: SyntaxNode, initial: Typed): Variable {
+  const { name, type } = readDeclarator(builder, declaration, declarator);
+  if (name.type === "structured_binding_declarator") {
+    const isEntry = declaration.type === "for_range_loop";
+    const parts = name.children.map((part) => declare(builder, part, undefined, declaration));
+    for (const part of parts)
+      builder.assign(placeOf(part), isEntry ? initial.value : read(elementOf(initial.value)), declarator);
+    return parts[0] ?? builder.temporary();
+  }
+  const { value } = initial;
+  const isReference =
+    type.isReference &&
+    value.kind === "read" &&
+    !(value.place.kind === "variable" && value.place.variable.role === "temporary");
+  const variable = declare(builder, name, type, declaration, isReference);
+  if (initial.type && type.name[0] === "auto") inferredTypes.set(variable, initial.type);
+  const target = readVariable(builder, variable, name);
+  if (target.type?.category === "string") noteText(builder, [value], declarator);
+  if (isReference) builder.assign(placeOf(variable), addressOf(builder, initial).value, declarator);
+  else if (target.value.kind === "read") builder.assign(target.value.place, value, declarator);
+  return variable;
+}
+
+/** Returns the last variable declared. */
+export function lowerDeclaration(builder: Builder, declaration: SyntaxNode): Variable | undefined {
+  let variable: Variable | undefined;
+  for (const declarator of declaration.children.filter((child) => child.field === "declarator")) {
+    const lambdasBefore = builder.graph.lambdas.length;
+    const { name, type, parameters } = readDeclarator(builder, declaration, declarator);
+    const written = fieldOf(declarator.type === "init_declarator" ? declarator : declaration, "value");
+    const known = builder.types.know(type);
+    const isList = written?.type === "argument_list" || written?.type === "initializer_list";
+    let items: Typed[] = [];
+    if (isList) items = lowerArguments(builder, written);
+    else if (written) items = [lowerExpression(builder, written)];
+    else if (parameters) items = parameters.children.map((word) => lowerName(builder, builder.word(word), word));
+
+    if (!written && !parameters && known?.category !== "class" && !isSmart(known)) {
+      variable = declare(builder, name, type, declaration);
+      if (variable.role === "local") builder.emit({ kind: "create", variable }, declarator);
+      continue;
+    }
+    const isDirect =
+      items.length === 1 && (!isList && !parameters ? true : type.name[0] === "auto" || type.isReference);
+    const initial = isDirect ? (items[0] as Typed) : { value: makeValue(builder, known, items, written, declarator) };
+    variable = bind(builder, declaration, declarator, initial);
+    if (variable.role === "static" && !variable.type?.isConst) {
+      // The initializer ran in some earlier call.
+      builder.emit({ kind: "escape", values: [initial.value], surely: true }, declarator);
+      builder.assign(placeOf(variable), read({ kind: "global", name: variable.id }));
+    }
+    if (variable.role !== "local" || type.isReference) continue;
+    const isPlainLambda = written?.type === "lambda_expression" && known?.category !== "class";
+    const guards = isPlainLambda ? [] : builder.graph.lambdas.slice(lambdasBefore);
+    addCleanups(builder, variable, guards, valuesOf(items), declarator);
+    // A local class is not in the outline; if it takes values, it is there to release them.
+    if (fieldOf(fieldOf(declaration, "type"), "body"))
+      builder.emit({ kind: "escape", values: valuesOf(items), surely: true }, declarator);
+  }
+  return variable;
+}
+
+/** An object that was given a lambda is taken to be a scope guard, which runs it when the scope is left. */
+function addCleanups(
+  builder: Builder,
+  variable: Variable,
+  guards: readonly Graph[],
+  given: readonly Value[],
+  syntax: SyntaxNode,
+): void {
+  const { value, type } = readVariable(builder, variable);
+  const named = type?.category === "pointer" || type?.category === "plain" ? [] : given.filter(namesLambda);
+  const actions = guards.filter((graph) => graph.captures.size > 0).map((graph): Value => ({ kind: "closure", graph }));
+  for (const action of [...actions, ...named]) {
+    builder.addCleanup({
+      name: variable.name,
+      callee: { kind: "value", value: action },
+      receiver: undefined,
+      role: "destructor",
+      syntax,
+    });
+  }
+  const destructor = type?.category === "class" ? destructorOf(builder, type.outline, value, syntax) : undefined;
+  if (destructor) builder.addCleanup(destructor);
+}
+
+function namesLambda(value: Value): boolean {
+  if (value.kind !== "read" || value.place.kind !== "variable") return false;
+  const { declaration, graph } = value.place.variable;
+  return graph.lambdas.some((lambda) => lambda.captures.size > 0 && lambda.body.parent?.parent?.parent === declaration);
+}

@@ -1,0 +1,303 @@
+import { isCudaName, isFailureName, isSuccessName } from "../catalog/lookup";
+import { looksLikeMacro, namedType, readType } from "../syntax/declarators";
+import { MARKERS } from "../syntax/mask";
+import { fieldOf, type SyntaxNode } from "../syntax/parser";
+import type { Builder } from "./builder";
+import { NONZERO, NULL, placeOf, read, UNKNOWN } from "./graph";
+import type { Branch, Node, Place, Value, Variable } from "./graph";
+import { emitCall, lowerCall } from "./lower-call";
+import { lowerLambda } from "./lower-function";
+import { construct, lowerDelete, lowerNew } from "./lower-object";
+import { lowerStatementExpression } from "./lower-statement";
+import { isOwning, type KnownType } from "./types";
+
+export interface Typed {
+  readonly value: Value;
+  readonly type?: KnownType | undefined;
+}
+
+const NOTHING: Typed = { value: UNKNOWN };
+const LITERALS: Readonly<Record<string, Value>> = {
+  null: NULL,
+  false: NULL,
+  true: { kind: "constant", value: 1 },
+  string_literal: NONZERO,
+  sizeof_expression: NONZERO,
+};
+
+/** The types of `auto` variables, as their initializers gave them. */
+export const inferredTypes = new WeakMap<Variable, KnownType>();
+
+export function readOf(place: Place, type: KnownType | undefined, syntax?: SyntaxNode): Typed {
+  const traits = { owning: isOwning(type), isPointer: type?.category === "pointer" && !type.type.isArray };
+  return { value: { kind: "read", place: { ...place, ...traits }, syntax }, type };
+}
+
+export function readVariable(builder: Builder, variable: Variable, syntax?: SyntaxNode): Typed {
+  const own = placeOf(variable);
+  const place: Place = variable.isReference ? { kind: "pointee", pointer: read(own), indexed: false } : own;
+  return readOf(place, inferredTypes.get(variable) ?? builder.types.know(variable.type), syntax);
+}
+
+export function operation(operator: string, ...operands: Value[]): Value {
+  return { kind: "operation", operator, operands };
+}
+
+export function withoutParentheses(node: SyntaxNode): SyntaxNode {
+  const inner = node.type === "parenthesized_expression" ? node.children[0] : undefined;
+  return inner && inner.type !== "compound_statement" ? withoutParentheses(inner) : node;
+}
+
+function operatorOf(builder: Builder, node: SyntaxNode): string {
+  const [first] = node.children;
+  return builder.graph.syntax.token(!first || first.first > node.first ? node.first : first.last + 1).text;
+}
+
+/** Emits the side effects of an expression, and returns what is left of it. */
+export function lowerExpression(builder: Builder, node: SyntaxNode | undefined): Typed {
+  if (!node) return NOTHING;
+  const part = (field: string): Typed => lowerExpression(builder, fieldOf(node, field));
+  switch (node.type) {
+    case "identifier":
+    case "type_identifier":
+      return lowerName(builder, builder.word(node), node);
+    case "qualified_identifier":
+      return { value: nonLocal(builder.graph.syntax.token(node.last).text, true) };
+    case "this": {
+      const { owner } = builder.graph;
+      const type = owner && builder.types.pointerTo(builder.types.ofClass(owner, namedType(owner.name)));
+      return { value: builder.useSelf() ?? read({ kind: "global", name: "this" }), type };
+    }
+    case "number_literal": {
+      const text = builder.graph.syntax.tokensOf(node).reduce((digits, token) => digits + token.text, "");
+      const value = Number(text.replace(/'|(?<=[\d.])[uUlL]+$|(?<=\.\d*)f$/g, ""));
+      return { value: Number.isNaN(value) ? UNKNOWN : { kind: "constant", value } };
+    }
+    case "parenthesized_expression":
+      return lowerExpression(builder, node.children[0]);
+    case "compound_statement":
+      return lowerStatementExpression(builder, node);
+    case "comma_expression":
+      part("left");
+      return part("right");
+    case "cast_expression":
+      return { value: part("value").value, type: typeOf(builder, fieldOf(node, "type")) };
+    case "field_expression":
+      return lowerField(builder, node);
+    case "subscript_expression": {
+      const array = part("argument");
+      const index = lowerExpression(builder, fieldOf(node, "indices")?.children[0]).value;
+      const slot = index.kind === "constant" ? index.value : undefined;
+      return readOf(
+        { kind: "pointee", pointer: array.value, indexed: true, slot },
+        builder.types.inner(array.type),
+        node,
+      );
+    }
+    case "pointer_expression":
+      return builder.word(node) === "&"
+        ? addressOf(builder, part("argument"))
+        : dereference(builder, part("argument"), node);
+    case "unary_expression":
+      return { value: operation(builder.word(node).replace("not", "!"), part("argument").value) };
+    case "binary_expression":
+      return lowerBinary(builder, node);
+    case "conditional_expression":
+      return lowerChoice(builder, node);
+    case "assignment_expression":
+      return lowerAssignment(builder, node);
+    case "update_expression": {
+      const target = part("argument");
+      const isPostfix = node.children[0]?.first === node.first;
+      const before = isPostfix ? builder.hold(target.value) : target.value;
+      if (target.value.kind === "read") {
+        builder.assign(target.value.place, operation(operatorOf(builder, node), target.value), node);
+      }
+      return { ...target, value: before };
+    }
+    case "call_expression":
+      return lowerCall(builder, node);
+    case "new_expression":
+      return lowerNew(builder, node);
+    case "delete_expression":
+      return lowerDelete(builder, node);
+    case "lambda_expression":
+      return { value: { kind: "closure", graph: lowerLambda(builder, node) } };
+    case "initializer_list":
+      return construct(builder, undefined, node, node);
+    case "initializer_pair":
+      return part("value");
+    case "compound_literal_expression":
+      return construct(builder, typeOf(builder, fieldOf(node, "type")), fieldOf(node, "value"), node);
+    case "parameter_pack_expansion":
+      return part("pattern");
+    default:
+      return { value: LITERALS[node.type] ?? UNKNOWN };
+  }
+}
+
+export function typeOf(builder: Builder, node: SyntaxNode | undefined): KnownType | undefined {
+  return node && builder.types.know(readType(builder.graph.syntax.tokensOf(node)));
+}
+
+export function addressOf(builder: Builder, { value, type }: Typed): Typed {
+  const address: Value = value.kind === "read" ? { ...value, kind: "address" } : value;
+  return { value: address, type: builder.types.pointerTo(type) };
+}
+
+function dereference(builder: Builder, pointer: Typed, node: SyntaxNode): Typed {
+  return readOf({ kind: "pointee", pointer: pointer.value, indexed: false }, builder.types.inner(pointer.type), node);
+}
+
+function nonLocal(name: string, isQualified: boolean): Value {
+  if (name === "NULL" || isSuccessName(name)) return NULL;
+  const isConstant = looksLikeMacro(name) || /^k[A-Z]/.test(name) || isFailureName(name);
+  const isEnumerator = /^(?:cuda|nccl)[A-Z][a-z]+[A-Z]\w*[A-Z]/.test(name) && isCudaName(name);
+  return !name.startsWith(MARKERS.setting) && (isConstant || isEnumerator || (isQualified && /^[A-Z]/.test(name)))
+    ? { kind: "named", name }
+    : read({ kind: "global", name });
+}
+
+export function lowerName(builder: Builder, name: string, node: SyntaxNode): Typed {
+  const variable = builder.find(name);
+  if (variable) return readVariable(builder, variable, node);
+  const { owner } = builder.graph;
+  const field = owner && builder.symbols.field(owner, name);
+  const self = field && !field.declared.isStatic ? builder.useSelf() : undefined;
+  if (self) {
+    const member = builder.types.member(owner, name);
+    const place: Place = { kind: "field", object: self, name, owner: member.owner };
+    const isReference = field?.declared.type.isReference;
+    return readOf(isReference ? { kind: "pointee", pointer: read(place), indexed: false } : place, member.type, node);
+  }
+  const global = field?.declared ?? builder.symbols.global(name, builder.viewpoint.path);
+  if (global && !(global.type.isConst && global.type.indirections === 0)) {
+    return readOf({ kind: "global", name }, builder.types.know(global.type), node);
+  }
+  const value = nonLocal(name, false);
+  return { value: value.kind === "read" ? { ...value, syntax: node } : value };
+}
+
+/** The object of `x.f` or `x->f`. */
+export function lowerObject(builder: Builder, access: SyntaxNode): Typed {
+  const object = lowerExpression(builder, fieldOf(access, "argument"));
+  return operatorOf(builder, access) === "->" ? { ...object, type: builder.types.inner(object.type) } : object;
+}
+
+function lowerField(builder: Builder, node: SyntaxNode): Typed {
+  const object = lowerObject(builder, node);
+  const name = builder.graph.syntax.token(node.last).text;
+  // An entry of a map stands for its value, as `map[key]` does.
+  if (name === "second") {
+    const isArrow = operatorOf(builder, node) === "->";
+    return isArrow ? readOf({ kind: "pointee", pointer: object.value, indexed: true }, undefined, node) : object;
+  }
+  const { owner, type } = builder.types.field(object.type, name);
+  return readOf({ kind: "field", object: object.value, name, owner }, type, node);
+}
+
+function hasSideEffects(node: SyntaxNode): boolean {
+  return /^(?:call|assignment|update|new|delete)_expression$/.test(node.type) || node.children.some(hasSideEffects);
+}
+
+function logicalOperator(builder: Builder, node: SyntaxNode): "&&" | "||" | undefined {
+  const operator = node.type === "binary_expression" ? operatorOf(builder, node) : "";
+  return operator === "&&" || operator === "and" ? "&&" : operator === "||" || operator === "or" ? "||" : undefined;
+}
+
+function lowerBinary(builder: Builder, node: SyntaxNode): Typed {
+  const [leftNode, rightNode] = [fieldOf(node, "left"), fieldOf(node, "right")];
+  const logical = logicalOperator(builder, node);
+  if (logical && rightNode && hasSideEffects(rightNode)) {
+    return choose(
+      builder,
+      node,
+      () => ({ value: { kind: "constant", value: 1 } }),
+      () => ({ value: NULL }),
+    );
+  }
+  const operator = logical ?? operatorOf(builder, node);
+  const [left, right] = [lowerExpression(builder, leftNode), lowerExpression(builder, rightNode)];
+  // The parser cannot tell the cast in `(Handle)&x` or `(Handle)*p` from arithmetic.
+  if ((operator === "&" || operator === "*") && leftNode && isTypeInParentheses(builder, leftNode)) {
+    return operator === "&" ? addressOf(builder, right) : dereference(builder, right, node);
+  }
+  if (operator === "<<" || operator === "+") noteText(builder, [left.value, right.value], node);
+  return { value: operation(operator, left.value, right.value), type: operator === "<<" ? undefined : left.type };
+}
+
+export function isTypeInParentheses(builder: Builder, node: SyntaxNode): boolean {
+  const inner = node.type === "parenthesized_expression" ? node.children[0] : undefined;
+  if (inner?.type !== "identifier" || builder.find(builder.word(inner))) return false;
+  const name = builder.word(inner);
+  return /_t$|^CU[a-z]/.test(name) || builder.types.know(namedType(name))?.type.name[0] !== name;
+}
+
+/** Streaming or concatenating a C string reads it, as a call would. */
+export function noteText(builder: Builder, values: readonly Value[], node: SyntaxNode): void {
+  const strings = values.filter((value) => {
+    if (value.kind !== "read") return false;
+    if (value.place.kind !== "variable") return value.place.kind === "field";
+    const { type, role } = value.place.variable;
+    return role === "temporary" || /^(?:char|auto)$/.test(type?.name[0] ?? "");
+  });
+  if (strings.length > 0) emitCall(builder, { name: "", callee: { kind: "borrower" }, arguments: strings }, node);
+}
+
+function choose(builder: Builder, condition: SyntaxNode | undefined, ...sides: [() => Typed, () => Typed]): Typed {
+  const result = placeOf(builder.temporary());
+  const [whenTrue, whenFalse, end] = [builder.node(), builder.node(), builder.node()];
+  lowerCondition(builder, condition, { whenTrue, whenFalse });
+  const types = sides.map((side, index) => {
+    builder.add(index === 0 ? whenTrue : whenFalse);
+    const earlier = builder.temporaries.splice(0);
+    const { value, type } = side();
+    builder.assign(result, value);
+    builder.endFullExpression();
+    builder.temporaries.push(...earlier);
+    builder.jump(end);
+    return type;
+  });
+  builder.add(end);
+  return { value: read(result), type: types[0] ?? types[1] };
+}
+
+function lowerChoice(builder: Builder, node: SyntaxNode): Typed {
+  const condition = fieldOf(node, "condition");
+  const side = (field: string) => (): Typed => lowerExpression(builder, fieldOf(node, field) ?? condition);
+  const chosen = choose(builder, condition, side("consequence"), side("alternative"));
+  return chosen.value.kind === "read" ? { ...chosen, value: { ...chosen.value, syntax: node } } : chosen;
+}
+
+function lowerAssignment(builder: Builder, node: SyntaxNode): Typed {
+  const right = lowerExpression(builder, fieldOf(node, "right"));
+  const target = lowerExpression(builder, fieldOf(node, "left"));
+  const operator = operatorOf(builder, node).slice(0, -1);
+  if (target.type?.category === "string") noteText(builder, [right.value], node);
+  if (target.value.kind !== "read") builder.emit({ kind: "escape", values: [right.value], surely: false }, node);
+  else
+    builder.assign(target.value.place, operator ? operation(operator, target.value, right.value) : right.value, node);
+  return target;
+}
+
+export type Targets = Omit<Branch, "kind" | "condition">;
+
+export function lowerCondition(builder: Builder, written: SyntaxNode | undefined, targets: Targets): void {
+  if (!written) return builder.jump(targets.whenTrue);
+  const node = withoutParentheses(written);
+  const logical = logicalOperator(builder, node);
+  if (logical) {
+    const middle: Node = builder.node();
+    const side = logical === "&&" ? "whenTrue" : "whenFalse";
+    lowerCondition(builder, fieldOf(node, "left"), { ...targets, [side]: middle });
+    builder.add(middle);
+    lowerCondition(builder, fieldOf(node, "right"), targets);
+  } else if (node.type === "unary_expression" && builder.word(node) === "!") {
+    lowerCondition(builder, node.children[0], { ...targets, whenTrue: targets.whenFalse, whenFalse: targets.whenTrue });
+  } else {
+    const { value } = lowerExpression(builder, node);
+    builder.temporaries.length = 0;
+    if (value.kind === "constant") builder.jump(value.value ? targets.whenTrue : targets.whenFalse);
+    else builder.emit({ kind: "branch", condition: value, ...targets }, node);
+  }
+}

@@ -1,0 +1,187 @@
+/** The making and ending of objects: constructors, aggregates, `new` and `delete`. */
+import { listedFunction, type ApiFunction } from "../catalog/lookup";
+import { namedType } from "../syntax/declarators";
+import type { ClassOutline } from "../syntax/outline-types";
+import { fieldOf, type SyntaxNode } from "../syntax/parser";
+import type { Builder, Cleanup } from "./builder";
+import { elementOf, NULL, placeOf, read, UNKNOWN, type Place, type Value } from "./graph";
+import { callProject, emitCall, lowerArguments, valuesOf } from "./lower-call";
+import { addressOf, lowerExpression, noteText, typeOf, type Typed } from "./lower-expression";
+import { chooseOverloads } from "./overloads";
+import { isOwning, isSmart, type KnownType } from "./types";
+
+function newObject(builder: Builder, node: SyntaxNode): Value {
+  const variable = builder.temporary();
+  builder.emit({ kind: "create", variable }, node);
+  return read(placeOf(variable));
+}
+
+/** An array, pair or list that holds the values. */
+export function bundle(builder: Builder, values: readonly Value[], node: SyntaxNode): Value {
+  const object = newObject(builder, node);
+  for (const value of values) {
+    if (value.kind !== "constant" && value.kind !== "nonzero") builder.assign(elementOf(object), value, node);
+  }
+  return object;
+}
+
+export function destructorOf(
+  builder: Builder,
+  outline: ClassOutline | undefined,
+  object: Value,
+  syntax: SyntaxNode,
+): Cleanup | undefined {
+  const destructor = outline && builder.symbols.destructor(outline);
+  if (!destructor) return undefined;
+  const callee = { kind: "project", candidates: [destructor] } as const;
+  return { name: destructor.name, callee, receiver: object, role: "destructor", syntax };
+}
+
+/** Runs the constructor on an object that exists, or fills its fields. */
+export function initializeObject(
+  builder: Builder,
+  object: Value,
+  type: KnownType | undefined,
+  items: readonly Typed[],
+  node: SyntaxNode,
+  designators: readonly (string | undefined)[] = [],
+): void {
+  const outline = type?.category === "class" ? type.outline : undefined;
+  const parts = {
+    name: type?.type.name.at(-1) ?? "",
+    receiver: object,
+    arguments: valuesOf(items),
+    role: "constructor",
+  } as const;
+  if (outline && !outline.prototypes.some(({ name }) => name === outline.name) && outline.bases.length === 0) {
+    const fields = outline.fields.filter(({ isStatic }) => !isStatic);
+    items.forEach((item, at) => {
+      const name = designators[at] ?? fields[at]?.name ?? "";
+      builder.assign(fieldPlace(builder, object, outline, name), boundTo(builder, outline, name, item), node);
+    });
+    return;
+  }
+  const candidates = outline ? chooseOverloads(builder.symbols.definitions(outline, outline.name), items) : [];
+  if (candidates.length > 0) callProject(builder, parts, candidates, node);
+  else if (items.length > 0) emitCall(builder, { ...parts, receiver: undefined, callee: { kind: "unknown" } }, node);
+}
+
+function fieldPlace(builder: Builder, object: Value, outline: ClassOutline, name: string): Place {
+  const { owner, type } = builder.types.member(outline, name);
+  return { kind: "field", object, name, owner, owning: isOwning(type) };
+}
+
+function boundTo(builder: Builder, outline: ClassOutline, field: string, item: Typed): Value {
+  return (builder.symbols.field(outline, field)?.declared.type.isReference ? addressOf(builder, item) : item).value;
+}
+
+/** The value of `Type(…)` or `Type{…}`, whose destructor is the caller's business. */
+export function makeValue(
+  builder: Builder,
+  type: KnownType | undefined,
+  items: readonly Typed[],
+  list: SyntaxNode | undefined,
+  node: SyntaxNode,
+): Value {
+  const [first] = items;
+  const isList = list?.type === "initializer_list";
+  const category = type?.type.isArray ? "container" : type?.category;
+  if (isSmart(type)) return first?.value ?? NULL;
+  if (category === "string") {
+    noteText(builder, valuesOf(items), node);
+    return UNKNOWN;
+  }
+  const isCopy = items.length === 1 && first?.type?.category === category && first?.type?.outline === type?.outline;
+  if (first && isCopy && category !== undefined) return first.value;
+  if (category === "container") return bundle(builder, valuesOf(isList ? items : items.slice(1)), node);
+  if (category === "class" || (category === "foreign" && items.length > 0)) {
+    const object = newObject(builder, node);
+    const designators = list?.children.map((child) => fieldOf(child, "designator")?.children[0]);
+    initializeObject(
+      builder,
+      object,
+      type,
+      items,
+      node,
+      designators?.map((name) => name && builder.word(name)),
+    );
+    return object;
+  }
+  if (items.length > 1 || (category === undefined && isList && first)) return bundle(builder, valuesOf(items), node);
+  return first?.value ?? NULL;
+}
+
+/** A temporary. */
+export function construct(
+  builder: Builder,
+  type: KnownType | undefined,
+  list: SyntaxNode | undefined,
+  node: SyntaxNode,
+): Typed {
+  const items = lowerArguments(builder, list);
+  const value = makeValue(builder, type, items, list, node);
+  if (isSmart(type)) builder.emit({ kind: "escape", values: valuesOf(items), surely: true }, node);
+  const isElided = /^(?:init_declarator|return_statement|throw_statement)$/.test(node.parent?.type ?? "");
+  const cleanup =
+    type?.category === "class" && !isElided ? destructorOf(builder, type.outline, value, node) : undefined;
+  if (cleanup) builder.temporaries.push(cleanup);
+  return { value, type };
+}
+
+export function lowerMemberInitializer(
+  builder: Builder,
+  name: string,
+  list: SyntaxNode | undefined,
+  node: SyntaxNode,
+): Typed {
+  const { graph } = builder;
+  const items = lowerArguments(builder, list);
+  const self = builder.useSelf();
+  const field = graph.owner?.fields.find((declared) => declared.name === name);
+  if (!self || !graph.owner) {
+    builder.emit({ kind: "escape", values: valuesOf(items), surely: false }, node);
+  } else if (!field) {
+    graph.delegates ||= name === graph.owner.name;
+    initializeObject(builder, self, builder.types.know(namedType(name)), items, node);
+  } else {
+    const { type } = builder.types.member(graph.owner, name);
+    const isDirect = items.length === 1 && (field.type.isReference || type?.category === "foreign");
+    const value = isDirect
+      ? boundTo(builder, graph.owner, name, items[0] as Typed)
+      : makeValue(builder, type, items, list, node);
+    builder.assign(fieldPlace(builder, self, graph.owner, name), value, node);
+  }
+  return { value: UNKNOWN };
+}
+
+function callOperator(builder: Builder, name: string, values: readonly Value[], node: SyntaxNode): Value {
+  return emitCall(
+    builder,
+    { name, callee: { kind: "api", api: listedFunction(name) as ApiFunction }, arguments: values },
+    node,
+  );
+}
+
+export function lowerNew(builder: Builder, node: SyntaxNode): Typed {
+  const type = typeOf(builder, fieldOf(node, "type"));
+  const items = lowerArguments(builder, fieldOf(node, "arguments"));
+  const placement = fieldOf(node, "placement");
+  const isArray = fieldOf(node, "declarator") !== undefined;
+  const isInPlace = placement !== undefined && builder.graph.syntax.token(placement.last - 1).text !== "nothrow";
+  // The language frees the memory if the constructor throws, so the object is made first and allocated after.
+  const object = isInPlace ? (lowerArguments(builder, placement)[0]?.value ?? UNKNOWN) : newObject(builder, node);
+  if (!isArray) initializeObject(builder, object, type, items, node);
+  const value = isInPlace ? object : callOperator(builder, isArray ? "new[]" : "new", [object], node);
+  // An object of a class that is out of sight may register itself with an owner.
+  if (!isArray && type?.category === "foreign") builder.emit({ kind: "escape", values: [value], surely: false }, node);
+  return { value, type: builder.types.pointerTo(type) };
+}
+
+export function lowerDelete(builder: Builder, node: SyntaxNode): Typed {
+  const isArray = builder.graph.syntax
+    .tokensOf(node)
+    .slice(0, 3)
+    .some(({ text }, at, tokens) => text === "[" && tokens[at - 1]?.text === "delete");
+  callOperator(builder, isArray ? "delete[]" : "delete", [lowerExpression(builder, node.children[0]).value], node);
+  return { value: UNKNOWN };
+}

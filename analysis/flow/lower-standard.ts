@@ -1,0 +1,104 @@
+/** What the C++ standard library, and the compiler's built-ins, do with the values that they are given. */
+import type { Type } from "../syntax/declarators";
+import { MARKERS } from "../syntax/mask";
+import type { SyntaxNode } from "../syntax/parser";
+import type { Builder } from "./builder";
+import { elementOf, NONZERO, NULL, placeOf, read, UNKNOWN, type Value } from "./graph";
+import { emitCall, lowerArguments, valuesOf } from "./lower-call";
+import { addressOf, operation, readOf, type Typed } from "./lower-expression";
+import { bundle, initializeObject } from "./lower-object";
+import { isOwning, isSmart } from "./types";
+
+const CASTS = /^(?:static|reinterpret|const|dynamic|bit)_cast$/;
+const PASS_THROUGH = /^(?:move|forward|launder|as_const|device_pointer_cast|raw_pointer_cast|device_ptr|begin|data)$/;
+const MAY_KEEP = /^(?:thread|jthread|async|bind|function|any|call_once|for_each|invoke|apply|\w*free\w*|\w*delete\w*)$/;
+const BORROWING_NAMESPACES = new Set(["std", "thrust", "cub"]);
+const INSERTS = /^(?:push(?:_back|_front)?|emplace(?:_back|_front)?|insert|try_emplace|insert_or_assign|assign)$/;
+
+/** Undefined, with nothing emitted, if the name is not a standard one. */
+export function lowerStandardFunction(
+  builder: Builder,
+  spelled: Type,
+  list: SyntaxNode | undefined,
+  node: SyntaxNode,
+): Typed | undefined {
+  const name = spelled.name.at(-1) ?? "";
+  const isStandard = BORROWING_NAMESPACES.has(spelled.name[0] ?? "") && spelled.name.length > 1;
+  const isBuiltIn =
+    CASTS.test(name) || /^__(?:builtin_|conditional$|throw$|log$|test_failure$)|^make_(?:unique|shared)$/.test(name);
+  if ((!isStandard && !isBuiltIn) || /^(?:unique_ptr|shared_ptr|vector|array|pair|tuple)$/.test(name)) return undefined;
+  const items = lowerArguments(builder, list);
+  const [first = { value: UNKNOWN }, second] = items;
+  const target = builder.types.know(spelled.templateArguments[0]);
+  if (CASTS.test(name)) return { value: first.value, type: target };
+  if (name === MARKERS.conditional || name === "__builtin_expect" || (PASS_THROUGH.test(name) && !second)) return first;
+  if (name === "__test_failure") return { value: { kind: "named", name: "TEST_FAILURE" } };
+  if (name === MARKERS.throw || name === "rethrow_exception" || name === "throw_with_nested") {
+    builder.emit({ kind: "throw", isRethrow: false }, node);
+    builder.jump(builder.handler);
+    return { value: UNKNOWN };
+  }
+  if (name === "addressof" || name === "ref") return addressOf(builder, first);
+  if (name === "make_pair" || name === "make_tuple") return { value: bundle(builder, valuesOf(items), node) };
+  if (name === "get") return readOf(elementOf(first.value), undefined, node);
+  if (name === "make_unique" || name === "make_shared") {
+    const object = builder.temporary();
+    builder.emit({ kind: "create", variable: object, managed: true }, node);
+    initializeObject(builder, read(placeOf(object)), target, items, node);
+    const pointer = { ...spelled, name: ["std", name === "make_unique" ? "unique_ptr" : "shared_ptr"] };
+    return { value: read(placeOf(object)), type: builder.types.know(pointer) };
+  }
+  if ((name === "exchange" || name === "swap") && first.value.kind === "read" && second) {
+    const old = builder.hold(first.value);
+    builder.assign(first.value.place, second.value, node);
+    if (name === "swap" && second.value.kind === "read") builder.assign(second.value.place, old, node);
+    return { ...first, value: old };
+  }
+  const kind = MAY_KEEP.test(name) ? "unknown" : "borrower";
+  return { value: emitCall(builder, { name, callee: { kind }, arguments: valuesOf(items) }, node) };
+}
+
+/** Undefined, with nothing emitted, if the method is not one of a smart pointer or container. */
+export function lowerStandardMethod(
+  builder: Builder,
+  object: Typed,
+  name: string,
+  items: readonly Typed[],
+  node: SyntaxNode,
+): Typed | undefined {
+  const { value, type } = object;
+  const inner = builder.types.inner(type);
+  if (isSmart(type) && value.kind === "read") {
+    const held = name === "release" ? builder.hold(value) : value;
+    if (name === "reset") builder.emit({ kind: "escape", values: [value], surely: true }, node);
+    if (name === "release" || name === "reset") builder.assign(value.place, items[0]?.value ?? NULL, node);
+    if (/^(?:get|release|reset)$/.test(name)) return { value: held, type: builder.types.pointerTo(inner) };
+  }
+  if (type && type.category !== "container") return undefined;
+  if (/^(?:at|front|back|top|value)$/.test(name)) return readOf(elementOf(value), inner, node);
+  if (/^(?:data|c?r?begin|find)$/.test(name)) {
+    return { value: operation("+", value, UNKNOWN), type: builder.types.pointerTo(inner) };
+  }
+  if (!type) return undefined;
+  if (INSERTS.test(name)) {
+    insert(builder, object, name, items, node);
+    return readOf(elementOf(value), inner, node);
+  }
+  if (name === "swap" && items[0]) {
+    builder.emit({ kind: "escape", values: [value, items[0].value], surely: true }, node);
+  }
+  if (name === "empty") return { value: operation("!", operation("size", value)) };
+  return { value: name === "size" ? operation("size", value) : name.endsWith("end") ? NONZERO : UNKNOWN };
+}
+
+function insert(builder: Builder, container: Typed, name: string, items: readonly Typed[], node: SyntaxNode): void {
+  const element = builder.types.inner(container.type);
+  const values: Value[] = valuesOf(items);
+  const makesObject = isOwning(element) || (element?.category === "foreign" && element.type.name.length > 1);
+  const isReady = items.length === 1 && items[0]?.type?.category === "class";
+  if ((makesObject && !isReady) || (name === "insert" && items.length > 2)) {
+    builder.emit({ kind: "escape", values, surely: isOwning(element) }, node);
+  } else {
+    builder.assign(elementOf(container.value), values.at(-1) ?? UNKNOWN, node);
+  }
+}

@@ -1,0 +1,252 @@
+import { MARKERS } from "../syntax/mask";
+import { fieldOf, isStatement, type SyntaxNode } from "../syntax/parser";
+import { Unreadable } from "../syntax/unreadable";
+import type { Builder } from "./builder";
+import { elementOf, UNKNOWN, type Node, type Value } from "./graph";
+import { bind, lowerDeclaration } from "./lower-declaration";
+import { addressOf, lowerCondition, lowerExpression, operation, readOf, readVariable } from "./lower-expression";
+import type { Targets, Typed } from "./lower-expression";
+
+const JUMP = /^(?:return|goto|throw|break|continue)$/;
+
+export function lowerStatement(builder: Builder, node: SyntaxNode | undefined): void {
+  if (!node) return;
+  const { syntax, statements } = builder.graph;
+  const isSpelled = !node.parent || !syntax.token(node.parent.first).macro;
+  const entry = isSpelled ? builder.emit({ kind: "skip" }, node) : undefined;
+  if (node.hasError && node.type !== "compound_statement") lowerBroken(builder, node);
+  else lowerSound(builder, node);
+  if (entry) statements.set(node, { entry, exit: builder.emit({ kind: "skip" }, node) });
+}
+
+/** Whatever a statement that does not parse mentions may be released or kept by it. */
+function lowerBroken(builder: Builder, node: SyntaxNode): void {
+  const tokens = builder.graph.syntax.tokensOf(node);
+  if (tokens.some(({ text }) => JUMP.test(text))) throw new Unreadable("it has a syntax error");
+  const values: Value[] = [];
+  for (const name of new Set(tokens.map(({ text }) => text))) {
+    const variable = builder.find(name);
+    if (variable) values.push(addressOf(builder, readVariable(builder, variable)).value);
+  }
+  const self = builder.useSelf();
+  builder.emit({ kind: "escape", values: self ? [...values, self] : values, surely: true }, node);
+}
+
+function lowerSound(builder: Builder, node: SyntaxNode): void {
+  switch (node.type) {
+    case "compound_statement":
+      return inScope(builder, () => lowerAll(builder, node.children));
+    case "expression_statement":
+      lowerExpression(builder, node.children[0]);
+      return builder.endFullExpression();
+    case "declaration":
+      lowerDeclaration(builder, node);
+      return builder.endFullExpression();
+    case "init_statement":
+    case "attributed_statement":
+    case "else_clause":
+      return lowerStatement(builder, node.children.at(-1));
+    case "if_statement":
+      return lowerIf(builder, node);
+    case "while_statement":
+    case "for_statement":
+    case "do_statement":
+    case "for_range_loop":
+      return inScope(builder, () => lowerLoop(builder, node));
+    case "switch_statement":
+      return inScope(builder, () => lowerSwitch(builder, node));
+    case "try_statement":
+      return lowerTry(builder, node);
+    case "labeled_statement": {
+      const label = builder.label(builder.word(node));
+      if (label.index < 0) builder.add(label);
+      return lowerStatement(builder, node.children[1]);
+    }
+    case "case_statement":
+      throw new Unreadable("it has a case label inside a nested block");
+    case "struct_specifier":
+    case "class_specifier":
+      return;
+    default:
+      return lowerJump(builder, node);
+  }
+}
+
+function lowerJump(builder: Builder, node: SyntaxNode): void {
+  const [operand] = node.children;
+  if (node.type === "return_statement") {
+    const { value } = lowerExpression(builder, operand);
+    builder.temporaries.length = 0;
+    builder.emit({ kind: "return", value: operand && value, isExplicit: true }, node);
+    builder.leaveTo({ node: builder.returned, depth: 0 });
+  } else if (node.type === "throw_statement") {
+    builder.emit({ kind: "escape", values: [lowerExpression(builder, operand).value], surely: false }, node);
+    builder.temporaries.length = 0;
+    builder.emit({ kind: "throw", isRethrow: !operand }, node);
+    builder.jump(builder.handler);
+  } else if (node.type === "goto_statement" && operand) {
+    builder.emit({ kind: "goto", label: builder.word(operand) }, node);
+    builder.jump(builder.label(builder.word(operand)));
+  } else if (node.type === "break_statement" || node.type === "continue_statement") {
+    const target = node.type === "break_statement" ? builder.breakTarget : builder.continueTarget;
+    if (target) builder.leaveTo(target);
+    else builder.emit({ kind: "terminate" }, node);
+  }
+}
+
+function lowerAll(builder: Builder, nodes: readonly SyntaxNode[]): void {
+  for (const node of nodes) lowerStatement(builder, node);
+}
+
+function inScope<Result>(builder: Builder, lower: () => Result): Result {
+  builder.enterScope();
+  const result = lower();
+  builder.leaveScope();
+  return result;
+}
+
+/** GCC's `({ …; value; })`. */
+export function lowerStatementExpression(builder: Builder, block: SyntaxNode): Typed {
+  const last = block.children.at(-1);
+  const hasValue = last?.type === "expression_statement" && !last.hasError;
+  return inScope(builder, () => {
+    lowerAll(builder, hasValue ? block.children.slice(0, -1) : block.children);
+    const result = hasValue ? lowerExpression(builder, last.children[0]) : { value: UNKNOWN };
+    return { ...result, value: builder.hold(result.value) };
+  });
+}
+
+/** The condition of an `if` or `while`, which may declare a variable. */
+function lowerClause(builder: Builder, clause: SyntaxNode | undefined, targets: Targets): void {
+  if (clause?.type !== "condition_clause") return lowerCondition(builder, clause, targets);
+  lowerStatement(builder, fieldOf(clause, "initializer"));
+  const test = fieldOf(clause, "value");
+  if (test?.type !== "declaration") return lowerCondition(builder, test, targets);
+  const variable = lowerDeclaration(builder, test);
+  builder.emit(
+    { kind: "branch", condition: variable ? readVariable(builder, variable).value : UNKNOWN, ...targets },
+    test,
+  );
+}
+
+function endsInJump(statement: SyntaxNode | undefined): boolean {
+  if (statement?.type === "compound_statement") return endsInJump(statement.children.at(-1));
+  return /^(?:return|throw|goto)_statement$/.test(statement?.type ?? "");
+}
+
+function lowerIf(builder: Builder, node: SyntaxNode): void {
+  const { syntax } = builder.graph;
+  const [consequence, alternative] = [fieldOf(node, "consequence"), fieldOf(node, "alternative")?.children[0]];
+  const isPreprocessor = syntax.token(node.first + 2).text === MARKERS.conditional;
+  const lowerSide = (side: SyntaxNode | undefined): void => {
+    if (!isPreprocessor) inScope(builder, () => lowerStatement(builder, side));
+    else if (side?.type === "compound_statement") lowerAll(builder, side.children);
+    else lowerStatement(builder, side);
+  };
+  const lowerBoth = (): void => {
+    const [whenTrue, whenFalse, end] = [builder.node(), builder.node(), builder.node()];
+    const isCheck = !alternative && (syntax.token(node.first).macro !== undefined || endsInJump(consequence));
+    lowerClause(builder, fieldOf(node, "condition"), { whenTrue, whenFalse, handler: isCheck ? whenTrue : undefined });
+    builder.add(whenTrue);
+    lowerSide(consequence);
+    builder.jump(end);
+    builder.add(whenFalse);
+    lowerSide(alternative);
+    builder.add(end);
+  };
+  if (isPreprocessor) lowerBoth();
+  else inScope(builder, lowerBoth);
+}
+
+function withTargets(builder: Builder, onBreak: Node, onContinue: Node | undefined, lower: () => void): void {
+  const { breakTarget, continueTarget, depth } = builder;
+  builder.breakTarget = { node: onBreak, depth };
+  if (onContinue) builder.continueTarget = { node: onContinue, depth };
+  lower();
+  Object.assign(builder, { breakTarget, continueTarget });
+}
+
+/** The test is lowered twice, as the first round and the later ones know different things. */
+function lowerLoop(builder: Builder, node: SyntaxNode): void {
+  const initializer = fieldOf(node, "initializer");
+  if (initializer && (isStatement(initializer) || initializer.type === "init_statement"))
+    lowerStatement(builder, initializer);
+  else lowerExpression(builder, initializer);
+  const declarator = fieldOf(node, "declarator");
+  const range = declarator && lowerExpression(builder, fieldOf(node, "right"));
+  const [body, again, done] = [builder.node(), builder.node(), builder.node()];
+  const test = (targets: Targets): void => {
+    if (range) builder.emit({ kind: "branch", condition: UNKNOWN, ...targets }, declarator);
+    else lowerClause(builder, fieldOf(node, "condition"), targets);
+  };
+  if (node.type !== "do_statement") test({ whenTrue: body, whenFalse: done, unlikely: done });
+  builder.add(body);
+  withTargets(builder, done, again, () =>
+    inScope(builder, () => {
+      if (range)
+        bind(builder, node, declarator, readOf(elementOf(range.value), builder.types.inner(range.type), declarator));
+      lowerStatement(builder, fieldOf(node, "body"));
+    }),
+  );
+  builder.add(again);
+  lowerExpression(builder, fieldOf(node, "update"));
+  test({ whenTrue: body, whenFalse: done, repeats: true });
+  builder.add(done);
+  const runsOnce = node.type === "do_statement" && again.next === done;
+  if (!runsOnce) builder.emit({ kind: "loopEnd", first: body }, node);
+}
+
+function lowerSwitch(builder: Builder, node: SyntaxNode): void {
+  const clause = fieldOf(node, "condition");
+  lowerStatement(builder, fieldOf(clause, "initializer"));
+  const subject = builder.hold(lowerExpression(builder, fieldOf(clause, "value")).value);
+  const body = fieldOf(node, "body")?.children ?? [];
+  const cases = new Map(body.filter(({ type }) => type === "case_statement").map((item) => [item, builder.node()]));
+  const done = builder.node();
+  const fallback = [...cases].find(([item]) => !fieldOf(item, "value"))?.[1];
+  const labelled = [...cases].filter(([item]) => fieldOf(item, "value"));
+  labelled.forEach(([item, whenTrue], at) => {
+    const condition = operation("==", subject, lowerExpression(builder, fieldOf(item, "value")).value);
+    const whenFalse = builder.node();
+    // With no default, the cases are taken to cover every value that occurs.
+    const unlikely = !fallback && at > 0 && at === labelled.length - 1 ? whenFalse : undefined;
+    builder.emit({ kind: "branch", condition, whenTrue, whenFalse, unlikely }, item.children[0]);
+    builder.add(whenFalse);
+  });
+  builder.jump(fallback ?? done);
+  withTargets(builder, done, undefined, () => {
+    for (const item of body) {
+      const label = cases.get(item);
+      if (label) builder.add(label);
+      if (!label || item.hasError) lowerStatement(builder, item);
+      else
+        lowerAll(
+          builder,
+          item.children.filter((child) => child.field !== "value"),
+        );
+    }
+  });
+  builder.add(done);
+}
+
+/** Types of exceptions are not followed: any handler may catch, and one of them does. */
+function lowerTry(builder: Builder, node: SyntaxNode): void {
+  const clauses = node.children.filter(({ type }) => type === "catch_clause");
+  const [outer, dispatch, done] = [builder.handler, builder.node(), builder.node()];
+  builder.handler = dispatch;
+  lowerStatement(builder, fieldOf(node, "body"));
+  builder.handler = outer;
+  builder.jump(done);
+  builder.add(dispatch);
+  const { role, body } = builder.graph;
+  clauses.forEach((clause, at) => {
+    const [whenTrue, whenFalse] = [builder.node({ kind: "catch" }, clause.children[0]), builder.node()];
+    if (at < clauses.length - 1) builder.emit({ kind: "branch", condition: UNKNOWN, whenTrue, whenFalse }, clause);
+    builder.add(whenTrue);
+    lowerStatement(builder, fieldOf(clause, "body"));
+    // The handler of a constructor's function-try-block throws again by itself.
+    builder.jump(role === "constructor" && node.parent === body ? outer : done);
+    builder.add(whenFalse);
+  });
+  builder.add(done);
+}

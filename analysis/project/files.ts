@@ -1,0 +1,118 @@
+import { posix } from "node:path";
+import type { Dependencies, Table } from "../memo";
+import type { SourceReader } from "../source";
+import { readDirectives, type Directives, type Include } from "../syntax/directives";
+import { readOutline } from "../syntax/outline";
+import type { Outline } from "../syntax/outline-types";
+import { fileName, keys, NameIndex } from "./name-index";
+
+/** A header that hundreds of files include learns nothing more from the rest of them. */
+const MAX_INCLUDERS = 8;
+
+export function isHeader(path: string): boolean {
+  return !/\.(?:c|cc|cpp|cxx|cu|c\+\+)$/i.test(path);
+}
+
+/** How many folders lie between two files, upward steps counting most. */
+export function distance(from: string, to: string): number {
+  const [source, target] = [from.split("/").slice(0, -1), to.split("/").slice(0, -1)];
+  let shared = 0;
+  while (shared < source.length && source[shared] === target[shared]) shared++;
+  return (source.length - shared) * 100 + target.length - shared;
+}
+
+export function nearestFirst(from: string, paths: readonly string[]): string[] {
+  return paths.toSorted((one, other) => distance(from, one) - distance(from, other));
+}
+
+/** The project's files, and which of them each one can see, with no build. */
+export class Files {
+  readonly index: NameIndex;
+  readonly text: Table<string, string | undefined>;
+  readonly directives: Table<string, Directives>;
+  readonly outline: Table<string, Outline>;
+  /** All that a file includes, directly or not, in order, starting with itself. */
+  readonly included: Table<string, ReadonlySet<string>>;
+  /** The files that include a header directly, nearest first. */
+  readonly includers: Table<string, readonly string[]>;
+  /** For each nearby source file that includes a header, all that it includes. */
+  readonly contexts: Table<string, readonly ReadonlySet<string>[]>;
+  /** The included files that the index does not cover. */
+  readonly unlisted: Table<string, readonly string[]>;
+  private readonly direct: Table<string, readonly string[]>;
+
+  constructor(
+    private readonly reader: SourceReader,
+    dependencies: Dependencies,
+  ) {
+    this.index = new NameIndex(reader, dependencies);
+    this.text = dependencies.table((path) => reader.read(path));
+    this.directives = dependencies.table((path) => readDirectives(path, this.text.get(path) ?? ""));
+    this.outline = dependencies.table((path) => readOutline(path, this.text.get(path) ?? ""));
+    this.direct = dependencies.table((path) =>
+      this.directives.get(path).includes.flatMap((include) => this.resolve(path, include) ?? []),
+    );
+    this.included = dependencies.table((path) => this.closure(path));
+    this.unlisted = dependencies.table((path) => [...this.included.get(path)].filter((file) => !this.index.has(file)));
+    this.includers = dependencies.table((path) =>
+      nearestFirst(path, this.index.files(keys.includeOf(fileName(path)))).filter((file) =>
+        this.direct.get(file).includes(path),
+      ),
+    );
+    this.contexts = dependencies.table((path) => this.findContexts(path));
+  }
+
+  changed(path: string): void {
+    this.text.invalidate(path);
+    this.index.fileChanged(path);
+  }
+
+  isC(path: string): boolean {
+    return (this.reader.language?.(path) ?? (path.endsWith(".c") ? "c" : "c++")) === "c";
+  }
+
+  /** The files that may define a name and that `from` includes; failing those, the ones that its includers do. */
+  inReach(from: string, key: string): string[] {
+    const candidates = this.index.files(key);
+    const included = this.included.get(from);
+    const own = [...candidates.filter((file) => included.has(file)), ...this.unlisted.get(from)];
+    if (own.length > 0 || candidates.length === 0) return own;
+    const contexts = this.contexts.get(from);
+    return candidates.filter((file) => contexts.some((context) => context.has(file)));
+  }
+
+  private resolve(from: string, { target, quoted }: Include): string | undefined {
+    const beside = posix.join(posix.dirname(from), target);
+    const candidates = this.index.files(keys.file(fileName(target)));
+    const exists = (path: string): boolean => candidates.includes(path) || this.text.get(path) !== undefined;
+    if (quoted && exists(beside)) return beside;
+    for (const folder of this.reader.includeFolders?.(from) ?? []) {
+      // The toolkit's own headers say nothing that the catalog does not.
+      const path = posix.join(folder, target);
+      if (exists(path) && (candidates.includes(path) || !exists(posix.join(folder, "cuda_runtime_api.h")))) return path;
+    }
+    const suffix = `/${posix.normalize(target).replace(/^(?:\.\.\/)+/, "")}`;
+    const matches = candidates.filter((path) => path.endsWith(suffix) && path !== from);
+    return nearestFirst(from, matches)[0];
+  }
+
+  private closure(start: string): Set<string> {
+    const seen = new Set<string>();
+    const pending = [start];
+    for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
+      if (seen.has(path)) continue;
+      seen.add(path);
+      pending.push(...this.direct.get(path).toReversed());
+    }
+    return seen;
+  }
+
+  private findContexts(header: string): ReadonlySet<string>[] {
+    const above = new Set([header]);
+    for (const path of above) {
+      for (const includer of this.includers.get(path)) if (above.size <= MAX_INCLUDERS) above.add(includer);
+    }
+    above.delete(header);
+    return [...above].map((path) => this.included.get(path));
+  }
+}

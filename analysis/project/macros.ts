@@ -1,0 +1,84 @@
+import { ENDS_PROCESS } from "../catalog/language";
+import { isCudaName, isSuccessName, listedFunction } from "../catalog/lookup";
+import type { Dependencies, Table } from "../memo";
+import type { Macro } from "../syntax/directives";
+import type { Files } from "./files";
+import { keys } from "./name-index";
+import { wellKnownMacro } from "./well-known-macros";
+
+/** The definitions in reach of a name; `chosen` is undefined if there are none or they disagree. */
+export interface MacroChoice {
+  readonly candidates: readonly Macro[];
+  readonly chosen: Macro | undefined;
+}
+
+const NONE: MacroChoice = { candidates: [], chosen: undefined };
+/** Compatibility headers redefine these for other compilers and languages. */
+const NEVER_EXPANDED = /^(?:NULL|nullptr|true|false|new|delete|try|catch|throw|assert|__\w+__)$/;
+/** How many macros deep two definitions are compared. */
+const COMPARISON_DEPTH = 4;
+
+function preferUsual(macros: readonly Macro[]): readonly Macro[] {
+  return macros.some((macro) => !macro.unusual) ? macros.filter((macro) => !macro.unusual) : macros;
+}
+
+/** `#define cudaMemcpy hipMemcpy`: the code still means the CUDA call. */
+function renamesCuda({ name, body }: Macro): boolean {
+  return isCudaName(name) && body.some(({ text }) => /^(?:hip|musa|roc|HIP|MUSA|mu[A-Z])/.test(text));
+}
+
+/** Finds the definition that a macro has at a place in a file. */
+export class Macros {
+  private readonly fromHeaders: Table<string, Table<string, MacroChoice>>;
+
+  constructor(
+    private readonly files: Files,
+    dependencies: Dependencies,
+  ) {
+    this.fromHeaders = dependencies.table((path) =>
+      dependencies.table((name) => this.choose(path, this.definitionsInHeaders(path, name))),
+    );
+  }
+
+  lookup(path: string, name: string, offset: number): Macro | undefined {
+    const { candidates, chosen } = this.choice(path, name, offset);
+    return candidates.length > 0 ? chosen : wellKnownMacro(name);
+  }
+
+  choice(path: string, name: string, offset: number): MacroChoice {
+    const own = this.files.directives.get(path).macros.get(name) ?? [];
+    const isDefined = own.length > 0 || this.files.index.files(keys.macro(name)).length > 0;
+    if (!isDefined && this.files.unlisted.get(path).length === 0) return NONE;
+    if (NEVER_EXPANDED.test(name) || listedFunction(name) || isSuccessName(name)) return NONE;
+    const active = own.filter((macro) => macro.span.end <= offset && offset < macro.undefinedAt && !renamesCuda(macro));
+    return active.length > 0 ? this.choose(path, preferUsual(active)) : this.fromHeaders.get(path).get(name);
+  }
+
+  private definitionsInHeaders(path: string, name: string): readonly Macro[] {
+    const definitions = this.files
+      .inReach(path, keys.macro(name))
+      .flatMap((file) => (file === path ? [] : (this.files.directives.get(file).macros.get(name) ?? [])))
+      .filter((macro) => macro.undefinedAt === Infinity && !renamesCuda(macro));
+    return preferUsual(definitions);
+  }
+
+  private choose(path: string, candidates: readonly Macro[]): MacroChoice {
+    if (candidates.length <= 1) return { candidates, chosen: candidates[0] };
+    const meanings = new Set(candidates.map((macro) => [...this.exits(path, macro, COMPARISON_DEPTH)].sort().join()));
+    return { candidates, chosen: meanings.size === 1 ? candidates[0] : undefined };
+  }
+
+  /** The ways out that a definition spells: definitions agree if these do. */
+  private exits(path: string, macro: Macro, depth: number, found = new Set<string>()): Set<string> {
+    for (const { kind, text } of macro.body) {
+      if (kind !== "name") continue;
+      if (text === "throw" || text === "return" || text === "goto") found.add(text);
+      else if (ENDS_PROCESS.has(text) || text === "assert") found.add("end");
+      else if (depth > 0 && text !== macro.name) {
+        const inner = this.files.directives.get(path).macros.get(text) ?? this.definitionsInHeaders(path, text);
+        if (inner[0]) this.exits(path, inner[0], depth - 1, found);
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,216 @@
+/** What classes and the rest of the project do with the resources that fields and globals hold. */
+import { listedFunction } from "../catalog/lookup";
+import type { ResourceKind, Setting } from "../catalog/types";
+import type { Call, Graph, Value } from "../flow/graph";
+import type { Dependencies, Table } from "../memo";
+import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
+import { RELEASING_NAME } from "../walk/call";
+import type { Lessons } from "../walk/context";
+import type { Home } from "../walk/function-facts";
+import { summarize } from "../walk/summarize";
+import { pointersIn, type Location, type Term } from "../walk/terms";
+import { isHeader } from "./files";
+import type { Project } from "./project";
+
+/** A field whose name more functions than this use is taken to be released by one of them. */
+const MAX_USERS = 200;
+
+function memberIn(value: Value): string | undefined {
+  const place = value.kind === "read" || value.kind === "address" ? value.place : undefined;
+  const object = place?.kind === "field" && place.object.kind === "read" ? place.object.place : undefined;
+  return place?.kind === "field" && object?.kind === "variable" && object.variable.role === "this"
+    ? place.name
+    : undefined;
+}
+
+function unknownCalls({ nodes }: Graph): Call[] {
+  return nodes.flatMap(({ instruction }) =>
+    instruction.kind === "call" && instruction.callee.kind === "unknown" && !instruction.receiver ? instruction : [],
+  );
+}
+
+function isAt(location: Location, home: Home): boolean {
+  if (location.kind === "pointee") return comesFrom(location.object, home);
+  if (location.kind === "variable" || location.name !== home.name) return false;
+  // A field of a class that could not be told may be this one.
+  return (
+    location.kind === "global" ||
+    home.kind === "global" ||
+    typeof location.owner !== "object" ||
+    location.owner.name === home.owner.name
+  );
+}
+
+function comesFrom(term: Term, home: Home): boolean {
+  return pointersIn(term).some((pointer) => "location" in pointer && isAt(pointer.location, home));
+}
+
+export class Ownership {
+  /** The destructor and the methods that it calls; undefined if one of them is out of sight. */
+  readonly teardown: Table<ClassOutline, readonly FunctionOutline[] | undefined>;
+  readonly lessons: Table<ClassOutline, Lessons>;
+  /** The files that include a file, directly or not, and itself. */
+  private readonly audience: Table<string, readonly string[]>;
+
+  constructor(
+    private readonly project: Project,
+    dependencies: Dependencies,
+  ) {
+    this.teardown = dependencies.table((owner) => this.findTeardown(owner));
+    this.lessons = dependencies.table((owner) => this.learn(owner));
+    this.audience = dependencies.table((path) => {
+      const files = new Set([path]);
+      for (const file of files) for (const includer of project.files.includers.get(file)) files.add(includer);
+      return [...files];
+    });
+  }
+
+  cleansUp(owner: ClassOutline, field: string): boolean {
+    return this.teardown.get(owner)?.some(({ mentions }) => mentions.has(field)) ?? true;
+  }
+
+  /** Whether any function may release what the field or global holds, or hands it on. `acquirer` fills it. */
+  isReleasedSomewhere(home: Home, acquirer: FunctionOutline): boolean {
+    if (home.kind === "field" && !this.teardown.get(home.owner)) return true;
+    const users = this.usersOf(home, acquirer);
+    if (!users) return true;
+    const inTeardown = home.kind === "field" ? this.teardown.get(home.owner) : [];
+    return users.some((outline) => {
+      const isOwn = outline === acquirer || (home.kind === "field" && outline.name === home.owner.name);
+      // Releasing the old value to make room for a new one, or undoing a failed start, does not release the last one.
+      const countsAnyway = inTeardown?.includes(outline) || (home.kind === "global" && outline === acquirer);
+      return (!isOwn || countsAnyway) && this.releases(outline, home);
+    });
+  }
+
+  /** A function, other than `acquirer`, that takes the struct and releases another of its fields. */
+  destroyFunction(owner: ClassOutline, acquirer: FunctionOutline): FunctionOutline | undefined {
+    const { path } = acquirer.span;
+    const takesStruct = ({ parameters }: FunctionOutline): boolean =>
+      parameters.some(
+        ({ type }) => this.project.symbols.resolve(type, { path, scope: acquirer.scope }).outline === owner,
+      );
+    return this.project.files.outline
+      .get(path)
+      .functions.filter((outline) => outline !== acquirer && RELEASING_NAME.test(outline.name) && takesStruct(outline))
+      .find((outline) =>
+        owner.fields.some(
+          ({ name }) => outline.mentions.has(name) && this.releases(outline, { kind: "field", name, owner }),
+        ),
+      );
+  }
+
+  private usersOf(home: Home, acquirer: FunctionOutline): FunctionOutline[] | undefined {
+    const { files } = this.project;
+    const declaredIn = home.kind === "field" ? home.owner.body.path : acquirer.span.path;
+    const global = home.kind === "global" ? this.project.symbols.global(home.name, declaredIn) : undefined;
+    // Any file may name a global that is not static.
+    if (home.kind === "global" && (!global || (!global.isStatic && acquirer.name !== "main"))) return undefined;
+    const paths = isHeader(declaredIn) ? this.audience.get(declaredIn) : [declaredIn];
+    const using = (name: string): FunctionOutline[] =>
+      paths
+        .filter((path) => files.text.get(path)?.includes(name))
+        .flatMap((path) => files.outline.get(path).functions.filter(({ mentions }) => mentions.has(name)));
+    const direct = using(home.name);
+    const getters = direct.filter((outline) => outline.mentions.has("return") && this.returns(outline, home));
+    const mayRelease = ({ mentions }: FunctionOutline): boolean =>
+      [...mentions].some((name) => RELEASING_NAME.test(name) || listedFunction(name)?.releases.length);
+    if (getters.some(({ name }) => name.startsWith("operator") || RELEASING_NAME.test(name))) return undefined;
+    const users = [...new Set([...direct, ...getters.flatMap(({ name }) => using(name).filter(mayRelease))])];
+    return users.length > MAX_USERS ? undefined : users;
+  }
+
+  private returns(outline: FunctionOutline, home: Home): boolean {
+    return this.project.knowledge.summary(outline)?.outcomes.some(({ result }) => comesFrom(result, home)) ?? false;
+  }
+
+  private releases(outline: FunctionOutline, home: Home): boolean {
+    const graph = this.project.graph(outline);
+    if (!graph) return true;
+    let found = false;
+    const acquired = new Set<string>();
+    const watch = (inner: Graph): boolean => {
+      const summary = summarize(inner, this.project.knowledge, {
+        release: (term) => {
+          found ||= comesFrom(term, home) || pointersIn(term).some(({ key }) => acquired.has(key));
+        },
+        written: (location, value) => {
+          // Given to a smart pointer or another object's field, which may release it.
+          found ||= comesFrom(value, home) && value.kind !== "address" && location.owning === true;
+        },
+        visit: (_, state) => {
+          for (const { location, value } of state.cells.values()) {
+            if (isAt(location, home)) for (const { key } of pointersIn(value)) acquired.add(key);
+          }
+        },
+      });
+      const keeps = summary?.outcomes.some(({ effects }) =>
+        effects.some(({ kind, term }) => kind === "kept" && comesFrom(term, home)),
+      );
+      return !summary || keeps === true || inner.lambdas.some(watch);
+    };
+    return watch(graph) || found;
+  }
+
+  private findTeardown(owner: ClassOutline): FunctionOutline[] | undefined {
+    const { symbols, files } = this.project;
+    files.outline.get(owner.body.path);
+    const declared = owner.prototypes.find(({ name }) => name === `~${owner.name}`);
+    if (!declared || declared.specifiers.has("default")) return [];
+    const destructor = symbols.destructor(owner);
+    if (!destructor) return this.isDefaultedOutside(owner) ? [] : undefined;
+    const found = new Set([destructor]);
+    for (const { mentions } of found) {
+      for (const name of mentions) {
+        const method = name === owner.name ? undefined : symbols.method(owner, name);
+        for (const outline of method ? symbols.definitions(method.owner, name) : []) found.add(outline);
+      }
+    }
+    return [...found];
+  }
+
+  private isDefaultedOutside(owner: ClassOutline): boolean {
+    const { files } = this.project;
+    const isDefaultedIn = (path: string): boolean =>
+      files.outline
+        .get(path)
+        .prototypes.some(({ name, specifiers }) => name === `~${owner.name}` && specifiers.has("default"));
+    return [owner.body.path, ...files.includers.get(owner.body.path)].some(
+      (path) => files.text.get(path)?.includes(`~${owner.name}`) && isDefaultedIn(path),
+    );
+  }
+
+  private learn(owner: ClassOutline): Lessons {
+    const resources = new Map<string, ResourceKind>();
+    const settings = new Map<string, Setting>();
+    const destructor = this.teardown.get(owner)?.[0];
+    const graph = destructor && this.project.graph(destructor);
+    for (const { name, arguments: values } of graph ? unknownCalls(graph) : []) {
+      const members = values.map(memberIn);
+      members.forEach((member, argument) => {
+        if (member === undefined) return;
+        if (!RELEASING_NAME.test(name)) {
+          settings.set(member, {
+            shape: "setting",
+            id: name,
+            noun: `what ${name} sets`,
+            get: [],
+            set: [{ name, argument }],
+          });
+        } else if (argument === members.findLastIndex(Boolean)) {
+          const release = [{ name, argument, arity: values.length, byAddress: values[argument]?.kind === "address" }];
+          resources.set(member, {
+            id: name,
+            noun: "resource",
+            type: "",
+            representation: "opaque",
+            livesInContext: false,
+            acquire: [],
+            release,
+          });
+        }
+      });
+    }
+    return { resources, settings };
+  }
+}

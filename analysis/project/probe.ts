@@ -1,0 +1,81 @@
+/** Finds what a check macro does on failure by walking one use of it, exactly as a function's would be. */
+import type { Node } from "../flow/graph";
+import { lowerFunction } from "../flow/lower-function";
+import type { Span } from "../source";
+import type { Macro } from "../syntax/directives";
+import { Expander, place } from "../syntax/expand";
+import { FunctionSyntax } from "../syntax/function-syntax";
+import { lex } from "../syntax/lexer";
+import { outlineOfMacro } from "../syntax/macro-outline";
+import { mask } from "../syntax/mask";
+import { Unreadable } from "../syntax/unreadable";
+import { truthOf } from "../walk/facts";
+import { stepsSince, type Step } from "../walk/steps";
+import { BudgetExceeded, createContext, walk } from "../walk/walker";
+import type { Project } from "./project";
+
+export type Ending = "throw" | "return" | "goto" | "terminate" | "continue";
+
+export interface Probe {
+  readonly endings: readonly Ending[];
+  /** The `throw`, `return`, `goto` or call that decides. */
+  readonly places: readonly Span[];
+}
+
+function innermost(step: Step): Step {
+  const inner = step.inner?.at(-1);
+  return inner ? innermost(inner) : step;
+}
+
+/** Undefined if the macro does not look at the status of its first argument. */
+export function probeCheck(project: Project, path: string, offset: number, macro: Macro): Probe | undefined {
+  const own = outlineOfMacro(macro);
+  if (!own || !macro.parameters?.length) return undefined;
+  const others = macro.parameters.slice(1, macro.variadic ? -1 : undefined).map((_, at) => `probe${at}`);
+  const labels = others.map((label) => `${label}: return;`).join(" ");
+  const use = `{ ${macro.name}(${["cuCtxSynchronize()", ...others].join()}); return; ${labels} }`;
+  const endings = new Map<Ending, Span | undefined>();
+  let isTested = false;
+  try {
+    const expander = new Expander((name) => project.macros.lookup(path, name, offset));
+    const tokens = mask(expander.expand(lex(use).map((token) => place(path, token))), false);
+    const syntax = new FunctionSyntax(tokens, project.parser.parseBlock(tokens));
+    const graph = lowerFunction({ ...own, parameters: [], span: { ...own.span, path } }, syntax, project.symbols);
+    const spelled = (node: Node | undefined): Span | undefined => {
+      const token = node?.syntax && syntax.token(node.syntax.first);
+      return token?.macro ? token.spelled : undefined;
+    };
+    walk(
+      createContext(
+        graph,
+        project.knowledge,
+        {
+          visit: (node, state) => {
+            isTested ||= [...state.facts.values()].some(
+              ({ term }) => term.kind === "fresh" && term.origin === "status" && truthOf(state, term) !== undefined,
+            );
+            if (node.instruction.kind === "terminate") endings.set("terminate", spelled(node));
+          },
+          exit: (state, by) => {
+            const steps = stepsSince(state.trail, 0);
+            if (!steps.some(({ kind }) => kind === "fails")) return;
+            const step = steps.find(({ kind }) => kind === "jumps") ?? (steps.at(-1) as Step);
+            const where = step.inner ? innermost(step).span : spelled(step.node);
+            endings.set(
+              by === "throw" ? "throw" : step.kind === "jumps" ? "goto" : where ? "return" : "continue",
+              where,
+            );
+          },
+        },
+        { forSummary: false },
+      ),
+    );
+  } catch (error) {
+    if (error instanceof Unreadable || error instanceof BudgetExceeded) return undefined;
+    throw error;
+  }
+  if (!isTested) return undefined;
+  // No path with the failure comes out: a function that the macro calls has ended the process.
+  if (endings.size === 0) endings.set("terminate", undefined);
+  return { endings: [...endings.keys()], places: [...endings.values()].filter((span) => span !== undefined) };
+}

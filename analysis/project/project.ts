@@ -1,0 +1,107 @@
+import type { Graph } from "../flow/graph";
+import { lowerFunction } from "../flow/lower-function";
+import { Dependencies, type Table } from "../memo";
+import type { SourceReader } from "../source";
+import { FunctionSyntax } from "../syntax/function-syntax";
+import type { FunctionOutline } from "../syntax/outline-types";
+import type { CppParser } from "../syntax/parser";
+import { prepare } from "../syntax/prepare";
+import { Unreadable } from "../syntax/unreadable";
+import type { Knowledge } from "../walk/context";
+import { examine } from "../walk/examine";
+import type { FunctionFacts } from "../walk/function-facts";
+import { summarize } from "../walk/summarize";
+import type { Summary } from "../walk/summary-types";
+import { Files } from "./files";
+import { Macros } from "./macros";
+import { Ownership } from "./ownership";
+import { Relevance } from "./relevance";
+import { Symbols } from "./symbols";
+
+/**
+ * How many calls deep callees are followed. Too low misses wrappers of wrappers; each level more reads a much larger
+ * part of the project. Counting depth also ends recursion, with a result that does not depend on what was asked first.
+ */
+const CALL_DEPTH = 4;
+
+/** Everything that is known of a project, found on demand and kept until what it was read from changes. */
+export class Project {
+  readonly dependencies = new Dependencies();
+  readonly files: Files;
+  readonly macros: Macros;
+  readonly symbols: Symbols;
+  readonly ownership: Ownership;
+  readonly relevance: Relevance;
+  readonly knowledge: Knowledge;
+  private readonly graphs: Table<FunctionOutline, Graph | Unreadable>;
+
+  constructor(
+    reader: SourceReader,
+    readonly parser: CppParser,
+    readonly root: string,
+  ) {
+    const { dependencies } = this;
+    this.files = new Files(reader, dependencies);
+    this.macros = new Macros(this.files, dependencies);
+    this.symbols = new Symbols(this.files, dependencies);
+    this.ownership = new Ownership(this, dependencies);
+    this.relevance = new Relevance(this, dependencies);
+    this.graphs = dependencies.table((outline) => {
+      try {
+        return this.lower(outline);
+      } catch (error) {
+        if (error instanceof Unreadable) return error;
+        throw error;
+      }
+    });
+    this.knowledge = this.knowledgeAt(CALL_DEPTH);
+  }
+
+  /** The file's text changed, or it was added or deleted. */
+  fileChanged(path: string): void {
+    this.files.changed(path);
+  }
+
+  graph(outline: FunctionOutline): Graph | undefined {
+    const graph = this.graphs.get(outline);
+    return graph instanceof Unreadable ? undefined : graph;
+  }
+
+  /** The facts of a function, then of its lambdas. Throws `Unreadable`. */
+  examine(outline: FunctionOutline): FunctionFacts[] {
+    const graph = this.graphs.get(outline);
+    if (graph instanceof Unreadable) throw graph;
+    const owner = graph.role === "constructor" ? graph.owner : undefined;
+    const destructor = owner && this.symbols.destructor(owner);
+    const ofClass = owner && {
+      lessons: this.ownership.lessons.get(owner),
+      destructor: destructor && this.knowledge.summary(destructor),
+    };
+    const ofLambdas = ({ lambdas }: Graph): FunctionFacts[] =>
+      lambdas.flatMap((lambda) => [examine(lambda, this.knowledge), ...ofLambdas(lambda)]);
+    return [examine(graph, this.knowledge, ofClass), ...ofLambdas(graph)];
+  }
+
+  private lower(outline: FunctionOutline): Graph {
+    const { path } = outline.span;
+    // A macro's body sees every macro of its file, as it would where it is used.
+    const isMacro = outline.specifiers.has("#define");
+    const lookup = (name: string, offset: number): ReturnType<Macros["lookup"]> =>
+      isMacro && (name === outline.name || outline.parameters.some((parameter) => parameter.name === name))
+        ? undefined
+        : this.macros.lookup(path, name, isMacro ? Number.MAX_SAFE_INTEGER : offset);
+    const tokens = prepare(this.files.text.get(path) ?? "", outline, lookup, this.files.isC(path));
+    return lowerFunction(outline, new FunctionSyntax(tokens, this.parser.parseBlock(tokens)), this.symbols);
+  }
+
+  private knowledgeAt(depth: number): Knowledge {
+    const cleansUp: Knowledge["cleansUp"] = (owner, field) => this.ownership.cleansUp(owner, field);
+    if (depth === 0) return { summary: () => undefined, cleansUp };
+    const deeper = this.knowledgeAt(depth - 1);
+    const summaries = this.dependencies.table((outline: FunctionOutline): Summary | undefined => {
+      const graph = this.graph(outline);
+      return graph && summarize(graph, deeper);
+    });
+    return { summary: (outline) => summaries.get(outline), cleansUp };
+  }
+}

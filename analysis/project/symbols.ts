@@ -1,0 +1,172 @@
+import type { Dependencies, Table } from "../memo";
+import { baseName, type Declared, type Type } from "../syntax/declarators";
+import type { Alias, ClassOutline, FunctionOutline, Prototype } from "../syntax/outline-types";
+import { distance, isHeader, nearestFirst, type Files } from "./files";
+import { keys } from "./name-index";
+
+/** Where a name is used. */
+export interface Viewpoint {
+  readonly path: string;
+  readonly scope: readonly string[];
+}
+
+export interface Field {
+  readonly owner: ClassOutline;
+  readonly declared: Declared;
+}
+
+/** Bounds chains of aliases and of base classes, which broken code can make circular. */
+const MAX_CHAIN = 8;
+/** A name that more source files than this define, such as `run`, is looked for in the nearest ones only. */
+const MAX_SOURCE_CANDIDATES = 6;
+
+function sharedPrefix(one: readonly string[], other: readonly string[]): number {
+  const index = one.findIndex((name, at) => name !== other[at]);
+  return index < 0 ? one.length : index;
+}
+
+/** Those that fit the written qualifiers and lie in the scopes closest to the viewpoint. */
+function closest<Item extends { readonly scope: readonly string[] }>(
+  items: readonly Item[],
+  qualifiers: readonly string[],
+  from: Viewpoint,
+): Item[] {
+  const qualifier = qualifiers.at(-1);
+  const fitting = items.filter(({ scope }) => qualifier === undefined || scope.includes(qualifier));
+  const rank = ({ scope }: Item): number => {
+    const shared = sharedPrefix(scope, from.scope);
+    return shared === scope.length ? shared * 2 + 1 : shared * 2;
+  };
+  const best = Math.max(...fitting.map(rank));
+  return fitting.filter((item) => rank(item) === best);
+}
+
+export function insideOf(outline: ClassOutline): Viewpoint {
+  return { path: outline.body.path, scope: [...outline.scope, outline.name] };
+}
+
+/** Finds the classes, aliases and functions that names refer to. */
+export class Symbols {
+  private readonly types: Table<string, Table<string, readonly (ClassOutline | Alias)[]>>;
+  private readonly freeFunctions: Table<string, Table<string, readonly FunctionOutline[]>>;
+
+  constructor(
+    private readonly files: Files,
+    dependencies: Dependencies,
+  ) {
+    this.types = dependencies.table((path) => dependencies.table((name) => this.findTypes(path, name)));
+    this.freeFunctions = dependencies.table((path) => dependencies.table((name) => this.findFunctions(path, name)));
+  }
+
+  /** The type with its aliases replaced, and its class if that is in sight. */
+  resolve(written: Type, from: Viewpoint): { type: Type; outline: ClassOutline | undefined } {
+    let type = written;
+    for (let step = 0; step < MAX_CHAIN && type.name[0] !== "std"; step++) {
+      const found = closest(this.types.get(from.path).get(baseName(type)), type.name.slice(0, -1), from);
+      const outline = found.find((item) => "fields" in item);
+      if (outline) return { type, outline };
+      const alias = found[0] as Alias | undefined;
+      if (!alias || baseName(alias.type) === baseName(type)) break;
+      const indirections = type.indirections + alias.type.indirections;
+      const templateArguments =
+        type.templateArguments.length > 0 ? type.templateArguments : alias.type.templateArguments;
+      type = { ...type, name: alias.type.name, templateArguments, indirections };
+    }
+    return { type, outline: undefined };
+  }
+
+  ownerOf(outline: FunctionOutline): ClassOutline | undefined {
+    const name = outline.scope.at(-1);
+    if (outline.enclosingClass || name === undefined) return outline.enclosingClass;
+    const classes = this.types
+      .get(outline.span.path)
+      .get(name)
+      .filter((item) => "fields" in item);
+    const outer = outline.scope.at(-2);
+    const nested = classes.filter(({ scope }) => scope.at(-1) === outer);
+    const owner = closest(nested.length > 0 ? nested : classes, [], { ...outline.span, scope: outline.scope })[0];
+    return owner?.prototypes.some((prototype) => prototype.name === outline.name) ? owner : undefined;
+  }
+
+  /** The class and its bases in sight, nearest first. */
+  lineage(outline: ClassOutline): ClassOutline[] {
+    const classes = new Set([outline]);
+    for (const derived of classes) {
+      for (const base of derived.bases) {
+        const found = this.resolve(base, { path: derived.body.path, scope: derived.scope }).outline;
+        if (found && classes.size < MAX_CHAIN) classes.add(found);
+      }
+    }
+    return [...classes];
+  }
+
+  field(outline: ClassOutline, name: string): Field | undefined {
+    for (const owner of this.lineage(outline)) {
+      const declared = owner.fields.find((field) => field.name === name);
+      if (declared) return { owner, declared };
+    }
+    return undefined;
+  }
+
+  /** The nearest class of the lineage that declares the method, with its declarations. */
+  method(outline: ClassOutline, name: string): { owner: ClassOutline; prototypes: Prototype[] } | undefined {
+    for (const owner of this.lineage(outline)) {
+      const prototypes = owner.prototypes.filter((prototype) => prototype.name === name);
+      if (prototypes.length > 0) return { owner, prototypes };
+    }
+    return undefined;
+  }
+
+  /** The definitions of a method that the class itself declares. */
+  definitions(owner: ClassOutline, name: string): FunctionOutline[] {
+    if (!owner.prototypes.some((prototype) => prototype.name === name)) return [];
+    const { path } = owner.body;
+    const elsewhere = nearestFirst(path, this.files.index.files(keys.function(`${owner.name}::${name}`)));
+    const found = [...new Set([path, ...elsewhere])]
+      .flatMap((file) => this.files.outline.get(file).functions)
+      .filter((outline) => outline.name === name && this.ownerOf(outline) === owner);
+    return preferUsual(found);
+  }
+
+  destructor(owner: ClassOutline): FunctionOutline | undefined {
+    return this.definitions(owner, `~${owner.name}`)[0];
+  }
+
+  functions(name: string, qualifiers: readonly string[], from: Viewpoint): FunctionOutline[] {
+    return preferUsual(closest(this.freeFunctions.get(from.path).get(name), qualifiers, from));
+  }
+
+  /** The declarations in the file itself. */
+  prototypes(name: string, path: string): Prototype[] {
+    return this.files.outline.get(path).prototypes.filter((prototype) => prototype.name === name);
+  }
+
+  global(name: string, path: string): Declared | undefined {
+    return this.files.outline.get(path).globals.find((global) => global.name === name);
+  }
+
+  private findTypes(path: string, name: string): (ClassOutline | Alias)[] {
+    const files = new Set([path, ...nearestFirst(path, this.files.inReach(path, keys.type(name)))]);
+    return [...files].flatMap((file) => {
+      const { classes, aliases } = this.files.outline.get(file);
+      return [...classes, ...aliases].filter((item) => item.name === name);
+    });
+  }
+
+  private findFunctions(path: string, name: string): FunctionOutline[] {
+    const definedIn = (file: string): FunctionOutline[] =>
+      this.files.outline.get(file).functions.filter((outline) => outline.name === name && !this.ownerOf(outline));
+    const key = keys.function(name);
+    const visible = [...new Set([path, ...this.files.inReach(path, key)])].flatMap(definedIn);
+    if (visible.length > 0) return visible;
+    const sources = nearestFirst(path, this.files.index.files(key)).filter((file) => !isHeader(file));
+    const linked = sources.slice(0, MAX_SOURCE_CANDIDATES).flatMap(definedIn);
+    const external = linked.filter((outline) => !outline.isInternal);
+    const nearest = Math.min(...external.map(({ span }) => distance(path, span.path)));
+    return external.filter(({ span }) => distance(path, span.path) === nearest);
+  }
+}
+
+function preferUsual(outlines: FunctionOutline[]): FunctionOutline[] {
+  return outlines.some(({ unusual }) => !unusual) ? outlines.filter(({ unusual }) => !unusual) : outlines;
+}

@@ -1,0 +1,69 @@
+import { readDirectives, type Macro } from "../syntax/directives";
+
+export const BUILT_IN_PATH = "<built-in>";
+
+function define(names: string, definition: string): string[] {
+  return names.split(" ").map((name) => `#define ${name}${definition}`);
+}
+
+const COMPARISONS = { EQ: "==", NE: "!=", LT: "<", LE: "<=", GT: ">", GE: ">=" };
+
+function comparing(prefix: string, onFailure: string): string[] {
+  return Object.entries(COMPARISONS).map(
+    ([suffix, operator]) => `#define ${prefix}_${suffix}(a, b) if (!((a) ${operator} (b))) ${onFailure}`,
+  );
+}
+
+// `__log()` lets a message be streamed into the check.
+const THROWS = "throw __log()";
+const RETURNS = "return __test_failure()";
+const ENDS = "abort(), __log()";
+const GOES_ON = "__log()";
+
+/** What the checks of libraries that are rarely in a project's tree do on failure. A definition in reach wins. */
+const DEFINITIONS = [
+  ...define("assert", "(condition) ((condition) ? (void)0 : abort())"),
+  ...define(
+    "C10_CUDA_CHECK AT_CUDA_CHECK C10_CUDA_DRIVER_CHECK AT_CUDA_DRIVER_CHECK",
+    `(call) if ((call) != 0) ${THROWS}`,
+  ),
+  ...define(
+    "AT_CUDNN_CHECK TORCH_CUDABLAS_CHECK TORCH_CUDASPARSE_CHECK TORCH_CUSOLVER_CHECK",
+    `(call, ...) if ((call) != 0) ${THROWS}`,
+  ),
+  ...define(
+    "RAFT_CUDA_TRY RAFT_CUBLAS_TRY RAFT_CUSOLVER_TRY RAFT_CUSPARSE_TRY RAFT_NCCL_TRY",
+    `(call) if ((call) != 0) ${THROWS}`,
+  ),
+  ...define("RMM_CUDA_TRY RMM_CUDA_TRY_ALLOC CUDF_CUDA_TRY", `(call, ...) if ((call) != 0) ${THROWS}`),
+  ...define("TVM_FFI_CHECK_CUDA_ERROR TVM_FFI_CHECK_SAFE_CALL", `(call) if ((call) != 0) ${THROWS}`),
+  ...define(
+    "TORCH_CHECK TORCH_INTERNAL_ASSERT RAFT_EXPECTS RMM_EXPECTS CUDF_EXPECTS",
+    `(condition, ...) if (!(condition)) ${THROWS}`,
+  ),
+  ...define("TVM_FFI_ICHECK TVM_FFI_CHECK", `(condition, ...) if (!(condition)) ${THROWS}`),
+  ...comparing("TVM_FFI_ICHECK", THROWS),
+  ...define("TVM_FFI_THROW TVM_FFI_LOG_AND_THROW RAFT_FAIL RMM_FAIL CUDF_FAIL AT_ERROR", `(...) ${THROWS}`),
+  ...define("C10_CUDA_KERNEL_LAUNCH_CHECK", `() if (cudaGetLastError() != 0) ${THROWS}`),
+  ...define(
+    "C10_CUDA_CHECK_WARN RAFT_CUDA_TRY_NO_THROW RAFT_CUBLAS_TRY_NO_THROW",
+    `(call) if ((call) != 0) ${GOES_ON}`,
+  ),
+  ...define("checkCudaErrors RMM_ASSERT_CUDA_SUCCESS", `(call) if ((call) != 0) ${ENDS}`),
+  ...define("ASSERT_TRUE", `(condition) if (!(condition)) ${RETURNS}`),
+  ...define("ASSERT_FALSE", `(condition) if (condition) ${RETURNS}`),
+  ...comparing("ASSERT", RETURNS),
+  ...define("FAIL GTEST_FAIL GTEST_SKIP", `() ${RETURNS}`),
+  ...define("EXPECT_TRUE EXPECT_FALSE", `(condition) if (condition) ${GOES_ON}`),
+  ...comparing("EXPECT", GOES_ON),
+  ...define(
+    "EXPECT_THROW ASSERT_THROW EXPECT_ANY_THROW ASSERT_ANY_THROW EXPECT_NO_THROW ASSERT_NO_THROW",
+    `(statement, ...) try { statement; } catch (...) {} ${GOES_ON}`,
+  ),
+];
+
+const MACROS = readDirectives(BUILT_IN_PATH, DEFINITIONS.join("\n")).macros;
+
+export function wellKnownMacro(name: string): Macro | undefined {
+  return MACROS.get(name)?.[0];
+}

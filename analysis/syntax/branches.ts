@@ -1,0 +1,69 @@
+import { readConditional, type Conditional } from "./conditions";
+import type { Token } from "./lexer";
+
+export interface Branch {
+  readonly directive: Token;
+  readonly conditional: Conditional;
+  readonly pieces: Piece[];
+}
+
+/** From an `#if` to its `#endif`. */
+export interface BranchGroup {
+  readonly kind: "group";
+  readonly branches: Branch[];
+  endif?: Token;
+}
+
+export type Piece = Token | BranchGroup;
+
+/** Deeper conditionals are flattened, which bounds the recursion of all that reads the groups. */
+const MAX_GROUP_DEPTH = 100;
+
+/** Nests tokens by their conditionals. Other directives, and conditionals with no `#if`, are dropped. */
+export function groupBranches(tokens: readonly Token[]): Piece[] {
+  const top: Piece[] = [];
+  const open: BranchGroup[] = [];
+  let current = top;
+  for (const token of tokens) {
+    if (token.kind !== "directive") {
+      current.push(token);
+      continue;
+    }
+    const conditional = readConditional(token.text);
+    if (!conditional) continue;
+    if (conditional.role === "if" && open.length < MAX_GROUP_DEPTH) {
+      const group: BranchGroup = { kind: "group", branches: [] };
+      current.push(group);
+      open.push(group);
+    }
+    const group = open.at(-1);
+    if (!group) continue;
+    if (conditional.role === "endif") {
+      group.endif = token;
+      open.pop();
+    } else {
+      group.branches.push({ directive: token, conditional, pieces: [] });
+    }
+    current = open.at(-1)?.branches.at(-1)?.pieces ?? top;
+  }
+  return top;
+}
+
+/** The branches that some CUDA host build compiles. */
+export function possibleBranches(group: BranchGroup): Branch[] {
+  const possible = group.branches.filter(({ conditional }) => conditional.certain !== false);
+  const last = possible.findIndex(({ conditional }) => conditional.certain);
+  return last < 0 ? possible : possible.slice(0, last + 1);
+}
+
+/** The branch to read where only one can be; undefined if that is the missing `#else`. */
+export function likeliestBranch(group: BranchGroup): Branch | undefined {
+  return possibleBranches(group).find(({ conditional }) => conditional.usual !== false);
+}
+
+/** The tokens of the likeliest build. */
+export function likeliestTokens(pieces: readonly Piece[]): Token[] {
+  return pieces.flatMap((piece) =>
+    piece.kind === "group" ? likeliestTokens(likeliestBranch(piece)?.pieces ?? []) : piece,
+  );
+}

@@ -1,0 +1,112 @@
+import { closingAngle, endOfGroup, findOutside, splitAtCommas } from "./brackets";
+import type { TokenKind } from "./lexer";
+
+export interface Word {
+  readonly kind: TokenKind;
+  readonly text: string;
+}
+
+/** As much of a type as the analysis needs. */
+export interface Type {
+  /** With its qualifiers: `["std", "vector"]`. */
+  readonly name: readonly string[];
+  readonly templateArguments: readonly Type[];
+  /** Pointer levels and array dimensions. */
+  readonly indirections: number;
+  readonly isArray: boolean;
+  readonly isReference: boolean;
+  readonly isConst: boolean;
+}
+
+export interface Declared {
+  readonly name: string;
+  readonly type: Type;
+  readonly hasInitializer: boolean;
+  readonly isStatic: boolean;
+}
+
+const SPECIFIERS = new Set(
+  (
+    "const volatile static extern inline constexpr constinit mutable thread_local typename struct class union enum " +
+    "virtual explicit friend register restrict __restrict __restrict__ __host__ __device__ __forceinline__ template"
+  ).split(" "),
+);
+export const ATTRIBUTE_CALLS = new Set(["__attribute__", "__declspec", "alignas", "__align__", "__launch_bounds__"]);
+export const PRIMITIVES = new Set("void bool char short int long float double signed unsigned auto".split(" "));
+
+/** Template arguments nested deeper than this say nothing about ownership. */
+const MAX_TYPE_DEPTH = 4;
+
+export function looksLikeMacro(name: string): boolean {
+  return /^[A-Z_][A-Z\d_]{2,}$/.test(name);
+}
+
+export function baseName(type: Type | undefined): string {
+  return type?.name.at(-1) ?? "";
+}
+
+export function namedType(...name: string[]): Type {
+  return { name, templateArguments: [], indirections: 0, isArray: false, isReference: false, isConst: false };
+}
+
+export function readType(words: readonly Word[], depth = 0): Type {
+  let name: string[] = [];
+  let templateArguments: Type[] = [];
+  let [indirections, isArray, isReference, isConst] = [0, false, false, false];
+  for (let at = 0; at < words.length; at++) {
+    const { kind, text } = words[at] as Word;
+    if (text === "*") indirections++;
+    else if (text === "&" || text === "&&") isReference = true;
+    else if (text === "const") isConst = true;
+    else if (text === "<") {
+      const close = closingAngle(words, at);
+      const end = close < 0 ? words.length : close;
+      if (words[at - 1]?.text !== "template" && depth < MAX_TYPE_DEPTH) {
+        templateArguments = splitAtCommas(words.slice(at + 1, end)).map((part) => readType(part, depth + 1));
+      }
+      at = end;
+    } else if (text === "[" || text === "(") {
+      if (text === "[" && words[at + 1]?.text !== "[") [indirections, isArray] = [indirections + 1, true];
+      at = endOfGroup(words, at);
+    } else if (kind === "name" && !SPECIFIERS.has(text) && !ATTRIBUTE_CALLS.has(text)) {
+      // Of several names the last is the type, unless it is an export macro: `API Foo` and `Foo CALLCONV`.
+      if (words[at - 1]?.text === "::") [name, templateArguments] = [[...name, text], []];
+      else if (name.length === 0 || !looksLikeMacro(text)) [name, templateArguments] = [[text], []];
+    }
+  }
+  return { name, templateArguments, indirections, isArray, isReference, isConst };
+}
+
+/** The index of the declared name, or -1 if the words are only a type. */
+function declaredName(words: readonly Word[]): number {
+  const names: number[] = [];
+  for (let at = 0; at < words.length; at = endOfGroup(words, at) + 1) {
+    const { kind, text } = words[at] as Word;
+    if (text === "(" && words[at + 1]?.text === "*" && words[at + 2]?.kind === "name") return at + 2;
+    if (kind === "name" && !SPECIFIERS.has(text) && !ATTRIBUTE_CALLS.has(text)) names.push(at);
+  }
+  const last = names.at(-1) ?? -1;
+  return names.length < 2 || PRIMITIVES.has(words[last]?.text ?? "") || words[last - 1]?.text === "::" ? -1 : last;
+}
+
+/** One parameter or variable; the name is empty if there is none. */
+export function readDeclared(words: readonly Word[]): Declared {
+  const initializer = findOutside(words, (text) => text === "=" || text === "{" || text === ":");
+  const head = initializer < 0 ? words : words.slice(0, initializer);
+  const at = declaredName(head);
+  return {
+    name: head[at]?.text ?? "",
+    type: readType(head.filter((_, index) => index !== at)),
+    hasInitializer: initializer >= 0,
+    isStatic: head.some(({ text }) => text === "static"),
+  };
+}
+
+/** The variables of one declaration: `float *a, b[2]`. */
+export function readVariables(words: readonly Word[]): Declared[] {
+  const [first = [], ...others] = splitAtCommas(words);
+  const declared = readDeclared(first);
+  const typeEnd = findOutside(first, (text) => text === "*" || text === "&" || text === declared.name);
+  const shared = first.slice(0, typeEnd);
+  return [declared, ...others.map((other) => readDeclared([...shared, ...other]))].filter(({ name }) => name !== "");
+}

@@ -1,0 +1,155 @@
+import type { Span } from "../source";
+import type { Macro } from "./directives";
+import type { Token, TokenKind } from "./lexer";
+import { Unreadable } from "./unreadable";
+
+/** A token after macro expansion. It keeps the place where it is spelled and the places where it is used. */
+export interface PlacedToken {
+  readonly kind: TokenKind;
+  readonly text: string;
+  readonly startsLine: boolean;
+  /** In the function's text, or in a macro's definition. */
+  readonly spelled: Span;
+  /** The macro whose body spells it. Undefined if the function does, if only as a macro's argument. */
+  readonly macro: Macro | undefined;
+  /** The smallest piece of the function's text that gave rise to it: itself, or a macro call. */
+  readonly site: Span;
+  /** The outermost macro call around it, or itself. */
+  readonly outer: Span;
+  /** The macros that it came out of, which must not be expanded in it again. */
+  readonly hidden: Hidden | undefined;
+}
+
+interface Hidden {
+  readonly name: string;
+  readonly rest: Hidden | undefined;
+}
+
+export type MacroLookup = (name: string, offset: number) => Macro | undefined;
+
+/** Too low skips long functions full of logging macros; too high lets an exponential macro stall the editor. */
+const MAX_EXPANDED_TOKENS = 400_000;
+/** Macro calls inside the arguments of macro calls. */
+const MAX_NESTING = 100;
+
+export function place(path: string, token: Token): PlacedToken {
+  const span = { path, start: token.start, end: token.end };
+  const { kind, text, startsLine } = token;
+  return { kind, text, startsLine, spelled: span, macro: undefined, site: span, outer: span, hidden: undefined };
+}
+
+/** A token that stands in for syntax that the parser cannot read. */
+export function synthesize(text: string, beside: PlacedToken): PlacedToken {
+  return { ...beside, kind: /^\w/.test(text) ? "name" : "punctuation", text, startsLine: false };
+}
+
+export function cover(first: Span, second: Span): Span {
+  if (first.start <= second.start && first.end >= second.end) return first;
+  return { path: first.path, start: Math.min(first.start, second.start), end: Math.max(first.end, second.end) };
+}
+
+function hides(hidden: Hidden | undefined, name: string): boolean {
+  for (; hidden; hidden = hidden.rest) if (hidden.name === name) return true;
+  return false;
+}
+
+interface Invocation {
+  readonly macro: Macro;
+  readonly arguments: readonly PlacedToken[][];
+  readonly site: Span;
+  readonly outer: Span;
+  readonly hidden: Hidden;
+}
+
+export class Expander {
+  private produced = 0;
+
+  constructor(private readonly lookup: MacroLookup) {}
+
+  expand(tokens: readonly PlacedToken[], nesting = 0): PlacedToken[] {
+    if (nesting > MAX_NESTING) throw new Unreadable("its macro calls nest too deeply");
+    const output: PlacedToken[] = [];
+    const pending = tokens.toReversed();
+    for (let token = pending.pop(); token; token = pending.pop()) {
+      const macro = token.kind === "name" ? this.lookup(token.text, token.outer.start) : undefined;
+      const invocation = macro && !hides(token.hidden, macro.name) ? readInvocation(macro, token, pending) : undefined;
+      if (!invocation) {
+        output.push(token);
+        continue;
+      }
+      const replacement = this.substitute(invocation, invocation.macro.body, nesting);
+      if (replacement[0]) replacement[0] = { ...replacement[0], startsLine: token.startsLine };
+      for (const piece of replacement.reverse()) pending.push(piece);
+    }
+    return output;
+  }
+
+  private substitute(invocation: Invocation, body: readonly Token[], nesting: number): PlacedToken[] {
+    const { macro, site, outer, hidden } = invocation;
+    const argumentFor = (token: Token | undefined): PlacedToken[] | undefined => {
+      const index = macro.parameters?.indexOf(token?.text ?? "") ?? -1;
+      return index < 0 ? undefined : (invocation.arguments[index] ?? []);
+    };
+    const fromBody = ({ kind, text, start, end }: Token): PlacedToken => {
+      const spelled = { path: macro.span.path, start, end };
+      return { kind, text, startsLine: false, spelled, macro, site, outer, hidden };
+    };
+    const output: PlacedToken[] = [];
+    let canPaste = false;
+    for (let at = 0; at < body.length; at++) {
+      const token = body[at] as Token;
+      if (token.text === "##") continue;
+      const pastes = body[at - 1]?.text === "##";
+      const argument = argumentFor(token);
+      let pieces: PlacedToken[];
+      if (token.text === "#" && argumentFor(body[at + 1])) {
+        pieces = [{ ...fromBody(body[++at] as Token), kind: "string", text: '""' }];
+      } else if (token.text === "__VA_OPT__") {
+        const close = body.findIndex(({ text }, index) => index > at && text === ")");
+        const isPresent = close > 0 && invocation.arguments[(macro.parameters?.length ?? 0) - 1]?.length;
+        pieces = isPresent ? this.substitute(invocation, body.slice(at + 2, close), nesting) : [];
+        at = Math.max(at, close);
+      } else if (argument) {
+        const expanded = pastes || body[at + 1]?.text === "##" ? argument : this.expand(argument, nesting + 1);
+        pieces = expanded.map((piece) => ({ ...piece, outer, hidden: piece.hidden ?? hidden }));
+      } else {
+        pieces = [fromBody(token)];
+      }
+      const [left, right] = [output.at(-1), pieces[0]];
+      if (pastes && left?.text === ",") {
+        if (!right) output.pop();
+      } else if (pastes && canPaste && left && right) {
+        output.pop();
+        // `pfn_##call` stays at the place of the call that the user wrote.
+        pieces[0] = { ...(right.macro ? left : right), kind: left.kind, text: left.text + right.text, hidden };
+      }
+      canPaste = pieces.length > 0 || (pastes && canPaste);
+      for (const piece of pieces) output.push(piece);
+      this.produced += pieces.length + 1;
+      if (this.produced > MAX_EXPANDED_TOKENS) throw new Unreadable("its macros expand to too much code");
+    }
+    return output;
+  }
+}
+
+/** Takes the arguments off `pending`, a stack with the next token on top. */
+function readInvocation(macro: Macro, name: PlacedToken, pending: PlacedToken[]): Invocation | undefined {
+  const hidden = { name: macro.name, rest: name.hidden };
+  if (!macro.parameters) return { macro, arguments: [], site: name.site, outer: name.outer, hidden };
+  if (pending.at(-1)?.text !== "(") return undefined;
+  const list: PlacedToken[][] = [[]];
+  let depth = 0;
+  for (let at = pending.length - 2; at >= 0; at--) {
+    const token = pending[at] as PlacedToken;
+    if (token.text === ")" && depth === 0) {
+      pending.length = at;
+      const [site, outer] = [cover(name.site, token.site), cover(name.outer, token.outer)];
+      return { macro, arguments: list, site, outer, hidden };
+    }
+    depth += token.text === "(" ? 1 : token.text === ")" ? -1 : 0;
+    const isInRest = macro.variadic && list.length === macro.parameters.length;
+    if (token.text === "," && depth === 0 && !isInRest) list.push([]);
+    else list.at(-1)?.push(token);
+  }
+  return undefined;
+}

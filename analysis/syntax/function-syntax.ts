@@ -1,0 +1,40 @@
+import type { Span } from "../source";
+import { cover, type PlacedToken } from "./expand";
+import type { SyntaxNode } from "./parser";
+
+/** A function's parsed body, and the way from its nodes back to the text. */
+export class FunctionSyntax {
+  constructor(
+    readonly tokens: readonly PlacedToken[],
+    readonly root: SyntaxNode,
+  ) {}
+
+  token(index: number): PlacedToken {
+    return this.tokens[index] as PlacedToken;
+  }
+
+  tokensOf(node: SyntaxNode): PlacedToken[] {
+    return this.tokens.slice(node.first, node.last + 1);
+  }
+
+  /** The text of its first token: all of an identifier or a number. */
+  word(node: SyntaxNode): string {
+    return this.token(node.first).text;
+  }
+
+  /** The function's own text that gave rise to the node: the node itself, or the macro call that made it. */
+  span(node: SyntaxNode): Span {
+    const [first, last] = [this.token(node.first), this.token(node.last)];
+    return first.outer.start === last.outer.start ? cover(first.site, last.site) : cover(first.outer, last.outer);
+  }
+
+  /** Like `span`, widened to the outermost macro calls. */
+  outerSpan(node: SyntaxNode): Span {
+    return cover(this.token(node.first).outer, this.token(node.last).outer);
+  }
+
+  /** Whether the function's own text spells both ends of the node, so that a fix may edit it. */
+  isWritten(node: SyntaxNode): boolean {
+    return !this.token(node.first).macro && !this.token(node.last).macro;
+  }
+}

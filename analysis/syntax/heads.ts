@@ -1,0 +1,88 @@
+import { closing, endOfGroup, findOutside, splitAtCommas } from "./brackets";
+import { ATTRIBUTE_CALLS, looksLikeMacro, PRIMITIVES, readType, type Type } from "./declarators";
+import type { Token } from "./lexer";
+
+/** Positions within the tokens that stand before a function's body or a prototype's semicolon. */
+export interface FunctionHead {
+  readonly name: string;
+  readonly qualifiers: readonly string[];
+  /** Where the qualified name starts; the return type and specifiers come before. */
+  readonly nameStart: number;
+  readonly open: number;
+  readonly close: number;
+  /** The colon before a constructor's initializers, or -1. */
+  readonly colon: number;
+}
+
+export interface ClassHead {
+  /** With its qualifiers; empty for an unnamed struct. */
+  readonly name: readonly string[];
+  readonly nameToken: Token | undefined;
+  readonly bases: readonly Type[];
+}
+
+const NOT_FUNCTIONS = new Set(["noexcept", "throw", "decltype", "requires", "sizeof", "static_assert", "asm"]);
+
+function isClassKey(text: string): boolean {
+  return text === "class" || text === "struct" || text === "union";
+}
+
+/** Walks back from a name over `A<T>::B::`. */
+function qualify(head: readonly Token[], name: number): { qualifiers: string[]; start: number } {
+  const qualifiers: string[] = [];
+  let start = name;
+  while (head[start - 1]?.text === "::") {
+    let at = start - 2;
+    for (let depth = 0; at >= 0 && (depth > 0 || /^>>?$/.test(head[at]?.text ?? "")); at--) {
+      const text = head[at]?.text;
+      depth += text === ">" ? 1 : text === ">>" ? 2 : text === "<" ? -1 : 0;
+    }
+    const scope = head[at];
+    if (scope?.kind !== "name" || PRIMITIVES.has(scope.text)) break;
+    qualifiers.unshift(scope.text);
+    start = at;
+  }
+  return { qualifiers, start };
+}
+
+export function readFunctionHead(head: readonly Token[]): FunctionHead | undefined {
+  let found: FunctionHead | undefined;
+  for (let at = 0; at < head.length; at = endOfGroup(head, at) + 1) {
+    const token = head[at] as Token;
+    if (token.text === "=" || token.text === "->" || (token.text === "requires" && found)) break;
+    if (token.text === ":") return found && { ...found, colon: at };
+    // What came before was a macro with no semicolon.
+    if (isClassKey(token.text) || token.text === "namespace" || token.text === "enum") found = undefined;
+    if (token.kind !== "name" || NOT_FUNCTIONS.has(token.text) || ATTRIBUTE_CALLS.has(token.text)) continue;
+    let name = token.text;
+    let open = head[at + 1]?.text === "<" ? endOfGroup(head, at + 1) + 1 : at + 1;
+    if (name === "operator") {
+      open = head.findIndex(({ text }, index) => index > at + 1 && text === "(");
+      name += head.slice(at + 1, open).reduce((spelled, { text }) => spelled + text, "");
+    }
+    if (head[open]?.text !== "(" || PRIMITIVES.has(name) || head[open + 1]?.text === "*") continue;
+    const close = closing(head, open);
+    if (close < 0) return undefined;
+    const isAnnotation =
+      looksLikeMacro(name) && (found ? !looksLikeMacro(found.name) : isClassKey(head[at - 1]?.text ?? ""));
+    if (!isAnnotation) {
+      const isDestructor = head[at - 1]?.text === "~";
+      const { qualifiers, start } = qualify(head, isDestructor ? at - 1 : at);
+      found = { name: isDestructor ? `~${name}` : name, qualifiers, nameStart: start, open, close, colon: -1 };
+    }
+    at = open;
+  }
+  return found;
+}
+
+export function readClassHead(head: readonly Token[]): ClassHead | undefined {
+  const key = findOutside(head, (text) => isClassKey(text) || text === "enum" || text === "=");
+  if (!isClassKey(head[key]?.text ?? "")) return undefined;
+  const rest = head.slice(key + 1);
+  if (findOutside(rest, (text) => text === "=") >= 0) return undefined;
+  const colon = findOutside(rest, (text) => text === ":");
+  const title = (colon < 0 ? rest : rest.slice(0, colon)).filter(({ text }) => text !== "final");
+  const { name } = readType(title);
+  const bases = colon < 0 ? [] : splitAtCommas(rest.slice(colon + 1)).map((base) => readType(base));
+  return { name, nameToken: title.findLast(({ text }) => text === name.at(-1)), bases };
+}

@@ -1,0 +1,253 @@
+import type { Span } from "../source";
+import { closing, findOutside, isBalanced, splitAtCommas } from "./brackets";
+import { groupBranches, likeliestBranch, likeliestTokens, possibleBranches, type Piece } from "./branches";
+import { readDeclared, readType, readVariables } from "./declarators";
+import { readClassHead, readFunctionHead, type FunctionHead } from "./heads";
+import { lex, type Token } from "./lexer";
+import { namesIn, type ClassOutline, type Outline, type Prototype } from "./outline-types";
+
+interface Scope {
+  readonly names: readonly string[];
+  readonly owner: ClassOutline | undefined;
+  readonly isInternal: boolean;
+  readonly isTypedef: boolean;
+}
+
+const ACCESS = new Set(["public", "private", "protected"]);
+
+/** Finds functions and classes without parsing, so that only those that matter are parsed, each on its own. */
+export function readOutline(path: string, text: string): Outline {
+  return new OutlineReader(path, text).read();
+}
+
+class OutlineReader {
+  private readonly outline: Outline = { functions: [], classes: [], aliases: [], prototypes: [], globals: [] };
+  private readonly tokens: Token[] = [];
+  private readonly unusualOpenings = new Set<Token>();
+  private readonly scopes: Scope[] = [];
+  private scope: Scope = { names: [], owner: undefined, isInternal: false, isTypedef: false };
+  private readonly bracesMatch: boolean;
+
+  constructor(
+    private readonly path: string,
+    private readonly text: string,
+  ) {
+    this.flatten(groupBranches(lex(text)), false);
+    this.bracesMatch = isBalanced(this.tokens.filter((token) => token.text === "{" || token.text === "}"));
+  }
+
+  /** Keeps all the branches of a conditional, unless that would unbalance the brackets. */
+  private flatten(pieces: readonly Piece[], unusual: boolean): void {
+    for (const piece of pieces) {
+      if (piece.kind !== "group") {
+        this.tokens.push(piece);
+        if (unusual && piece.text === "{") this.unusualOpenings.add(piece);
+        continue;
+      }
+      const branches = possibleBranches(piece);
+      const likeliest = likeliestBranch(piece);
+      const keepsAll = branches.every((branch) => isBalanced(likeliestTokens(branch.pieces)));
+      for (const branch of branches) {
+        const isOutranked =
+          branch.conditional.usual === false || (likeliest?.conditional.usual && branch !== likeliest);
+        if (keepsAll || branch === (likeliest ?? branches[0])) this.flatten(branch.pieces, unusual || !!isOutranked);
+      }
+    }
+  }
+
+  read(): Outline {
+    const { tokens } = this;
+    let start = 0;
+    for (let at = 0; at < tokens.length; at++) {
+      const { text } = tokens[at] as Token;
+      if (text === "(") {
+        at = this.endOfParentheses(at);
+        continue;
+      }
+      if (text === ";") this.declaration(tokens.slice(start, at));
+      else if (text === "}") at = this.leaveScope(at);
+      else if (text === "{") {
+        const end = this.block(tokens.slice(start, at), at);
+        if (end === undefined) {
+          at = this.endOfBody(at, at);
+          continue;
+        }
+        at = end;
+      } else if (text !== ":" || !ACCESS.has(tokens[at - 1]?.text ?? "")) continue;
+      start = at + 1;
+    }
+    return this.outline;
+  }
+
+  /** A half-typed parameter list must not swallow the functions below it. */
+  private endOfParentheses(open: number): number {
+    return Math.max(open, closing(this.tokens, open));
+  }
+
+  private indentAt(index: number): number {
+    while (index > 0 && !this.tokens[index]?.startsLine) index--;
+    const start = this.tokens[index]?.start ?? 0;
+    return start - this.text.lastIndexOf("\n", start - 1) - 1;
+  }
+
+  /** While a brace is missing or extra somewhere in the file, indentation tells better where a body ends. */
+  private endOfBody(open: number, name: number): number {
+    const { tokens } = this;
+    const matched = closing(tokens, open);
+    if (this.bracesMatch || !tokens[open + 1]?.startsLine) return matched < 0 ? open : matched;
+    const indent = this.indentAt(name);
+    for (let at = open + 1; at < tokens.length; at++) {
+      if (!tokens[at]?.startsLine || tokens[at + 1]?.text === ":" || this.indentAt(at) > indent) continue;
+      return tokens[at]?.text === "}" ? at : at - 1;
+    }
+    return tokens.length - 1;
+  }
+
+  /** Returns the index of the last token used, or undefined if the braces are part of a longer declaration. */
+  private block(head: readonly Token[], open: number): number | undefined {
+    const namespace = findOutside(head, (text) => text === "namespace");
+    if (namespace >= 0 || (head.at(-2)?.text === "extern" && head.at(-1)?.kind === "string")) {
+      const names = namespace < 0 ? [] : readType(head.slice(namespace + 1)).name;
+      const isInternal = this.scope.isInternal || (namespace >= 0 && names.length === 0);
+      this.enterScope({ names: [...this.scope.names, ...names], owner: undefined, isInternal, isTypedef: false });
+      return open;
+    }
+    const functionHead = readFunctionHead(head);
+    if (functionHead && findOutside(head.slice(functionHead.close), (text) => text === "=" || text === ".") < 0) {
+      const last = head.at(-1) as Token;
+      const initializesMember = functionHead.colon >= 0 && (last.kind === "name" || last.text === ">");
+      return initializesMember ? undefined : this.function(head, functionHead, open);
+    }
+    const classHead = readClassHead(head);
+    if (!classHead) return undefined;
+    const brace = this.tokens[open] as Token;
+    const owner: ClassOutline = {
+      name: classHead.name.at(-1) ?? "",
+      scope: [...this.scope.names, ...classHead.name.slice(0, -1)],
+      nameSpan: this.span(classHead.nameToken ?? brace),
+      body: this.span(brace),
+      bases: classHead.bases,
+      fields: [],
+      prototypes: [],
+    };
+    this.outline.classes.push(owner);
+    const isTypedef = head.some(({ text }) => text === "typedef");
+    this.enterScope({ ...this.scope, names: [...this.scope.names, ...classHead.name], owner, isTypedef });
+    return open;
+  }
+
+  private enterScope(scope: Scope): void {
+    this.scopes.push(this.scope);
+    this.scope = scope;
+  }
+
+  private leaveScope(close: number): number {
+    const { owner, isTypedef } = this.scope;
+    this.scope = this.scopes.pop() ?? this.scope;
+    if (!owner) return close;
+    owner.body = { ...owner.body, end: (this.tokens[close] as Token).end };
+    let end = close + 1;
+    while (end < this.tokens.length && !/^[;{}(]$/.test(this.tokens[end]?.text ?? "")) end++;
+    if (this.tokens[end]?.text !== ";") return close;
+    const declarators = this.tokens.slice(close + 1, end);
+    if (owner.name === "") {
+      // The members of an anonymous struct or union belong to the class around it.
+      if (declarators.length === 0) this.scope.owner?.fields.push(...owner.fields);
+      owner.name = (isTypedef && declarators.find(({ kind }) => kind === "name")?.text) || `unnamed@${close}`;
+    }
+    const variables = readVariables([{ kind: "name", text: owner.name }, ...declarators]);
+    if (!isTypedef) (this.scope.owner?.fields ?? this.outline.globals).push(...variables);
+    else for (const { name, type } of variables) this.outline.aliases.push({ name, type, scope: this.scope.names });
+    return end;
+  }
+
+  private function(head: readonly Token[], parts: FunctionHead, open: number): number {
+    const { tokens } = this;
+    const nameAt = open - head.length + parts.nameStart;
+    const first = head.at(-1)?.text === "try" ? open - 1 : open;
+    let end = this.endOfBody(open, nameAt);
+    while (tokens[end + 1]?.text === "catch") {
+      const handler = this.endOfParentheses(end + 2) + 1;
+      if (tokens[handler]?.text !== "{") break;
+      end = this.endOfBody(handler, handler);
+    }
+    const prototype = this.prototype(head, parts);
+    const colon = head[parts.colon];
+    const arrow = head.findIndex(({ text }, index) => index > parts.close && text === "->");
+    const name = head[parts.nameStart] as Token;
+    this.scope.owner?.prototypes.push(prototype);
+    this.outline.functions.push({
+      ...prototype,
+      scope: [...this.scope.names, ...parts.qualifiers],
+      enclosingClass: prototype.specifiers.has("friend") ? undefined : this.scope.owner,
+      nameSpan: this.span(name, head[parts.open - 1]),
+      span: this.span(name, tokens[end]),
+      returnType: readType(arrow < 0 || colon ? head.slice(0, parts.nameStart) : head.slice(arrow + 1)),
+      variadic: head.slice(parts.open, parts.close).some(({ text }) => text === "..."),
+      initializers: colon && { path: this.path, start: colon.end, end: (tokens[first] as Token).start },
+      body: this.span(tokens[first] as Token, tokens[end]),
+      mentions: namesIn(tokens.slice(colon ? open - head.length + parts.colon : open, end)),
+      isInternal: this.scope.isInternal || (!this.scope.owner && prototype.specifiers.has("static")),
+      unusual: this.unusualOpenings.has(tokens[open] as Token),
+    });
+    return end;
+  }
+
+  private prototype(head: readonly Token[], { name, nameStart, open, close, colon }: FunctionHead): Prototype {
+    const list = head.slice(open + 1, close);
+    const parameters = list.length === 1 && list[0]?.text === "void" ? [] : splitAtCommas(list).map(readDeclared);
+    const around = [...head.slice(0, nameStart), ...head.slice(close, colon < 0 ? undefined : colon)];
+    return { name, parameters, specifiers: namesIn(around) };
+  }
+
+  private declaration(words: readonly Token[]): void {
+    const { owner, names: scope } = this.scope;
+    const keyword = findOutside(words, (text) => text === "using" || text === "typedef");
+    if (words[keyword]?.text === "using") {
+      const [name, equals, ...type] = words.slice(keyword + 1);
+      if (name && equals?.text === "=") this.outline.aliases.push({ name: name.text, scope, type: readType(type) });
+    } else if (keyword >= 0) {
+      for (const { name, type } of readVariables(words.slice(keyword + 1))) {
+        this.outline.aliases.push({ name, scope, type });
+      }
+    } else {
+      const parts = readFunctionHead(words);
+      if (parts) (owner ?? this.outline).prototypes.push(this.prototype(words, parts));
+      else if (words[0]?.text !== "friend") (owner?.fields ?? this.outline.globals).push(...readVariables(words));
+      this.lambdas(words);
+    }
+  }
+
+  /** Lambdas outside any function, as in `REGISTER("name").set_body([](…) {…});`. */
+  private lambdas(words: readonly Token[]): void {
+    for (let at = 0; at < words.length; at++) {
+      if (words[at]?.text !== "]" || words[at + 1]?.text !== "(") continue;
+      const close = closing(words, at + 1);
+      const open = words.findIndex(({ text }, index) => index > close && (text === "{" || text === ")"));
+      const end = close >= 0 && words[open]?.text === "{" ? closing(words, open) : -1;
+      if (end < 0) continue;
+      const start = words[at] as Token;
+      this.outline.functions.push({
+        name: "(lambda)",
+        scope: this.scope.names,
+        enclosingClass: this.scope.owner,
+        nameSpan: this.span(start),
+        span: this.span(start, words[end]),
+        returnType: readType(words.slice(close + 1, open)),
+        parameters: splitAtCommas(words.slice(at + 2, close)).map(readDeclared),
+        variadic: false,
+        initializers: undefined,
+        body: this.span(words[open] as Token, words[end]),
+        mentions: namesIn(words.slice(open, end)),
+        specifiers: new Set(),
+        isInternal: true,
+        unusual: false,
+      });
+      at = end;
+    }
+  }
+
+  private span(first: Token, last: Token = first): Span {
+    return { path: this.path, start: first.start, end: last.end };
+  }
+}

@@ -1,0 +1,139 @@
+import type { Span } from "../source";
+import { closing, findOutside, isBalanced, splitAtCommas } from "./brackets";
+import { groupBranches, likeliestBranch, likeliestTokens, possibleBranches } from "./branches";
+import type { Branch, BranchGroup, Piece } from "./branches";
+import { Expander, place, synthesize, type MacroLookup, type PlacedToken } from "./expand";
+import { lex, type Token } from "./lexer";
+import { MARKERS, mask } from "./mask";
+import type { FunctionOutline } from "./outline-types";
+import { Unreadable } from "./unreadable";
+
+/** The function as one block that tree-sitter-cpp can read, with its macros expanded. */
+export function prepare(text: string, outline: FunctionOutline, lookup: MacroLookup, isC: boolean): PlacedToken[] {
+  const { body, initializers } = outline;
+  const insideDirective = outline.specifiers.has("#define");
+  const piecesOf = ({ start, end }: Span): Piece[] => {
+    const tokens = lex(text, { start, end, insideDirective });
+    return groupBranches(insideDirective ? withoutMacroOperators(tokens) : tokens);
+  };
+  const statements = new Conditionals(body.path).flatten(piecesOf(body));
+  const [first, last] = [statements[0], statements.at(-1)];
+  if (!first || !last || !isBalanced(statements)) throw new Unreadable("its brackets do not match");
+  const members = initializers ? likeliestTokens(piecesOf(initializers)).map((token) => place(body.path, token)) : [];
+  const block = [
+    synthesize("{", first),
+    ...splitAtCommas(members).flatMap(initializerStatement),
+    ...statements,
+    ...(insideDirective ? [synthesize(";", last)] : []),
+    synthesize("}", last),
+  ];
+  return mask(new Expander(lookup).expand(block), isC);
+}
+
+/** In a definition that is read on its own, `#x` is some string and `a##b` some name. */
+function withoutMacroOperators(tokens: readonly Token[]): Token[] {
+  return tokens.flatMap((token, at) => {
+    const previous = tokens[at - 1]?.text;
+    const isPastedName = previous === "##" && tokens[at - 2]?.text !== ",";
+    if (token.text === "#" || token.text === "##" || isPastedName) return [];
+    return previous === "#" ? { ...token, kind: "string", text: '""' } : token;
+  });
+}
+
+/** `size_(n)` becomes `__initialize.size_(n);`. */
+function initializerStatement(tokens: readonly PlacedToken[]): PlacedToken[] {
+  const open = findOutside(tokens, (text) => text === "(" || text === "{");
+  const template = tokens.findIndex(({ text }) => text === "<");
+  const name = tokens[(template > 0 && template < open ? template : open) - 1];
+  const close = tokens[closing(tokens, open)];
+  if (name?.kind !== "name" || !close) return [];
+  const inside = tokens.slice(open + 1, tokens.indexOf(close));
+  const [marker, dot, parenthesis] = [MARKERS.initialize, ".", "("].map((text) => synthesize(text, name));
+  return [marker, dot, name, parenthesis, ...inside, synthesize(")", close), synthesize(";", close)] as PlacedToken[];
+}
+
+/** Turns `#if` between statements into `if`, so that both sides are walked. Elsewhere one side is read. */
+class Conditionals {
+  /** The conditions that had to be decided; they hold for the whole function, or the pieces would not fit. */
+  private readonly decided = new Map<string, boolean>();
+  private output: PlacedToken[] = [];
+  private readonly brackets: { readonly text: string; readonly holdsStatements: boolean }[] = [];
+
+  constructor(private readonly path: string) {}
+
+  flatten(pieces: readonly Piece[]): PlacedToken[] {
+    this.emit(pieces);
+    if (this.decided.size > 0) {
+      [this.output, this.brackets.length] = [[], 0];
+      this.emit(pieces);
+    }
+    return this.output;
+  }
+
+  private emit(pieces: readonly Piece[]): void {
+    pieces.forEach((piece, index) => {
+      if (piece.kind === "group") this.group(piece, pieces[index + 1]);
+      else this.push(place(this.path, piece));
+    });
+  }
+
+  private push(token: PlacedToken): void {
+    const { text } = token;
+    if (text === "{" || text === "(") {
+      const isList = /^[=,(]$/.test(this.output.at(-1)?.text ?? "");
+      this.brackets.push({ text, holdsStatements: text === "{" && !isList });
+    } else if (text === "}" || text === ")") this.brackets.pop();
+    this.output.push(token);
+  }
+
+  private group(group: BranchGroup, next: Piece | undefined): void {
+    const branches = possibleBranches(group).filter((branch) => this.decision(branch) !== false);
+    const [first] = branches;
+    if (!first) return;
+    if (first.conditional.certain || this.decision(first)) return this.emit(first.pieces);
+    const isInsideMacroCall = this.brackets.some(({ text }) => text === "(");
+    const isBetweenStatements =
+      this.brackets.at(-1)?.holdsStatements &&
+      /^[;{}:]$/.test(this.output.at(-1)?.text ?? "") &&
+      !(next?.kind === "name" && /^(?:else|catch)$/.test(next.text));
+    if (isBetweenStatements && branches.every(holdsWholeStatements)) return this.emitAsIf(branches);
+    const chosen = likeliestBranch(group);
+    // A choice within one expression says nothing about the statements elsewhere.
+    if (!isInsideMacroCall) this.decide(first, chosen === first);
+    if (chosen) this.emit(chosen.pieces);
+  }
+
+  private emitAsIf(branches: readonly Branch[]): void {
+    branches.forEach(({ directive, conditional, pieces }, index) => {
+      const anchor = place(this.path, directive);
+      const test = conditional.test.map((text) => (/^[A-Za-z_]/.test(text) ? MARKERS.setting + text : text));
+      const head = conditional.certain ? [] : ["if", "(", MARKERS.conditional, "(", ...test, ")", ")"];
+      for (const text of [...(index > 0 ? ["else"] : []), ...head, "{"]) this.push(synthesize(text, anchor));
+      this.emit(pieces);
+      this.push(synthesize("}", this.output.at(-1) as PlacedToken));
+    });
+  }
+
+  private decide(branch: Branch, value: boolean): void {
+    const [key, isNegated] = conditionKey(branch);
+    this.decided.set(key, value !== isNegated);
+  }
+
+  private decision(branch: Branch): boolean | undefined {
+    const [key, isNegated] = conditionKey(branch);
+    const value = this.decided.get(key);
+    return value === undefined ? undefined : value !== isNegated;
+  }
+}
+
+function conditionKey({ conditional: { test } }: Branch): [string, boolean] {
+  const isNegated = test.length === 2 && test[0] === "!";
+  return [test.slice(Number(isNegated)).join(" "), isNegated];
+}
+
+function holdsWholeStatements({ pieces }: Branch): boolean {
+  const tokens: readonly Token[] = likeliestTokens(pieces);
+  if (tokens.length === 0) return true;
+  const hasCaseLabel = findOutside(tokens, (text) => text === "case" || text === "default") >= 0;
+  return isBalanced(tokens) && !hasCaseLabel && /^[;}]$/.test(tokens.at(-1)?.text ?? "") && tokens[0]?.text !== "else";
+}

@@ -1,0 +1,203 @@
+/** A call that the catalog describes. */
+import { isHostMemory, type ApiFunction } from "../catalog/lookup";
+import type { Acquisition, ResourceKind } from "../catalog/types";
+import type { Call, Node } from "../flow/graph";
+import { close, isSavedValue, open, save, set } from "./changes";
+import type { Context, Continuation } from "./context";
+import { assume, truthOf } from "./facts";
+import { fieldsOf, pointeesOf, read, readAll, write } from "./memory";
+import { reachableFrom } from "./reach";
+import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult, tearDown } from "./resources";
+import type { State } from "./state";
+import { fresh, NONZERO, pointersIn, UNKNOWN, ZERO, type Location, type Term } from "./terms";
+
+export interface CallSite {
+  readonly context: Context;
+  readonly node: Node;
+  readonly call: Call;
+  readonly terms: readonly Term[];
+}
+
+export function statusOf({ node, call }: CallSite): Term {
+  return fresh(node.index, "status", "status", { failure: { kind: "fails", span: node.span, name: call.name, node } });
+}
+
+/** A callee may write through the addresses that it is given. */
+export function forgetPointees(state: State, { node, terms }: CallSite): void {
+  terms.forEach((term, at) => {
+    if (term.kind !== "address" || term.location.weak) return;
+    const before = read(state, term.location);
+    const isFollowed = before.kind === "fresh" && before.origin === "saved";
+    const holdsResource = (): boolean =>
+      [...reachableFrom(state, [before]).keys()].some((key) => state.resources.has(key));
+    const isCallers =
+      before.kind === "initial" && (term.location.kind !== "variable" || term.location.variable.role === "parameter");
+    if (isFollowed || isCallers || holdsResource()) return;
+    write(state, [term.location], fresh(node.index, `out${at}`, "value"), node);
+  });
+}
+
+export function callApi(state: State, site: CallSite, api: ApiFunction): Continuation[] {
+  const { context, node, terms } = site;
+  if (api.errorString !== undefined) return lookUpErrorString(state, site, api.errorString);
+  terms.forEach((term, at) => readAsText(context, state, term, node, at));
+  const status = api.library.status ? statusOf(site) : fresh(node.index, "result", "value");
+  const undoes =
+    api.releases.length > 0 || api.isTeardown || api.bracket?.role === "close" || restores(state, site, api);
+  const hasEffect = undoes || api.acquires.length > 0 || api.bracket || api.setting || api.keeps.length > 0;
+  if (!hasEffect) {
+    borrow(state, site, api);
+    return [{ state, result: status }];
+  }
+  // An exit that only a failed release or restore can cause is ignored, so those always succeed here.
+  const failed =
+    !undoes && api.library.status && isFailureSeen(site, api) ? [fail(state.clone(), site, api, status)] : [];
+  if (api.library.status) assume(state, status, false);
+  const result = succeed(state, site, api) ?? status;
+  return [{ state, result }, ...failed];
+}
+
+function borrow(state: State, site: CallSite, api: ApiFunction): void {
+  const source = /memcpy/i.test(api.name) ? site.terms[1] : undefined;
+  if (source) {
+    // Copying a struct or an array of handles gives them a holder that the walk cannot see.
+    const own = new Set(pointersIn(source).map(({ key }) => key));
+    const contents = [...reachableFrom(state, [source]).values()].filter(
+      ({ key }) => !own.has(key) && state.resources.has(key),
+    );
+    giveAway(site.context, state, contents, false, site.node);
+  }
+  // Callbacks and user objects are called later, with what they were given.
+  const callsBack = /Callback|HostFunc|UserObjectCreate/.test(api.name);
+  giveAway(
+    site.context,
+    state,
+    site.terms.filter((term, at) => term.kind === "closure" || (callsBack && at > 0)),
+    false,
+    site.node,
+  );
+  if (!/^(?:memset|bzero)$/.test(api.name)) forgetPointees(state, site);
+}
+
+/** A failure that no code can notice needs no path of its own. */
+function isFailureSeen({ context, node, call }: CallSite, api: ApiFunction): boolean {
+  if (context.liveness.isResultUsed(node)) return true;
+  let following = node.next;
+  while (following?.instruction.kind === "skip") following = following.next;
+  const acquisition = api.acquires[0]?.call;
+  if (following?.instruction.kind !== "branch" || !acquisition?.nullOnFailure) return false;
+  return symbolOf(following.instruction.condition) === symbolOf(call.arguments[acquisition.argument ?? 0]);
+}
+
+function settingValue(state: State, { terms }: CallSite, api: ApiFunction): Term {
+  const given = terms[api.setting?.argument ?? 0] ?? UNKNOWN;
+  return api.setting?.role === "exchange" ? readAll(state, pointeesOf(given, false)) : given;
+}
+
+function restores(state: State, site: CallSite, api: ApiFunction): boolean {
+  return (
+    api.setting !== undefined &&
+    api.setting.role !== "get" &&
+    isSavedValue(api.setting.kind, settingValue(state, site, api))
+  );
+}
+
+function targetOf(state: State, site: CallSite, call: Acquisition): Location[] {
+  const pointer = site.terms[call.argument ?? 0] ?? UNKNOWN;
+  if (truthOf(state, pointer) === false) return [];
+  return call.field ? fieldsOf(state, pointer, call.field, "plain") : pointeesOf(pointer, call.via === "outArray");
+}
+
+function fail(state: State, site: CallSite, api: ApiFunction, status: Term): Continuation {
+  assume(state, status, true);
+  for (const { call } of api.acquires) {
+    if (call.nullOnFailure && call.via === "out") write(state, targetOf(state, site, call), ZERO, site.node);
+  }
+  return { state, result: status };
+}
+
+function succeed(state: State, site: CallSite, api: ApiFunction): Term | undefined {
+  const { context, node, terms } = site;
+  const argument = (at: number | undefined): Term => terms[at ?? -1] ?? UNKNOWN;
+  if (api.bracket)
+    (api.bracket.role === "open" ? open : close)(state, api.bracket.kind, argument(api.bracket.kind.subject), node);
+  if (api.setting) {
+    const { kind, role, argument: at } = api.setting;
+    const value = settingValue(state, site, api);
+    const isRestore = role !== "get" && isSavedValue(kind, value);
+    if (role !== "set") {
+      write(
+        state,
+        pointeesOf(argument(at), false),
+        isRestore ? fresh(node.index, "out", "value") : save(state, kind, node),
+        node,
+      );
+    }
+    if (role !== "get") set(state, kind, value, node);
+  }
+  const [first] = api.releases;
+  if (first) {
+    const given = argument(first.call.argument);
+    const handle = first.call.byAddress ? readAll(state, pointeesOf(given, false)) : given;
+    const endsSubject = first.kind.acquire.every(({ via }) => via === "subject");
+    release(
+      context,
+      state,
+      handle,
+      api.releases.map(({ kind }) => kind.id),
+      node,
+      endsSubject,
+    );
+  }
+  if (api.isTeardown) tearDown(state, node);
+  giveAway(context, state, api.keeps.map(argument), true, node);
+  return api.acquires.map(({ kind, call }, at) => acquireOne(state, site, kind, call, at))[0];
+}
+
+/** Returns the handle if the call returns it. */
+function acquireOne(
+  state: State,
+  site: CallSite,
+  kind: ResourceKind,
+  call: Acquisition,
+  ordinal: number,
+): Term | undefined {
+  const { context, node, terms } = site;
+  const at = call.argument ?? 0;
+  const argument = call.via === "result" ? undefined : site.call.arguments[at];
+  const symbol = argument ? symbolOf(argument) : symbolOfResult(node);
+  const acquired = { id: `${node.index}.${ordinal}`, node, kind, call, symbol, argument, through: "api" } as const;
+  if (call.via === "subject") {
+    const given = terms[at] ?? UNKNOWN;
+    const subject = call.byAddress ? readAll(state, pointeesOf(given, false)) : given;
+    const isOwn = pointersIn(subject).some(({ key }) => state.resources.has(key));
+    // Whoever owns the subject can end its registration or mapping later.
+    acquire(context, state, subject, acquired, isOwn ? [] : [node]);
+    forgetPointees(state, site);
+    return undefined;
+  }
+  const isNew = isHostMemory(kind) && call.name.startsWith("new");
+  const handle = (isNew ? terms[0] : undefined) ?? fresh(node.index, `handle${ordinal}`, "handle");
+  const target = call.via === "result" ? undefined : targetOf(state, site, call);
+  if (target?.length === 0) return undefined;
+  acquire(context, state, handle, acquired);
+  if (!target) return handle;
+  write(state, target, handle, node);
+  return undefined;
+}
+
+function lookUpErrorString(state: State, site: CallSite, at: number): Continuation[] {
+  const { context, node, terms } = site;
+  const target = pointeesOf(terms[at] ?? UNKNOWN, false);
+  const status = fresh(node.index, "status", "status");
+  const code = terms[0] ?? UNKNOWN;
+  // A lookup in a macro's body is checked once, in the definition.
+  const isWritten = node.syntax !== undefined && !context.graph.syntax.token(node.syntax.first).macro;
+  const isKnownCode = truthOf(state, code) === false || (code.kind === "named" && code.name.startsWith("CUDA_ERROR_"));
+  const ways = isWritten && !isKnownCode && !context.forSummary ? [state, state.clone()] : [state];
+  return ways.map((way, fails) => {
+    assume(way, status, fails === 1);
+    write(way, target, fails ? { kind: "nullString", key: `null${node.index}`, lookup: node } : NONZERO, node);
+    return { state: way, result: status };
+  });
+}

@@ -1,0 +1,236 @@
+/** Plays a callee's outcomes in the caller's state. */
+import type { CallSite } from "./api-call";
+import { resultOf } from "./call";
+import { close, isSavedValue, noteSaved, open, set } from "./changes";
+import type { Continuation } from "./context";
+import { assume, operate, truthOf } from "./facts";
+import { fieldsOf, locate, pointeesOf, read, readAll, write } from "./memory";
+import {
+  acquire,
+  giveAway,
+  ONLY_IF_IT_FITS,
+  readAsText,
+  release,
+  symbolOf,
+  symbolOfResult,
+  tearDown,
+} from "./resources";
+import type { State } from "./state";
+import type { Gift, Outcome, Summary } from "./summary-types";
+import { address, bag, fresh, pointeeLocation, pointersIn, rootOf, UNKNOWN } from "./terms";
+import type { Fresh, Location, Term } from "./terms";
+
+/** Turns the callee's terms into the caller's, as things stand before the call. */
+class Translation {
+  constructor(
+    private readonly state: State,
+    private readonly site: CallSite,
+    private readonly summary: Summary,
+    private readonly receiver: Term | undefined,
+    /** The keys of the handles that the caller takes over. */
+    private readonly gifts: ReadonlySet<string> = new Set(),
+  ) {}
+
+  term(term: Term): Term {
+    switch (term.kind) {
+      case "fresh":
+        return this.fresh(term);
+      case "initial":
+        return this.initial(term.location);
+      case "address":
+        return bag(this.locations(term.location).map(address));
+      case "operation":
+        return operate(
+          term.operator,
+          term.operands.map((operand) => this.term(operand)),
+        );
+      case "bag":
+        return bag(term.members.map((member) => this.term(member)));
+      default:
+        return term;
+    }
+  }
+
+  locations(location: Location): Location[] {
+    if (location.kind === "global") return [location];
+    if (location.kind === "variable") return this.summary.isLambda && this.indexOf(location) < 0 ? [location] : [];
+    const object = this.term(location.object);
+    const found =
+      location.kind === "field"
+        ? fieldsOf(this.state, object, location.name, location.owner)
+        : pointeesOf(object, location.weak ?? false, location.slot);
+    const { owning, isPointer } = location;
+    return found.map((one) => ({ ...one, owning: owning || one.owning, isPointer, weak: one.weak || location.weak }));
+  }
+
+  indexOf(root: Location | Term): number {
+    return root.kind === "variable" ? this.summary.parameters.findIndex(({ id }) => id === root.variable.id) : -1;
+  }
+
+  private initial(location: Location): Term {
+    const at = this.indexOf(location);
+    if (location.key === "this" && !this.summary.isLambda) return this.receiver ?? UNKNOWN;
+    if (at < 0) return readAll(this.state, this.locations(location));
+    const [value, term = UNKNOWN] = [this.site.call.arguments[at], this.site.terms[at]];
+    if (!this.summary.parameters[at]?.isReference) return term;
+    if (value?.kind === "read") return bag(locate(this.state, value.place).map(address));
+    // A reference to a temporary.
+    const temporary = pointeeLocation(fresh(this.site.node.index, `temporary${at}`, "object"));
+    this.state.cells.set(temporary.key, { location: temporary, value: term });
+    return address(temporary);
+  }
+
+  private fresh(term: Fresh): Term {
+    const { node, call } = this.site;
+    const tag = `${term.site}.${term.tag}`;
+    if (term.setting !== undefined) noteSaved(this.state, term.setting);
+    const failure =
+      term.failure &&
+      ({
+        kind: "fails",
+        span: node.span,
+        name: call.name,
+        node,
+        inner: [{ ...term.failure, node: undefined }],
+      } as const);
+    // A handle that the caller does not take over belongs to someone else.
+    const origin = term.origin === "handle" && !this.gifts.has(term.key) ? "value" : term.origin;
+    return fresh(node.index, tag, origin, { failure, setting: term.setting });
+  }
+}
+
+export function applySummary(
+  state: State,
+  site: CallSite,
+  summary: Summary,
+  receiver: Term | undefined,
+): Continuation[] {
+  const { context, node, terms } = site;
+  const rest = summary.isVariadic ? terms.slice(summary.parameters.length - 1) : [];
+  rest.forEach((term, at) => readAsText(context, state, term, node, summary.parameters.length - 1 + at));
+  // Which parameter of a pack went where is not followed.
+  if (rest.length > 1 && summary.outcomes.some(({ effects, writes }) => effects.length + writes.length > 0))
+    giveAway(context, state, rest, false, node);
+  const translation = new Translation(state, site, summary, receiver);
+  let possible = summary.outcomes.filter(({ conditions }) =>
+    conditions.every(({ term, truth }) => truthOf(state, translation.term(term)) !== !truth),
+  );
+  const acquiring = possible.find(({ gifts }) => gifts.length > 0);
+  // A wrapper that may acquire, as when the size is not zero, is taken to.
+  if (acquiring) possible = possible.filter((outcome) => outcome === acquiring || outcome.exit !== "success");
+  const success = possible.find(({ exit }) => exit === "success");
+  const restores = success?.changes.some(
+    ({ kind, value }) => kind.shape === "setting" && isSavedValue(kind, translation.term(value)),
+  );
+  if (restores || (site.call.role === "destructor" && success && !isTemporary(site)))
+    possible = possible.filter(({ exit }) => exit === "success");
+  else if (success && !context.liveness.isResultUsed(node))
+    possible = possible.filter(({ exit, effects }) => exit !== "failure" || (effects.length > 0 && !acquiring));
+  const canFail = summary.outcomes.some(({ exit, cause }) => exit === "failure" && cause.length > 0);
+  return possible.flatMap((outcome, at) => {
+    const own = at === possible.length - 1 ? state : state.clone();
+    return play(own, site, summary, receiver, outcome, canFail) ?? [];
+  });
+}
+
+function isTemporary({ call: { receiver } }: CallSite): boolean {
+  return (
+    receiver?.kind === "read" && receiver.place.kind === "variable" && receiver.place.variable.role === "temporary"
+  );
+}
+
+function play(
+  state: State,
+  site: CallSite,
+  summary: Summary,
+  receiver: Term | undefined,
+  outcome: Outcome,
+  canFail: boolean,
+): Continuation | undefined {
+  const { context, node, call } = site;
+  // What a method acquires for its own object is its class's business.
+  const gifts = outcome.gifts.filter(
+    ({ isInReceiver }) => !isInReceiver || summary.isLambda || receiver?.key === "@this",
+  );
+  const translation = new Translation(state, site, summary, receiver, new Set(gifts.map(({ handle }) => handle.key)));
+  const time = state.time;
+  for (const { term, truth } of outcome.conditions) if (!assume(state, translation.term(term), truth)) return undefined;
+  const effects = outcome.effects.map((effect) => ({
+    ...effect,
+    at: translation.indexOf(effect.term.kind === "initial" ? effect.term.location : effect.term),
+    term: translation.term(effect.term),
+  }));
+  const writes = outcome.writes.map(({ location, value }) => ({
+    locations: translation.locations(location),
+    value: translation.term(value),
+  }));
+  const changes = outcome.changes.map((change) => ({ ...change, value: translation.term(change.value) }));
+  let result = translation.term(outcome.result);
+
+  for (const { kind, term, fits = [], at } of effects) {
+    if (kind === "released") release(context, state, term, fits, node, fits[0] === ONLY_IF_IT_FITS);
+    else if (kind === "read") readAsText(context, state, term, node, at);
+    else if (call.role !== "destructor" || kind === "kept" || term.key !== receiver?.key)
+      giveAway(context, state, [term], kind === "kept", node);
+  }
+  if (outcome.isTeardown) tearDown(state, node);
+  for (const gift of gifts) takeOver(state, site, translation, outcome, gift);
+  writes.forEach(({ locations, value }, at) => {
+    if (value.kind !== "unknown") return write(state, locations, value, node);
+    // Written on some paths only, or to something unknown: a resource that is there stays.
+    const holds = locations.some((location) =>
+      pointersIn(read(state, location)).some(({ key }) => state.resources.get(key)?.status === "held"),
+    );
+    if (!holds) write(state, locations, fresh(node.index, `out${at}`, "value"), node);
+  });
+  for (const { kind, value, depth } of changes) {
+    if (call.role === "destructor") state.changes.delete(kind.id);
+    else if (call.role === "constructor") continue;
+    else if (kind.shape === "setting") set(state, kind, value, node);
+    else (depth > 0 ? open : close)(state, kind, value, node);
+  }
+  if (outcome.cause.length > 0) {
+    const step = { span: node.span, name: call.name, node, inner: outcome.cause };
+    // A check that is a function only passes on the failure of its argument.
+    const passesOn = state.time > time || site.terms.some((term) => term.kind === "fresh" && term.origin === "status");
+    if (outcome.exit === "throw") state.fail({ ...step, kind: "throws" });
+    else if (!passesOn) state.fail({ ...step, kind: "fails" });
+  }
+  if (result.kind === "unknown") result = resultOf(site, receiver);
+  else if (
+    canFail &&
+    (result.key === "0" || result.kind === "nonzero") &&
+    (result.key === "0") === (outcome.exit === "success")
+  ) {
+    const status = fresh(node.index, "status", "status");
+    assume(state, status, result.kind === "nonzero");
+    result = status;
+  }
+  return { state, result, throws: outcome.exit === "throw" };
+}
+
+function takeOver(state: State, site: CallSite, translation: Translation, outcome: Outcome, gift: Gift): void {
+  const { context, node, call } = site;
+  const holds = (term: Term): boolean => pointersIn(term).some(({ key }) => key === gift.handle.key);
+  const holders = holds(outcome.result)
+    ? []
+    : outcome.writes.filter(({ value }) => holds(value)).map(({ location }) => location);
+  const holder = holders.find(({ kind }) => kind === "pointee") ?? holders[0];
+  const argument = holder && call.arguments[translation.indexOf(rootOf(holder))];
+  const field = /\.(\w+)\**$/.exec(holder?.key ?? "")?.[1];
+  const symbol =
+    field ??
+    (holder?.kind === "variable" ? holder.variable.name : argument ? symbolOf(argument) : symbolOfResult(node));
+  const acquired = {
+    id: `${node.index}.${symbol}`,
+    node,
+    kind: gift.kind,
+    call: gift.call,
+    symbol,
+    argument,
+    through: "wrapper",
+    isPlacedByCallee: field !== undefined || holder?.kind === "variable",
+    inner: gift.steps,
+  } as const;
+  acquire(context, state, translation.term(gift.handle), acquired, gift.isLent ? [node] : []);
+}

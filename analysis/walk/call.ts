@@ -1,0 +1,143 @@
+/** Dispatches a call, and handles those whose callee is out of sight. */
+import type { Call, Node } from "../flow/graph";
+import { callApi, forgetPointees, statusOf, type CallSite } from "./api-call";
+import { applySummary } from "./apply-summary";
+import { isSavedValue, save, set } from "./changes";
+import type { Context, Continuation } from "./context";
+import { assume, operate, truthOf } from "./facts";
+import { evaluate, write } from "./memory";
+import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult } from "./resources";
+import type { State } from "./state";
+import { commonSummary } from "./summary-types";
+import { fresh, isVolatile, type Term } from "./terms";
+
+/** What a function out of sight is called if it releases its argument. */
+export const RELEASING_NAME =
+  /free|destroy|release|delete|dealloc|unload|unregister|close|dispose|finali[sz]e|unmap|deinit|cleanup/i;
+
+export function executeCall(context: Context, state: State, node: Node, call: Call): Continuation[] {
+  const site = { context, node, call, terms: call.arguments.map((value) => evaluate(state, value)) };
+  const receiver = call.receiver && evaluate(state, call.receiver);
+  const { callee } = call;
+  switch (callee.kind) {
+    case "api":
+      return callApi(state, site, callee.api);
+    case "borrower":
+      site.terms.forEach((term, at) => readAsText(context, state, term, node, at));
+      giveAway(
+        context,
+        state,
+        site.terms.filter(({ kind }) => kind === "closure"),
+        false,
+        node,
+      );
+      return [{ state, result: resultOf(site, undefined) }];
+    case "project": {
+      const summary = commonSummary(callee.candidates.map((outline) => context.knowledge.summary(outline)));
+      return summary ? applySummary(state, site, summary, receiver) : callUnknown(state, site, receiver);
+    }
+    case "value": {
+      const target = evaluate(state, callee.value);
+      const summary = target.kind === "closure" ? context.lambdaSummary(target.graph) : undefined;
+      return summary ? applySummary(state, site, summary, undefined) : callUnknown(state, site, target);
+    }
+    case "unknown":
+      return callee.isCheck ? callCheck(state, site) : callUnknown(state, site, receiver);
+  }
+}
+
+/** The same call with the same arguments is taken to give the same result, which keeps repeated tests in step. */
+export function resultOf({ node, call, terms }: CallSite, receiver: Term | undefined): Term {
+  const isOutput = terms.some(({ kind }) => kind === "address");
+  const term = operate(`${call.name}()`, receiver ? [receiver, ...terms] : terms);
+  return isOutput || isVolatile(term) || call.name === "" ? fresh(node.index, "result", "value") : term;
+}
+
+function statusIn(term: Term): Term | undefined {
+  if (term.kind === "operation" && /^(?:!|==)$/.test(term.operator)) return term.operands.map(statusIn).find(Boolean);
+  return term.kind === "fresh" && term.origin === "status" ? term : undefined;
+}
+
+/** A check whose definition is out of sight is taken to end the process. */
+function callCheck(state: State, site: CallSite): Continuation[] {
+  const status = site.terms.map(statusIn).find(Boolean);
+  if (!status)
+    return /^[A-Z_\d]+$/.test(site.call.name)
+      ? [{ state, result: resultOf(site, undefined) }]
+      : callUnknown(state, site, undefined);
+  site.context.observer.unknownCheck?.(site.node);
+  return assume(state, status, false) ? [{ state, result: resultOf(site, undefined) }] : [];
+}
+
+function callUnknown(state: State, site: CallSite, receiver: Term | undefined): Continuation[] {
+  const { context, node, call, terms } = site;
+  const learnt = context.lessons && applyLessons(state, site);
+  if (learnt) return learnt;
+  terms.forEach((term, at) => readAsText(context, state, term, node, at));
+  if (RELEASING_NAME.test(call.name)) for (const term of terms) context.observer.release?.(term, node);
+  giveAway(context, state, receiver ? [receiver, ...terms] : terms, false, node);
+  forgetPointees(state, site);
+  return [{ state, result: resultOf(site, receiver) }];
+}
+
+/** In a constructor: a call that gives a member the value that the destructor releases or sets back. */
+function applyLessons(state: State, site: CallSite): Continuation[] | undefined {
+  const { context, node, call, terms } = site;
+  const { resources, settings } = context.lessons ?? {};
+  const succeeded = (): Continuation[] => {
+    const status = statusOf(site);
+    assume(state, status, false);
+    return [{ state, result: operate(`${call.name}()`, [status]) }];
+  };
+  const restored = [...(settings?.values() ?? [])].find(
+    (kind) => kind.id === call.name && terms.some((term) => isSavedValue(kind, term)),
+  );
+  if (restored) set(state, restored, terms.find((term) => isSavedValue(restored, term)) as Term, node);
+  const released = state
+    .held()
+    .find(
+      ({ acquired, handle }) =>
+        acquired.kind.release[0]?.name === call.name && terms.some(({ key }) => key === handle.key),
+    );
+  if (released) release(context, state, released.handle, [released.acquired.kind.id], node);
+  if (restored || released) return succeeded();
+
+  const at = terms.findIndex(
+    (term) => term.kind === "address" && term.location.kind === "field" && term.location.object.key === "@this",
+  );
+  const out = terms[at];
+  const symbol = out ? symbolOf(call.arguments[at]) : symbolOfResult(node);
+  const [kind, setting] = [resources?.get(symbol), settings?.get(symbol)];
+  if (!kind && setting?.id !== call.name) return undefined;
+  // Whether zero means success is not known, so the result only depends on the status: see `handler` of a branch.
+  const failed = state.clone();
+  const status = statusOf(site);
+  assume(failed, status, true);
+  const value = kind ? fresh(node.index, "handle", "handle") : setting && save(state, setting, node);
+  if (!value) return undefined;
+  if (kind) {
+    const row = { name: call.name, via: out ? "out" : "result", argument: at } as const;
+    acquire(context, state, value, {
+      id: `${node.index}.0`,
+      node,
+      kind,
+      call: row,
+      symbol,
+      argument: call.arguments[at],
+      through: "learnt",
+    });
+  } else if (setting) set(state, setting, fresh(node.index, "changed", "value"), node);
+  if (out?.kind !== "address") return [{ state, result: value }];
+  write(state, [out.location], value, node);
+  const failure = context.liveness.isResultUsed(node)
+    ? [{ state: failed, result: operate(`${call.name}()`, [status]) }]
+    : [];
+  return [...succeeded(), ...failure];
+}
+
+/** The status that an unreadable test of it, such as `is_error(status)`, stands for. */
+export function testedStatus(state: State, condition: Term): Term | undefined {
+  if (condition.kind !== "operation" || truthOf(state, condition) !== undefined) return undefined;
+  if (condition.operator.endsWith("()")) return condition.operands.map(statusIn).find(Boolean);
+  return condition.operands.map((operand) => testedStatus(state, operand)).find(Boolean);
+}

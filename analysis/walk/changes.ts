@@ -1,0 +1,53 @@
+/** Settings that are saved, changed and set back, and brackets that are opened and closed. */
+import type { Bracket, Setting } from "../catalog/types";
+import type { Node } from "../flow/graph";
+import type { State } from "./state";
+import { fresh, membersOf, type Term } from "./terms";
+
+/** Deeper nesting is not counted, so that a loop that only opens soon repeats a state. */
+const MAX_DEPTH = 3;
+
+export function noteSaved(state: State, id: string): void {
+  if (!state.saved.includes(id)) state.saved = [...state.saved, id];
+}
+
+export function save(state: State, kind: Setting, node: Node): Term {
+  noteSaved(state, kind.id);
+  return fresh(node.index, "saved", "saved", { setting: kind.id });
+}
+
+export function isSavedValue(kind: Setting, value: Term): boolean {
+  return membersOf(value).some((member) => member.kind === "fresh" && member.setting === kind.id);
+}
+
+function undo(state: State, id: string): void {
+  const change = state.changes.get(id);
+  state.changes.delete(id);
+  if (change?.isUndoable && !state.undone.includes(change.node)) state.undone = [...state.undone, change.node];
+}
+
+export function set(state: State, kind: Setting, value: Term, node: Node): void {
+  if (isSavedValue(kind, value)) return undo(state, kind.id);
+  const earlier = state.changes.get(kind.id);
+  const isUndoable = state.saved.includes(kind.id);
+  state.changes.set(
+    kind.id,
+    earlier?.isUndoable ? { ...earlier, value } : { kind, node, value, depth: 1, isUndoable, since: state.time },
+  );
+}
+
+export function open(state: State, kind: Bracket, subject: Term, node: Node): void {
+  const earlier = state.changes.get(kind.id);
+  if (!earlier)
+    state.changes.set(kind.id, { kind, node, value: subject, depth: 1, isUndoable: true, since: state.time });
+  else if (earlier.depth < 0) state.changes.delete(kind.id);
+  else state.changes.set(kind.id, { ...earlier, depth: Math.min(earlier.depth + 1, MAX_DEPTH) });
+}
+
+export function close(state: State, kind: Bracket, subject: Term, node: Node): void {
+  const earlier = state.changes.get(kind.id);
+  if (!earlier)
+    state.changes.set(kind.id, { kind, node, value: subject, depth: -1, isUndoable: false, since: state.time });
+  else if (earlier.depth === 1) undo(state, kind.id);
+  else if (earlier.depth > 1) state.changes.set(kind.id, { ...earlier, depth: earlier.depth - 1 });
+}

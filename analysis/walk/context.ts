@@ -1,0 +1,52 @@
+import type { ResourceKind, Setting } from "../catalog/types";
+import type { Graph, Node } from "../flow/graph";
+import type { Liveness } from "../flow/liveness";
+import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
+import type { State } from "./state";
+import type { Summary } from "./summary-types";
+import type { Location, Term } from "./terms";
+
+/** What a destructor tells of the functions that the catalog does not know, by the member that they concern. */
+export interface Lessons {
+  readonly resources: ReadonlyMap<string, ResourceKind>;
+  /** A setting's id is the name of the function that both changes and restores it. */
+  readonly settings: ReadonlyMap<string, Setting>;
+}
+
+/** What the walk asks of the project. */
+export interface Knowledge {
+  /** Undefined if the body cannot be read or lies too many calls away. */
+  summary(outline: FunctionOutline): Summary | undefined;
+  /** Whether the class's destructor may release what the field holds. */
+  cleansUp(owner: ClassOutline, field: string): boolean;
+}
+
+export interface Observer {
+  exit(state: State, by: "return" | "throw"): void;
+  /** Before the node runs. The state is changed afterwards, so it must be cloned to be kept. */
+  visit?(node: Node, state: State): void;
+  release?(term: Term, node: Node): void;
+  nullStringUsed?(lookup: Node, use: Node, argument: number): void;
+  unknownCheck?(node: Node): void;
+  written?(location: Location, value: Term): void;
+}
+
+export interface Context {
+  readonly graph: Graph;
+  readonly liveness: Liveness;
+  readonly knowledge: Knowledge;
+  readonly observer: Observer;
+  /** The walk is for a summary, so it keeps what concerns the caller. */
+  readonly forSummary: boolean;
+  /** Track only what this node acquires. */
+  readonly focus?: Node;
+  readonly lessons?: Lessons;
+  lambdaSummary(graph: Graph): Summary | undefined;
+}
+
+/** A way on from a call. */
+export interface Continuation {
+  readonly state: State;
+  readonly result: Term;
+  readonly throws?: boolean;
+}

@@ -1,0 +1,167 @@
+/** The little logic that the walk has: zero or not, equal or not. */
+import { UNREACHED_STATUSES } from "../catalog/language";
+import { isFailureName } from "../catalog/lookup";
+import type { State } from "./state";
+import { constant, isOffset, isVolatile, MAX_KEY_LENGTH, NONZERO, ONE, rawOperation, UNKNOWN, ZERO } from "./terms";
+import type { Term } from "./terms";
+
+const FOLDS: Readonly<Record<string, (left: number, right: number) => number | boolean>> = {
+  "==": (left, right) => left === right,
+  "<": (left, right) => left < right,
+  "|": (left, right) => left | right,
+  "&": (left, right) => left & right,
+  "*": (left, right) => (left === 0 || right === 0 ? 0 : NaN),
+};
+
+function isFixed({ kind }: Term): boolean {
+  return kind === "constant" || kind === "named";
+}
+
+function not(term: Term): Term {
+  if (term.kind === "constant") return term.value ? ZERO : ONE;
+  const inner = term.kind === "operation" && term.operator === "!" ? term.operands[0] : undefined;
+  return inner?.kind === "operation" && /^(?:!|==|<)$/.test(inner.operator) ? inner : rawOperation("!", [term]);
+}
+
+/** Counting goes 0, 1, many, so that a loop soon repeats a state. */
+function advance(term: Term, isUpward: boolean): Term {
+  if (term.kind === "constant" || term.kind === "nonzero" || term.kind === "unknown") {
+    const isCounter = term.kind === "nonzero" || (term.kind === "constant" && term.value >= 0);
+    return isUpward && isCounter ? NONZERO : UNKNOWN;
+  }
+  return rawOperation("+", [isOffset(term) ? (term.operands[0] as Term) : term, UNKNOWN]);
+}
+
+/** Builds the operation in one normal form, so that a condition is known again however it is written. */
+export function operate(operator: string, operands: readonly Term[]): Term {
+  const [left = UNKNOWN, right] = operands;
+  if (operator === "!") return not(left);
+  if (operator === "++" || operator === "--") return advance(left, operator === "++");
+  if (operator === "-" && !right && left.kind === "constant") return constant(-left.value);
+  if (right && !operator.endsWith("()")) {
+    if (operator === "!=") return not(operate("==", operands));
+    if (operator === ">") return operate("<", [right, left]);
+    if (operator === ">=") return not(operate("<", operands));
+    if (operator === "<=") return not(operate("<", [right, left]));
+    if (left.kind === "constant" && right.kind === "constant") {
+      const value = Number(FOLDS[operator]?.(left.value, right.value));
+      if (!Number.isNaN(value)) return constant(value);
+      if (operator === "+") return left.value + right.value > 0 ? NONZERO : UNKNOWN;
+    }
+    if (operator === "==") {
+      if (left.key === "0" || right.key === "0") return not(left.key === "0" ? right : left);
+      if (isFixed(left) !== isFixed(right) ? isFixed(left) : left.key > right.key)
+        return rawOperation("==", [right, left]);
+    }
+    // Counts and sizes are taken not to be negative.
+    if (operator === "<" && left.key === "0") return not(not(right));
+    if (operator === "|" && left.key === "0") return right;
+    if (operator === "<<" && left.kind !== "constant") return UNKNOWN;
+  }
+  const term = rawOperation(operator, operands);
+  const isNestedOffset = isOffset(term) && isOffset(left);
+  if (term.key.length <= MAX_KEY_LENGTH && !(isNestedOffset && left.operands.some(isOffset))) return term;
+  return isOffset(term) ? advance(left, true) : UNKNOWN;
+}
+
+function isNewObject(term: Term): boolean {
+  return term.kind === "fresh" && term.origin !== "value" && term.origin !== "status" && term.origin !== "saved";
+}
+
+function areEqual(state: State, left: Term, right: Term): boolean | undefined {
+  if (left.key === right.key && !isVolatile(left) && left.kind !== "bag") return true;
+  if (right.kind === "named" && (left.kind === "named" || UNREACHED_STATUSES.has(right.name))) return false;
+  const [leftTruth, rightTruth] = [truthOf(state, left), truthOf(state, right)];
+  if (leftTruth !== undefined && rightTruth !== undefined && !(leftTruth && rightTruth))
+    return leftTruth === rightTruth;
+  const isDistinct = (term: Term): boolean =>
+    isNewObject(term) || /^(?:initial|address|constant|named)$/.test(term.kind);
+  if ((isNewObject(left) || isNewObject(right)) && isDistinct(left) && isDistinct(right)) return false;
+  if (!isFixed(right)) return undefined;
+  for (const { term, truth } of state.facts.values()) {
+    if (!truth || term.kind !== "operation" || term.operator !== "==" || term.operands[0]?.key !== left.key) continue;
+    if (term.operands[1]?.kind === right.kind) return term.operands[1].key === right.key;
+  }
+  return undefined;
+}
+
+export function truthOf(state: State, term: Term): boolean | undefined {
+  const known = state.facts.get(term.key)?.truth;
+  if (known !== undefined) return known;
+  switch (term.kind) {
+    case "constant":
+      return term.value !== 0;
+    case "named":
+      return isFailureName(term.name) || undefined;
+    case "nonzero":
+    case "address":
+    case "closure":
+      return true;
+    case "nullString":
+      return false;
+    case "fresh":
+      return isNewObject(term) || undefined;
+    case "bag": {
+      if (term.members.some(isNewObject)) return true;
+      const truths = new Set(term.members.map((member) => truthOf(state, member)));
+      return truths.size === 1 ? [...truths][0] : undefined;
+    }
+    case "operation":
+      return truthOfOperation(state, term.operator, term.operands);
+    default:
+      return undefined;
+  }
+}
+
+function truthOfOperation(
+  state: State,
+  operator: string,
+  [left = UNKNOWN, right = UNKNOWN]: readonly Term[],
+): boolean | undefined {
+  if (operator === "==") return areEqual(state, left, right);
+  const first = truthOf(state, left);
+  if (operator === "!") return first === undefined ? undefined : !first;
+  if (operator === "<") return right.key === "0" && (first === false || left.kind === "nonzero") ? false : undefined;
+  if (operator === "+") return isNewObject(left) || undefined;
+  if (operator !== "&&" && operator !== "||" && operator !== "|") return undefined;
+  const [decisive, second] = [operator !== "&&", truthOf(state, right)];
+  if (first === decisive || second === decisive) return decisive;
+  return first === undefined || second === undefined ? undefined : !decisive;
+}
+
+/** Adds the fact; false if the state contradicts it. */
+export function assume(state: State, term: Term, truth: boolean): boolean {
+  const known = truthOf(state, term);
+  if (known !== undefined) return known === truth;
+  if (term.kind === "operation") {
+    const [left = UNKNOWN, right = UNKNOWN] = term.operands;
+    const { operator } = term;
+    if (operator === "!") return assume(state, left, !truth);
+    if (operator === "&&" || operator === "||" || operator === "|") {
+      if (truth === (operator === "&&")) return assume(state, left, truth) && assume(state, right, truth);
+      if (truthOf(state, left) !== undefined) return assume(state, right, truth);
+      if (truthOf(state, right) !== undefined) return assume(state, left, truth);
+    }
+    if (operator === "==") {
+      const [leftTruth, rightTruth] = [truthOf(state, left), truthOf(state, right)];
+      if (rightTruth === false || leftTruth === false)
+        return assume(state, rightTruth === false ? left : right, !truth);
+      if (truth && rightTruth && !assume(state, left, true)) return false;
+      if (truth) forgetNeedlessChange(state, left, right);
+    }
+  }
+  if (!isVolatile(term) && term.kind !== "bag") state.facts.set(term.key, { term, truth });
+  if (truth && term.kind === "fresh" && term.failure) state.fail(term.failure);
+  return true;
+}
+
+/** `if (previous != device) cudaSetDevice(previous)`: where the two are equal, nothing was changed. */
+function forgetNeedlessChange(state: State, left: Term, right: Term): void {
+  for (const [saved, other] of [
+    [left, right],
+    [right, left],
+  ] as const) {
+    const setting = saved.kind === "fresh" ? saved.setting : undefined;
+    if (setting !== undefined && state.changes.get(setting)?.value.key === other.key) state.changes.delete(setting);
+  }
+}

@@ -1,0 +1,159 @@
+/** Reading and writing the state's cells. */
+import type { FieldOwner, Node, Place, Value } from "../flow/graph";
+import { operate } from "./facts";
+import { resourceKey, type State } from "./state";
+import { address, bag, constant, fieldLocation, globalLocation, initial, isCallResult, isOffset } from "./terms";
+import {
+  mapFresh,
+  mapFreshIn,
+  membersOf,
+  NONZERO,
+  pointeeLocation,
+  pointersIn,
+  UNKNOWN,
+  variableLocation,
+} from "./terms";
+import type { Fresh, Location, Term } from "./terms";
+
+/** Bounds the search through arrays of arrays, which a program can make circular. */
+const MAX_NESTING = 4;
+/** How many values that were not made here an array remembers; the latest ones. */
+const MAX_FOREIGN_MEMBERS = 32;
+
+export function evaluate(state: State, value: Value): Term {
+  switch (value.kind) {
+    case "constant":
+      return constant(value.value);
+    case "named":
+      return { kind: "named", key: `=${value.name}`, name: value.name };
+    case "unknown":
+      return UNKNOWN;
+    case "nonzero":
+      return NONZERO;
+    case "read":
+      return readAll(state, locate(state, value.place));
+    case "address":
+      return bag(locate(state, value.place).map(address));
+    case "operation":
+      return operate(
+        value.operator,
+        value.operands.map((operand) => evaluate(state, operand)),
+      );
+    case "closure":
+      return { kind: "closure", key: `λ${value.graph.body.first}`, graph: value.graph };
+  }
+}
+
+/** The locations that a place may be; a write goes to the last. */
+export function locate(state: State, place: Place): Location[] {
+  let locations: Location[];
+  if (place.kind === "global") locations = [globalLocation(place.name)];
+  else if (place.kind === "field") locations = fieldsOf(state, evaluate(state, place.object), place.name, place.owner);
+  else if (place.kind === "pointee") locations = pointeesOf(evaluate(state, place.pointer), place.indexed, place.slot);
+  else if (place.variable.role !== "static") locations = [variableLocation(place.variable)];
+  else locations = [globalLocation(`${place.variable.graph.outline.name}::${place.variable.name}`)];
+  if (!place.owning && !place.isPointer) return locations;
+  return locations.map((location) => ({ ...location, owning: place.owning, isPointer: place.isPointer }));
+}
+
+function isOneOfMany(term: Term): boolean {
+  return (
+    term.kind === "bag" || isOffset(term) || isCallResult(term) || ("location" in term && term.location.weak === true)
+  );
+}
+
+export function pointeesOf(pointer: Term, indexed: boolean, slot?: number): Location[] {
+  const weak = indexed || isOneOfMany(pointer);
+  return pointersIn(pointer).map((object) => {
+    if (object.kind === "address") return object.location;
+    return { ...pointeeLocation(object), weak, slot: isOffset(pointer) ? undefined : slot };
+  });
+}
+
+export function fieldsOf(state: State, value: Term, name: string, owner: FieldOwner): Location[] {
+  const found = new Map<string, Location>();
+  const visit = (term: Term, isWeak: boolean, nesting: number): void => {
+    const weak = isWeak || isOneOfMany(term);
+    for (const object of pointersIn(term)) {
+      if (object.kind === "constant" || object.kind === "nonzero" || nesting > MAX_NESTING) continue;
+      if (object.kind === "address") visit(read(state, object.location), weak || isOneOfMany(object), nesting + 1);
+      else if (object.kind === "initial" && object.location.kind === "pointee") {
+        visit(object.location.object, weak || isOneOfMany(object), nesting + 1);
+      } else {
+        const location = { ...fieldLocation(object, name, owner), weak: weak || isOneOfMany(object) };
+        found.set(location.key, location);
+        const elements = state.cells.get(pointeeLocation(object).key);
+        if (elements) visit(elements.value, weak, nesting + 1);
+      }
+    }
+  };
+  visit(value, false, 0);
+  return found.size > 0 ? [...found.values()] : [fieldLocation(UNKNOWN, name, owner)];
+}
+
+export function read(state: State, location: Location): Term {
+  const value = state.cells.get(location.key)?.value;
+  if (!value) return initial(location);
+  if (location.slot === undefined) return value;
+  return bag(membersOf(value).filter(({ key }) => (state.resources.get(key)?.slot ?? location.slot) === location.slot));
+}
+
+export function readAll(state: State, locations: readonly Location[]): Term {
+  const written = locations.length > 1 ? locations.filter(({ key }) => state.cells.has(key)) : [];
+  return bag((written.length > 0 ? written : locations).map((location) => read(state, location)));
+}
+
+/** Whether forgetting the term could lose track of a resource, an object, or what the caller gave. */
+export function canMatter(term: Term): boolean {
+  return pointersIn(term).some((pointer) =>
+    pointer.kind === "fresh"
+      ? pointer.origin !== "value" && pointer.origin !== "status"
+      : /^(?:initial|address|closure)$/.test(pointer.kind),
+  );
+}
+
+export function write(state: State, locations: readonly Location[], value: Term, node: Node): void {
+  const location = locations.at(-1);
+  if (!location) return;
+  const before = state.cells.get(location.key)?.value;
+  const isWeak = location.weak === true || locations.length > 1 || location.key.includes("?");
+  if (!isWeak) {
+    const replaced = before && before.key !== value.key ? state.resources.get(before.key) : undefined;
+    const isNamed = location.kind !== "variable" || location.variable.role !== "temporary";
+    if (replaced?.status === "held" && isNamed) state.update(replaced, { overwrittenAt: node });
+    state.cells.set(location.key, { location, value });
+    return;
+  }
+  const stored = state.resources.get(value.key);
+  if (stored) state.update(stored, { inElement: true, slot: stored.inElement ? undefined : location.slot });
+  // The elements that were not written are unknown, and so is whether any one of them is zero.
+  const members = membersOf(bag([before ?? UNKNOWN, value]));
+  const kept = members.filter((member) => member.kind === "fresh" && canMatter(member));
+  const others = members.filter((member) => !kept.includes(member) && canMatter(member)).slice(-MAX_FOREIGN_MEMBERS);
+  state.cells.set(location.key, {
+    location: { ...location, slot: undefined },
+    value: bag([UNKNOWN, ...others, ...kept]),
+  });
+}
+
+/** Before a node runs again, what it made earlier gets another name, shared by all earlier rounds. */
+export function age(state: State, site: number): void {
+  const mark = `#${site}:`;
+  const older = (term: Fresh): Term => (term.site === site ? { ...term, key: `#${site}~${term.tag};` } : term);
+  for (const key of state.facts.keys()) if (key.includes(mark)) state.facts.delete(key);
+  for (const [key, { location, value }] of [...state.cells]) {
+    if (!key.includes(mark) && !value.key.includes(mark)) continue;
+    state.cells.delete(key);
+    const moved = mapFreshIn(location, older);
+    const earlier = state.cells.get(moved.key)?.value;
+    const aged = mapFresh(value, older);
+    if (moved.key !== key && !canMatter(aged)) continue;
+    state.cells.set(moved.key, { location: moved, value: earlier ? bag([earlier, aged]) : aged });
+  }
+  for (const [key, resource] of [...state.resources]) {
+    if (!key.includes(mark)) continue;
+    state.resources.delete(key);
+    const aged = { ...resource, handle: mapFresh(resource.handle, older) };
+    if (state.resources.get(resourceKey(aged))?.status !== "held") state.resources.set(resourceKey(aged), aged);
+  }
+}

@@ -1,0 +1,107 @@
+/** Which values can still be reached: from other values, or by anyone once the function has ended. */
+import type { Context } from "./context";
+import { read } from "./memory";
+import type { Cell, State } from "./state";
+import { pointersIn, rootOf, variableLocation, type Location, type Term } from "./terms";
+
+function isBeneath(location: Location, objects: ReadonlyMap<string, Term>): boolean {
+  if (location.kind === "variable" || location.kind === "global") return false;
+  const { object } = location;
+  return objects.has(object.key) || (object.kind === "initial" && isBeneath(object.location, objects));
+}
+
+/** The terms, and all that their fields, elements, pointees and captures hold. */
+export function reachableFrom(state: State, terms: readonly Term[]): Map<string, Term> {
+  const found = new Map<string, Term>();
+  const add = (term: Term): void => {
+    for (const pointer of pointersIn(term)) {
+      if (found.has(pointer.key) || /^(?:constant|named|unknown|nonzero)$/.test(pointer.kind)) continue;
+      found.set(pointer.key, pointer);
+      if (pointer.kind === "address") add(read(state, pointer.location));
+      if (pointer.kind !== "closure") continue;
+      for (const variable of pointer.graph.captures) add(read(state, variableLocation(variable)));
+    }
+  };
+  terms.forEach(add);
+  for (let size = 0; size !== found.size;) {
+    size = found.size;
+    for (const { location, value } of state.cells.values()) if (isBeneath(location, found)) add(value);
+  }
+  return found;
+}
+
+/** Whether the caller can name the location too: it hangs on a parameter, on `this`, or on a captured variable. */
+export function isCallers(context: Context, location: Location): boolean {
+  const root = rootOf(location);
+  if (root.kind !== "variable") return false;
+  const { role, graph } = root.variable;
+  return graph !== context.graph || role === "parameter" || role === "this";
+}
+
+/** What outlives the function, if it ends in this state. */
+export class Survivors {
+  /** Handles that something will release, or that someone can still reach. */
+  private readonly safe = new Set<string>();
+  /** Objects whose contents outlive the function too. */
+  private readonly lasting = new Set<string>();
+  private readonly lastingLocations = new Set<string>();
+
+  /** `isAborted`: a constructor is left by an exception, so its object's destructor will not run. */
+  constructor(
+    private readonly context: Context,
+    private readonly state: State,
+    roots: readonly Term[],
+    private readonly isAborted: boolean,
+  ) {
+    for (const root of roots) this.mark(root, true);
+    const pending = new Set<Cell>(state.cells.values());
+    for (let size = -1; size !== pending.size + this.lastingLocations.size * 2;) {
+      size = pending.size + this.lastingLocations.size * 2;
+      for (const cell of pending) {
+        const outlives = this.outlives(cell.location);
+        if (outlives || cell.location.owning) this.mark(cell.value, outlives);
+        if (outlives) pending.delete(cell);
+      }
+    }
+  }
+
+  has(handle: Term): boolean {
+    return this.safe.has(handle.key);
+  }
+
+  outlives(location: Location): boolean {
+    if (location.kind === "global") return location.name !== LENT;
+    if (this.lastingLocations.has(location.key)) return true;
+    if (location.kind === "variable") return location.variable.graph !== this.context.graph;
+    if (this.isLasting(location.object)) return true;
+    if (location.kind === "pointee" || location.owner === "plain") return false;
+    if (!location.owner) return true;
+    const isUnfinished =
+      this.isAborted && location.owner === this.context.graph.owner && location.object.key === "@this";
+    return !isUnfinished && this.context.knowledge.cleansUp(location.owner, location.name);
+  }
+
+  private isLasting(object: Term): boolean {
+    if (this.state.resources.get(object.key)?.status === "released") return false;
+    if (this.lasting.has(object.key)) return true;
+    if (object.kind === "fresh") return object.origin === "value";
+    if (object.kind !== "initial") return true;
+    const { location } = object;
+    if (location.kind === "variable") return !(this.isAborted && location.variable.role === "this");
+    return location.isPointer === true || this.outlives(location);
+  }
+
+  private mark(term: Term, isLasting: boolean): void {
+    for (const pointer of pointersIn(term)) {
+      this.safe.add(pointer.key);
+      if (pointer.kind === "address") this.lastingLocations.add(pointer.location.key);
+      if (!isLasting) continue;
+      this.lasting.add(pointer.key);
+      if (pointer.kind === "closure") for (const { id } of pointer.graph.captures) this.lastingLocations.add(id);
+    }
+  }
+}
+
+/** Pseudo-globals that hold the local objects given away for good, and those that may have been. */
+export const KEPT = "(kept)";
+export const LENT = "(lent)";

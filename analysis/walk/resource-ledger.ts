@@ -1,0 +1,129 @@
+/** Judges, over all exits of a function, which resources are lost and which have found a home. */
+import type { Node } from "../flow/graph";
+import type { Context } from "./context";
+import type { Exit, Home, Loss, ResourceFacts } from "./function-facts";
+import { LENT, Survivors } from "./reach";
+import type { Acquired, Resource, State } from "./state";
+import { stepsSince } from "./steps";
+import { globalLocation, pointersIn, type Location } from "./terms";
+
+interface Account {
+  readonly acquired: Acquired;
+  readonly losses: { readonly loss: Loss; readonly lentTo: readonly Node[]; readonly isInLentObject: boolean }[];
+  readonly homes: (Home | undefined)[];
+  readonly settledAt: Set<Node>;
+  readonly lentTo: Set<Node>;
+  /** The calls that had it before this function released it, and whether that path then succeeded. */
+  readonly borrowers: Map<Node, boolean>;
+  isReleasedOnSuccess: boolean;
+}
+
+/** The shortest story first, and of equal ones the earliest. */
+export function clearestFirst(one: Exit, other: Exit): number {
+  const position = ({ steps }: Exit): number => steps[0]?.span.start ?? 0;
+  const failures = ({ steps }: Exit): number => Math.max(1, steps.filter(({ kind }) => kind === "fails").length);
+  return failures(one) - failures(other) || position(one) - position(other) || one.steps.length - other.steps.length;
+}
+
+function homeAt(location: Location): Home | undefined {
+  if (location.owning) return undefined;
+  if (location.kind === "global") return { kind: "global", name: location.name };
+  if (location.kind === "field")
+    return typeof location.owner === "object"
+      ? { kind: "field", name: location.name, owner: location.owner }
+      : undefined;
+  return location.kind === "pointee" && location.object.kind === "initial" && !location.object.location.isPointer
+    ? homeAt(location.object.location)
+    : undefined;
+}
+
+export class ResourceLedger {
+  private readonly accounts = new Map<string, Account>();
+  private succeeds = false;
+
+  exit(context: Context, state: State, by: Exit["by"], isError: boolean): void {
+    this.succeeds ||= !isError;
+    const isAborted = by === "throw" && context.graph.role === "constructor" && !context.graph.delegates;
+    const result = state.result ? [state.result] : [];
+    const lent = state.cells.get(globalLocation(LENT).key)?.value;
+    const survivors = state.held().length > 0 ? new Survivors(context, state, result, isAborted) : undefined;
+    for (const resource of state.resources.values()) {
+      const account = this.accountOf(resource);
+      const { status, lentTo, settledAt, handle } = resource;
+      for (const node of lentTo) account.lentTo.add(node);
+      if (settledAt) account.settledAt.add(settledAt);
+      if (status === "released") {
+        account.isReleasedOnSuccess ||= !isError;
+        for (const node of lentTo) account.borrowers.set(node, !isError || account.borrowers.get(node) === true);
+      }
+      if (status !== "held" || !survivors) continue;
+      const isSafeIn = (judged: Survivors): boolean => pointersIn(handle).some((pointer) => judged.has(pointer));
+      if (isSafeIn(survivors) && !(resource.acquired.call.via === "subject" && lentTo.length > 0)) {
+        if (!isError) account.homes.push(this.homeOf(state, survivors, resource));
+        continue;
+      }
+      const isInUnfinishedObject = isAborted && isSafeIn(new Survivors(context, state, result, false));
+      const { sawFailure, overwrittenAt } = resource;
+      const loss = {
+        by,
+        isError,
+        sawFailure,
+        isInUnfinishedObject,
+        overwrittenAt,
+        steps: stepsSince(state.trail, resource.since),
+      };
+      const others = lent ? pointersIn(lent).filter(({ key }) => key !== handle.key && key !== "@this") : [];
+      const isInLentObject = others.length > 0 && isSafeIn(new Survivors(context, state, others, isAborted));
+      account.losses.push({ loss, lentTo: isInUnfinishedObject ? [] : lentTo, isInLentObject });
+    }
+  }
+
+  facts(context: Context): ResourceFacts[] {
+    return [...this.accounts.values()].map((account) => {
+      const { acquired, settledAt, lentTo, homes } = account;
+      const losses = account.losses
+        .filter(({ loss, lentTo: calls, isInLentObject }) => {
+          const isCleared = calls.every((call) => onlyBorrowed(context, account, call, loss));
+          return isCleared && (!isInLentObject || account.isReleasedOnSuccess);
+        })
+        // A function whose every return looks like an error, such as `return 1`, has other habits.
+        .map(({ loss }) => (this.succeeds || loss.by === "throw" ? loss : { ...loss, isError: loss.sawFailure }));
+      const home = homes.every((other) => other?.name === homes[0]?.name) && lentTo.size === 0 ? homes[0] : undefined;
+      return { acquired, losses: losses.sort(clearestFirst), home, settledAt, lentTo };
+    });
+  }
+
+  private accountOf({ acquired }: Resource): Account {
+    const account = this.accounts.get(acquired.id) ?? {
+      acquired,
+      losses: [],
+      homes: [],
+      settledAt: new Set(),
+      lentTo: new Set(),
+      borrowers: new Map(),
+      isReleasedOnSuccess: false,
+    };
+    this.accounts.set(acquired.id, account);
+    return account;
+  }
+
+  private homeOf(state: State, survivors: Survivors, { handle }: Resource): Home | undefined {
+    const holds = (value: typeof handle | undefined): boolean =>
+      value !== undefined && pointersIn(value).some(({ key }) => key === handle.key);
+    const holders = [...state.cells.values()].filter(
+      ({ location, value }) => holds(value) && (location.owning || survivors.outlives(location)),
+    );
+    return holders.length === 1 && holders[0] && !holds(state.result) ? homeAt(holders[0].location) : undefined;
+  }
+}
+
+/**
+ * A function out of sight may keep what it is given, unless the caller releases it afterwards. One whose result is
+ * looked at may have kept it only when it succeeded, so there it takes a release on a path that succeeds.
+ */
+function onlyBorrowed(context: Context, { borrowers, acquired }: Account, call: Node, loss: Loss): boolean {
+  const onSuccess = borrowers.get(call);
+  if (onSuccess === undefined) return false;
+  if (call === acquired.node) return onSuccess && (acquired.call.via !== "subject" || loss.isError);
+  return !context.liveness.isResultUsed(call) || (onSuccess && loss.isError);
+}

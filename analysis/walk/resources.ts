@@ -1,0 +1,151 @@
+/** What can happen to a resource: it is acquired, released, kept by another, or lent. */
+import type { Node, Value } from "../flow/graph";
+import type { Context } from "./context";
+import { truthOf } from "./facts";
+import { write } from "./memory";
+import { isCallers, KEPT, LENT, reachableFrom } from "./reach";
+import { resourceKey, type Acquired, type Effect, type State } from "./state";
+import { bag, fresh, globalLocation, pointersIn, variableLocation, type Term } from "./terms";
+
+export function isTracked(context: Context, node: Node): boolean {
+  return !context.focus || context.focus === node;
+}
+
+export function acquire(context: Context, state: State, handle: Term, acquired: Acquired, lentTo: Node[] = []): void {
+  if (!isTracked(context, acquired.node)) return;
+  const resource = { handle, acquired, status: "held", lentTo, sawFailure: false, since: state.time } as const;
+  state.resources.set(resourceKey(resource), resource);
+}
+
+function noteEffect(context: Context, state: State, effect: Effect): void {
+  if (context.forSummary && effect.term.kind === "initial" && isCallers(context, effect.term.location)) {
+    state.addEffect(effect);
+  }
+}
+
+/** `fits` are the ids of the kinds that the call releases. A release that does not fit ends the tracking all the same. */
+export function release(
+  context: Context,
+  state: State,
+  term: Term,
+  fits: readonly string[],
+  node: Node,
+  onlyIfItFits = false,
+): void {
+  const pointers = pointersIn(term);
+  for (const resource of state.held()) {
+    const { kind, call } = resource.acquired;
+    const isSubject = call.via === "subject";
+    const handles = isSubject ? pointersIn(resource.handle) : [resource.handle];
+    // The subject of a registration or mapping is often computed anew, so an unknown one is taken to match.
+    const isSame = handles.some(({ key }) => pointers.some((pointer) => pointer.key === key));
+    const mayBeSame = isSubject && !handles.some(({ key }) => state.resources.has(key));
+    if (fits.includes(kind.id) ? isSame || mayBeSame : isSame && !isSubject && !onlyIfItFits) {
+      state.update(resource, { status: "released", settledAt: node });
+    }
+  }
+  for (const pointer of pointers) {
+    context.observer.release?.(pointer, node);
+    noteEffect(context, state, {
+      kind: "released",
+      term: pointer,
+      fits: onlyIfItFits ? [ONLY_IF_IT_FITS, ...fits] : fits,
+    });
+  }
+  // Destroying a stream ends its capture.
+  for (const [id, { kind, value }] of state.changes) {
+    if (kind.shape === "bracket" && pointers.some(({ key }) => key === value.key)) state.changes.delete(id);
+  }
+}
+
+/** Leads an effect's kinds where the release ends a registration or mapping, and leaves the memory itself alone. */
+export const ONLY_IF_IT_FITS = "(subject)";
+
+export function tearDown(state: State, node: Node): void {
+  state.isTornDown = true;
+  state.changes.clear();
+  for (const resource of state.held()) {
+    if (resource.acquired.kind.livesInContext) state.update(resource, { status: "released", settledAt: node });
+  }
+}
+
+/** A lambda gives away only what its body releases, keeps or lends. */
+function concernedBy(context: Context, state: State, term: Term, node: Node): Term[] {
+  if (term.kind !== "closure") return [term];
+  const outcomes = context.lambdaSummary(term.graph)?.outcomes;
+  const given: Term[] = [];
+  for (const variable of term.graph.captures) {
+    const concerns = (key: string): boolean => key.includes(variable.id);
+    const location = variableLocation(variable);
+    const isUsed = outcomes?.some(
+      ({ effects, writes }) =>
+        effects.some((effect) => concerns(effect.term.key)) || writes.some(({ value }) => concerns(value.key)),
+    );
+    if (isUsed !== false) given.push({ kind: "address", key: `&${location.key}`, location });
+    const isWritten = outcomes?.some(({ writes }) => writes.some((cell) => cell.location.key === location.key));
+    if (isWritten && isUsed === false) write(state, [location], fresh(node.index, variable.id, "value"), node);
+  }
+  return given;
+}
+
+/** Gives the terms, and all they reach, to code that the walk cannot follow. `surely` if that is known to keep them. */
+export function giveAway(context: Context, state: State, terms: readonly Term[], surely: boolean, node: Node): void {
+  const reached = reachableFrom(
+    state,
+    surely ? terms : terms.flatMap((term) => concernedBy(context, state, term, node)),
+  );
+  for (const resource of state.held()) {
+    if (!reached.has(resource.handle.key)) continue;
+    if (surely) state.update(resource, { status: "kept", settledAt: node });
+    else if (!resource.lentTo.includes(node)) state.update(resource, { lentTo: [...resource.lentTo, node] });
+  }
+  const objects: Term[] = [];
+  for (const term of reached.values()) {
+    noteEffect(context, state, { kind: surely ? "kept" : "lent", term });
+    const isObject = term.kind === "fresh" && /^(?:object|managed|handle)$/.test(term.origin);
+    if (
+      isObject ||
+      (surely && term.kind === "address") ||
+      (term.key === "@this" && context.graph.role === "constructor")
+    )
+      objects.push(term);
+  }
+  if (objects.length === 0) return;
+  const location = globalLocation(surely ? KEPT : LENT);
+  const earlier = state.cells.get(location.key)?.value;
+  state.cells.set(location.key, { location, value: bag(earlier ? [earlier, ...objects] : objects) });
+}
+
+/** The argument is used as a C string. */
+export function readAsText(context: Context, state: State, term: Term, node: Node, argument: number): void {
+  if (term.kind === "nullString") context.observer.nullStringUsed?.(term.lookup, node, argument);
+  const parameter = term.kind === "initial" && term.location.kind === "variable" ? term.location.variable : undefined;
+  if (parameter?.type?.name[0] === "char" && !truthOf(state, term)) noteEffect(context, state, { kind: "read", term });
+}
+
+/** The variable or field that a value is read from or points to, as a message would name it. */
+export function symbolOf(value: Value | undefined): string {
+  if (value?.kind === "operation") return symbolOf(value.operands[0]);
+  if (value?.kind !== "read" && value?.kind !== "address") return "";
+  const { place } = value;
+  if (place.kind === "pointee") return symbolOf(place.pointer);
+  return place.kind === "variable" ? place.variable.name : place.name;
+}
+
+/** How many nodes after a call its result is looked for; each cast or `?:` on the way adds a few. */
+const RESULT_SEARCH_LENGTH = 8;
+
+/** The variable or field that receives a call's result. */
+export function symbolOfResult(call: Node): string {
+  let carrier = call.instruction.kind === "call" ? call.instruction.result : undefined;
+  let node = call.next;
+  for (let count = 0; node && count < RESULT_SEARCH_LENGTH; count++, node = node.next) {
+    if (node.instruction.kind !== "assign") continue;
+    const { target, value } = node.instruction;
+    if (value.kind !== "read" || value.place.kind !== "variable" || value.place.variable !== carrier) continue;
+    if (target.kind !== "variable" || target.variable.role !== "temporary")
+      return symbolOf({ kind: "read", place: target });
+    carrier = target.variable;
+  }
+  return "";
+}

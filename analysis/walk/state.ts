@@ -1,0 +1,131 @@
+import type { Acquisition, ResourceKind, StateKind } from "../catalog/types";
+import type { Node, Value } from "../flow/graph";
+import type { Step, Trail } from "./steps";
+import type { Location, Term } from "./terms";
+
+/** One thing that one call in the function's text acquires. */
+export interface Acquired {
+  readonly id: string;
+  readonly node: Node;
+  readonly kind: ResourceKind;
+  /** The catalog's row, even where a wrapper makes the call. */
+  readonly call: Acquisition;
+  /** The variable or field that receives it; may be empty. */
+  readonly symbol: string;
+  /** The argument that receives or names it; undefined for a result. */
+  readonly argument: Value | undefined;
+  /** `learnt`: the catalog does not know the call, but the destructor releases what it gives. */
+  readonly through: "api" | "wrapper" | "learnt";
+  /** A wrapper chose the field that holds it. */
+  readonly isPlacedByCallee?: boolean;
+  readonly inner?: readonly Step[];
+}
+
+/** A resource is a value, not a variable: whatever holds its handle is an alias. */
+export interface Resource {
+  readonly handle: Term;
+  readonly acquired: Acquired;
+  /** `kept`: something that the walk cannot follow owns it now. */
+  readonly status: "held" | "released" | "kept";
+  /** Where it stopped being held. */
+  readonly settledAt?: Node;
+  /** The calls out of sight that it was given to, and that may keep it. */
+  readonly lentTo: readonly Node[];
+  /** A step has failed since it was acquired. */
+  readonly sawFailure: boolean;
+  /** The trail's length when it was acquired. */
+  readonly since: number;
+  readonly inElement?: boolean;
+  readonly slot?: number;
+  readonly overwrittenAt?: Node;
+}
+
+/** A setting that differs from what it was, or a bracket that is open. */
+export interface Change {
+  readonly kind: StateKind;
+  readonly node: Node;
+  /** A setting's new value, or the handle that a bracket is open on. */
+  readonly value: Term;
+  /** How many times a bracket is open; negative if this function closed its caller's. */
+  readonly depth: number;
+  /** False for a setting whose former value the function did not save. */
+  readonly isUndoable: boolean;
+  readonly since: number;
+}
+
+/** What a function does to a value that its caller gave it. `read` is a use as a C string, with no test for null. */
+export interface Effect {
+  readonly kind: "released" | "kept" | "lent" | "read";
+  readonly term: Term;
+  /** For `released`: the ids of the kinds that the release fits. */
+  readonly fits?: readonly string[];
+}
+
+export interface Cell {
+  readonly location: Location;
+  readonly value: Term;
+}
+
+export interface Fact {
+  readonly term: Term;
+  readonly truth: boolean;
+}
+
+export function resourceKey({ handle, acquired }: Pick<Resource, "handle" | "acquired">): string {
+  return acquired.call.via === "subject" ? `${handle.key}/${acquired.kind.id}` : handle.key;
+}
+
+/** All that is known at one point of one path, or of several merged ones. */
+export class State {
+  cells = new Map<string, Cell>();
+  facts = new Map<string, Fact>();
+  resources = new Map<string, Resource>();
+  /** By the id of the state kind. */
+  changes = new Map<string, Change>();
+  /** The settings whose value was saved. */
+  saved: readonly string[] = [];
+  /** The changing calls that this path has undone. */
+  undone: readonly Node[] = [];
+  effects: ReadonlyMap<string, Effect> = new Map();
+  trail: Trail | undefined;
+  hasFailed = false;
+  isTornDown = false;
+  /** Set from a `return` until the exit. */
+  result: Term | undefined;
+
+  clone(): State {
+    const copy = Object.assign(new State(), this);
+    copy.cells = new Map(this.cells);
+    copy.facts = new Map(this.facts);
+    copy.resources = new Map(this.resources);
+    copy.changes = new Map(this.changes);
+    return copy;
+  }
+
+  get time(): number {
+    return this.trail?.length ?? 0;
+  }
+
+  record(step: Step): void {
+    this.trail = { step, before: this.trail, length: this.time + 1 };
+  }
+
+  fail(step: Step): void {
+    this.record(step);
+    this.hasFailed = true;
+    for (const resource of this.held()) if (!resource.sawFailure) this.update(resource, { sawFailure: true });
+  }
+
+  held(): Resource[] {
+    return [...this.resources.values()].filter(({ status }) => status === "held");
+  }
+
+  update(resource: Resource, change: Partial<Resource>): void {
+    this.resources.set(resourceKey(resource), { ...resource, ...change });
+  }
+
+  addEffect(effect: Effect): void {
+    const key = `${effect.kind} ${effect.term.key} ${effect.fits?.[0] ?? ""}`;
+    if (!this.effects.has(key)) this.effects = new Map(this.effects).set(key, effect);
+  }
+}

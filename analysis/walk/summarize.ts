@@ -1,0 +1,221 @@
+import type { Graph } from "../flow/graph";
+import type { Context, Knowledge, Observer } from "./context";
+import { isErrorExit } from "./exits";
+import { truthOf } from "./facts";
+import { canMatter } from "./memory";
+import { isCallers, reachableFrom } from "./reach";
+import type { Cell, Effect, State } from "./state";
+import { detached, stepsSince } from "./steps";
+import type { Gift, Outcome, Summary } from "./summary-types";
+import { bag, isVolatile, membersOf, NONZERO, pointersIn, rootOf, UNKNOWN, ZERO, type Term } from "./terms";
+import { BudgetExceeded, createContext, walk } from "./walker";
+
+/** More ways to end than this are merged by how they end alone. Each costs every caller a path. */
+const MAX_OUTCOMES = 6;
+/** More plain values than this are not worth copying into the caller. */
+const MAX_PLAIN_WRITES = 24;
+
+export function summarize(
+  graph: Graph,
+  knowledge: Knowledge,
+  watcher: Omit<Observer, "exit"> = {},
+): Summary | undefined {
+  const exits: { state: State; by: "return" | "throw" }[] = [];
+  const context = createContext(
+    graph,
+    knowledge,
+    { ...watcher, exit: (state, by) => exits.push({ state, by }) },
+    { forSummary: true },
+  );
+  try {
+    walk(context);
+  } catch (error) {
+    if (error instanceof BudgetExceeded) return undefined;
+    throw error;
+  }
+  const undone = new Set(exits.flatMap(({ state }) => state.undone));
+  const { role, outline } = graph;
+  const cannotThrow =
+    role !== "lambda" &&
+    (role === "destructor" || outline.specifiers.has("noexcept")) &&
+    !outline.specifiers.has("false");
+  const outcomes = exits
+    .filter(({ by }) => by === "return" || !cannotThrow)
+    .map(({ state, by }) => {
+      // A change that other paths undo is the callee's own fault, and reported there.
+      for (const [id, { node }] of state.changes) if (undone.has(node)) state.changes.delete(id);
+      return outcomeOf(context, state, by);
+    });
+  const parameters = graph.parameters.map(({ id, isReference }) => ({ id, isReference }));
+  return { parameters, isVariadic: outline.variadic, isLambda: role === "lambda", outcomes: condense(outcomes) };
+}
+
+function isOfCaller(context: Context, term: Term): boolean {
+  if (term.kind === "operation") return term.operands.every((operand) => isOfCaller(context, operand));
+  return term.kind === "initial"
+    ? isCallers(context, term.location)
+    : term.kind === "constant" || term.kind === "named";
+}
+
+function outcomeOf(context: Context, state: State, by: "return" | "throw"): Outcome {
+  const exit = by === "throw" ? "throw" : isErrorExit(context.graph, state) ? "failure" : "success";
+  const result = state.result ?? UNKNOWN;
+  const cells = [...state.cells.values()];
+  const visible = cells.filter(({ location }) =>
+    location.kind === "variable" ? location.variable.graph !== context.graph : isCallers(context, location),
+  );
+  const exported = reachableFrom(state, [result, ...visible.map(({ value }) => value)]);
+  const hidden = cells.filter(({ location }) => {
+    const root = rootOf(location);
+    if (root.kind === "fresh") return root.origin === "value";
+    return root.kind === "global" ? !root.name.startsWith("(lent") : root.kind !== "variable";
+  });
+  const closures = [...exported.values()].filter((term) => term.kind === "closure");
+  const elsewhere = reachableFrom(state, [...hidden.map(({ value }) => value), ...closures]);
+  const inner = cells.filter(({ location, value }) => {
+    const root = rootOf(location);
+    return root.kind === "fresh" && exported.has(root.key) && canMatter(value);
+  });
+  const kept = [...elsewhere.values()].filter((term) => term.kind === "initial" && isCallers(context, term.location));
+  const outside = reachableFrom(state, [
+    result,
+    ...visible.filter(({ location }) => !location.key.includes("@this")).map(({ value }) => value),
+  ]);
+  const owned = cells.filter(({ location }) => location.owning).map(({ value }) => value.key);
+  // A call that fails is taken to have acquired nothing; what it leaves behind is its own fault.
+  const gifts = state
+    .held()
+    .filter(
+      ({ handle, acquired }) =>
+        exit === "success" &&
+        acquired.call.via !== "subject" &&
+        exported.has(handle.key) &&
+        !elsewhere.has(handle.key) &&
+        !owned.includes(handle.key),
+    )
+    .map(({ handle, acquired: { kind, call, node, inner: steps }, lentTo }): Gift => {
+      const name = node.instruction.kind === "call" ? node.instruction.name : "";
+      return {
+        handle,
+        kind,
+        call,
+        steps: [{ kind: "acquires", span: node.span, name, inner: steps }],
+        isLent: lentTo.length > 0,
+        isInReceiver: !outside.has(handle.key),
+      };
+    });
+  const steps = stepsSince(state.trail, 0);
+  const isCertain = exit === "throw" || state.hasFailed || truthOf(state, result) === true;
+  return {
+    exit,
+    cause:
+      exit !== "success" && isCertain
+        ? detached(
+            steps.slice(
+              Math.max(
+                0,
+                steps.findLastIndex(({ kind }) => kind === "fails"),
+              ),
+            ),
+          )
+        : [],
+    conditions: [...state.facts.values()].filter(({ term }) => isOfCaller(context, term) && term.key.includes("@")),
+    result: settled(state, result),
+    writes: [
+      ...visible.filter(({ value }) => !canMatter(value)).slice(0, MAX_PLAIN_WRITES),
+      ...visible.filter(({ value }) => canMatter(value)),
+      ...inner,
+    ].map(({ location, value }) => ({ location, value: settled(state, value) })),
+    effects: [...state.effects.values(), ...kept.map((term): Effect => ({ kind: "kept", term }))],
+    gifts,
+    changes:
+      exit === "success" ? [...state.changes.values()].map(({ kind, value, depth }) => ({ kind, value, depth })) : [],
+    isTeardown: state.isTornDown,
+  };
+}
+
+/** The caller gets no facts about the callee's own values, so what is known of one is put in its place. */
+function settled(state: State, term: Term): Term {
+  if (term.kind === "closure" || term.kind === "nullString") return UNKNOWN;
+  if (term.kind === "constant" || term.kind === "named" || canMatter(term)) return term;
+  const truth = truthOf(state, term);
+  return truth === undefined ? term : truth ? NONZERO : ZERO;
+}
+
+function joinTerms(one: Term, other: Term): Term {
+  if (one.key === other.key) return one;
+  const isSet = (term: Term): boolean =>
+    term.kind === "nonzero" || term.kind === "named" || (term.kind === "constant" && term.value !== 0);
+  const matter = [one, other].flatMap(membersOf).filter(canMatter);
+  return matter.length > 0 ? bag([UNKNOWN, ...matter]) : isSet(one) && isSet(other) ? NONZERO : UNKNOWN;
+}
+
+function joinOutcomes(one: Outcome, other: Outcome): Outcome {
+  const conditions = one.conditions.filter(({ term, truth }) =>
+    other.conditions.some((fact) => fact.term.key === term.key && fact.truth === truth),
+  );
+  const effects = [
+    ...new Map(
+      [...one.effects, ...other.effects].map((effect) => [
+        `${effect.kind}${effect.term.key}${effect.fits?.[0]}`,
+        effect,
+      ]),
+    ).values(),
+  ];
+  const changes = [...new Map([...other.changes, ...one.changes].map((change) => [change.kind, change])).values()];
+  const common = { conditions, effects, changes, isTeardown: one.isTeardown || other.isTeardown };
+  // Of two ways to acquire, such as two allocators, one stands for both.
+  if (one.gifts.length > 0) return { ...one, ...common };
+  const writes = new Map<string, Cell>();
+  for (const { location, value } of [...one.writes, ...other.writes]) {
+    const values = [one, other].map(
+      (outcome) => outcome.writes.find((cell) => cell.location.key === location.key)?.value,
+    );
+    const isOnBoth = values[0] !== undefined && values[1] !== undefined;
+    const joined = joinTerms(values[0] ?? UNKNOWN, values[1] ?? UNKNOWN);
+    writes.set(location.key, {
+      location: isOnBoth ? location : { ...location, weak: canMatter(value) || location.weak },
+      value: joined,
+    });
+  }
+  const cause = one.cause.length > 0 ? one.cause : other.cause;
+  return { ...one, ...common, cause, result: joinTerms(one.result, other.result), writes: [...writes.values()] };
+}
+
+function mergeBy(outcomes: readonly Outcome[], keyOf: (outcome: Outcome) => string): Outcome[] {
+  const groups = new Map<string, Outcome>();
+  for (const outcome of outcomes) {
+    const earlier = groups.get(keyOf(outcome));
+    groups.set(keyOf(outcome), earlier ? joinOutcomes(earlier, outcome) : outcome);
+  }
+  return [...groups.values()];
+}
+
+function resultClass({ result, exit }: Outcome): string {
+  if (exit !== "success") return "";
+  return result.kind === "constant" || result.kind === "named" ? result.key : isVolatile(result) ? result.kind : "";
+}
+
+function condense(all: readonly Outcome[]): Outcome[] {
+  const byGifts = all.toSorted((one, other) => other.gifts.length - one.gifts.length);
+  const coarse = (outcome: Outcome): string =>
+    `${outcome.exit} ${outcome.gifts.length > 0} ${outcome.cause.length > 0}`;
+  let outcomes = mergeBy(byGifts, (outcome) => coarse(outcome) + resultClass(outcome));
+  if (outcomes.length > MAX_OUTCOMES) outcomes = mergeBy(outcomes, coarse);
+  // Whether a release happens mostly hangs on things that the caller cannot see, so one that may happen does.
+  const successes = outcomes.filter(({ exit }) => exit === "success");
+  const effects = successes.flatMap((outcome) => outcome.effects);
+  const releases = effects.filter(({ kind }) => kind === "released");
+  const onlyUndoes =
+    successes.every(({ gifts }) => gifts.length === 0) &&
+    (releases.length > 0 || successes.some(({ changes }) => changes.some(({ depth }) => depth < 0)));
+  const isReleaser =
+    onlyUndoes && releases.every(({ term }) => !pointersIn(term).some(({ key }) => key.includes("@this")));
+  return outcomes
+    .filter(({ exit, cause }) => !(isReleaser && exit !== "success" && cause.length > 0))
+    .map((outcome) =>
+      outcome.exit === "success" || outcome.cause.length === 0
+        ? { ...outcome, effects: [...new Set([...outcome.effects, ...effects])] }
+        : outcome,
+    );
+}

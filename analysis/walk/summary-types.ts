@@ -1,0 +1,53 @@
+/** A summary is plain data: the ways a function can end, each with its effects on the caller's access paths. */
+import type { Acquisition, ResourceKind } from "../catalog/types";
+import type { Cell, Change, Effect, Fact } from "./state";
+import type { Step } from "./steps";
+import type { Term } from "./terms";
+
+export interface Gift {
+  readonly handle: Term;
+  readonly kind: ResourceKind;
+  readonly call: Acquisition;
+  readonly steps: readonly Step[];
+  /** A function out of sight has seen it. */
+  readonly isLent: boolean;
+  /** Only the callee's own object holds it. */
+  readonly isInReceiver: boolean;
+}
+
+export interface Outcome {
+  readonly exit: "success" | "failure" | "throw";
+  /** How it came to fail or throw; empty for a result that merely looks like a failure, such as `false`. */
+  readonly cause: readonly Step[];
+  /** What must hold of the caller's values. */
+  readonly conditions: readonly Fact[];
+  readonly result: Term;
+  readonly writes: readonly Cell[];
+  readonly effects: readonly Effect[];
+  readonly gifts: readonly Gift[];
+  readonly changes: readonly Pick<Change, "kind" | "value" | "depth">[];
+  readonly isTeardown: boolean;
+}
+
+export interface Summary {
+  /** The id of each parameter's variable, and whether it stands for the caller's variable. */
+  readonly parameters: readonly { readonly id: string; readonly isReference: boolean }[];
+  readonly isVariadic: boolean;
+  readonly isLambda: boolean;
+  /** None if it never returns. */
+  readonly outcomes: readonly Outcome[];
+}
+
+function shapeOf({ outcomes }: Summary): string {
+  const shapes = outcomes.map(
+    ({ exit, gifts, effects }) =>
+      `${exit} ${gifts.length > 0} ${[...new Set(effects.map(({ kind }) => kind))].sort().join()}`,
+  );
+  return [...new Set(shapes)].sort().join();
+}
+
+/** One summary for overloads that the call could not be told between; undefined unless they behave alike. */
+export function commonSummary(summaries: readonly (Summary | undefined)[]): Summary | undefined {
+  const [first, ...others] = summaries;
+  return first && others.every((other) => other && shapeOf(other) === shapeOf(first)) ? first : undefined;
+}

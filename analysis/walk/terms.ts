@@ -1,0 +1,164 @@
+/** What the walk knows a value to be, and where values are stored. Equal keys mean the same thing. */
+import type { FieldOwner, Graph, Node, PlaceTraits, Variable } from "../flow/graph";
+import type { Step } from "./steps";
+
+/**
+ * `value`: nothing is known of it. `object`: a local object or array. `managed`: a heap object behind a smart pointer.
+ * `handle`: an acquired resource. `status`: a call's status. `saved`: the former value of a setting.
+ */
+export type Origin = "value" | "object" | "managed" | "handle" | "status" | "saved";
+
+/** A value that came into being at a node. */
+export interface Fresh {
+  readonly kind: "fresh";
+  readonly key: string;
+  readonly origin: Origin;
+  readonly site: number;
+  readonly tag: string;
+  /** For a status: what to tell if it turns out to be a failure. */
+  readonly failure?: Step;
+  /** For a saved value: the setting's id. */
+  readonly setting?: string;
+}
+
+export type Term =
+  | Fresh
+  | ({ readonly key: string } & (
+      | { readonly kind: "constant"; readonly value: number }
+      | { readonly kind: "named"; readonly name: string }
+      /** These two have no identity: nothing can be learnt about them. */
+      | { readonly kind: "unknown" | "nonzero" }
+      /** What the location held before this function wrote to it. */
+      | { readonly kind: "initial"; readonly location: Location }
+      | { readonly kind: "address"; readonly location: Location }
+      | { readonly kind: "operation"; readonly operator: string; readonly operands: readonly Term[] }
+      | { readonly kind: "closure"; readonly graph: Graph }
+      /** All that an array holds, or that merged paths held. */
+      | { readonly kind: "bag"; readonly members: readonly Term[] }
+      /** The null that an error-string lookup wrote. */
+      | { readonly kind: "nullString"; readonly lookup: Node }
+    ));
+
+interface LocationTraits extends PlaceTraits {
+  readonly key: string;
+  /** It stands for many locations, such as all elements of an array, so a write adds to it. */
+  readonly weak?: boolean;
+  readonly slot?: number;
+}
+
+/** Structs are treated like pointers to them: `s.f` and `p->f` are both a field of a value. */
+export type Location = LocationTraits &
+  (
+    | { readonly kind: "variable"; readonly variable: Variable }
+    | { readonly kind: "global"; readonly name: string }
+    | { readonly kind: "field"; readonly object: Term; readonly name: string; readonly owner: FieldOwner }
+    | { readonly kind: "pointee"; readonly object: Term }
+  );
+
+export const UNKNOWN: Term = { kind: "unknown", key: "?" };
+export const NONZERO: Term = { kind: "nonzero", key: "?!" };
+export const ZERO = constant(0);
+export const ONE = constant(1);
+
+/** Longer terms are forgotten. Too low loses deep fields and conditions; too high lets loops build ever new terms. */
+export const MAX_KEY_LENGTH = 160;
+
+export function constant(value: number): Term {
+  return { kind: "constant", key: String(value), value };
+}
+
+export function fresh(site: number, tag: string, origin: Origin, extra?: Pick<Fresh, "failure" | "setting">): Fresh {
+  return { kind: "fresh", key: `#${site}:${tag};`, origin, site, tag, ...extra };
+}
+
+export function initial(location: Location): Term {
+  return location.key.length > MAX_KEY_LENGTH ? UNKNOWN : { kind: "initial", key: `@${location.key}`, location };
+}
+
+export function address(location: Location): Term {
+  return { kind: "address", key: `&${location.key}`, location };
+}
+
+export function rawOperation(operator: string, operands: readonly Term[]): Term {
+  return { kind: "operation", key: `${operator}(${operands.map(({ key }) => key).join()})`, operator, operands };
+}
+
+export function membersOf(term: Term): readonly Term[] {
+  return term.kind === "bag" ? term.members : [term];
+}
+
+export function bag(terms: readonly Term[]): Term {
+  const members = [...new Map(terms.flatMap(membersOf).map((term) => [term.key, term])).values()];
+  if (members.length <= 1) return members[0] ?? UNKNOWN;
+  const keys = members.map(({ key }) => key).sort();
+  return { kind: "bag", key: `{${keys.join()}}`, members };
+}
+
+export function variableLocation(variable: Variable): Location {
+  return { kind: "variable", key: variable.id, variable };
+}
+
+export function globalLocation(name: string): Location {
+  return { kind: "global", key: `::${name}`, name };
+}
+
+export function fieldLocation(object: Term, name: string, owner: FieldOwner): Location {
+  return { kind: "field", key: `${object.key}.${name}`, object, name, owner };
+}
+
+export function pointeeLocation(object: Term): Location {
+  return { kind: "pointee", key: `${object.key}*`, object };
+}
+
+export function isVolatile({ key }: Term): boolean {
+  return key.includes("?");
+}
+
+export function isOffset(term: Term): term is Term & { kind: "operation" } {
+  return term.kind === "operation" && /^[-+&|]$/.test(term.operator) && term.operands.length === 2;
+}
+
+export function isCallResult(term: Term): term is Term & { kind: "operation" } {
+  return term.kind === "operation" && term.operator.endsWith("()");
+}
+
+/** The pointers that a term stands for: a pointer into a buffer stands for the buffer. */
+export function pointersIn(term: Term): readonly Term[] {
+  if (term.kind === "bag") return term.members.flatMap(pointersIn);
+  return isOffset(term) ? pointersIn(term.operands[0] as Term) : [term];
+}
+
+/** The variable, global or made value that an access path starts from. */
+export function rootOf(location: Location): Location | Term {
+  if (location.kind === "variable" || location.kind === "global") return location;
+  return location.object.kind === "initial" ? rootOf(location.object.location) : location.object;
+}
+
+/** Rebuilds a term with other fresh values in it. */
+export function mapFresh(term: Term, change: (term: Fresh) => Term): Term {
+  switch (term.kind) {
+    case "fresh":
+      return change(term);
+    case "initial":
+      return initial(mapFreshIn(term.location, change));
+    case "address":
+      return address(mapFreshIn(term.location, change));
+    case "operation":
+      return rawOperation(
+        term.operator,
+        term.operands.map((operand) => mapFresh(operand, change)),
+      );
+    case "bag":
+      return bag(term.members.map((member) => mapFresh(member, change)));
+    default:
+      return term;
+  }
+}
+
+export function mapFreshIn(location: Location, change: (term: Fresh) => Term): Location {
+  if (location.kind === "variable" || location.kind === "global") return location;
+  const object = mapFresh(location.object, change);
+  const moved =
+    location.kind === "field" ? fieldLocation(object, location.name, location.owner) : pointeeLocation(object);
+  return { ...location, ...moved };
+}

@@ -1,0 +1,241 @@
+/** Walks all paths of a graph, in the order of the text, merging states where paths meet. */
+import type { Branch, Graph, Node } from "../flow/graph";
+import { Liveness } from "../flow/liveness";
+import { executeCall, testedStatus } from "./call";
+import type { Context, Knowledge, Observer } from "./context";
+import { assume, truthOf } from "./facts";
+import { age, canMatter, evaluate, locate, write } from "./memory";
+import { contentKey, flagsKey, join, joinHistory, ownershipKey, prune } from "./merge";
+import { giveAway, readAsText } from "./resources";
+import { State } from "./state";
+import type { Step } from "./steps";
+import { summarize } from "./summarize";
+import type { Summary } from "./summary-types";
+import { fresh, isVolatile, variableLocation, type Term } from "./terms";
+
+/**
+ * `variants`: how many states that own the same things are kept apart at a node. Too low forgets which conditions go
+ * together, which gives false leaks; too high is slow. `states` and `steps` end a walk that would take too long.
+ */
+const LIMITS = {
+  report: { variants: 12, states: 200, steps: 300_000 },
+  summary: { variants: 3, states: 64, steps: 30_000 },
+};
+
+export class BudgetExceeded extends Error {}
+
+const livenessByGraph = new WeakMap<Graph, Liveness>();
+
+export function createContext(
+  graph: Graph,
+  knowledge: Knowledge,
+  observer: Observer,
+  options: Pick<Context, "forSummary" | "focus" | "lessons">,
+): Context {
+  const liveness = livenessByGraph.get(graph) ?? new Liveness(graph);
+  livenessByGraph.set(graph, liveness);
+  const summaries = new Map<Graph, Summary | undefined>();
+  const lambdaSummary = (lambda: Graph): Summary | undefined => {
+    if (!summaries.has(lambda)) summaries.set(lambda, summarize(lambda, knowledge));
+    return summaries.get(lambda);
+  };
+  return { graph, liveness, knowledge, observer, lambdaSummary, ...options };
+}
+
+/** Throws `BudgetExceeded`, after which the observer has seen only some of the paths. */
+export function walk(context: Context): void {
+  new Walker(context).run();
+}
+
+function groupBy(states: readonly State[], keyOf: (state: State) => string): Map<string, State[]> {
+  const groups = new Map<string, State[]>();
+  for (const state of states) {
+    const key = keyOf(state);
+    if (!groups.get(key)?.push(state)) groups.set(key, [state]);
+  }
+  return groups;
+}
+
+/** The states that have passed a node that a later node leads back to. */
+interface Passed {
+  readonly keys: Set<string>;
+  all: State;
+}
+
+class Walker {
+  private readonly waiting: (State[] | undefined)[];
+  private readonly passed = new Map<Node, Map<string, Passed>>();
+  private readonly limits;
+  private cursor = 0;
+  private steps = 0;
+
+  constructor(private readonly context: Context) {
+    this.limits = context.forSummary ? LIMITS.summary : LIMITS.report;
+    this.waiting = context.graph.nodes.map(({ index }) => (index === 0 ? [new State()] : undefined));
+  }
+
+  run(): void {
+    const { nodes } = this.context.graph;
+    while (this.cursor < nodes.length) {
+      const node = nodes[this.cursor] as Node;
+      const states = this.waiting[this.cursor];
+      this.waiting[this.cursor++] = undefined;
+      if (!states) continue;
+      if (node.instruction.kind === "loopEnd") finishSweeps(states, node.instruction.first, node);
+      for (const state of this.merge(node, states)) {
+        if (++this.steps > this.limits.steps) throw new BudgetExceeded();
+        this.context.observer.visit?.(node, state);
+        this.execute(node, state);
+      }
+    }
+  }
+
+  private send(state: State, to: Node | undefined): void {
+    if (!to) return;
+    if (to.instruction.kind === "exit") return this.context.observer.exit(state, to.instruction.by);
+    (this.waiting[to.index] ??= []).push(state);
+    if (to.index >= this.cursor) return;
+    this.cursor = to.index;
+    if (!this.passed.has(to)) this.passed.set(to, new Map());
+  }
+
+  private merge(node: Node, states: State[]): State[] {
+    const passed = this.passed.get(node);
+    const isMeeting = (this.context.liveness.arrivals[node.index] ?? 0) > 1;
+    if (!isMeeting && !passed && states.length <= this.limits.variants) return states;
+    for (const state of states) prune(this.context, state, node);
+    if (states.length === 1 && !passed) return states;
+    const joinAll = (group: readonly State[]): State => group.reduce((one, other) => join(one, other, node));
+    const merged: State[] = [];
+    const groups = groupBy(states, ownershipKey);
+    for (const [key, group] of groups) {
+      let variants = [...groupBy(group, contentKey).values()].map((same) => same.reduce(joinHistory));
+      if (variants.length > this.limits.variants) variants = [...groupBy(variants, flagsKey).values()].map(joinAll);
+      if (variants.length > this.limits.variants) variants = [joinAll(variants)];
+      merged.push(...(passed ? variants.flatMap((state) => this.ifNew(passed, key, state, node) ?? []) : variants));
+    }
+    if (Math.max(groups.size, passed?.size ?? 0) > this.limits.states) throw new BudgetExceeded();
+    return merged;
+  }
+
+  /** A loop that keeps bringing new states gets them merged with all before, which ends it. */
+  private ifNew(passed: Map<string, Passed>, ownership: string, arriving: State, node: Node): State | undefined {
+    const earlier = passed.get(ownership);
+    const keyOf = (state: State): string => `${contentKey(state)} ${state.effects.size} ${state.undone.length}`;
+    if (!earlier) {
+      passed.set(ownership, { keys: new Set([keyOf(arriving)]), all: arriving.clone() });
+      return arriving;
+    }
+    if (earlier.keys.has(keyOf(arriving))) return undefined;
+    earlier.all = join(arriving.clone(), earlier.all, node);
+    const state = earlier.keys.size < this.limits.variants ? arriving : earlier.all.clone();
+    return earlier.keys.size < earlier.keys.add(keyOf(state)).size ? state : undefined;
+  }
+
+  private step(kind: Step["kind"], node: Node, name = ""): Step {
+    return { kind, span: node.span, name, node };
+  }
+
+  private execute(node: Node, state: State): void {
+    const { context } = this;
+    const { instruction } = node;
+    const makesValues = instruction.kind === "call" || instruction.kind === "create" || instruction.kind === "assign";
+    if (makesValues && context.liveness.mayRepeat(node)) age(state, node.index);
+    switch (instruction.kind) {
+      case "branch":
+        return this.branch(state, instruction);
+      case "call":
+        for (const { state: after, result, throws } of executeCall(context, state, node, instruction)) {
+          if (instruction.result && !throws) write(after, [variableLocation(instruction.result)], result, node);
+          if (throws) after.result = undefined;
+          this.send(after, throws ? instruction.onThrow : node.next);
+        }
+        return;
+      case "create":
+        write(
+          state,
+          [variableLocation(instruction.variable)],
+          fresh(node.index, "", instruction.managed ? "managed" : "object"),
+          node,
+        );
+        break;
+      case "assign": {
+        const value = evaluate(state, instruction.value);
+        const needsIdentity = isVolatile(value) && !canMatter(value) && value.kind !== "nonzero";
+        const locations = locate(state, instruction.target);
+        write(state, locations, needsIdentity ? fresh(node.index, "", "value") : value, node);
+        if (locations[0]) context.observer.written?.(locations[0], value);
+        break;
+      }
+      case "escape":
+        giveAway(
+          context,
+          state,
+          instruction.values.map((value) => evaluate(state, value)),
+          instruction.surely,
+          node,
+        );
+        break;
+      case "goto":
+        state.record(this.step("jumps", node, instruction.label));
+        break;
+      case "return":
+        state.result = instruction.value && evaluate(state, instruction.value);
+        if (state.result?.kind === "nullString") readAsText(context, state, state.result, node, 0);
+        state.record(this.step(instruction.isExplicit ? "returns" : "ends", node));
+        break;
+      case "throw":
+        if (!instruction.isRethrow) state.fail(this.step("throws", node));
+        else state.record(this.step("throws", node));
+        break;
+      case "catch":
+        state.record(this.step("catches", node));
+    }
+    this.send(state, node.next);
+  }
+
+  private branch(state: State, branch: Branch): void {
+    const { whenTrue, whenFalse, handler, unlikely, repeats } = branch;
+    const condition = evaluate(state, branch.condition);
+    const isHandled = handler === whenTrue || handler === whenFalse;
+    const status = isHandled ? testedStatus(state, condition) : undefined;
+    if (status) return this.fork(state, status, handler, handler === whenTrue ? whenFalse : whenTrue);
+    if (repeats) forget(state, condition);
+    const isOpen = truthOf(state, condition) === undefined;
+    const [onTrue, onFalse] = [whenTrue, whenFalse].map((side) => (isOpen && side === unlikely ? undefined : side));
+    this.fork(state, condition, onTrue, onFalse);
+  }
+
+  private fork(state: State, condition: Term, whenTrue: Node | undefined, whenFalse: Node | undefined): void {
+    const truth = truthOf(state, condition);
+    if (truth !== undefined) return this.send(state, truth ? whenTrue : whenFalse);
+    const other = state.clone();
+    if (whenTrue && assume(state, condition, true)) this.send(state, whenTrue);
+    if (whenFalse && assume(other, condition, false)) this.send(other, whenFalse);
+  }
+}
+
+/** The body of a loop may have changed what its test reads, in ways that the walk does not see. */
+function forget(state: State, condition: Term): void {
+  if (condition.kind === "fresh" && condition.origin === "status") return;
+  state.facts.delete(condition.key);
+  if (condition.kind === "operation") for (const operand of condition.operands) forget(state, operand);
+}
+
+/** A loop that releases the elements of an array on some path, as under `if (i != rank)`, releases them all. */
+function finishSweeps(states: readonly State[], first: Node, end: Node): void {
+  const isInside = (node: Node | undefined): boolean =>
+    node !== undefined && node.index >= first.index && node.index < end.index;
+  const swept = new Map<string, Node | undefined>();
+  for (const state of states) {
+    for (const { acquired, inElement, settledAt } of state.resources.values()) {
+      if (inElement && isInside(settledAt) && !isInside(acquired.node)) swept.set(acquired.id, settledAt);
+    }
+  }
+  for (const state of swept.size > 0 ? states : []) {
+    for (const resource of state.held()) {
+      if (swept.has(resource.acquired.id))
+        state.update(resource, { status: "released", settledAt: swept.get(resource.acquired.id) });
+    }
+  }
+}

@@ -1,0 +1,103 @@
+/** The one entry to the engine, for the editor and the command line alike. */
+import { listedFunction } from "../analysis/catalog/lookup";
+import type { Table } from "../analysis/memo";
+import type { Project } from "../analysis/project/project";
+import type { Span } from "../analysis/source";
+import { place } from "../analysis/syntax/expand";
+import { lex } from "../analysis/syntax/lexer";
+import { outlineOfMacro } from "../analysis/syntax/macro-outline";
+import { mask } from "../analysis/syntax/mask";
+import type { FunctionOutline } from "../analysis/syntax/outline-types";
+import { Unreadable } from "../analysis/syntax/unreadable";
+import type { FileReport, Finding, SkippedFunction } from "./finding";
+import { RULES } from "./registry";
+import type { Rule } from "./rule";
+import { calleeOf } from "./story";
+import { withoutSuppressed } from "./suppressions";
+
+export { explainCheck } from "./explain";
+
+const TEST_FOLDER = /(?:^|\/)(?:(?:\w+[-_])?(?:unit)?tests?|testing|bench(?:es|s|marks?)?|perf)\//i;
+
+const reports = new WeakMap<Project, Table<string, FileReport>>();
+
+/** Gives the same object until something that the report was read from changes. */
+export function checkFile(project: Project, path: string): FileReport {
+  const table = reports.get(project) ?? project.dependencies.table((file: string) => check(project, file));
+  reports.set(project, table);
+  return table.get(path);
+}
+
+function macrosWithLookups(project: Project, path: string): FunctionOutline[] {
+  return [...project.files.directives.get(path).macros.values()]
+    .flat()
+    .filter(({ body }) =>
+      body.some(({ kind, text }) => kind === "name" && listedFunction(text)?.errorString !== undefined),
+    )
+    .flatMap((macro) => outlineOfMacro(macro) ?? []);
+}
+
+function check(project: Project, path: string): FileReport {
+  const text = project.files.text.get(path) ?? "";
+  const isTest = path.startsWith(project.root) && TEST_FOLDER.test(path.slice(project.root.length));
+  const findings = new Map<string, Finding>();
+  const unknownChecks = new Map<string, Span>();
+  const skipped: SkippedFunction[] = [];
+
+  const apply = (outline: FunctionOutline, rules: readonly Rule[]): void => {
+    for (const facts of project.examine(outline)) {
+      for (const node of facts.unknownChecks)
+        if (!unknownChecks.has(calleeOf(node))) unknownChecks.set(calleeOf(node), node.span);
+      for (const rule of rules) {
+        for (const report of rule.check({ project, facts, text })) {
+          const severity = isTest && rule.isMildInTests ? "hint" : (report.severity ?? rule.severity);
+          // A loop's test, and a macro's argument, can put one call into the graph twice.
+          const key = `${report.span.start} ${report.symbol} ${rule.id}`;
+          if (!findings.has(key)) findings.set(key, { ...report, rule: rule.id, severity });
+        }
+      }
+    }
+  };
+  const attempt = (outline: FunctionOutline, rules: readonly Rule[]): boolean => {
+    try {
+      apply(outline, rules);
+      return true;
+    } catch (error) {
+      const cause = error instanceof Error ? error.message : String(error);
+      skipped.push({
+        name: outline.name,
+        span: outline.nameSpan,
+        reason: error instanceof Unreadable ? cause : `of an internal error: ${cause}`,
+      });
+      return false;
+    }
+  };
+
+  const functions = project.files.outline.get(path).functions.filter((outline) => project.relevance.matters(outline));
+  const analysedFunctions = functions.filter((outline) => attempt(outline, RULES)).length;
+  for (const macro of macrosWithLookups(project, path))
+    attempt(
+      macro,
+      RULES.filter(({ readsMacros }) => readsMacros),
+    );
+  return {
+    findings: withoutSuppressed(
+      text,
+      [...findings.values()].sort((one, other) => one.span.start - other.span.start),
+    ),
+    analysedFunctions,
+    skipped,
+    unknownChecks: [...unknownChecks].map(([name, span]) => ({ name, span })),
+  };
+}
+
+/** How often the parser stumbles over the text, with no macro expanded. A fix must not raise it. */
+export function syntaxErrorCount(project: Project, text: string): number {
+  const tokens = lex(text).filter(({ kind }) => kind !== "directive");
+  return project.parser.countErrors(
+    mask(
+      tokens.map((token) => place("", token)),
+      false,
+    ),
+  );
+}

@@ -1,0 +1,10 @@
+import { reportLoss, verdictsOf } from "../leaks";
+import type { Rule } from "../rule";
+
+export const leakOnError: Rule = {
+  id: "leak-on-error",
+  severity: "warning",
+  summary: "A resource is lost when a later step fails.",
+  isMildInTests: true,
+  check: (context) => verdictsOf(context, "onError").map((lost) => reportLoss(context, lost, [])),
+};

@@ -1,0 +1,14 @@
+import { isMain, reportLoss, verdictsOf } from "../leaks";
+import type { Rule } from "../rule";
+
+export const leak: Rule = {
+  id: "leak",
+  severity: "warning",
+  summary: "A resource is lost although nothing failed.",
+  check: (context) =>
+    verdictsOf(context, "always").map((lost) => ({
+      ...reportLoss(context, lost, []),
+      // The process ends soon after `main` does.
+      severity: isMain(context.facts) ? "info" : undefined,
+    })),
+};

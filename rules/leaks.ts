@@ -1,0 +1,110 @@
+/** What the leak rules share: each acquisition gets one verdict, however many exits lose it. */
+import { isHostMemory } from "../analysis/catalog/lookup";
+import type { ClassOutline, FunctionOutline } from "../analysis/syntax/outline-types";
+import type { FunctionFacts, Loss, ResourceFacts } from "../analysis/walk/function-facts";
+import type { Acquired } from "../analysis/walk/state";
+import type { Step } from "../analysis/walk/steps";
+import type { Fix, TraceStep } from "./finding";
+import type { Report, RuleContext } from "./rule";
+import { capitalize, circumstance, lineOf, traceOf } from "./story";
+
+export interface Lost {
+  /** `unfinished`: in a member, when the constructor throws. `always`: although nothing failed. */
+  readonly kind: "unfinished" | "always" | "onError";
+  readonly resource: ResourceFacts;
+  /** The path to tell. */
+  readonly loss: Loss;
+}
+
+export interface Forgotten {
+  readonly kind: "forgotten";
+  readonly resource: ResourceFacts;
+  readonly owner: ClassOutline;
+  readonly field: string;
+  /** The destructor, or a C struct's destroy function. */
+  readonly teardown: FunctionOutline | undefined;
+}
+
+type Verdict = Lost | Forgotten;
+
+const verdicts = new WeakMap<FunctionFacts, Verdict[]>();
+
+export function isMain({ graph }: FunctionFacts): boolean {
+  return (
+    graph.role === "function" && graph.outline.scope.length === 0 && /^(?:w?main|WinMain)$/.test(graph.outline.name)
+  );
+}
+
+function forgotten({ project, facts }: RuleContext, resource: ResourceFacts): Forgotten | undefined {
+  const { home, acquired } = resource;
+  if (home?.kind !== "field" || acquired.isPlacedByCallee || acquired.through === "learnt") return undefined;
+  const { owner, outline } = facts.graph;
+  const isMember = owner !== undefined && project.symbols.lineage(owner).includes(home.owner);
+  const teardown = isMember
+    ? project.symbols.destructor(home.owner)
+    : project.ownership.destroyFunction(home.owner, outline);
+  if ((!isMember && !teardown) || project.ownership.isReleasedSomewhere(home, outline)) return undefined;
+  return { kind: "forgotten", resource, owner: home.owner, field: home.name, teardown };
+}
+
+function judge(context: RuleContext, resource: ResourceFacts): Verdict | undefined {
+  const { acquired, losses } = resource;
+  const isCuda = !isHostMemory(acquired.kind) && acquired.through !== "learnt";
+  if (!isCuda && !context.facts.usesCuda) return undefined;
+  const lost = (kind: Lost["kind"], loss: Loss | undefined): Lost | undefined => loss && { kind, resource, loss };
+  return (
+    forgotten(context, resource) ??
+    lost(
+      "unfinished",
+      losses.find((loss) => loss.isInUnfinishedObject),
+    ) ??
+    lost(
+      "always",
+      losses.find((loss) => !loss.isError && !loss.sawFailure),
+    ) ??
+    lost("onError", isMain(context.facts) ? undefined : losses[0])
+  );
+}
+
+export function verdictsOf<Kind extends Verdict["kind"]>(
+  context: RuleContext,
+  kind: Kind,
+): (Verdict & { kind: Kind })[] {
+  const all =
+    verdicts.get(context.facts) ?? context.facts.resources.flatMap((resource) => judge(context, resource) ?? []);
+  verdicts.set(context.facts, all);
+  return all.filter((verdict): verdict is Verdict & { kind: Kind } => verdict.kind === kind);
+}
+
+/** "Device memory `inbox`". */
+export function subjectOf({ kind, symbol }: Acquired): string {
+  return symbol ? `${capitalize(kind.noun)} \`${symbol}\`` : `The ${kind.noun}`;
+}
+
+export function acquisitionTrace(context: RuleContext, { node, inner }: Acquired): TraceStep[] {
+  const name = node.instruction.kind === "call" ? node.instruction.name : "";
+  return traceOf(context, [{ kind: "acquires", span: node.span, name, inner }]);
+}
+
+export function reportLoss(
+  context: RuleContext,
+  { resource: { acquired }, loss, kind }: Lost,
+  fixes: readonly Fix[],
+  ending = "",
+): Report {
+  const overwritten = kind === "always" ? loss.overwrittenAt : undefined;
+  const overwrite: Step[] = overwritten ? [{ kind: "overwrites", span: overwritten.span, name: "" }] : [];
+  const isRepeated = overwritten && overwritten.span.start <= acquired.node.span.start;
+  const when = isRepeated
+    ? "in each round of the loop"
+    : overwritten
+      ? `when it is overwritten on line ${lineOf(context.text, overwritten.span)}`
+      : circumstance(context, loss);
+  return {
+    span: acquired.node.span,
+    symbol: acquired.symbol,
+    message: `${subjectOf(acquired)} leaks ${when}${ending}`,
+    trace: [...acquisitionTrace(context, acquired), ...traceOf(context, overwritten ? overwrite : loss.steps)],
+    fixes,
+  };
+}

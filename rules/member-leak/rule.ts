@@ -1,0 +1,21 @@
+import { acquisitionTrace, subjectOf, verdictsOf, type Forgotten } from "../leaks";
+import type { Report, Rule, RuleContext } from "../rule";
+
+function report(context: RuleContext, { resource: { acquired }, owner, field, teardown }: Forgotten): Report {
+  const reason = teardown ? `${teardown.name} does not release it` : `${owner.name} has no destructor that releases it`;
+  const where = { span: teardown?.nameSpan ?? owner.nameSpan, message: reason.replace(/it$/, `\`${field}\``) };
+  return {
+    span: acquired.node.span,
+    symbol: field,
+    message: `${subjectOf({ ...acquired, symbol: field })} is never released: ${reason}`,
+    trace: [...acquisitionTrace(context, acquired), where],
+    fixes: [],
+  };
+}
+
+export const memberLeak: Rule = {
+  id: "member-leak",
+  severity: "warning",
+  summary: "A member holds a resource that nothing releases.",
+  check: (context) => verdictsOf(context, "forgotten").map((verdict) => report(context, verdict)),
+};

@@ -1,0 +1,43 @@
+import type { NullStringUse } from "../../analysis/walk/function-facts";
+import { symbolOf } from "../../analysis/walk/resources";
+import type { Report, Rule, RuleContext } from "../rule";
+import { calleeOf } from "../story";
+
+function report({ facts }: RuleContext, { lookup, use, argument }: NullStringUse): Report {
+  const { instruction } = use;
+  const value =
+    instruction.kind === "call"
+      ? instruction.arguments[argument]
+      : instruction.kind === "return"
+        ? instruction.value
+        : undefined;
+  const span = value?.kind === "read" && value.syntax ? facts.graph.syntax.span(value.syntax) : use.span;
+  const symbol = symbolOf(lookup.instruction.kind === "call" ? lookup.instruction.arguments.at(-1) : undefined);
+  return {
+    span,
+    symbol,
+    message: `Error string \`${symbol}\` is null if ${calleeOf(lookup)} does not know the code`,
+    trace: [
+      {
+        span: lookup.span,
+        message: `${calleeOf(lookup)} writes null for an unknown code, and while the process exits`,
+      },
+      { span, message: instruction.kind === "return" ? "It is returned with no test" : "It is used with no test" },
+    ],
+    fixes: [],
+  };
+}
+
+export const nullErrorString: Rule = {
+  id: "null-error-string",
+  severity: "warning",
+  summary: "An error string may be null where it is used.",
+  readsMacros: true,
+  check: (context) => {
+    // One repair serves all the uses of a lookup, so only the first is reported.
+    const uses = context.facts.nullStrings.toSorted((one, other) => one.use.index - other.use.index);
+    return uses
+      .filter((use, at) => uses.findIndex(({ lookup }) => lookup === use.lookup) === at)
+      .map((use) => report(context, use));
+  },
+};

@@ -1,0 +1,29 @@
+import type { ChangeFacts } from "../../analysis/walk/function-facts";
+import { isMain } from "../leaks";
+import type { Report, Rule, RuleContext } from "../rule";
+import { calleeOf, capitalize, circumstance, traceOf } from "../story";
+
+function report(
+  context: RuleContext,
+  { change: { kind, node }, exits: [exit], isUndoneByDestructor }: ChangeFacts,
+): Report[] {
+  if (!exit) return [];
+  const [fault, verb] = kind.shape === "setting" ? ["is not restored", "changes"] : ["is left open", "opens"];
+  const ending = isUndoneByDestructor ? ", because the destructor will not run" : "";
+  return [
+    {
+      span: node.span,
+      symbol: calleeOf(node),
+      message: `${capitalize(kind.noun)} ${fault} ${circumstance(context, exit)}${ending}`,
+      trace: [{ span: node.span, message: `${calleeOf(node)} ${verb} it` }, ...traceOf(context, exit.steps)],
+      fixes: [],
+    },
+  ];
+}
+
+export const stateNotRestored: Rule = {
+  id: "state-not-restored",
+  severity: "warning",
+  summary: "The device, context, stream, capture or capture mode is restored on some exits, but not on all.",
+  check: (context) => (isMain(context.facts) ? [] : context.facts.changes.flatMap((facts) => report(context, facts))),
+};

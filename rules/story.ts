@@ -1,0 +1,85 @@
+/** Puts a path into words. */
+import type { Node } from "../analysis/flow/graph";
+import type { Span } from "../analysis/source";
+import type { Exit } from "../analysis/walk/function-facts";
+import type { Step } from "../analysis/walk/steps";
+import type { TraceStep } from "./finding";
+import type { RuleContext } from "./rule";
+
+export function capitalize(words: string): string {
+  // Names of libraries, such as cuBLAS, keep their spelling.
+  return /^[a-z]+[A-Z]/.test(words) ? words : words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+export function lineOf(text: string, { start }: Span): number {
+  return text.slice(0, start).split(/\r\n?|\n/).length;
+}
+
+export function calleeOf({ instruction }: Node): string {
+  return instruction.kind === "call" ? instruction.name : "";
+}
+
+/** The name that the text spells at the span, which is the macro's where a macro makes the call or the jump. */
+function spelledName({ project }: RuleContext, { span, name }: Step): string {
+  const spelled = /^\w+(?=\s*\()/.exec(project.files.text.get(span.path)?.slice(span.start, span.end) ?? "")?.[0];
+  return spelled === undefined || /^(?:return|throw)$/.test(spelled) ? name : spelled;
+}
+
+function encloses(outer: Span, inner: Span): boolean {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+function describe(context: RuleContext, step: Step): string {
+  const name = spelledName(context, step);
+  switch (step.kind) {
+    case "acquires":
+      return `${name} acquires it`;
+    case "fails":
+      return `${name} fails`;
+    case "throws":
+      return name ? `${name} throws` : "An exception is thrown";
+    case "returns":
+      return name ? `${name} returns from the function` : "The function returns";
+    case "ends":
+      return "The function ends";
+    case "jumps":
+      return name === step.name ? `Control jumps to \`${name}\`` : `${name} jumps to \`${step.name}\``;
+    case "catches":
+      return "The exception is caught";
+    case "overwrites":
+      return "The last copy of the handle is overwritten";
+  }
+}
+
+/** How many callees deep a trace goes. */
+const TRACE_DEPTH = 3;
+
+export function traceOf(context: RuleContext, steps: readonly Step[], depth = 0): TraceStep[] {
+  return steps.flatMap((step) => {
+    const own = { span: step.span, message: describe(context, step) };
+    const inside =
+      depth < TRACE_DEPTH ? (step.inner ?? []).filter(({ kind }) => kind !== "returns" && kind !== "ends") : [];
+    const inner = traceOf(context, inside, depth + 1);
+    return step.kind === "acquires" ? [own, ...inner] : [...inner, own];
+  });
+}
+
+/** "if the cudaMemcpy on line 10 throws", "when the function returns on line 12". */
+export function circumstance(context: RuleContext, { steps, by }: Exit): string {
+  const line = (step: Step): string => `on line ${lineOf(context.text, step.span)}`;
+  const at = steps.findLastIndex(({ kind }) => kind === "fails");
+  const [failure, next] = [steps[at], steps[at + 1]];
+  if (failure) {
+    const isCheckThrow = next?.kind === "throws" && encloses(next.span, failure.span);
+    return `if the ${spelledName(context, failure)} ${line(failure)} ${isCheckThrow ? "throws" : "fails"}`;
+  }
+  const cause =
+    steps.find(({ kind }) => kind === "throws") ?? steps.find(({ kind }) => kind === "jumps") ?? steps.at(-1);
+  if (!cause || cause.kind === "ends") return "when the function ends";
+  const name = spelledName(context, cause);
+  if (cause.kind === "throws")
+    return name ? `if the ${name} ${line(cause)} throws` : `if the exception ${line(cause)} is thrown`;
+  if (cause.kind === "jumps")
+    return name === cause.name ? `after the jump to \`${name}\` ${line(cause)}` : `if the ${name} ${line(cause)} fails`;
+  return name && by === "return" ? `if the ${name} ${line(cause)} fails` : `when the function returns ${line(cause)}`;
+}

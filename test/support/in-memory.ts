@@ -1,0 +1,88 @@
+/** The engine over files that exist only in a test. */
+import { readFileSync } from "node:fs";
+import { Project } from "../../analysis/project/project";
+import { loadParser, type CppParser } from "../../analysis/syntax/parser";
+import { checkFile, syntaxErrorCount } from "../../rules/check";
+import type { Finding } from "../../rules/finding";
+import { lineOf } from "../../rules/story";
+import { planFixes } from "../../server/fixes/plan";
+
+export type Sources = Readonly<Record<string, string>>;
+export type PlacedFinding = Finding & { readonly path: string; readonly line: number };
+
+const ROOT = "/project";
+let parser: Promise<CppParser> | undefined;
+
+export class MemoryProject {
+  readonly project: Project;
+  private readonly texts: Map<string, string>;
+
+  private constructor(files: Sources, loaded: CppParser) {
+    this.texts = new Map(Object.entries(files).map(([name, text]) => [this.path(name), text]));
+    this.project = new Project(
+      { list: () => [...this.texts.keys()], read: (path) => this.texts.get(path) },
+      loaded,
+      ROOT,
+    );
+  }
+
+  static async open(files: Sources): Promise<MemoryProject> {
+    parser ??= loadParser({
+      runtime: readFileSync("node_modules/web-tree-sitter/web-tree-sitter.wasm"),
+      cpp: readFileSync("node_modules/tree-sitter-cpp/tree-sitter-cpp.wasm"),
+    });
+    return new MemoryProject(files, await parser);
+  }
+
+  path(name: string): string {
+    return `${ROOT}/${name}`;
+  }
+
+  /** Undefined deletes the file. */
+  write(path: string, text: string | undefined): void {
+    if (text === undefined) this.texts.delete(path);
+    else this.texts.set(path, text);
+    this.project.fileChanged(path);
+  }
+
+  /** Throws if a function was skipped, as a test would then pass for the wrong reason. */
+  findings(): PlacedFinding[] {
+    return [...this.texts].flatMap(([path, text]) => {
+      const { findings, skipped } = checkFile(this.project, path);
+      if (skipped[0]) throw new Error(`${skipped[0].name} in ${path} was skipped because ${skipped[0].reason}`);
+      return findings.map((finding) => ({
+        ...finding,
+        path: path.slice(ROOT.length + 1),
+        line: lineOf(text, finding.span),
+      }));
+    });
+  }
+
+  fixed(unsafe: boolean): Record<string, string> {
+    const substitute = (path: string, text: string): (() => void) => {
+      const before = this.texts.get(path);
+      this.write(path, text);
+      return () => this.write(path, before);
+    };
+    const { changes, refused } = planFixes(
+      {
+        root: ROOT,
+        read: (path) => this.texts.get(path),
+        substitute,
+        syntaxErrorCount: (text) => syntaxErrorCount(this.project, text),
+      },
+      { findings: () => this.findings(), unsafe },
+    );
+    if (refused[0]) throw new Error(`${refused[0].path} was not fixed because ${refused[0].reason}`);
+    const texts = new Map([...this.texts, ...changes.map(({ path, after }) => [path, after] as const)]);
+    return Object.fromEntries([...texts].map(([path, text]) => [path.slice(ROOT.length + 1), text]));
+  }
+}
+
+export async function checkSources(files: Sources): Promise<PlacedFinding[]> {
+  return (await MemoryProject.open(files)).findings();
+}
+
+export async function fixSources(files: Sources, { unsafe }: { unsafe: boolean }): Promise<Record<string, string>> {
+  return (await MemoryProject.open(files)).fixed(unsafe);
+}
