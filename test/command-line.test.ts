@@ -86,11 +86,11 @@ describe("reporting", () => {
   });
 
   it("names unknown checks and skipped functions with --verbose", () => {
-    const halfTyped = "void half() {\n  void* p;\n  cudaMalloc(&p, 4);\n  int x = = ;\n}\n";
+    const halfTyped = "void half() {\n  void* p;\n  cudaMalloc(&p, 4);\n  if (p\n}\n";
     const root = scratchFolder({ "a.cu": lostOnError("clear") + halfTyped });
     expect(runCommand(root, ["check"]).stderr).toBe("Skipped 1 function; --verbose says which and why.\n");
     const { stderr } = runCommand(root, ["check", "--verbose"]);
-    expect(stderr).toMatch(/^a\.cu:\d+:\d+: skipped function `half`: /);
+    expect(stderr).toMatch(/^a\.cu:\d+:\d+: skipped function `half`, because /);
     expect(stderr).toMatch(/a\.cu:3:\d+: no usable definition of `CHECK`/);
     expect(stderr).toContain("Analysed 1 function, skipped 1.");
   });

@@ -30,7 +30,7 @@ export function formatJson(report: RunReport, positions: Positions): string {
       ...report.skippedFiles.map(({ path, reason }) => ({ path: displayPath(path), reason })),
       ...report.skippedFunctions.map(({ name, span, reason }) => {
         const { path, line } = locate(span, positions);
-        return { path, reason: `function \`${name}\` on line ${line}: ${reason}` };
+        return { path, reason: `function \`${name}\` on line ${line}, because ${reason}` };
       }),
     ],
   };

@@ -18,7 +18,7 @@ export function formatNotes(report: RunReport, positions: Positions, verbose: bo
 
 function* verboseNotes(report: RunReport, positions: Positions): Iterable<string> {
   for (const { name, span, reason } of report.skippedFunctions) {
-    yield `${formatLocation(span, positions)}: skipped function \`${name}\`: ${reason}`;
+    yield `${formatLocation(span, positions)}: skipped function \`${name}\`, because ${reason}`;
   }
   const named = new Set<string>();
   for (const { name, span } of report.unknownChecks) {

@@ -103,7 +103,7 @@ export class DiagnosticsService {
       return [];
     }
     for (const { name, reason } of result.skipped) {
-      this.logOnce({ path, reason: `skipped function \`${name}\`: ${reason}` });
+      this.logOnce({ path, reason: `skipped function \`${name}\`, because ${reason}` });
     }
     const positions = new Positions(workspace);
     return result.findings.map((finding) => toDiagnostic(finding, positions, this.projects));
