@@ -48,7 +48,13 @@ function forgotten({ project, facts }: RuleContext, resource: ResourceFacts): Fo
 }
 
 function judge(context: RuleContext, resource: ResourceFacts): Verdict | undefined {
-  const { acquired, losses } = resource;
+  const { acquired } = resource;
+  const { project, facts } = context;
+  const through = acquired.call.recovers ? undefined : acquired.kind.acquire.find(({ recovers }) => recovers)?.recovers;
+  const isRecoverable =
+    facts.resources.some((other) => other.acquired.kind.id === through) &&
+    project.ownership.recoversHandles(acquired.kind, facts.graph.outline.span.path);
+  const losses = resource.losses.filter(({ isError }) => isError || !isRecoverable);
   const isCuda = !isHostMemory(acquired.kind) && acquired.through !== "learnt";
   if (!isCuda && !context.facts.usesCuda) return undefined;
   const lost = (kind: Lost["kind"], loss: Loss | undefined): Lost | undefined => loss && { kind, resource, loss };

@@ -41,6 +41,8 @@ export interface Acquisition {
   readonly via: "out" | "outArray" | "result" | "subject";
   /** Counted from 0; absent for `result`. */
   readonly argument?: number;
+  /** It gives another reference to a handle that was made elsewhere, found through a resource of the kind with this id. */
+  readonly recovers?: string;
   /** Known to write null when it fails. */
   readonly nullOnFailure?: boolean;
   /** The release to write for this call, where it is not the kind's first. */

@@ -27,6 +27,8 @@ export interface PlaceTraits {
   readonly owning?: boolean;
   /** A raw pointer: what it points to is no part of the object that holds it. */
   readonly isPointer?: boolean;
+  /** A count, size or flag, which is never a handle. */
+  readonly isNumber?: boolean;
 }
 
 /** Something that can be assigned to. */

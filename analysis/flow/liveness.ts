@@ -15,6 +15,8 @@ export class Liveness {
   private readonly bits = new Map<string, number>();
   /** Read through a pointer or by a lambda, at times that the graph does not show. */
   private readonly pinned = new Set<string>();
+  /** For each label, the index of the last node at which its value can still decide which way a path goes. */
+  private readonly lastDecision: Int32Array;
   private readonly words: number;
   private readonly live: Uint32Array;
 
@@ -34,12 +36,18 @@ export class Liveness {
       }
     });
     this.solve(edges, uses, kills);
+    this.lastDecision = this.findDecisions(nodes, uses);
   }
 
   isLive(node: Node, label: string): boolean {
     const bit = this.bits.get(label);
     if (bit === undefined) return false;
     return ((this.live[node.index * this.words + (bit >> 5)] as number) & (1 << bit)) !== 0 || this.pinned.has(label);
+  }
+
+  /** Whether a later branch, result or callee in sight may depend on the value; passing it to a library does not. */
+  decides(node: Node, label: string): boolean {
+    return (this.lastDecision[this.bits.get(label) ?? -1] ?? -1) >= node.index && this.isLive(node, label);
   }
 
   mayRepeat(node: Node): boolean {
@@ -53,6 +61,32 @@ export class Liveness {
     const copy = next.instruction;
     if (copy.kind !== "assign" || copy.value.kind !== "read" || copy.target.kind !== "variable") return true;
     return !next.next || copy.target.variable.role !== "local" || this.isLive(next.next, copy.target.variable.id);
+  }
+
+  private findDecisions(nodes: readonly Node[], uses: readonly number[][]): Int32Array {
+    const last = new Int32Array(this.bits.size).fill(-1);
+    const feedsDecision = ({ instruction, index }: Node): boolean => {
+      const isLater = (label: string | undefined): boolean => (last[this.bits.get(label ?? "") ?? -1] ?? -1) >= index;
+      if (instruction.kind === "call") {
+        const { callee, result } = instruction;
+        if (callee.kind === "api") return callee.api.setting !== undefined;
+        return callee.kind === "unknown" || callee.kind === "borrower" ? isLater(result?.id) : true;
+      }
+      if (instruction.kind !== "assign") return instruction.kind === "branch" || instruction.kind === "return";
+      const { target } = instruction;
+      if (target.kind === "pointee") return !target.indexed;
+      return isLater(target.kind === "variable" ? target.variable.id : labels[target.kind](target.name));
+    };
+    // The second round carries decisions around loops.
+    for (let round = 0; round < 2; round++) {
+      let reach = nodes.length;
+      for (const node of nodes.toReversed()) {
+        if (!this.mayRepeat(node)) reach = node.index;
+        if (feedsDecision(node)) for (const bit of uses[node.index] ?? []) last[bit] = Math.max(last[bit] ?? -1, reach);
+      }
+    }
+    for (const label of this.pinned) last[this.bits.get(label) as number] = nodes.length;
+    return last;
   }
 
   private solve(edges: readonly number[][], uses: readonly number[][], kills: readonly (number | undefined)[]): void {

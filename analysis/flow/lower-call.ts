@@ -122,8 +122,10 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
     if (method) return method;
   }
   const candidates = chooseOverloads(symbols.functions(name, qualifiers, viewpoint), items);
-  if (candidates.length > 0) return callProject(builder, { name, arguments: valuesOf(items) }, candidates, node);
   const api = libraryFunction(name);
+  const isStub = api !== undefined && candidates.some(({ span }) => symbols.implementsLibrary(span.path, api.library));
+  if (candidates.length > 0 && !isStub)
+    return callProject(builder, { name, arguments: valuesOf(items) }, candidates, node);
   const wrapsCall = list?.children[0] !== undefined && withoutParentheses(list.children[0]).type === "call_expression";
   const isStatement = /^(?:expression_statement|binary_expression)$/.test(node.parent?.type ?? "");
   const isCheck = isStatement && items.length > 0 && (CHECK_NAME.test(name) || (looksLikeMacro(name) && wrapsCall));

@@ -1,12 +1,12 @@
 import { readType, type Type } from "../syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
-import { elementOf, placeOf, read, type Graph, type Value, type Variable } from "./graph";
+import { UNKNOWN, elementOf, placeOf, read, type Graph, type Value, type Variable } from "./graph";
 import { lowerArguments, valuesOf } from "./lower-call";
 import { addressOf, inferredTypes, lowerExpression, lowerName, noteText, readVariable } from "./lower-expression";
 import type { Typed } from "./lower-expression";
 import { destructorOf, makeValue } from "./lower-object";
-import { isSmart } from "./types";
+import { isNumber, isSmart } from "./types";
 
 interface Declarator {
   /** The identifier, or a structured binding. */
@@ -87,7 +87,12 @@ export function lowerDeclaration(builder: Builder, declaration: SyntaxNode): Var
 
     if (!written && !parameters && known?.category !== "class" && !isSmart(known)) {
       variable = declare(builder, name, type, declaration);
-      if (variable.role === "local") builder.emit({ kind: "create", variable }, declarator);
+      if (variable.role !== "local") continue;
+      const isScalar = isNumber(known) || (known?.category === "pointer" && !type.isArray);
+      builder.emit(
+        isScalar ? { kind: "assign", target: placeOf(variable), value: UNKNOWN } : { kind: "create", variable },
+        declarator,
+      );
       continue;
     }
     const isDirect =

@@ -9,7 +9,7 @@ import { emitCall, lowerCall } from "./lower-call";
 import { lowerLambda } from "./lower-function";
 import { construct, lowerDelete, lowerNew } from "./lower-object";
 import { lowerStatementExpression } from "./lower-statement";
-import { isOwning, type KnownType } from "./types";
+import { isNumber, isOwning, type KnownType } from "./types";
 
 export interface Typed {
   readonly value: Value;
@@ -29,7 +29,11 @@ const LITERALS: Readonly<Record<string, Value>> = {
 export const inferredTypes = new WeakMap<Variable, KnownType>();
 
 export function readOf(place: Place, type: KnownType | undefined, syntax?: SyntaxNode): Typed {
-  const traits = { owning: isOwning(type), isPointer: type?.category === "pointer" && !type.type.isArray };
+  const traits = {
+    owning: isOwning(type),
+    isPointer: type?.category === "pointer" && !type.type.isArray,
+    isNumber: isNumber(type),
+  };
   return { value: { kind: "read", place: { ...place, ...traits }, syntax }, type };
 }
 

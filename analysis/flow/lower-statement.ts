@@ -1,3 +1,4 @@
+import { isLogLevelTest } from "./logging";
 import { MARKERS } from "../syntax/mask";
 import { fieldOf, isStatement, type SyntaxNode } from "../syntax/parser";
 import { Unreadable } from "../syntax/unreadable";
@@ -14,9 +15,19 @@ export function lowerStatement(builder: Builder, node: SyntaxNode | undefined): 
   const { syntax, statements } = builder.graph;
   const isSpelled = !node.parent || !syntax.token(node.parent.first).macro;
   const entry = isSpelled ? builder.emit({ kind: "skip" }, node) : undefined;
-  if (node.hasError && node.type !== "compound_statement") lowerBroken(builder, node);
+  if ((node.hasError && node.type !== "compound_statement") || isRunOn(builder, node)) lowerBroken(builder, node);
   else lowerSound(builder, node);
   if (entry) statements.set(node, { entry, exit: builder.emit({ kind: "skip" }, node) });
+}
+
+/** A half-typed word above a call reads as a declaration: `cudaFr`, then `cudaFree(other);`. */
+function isRunOn({ graph: { syntax } }: Builder, node: SyntaxNode): boolean {
+  const declarator = node.type === "declaration" ? fieldOf(node, "declarator") : undefined;
+  return (
+    declarator?.first === node.first + 1 &&
+    node.children[0]?.type === "type_identifier" &&
+    syntax.token(declarator.first).startsLine
+  );
 }
 
 /** Whatever a statement that does not parse mentions may be released or kept by it. */
@@ -47,7 +58,9 @@ function lowerSound(builder: Builder, node: SyntaxNode): void {
     case "else_clause":
       return lowerStatement(builder, node.children.at(-1));
     case "if_statement":
-      return lowerIf(builder, node);
+      return isLogLevelTest(builder, node)
+        ? lowerStatement(builder, fieldOf(node, "consequence"))
+        : lowerIf(builder, node);
     case "while_statement":
     case "for_statement":
     case "do_statement":

@@ -33,6 +33,14 @@ export function isSmart(known: KnownType | undefined): boolean {
   return known?.category === "unique" || known?.category === "shared";
 }
 
+/** Integers as wide as a pointer are left out, as they may carry one. */
+export function isNumber(known: KnownType | undefined): boolean {
+  return (
+    known?.category === "plain" &&
+    /^(?:bool|char|short|int|unsigned|float|double|s?size_t|u?int(?:8|16|32)_t|dim3)$/.test(baseName(known.type))
+  );
+}
+
 /** Whether a handle assigned to something of this type has found its owner. */
 export function isOwning(known: KnownType | undefined): boolean {
   return isSmart(known) || known?.category === "class";

@@ -49,9 +49,11 @@ export class Macros {
     const own = this.files.directives.get(path).macros.get(name) ?? [];
     const isDefined = own.length > 0 || this.files.index.files(keys.macro(name)).length > 0;
     if (!isDefined && this.files.unlisted.get(path).length === 0) return NONE;
-    if (NEVER_EXPANDED.test(name) || listedFunction(name) || isSuccessName(name)) return NONE;
+    if (NEVER_EXPANDED.test(name) || listedFunction(name)) return NONE;
     const active = own.filter((macro) => macro.span.end <= offset && offset < macro.undefinedAt && !renamesCuda(macro));
-    return active.length > 0 ? this.choose(path, preferUsual(active)) : this.fromHeaders.get(path).get(name);
+    const found = active.length > 0 ? this.choose(path, preferUsual(active)) : this.fromHeaders.get(path).get(name);
+    // `CUDA_OK` may be a status, which keeps its name, or a check.
+    return isSuccessName(name) && !found.candidates.some(({ parameters }) => parameters) ? NONE : found;
   }
 
   private definitionsInHeaders(path: string, name: string): readonly Macro[] {

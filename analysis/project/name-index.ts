@@ -16,6 +16,7 @@ export const keys = {
   macro: (name: string): string => `#${name}`,
   includeOf: (fileName: string): string => `"${fileName}`,
   file: (fileName: string): string => `/${fileName}`,
+  folderOf: (path: string): string => `.${path.slice(0, path.lastIndexOf("/"))}`,
   type: (name: string): string => `:${name}`,
   /** A plain name, or `Class::method`. */
   function: (name: string): string => `(${name}`,
@@ -46,7 +47,7 @@ function addFunctionBefore(text: string, close: number, found: Set<string>): voi
 
 /** What a file may define. It errs on the side of too much, and costs far less than lexing. */
 function keysIn(path: string, text: string): Set<string> {
-  const found = new Set([keys.file(fileName(path))]);
+  const found = new Set([keys.file(fileName(path)), keys.folderOf(path)]);
   for (const [, macro, included = ""] of text.matchAll(DIRECTIVE)) {
     found.add(macro ? keys.macro(macro) : keys.includeOf(included));
   }

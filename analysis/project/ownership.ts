@@ -83,6 +83,30 @@ export class Ownership {
     });
   }
 
+  /**
+   * Virtual memory is often freed by its address alone: the handle is retained from the address, then released once
+   * for that and once for its creation. Where code in reach does so, a mapped handle that is dropped is not lost.
+   */
+  recoversHandles(kind: ResourceKind, path: string): boolean {
+    const retains = kind.acquire.filter(({ recovers }) => recovers).map(({ name }) => name);
+    const { files } = this.project;
+    const spells = (file: string): boolean => retains.some((name) => files.text.get(file)?.includes(name));
+    const isPartOf = (outline: FunctionOutline): boolean => {
+      const calls = (this.project.graph(outline)?.nodes ?? []).flatMap(({ instruction }) =>
+        instruction.kind === "call" ? instruction.name : [],
+      );
+      const count = (names: readonly string[]): number => calls.filter((name) => names.includes(name)).length;
+      return count(retains) > 0 && count(kind.release.map(({ name }) => name)) > count(retains);
+    };
+    return [...files.included.get(path)]
+      .filter(spells)
+      .some((file) =>
+        files.outline
+          .get(file)
+          .functions.some((outline) => retains.some((name) => outline.mentions.has(name)) && isPartOf(outline)),
+      );
+  }
+
   /** A function, other than `acquirer`, that takes the struct and releases another of its fields. */
   destroyFunction(owner: ClassOutline, acquirer: FunctionOutline): FunctionOutline | undefined {
     const { path } = acquirer.span;

@@ -9,7 +9,7 @@ const MAX_DISTANCE = 3;
 /** A name that more files than this define, such as `init`, says nothing by itself. */
 const MAX_DEFINING_FILES = 12;
 
-const CUDA_TEXT =
+export const CUDA_TEXT =
   /\b(?:pfn_)?(?:cu[A-Z]|cu(?:da|blas|dnn|sparse|solver|fft|rand|tensor)|nccl|nv(?:rtc|ml|jpeg|shmem|Jit)|npp)\w*\s*\(/;
 
 function opensSomething(name: string): boolean {
@@ -22,6 +22,8 @@ function opensSomething(name: string): boolean {
 
 /** Tells from names alone which functions can have a finding, so that the rest are never parsed. */
 export class Relevance {
+  /** It may acquire something, host memory included, or change some state. */
+  readonly mayOpen: Table<FunctionOutline, boolean>;
   private readonly byDistance: Table<string, boolean>[] = [];
   private readonly hasCudaText: Table<string, boolean>;
 
@@ -29,6 +31,12 @@ export class Relevance {
     private readonly project: Project,
     dependencies: Dependencies,
   ) {
+    this.mayOpen = dependencies.table(({ mentions, span }) => {
+      project.files.outline.get(span.path);
+      return [...mentions].some(
+        (name) => /alloc|^new$/i.test(name) || listedFunction(name)?.setting || this.opens(name, MAX_DISTANCE),
+      );
+    });
     this.hasCudaText = dependencies.table((path) => CUDA_TEXT.test(project.files.text.get(path) ?? ""));
     for (let distance = 0; distance < MAX_DISTANCE; distance++) {
       this.byDistance.push(dependencies.table((name) => this.definitionOpens(name, distance)));

@@ -1,3 +1,5 @@
+import { type Library } from "../catalog/types";
+import { listedFunction } from "../catalog/lookup";
 import type { Dependencies, Table } from "../memo";
 import { baseName, type Declared, type Type } from "../syntax/declarators";
 import type { Alias, ClassOutline, FunctionOutline, Prototype } from "../syntax/outline-types";
@@ -134,6 +136,13 @@ export class Symbols {
 
   functions(name: string, qualifiers: readonly string[], from: Viewpoint): FunctionOutline[] {
     return preferUsual(closest(this.freeFunctions.get(from.path).get(name), qualifiers, from));
+  }
+
+  /** Whether the file is a stub, mock or port of the library, whose bodies say nothing of the real one. */
+  implementsLibrary(path: string, library: Library): boolean {
+    return this.files.outline
+      .get(path)
+      .functions.some(({ name, enclosingClass }) => !enclosingClass && listedFunction(name)?.library === library);
   }
 
   /** The declarations in the file itself. */

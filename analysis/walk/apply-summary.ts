@@ -59,8 +59,14 @@ class Translation {
       location.kind === "field"
         ? fieldsOf(this.state, object, location.name, location.owner)
         : pointeesOf(object, location.weak ?? false, location.slot);
-    const { owning, isPointer } = location;
-    return found.map((one) => ({ ...one, owning: owning || one.owning, isPointer, weak: one.weak || location.weak }));
+    const { owning, isPointer, isNumber } = location;
+    return found.map((one) => ({
+      ...one,
+      owning: owning || one.owning,
+      isPointer,
+      isNumber,
+      weak: one.weak || location.weak,
+    }));
   }
 
   indexOf(root: Location | Term): number {
@@ -149,9 +155,8 @@ function play(
 ): Continuation | undefined {
   const { context, node, call } = site;
   // What a method acquires for its own object is its class's business.
-  const gifts = outcome.gifts.filter(
-    ({ isInReceiver }) => !isInReceiver || summary.isLambda || receiver?.key === "@this",
-  );
+  const isUnfinished = receiver?.key === "@this" && (context.forSummary || context.graph.role === "constructor");
+  const gifts = outcome.gifts.filter(({ isInReceiver }) => !isInReceiver || summary.isLambda || isUnfinished);
   const translation = new Translation(state, site, summary, receiver, new Set(gifts.map(({ handle }) => handle.key)));
   const time = state.time;
   for (const { term, truth } of outcome.conditions) if (!assume(state, translation.term(term), truth)) return undefined;

@@ -33,7 +33,11 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
       );
       return [{ state, result: resultOf(site, undefined) }];
     case "project": {
-      const summary = commonSummary(callee.candidates.map((outline) => context.knowledge.summary(outline)));
+      const isNeeded =
+        isAtStake(state, site) || callee.candidates.some((outline) => context.knowledge.mayOpen(outline));
+      const summary = isNeeded
+        ? commonSummary(callee.candidates.map((outline) => context.knowledge.summary(outline)))
+        : undefined;
       return summary ? applySummary(state, site, summary, receiver) : callUnknown(state, site, receiver);
     }
     case "value": {
@@ -44,6 +48,15 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
     case "unknown":
       return callee.isCheck ? callCheck(state, site) : callUnknown(state, site, receiver);
   }
+}
+
+/** While nothing is held or changed, what a callee keeps or throws cannot matter, and it is not read. */
+function isAtStake(state: State, { context, terms }: CallSite): boolean {
+  if (context.forSummary || context.observer.visit || state.hasFailed || state.changes.size > 0) return true;
+  return (
+    state.resources.size > 0 ||
+    terms.some((term) => term.kind === "nullString" || term.kind === "closure" || statusIn(term))
+  );
 }
 
 /** The same call with the same arguments is taken to give the same result, which keeps repeated tests in step. */

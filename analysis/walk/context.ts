@@ -17,6 +17,8 @@ export interface Lessons {
 export interface Knowledge {
   /** Undefined if the body cannot be read or lies too many calls away. */
   summary(outline: FunctionOutline): Summary | undefined;
+  /** Whether its names suggest that it acquires something or changes some state. Far cheaper than its summary. */
+  mayOpen(outline: FunctionOutline): boolean;
   /** Whether the class's destructor may release what the field holds. */
   cleansUp(owner: ClassOutline, field: string): boolean;
 }
@@ -25,6 +27,8 @@ export interface Observer {
   exit(state: State, by: "return" | "throw"): void;
   /** Before the node runs. The state is changed afterwards, so it must be cloned to be kept. */
   visit?(node: Node, state: State): void;
+  /** After the node that was last visited has run, once for each way on. */
+  move?(to: Node, state: State): void;
   release?(term: Term, node: Node): void;
   nullStringUsed?(lookup: Node, use: Node, argument: number): void;
   unknownCheck?(node: Node): void;
@@ -38,6 +42,8 @@ export interface Context {
   readonly observer: Observer;
   /** The walk is for a summary, so it keeps what concerns the caller. */
   readonly forSummary: boolean;
+  /** Follow as few paths as still show each resource, because a full walk took too long. */
+  readonly isFrugal?: boolean;
   /** Track only what this node acquires. */
   readonly focus?: Node;
   readonly lessons?: Lessons;

@@ -3,11 +3,10 @@ import { isHostLibrary, isHostMemory } from "../catalog/lookup";
 import type { Graph, Node } from "../flow/graph";
 import { Unreadable } from "../syntax/unreadable";
 import { ChangeLedger } from "./change-ledger";
-import type { Knowledge, Lessons, Observer } from "./context";
+import type { Context, Knowledge, Lessons, Observer } from "./context";
 import { isErrorExit } from "./exits";
-import type { FunctionFacts, NullStringUse } from "./function-facts";
+import type { FunctionFacts, Move, NullStringUse } from "./function-facts";
 import { ResourceLedger } from "./resource-ledger";
-import type { State } from "./state";
 import type { Summary } from "./summary-types";
 import { BudgetExceeded, createContext, walk } from "./walker";
 
@@ -16,8 +15,7 @@ export interface ClassKnowledge {
   readonly destructor: Summary | undefined;
 }
 
-/** Too many acquisitions to follow each on its own in the time that an editor has. */
-const MAX_FOCUSED_WALKS = 150;
+type Watcher = Pick<Observer, "visit" | "move">;
 
 export function callsCuda({ nodes, lambdas }: Graph): boolean {
   const isCuda = ({ instruction }: Node): boolean => {
@@ -36,12 +34,12 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
   const nullStrings: NullStringUse[] = [];
   const unknownChecks = new Set<Node>();
   const attempt = (
-    focus: Node | undefined,
-    visit?: Observer["visit"],
+    options: Pick<Context, "focus" | "isFrugal">,
+    watcher?: Watcher,
   ): Pick<FunctionFacts, "resources" | "changes"> | undefined => {
     const [resources, changes] = [new ResourceLedger(), new ChangeLedger(ofClass)];
     const observer: Observer = {
-      visit,
+      ...watcher,
       exit: (state, by) => {
         const isError = by === "throw" || isErrorExit(graph, state);
         resources.exit(context, state, by, isError);
@@ -50,7 +48,7 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
       nullStringUsed: (lookup, use, argument) => nullStrings.push({ lookup, use, argument }),
       unknownCheck: (node) => unknownChecks.add(node),
     };
-    const context = createContext(graph, knowledge, observer, { forSummary: false, focus, lessons });
+    const context = createContext(graph, knowledge, observer, { forSummary: false, ...options, lessons });
     try {
       walk(context);
     } catch (error) {
@@ -60,15 +58,8 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
     return { resources: resources.facts(context), changes: changes.facts() };
   };
 
-  let found = attempt(undefined);
-  if (!found) {
-    // Independent acquisitions multiply the states; one at a time, they only add up.
-    const acquiring = graph.nodes.filter((node) => mayAcquire(node, knowledge));
-    const base = acquiring.length <= MAX_FOCUSED_WALKS ? attempt(graph.nodes[0]) : undefined;
-    const parts = base ? acquiring.map((node) => attempt(node)) : [];
-    if (!base || parts.includes(undefined)) throw new Unreadable("it has too many paths");
-    found = { changes: base.changes, resources: parts.flatMap((part) => part?.resources ?? []) };
-  }
+  const found = attempt({}) ?? attempt({ isFrugal: true });
+  if (!found) throw new Unreadable("it has too many paths");
   return {
     graph,
     ...found,
@@ -77,21 +68,15 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
       found.resources.some(({ acquired }) => !isHostMemory(acquired.kind) && acquired.through !== "learnt"),
     nullStrings: [...nullStrings],
     unknownChecks: [...unknownChecks],
-    statesAround: (focus) => {
-      const states = new Map<Node, State[]>();
-      const keep = (node: Node, state: State): void => {
-        if (!states.get(node)?.push(state.clone())) states.set(node, [state.clone()]);
+    movesAround: (focus) => {
+      const moves: Move[] = [];
+      let start: Pick<Move, "from" | "before">;
+      const watcher: Watcher = {
+        visit: (from, state) => (start = { from, before: state.clone() }),
+        move: (to, state) =>
+          moves.push({ ...start, to, after: start.from.instruction.kind === "skip" ? start.before : state.clone() }),
       };
-      return attempt(focus, keep) && states;
+      return attempt({ focus }, watcher) && moves;
     },
   };
-}
-
-function mayAcquire({ instruction }: Node, knowledge: Knowledge): boolean {
-  if (instruction.kind !== "call") return false;
-  const { callee } = instruction;
-  if (callee.kind !== "project") return callee.kind === "api" && callee.api.acquires.length > 0;
-  return callee.candidates.some((outline) =>
-    knowledge.summary(outline)?.outcomes.some(({ gifts }) => gifts.length > 0),
-  );
 }

@@ -1,13 +1,26 @@
 /** The little logic that the walk has: zero or not, equal or not. */
+import { canMatter } from "./memory";
 import { UNREACHED_STATUSES } from "../catalog/language";
 import { isFailureName } from "../catalog/lookup";
 import type { State } from "./state";
-import { constant, isOffset, isVolatile, MAX_KEY_LENGTH, NONZERO, ONE, rawOperation, UNKNOWN, ZERO } from "./terms";
+import {
+  pointersIn,
+  constant,
+  isOffset,
+  isVolatile,
+  MAX_KEY_LENGTH,
+  NONZERO,
+  ONE,
+  rawOperation,
+  UNKNOWN,
+  ZERO,
+} from "./terms";
 import type { Term } from "./terms";
 
 const FOLDS: Readonly<Record<string, (left: number, right: number) => number | boolean>> = {
   "==": (left, right) => left === right,
   "<": (left, right) => left < right,
+  "%": (left, right) => (left === 0 ? 0 : left % right),
   "|": (left, right) => left | right,
   "&": (left, right) => left & right,
   "*": (left, right) => (left === 0 || right === 0 ? 0 : NaN),
@@ -29,7 +42,8 @@ function advance(term: Term, isUpward: boolean): Term {
     const isCounter = term.kind === "nonzero" || (term.kind === "constant" && term.value >= 0);
     return isUpward && isCounter ? NONZERO : UNKNOWN;
   }
-  return rawOperation("+", [isOffset(term) ? (term.operands[0] as Term) : term, UNKNOWN]);
+  const base = pointersIn(term)[0] ?? UNKNOWN;
+  return term.kind === "bag" ? term : canMatter(base) ? rawOperation("+", [base, UNKNOWN]) : UNKNOWN;
 }
 
 /** Builds the operation in one normal form, so that a condition is known again however it is written. */
@@ -47,6 +61,7 @@ export function operate(operator: string, operands: readonly Term[]): Term {
       const value = Number(FOLDS[operator]?.(left.value, right.value));
       if (!Number.isNaN(value)) return constant(value);
       if (operator === "+") return left.value + right.value > 0 ? NONZERO : UNKNOWN;
+      return UNKNOWN;
     }
     if (operator === "==") {
       if (left.key === "0" || right.key === "0") return not(left.key === "0" ? right : left);
@@ -59,13 +74,16 @@ export function operate(operator: string, operands: readonly Term[]): Term {
     if (operator === "<<" && left.kind !== "constant") return UNKNOWN;
   }
   const term = rawOperation(operator, operands);
+  if (isOffset(term) && left.kind === "bag") return left;
   const isNestedOffset = isOffset(term) && isOffset(left);
   if (term.key.length <= MAX_KEY_LENGTH && !(isNestedOffset && left.operands.some(isOffset))) return term;
   return isOffset(term) ? advance(left, true) : UNKNOWN;
 }
 
-function isNewObject(term: Term): boolean {
-  return term.kind === "fresh" && term.origin !== "value" && term.origin !== "status" && term.origin !== "saved";
+function isNewObject(state: State, term: Term): boolean {
+  return (
+    term.kind === "fresh" && (term.origin === "handle" || term.origin === "managed" || state.resources.has(term.key))
+  );
 }
 
 function areEqual(state: State, left: Term, right: Term): boolean | undefined {
@@ -75,8 +93,10 @@ function areEqual(state: State, left: Term, right: Term): boolean | undefined {
   if (leftTruth !== undefined && rightTruth !== undefined && !(leftTruth && rightTruth))
     return leftTruth === rightTruth;
   const isDistinct = (term: Term): boolean =>
-    isNewObject(term) || /^(?:initial|address|constant|named)$/.test(term.kind);
-  if ((isNewObject(left) || isNewObject(right)) && isDistinct(left) && isDistinct(right)) return false;
+    isNewObject(state, term) ||
+    (term.kind === "fresh" && term.origin === "object") ||
+    /^(?:initial|address|constant|named)$/.test(term.kind);
+  if ((isNewObject(state, left) || isNewObject(state, right)) && isDistinct(left) && isDistinct(right)) return false;
   if (!isFixed(right)) return undefined;
   for (const { term, truth } of state.facts.values()) {
     if (!truth || term.kind !== "operation" || term.operator !== "==" || term.operands[0]?.key !== left.key) continue;
@@ -100,9 +120,9 @@ export function truthOf(state: State, term: Term): boolean | undefined {
     case "nullString":
       return false;
     case "fresh":
-      return isNewObject(term) || undefined;
+      return isNewObject(state, term) || undefined;
     case "bag": {
-      if (term.members.some(isNewObject)) return true;
+      if (term.members.some((member) => isNewObject(state, member))) return true;
       const truths = new Set(term.members.map((member) => truthOf(state, member)));
       return truths.size === 1 ? [...truths][0] : undefined;
     }
@@ -122,7 +142,7 @@ function truthOfOperation(
   const first = truthOf(state, left);
   if (operator === "!") return first === undefined ? undefined : !first;
   if (operator === "<") return right.key === "0" && (first === false || left.kind === "nonzero") ? false : undefined;
-  if (operator === "+") return isNewObject(left) || undefined;
+  if (operator === "+") return isNewObject(state, left) || undefined;
   if (operator !== "&&" && operator !== "||" && operator !== "|") return undefined;
   const [decisive, second] = [operator !== "&&", truthOf(state, right)];
   if (first === decisive || second === decisive) return decisive;

@@ -52,6 +52,14 @@ export interface NullStringUse {
   readonly argument: number;
 }
 
+/** One way from a node to the next. */
+export interface Move {
+  readonly from: Node;
+  readonly to: Node;
+  readonly before: State;
+  readonly after: State;
+}
+
 export interface FunctionFacts {
   readonly graph: Graph;
   /** It calls CUDA itself, or acquires a CUDA resource through a wrapper. */
@@ -61,8 +69,8 @@ export interface FunctionFacts {
   readonly nullStrings: readonly NullStringUse[];
   readonly unknownChecks: readonly Node[];
   /**
-   * Walks again, following just what `focus` acquires, and gives the states before each node: what a fix needs to
+   * Walks again, following just what `focus` acquires, and gives every move that it makes: what a fix needs to
    * know what is held where. Undefined if that takes too long.
    */
-  statesAround(focus: Node): ReadonlyMap<Node, readonly State[]> | undefined;
+  movesAround(focus: Node): readonly Move[] | undefined;
 }

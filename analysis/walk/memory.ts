@@ -2,7 +2,17 @@
 import type { FieldOwner, Node, Place, Value } from "../flow/graph";
 import { operate } from "./facts";
 import { resourceKey, type State } from "./state";
-import { address, bag, constant, fieldLocation, globalLocation, initial, isCallResult, isOffset } from "./terms";
+import {
+  rootOf,
+  address,
+  bag,
+  constant,
+  fieldLocation,
+  globalLocation,
+  initial,
+  isCallResult,
+  isOffset,
+} from "./terms";
 import {
   mapFresh,
   mapFreshIn,
@@ -17,8 +27,9 @@ import type { Fresh, Location, Term } from "./terms";
 
 /** Bounds the search through arrays of arrays, which a program can make circular. */
 const MAX_NESTING = 4;
-/** How many values that were not made here an array remembers; the latest ones. */
-const MAX_FOREIGN_MEMBERS = 32;
+
+/** Where the caller's values go is followed this many fields deep. Each level more makes summaries much larger. */
+const MAX_FIELD_DEPTH = 1;
 
 export function evaluate(state: State, value: Value): Term {
   switch (value.kind) {
@@ -52,8 +63,10 @@ export function locate(state: State, place: Place): Location[] {
   else if (place.kind === "pointee") locations = pointeesOf(evaluate(state, place.pointer), place.indexed, place.slot);
   else if (place.variable.role !== "static") locations = [variableLocation(place.variable)];
   else locations = [globalLocation(`${place.variable.graph.outline.name}::${place.variable.name}`)];
-  if (!place.owning && !place.isPointer) return locations;
-  return locations.map((location) => ({ ...location, owning: place.owning, isPointer: place.isPointer }));
+  const { owning, isPointer, isNumber } = place;
+  return owning || isPointer || isNumber
+    ? locations.map((location) => ({ ...location, owning, isPointer, isNumber }))
+    : locations;
 }
 
 function isOneOfMany(term: Term): boolean {
@@ -103,18 +116,38 @@ export function readAll(state: State, locations: readonly Location[]): Term {
   return bag((written.length > 0 ? written : locations).map((location) => read(state, location)));
 }
 
+function mayHoldHandle(location: Location, fields: number): boolean {
+  if (location.isNumber || location.kind === "global") return false;
+  if (location.kind === "variable") return true;
+  const left = fields - Number(location.kind === "field");
+  return left >= 0 && location.object.kind === "initial" && mayHoldHandle(location.object.location, left);
+}
+
 /** Whether forgetting the term could lose track of a resource, an object, or what the caller gave. */
 export function canMatter(term: Term): boolean {
-  return pointersIn(term).some((pointer) =>
-    pointer.kind === "fresh"
-      ? pointer.origin !== "value" && pointer.origin !== "status"
-      : /^(?:initial|address|closure)$/.test(pointer.kind),
-  );
+  return pointersIn(term).some((pointer) => {
+    if (pointer.kind === "fresh") return pointer.origin !== "value" && pointer.origin !== "status";
+    if (pointer.kind === "initial") return mayHoldHandle(pointer.location, MAX_FIELD_DEPTH);
+    return pointer.kind === "address" || pointer.kind === "closure";
+  });
+}
+
+/** It lies in an object that some function out of sight gave. */
+function isInForeignObject(location: Location): boolean {
+  const root = rootOf(location);
+  return root.kind === "fresh" && root.origin === "value";
 }
 
 export function write(state: State, locations: readonly Location[], value: Term, node: Node): void {
   const location = locations.at(-1);
   if (!location) return;
+  if (isInForeignObject(location)) {
+    for (const { key } of pointersIn(value)) {
+      const resource = state.resources.get(key);
+      if (resource?.status === "held" && resource.acquired.node !== node)
+        state.update(resource, { status: "kept", settledAt: node });
+    }
+  }
   const before = state.cells.get(location.key)?.value;
   const isWeak = location.weak === true || locations.length > 1 || location.key.includes("?");
   if (!isWeak) {
@@ -127,13 +160,8 @@ export function write(state: State, locations: readonly Location[], value: Term,
   const stored = state.resources.get(value.key);
   if (stored) state.update(stored, { inElement: true, slot: stored.inElement ? undefined : location.slot });
   // The elements that were not written are unknown, and so is whether any one of them is zero.
-  const members = membersOf(bag([before ?? UNKNOWN, value]));
-  const kept = members.filter((member) => member.kind === "fresh" && canMatter(member));
-  const others = members.filter((member) => !kept.includes(member) && canMatter(member)).slice(-MAX_FOREIGN_MEMBERS);
-  state.cells.set(location.key, {
-    location: { ...location, slot: undefined },
-    value: bag([UNKNOWN, ...others, ...kept]),
-  });
+  const members = [before ?? UNKNOWN, value].flatMap(pointersIn).filter(canMatter);
+  state.cells.set(location.key, { location: { ...location, slot: undefined }, value: bag([UNKNOWN, ...members]) });
 }
 
 /** Before a node runs again, what it made earlier gets another name, shared by all earlier rounds. */

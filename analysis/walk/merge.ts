@@ -4,11 +4,24 @@ import { labels } from "../flow/liveness";
 import type { Context } from "./context";
 import { truthOf } from "./facts";
 import { canMatter } from "./memory";
-import { isCallers } from "./reach";
+import { KEPT, LENT, isCallers } from "./reach";
 import type { Cell, State } from "./state";
-import { bag, fresh, initial, isCallResult, membersOf, pointersIn, UNKNOWN, type Location, type Term } from "./terms";
+import {
+  rootOf,
+  globalLocation,
+  bag,
+  fresh,
+  initial,
+  isCallResult,
+  membersOf,
+  pointersIn,
+  UNKNOWN,
+  type Location,
+  type Term,
+} from "./terms";
 
-function holdsResource(state: State, term: Term): boolean {
+export function holdsResource(state: State, term: Term): boolean {
+  if (term.kind !== "bag" && term.kind !== "operation") return state.resources.get(term.key)?.status === "held";
   return pointersIn(term).some(({ key }) => state.resources.get(key)?.status === "held");
 }
 
@@ -19,75 +32,86 @@ function collect(term: Term, keys: Set<string>): void {
   else if ("location" in term && "object" in term.location) collect(term.location.object, keys);
 }
 
-export function prune(context: Context, state: State, node: Node): void {
+function isShallow({ key }: Location): boolean {
+  return key.indexOf(".") === key.lastIndexOf(".");
+}
+
+/** `isThorough` costs more, and is worth it where a state is kept for comparison. */
+export function prune(context: Context, state: State, node: Node, isThorough: boolean): void {
   const { liveness, graph, forSummary } = context;
-  const isLive = (label: string): boolean => liveness.isLive(node, label);
-  const isNamedLater = (location: Location): boolean => {
-    if (location.kind === "variable") return isLive(location.variable.id) || location.variable.graph !== graph;
-    if (location.kind === "global") return location.name.includes("::") || isLive(labels.global(location.name));
-    return location.kind === "pointee" || isLive(labels.field(location.name));
+  const isNamedLater = (location: Location, how: "isLive" | "decides"): boolean => {
+    if (location.kind === "variable")
+      return liveness[how](node, location.variable.id) || location.variable.graph !== graph;
+    if (location.kind === "global")
+      return location.name.includes("::") || liveness[how](node, labels.global(location.name));
+    return location.kind === "pointee" || liveness[how](node, labels.field(location.name));
+  };
+  const isNeeded = ({ location, value }: Cell): boolean => {
+    if (location.kind !== "variable")
+      return canMatter(value) || (forSummary && isCallers(context, location) && isShallow(location));
+    const isTelling =
+      value.kind === "nullString" ||
+      (value.kind === "fresh" ? value.origin === "status" : value.key === "0" && !location.isNumber);
+    if (!isTelling && !canMatter(value)) return false;
+    const isOwner = location.variable.role !== "temporary" && (location.owning === true || holdsResource(state, value));
+    return isOwner || isNamedLater(location, "isLive");
   };
   const inUse = new Set<string>();
   if (state.result) collect(state.result, inUse);
-  for (const [key, { location, value }] of state.cells) {
-    let isNeeded = isNamedLater(location);
-    if (location.kind !== "variable") isNeeded ||= canMatter(value) || (forSummary && isCallers(context, location));
-    else if (location.variable.role !== "temporary")
-      isNeeded ||= holdsResource(state, value) || (location.owning === true && canMatter(value));
-    if (!isNeeded) state.cells.delete(key);
-    else if (location.kind === "variable" || location.kind === "global" || isNamedLater(location))
-      collect(value, inUse);
+  for (const [key, cell] of state.cells) {
+    const decides = isNamedLater(cell.location, "decides");
+    if (!decides && !isNeeded(cell)) state.cells.delete(key);
+    else if ((decides && !cell.location.weak) || (cell.value.kind === "fresh" && cell.value.origin === "status"))
+      collect(cell.value, inUse);
   }
   const canRecur = (term: Term): boolean => {
     if (inUse.has(term.key)) return true;
     if (term.kind === "operation")
-      return (!isCallResult(term) || isLive(term.operator)) && term.operands.every(canRecur);
+      return (!isCallResult(term) || liveness.decides(node, term.operator)) && term.operands.every(canRecur);
     if (term.kind === "fresh") return false;
     if (term.kind !== "initial") return true;
     const { location } = term;
-    if (forSummary && isCallers(context, location) && location.key.split(".").length <= 2) return true;
+    if (forSummary && isCallers(context, location) && isShallow(location)) return true;
     return (
-      isNamedLater(location) && !state.cells.has(location.key) && (!("object" in location) || canRecur(location.object))
+      isNamedLater(location, "decides") &&
+      !state.cells.has(location.key) &&
+      (!("object" in location) || canRecur(location.object))
     );
   };
+  if (isThorough) forgetUnusedObjects(state);
   for (const [key, { term }] of state.facts) if (!canRecur(term)) state.facts.delete(key);
 }
 
-function sorted(parts: string[]): string {
-  return parts.sort().join(" ");
-}
-
-/** States with different keys are never merged: they differ in what they own, or have changed. */
-export function ownershipKey(state: State): string {
-  const parts = state
-    .held()
-    .map(
-      ({ handle, acquired, sawFailure, lentTo }) => `${acquired.id}${handle.key}${+sawFailure}${+(lentTo.length > 0)}`,
+/** Drops what hangs on a local object that nothing refers to any more, unless a resource is at stake there. */
+function forgetUnusedObjects(state: State): void {
+  const referenced = new Set<string>();
+  const note = (term: Term): void => {
+    for (const pointer of pointersIn(term))
+      referenced.add("location" in pointer ? rootOf(pointer.location).key : pointer.key);
+  };
+  if (state.result) note(state.result);
+  for (const { location, value } of state.cells.values()) if (!isGivenAway(location)) note(value);
+  const kept = pointersIn(state.cells.get(globalLocation(KEPT).key)?.value ?? UNKNOWN);
+  const anchors = new Set<string>();
+  for (const [key, { location, value }] of state.cells) {
+    const root = rootOf(location);
+    if (root.kind !== "fresh" || root.origin === "value" || referenced.has(root.key)) continue;
+    const holdsOwn = pointersIn(value).some((inner) => inner.kind === "fresh" && canMatter(inner));
+    if (holdsOwn || kept.some((term) => term.key === root.key)) anchors.add(root.key);
+    else state.cells.delete(key);
+  }
+  for (const [key, { location, value }] of state.cells) {
+    if (!isGivenAway(location)) continue;
+    const members = pointersIn(value).filter(
+      (term) => term.kind !== "fresh" || referenced.has(term.key) || anchors.has(term.key),
     );
-  for (const [key, { location, value }] of state.cells) {
-    if (location.kind === "global" && location.name.startsWith("(")) continue;
-    if (value.kind === "nullString") parts.push(`${key}=${value.key}`);
-    else if (holdsResource(state, value)) parts.push(key);
+    if (members.length === 0) state.cells.delete(key);
+    else if (members.length < pointersIn(value).length) state.cells.set(key, { location, value: bag(members) });
   }
-  for (const [id, { node, depth, isUndoable }] of state.changes)
-    if (isUndoable) parts.push(`${id}@${node.index}x${depth}`);
-  return `${+state.hasFailed}${state.result?.key ?? ""} ${sorted(parts)}`;
 }
 
-/** What is known of the local flags, statuses and pointers. */
-export function flagsKey(state: State): string {
-  const parts: string[] = [];
-  for (const [key, { location, value }] of state.cells) {
-    const truth = location.kind === "variable" ? truthOf(state, value) : undefined;
-    if (truth !== undefined) parts.push(`${key}${+truth}`);
-  }
-  return sorted(parts);
-}
-
-export function contentKey(state: State): string {
-  const parts = [...state.cells].map(([key, { value }]) => `${key}=${value.key}`);
-  for (const [key, { truth }] of state.facts) parts.push(`${key}?${+truth}`);
-  return sorted(parts);
+export function isGivenAway(location: Location): boolean {
+  return location.kind === "global" && (location.name === KEPT || location.name === LENT);
 }
 
 /** One state that covers both, which must have the same ownership key. Changes and returns the first. */

@@ -2,7 +2,7 @@
 import type { Node, Value } from "../flow/graph";
 import type { Context } from "./context";
 import { truthOf } from "./facts";
-import { write } from "./memory";
+import { canMatter, write } from "./memory";
 import { isCallers, KEPT, LENT, reachableFrom } from "./reach";
 import { resourceKey, type Acquired, type Effect, type State } from "./state";
 import { bag, fresh, globalLocation, pointersIn, variableLocation, type Term } from "./terms";
@@ -101,8 +101,9 @@ export function giveAway(context: Context, state: State, terms: readonly Term[],
   }
   const objects: Term[] = [];
   for (const term of reached.values()) {
-    noteEffect(context, state, { kind: surely ? "kept" : "lent", term });
+    if (canMatter(term)) noteEffect(context, state, { kind: surely ? "kept" : "lent", term });
     const isObject = term.kind === "fresh" && /^(?:object|managed|handle)$/.test(term.origin);
+
     if (
       isObject ||
       (surely && term.kind === "address") ||
@@ -142,7 +143,9 @@ export function symbolOfResult(call: Node): string {
   for (let count = 0; node && count < RESULT_SEARCH_LENGTH; count++, node = node.next) {
     if (node.instruction.kind !== "assign") continue;
     const { target, value } = node.instruction;
-    if (value.kind !== "read" || value.place.kind !== "variable" || value.place.variable !== carrier) continue;
+    // A structured binding reads an element of the result.
+    const source = value.kind === "read" && value.place.kind === "pointee" ? value.place.pointer : value;
+    if (source.kind !== "read" || source.place.kind !== "variable" || source.place.variable !== carrier) continue;
     if (target.kind !== "variable" || target.variable.role !== "temporary")
       return symbolOf({ kind: "read", place: target });
     carrier = target.variable;

@@ -1,3 +1,4 @@
+import { isHostMemory } from "../catalog/lookup";
 import type { Graph } from "../flow/graph";
 import type { Context, Knowledge, Observer } from "./context";
 import { isErrorExit } from "./exits";
@@ -7,7 +8,18 @@ import { isCallers, reachableFrom } from "./reach";
 import type { Cell, Effect, State } from "./state";
 import { detached, stepsSince } from "./steps";
 import type { Gift, Outcome, Summary } from "./summary-types";
-import { bag, isVolatile, membersOf, NONZERO, pointersIn, rootOf, UNKNOWN, ZERO, type Term } from "./terms";
+import {
+  type Location,
+  bag,
+  isVolatile,
+  membersOf,
+  NONZERO,
+  pointersIn,
+  rootOf,
+  UNKNOWN,
+  ZERO,
+  type Term,
+} from "./terms";
 import { BudgetExceeded, createContext, walk } from "./walker";
 
 /** More ways to end than this are merged by how they end alone. Each costs every caller a path. */
@@ -57,24 +69,42 @@ function isOfCaller(context: Context, term: Term): boolean {
     : term.kind === "constant" || term.kind === "named";
 }
 
+/** It lies behind a pointer field, in some other object, such as a registry that the callee's argument points to. */
+function isRemote(location: Location): boolean {
+  if (!("object" in location) || location.object.kind !== "initial") return false;
+  const holder = location.object.location;
+  return (holder.kind === "field" && holder.isPointer === true) || isRemote(holder);
+}
+
 function outcomeOf(context: Context, state: State, by: "return" | "throw"): Outcome {
   const exit = by === "throw" ? "throw" : isErrorExit(context.graph, state) ? "failure" : "success";
   const result = state.result ?? UNKNOWN;
   const cells = [...state.cells.values()];
   const visible = cells.filter(({ location }) =>
-    location.kind === "variable" ? location.variable.graph !== context.graph : isCallers(context, location),
+    location.kind === "variable"
+      ? location.variable.graph !== context.graph
+      : isCallers(context, location) && !isRemote(location),
   );
+  const direct = [result, ...visible.filter(({ location }) => location.kind !== "field").map(({ value }) => value)];
+  // Host memory that a callee hangs into a struct is mostly its own bookkeeping, and would swell every caller's states.
+  const buried = state
+    .held()
+    .filter(
+      ({ acquired, handle }) =>
+        isHostMemory(acquired.kind) && !direct.flatMap(pointersIn).some(({ key }) => key === handle.key),
+    )
+    .map(({ handle }) => handle);
   const exported = reachableFrom(state, [result, ...visible.map(({ value }) => value)]);
   const hidden = cells.filter(({ location }) => {
     const root = rootOf(location);
-    if (root.kind === "fresh") return root.origin === "value";
-    return root.kind === "global" ? !root.name.startsWith("(lent") : root.kind !== "variable";
+    if (root.kind === "fresh") return root.origin === "value" || isRemote(location);
+    return root.kind === "global" ? !root.name.startsWith("(lent") : root.kind !== "variable" || isRemote(location);
   });
   const closures = [...exported.values()].filter((term) => term.kind === "closure");
-  const elsewhere = reachableFrom(state, [...hidden.map(({ value }) => value), ...closures]);
+  const elsewhere = reachableFrom(state, [...hidden.map(({ value }) => value), ...closures, ...buried]);
   const inner = cells.filter(({ location, value }) => {
     const root = rootOf(location);
-    return root.kind === "fresh" && exported.has(root.key) && canMatter(value);
+    return root.kind === "fresh" && exported.has(root.key) && !elsewhere.has(root.key) && canMatter(value);
   });
   const kept = [...elsewhere.values()].filter((term) => term.kind === "initial" && isCallers(context, term.location));
   const outside = reachableFrom(state, [

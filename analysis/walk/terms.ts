@@ -63,6 +63,9 @@ export const ONE = constant(1);
 /** Longer terms are forgotten. Too low loses deep fields and conditions; too high lets loops build ever new terms. */
 export const MAX_KEY_LENGTH = 160;
 
+/** How many values that were not made here a bag remembers. */
+const MAX_FOREIGN_MEMBERS = 12;
+
 export function constant(value: number): Term {
   return { kind: "constant", key: String(value), value };
 }
@@ -88,8 +91,11 @@ export function membersOf(term: Term): readonly Term[] {
 }
 
 export function bag(terms: readonly Term[]): Term {
-  const members = [...new Map(terms.flatMap(membersOf).map((term) => [term.key, term])).values()];
-  if (members.length <= 1) return members[0] ?? UNKNOWN;
+  if (terms.length <= 1) return terms[0] ?? UNKNOWN;
+  const distinct = [...new Map(terms.flatMap(pointersIn).map((term) => [term.key, term])).values()];
+  const foreign = distinct.filter(({ kind }) => kind !== "fresh" && kind !== "unknown").slice(MAX_FOREIGN_MEMBERS);
+  const members = foreign.length > 0 ? distinct.filter((member) => !foreign.includes(member)) : distinct;
+  if (members.length === 1) return terms[0] as Term;
   const keys = members.map(({ key }) => key).sort();
   return { kind: "bag", key: `{${keys.join()}}`, members };
 }
@@ -124,7 +130,7 @@ export function isCallResult(term: Term): term is Term & { kind: "operation" } {
 
 /** The pointers that a term stands for: a pointer into a buffer stands for the buffer. */
 export function pointersIn(term: Term): readonly Term[] {
-  if (term.kind === "bag") return term.members.flatMap(pointersIn);
+  if (term.kind === "bag") return term.members;
   return isOffset(term) ? pointersIn(term.operands[0] as Term) : [term];
 }
 

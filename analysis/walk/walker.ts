@@ -1,11 +1,13 @@
 /** Walks all paths of a graph, in the order of the text, merging states where paths meet. */
+import { thinOut } from "./thin-out";
 import type { Branch, Graph, Node } from "../flow/graph";
 import { Liveness } from "../flow/liveness";
 import { executeCall, testedStatus } from "./call";
 import type { Context, Knowledge, Observer } from "./context";
 import { assume, truthOf } from "./facts";
 import { age, canMatter, evaluate, locate, write } from "./memory";
-import { contentKey, flagsKey, join, joinHistory, ownershipKey, prune } from "./merge";
+import { contentOf, flagsOf, ownershipOf } from "./fingerprints";
+import { join, joinHistory, prune } from "./merge";
 import { giveAway, readAsText } from "./resources";
 import { State } from "./state";
 import type { Step } from "./steps";
@@ -13,14 +15,35 @@ import { summarize } from "./summarize";
 import type { Summary } from "./summary-types";
 import { fresh, isVolatile, variableLocation, type Term } from "./terms";
 
-/**
- * `variants`: how many states that own the same things are kept apart at a node. Too low forgets which conditions go
- * together, which gives false leaks; too high is slow. `states` and `steps` end a walk that would take too long.
- */
-const LIMITS = {
-  report: { variants: 12, states: 200, steps: 300_000 },
-  summary: { variants: 3, states: 64, steps: 30_000 },
-};
+interface Limits {
+  /**
+   * How many states that own the same things are kept apart at a node. Too low forgets which conditions go together,
+   * which gives false leaks; too high is slow.
+   */
+  readonly variants: number;
+  /** The same for the states that a loop brings back. */
+  readonly rounds: number;
+  /** How many states that own different things pass a node before `thinOut` drops some. Too low misses leaks. */
+  readonly owners: number;
+  /** Ends a walk that would take too long. */
+  readonly steps: number;
+}
+
+const FOR_REPORT: Limits = { variants: 8, rounds: 4, owners: 16, steps: 80_000 };
+const FRUGAL: Limits = { variants: 4, rounds: 2, owners: 2, steps: 200_000 };
+const FOR_SUMMARY: Limits = { variants: 3, rounds: 2, owners: 8, steps: 15_000 };
+
+/** How many times `owners` may pass the head of a loop, over all its rounds. */
+const OWNERS_PER_LOOP = 3;
+
+/** A large state is slow to copy and compare, so its steps count for more. */
+const CELLS_PER_STEP = 32;
+
+/** A place to begin other than the function's entry. */
+export interface Start {
+  readonly node: Node;
+  readonly state: State;
+}
 
 export class BudgetExceeded extends Error {}
 
@@ -30,7 +53,7 @@ export function createContext(
   graph: Graph,
   knowledge: Knowledge,
   observer: Observer,
-  options: Pick<Context, "forSummary" | "focus" | "lessons">,
+  options: Pick<Context, "forSummary" | "isFrugal" | "focus" | "lessons">,
 ): Context {
   const liveness = livenessByGraph.get(graph) ?? new Liveness(graph);
   livenessByGraph.set(graph, liveness);
@@ -43,12 +66,12 @@ export function createContext(
 }
 
 /** Throws `BudgetExceeded`, after which the observer has seen only some of the paths. */
-export function walk(context: Context): void {
-  new Walker(context).run();
+export function walk(context: Context, start?: Start): void {
+  new Walker(context).run(start);
 }
 
-function groupBy(states: readonly State[], keyOf: (state: State) => string): Map<string, State[]> {
-  const groups = new Map<string, State[]>();
+function groupBy(states: readonly State[], keyOf: (state: State) => number): Map<number, State[]> {
+  const groups = new Map<number, State[]>();
   for (const state of states) {
     const key = keyOf(state);
     if (!groups.get(key)?.push(state)) groups.set(key, [state]);
@@ -64,18 +87,22 @@ interface Passed {
 
 class Walker {
   private readonly waiting: (State[] | undefined)[];
-  private readonly passed = new Map<Node, Map<string, Passed>>();
-  private readonly limits;
+  private readonly passed = new Map<Node, Map<number, Passed>>();
+  private readonly limits: Limits;
   private cursor = 0;
   private steps = 0;
 
   constructor(private readonly context: Context) {
-    this.limits = context.forSummary ? LIMITS.summary : LIMITS.report;
+    this.limits = context.forSummary ? FOR_SUMMARY : context.isFrugal ? FRUGAL : FOR_REPORT;
     this.waiting = context.graph.nodes.map(({ index }) => (index === 0 ? [new State()] : undefined));
   }
 
-  run(): void {
+  run(start?: Start): void {
     const { nodes } = this.context.graph;
+    if (start) {
+      this.waiting[0] = undefined;
+      this.send(start.state, start.node);
+    }
     while (this.cursor < nodes.length) {
       const node = nodes[this.cursor] as Node;
       const states = this.waiting[this.cursor];
@@ -83,7 +110,8 @@ class Walker {
       if (!states) continue;
       if (node.instruction.kind === "loopEnd") finishSweeps(states, node.instruction.first, node);
       for (const state of this.merge(node, states)) {
-        if (++this.steps > this.limits.steps) throw new BudgetExceeded();
+        this.steps += 1 + state.cells.size / CELLS_PER_STEP;
+        if (this.steps > this.limits.steps) throw new BudgetExceeded();
         this.context.observer.visit?.(node, state);
         this.execute(node, state);
       }
@@ -92,6 +120,7 @@ class Walker {
 
   private send(state: State, to: Node | undefined): void {
     if (!to) return;
+    this.context.observer.move?.(to, state);
     if (to.instruction.kind === "exit") return this.context.observer.exit(state, to.instruction.by);
     (this.waiting[to.index] ??= []).push(state);
     if (to.index >= this.cursor) return;
@@ -103,32 +132,42 @@ class Walker {
     const passed = this.passed.get(node);
     const isMeeting = (this.context.liveness.arrivals[node.index] ?? 0) > 1;
     if (!isMeeting && !passed && states.length <= this.limits.variants) return states;
-    for (const state of states) prune(this.context, state, node);
+    for (const state of states)
+      prune(
+        this.context,
+        state,
+        node,
+        passed !== undefined || states.length === 1 || states.length > this.limits.variants,
+      );
     if (states.length === 1 && !passed) return states;
     const joinAll = (group: readonly State[]): State => group.reduce((one, other) => join(one, other, node));
     const merged: State[] = [];
-    const groups = groupBy(states, ownershipKey);
+    const groups = groupBy(states, ownershipOf);
+    // A fix must know every path, and follows one acquisition only.
+    if (!this.context.focus) thinOut(groups, this.limits.owners);
     for (const [key, group] of groups) {
-      let variants = [...groupBy(group, contentKey).values()].map((same) => same.reduce(joinHistory));
-      if (variants.length > this.limits.variants) variants = [...groupBy(variants, flagsKey).values()].map(joinAll);
-      if (variants.length > this.limits.variants) variants = [joinAll(variants)];
+      let variants =
+        group.length > 1 ? [...groupBy(group, contentOf).values()].map((same) => same.reduce(joinHistory)) : group;
+      if (variants.length > this.limits.variants / groups.size)
+        variants = [...groupBy(variants, flagsOf).values()].map(joinAll);
+      if (variants.length > Math.max(2, (2 * this.limits.variants) / groups.size)) variants = [joinAll(variants)];
       merged.push(...(passed ? variants.flatMap((state) => this.ifNew(passed, key, state, node) ?? []) : variants));
     }
-    if (Math.max(groups.size, passed?.size ?? 0) > this.limits.states) throw new BudgetExceeded();
     return merged;
   }
 
   /** A loop that keeps bringing new states gets them merged with all before, which ends it. */
-  private ifNew(passed: Map<string, Passed>, ownership: string, arriving: State, node: Node): State | undefined {
+  private ifNew(passed: Map<number, Passed>, ownership: number, arriving: State, node: Node): State | undefined {
     const earlier = passed.get(ownership);
-    const keyOf = (state: State): string => `${contentKey(state)} ${state.effects.size} ${state.undone.length}`;
+    const keyOf = (state: State): string => `${contentOf(state)} ${state.effects.size} ${state.undone.length}`;
     if (!earlier) {
+      if (!this.context.focus && passed.size > this.limits.owners * OWNERS_PER_LOOP) return undefined;
       passed.set(ownership, { keys: new Set([keyOf(arriving)]), all: arriving.clone() });
       return arriving;
     }
     if (earlier.keys.has(keyOf(arriving))) return undefined;
     earlier.all = join(arriving.clone(), earlier.all, node);
-    const state = earlier.keys.size < this.limits.variants ? arriving : earlier.all.clone();
+    const state = earlier.keys.size < this.limits.rounds ? arriving : earlier.all.clone();
     return earlier.keys.size < earlier.keys.add(keyOf(state)).size ? state : undefined;
   }
 

@@ -82,7 +82,10 @@ export const VIRTUAL_MEMORY: readonly ResourceKind[] = [
     noun: "allocation handle",
     type: "CUmemGenericAllocationHandle",
     representation: "integer",
-    acquire: [out("cuMemCreate cuMemImportFromShareableHandle cuMemRetainAllocationHandle cuMulticastCreate")],
+    acquire: [
+      out("cuMemCreate cuMemImportFromShareableHandle cuMulticastCreate"),
+      out("cuMemRetainAllocationHandle", { recovers: "address-range" }),
+    ],
     release: [release("cuMemRelease")],
   }),
   kind({

@@ -1,0 +1,65 @@
+/** Numbers that tell states apart. Each is a sum over the state's parts, whose order does not matter. */
+import { truthOf } from "./facts";
+import { holdsResource, isGivenAway } from "./merge";
+import type { Cell, Fact, Resource, State } from "./state";
+
+/** 44 bits: sums stay exact, and two states of one walk are most unlikely to collide. */
+const RANGE = 2 ** 44;
+
+function hash(text: string): number {
+  let [low, high] = [0x811c9dc5, 0x01000193];
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    low = Math.imul(low ^ code, 0x9e3779b1) ^ (high >>> 15);
+    high = Math.imul(high ^ code, 0x85ebca6b) ^ (low >>> 13);
+  }
+  return (Math.imul(high, 0xc2b2ae35) >>> 20) * 2 ** 32 + (low >>> 0);
+}
+
+/** States share their parts, so each part is hashed once. */
+const hashes = new WeakMap<Cell | Fact | Resource, number>();
+
+function hashOnce<Part extends Cell | Fact | Resource>(part: Part, describe: (part: Part) => string): number {
+  let known = hashes.get(part);
+  if (known === undefined) hashes.set(part, (known = hash(describe(part))));
+  return known;
+}
+
+const describeCell = ({ location, value }: Cell): string => `${location.key}=${value.key}`;
+const describeFact = ({ term, truth }: Fact): string => `${term.key}?${truth}`;
+const describeResource = ({ handle, acquired, sawFailure, lentTo }: Resource): string =>
+  `${acquired.id}${handle.key}${sawFailure}${lentTo.length > 0}`;
+
+/** States that differ in this are never merged: they differ in what they own, or have changed. */
+export function ownershipOf(state: State): number {
+  let sum = hash(`${state.hasFailed}${state.result?.key ?? ""}`);
+  for (const resource of state.resources.values()) {
+    if (resource.status === "held") sum = (sum + hashOnce(resource, describeResource)) % RANGE;
+  }
+  for (const cell of state.cells.values()) {
+    const { location, value } = cell;
+    if (value.kind === "nullString") sum = (sum + hashOnce(cell, describeCell)) % RANGE;
+    else if (!isGivenAway(location) && holdsResource(state, value)) sum = (sum + hash(location.key)) % RANGE;
+  }
+  for (const [id, { node, depth, isUndoable }] of state.changes) {
+    if (isUndoable) sum = (sum + hash(`${id}@${node.index}x${depth}`)) % RANGE;
+  }
+  return sum;
+}
+
+/** What is known of the local flags, statuses and pointers. */
+export function flagsOf(state: State): number {
+  let sum = 0;
+  for (const [key, { location, value }] of state.cells) {
+    const truth = location.kind === "variable" ? truthOf(state, value) : undefined;
+    if (truth !== undefined) sum = (sum + hash(`${key}${truth}`)) % RANGE;
+  }
+  return sum;
+}
+
+export function contentOf(state: State): number {
+  let sum = 0;
+  for (const cell of state.cells.values()) sum = (sum + hashOnce(cell, describeCell)) % RANGE;
+  for (const fact of state.facts.values()) sum = (sum + hashOnce(fact, describeFact)) % RANGE;
+  return sum;
+}

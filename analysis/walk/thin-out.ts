@@ -1,0 +1,30 @@
+import type { State } from "./state";
+
+function marksOf(state: State): string[] {
+  const resources = [...state.resources.values()].map(
+    ({ acquired, sawFailure, settledAt, lentTo }) =>
+      `${acquired.id} ${settledAt?.index ?? `${sawFailure} ${lentTo.length > 0}`}`,
+  );
+  const changes = [...state.changes.values()].map(({ node }) => `${node.index} ${state.hasFailed}`);
+  const nullStrings = [...state.cells.values()].flatMap(({ value }) => (value.kind === "nullString" ? value.key : []));
+  return [`${state.hasFailed}`, ...resources, ...changes, ...nullStrings];
+}
+
+/**
+ * Every acquisition under a condition of its own, or under a check that carries on, doubles the states. Past the limit,
+ * a state goes on only if something has happened to a resource in it that has in no other. Dropping a path can hide a
+ * leak, but cannot invent one.
+ */
+export function thinOut(groups: Map<number, State[]>, limit: number): void {
+  if (groups.size <= limit) return;
+  const ranked = [...groups]
+    .map(([key, [state]]) => ({ key, state: state as State }))
+    .sort((one, other) => other.state.resources.size - one.state.resources.size);
+  const covered = new Set<string>();
+  ranked.forEach(({ key, state }, rank) => {
+    const before = covered.size;
+    for (const mark of marksOf(state)) covered.add(mark);
+    const isExtreme = rank < limit / 4 || rank === ranked.length - 1;
+    if (!isExtreme && covered.size === before) groups.delete(key);
+  });
+}
