@@ -1,3 +1,4 @@
+import { repairsFor } from "../fixes/repairs";
 import { reportLoss, verdictsOf } from "../leaks";
 import type { Rule } from "../rule";
 
@@ -6,5 +7,6 @@ export const leakOnError: Rule = {
   severity: "warning",
   summary: "A resource is lost when a later step fails.",
   isMildInTests: true,
-  check: (context) => verdictsOf(context, "onError").map((lost) => reportLoss(context, lost, [])),
+  check: (context) =>
+    verdictsOf(context, "onError").map((lost) => reportLoss(context, lost, repairsFor(context, lost.resource))),
 };

@@ -1,3 +1,4 @@
+import { repairsFor } from "../fixes/repairs";
 import { isMain, reportLoss, verdictsOf } from "../leaks";
 import type { Rule } from "../rule";
 
@@ -7,7 +8,7 @@ export const leak: Rule = {
   summary: "A resource is lost although nothing failed.",
   check: (context) =>
     verdictsOf(context, "always").map((lost) => ({
-      ...reportLoss(context, lost, []),
+      ...reportLoss(context, lost, repairsFor(context, lost.resource)),
       // The process ends soon after `main` does.
       severity: isMain(context.facts) ? "info" : undefined,
     })),

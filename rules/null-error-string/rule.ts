@@ -2,8 +2,11 @@ import type { NullStringUse } from "../../analysis/walk/function-facts";
 import { symbolOf } from "../../analysis/walk/resources";
 import type { Report, Rule, RuleContext } from "../rule";
 import { calleeOf } from "../story";
+import { supplyFallback } from "./fix";
 
-function report({ facts }: RuleContext, { lookup, use, argument }: NullStringUse): Report {
+function report(context: RuleContext, found: NullStringUse): Report {
+  const { facts } = context;
+  const { lookup, use, argument } = found;
   const { instruction } = use;
   const value =
     instruction.kind === "call"
@@ -24,7 +27,7 @@ function report({ facts }: RuleContext, { lookup, use, argument }: NullStringUse
       },
       { span, message: instruction.kind === "return" ? "It is returned with no test" : "It is used with no test" },
     ],
-    fixes: [],
+    fixes: supplyFallback(context, found, span),
   };
 }
 

@@ -1,12 +1,12 @@
 import type { ChangeFacts } from "../../analysis/walk/function-facts";
+import { repairsFor } from "../fixes/repairs";
 import { isMain } from "../leaks";
 import type { Report, Rule, RuleContext } from "../rule";
 import { calleeOf, capitalize, circumstance, traceOf } from "../story";
 
-function report(
-  context: RuleContext,
-  { change: { kind, node }, exits: [exit], isUndoneByDestructor }: ChangeFacts,
-): Report[] {
+function report(context: RuleContext, facts: ChangeFacts): Report[] {
+  const { change, exits, isUndoneByDestructor } = facts;
+  const [{ kind, node }, exit] = [change, exits[0]];
   if (!exit) return [];
   const [fault, verb] = kind.shape === "setting" ? ["is not restored", "changes"] : ["is left open", "opens"];
   const ending = isUndoneByDestructor ? ", because the destructor will not run" : "";
@@ -16,7 +16,7 @@ function report(
       symbol: calleeOf(node),
       message: `${capitalize(kind.noun)} ${fault} ${circumstance(context, exit)}${ending}`,
       trace: [{ span: node.span, message: `${calleeOf(node)} ${verb} it` }, ...traceOf(context, exit.steps)],
-      fixes: [],
+      fixes: repairsFor(context, facts),
     },
   ];
 }

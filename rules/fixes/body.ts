@@ -1,0 +1,167 @@
+import { successors, type Graph, type Node, type Variable } from "../../analysis/flow/graph";
+import type { Project } from "../../analysis/project/project";
+import type { Span } from "../../analysis/source";
+import type { FunctionSyntax } from "../../analysis/syntax/function-syntax";
+import { lex, type Token } from "../../analysis/syntax/lexer";
+import type { SyntaxNode } from "../../analysis/syntax/parser";
+import type { FunctionFacts, Move } from "../../analysis/walk/function-facts";
+import type { RuleContext } from "../rule";
+import { refuse } from "./refusal";
+import { covers, encloses, outwardFrom, readStatements, type Statement } from "./statements";
+import { Layout } from "./text/layout";
+import { Names } from "./text/names";
+
+const layouts = new WeakMap<Project, Layout>();
+
+/** The last one is kept, as the functions of a file are checked in a row. */
+export function layoutOf(project: Project, path: string): Layout {
+  const text = project.files.text.get(path) ?? "";
+  const last = layouts.get(project);
+  const layout = last?.path === path && last.text === text ? last : new Layout(project, path, text);
+  layouts.set(project, layout);
+  return layout;
+}
+
+/** One function as a fix sees it: its graph and its text, side by side. */
+export class Body {
+  readonly project: Project;
+  readonly facts: FunctionFacts;
+  readonly graph: Graph;
+  readonly syntax: FunctionSyntax;
+  readonly layout: Layout;
+  /** The function's own braces. */
+  readonly block: SyntaxNode;
+  readonly statements: readonly Statement[];
+  readonly locals: readonly Variable[];
+  /** As the text spells them, in every `#if` branch. */
+  readonly writtenTokens: readonly Token[];
+  private readonly moves = new Map<Node, readonly Move[] | undefined>();
+
+  constructor({ project, facts }: Pick<RuleContext, "project" | "facts">) {
+    const { graph } = facts;
+    const { path, start, end } = graph.outline.span;
+    [this.project, this.facts, this.graph, this.syntax] = [project, facts, graph, graph.syntax];
+    this.layout = layoutOf(project, path);
+    this.block = graph.role === "lambda" ? graph.body : (graph.body.children.at(-1) ?? graph.body);
+    this.statements = readStatements(graph, this.layout.text);
+    this.writtenTokens = lex(this.layout.text, { start, end });
+    const declared = graph.nodes.flatMap(({ instruction }) => {
+      if (instruction.kind === "create") return instruction.variable;
+      return instruction.kind === "assign" && instruction.target.kind === "variable" ? instruction.target.variable : [];
+    });
+    this.locals = [...new Set(declared)].filter((variable) => variable.declaration && variable.graph === graph);
+  }
+
+  get hasLabels(): boolean {
+    return this.graph.nodes.some(({ instruction }) => instruction.kind === "goto");
+  }
+
+  movesAround(focus: Node): readonly Move[] {
+    if (!this.moves.has(focus)) this.moves.set(focus, this.facts.movesAround(focus));
+    return this.moves.get(focus) ?? refuse("the function has too many paths");
+  }
+
+  newNames(): Names {
+    const { path, start } = this.graph.outline.span;
+    return new Names(
+      [...this.writtenTokens, ...this.syntax.tokens].map(({ text }) => text),
+      [...this.graph.parameters, ...this.locals.filter(({ declaration }) => this.isWritten(declaration))].map(
+        ({ name }) => name,
+      ),
+      (name) => this.project.macros.choice(path, name, start).candidates.length > 0,
+    );
+  }
+
+  isWritten(node: SyntaxNode | undefined): node is SyntaxNode {
+    return node !== undefined && this.syntax.isWritten(node);
+  }
+
+  textAt({ start, end }: Span): string {
+    return this.layout.text.slice(start, end);
+  }
+
+  nodesOf({ entry, exit }: Pick<Statement, "entry" | "exit">): Node[] {
+    return this.graph.nodes.slice(entry.index, exit.index + 1);
+  }
+
+  /** The innermost statement that gives rise to the node. */
+  around(node: Node): Statement | undefined {
+    return this.statements.findLast((statement) => covers(statement, node));
+  }
+
+  /** Like `around`, for a statement that is to be edited. */
+  statementOf(node: Node): Statement {
+    const statement = this.around(node);
+    return statement && statement.form !== "opaque" ? statement : refuse("the statement cannot be edited");
+  }
+
+  declarationOf({ declaration }: Variable): Statement | undefined {
+    return this.statements.find(({ syntax }) => syntax === declaration);
+  }
+
+  /** The block, loop or `if` at whose end a local variable ends. An `#if` opens no scope. */
+  scopeOf({ declaration, graph, role }: Variable): SyntaxNode {
+    if (!declaration || graph !== this.graph || role !== "local") return this.graph.body;
+    let scope = declaration.type === "for_range_loop" ? declaration : declaration.parent;
+    const opensScope = (node: SyntaxNode): boolean =>
+      /^(?:compound|for|if|while|switch)_statement$|^for_range_loop$/.test(node.type) &&
+      !this.layout.text.startsWith("#", this.syntax.token(node.first).outer.start);
+    while (scope && !opensScope(scope)) scope = scope.parent;
+    return scope ?? this.graph.body;
+  }
+
+  /** Whether its name means this variable just before the statement, under every `#if`. */
+  sees(statement: Statement, variable: Variable): boolean {
+    const isDeclaredFor = ({ declaration }: Variable, block: SyntaxNode | undefined): boolean =>
+      declaration !== undefined &&
+      declaration.first < statement.syntax.first &&
+      encloses(block ?? declaration, statement.syntax);
+    const visible = this.locals.filter(
+      (local) => local.name === variable.name && isDeclaredFor(local, this.scopeOf(local)),
+    );
+    if (!this.locals.includes(variable)) return visible.length === 0;
+    const { declaration } = variable;
+    const isClause = declaration?.type === "for_range_loop" || declaration?.parent?.type !== "compound_statement";
+    return visible.at(-1) === variable && (isClause || isDeclaredFor(variable, declaration.parent));
+  }
+
+  /** Whether a `goto` or `case` enters the scope of something declared right after the statement. */
+  isJumpedOver(statement: Statement): boolean {
+    if (statement.block.type === "case_statement") return true;
+    const blocks = outwardFrom(statement);
+    // What an `#if` branch declares lasts to the end of the block around it.
+    const outermost = blocks.find((one) => one.parent?.form !== "opaque" || !one.parent.parent) ?? statement;
+    if (outermost.block.type === "case_statement") return true;
+    const scope = { entry: statement.exit, exit: (outermost.siblings.at(-1) ?? outermost).exit };
+    return this.isEnteredByJump(scope);
+  }
+
+  isEnteredByJump(range: Pick<Statement, "entry" | "exit">): boolean {
+    return this.graph.nodes.some(
+      (node) => node.instruction.kind === "goto" && node.next && covers(range, node.next) && !covers(range, node),
+    );
+  }
+
+  /** The try statement whose handlers an exception from the statement reaches first. */
+  tryAround(statement: Statement): Statement | undefined {
+    return outwardFrom(statement).find(
+      ({ syntax }) => syntax.field === "body" && syntax.parent?.type === "try_statement",
+    )?.parent;
+  }
+
+  /** Every node that can follow one of these, whether or not the walk went that way. */
+  after(starts: Iterable<Node>, stopsAt: (node: Node) => boolean = () => false): Set<Node> {
+    const found = new Set([...starts].flatMap(waysOn));
+    for (const node of found) if (!stopsAt(node)) for (const next of waysOn(node)) found.add(next);
+    return found;
+  }
+}
+
+export function mayThrow({ instruction }: Node): boolean {
+  return instruction.kind === "throw" || (instruction.kind === "call" && instruction.callee.kind !== "api");
+}
+
+/** Its successors, less the exception that a C function cannot throw. */
+export function waysOn(node: Node): Node[] {
+  return node.instruction.kind === "call" && !mayThrow(node) ? successors(node).slice(0, -1) : successors(node);
+}

@@ -1,0 +1,148 @@
+/**
+ * What a holder may contain at each node, over every path of the graph. The walk is more exact, but leaves out paths
+ * that no finding needs; a release that a fix adds runs on those too.
+ */
+import type { Node, Place } from "../../../analysis/flow/graph";
+import { lex } from "../../../analysis/syntax/lexer";
+import { waysOn, type Body } from "../body";
+import type { Course } from "./course";
+import { declaredType } from "./holder";
+import { isRelease, keyOf, mayLeadTo, memberAt, valuesOf, writtenBy } from "./places";
+
+export const UNSET = 1;
+export const NULL = 2;
+export const OWNED = 4;
+/** Released, handed on, or something else altogether. */
+export const FOREIGN = 8;
+const ALL = 15;
+/** The upper bits tell what it contains instead if the acquisition failed. */
+const IF_FAILED = 4;
+
+const NULL_INITIALIZER = /^(?:=?(?:\{(?:0|NULL|nullptr)?\}|\((?:0|NULL|nullptr)?\))|=(?:0|NULL|nullptr))$/;
+
+/** What a member contains before the constructor's initializers run. */
+export function initialContents(body: Body, member: string): number {
+  const { owner } = body.graph;
+  const field = owner?.fields.find(({ name }) => name === member);
+  if (!owner || !field) return FOREIGN;
+  if (!field.hasInitializer) return UNSET;
+  const words = lex(body.project.files.text.get(owner.body.path) ?? "", owner.body).map(({ text }) => text);
+  let depth = 0;
+  const declaration = words.findIndex((word, at) => {
+    depth += Number(word === "{" || word === "(") - Number(word === "}" || word === ")");
+    // A constructor's initializer list names the member at this depth too.
+    return depth === 1 && word === member && !/^[:,]$/.test(words[at - 1] ?? "");
+  });
+  const rest = words.slice(declaration + 1).join("");
+  const initializer = /^(?:\[[^\]]*\])?([^;,]*)/.exec(rest)?.[1] ?? "";
+  return declaration >= 0 && NULL_INITIALIZER.test(initializer) ? NULL : FOREIGN;
+}
+
+export class Contents {
+  private readonly before: Uint8Array;
+  private readonly baseReleases: ReadonlySet<Node>;
+
+  constructor(private readonly course: Course) {
+    const { graph, facts } = course.body;
+    const reachesHolder = (node: Node): boolean =>
+      valuesOf(node.instruction).some(
+        (value) => value.kind === "read" && !course.isHolder(value) && mayLeadTo(keyOf(value.place), course.holder.key),
+      );
+    const releases = [...graph.nodes.filter(isRelease), ...facts.resources.flatMap(({ settledAt }) => [...settledAt])];
+    this.baseReleases = new Set(releases.filter(reachesHolder));
+    this.before = new Uint8Array(graph.nodes.length);
+    this.before[0] = this.atEntry();
+    const pending = new Set(graph.nodes.slice(0, 1));
+    for (const node of pending) {
+      pending.delete(node);
+      for (const next of waysOn(node)) {
+        const known = this.before[next.index] ?? 0;
+        const merged = known | (next === node.next ? this.after(node) : this.during(node));
+        if (merged !== known) pending.add(next);
+        this.before[next.index] = merged;
+      }
+    }
+  }
+
+  /** `mayHaveFailed`: the walk got there on a path on which nothing was acquired. */
+  at(nodes: readonly Node[], mayHaveFailed: boolean): number {
+    const all = nodes.reduce((union, node) => union | this.during(node), 0);
+    return (all | (mayHaveFailed ? all >> IF_FAILED : 0)) & ALL;
+  }
+
+  onReaching(node: Node): number {
+    const all = this.before[node.index] ?? 0;
+    return (all | (all >> IF_FAILED)) & ALL;
+  }
+
+  /** Whether the node releases the struct or array that the holder is part of. */
+  releasesBase(node: Node): boolean {
+    return this.baseReleases.has(node);
+  }
+
+  /** A call that throws may or may not have done its work. */
+  private during(node: Node): number {
+    const before = this.before[node.index] ?? 0;
+    return node.instruction.kind === "call" && !this.course.fills.has(node) ? before | this.after(node) : before;
+  }
+
+  private atEntry(): number {
+    const { body, holder } = this.course;
+    const place = holder.isElement ? holder.container?.place : holder.place;
+    const member = place && body.graph.role === "constructor" && !body.graph.delegates ? memberAt(place) : undefined;
+    if (!place || member === undefined) return FOREIGN;
+    const contents = initialContents(body, member);
+    return contents === UNSET && startsEmpty(body, place) ? NULL : contents;
+  }
+
+  private after(node: Node): number {
+    const { holder, fills, endings, acquired, body } = this.course;
+    const before = this.before[node.index] ?? 0;
+    const { instruction } = node;
+    if (before === 0) return 0;
+    if (fills.has(node)) {
+      if (holder.isElement) return before | OWNED;
+      const isNulled = instruction.kind !== "call" || (acquired.through === "api" && acquired.call.nullOnFailure);
+      return OWNED | ((isNulled ? NULL : (before | (before >> IF_FAILED)) & ALL) << IF_FAILED);
+    }
+    if (this.baseReleases.has(node)) return FOREIGN;
+    if (endings.has(node)) return before & OWNED ? (before & ~OWNED) | FOREIGN : before;
+    const written = writtenBy(node).find((place) => mayLeadTo(keyOf(place), holder.key));
+    if (!written || (instruction.kind === "call" && this.onlyReads(node))) return before;
+    const isNull =
+      instruction.kind === "assign" && instruction.value.kind === "constant" && instruction.value.value === 0;
+    const key = keyOf(written);
+    if (key === holder.key && !holder.isElement) return instruction.kind === "create" ? UNSET : isNull ? NULL : FOREIGN;
+    if (key.split("/").length === holder.key.split("/").length) return before | (isNull ? NULL : FOREIGN);
+    const isContainer = holder.container !== undefined && key === keyOf(holder.container.place);
+    if (instruction.kind === "create")
+      return isContainer && startsEmpty(body, written) ? NULL : isContainer ? UNSET : FOREIGN;
+    return isContainer && isFilledWithNull(body, node) ? NULL : FOREIGN;
+  }
+
+  /** It is given the holder's address, as a launch's parameters are, and leaves the handle where it is. */
+  private onlyReads(node: Node): boolean {
+    const { course } = this;
+    const { instruction } = node;
+    if (instruction.kind === "call" && instruction.callee.kind === "borrower") return true;
+    const moves = course.moves.filter(({ from, before }) => from === node && course.isOwed(before));
+    return moves.length > 0 && moves.every(({ after }) => course.isOwed(after));
+  }
+}
+
+function startsEmpty(body: Body, place: Place): boolean {
+  const type = declaredType(body, place);
+  return type?.indirections === 0 && /^(?:vector|deque|list)$/.test(type.name.at(-1) ?? "");
+}
+
+/** `a[4] = {}`, `v(n)`, `v(n, nullptr)`, `new T[n]()`, `calloc(…)`. */
+function isFilledWithNull(body: Body, { syntax, instruction }: Node): boolean {
+  if (!syntax || instruction.kind !== "assign") return false;
+  const text = body.syntax.tokensOf(syntax).reduce((all, token) => all + token.text, "");
+  if (/(?:\{(?:0|NULL|nullptr)?\}|\]\(\))$|[=)(]calloc\(/.test(text)) return true;
+  if (!startsEmpty(body, instruction.target)) return false;
+  const list = syntax.children.at(-1);
+  const count = /^(?:argument|parameter)_list$/.test(list?.type ?? "") ? (list?.children.length ?? 0) : Infinity;
+  const isSize = /^\(?[\w.>-]*(?:size\(\)|count|num|n|\d)[\w*+]*\)?$/i.test(text.slice(text.indexOf("(")));
+  return (count === 1 && isSize) || (count === 2 && /,(?:0|NULL|nullptr)\)$/.test(text));
+}

@@ -1,0 +1,180 @@
+/** What becomes of the resources in one holder: where they are owed, and what ends that. */
+import type { Node, Value } from "../../../analysis/flow/graph";
+import type { SyntaxNode } from "../../../analysis/syntax/parser";
+import { RELEASING_NAME } from "../../../analysis/walk/call";
+import type { Context } from "../../../analysis/walk/context";
+import type { Move, ResourceFacts } from "../../../analysis/walk/function-facts";
+import { evaluate } from "../../../analysis/walk/memory";
+import { reachableFrom, Survivors } from "../../../analysis/walk/reach";
+import type { Acquired, Resource, State } from "../../../analysis/walk/state";
+import { pointersIn, type Term } from "../../../analysis/walk/terms";
+import { createContext } from "../../../analysis/walk/walker";
+import type { Body } from "../body";
+import { refuse, unlessRefused } from "../refusal";
+import { encloses } from "../statements";
+import { holdersOf, localAt, type Holder } from "./holder";
+import { isRelease, keyOf, mayLeadTo, valuesOf, writtenBy } from "./places";
+
+export class Course {
+  readonly acquired: Acquired;
+  /** It and the other acquisitions of the same kind that fill the holder, such as the two sides of an `if`. */
+  readonly resources: readonly ResourceFacts[];
+  readonly fills: ReadonlySet<Node>;
+  readonly moves: readonly Move[];
+  readonly scope: SyntaxNode;
+  /** The nodes after which the holder no longer owns it: releases and hand-overs, on paths walked or not. */
+  readonly endings = new Set<Node>();
+  readonly overwrites: readonly Node[];
+  private readonly owedIn = new Map<State, Resource[]>();
+  private readonly context: Context;
+  private readonly keptBy: ReadonlySet<Node>;
+
+  /** `isUnfinished`: the holder is a member, which only a throw from the constructor loses. */
+  constructor(
+    readonly body: Body,
+    resource: ResourceFacts,
+    readonly holder: Holder,
+    readonly isUnfinished: boolean,
+  ) {
+    this.acquired = resource.acquired;
+    this.context = createContext(body.graph, body.project.knowledge, { exit: () => undefined }, { forSummary: false });
+    const siblings = siblingsOf(body, resource, holder);
+    this.resources = [...siblings.keys()].filter((other) => !isRepetition(body, other));
+    this.fills = new Set(siblings.values());
+    this.moves = this.resources.flatMap(({ acquired }) => body.movesAround(acquired.node));
+    const blocks = holder.variables.flatMap(({ declaration, role }) =>
+      role === "local" && declaration?.parent && encloses(body.block, declaration) ? declaration.parent : [],
+    );
+    this.scope = blocks.sort((one, other) => other.first - one.first)[0] ?? body.block;
+    const settled = new Set(this.resources.flatMap(({ settledAt }) => [...settledAt]));
+    // A function out of sight only borrows if this one goes on to release.
+    const lentTo = this.resources.flatMap((one) => [...one.lentTo].filter((node) => node !== one.acquired.node));
+    this.keptBy = new Set(lentTo.filter((node) => ![...body.after([node])].some((later) => settled.has(later))));
+    this.overwrites = this.findEndings(settled);
+    this.requireNoHiddenUse();
+  }
+
+  /** Those that the holder holds, whoever else does. */
+  heldIn(state: State): Resource[] {
+    const own = state.held().filter(({ acquired }) => this.resources.some((one) => one.acquired.id === acquired.id));
+    if (own.length === 0 || this.acquired.call.via === "subject") return own;
+    const keys = pointersIn(this.valueIn(state)).map(({ key }) => key);
+    return own.filter(({ handle }) => keys.includes(handle.key));
+  }
+
+  valueIn(state: State): Term {
+    return evaluate(state, { kind: "read", place: this.holder.place });
+  }
+
+  isOwed(state: State): boolean {
+    const owed = this.owedIn.get(state) ?? this.heldIn(state).filter((held) => !this.hasOtherOwner(state, held));
+    this.owedIn.set(state, owed);
+    return owed.length > 0;
+  }
+
+  isUsedBy({ from, before }: Move): boolean {
+    if (this.endings.has(from)) return true;
+    const terms = valuesOf(from.instruction).map((value) => evaluate(before, value));
+    const reached = [...terms.map(({ key }) => key), ...reachableFrom(before, terms).keys()];
+    return this.heldIn(before).some(({ handle }) => reached.some((key) => key.includes(handle.key)));
+  }
+
+  /** Whether the value is the holder's own: not a copy, and not computed from it. */
+  isHolder(value: Value | undefined): boolean {
+    return (value?.kind === "read" || value?.kind === "address") && keyOf(value.place) === this.holder.key;
+  }
+
+  private hasOtherOwner(state: State, { handle, lentTo }: Resource): boolean {
+    if (this.acquired.call.via === "subject") return false;
+    if (lentTo.some((node) => this.keptBy.has(node))) return true;
+    const wider = [...state.cells.values()].flatMap(({ location, value }) => {
+      const local = location.kind === "variable" ? localAt(this.body, location) : undefined;
+      const isWider =
+        local && !this.holder.variables.includes(local) && !encloses(this.scope, local.declaration ?? this.scope);
+      return isWider ? value : [];
+    });
+    if (reachableFrom(state, wider).has(handle.key)) return true;
+    return new Survivors(this.context, state, state.result ? [state.result] : [], this.isUnfinished).has(handle);
+  }
+
+  /** Returns the nodes that overwrite it. */
+  private findEndings(settled: ReadonlySet<Node>): Node[] {
+    const { holder, endings } = this;
+    const overwrites = new Set<Node>();
+    const walked = new Set<Node>();
+    const isWrite = (node: Node): boolean =>
+      this.fills.has(node) || writtenBy(node).some((place) => keyOf(place) === holder.key);
+    for (const { from, before, after } of this.moves) {
+      if (from.instruction.kind === "skip" || !this.isOwed(before)) continue;
+      walked.add(from);
+      const isStillHeld = this.heldIn(before).every(
+        ({ handle }) => after.resources.get(handle.key)?.status !== "released",
+      );
+      const isReplaced = this.fills.has(from) || this.heldIn(after).length === 0;
+      if (isWrite(from) && isReplaced && isStillHeld && !holder.isElement && !settled.has(from)) overwrites.add(from);
+      else if (!this.isOwed(after) && !this.fills.has(from)) endings.add(from);
+    }
+    for (const node of [...settled, ...this.keptBy]) endings.add(node);
+    // The walk leaves out some paths, such as those after a failed release. There, any doubt counts as an ending.
+    for (const node of this.body.after(this.fills)) {
+      if (!walked.has(node) && !this.fills.has(node) && this.mayEnd(node)) endings.add(node);
+    }
+    return [...overwrites];
+  }
+
+  private mayEnd(node: Node): boolean {
+    const { instruction } = node;
+    const isOwn = (value: Value | undefined): boolean =>
+      value?.kind === "read" && mayLeadTo(keyOf(value.place), this.holder.key);
+    if (instruction.kind === "assign") return this.isHolder(instruction.value) && instruction.value.kind === "read";
+    if (instruction.kind === "return") return isOwn(instruction.value);
+    if (instruction.kind !== "call" || instruction.callee.kind === "borrower") return false;
+    if (instruction.callee.kind !== "api") return instruction.arguments.some((value) => this.isHolder(value));
+    if (instruction.callee.api.isTeardown && this.acquired.kind.livesInContext) return true;
+    return isRelease(node) && instruction.arguments.some((value) => this.isHolder(value));
+  }
+
+  /** An `#if` branch that was not read, or an argument that its macro drops, may release it in another build. */
+  private requireNoHiddenUse(): void {
+    const { layout, syntax, writtenTokens } = this.body;
+    const name = /\w+(?=\W*$)/.exec(this.holder.container?.text ?? this.holder.text)?.[0];
+    const read = new Set(syntax.tokens.flatMap(({ macro, spelled }) => (macro ? [] : spelled.start)));
+    writtenTokens.forEach(({ text, start }, at) => {
+      if (text !== name || read.has(start) || start < this.acquired.node.span.start) return;
+      const isCopied = /^(?:=|return)$/.test(writtenTokens[at - 1]?.text ?? "");
+      const callee = /(\w+)\s*\([^()]*$/.exec(layout.text.slice(layout.lineStart(start), start))?.[1] ?? "";
+      if (isCopied || RELEASING_NAME.test(callee)) refuse("code that was not read may release it");
+    });
+  }
+}
+
+/** A check that evaluates its argument twice makes the call again, only to describe its failure. */
+export function isRepetition({ graph }: Body, { acquired: { node } }: ResourceFacts): boolean {
+  return graph.nodes.some(
+    ({ instruction, span, index, syntax }) =>
+      instruction.kind === "call" &&
+      index < node.index &&
+      span.start === node.span.start &&
+      syntax !== node.syntax &&
+      node.instruction.kind === "call" &&
+      instruction.name === node.instruction.name,
+  );
+}
+
+/** With the node by which each fills the holder. */
+function siblingsOf(body: Body, resource: ResourceFacts, holder: Holder): Map<ResourceFacts, Node> {
+  const { acquired } = resource;
+  const siblings = new Map<ResourceFacts, Node>();
+  for (const other of body.facts.resources.toSorted((a, b) => a.acquired.node.index - b.acquired.node.index)) {
+    const { kind, call, symbol, node, through } = other.acquired;
+    const isAlike =
+      kind === acquired.kind && call.releasedBy === acquired.call.releasedBy && through === acquired.through;
+    if (other === resource) siblings.set(other, holder.fill);
+    else if (isAlike && symbol === acquired.symbol && (!call.repeats || node.span.start === acquired.node.span.start)) {
+      const holders = unlessRefused(() => holdersOf(body, other.acquired, body.movesAround(node)));
+      const same = holders?.find(({ key, text }) => key === holder.key && text === holder.text);
+      if (same) siblings.set(other, same.fill);
+    }
+  }
+  return siblings;
+}

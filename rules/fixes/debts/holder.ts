@@ -1,0 +1,126 @@
+/** The names under which a fix can reach a resource. */
+import type { Node, Place, Value, Variable } from "../../../analysis/flow/graph";
+import type { Type } from "../../../analysis/syntax/declarators";
+import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
+import type { Move } from "../../../analysis/walk/function-facts";
+import { evaluate } from "../../../analysis/walk/memory";
+import type { Acquired } from "../../../analysis/walk/state";
+import type { Body } from "../body";
+import { refuse, unlessRefused } from "../refusal";
+import { argumentsOf, sourceOf, spell, type Phrase } from "./phrase";
+import { keyOf, memberAt, variablesIn } from "./places";
+
+export interface Holder extends Phrase {
+  readonly place: Place;
+  readonly key: string;
+  /** The node that puts the handle there. */
+  readonly fill: Node;
+  /** It stands for many places, such as `buffers[i]`. */
+  readonly isElement: boolean;
+  /** For an element: the array or container that it is directly in. */
+  readonly container?: { readonly place: Place; readonly text: string };
+}
+
+export function localAt(body: Body, place: Place): Variable | undefined {
+  return place.kind === "variable" && body.locals.includes(place.variable) && place.variable.role === "local"
+    ? place.variable
+    : undefined;
+}
+
+export function declaredType(body: Body, place: Place): Type | undefined {
+  const { owner } = body.graph;
+  const member = memberAt(place);
+  if (owner && member !== undefined) return body.project.symbols.field(owner, member)?.declared.type;
+  if (place.kind !== "variable" || !place.variable.type) return undefined;
+  const { type, declaration } = place.variable;
+  const isConst = declaration?.children.some(
+    (child) => child.type === "type_qualifier" && body.syntax.word(child) === "const",
+  );
+  return isConst ? { ...type, isConst } : type;
+}
+
+function holderAt(body: Body, place: Place, text: string, fill: Node): Holder {
+  const key = keyOf(place);
+  const variables = variablesIn({ kind: "read", place });
+  if (key.includes("?") || variables.some(({ role }) => role === "temporary")) refuse("its place has no plain name");
+  if (/\+\+|--|\w\(/.test(text)) refuse("naming its place has an effect");
+  const base = place.kind === "pointee" && place.pointer.kind === "read" ? place.pointer : undefined;
+  const name = base && unlessRefused(() => spell(sourceOf(body), base.syntax));
+  const container = base && name !== undefined ? { place: base.place, text: name } : undefined;
+  return { place, key, text, variables, fill, isElement: key.includes("[]"), container };
+}
+
+function pointedToBy(body: Body, value: Value, fill: Node, syntax: SyntaxNode | undefined): Holder {
+  const source = sourceOf(body);
+  if (value.kind === "address") return holderAt(body, value.place, spell(source, value.syntax), fill);
+  if (value.kind === "read")
+    return holderAt(body, { kind: "pointee", pointer: value, indexed: false }, `*${spell(source, value.syntax)}`, fill);
+  const [array, index] = value.kind === "operation" && value.operator === "+" ? value.operands : [];
+  if (array?.kind !== "read" || !index || syntax?.type !== "binary_expression") return refuse("its place has no name");
+  const slot = index.kind === "constant" ? index.value : undefined;
+  const text = `${spell(source, array.syntax)}[${spell(source, fieldOf(syntax, "right"))}]`;
+  return holderAt(body, { kind: "pointee", pointer: array, indexed: true, slot }, text, fill);
+}
+
+/** Where the acquiring call itself puts the handle. Undefined if it returns it. */
+function givenTo(
+  body: Body,
+  { node, argument, call, through, isPlacedByCallee, symbol }: Acquired,
+): Holder | undefined {
+  if (node.instruction.kind !== "call") return undefined;
+  const { receiver, callee, arguments: values } = node.instruction;
+  if (isPlacedByCallee) {
+    const { owner } = body.graph;
+    const field = owner && body.project.symbols.field(owner, symbol);
+    const place: Place | undefined = receiver && { kind: "field", object: receiver, name: symbol, owner: field?.owner };
+    if (!field || !place || memberAt(place) === undefined || field.declared.type.indirections > 1)
+      refuse("a callee chose its place");
+    return holderAt(body, place, symbol, node);
+  }
+  if (!argument) return undefined;
+  if (call.via === "outArray") refuse("one call acquires several");
+  const at = values.indexOf(argument);
+  const isByReference = callee.kind === "project" && callee.candidates[0]?.parameters[at]?.type.isReference;
+  if (isByReference || (call.via === "subject" && !call.byAddress)) {
+    if (argument.kind !== "read") refuse("its place has no name");
+    return holderAt(body, argument.place, spell(sourceOf(body), argument.syntax), node);
+  }
+  const holder = pointedToBy(body, argument, node, argumentsOf(node)[at]);
+  if (!call.field || through !== "api") return holder;
+  const place: Place = {
+    kind: "field",
+    object: { kind: "read", place: holder.place },
+    name: call.field,
+    owner: "plain",
+  };
+  return holderAt(body, place, `${holder.text}.${call.field}`, node);
+}
+
+function assignedBy(body: Body, node: Node, target: Place): Holder {
+  const { syntax } = node;
+  if (syntax?.type === "assignment_expression")
+    return holderAt(body, target, spell(sourceOf(body), fieldOf(syntax, "left")), node);
+  if (target.kind === "variable" && !body.isWritten(target.variable.declaration?.children.at(-1)?.children[0]))
+    refuse("a macro declares its variable");
+  const name = target.kind === "variable" ? target.variable.name : memberAt(target);
+  if (name !== undefined) return holderAt(body, target, name, node);
+  // An insertion into a container.
+  return target.kind === "pointee" && target.indexed
+    ? holderAt(body, target, "", node)
+    : refuse("its place has no name");
+}
+
+/** The place that first gets the handle, then those that it is copied to. */
+export function holdersOf(body: Body, acquired: Acquired, moves: readonly Move[]): Holder[] {
+  const first = givenTo(body, acquired);
+  const holders = new Map(first ? [[first.key, first]] : []);
+  for (const { from, before } of acquired.call.via === "subject" ? [] : moves) {
+    const { instruction } = from;
+    if (instruction.kind !== "assign" || instruction.target.owning || holders.has(keyOf(instruction.target))) continue;
+    const resource = before.resources.get(evaluate(before, instruction.value).key);
+    if (resource?.acquired.id !== acquired.id) continue;
+    const holder = unlessRefused(() => assignedBy(body, from, instruction.target));
+    if (holder) holders.set(holder.key, holder);
+  }
+  return [...holders.values()];
+}

@@ -1,0 +1,83 @@
+import type { Node, Value, Variable } from "../../../analysis/flow/graph";
+import { MARKERS } from "../../../analysis/syntax/mask";
+import type { FunctionSyntax } from "../../../analysis/syntax/function-syntax";
+import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
+import type { Body } from "../body";
+import { refuse } from "../refusal";
+import type { Position } from "./debt";
+import { keyOf, variablesIn, writtenBy } from "./places";
+
+/** Code that is copied from one place to another, with the variables that it names. */
+export interface Phrase {
+  readonly text: string;
+  readonly variables: readonly Variable[];
+}
+
+/** The text of a function's file, and its syntax. */
+export interface Source {
+  readonly text: string;
+  readonly syntax: FunctionSyntax;
+}
+
+export function sourceOf({ layout, syntax }: Body): Source {
+  return { text: layout.text, syntax };
+}
+
+/** On one line. Refuses what is only part of a macro's expansion. */
+export function spell({ text, syntax }: Source, node: SyntaxNode | undefined): string {
+  if (!node) return refuse("the code cannot be copied");
+  const [first, last] = [syntax.token(node.first), syntax.token(node.last)];
+  const isWhole = (token: typeof first, beside: number): boolean =>
+    !token.macro || syntax.tokens[beside]?.macro === undefined || syntax.token(beside).site.start !== token.site.start;
+  if (!isWhole(first, node.first - 1) || !isWhole(last, node.last + 1)) refuse("a macro spells the code");
+  const spelled = text.slice(first.site.start, last.site.end);
+  const depth = [...spelled].reduce((sum, character) => sum + Number(character === "(") - Number(character === ")"), 0);
+  if (spelled === "" || depth !== 0 || /\/\/|^\s*#/m.test(spelled)) refuse("the code cannot be copied");
+  return spelled.replace(/\s*[\r\n]\s*/g, " ");
+}
+
+export function argumentsOf({ syntax }: Node): readonly SyntaxNode[] {
+  return fieldOf(syntax, "arguments")?.children ?? [];
+}
+
+/** As the compiler sees it: `pfn_cuMemFree` where a check pastes the prefix on. */
+export function calleeName(source: Source, call: Node): string {
+  const callee = fieldOf(call.syntax, "function") ?? refuse("the call cannot be copied");
+  const words = source.syntax.tokensOf(callee).map(({ text }) => text);
+  return words[0] === MARKERS.initialize ? refuse("the call cannot be copied") : words.join("");
+}
+
+/** An argument that can be evaluated again: it calls nothing and changes nothing. */
+export function repeatable(source: Source, call: Node, at: number): Phrase {
+  const value: Value | undefined = call.instruction.kind === "call" ? call.instruction.arguments[at] : undefined;
+  const syntax = argumentsOf(call)[at];
+  if (!value || !syntax) return refuse("an argument of the release is unknown");
+  const changes = (node: SyntaxNode): boolean =>
+    /^(?:assignment|update|new)_expression$/.test(node.type) || node.children.some(changes);
+  const variables = variablesIn(value);
+  if (changes(syntax) || variables.some(({ role }) => role === "temporary")) refuse("an argument cannot be repeated");
+  return { text: spell(source, syntax), variables };
+}
+
+export function requireInSight(body: Body, variables: readonly Variable[], { statement, side }: Position): void {
+  const isVisible = (variable: Variable): boolean =>
+    body.sees(statement, variable) || (side === "after" && variable.declaration === statement.syntax);
+  if (!variables.every(isVisible)) refuse("a variable is out of scope there");
+}
+
+/** Refuses if one of the variables may get another value after `since`, and before `until` or `since` again. */
+export function requireUnchanged(
+  body: Body,
+  variables: readonly Variable[],
+  since: Node,
+  until?: readonly Node[],
+): void {
+  if (variables.length === 0) return;
+  const keys = new Set(variables.map((variable) => keyOf({ kind: "variable", variable })));
+  const isAgain = (node: Node): boolean => node === since;
+  const writes = [...body.after([since], isAgain)].filter(
+    (node) => node !== since && writtenBy(node).some((place) => keys.has(keyOf(place))),
+  );
+  const later = body.after(writes, isAgain);
+  if (until ? until.some((node) => later.has(node)) : writes.length > 0) refuse("an argument changes in between");
+}

@@ -1,0 +1,249 @@
+/** The call that releases a resource, spelled as this project spells it. */
+import { isHostMemory, listedFunction } from "../../../analysis/catalog/lookup";
+import type { Release } from "../../../analysis/catalog/types";
+import type { Graph, Node, Value, Variable } from "../../../analysis/flow/graph";
+import type { Project } from "../../../analysis/project/project";
+import type { FunctionOutline } from "../../../analysis/syntax/outline-types";
+import { RELEASING_NAME } from "../../../analysis/walk/call";
+import type { Acquired } from "../../../analysis/walk/state";
+import type { Body } from "../body";
+import { firstAccepted, refuse, unlessRefused } from "../refusal";
+import { wordsOf } from "../text/names";
+import type { Course } from "./course";
+import { declaredType } from "./holder";
+import { argumentsOf, calleeName, repeatable, sourceOf, spell, type Phrase, type Source } from "./phrase";
+import { keyOf, memberAt } from "./places";
+
+export interface ReleaseCall {
+  /** The call, with no semicolon. */
+  readonly of: (handle: string) => string;
+  /** The other variables that it names. */
+  readonly variables: readonly Variable[];
+  readonly isNullSafe: boolean;
+  readonly isByAddress: boolean;
+  readonly mayThrow: boolean;
+  /** The catalog's row, where it is the library's own function. */
+  readonly row: Release | undefined;
+  /** The handle is its only argument, with no cast. */
+  readonly isPlain: boolean;
+}
+
+/** How many calls deep a release function is searched for a `throw`. */
+const THROW_SEARCH_DEPTH = 4;
+
+export function canThrow(project: Project, outline: FunctionOutline, depth = THROW_SEARCH_DEPTH): boolean {
+  if (outline.specifiers.has("noexcept") && !outline.specifiers.has("false")) return false;
+  return (project.graph(outline)?.nodes ?? []).some(({ instruction }) => {
+    if (instruction.kind !== "call" || instruction.callee.kind !== "project") return instruction.kind === "throw";
+    return depth > 0 && instruction.callee.candidates.some((callee) => canThrow(project, callee, depth - 1));
+  });
+}
+
+function assemble(
+  name: string,
+  parts: readonly (Phrase | ((handle: string) => string))[],
+): Pick<ReleaseCall, "of" | "variables"> {
+  const spelled = (handle: string): string =>
+    parts.map((part) => ("text" in part ? part.text : part(handle))).join(", ");
+  return {
+    of: (handle) => (name.startsWith("delete") ? `${name} ${spelled(handle)}` : `${name}(${spelled(handle)})`),
+    variables: parts.flatMap((part) => ("text" in part ? part.variables : [])),
+  };
+}
+
+function addressOf(handle: string): string {
+  return /^\*\w+$/.test(handle) ? handle.slice(1) : `&${handle}`;
+}
+
+/** Copies a call that releases the same thing elsewhere. */
+function copyOf(project: Project, source: Source, acquired: Acquired, node: Node, at: number): ReleaseCall {
+  const { instruction, syntax } = node;
+  if (instruction.kind !== "call" || instruction.role || !syntax) return refuse("no call releases it");
+  const { callee, receiver, name } = instruction;
+  const row = callee.kind === "api" ? acquired.kind.release.find((one) => one.name === name) : undefined;
+  const isRelease = callee.kind === "api" ? row?.argument === at : callee.kind !== "value" && RELEASING_NAME.test(name);
+  const isOwnMethod = !receiver || source.syntax.word(syntax) === name;
+  const value = instruction.arguments[at];
+  if (!isRelease || !isOwnMethod || (value?.kind !== "read" && value?.kind !== "address"))
+    refuse("no call releases it");
+  const isOperator = name.startsWith("delete") && callee.kind === "api";
+  if (source.syntax.token(syntax.first).macro && instruction.arguments.length > 1) refuse("a macro releases it");
+  const given = isOperator ? syntax.children[0] : argumentsOf(node)[at];
+  const isByAddress = value.kind === "address";
+  // Whatever stands around the handle, such as a cast, stays.
+  const [whole, inner] = [given, value.syntax].map((part) => unlessRefused(() => spell(source, part)));
+  const hole = whole !== undefined && inner !== undefined ? whole.lastIndexOf(inner) : -1;
+  if (hole < 0 && given !== value.syntax) refuse("a macro releases it");
+  const [prefix, suffix] =
+    whole && hole >= 0 ? [whole.slice(0, hole), whole.slice(hole + (inner?.length ?? 0))] : ["", ""];
+  const handle = (text: string): string => (prefix === "&" ? addressOf(text) : prefix + text) + suffix;
+  const parts = instruction.arguments.map((_, index) => (index === at ? handle : repeatable(source, node, index)));
+  const candidates = callee.kind === "project" ? callee.candidates : [];
+  return {
+    ...assemble(isOperator ? name : calleeName(source, node), parts),
+    isNullSafe: row?.nullSafe === true,
+    isByAddress: isByAddress || candidates.some(({ parameters }) => parameters[at]?.type.isReference),
+    mayThrow: candidates.some((outline) => canThrow(project, outline)),
+    row,
+    isPlain: parts.length === 1 && prefix === "",
+  };
+}
+
+function copies(
+  project: Project,
+  graph: Graph,
+  acquired: Acquired,
+  nodes: Iterable<Node>,
+  isHandle: (value: Value) => boolean,
+): ReleaseCall[] {
+  const source = { text: project.files.text.get(graph.outline.span.path) ?? "", syntax: graph.syntax };
+  return [...nodes].flatMap((node) => {
+    const at = node.instruction.kind === "call" ? node.instruction.arguments.findIndex(isHandle) : -1;
+    return (at >= 0 && unlessRefused(() => copyOf(project, source, acquired, node, at))) || [];
+  });
+}
+
+function fromOwnCode(course: Course): ReleaseCall {
+  const { body, acquired, holder } = course;
+  const settled = course.resources.flatMap(({ settledAt }) => [...settledAt]).sort((a, b) => a.index - b.index);
+  // The elements of a container are released under other names.
+  const isHandle = (value: Value): boolean => course.isHolder(value) || (holder.isElement && value.kind === "read");
+  return copies(body.project, body.graph, acquired, settled, isHandle)[0] ?? refuse("the function does not release it");
+}
+
+function fromDestructor({ body: { project, graph }, acquired, holder }: Course): ReleaseCall {
+  const destructor = graph.owner && project.symbols.destructor(graph.owner);
+  const other = destructor && project.graph(destructor);
+  const isHandle = (value: Value): boolean => "place" in value && keyOf(value.place) === holder.key;
+  const isInReach = destructor?.span.path === graph.outline.span.path;
+  const found = other && isInReach ? copies(project, other, acquired, other.nodes, isHandle) : [];
+  const call = found.find(({ variables }) => variables.every(({ role }) => role === "this"));
+  return call && (memberAt(holder.place) !== undefined || holder.isElement)
+    ? call
+    : refuse("no destructor releases it");
+}
+
+/** `pfn_cuMemAlloc` is undone by `pfn_cuMemFree`, if the project has that. */
+function spelledLike(body: Body, { node, call, through }: Acquired, release: string): string {
+  if (through !== "api" || call.name.startsWith("new")) return release;
+  const name = calleeName(sourceOf(body), node).replace(call.name, release);
+  if (/^(?:(?:std)?::)?\w+$/.test(name) && name.replace(/.*::/, "") === release) return name;
+  const { files } = body.project;
+  const isKnown = [...files.included.get(body.layout.path)].some((path) => files.text.get(path)?.includes(release));
+  return isKnown ? name : refuse("the project does not load the release function");
+}
+
+/** Whether a wrapper does nothing to the handle that its library's own release would leave undone. */
+function isThinWrapper({ project }: Body, { node, inner, kind }: Acquired): boolean {
+  const callee = node.instruction.kind === "call" ? node.instruction.callee : undefined;
+  const graphs = callee?.kind === "project" ? callee.candidates.map((outline) => project.graph(outline)) : [];
+  const acquiresOnly = (graph: Graph | undefined): boolean =>
+    graph?.nodes.every(({ instruction }) => {
+      if (instruction.kind !== "call" || instruction.callee.kind !== "api") return true;
+      return instruction.callee.api.acquires.every((other) => other.kind === kind);
+    }) ?? false;
+  return graphs.every(acquiresOnly) && listedFunction(inner?.[0]?.name ?? "") !== undefined;
+}
+
+function fromCatalog({ body, acquired, holder }: Course): ReleaseCall {
+  const { kind, call, node, through } = acquired;
+  const row = kind.release.find(({ name }) => name === call.releasedBy) ?? kind.release[0];
+  if (!row || through === "learnt") return refuse("its release is unknown");
+  if (through === "wrapper" && (call.repeats || !isThinWrapper(body, acquired)))
+    refuse("its wrapper's release is unknown");
+  const others = (call.repeats ?? []).map((at) => repeatable(sourceOf(body), node, at));
+  if (others.length + 1 !== (row.arity ?? 1)) refuse("an argument of the release is unknown");
+  // `(CUdeviceptr*)&pointer`: the variable is not of the type that the release takes.
+  const given =
+    node.instruction.kind === "call" && acquired.argument
+      ? argumentsOf(node)[node.instruction.arguments.indexOf(acquired.argument)]
+      : undefined;
+  const isCast = given !== undefined && /^(?:cast|call)_expression$/.test(given.type) && holder.fill === node;
+  const type = declaredType(body, holder.place);
+  const representation = call.handle?.representation ?? kind.representation;
+  const isForeignType = representation === "memory" ? type?.isConst === true && !row.name.startsWith("delete") : isCast;
+  const isInteger =
+    representation === "memory" && isCast && /^(?:CUdeviceptr|uintptr_t)$/.test(type?.name.at(-1) ?? "");
+  const cast = (isForeignType || isInteger) && !call.field ? `(${row.type ?? call.handle?.type ?? kind.type})` : "";
+  const handle = (text: string): string => (row.byAddress ? addressOf(text) : cast + text);
+  return {
+    ...assemble(spelledLike(body, acquired, row.name), [
+      ...others.slice(0, row.argument),
+      handle,
+      ...others.slice(row.argument),
+    ]),
+    isNullSafe: row.nullSafe === true,
+    isByAddress: row.byAddress === true,
+    mayThrow: false,
+    row,
+    isPlain: others.length === 0 && cast === "",
+  };
+}
+
+/** The function beside the wrapper that releases this kind, and whose name is most like the wrapper's. */
+function fromCounterpart({ body: { project, layout }, acquired: { node, kind, through } }: Course): ReleaseCall {
+  const callee = node.instruction.kind === "call" && !node.instruction.receiver ? node.instruction.callee : undefined;
+  const wrapper = callee?.kind === "project" && through === "wrapper" ? callee.candidates[0] : undefined;
+  if (!wrapper) return refuse("no wrapper acquires it");
+  const words = new Set(wordsOf(wrapper.name));
+  const likeness = ({ name }: FunctionOutline): number =>
+    wordsOf(name).reduce((sum, word) => sum + (words.has(word) ? 1 : RELEASING_NAME.test(word) ? 0 : -1), 0);
+  const releasesIt = (outline: FunctionOutline): boolean =>
+    project.knowledge
+      .summary(outline)
+      ?.outcomes.some(({ effects }) =>
+        effects.some((effect) => effect.kind === "released" && effect.fits?.includes(kind.id)),
+      ) ?? false;
+  const takesOnlyHandle = ({ parameters: [first, ...rest] }: FunctionOutline): boolean =>
+    first !== undefined &&
+    (kind.representation === "memory"
+      ? first.type.indirections === 1 && /^(?:void|[A-Z])$/.test(first.type.name[0] ?? "")
+      : first.type.indirections === 0) &&
+    !first.type.isReference &&
+    rest.every(({ hasInitializer }) => hasInitializer);
+  const isDeclaredAbove = ({ span }: FunctionOutline): boolean =>
+    span.path === layout.path ? span.end < node.span.start : project.files.included.get(layout.path).has(span.path);
+  const [best] = project.files.outline
+    .get(wrapper.span.path)
+    .functions.filter((outline) => outline.scope.join() === wrapper.scope.join() && RELEASING_NAME.test(outline.name))
+    .filter(
+      (outline) => likeness(outline) > 0 && takesOnlyHandle(outline) && isDeclaredAbove(outline) && releasesIt(outline),
+    )
+    .sort((one, other) => likeness(other) - likeness(one));
+  if (!best) return refuse("its wrapper has no counterpart");
+  const qualifier = /^(?:\w*::)*/.exec(layout.text.slice(node.span.start, node.span.end))?.[0] ?? "";
+  return {
+    ...assemble(qualifier + best.name, [(handle: string): string => handle]),
+    isNullSafe: false,
+    isByAddress: false,
+    mayThrow: canThrow(project, best),
+    row: undefined,
+    isPlain: true,
+  };
+}
+
+/** The spellings to try, the most trustworthy first. */
+function releaseCalls(course: Course): (() => ReleaseCall)[] {
+  const isNew = isHostMemory(course.acquired.kind) && course.acquired.through === "api";
+  return [fromOwnCode, fromDestructor, ...(isNew ? [] : [fromCounterpart]), fromCatalog].map(
+    (find) => () => find(course),
+  );
+}
+
+/** The first spelling that `accept` does not refuse. */
+export function chooseRelease(course: Course, accept: (call: ReleaseCall) => void): ReleaseCall {
+  return firstAccepted(releaseCalls(course), (find) => {
+    const call = find();
+    accept(call);
+    return call;
+  });
+}
+
+/** Clean-up runs while another failure is being reported, or in a deleter, so nothing may leave it. */
+export function withoutThrowing({ layout }: Body, statement: string, mayThrow: boolean): string[] {
+  return mayThrow ? [...layout.opening("try"), ...layout.indented([statement]), ...layout.catchAll([])] : [statement];
+}
+
+export function quietly(body: Body, release: ReleaseCall, handle: string): string[] {
+  return withoutThrowing(body, `${release.of(handle)};`, release.mayThrow);
+}

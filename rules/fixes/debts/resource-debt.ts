@@ -1,0 +1,211 @@
+import { isHostMemory, listedFunction } from "../../../analysis/catalog/lookup";
+import type { Node, Variable } from "../../../analysis/flow/graph";
+import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
+import type { Move } from "../../../analysis/walk/function-facts";
+import type { State } from "../../../analysis/walk/state";
+import { checkAround, isEvaluatedOnce } from "../checks";
+import { refuse } from "../refusal";
+import type { Rewrite } from "../rewrite";
+import { outwardFrom, type Statement } from "../statements";
+import { isCompiledWith } from "../text/conditionals";
+import { Contents, FOREIGN, NULL, OWNED, UNSET } from "./contents";
+import type { Course } from "./course";
+import type { Debt, Demand, Payment } from "./debt";
+import { completedLoop, sweepOf } from "./elements";
+import { declaredType, localAt } from "./holder";
+import { requireInSight, requireUnchanged } from "./phrase";
+import { isRelease, keyOf, memberAt, valuesOf } from "./places";
+import { chooseRelease, quietly, type ReleaseCall } from "./release-call";
+
+/** A resource in one holder, which has to be released. */
+export class ResourceDebt implements Debt {
+  readonly verb = "release";
+  readonly node: Node;
+  readonly object: string;
+  readonly isSafe: boolean;
+  readonly isDueOnReturn: boolean;
+  readonly scope: SyntaxNode;
+  readonly moves: readonly Move[];
+  readonly overwrites: readonly Node[];
+  readonly contents: Contents;
+
+  /** `isNewRelease`: some path that succeeds has no release, so the code may mean to keep the resource. */
+  constructor(
+    readonly course: Course,
+    isNewRelease: boolean,
+  ) {
+    const { holder, resources, acquired } = course;
+    this.node = resources[0]?.acquired.node ?? acquired.node;
+    this.object = `\`${(holder.isElement && holder.container?.text) || holder.text}\``;
+    this.isDueOnReturn = !course.isUnfinished;
+    ({ scope: this.scope, moves: this.moves, overwrites: this.overwrites } = course);
+    this.contents = new Contents(course);
+    const isLent = resources.some(({ lentTo, acquired: { node } }) => [...lentTo].some((call) => call !== node));
+    const isEverEnded = course.isUnfinished || course.endings.size > 0;
+    this.isSafe = !isNewRelease && isEverEnded && !isLent && !this.mayBeBusy();
+  }
+
+  get null(): string {
+    const { acquired, body } = this.course;
+    return (acquired.call.handle ?? acquired.kind).representation === "integer" ? "0" : body.layout.null;
+  }
+
+  isOwed(state: State): boolean {
+    return this.course.isOwed(state);
+  }
+
+  isUsedBy(move: Move): boolean {
+    return this.course.isUsedBy(move);
+  }
+
+  mayBePaidAfter(node: Node): boolean {
+    return [...this.course.body.after([node])].some((later) => this.course.endings.has(later));
+  }
+
+  dependsOn(release: Node): boolean {
+    const { body, acquired, holder } = this.course;
+    const own = valuesOf(acquired.node.instruction).flatMap((value) => ("place" in value ? keyOf(value.place) : []));
+    const isNamed = valuesOf(release.instruction).some(
+      (value) => value.kind === "read" && [holder.key, ...own].some((key) => key.startsWith(keyOf(value.place))),
+    );
+    const isTeardown = release.instruction.kind === "call" && listedFunction(release.instruction.name)?.isTeardown;
+    if (isNamed || (isTeardown && !isHostMemory(acquired.kind))) return true;
+    const isEarlier = body.facts.resources.some(
+      (other) => other.settledAt.has(release) && other.acquired.node.index < this.node.index,
+    );
+    return isEarlier && acquired.kind.representation !== "memory";
+  }
+
+  /** What the holder may contain there. */
+  contentsAt(nodes: readonly Node[]): number {
+    const { course } = this;
+    const lacks = ({ before }: Move): boolean => {
+      const value = course.valueIn(before);
+      const isSibling = value.kind === "fresh" && value.origin === "handle" && !before.resources.has(value.key);
+      return course.heldIn(before).length === 0 && !isSibling;
+    };
+    const wanted = new Set(nodes);
+    const lacking = this.moves.filter((move) => wanted.has(move.from) && lacks(move));
+    const isBorrowed = lacking.some(({ before }) => {
+      const value = course.valueIn(before);
+      return (
+        value.kind === "initial" && value.location.kind === "variable" && value.location.variable.role === "parameter"
+      );
+    });
+    return this.contents.at(nodes, lacking.length > 0) | (isBorrowed ? FOREIGN : 0);
+  }
+
+  payment(demand: Demand): Payment {
+    const { body, holder, acquired } = this.course;
+    const { layout } = body;
+    const { position, nodes } = demand;
+    const { start, end } = position.statement.span;
+    if (
+      acquired.node.span.start < start &&
+      !isCompiledWith(layout.text, acquired.node.span.start, position.side === "after" ? end : start)
+    )
+      refuse("it is acquired under an #if");
+    requireInSight(body, holder.variables, position);
+    this.requireUnhidden();
+    const contents = this.contentsAt(nodes);
+    const loop = holder.isElement ? completedLoop(this, demand) : undefined;
+    const release = chooseRelease(this.course, ({ variables }) => {
+      const others = variables.filter((variable) => !loop?.variables.includes(variable));
+      requireInSight(body, others, position);
+      requireUnchanged(body, others, acquired.node, nodes);
+    });
+    const call = (handle: string): string[] => this.checked(release, handle, demand) ?? quietly(body, release, handle);
+    if (loop) return { lines: layout.controlled(loop.text, call(holder.text)), needsInitializer: false };
+
+    if (contents & FOREIGN) refuse("on some path it holds something that is not its own");
+    const sweep = holder.isElement ? sweepOf(this.course) : undefined;
+    const mayBeNull = sweep ? sweep.mayHoldNull : contents !== OWNED;
+    const hasNull =
+      acquired.call.via !== "subject" && (acquired.call.handle ?? acquired.kind).representation !== "struct";
+    if (mayBeNull && !hasNull) refuse("nothing tells whether it was acquired");
+    const needsInitializer = (contents & UNSET) !== 0;
+    if (needsInitializer) this.initializerPlace();
+    const handle = sweep?.element ?? holder.text;
+    const reset = demand.carriesOn ? [`${handle} = ${this.null};`] : [];
+    if (demand.carriesOn && (sweep || !hasNull)) refuse("it cannot be marked as released");
+    const steps = [...call(handle), ...reset];
+    const lines = mayBeNull && !release.isNullSafe ? layout.controlled(`if (${handle})`, steps) : steps;
+    return { lines: sweep ? layout.controlled(sweep.head, lines) : lines, needsInitializer };
+  }
+
+  initialize(rewrite: Rewrite, first: Statement): void {
+    const { body, holder } = this.course;
+    const place = this.initializerPlace();
+    if (typeof place === "number") {
+      const zeroes = body.layout.isC ? "{0}" : "{}";
+      return rewrite.insert(place, ` = ${holder.container && holder.place.kind === "pointee" ? zeroes : this.null}`);
+    }
+    const outermost = outwardFrom(first).find(({ block }) => block === body.block) ?? place;
+    rewrite.before(outermost.entry.index < place.entry.index ? outermost : place, [`${holder.text} = ${this.null};`]);
+  }
+
+  /** The end of a local's declarator, or the last statement before which a member may be set. */
+  private initializerPlace(): number | Statement {
+    const { body, holder } = this.course;
+    const place = holder.place.kind === "pointee" ? holder.container?.place : holder.place;
+    const local = place && localAt(body, place);
+    if (local) return this.endOfDeclarator(local);
+    const first = outwardFrom(body.around(this.node)).find(({ block }) => block === body.block);
+    const isSettable =
+      memberAt(holder.place) !== undefined && first && !(this.contents.onReaching(first.entry) & ~(UNSET | NULL));
+    return isSettable ? first : refuse("it cannot be initialised");
+  }
+
+  private endOfDeclarator(local: Variable): number {
+    const { body } = this.course;
+    const statement = body.declarationOf(local);
+    const declarator = local.declaration?.children.find(
+      (child) => child.field === "declarator" && body.syntax.tokensOf(child).some(({ text }) => text === local.name),
+    );
+    if (statement?.form !== "written" || !declarator || body.isJumpedOver(statement))
+      refuse("it cannot be initialised");
+    const size = local.type?.isArray
+      ? (fieldOf(declarator, "size") ?? fieldOf(declarator.children.at(-1), "size"))
+      : undefined;
+    const isFixed =
+      !size || body.syntax.tokensOf(size).every(({ kind, text }) => kind !== "name" || /^[A-Z]/.test(text));
+    if (!isFixed || (local.type?.isArray && local.type.indirections > 2))
+      refuse("an array of variable length takes no initializer");
+    return body.syntax.span(declarator).end;
+  }
+
+  /** A parameter or local may hide the member that a callee fills. */
+  private requireUnhidden(): void {
+    const { body, holder } = this.course;
+    const isHidden = [...body.graph.parameters, ...body.locals].some(({ name }) => name === holder.text);
+    if (holder.place.kind === "field" && isHidden) refuse("a variable hides the member");
+    if (declaredType(body, holder.place)?.isReference && holder.place.kind === "field") refuse("it is a reference");
+  }
+
+  /** Wrapped in the acquisition's own check, unless the function leaves its other releases unchecked. */
+  private checked(release: ReleaseCall, handle: string, { isChecked }: Demand): string[] | undefined {
+    const { body, acquired } = this.course;
+    const library = (name: string): unknown => listedFunction(name)?.library;
+    const isOfLibrary = (node: Node): boolean =>
+      node.instruction.kind === "call" && library(node.instruction.name) === library(acquired.call.name);
+    const check = checkAround(body, acquired.node);
+    if (!isChecked || !check || !release.row || acquired.through !== "api") return undefined;
+    if (library(release.row.name) !== library(acquired.call.name) || !isEvaluatedOnce(body, acquired.node.syntax))
+      return undefined;
+    const others = body.graph.nodes.filter((node) => isRelease(node) && isOfLibrary(node));
+    if (others.length > 0 && !others.some((node) => checkAround(body, node))) return undefined;
+    return [`${check.name}(${release.of(handle)});`];
+  }
+
+  /** A release is not harmless while a capture is open, or while a copy may still use host memory. */
+  private mayBeBusy(): boolean {
+    const { kind } = this.course.acquired;
+    const isHost = isHostMemory(kind) || kind.id === "pinned-memory" || kind.id === "host-registration";
+    return this.moves.some((move) => {
+      const { from, before } = move;
+      if (from.instruction.kind === "skip" || !this.isOwed(before)) return false;
+      const isCopy = isHost && from.instruction.kind === "call" && /Async/.test(from.instruction.name);
+      return (isCopy && this.isUsedBy(move)) || (before.changes.has("capture") && !isHostMemory(kind));
+    });
+  }
+}

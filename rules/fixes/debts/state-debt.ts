@@ -1,0 +1,167 @@
+import type { Graph, Node } from "../../../analysis/flow/graph";
+import type { SyntaxNode } from "../../../analysis/syntax/parser";
+import type { ChangeFacts, Move } from "../../../analysis/walk/function-facts";
+import type { Change, State } from "../../../analysis/walk/state";
+import type { Body } from "../body";
+import { firstAccepted, refuse } from "../refusal";
+import { isCompiledWith } from "../text/conditionals";
+import type { Debt, Demand, Payment } from "./debt";
+import { calleeName, repeatable, requireInSight, requireUnchanged, sourceOf, type Phrase, type Source } from "./phrase";
+import { variablesIn, valuesOf, writtenBy } from "./places";
+import { canThrow, withoutThrowing } from "./release-call";
+
+interface Restore extends Phrase {
+  readonly mayThrow: boolean;
+}
+
+/** A setting to set back, or a bracket to close. */
+export class StateDebt implements Debt {
+  readonly verb: "restore" | "end";
+  readonly node: Node;
+  readonly object: string;
+  readonly isSafe = true;
+  readonly isDueOnReturn: boolean;
+  readonly scope: SyntaxNode;
+  readonly moves: readonly Move[];
+  readonly overwrites = [];
+  private readonly change: Change;
+  private readonly restores: ReadonlySet<Node>;
+
+  constructor(
+    private readonly body: Body,
+    { change, isUndoneByDestructor }: ChangeFacts,
+  ) {
+    this.change = change;
+    this.node = change.node;
+    this.verb = change.kind.shape === "setting" ? "restore" : "end";
+    this.object = change.kind.noun;
+    this.isDueOnReturn = !isUndoneByDestructor;
+    this.scope = body.block;
+    this.moves = body.movesAround(body.graph.nodes[0] ?? change.node);
+    const undoing = this.moves.filter(({ before, after }) => this.isOwed(before) && !this.isOwed(after));
+    this.restores = new Set(undoing.map(({ from }) => from));
+    if (this.moves.some(({ after }) => this.isOwed(after) && after.changes.get(change.kind.id)?.depth !== 1))
+      refuse("it is opened more than once");
+  }
+
+  isOwed(state: State): boolean {
+    return state.changes.get(this.change.kind.id)?.node === this.node;
+  }
+
+  isUsedBy({ from }: Move): boolean {
+    return this.restores.has(from);
+  }
+
+  mayBePaidAfter(node: Node): boolean {
+    return [...this.body.after([node])].some((later) => this.restores.has(later));
+  }
+
+  /** Memory cannot be released while a capture is open, nor the stream before it has ended. */
+  dependsOn(): boolean {
+    return this.change.kind.shape === "bracket";
+  }
+
+  initialize(): void {}
+
+  payment({ position, nodes, carriesOn }: Demand): Payment {
+    const { body, node } = this;
+    if (carriesOn) refuse("the code after the jump may restore it too");
+    if (!isCompiledWith(body.layout.text, node.span.start, Math.max(node.span.start, position.statement.span.start)))
+      refuse("it is changed under an #if");
+    const restore = firstAccepted([...this.spellings()], (spell) => {
+      const found = spell();
+      requireInSight(body, found.variables, position);
+      requireUnchanged(body, found.variables, node, nodes);
+      return found;
+    });
+    const wanted = new Set(nodes);
+    const isAlwaysOwed =
+      this.moves.every(({ from, before }) => !wanted.has(from) || this.isOwed(before)) &&
+      !this.isReachedWithout(nodes, (one) => one.span.start === node.span.start, this.restores);
+    if (!isAlwaysOwed && !this.isHarmlessAt(nodes, restore)) refuse("on some path there is nothing to undo");
+    return { lines: withoutThrowing(body, `${restore.text};`, restore.mayThrow), needsInitializer: false };
+  }
+
+  /** Whether the graph leads to one of the nodes, from its entry or from one of `starts`, past no `required` node. */
+  private isReachedWithout(
+    nodes: readonly Node[],
+    required: (node: Node) => boolean,
+    starts: Iterable<Node> = [],
+  ): boolean {
+    const origins = [...this.body.graph.nodes.slice(0, 1), ...starts];
+    const reached = this.body.after(origins, required);
+    return nodes.some((node) => reached.has(node) || origins.includes(node));
+  }
+
+  /** Setting a value that is in force already does no harm, once that value has been read. */
+  private isHarmlessAt(nodes: readonly Node[], { variables }: Restore): boolean {
+    const { kind } = this.change;
+    if (kind.shape !== "setting" || kind.get.length === 0) return false;
+    const isSave = (node: Node): boolean =>
+      node.instruction.kind === "call" &&
+      kind.get.some(({ name }) => node.instruction.kind === "call" && name === node.instruction.name) &&
+      writtenBy(node).some((place) => place.kind === "variable" && variables.includes(place.variable));
+    const wanted = new Set(nodes);
+    const isSaved = this.moves.every(({ from, before }) => !wanted.has(from) || before.saved.includes(kind.id));
+    return isSaved && !this.isReachedWithout(nodes, isSave);
+  }
+
+  private *spellings(): Generator<() => Restore> {
+    const { body, node } = this;
+    const { kind } = this.change;
+    const source = sourceOf(body);
+    const isDirect = node.instruction.kind === "call" && node.instruction.callee.kind === "api";
+    if (kind.shape === "bracket" && isDirect) {
+      yield () => {
+        const subject = kind.subject === undefined ? undefined : repeatable(source, node, kind.subject);
+        const opening = node.instruction.kind === "call" ? node.instruction.name : "";
+        // The closing call of the same API, reached the same way: `pfn_cuStreamEndCapture`.
+        const close = kind.close.find((name) => /^cu[A-Z]/.test(name) === /^cu[A-Z]/.test(opening)) ?? "";
+        const callee = calleeName(source, node).replace(opening, close);
+        const text = kind.abandon
+          .replace(/^\w+/, callee)
+          .replace("nullptr", body.layout.null)
+          .replace("$subject", () => subject?.text ?? "");
+        return { text, variables: subject?.variables ?? [], mayThrow: false };
+      };
+    }
+    for (const restore of this.restores) yield () => this.copyOf(source, restore);
+    const { owner, outline } = body.graph;
+    const destructor = owner && !this.isDueOnReturn ? body.project.symbols.destructor(owner) : undefined;
+    const graph = destructor?.span.path === outline.span.path ? body.project.graph(destructor) : undefined;
+    if (graph) yield () => this.fromDestructor(graph);
+  }
+
+  private copyOf(source: Source, call: Node): Restore {
+    const { instruction } = call;
+    if (instruction.kind !== "call" || instruction.role || !call.syntax) return refuse("no call restores it");
+    if (instruction.callee.kind === "api" && !instruction.callee.api.setting) refuse("no call restores it");
+    const parts = instruction.arguments.map((_, at) => repeatable(source, call, at));
+    const { callee } = instruction;
+    return {
+      text: `${calleeName(source, call)}(${parts.map(({ text }) => text).join(", ")})`,
+      variables: valuesOf(instruction).flatMap(variablesIn),
+      mayThrow: callee.kind === "project" && callee.candidates.some((outline) => canThrow(this.body.project, outline)),
+    };
+  }
+
+  private fromDestructor(graph: Graph): Restore {
+    const { body } = this;
+    const { kind } = this.change;
+    const undoes = ({ instruction }: Node): boolean => {
+      if (instruction.kind !== "call") return false;
+      const { callee } = instruction;
+      if (callee.kind === "api") return callee.api.setting?.kind === kind && callee.api.setting.role !== "get";
+      if (callee.kind !== "project") return instruction.name === kind.id;
+      const outcomes = callee.candidates.flatMap((outline) => body.project.knowledge.summary(outline)?.outcomes ?? []);
+      return outcomes.some(({ changes }) => changes.some((change) => change.kind === kind));
+    };
+    const call = graph.nodes.findLast(undoes) ?? refuse("the destructor does not restore it itself");
+    const restore = this.copyOf({ text: body.layout.text, syntax: graph.syntax }, call);
+    const names = new Set(restore.text.match(/\w+/g));
+    if (restore.variables.some(({ role }) => role !== "this")) refuse("the destructor restores it from a local");
+    if ([...body.graph.parameters, ...body.locals].some(({ name }) => names.has(name)))
+      refuse("a variable hides a member");
+    return { ...restore, variables: [] };
+  }
+}

@@ -1,0 +1,93 @@
+/** Where a debt is lost: the statements that leave its scope while it is owed. */
+import type { Node } from "../../analysis/flow/graph";
+import type { Move } from "../../analysis/walk/function-facts";
+import type { Body } from "./body";
+import type { Debt } from "./debts/debt";
+import { refuse } from "./refusal";
+import { covers, encloses, type Statement } from "./statements";
+
+export interface Exit {
+  /**
+   * `jump`: the statement always leaves, so code can go before it. `check`: a macro returns or jumps if its call fails.
+   * `exception`: something in it may throw. `end`: the block ends after it. `overwrite`: it replaces the handle.
+   */
+  readonly kind: "jump" | "check" | "exception" | "end" | "overwrite";
+  readonly statement: Statement;
+  readonly node: Node;
+}
+
+export function exitAt(body: Body, node: Node): Exit {
+  const statement = body.statementOf(node);
+  const inside = body.after([statement.entry], (one) => one === statement.exit || !covers(statement, one));
+  const { kind } = node.instruction;
+  if (!inside.has(statement.exit) && kind !== "call") return { kind: "jump", statement, node };
+  return { kind: kind === "call" || kind === "throw" ? "exception" : "check", statement, node };
+}
+
+function leaves(body: Body, debt: Debt, statement: Statement, { from, to }: Move): boolean {
+  const { instruction } = from;
+  const isInScope = (other: Statement | undefined): boolean =>
+    other !== undefined && other.syntax !== debt.scope && encloses(debt.scope, other.syntax);
+  if (instruction.kind === "return") return debt.isDueOnReturn;
+  if (instruction.kind === "goto") return !isInScope(body.statements.find(({ entry }) => entry.index > to.index));
+  if (instruction.kind === "throw" || (instruction.kind === "call" && to !== from.next))
+    return !isInScope(body.tryAround(statement));
+  if (from !== statement.entry || !/^(?:break|continue)_statement$/.test(statement.syntax.type)) return false;
+  const targets = statement.syntax.type === "break_statement" ? /^(?:for|while|do|switch)_/ : /^(?:for|while|do)_/;
+  let loop = statement.syntax.parent;
+  while (loop && !targets.test(loop.type)) loop = loop.parent;
+  return loop !== undefined && !encloses(debt.scope, loop);
+}
+
+/** Whether anything uses or pays the debt after the node, on the paths on which it is owed. */
+export function isUsedAfter(debt: Debt, start: Node, isFirstStep: (move: Move) => boolean = () => true): boolean {
+  const owed = debt.moves.filter(({ before }) => debt.isOwed(before));
+  const byNode = new Map<Node, Move[]>();
+  for (const move of owed) if (!byNode.get(move.from)?.push(move)) byNode.set(move.from, [move]);
+  const reached = new Set(byNode.get(start)?.flatMap((move) => (isFirstStep(move) ? move.to : [])));
+  for (const node of reached) {
+    if (debt.overwrites.includes(node)) continue;
+    for (const move of byNode.get(node) ?? []) {
+      if (debt.isUsedBy(move)) return true;
+      reached.add(move.to);
+    }
+  }
+  return false;
+}
+
+export function exitsOf(body: Body, debt: Debt): Exit[] {
+  const exits = new Map<Node, Exit>();
+  const last = body.statements.findLast(({ block }) => block === debt.scope);
+  if (debt.scope.type !== "compound_statement") refuse("its variable is not declared in a block");
+  for (const move of debt.moves) {
+    const { from, after } = move;
+    if (exits.has(from) || !debt.isOwed(after)) continue;
+    const statement = body.around(from);
+    if (!statement || statement.syntax === debt.scope || !encloses(debt.scope, statement.syntax)) continue;
+    const isEnd = from === last?.exit && debt.isDueOnReturn;
+    if (!isEnd && !leaves(body, debt, statement, move)) continue;
+    // The next round of a loop has a variable of its own.
+    const isNextRound = debt.scope !== body.block && from.instruction.kind === "skip";
+    const isUsed = isNextRound
+      ? isUsedWhileLeaving(body, debt, from)
+      : isUsedAfter(debt, from, ({ to }) => to === move.to);
+    if (isUsed) refuse("something uses it while the function is left");
+    exits.set(from, isEnd ? { kind: "end", statement: last, node: from } : exitAt(body, from));
+  }
+  for (const node of debt.overwrites) {
+    const statement = body.statementOf(node);
+    const isDeclaration = statement.syntax.type === "declaration";
+    if (!isDeclaration || statement.block !== debt.scope) exits.set(node, { kind: "overwrite", statement, node });
+  }
+  return [...exits.values()].sort((one, other) => one.node.index - other.node.index);
+}
+
+/** By the destructors that run as the block is left. */
+function isUsedWhileLeaving(body: Body, debt: Debt, from: Node): boolean {
+  const isCleanup = ({ instruction }: Node): boolean =>
+    instruction.kind === "call" && instruction.role === "destructor";
+  const cleanups = body.after([from], (node) => !isCleanup(node));
+  return debt.moves.some(
+    (move) => cleanups.has(move.from) && isCleanup(move.from) && debt.isOwed(move.before) && debt.isUsedBy(move),
+  );
+}

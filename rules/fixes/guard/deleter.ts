@@ -1,0 +1,88 @@
+/** The type of a guard, and the lambda that it calls. */
+import type { Variable } from "../../../analysis/flow/graph";
+import { fieldOf } from "../../../analysis/syntax/parser";
+import type { Body } from "../body";
+import type { Course } from "../debts/course";
+import { quietly, type ReleaseCall } from "../debts/release-call";
+import { sourceOf, spell } from "../debts/phrase";
+import { refuse } from "../refusal";
+import { wordsOf } from "../text/names";
+
+export interface GuardType {
+  /** The first template argument of the `std::unique_ptr`. */
+  readonly element: string;
+  /** The guard holds the variable's address, as the handle is no pointer. */
+  readonly isByAddress: boolean;
+  /** Undefined where the default deleter does. */
+  readonly lambda: readonly string[] | undefined;
+  /** The words of the lambda's name. */
+  readonly words: readonly string[];
+}
+
+/** As its declaration spells it. */
+function typeOf(body: Body, { declaration, type, name }: Variable): string {
+  const written = fieldOf(declaration, "type");
+  if (!type || !written || type.name[0] === "auto" || fieldOf(written, "body")) return `decltype(${name})`;
+  const qualifiers = declaration?.children
+    .filter((child) => child.type === "type_qualifier")
+    .map((child) => body.syntax.word(child));
+  const isQualified = type.indirections > 0 && qualifiers?.includes("const");
+  return `${isQualified ? "const " : ""}${spell(sourceOf(body), written)}${"*".repeat(type.indirections)}`;
+}
+
+function pointeeOf(type: string): string {
+  return type.endsWith("*") ? type.slice(0, -1) : `std::remove_pointer_t<${type}>`;
+}
+
+export function guardType({ body, acquired, holder }: Course, variable: Variable, release: ReleaseCall): GuardType {
+  const { kind, call } = acquired;
+  const declared = typeOf(body, variable);
+  const { representation, type: catalogType } = call.handle ?? kind;
+  const resolved =
+    variable.type &&
+    body.project.symbols.resolve(variable.type, { path: body.layout.path, scope: body.graph.outline.scope }).type;
+  const qualifiers = variable.declaration
+    ? body.syntax
+        .tokensOf(variable.declaration)
+        .slice(0, holder.fill.syntax?.first)
+        .map(({ text }) => text)
+    : [];
+  if (qualifiers.includes("volatile")) refuse("its variable is volatile");
+  const isPointer = (resolved?.indirections ?? 0) > 0 || (declared.startsWith("decltype") && call.via === "result");
+  const isByAddress =
+    release.isByAddress ||
+    (representation === "opaque"
+      ? !isPointer && resolved?.name.at(-1) !== catalogType && !release.isPlain
+      : representation !== "memory" || !isPointer);
+  if (isByAddress && variable.type?.isConst && !isPointer) refuse("its variable is constant");
+  if (release.row?.name.startsWith("delete") && release.isPlain && !isByAddress) {
+    if (/^(?:const )?void\*$/.test(declared)) refuse("its type is unknown");
+    return {
+      element: pointeeOf(declared) + (release.row.name === "delete[]" ? "[]" : ""),
+      isByAddress,
+      lambda: undefined,
+      words: [],
+    };
+  }
+  // The library's own function takes any memory, so one deleter serves buffers of all types.
+  const isUntyped =
+    representation === "memory" &&
+    release.row !== undefined &&
+    release.isPlain &&
+    !isByAddress &&
+    !declared.startsWith("const");
+  const pointer = isUntyped ? "void*" : isByAddress ? `${declared}*` : declared;
+  const choices = representation === "memory" || kind.type === "void*" ? ["ptr", "memory", "p"] : ["handle", "h"];
+  const parameter = body.newNames().unused(...choices);
+  const statements = quietly(body, release, isByAddress ? `*${parameter}` : parameter);
+  const needsCapture = release.variables.some(({ role }) => role !== "static");
+  const head = `[${needsCapture ? "&" : ""}](${body.layout.declare(pointer, parameter)})`;
+  const lambda =
+    statements.length === 1
+      ? [`${head} { ${statements.join("")} }`]
+      : [`${head} {`, ...body.layout.indented(statements), "}"];
+  const noun = wordsOf(kind.noun.replace(/^cu[A-Z]\w*/, (library) => library.toLowerCase())).filter(
+    (word, at, all) => all.length === 1 || at === 0 || !/^(?:memory|handle)$/.test(word),
+  );
+  return { element: pointeeOf(pointer), isByAddress, lambda, words: [...noun, "deleter"] };
+}

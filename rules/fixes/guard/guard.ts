@@ -1,0 +1,239 @@
+/**
+ * Gives a local handle to a `std::unique_ptr`, which lets go wherever the code releases the handle or hands it on.
+ * Letting go too early only leaves the code as it was, so the guard fires just where the handle was lost.
+ */
+import type { Node, Variable } from "../../../analysis/flow/graph";
+import type { Fix } from "../../finding";
+import type { Body } from "../body";
+import { isEvaluatedOnce } from "../checks";
+import { FOREIGN, OWNED, UNSET } from "../debts/contents";
+import { localAt } from "../debts/holder";
+import { requireInSight, requireUnchanged } from "../debts/phrase";
+import { isRelease, keyOf, writtenBy } from "../debts/places";
+import { chooseRelease } from "../debts/release-call";
+import type { ResourceDebt } from "../debts/resource-debt";
+import type { Exit } from "../exits";
+import { refuse } from "../refusal";
+import { Rewrite } from "../rewrite";
+import { covers, encloses, isInBlock, neighbour, type Statement } from "../statements";
+import { nestingOver } from "../text/conditionals";
+import { includeStandard } from "../text/includes";
+import type { Names } from "../text/names";
+import { guardType, type GuardType } from "./deleter";
+import type { Deleters } from "./deleters";
+
+/** How many statements may test the status between an acquisition and its guard. */
+const MAX_TESTS = 2;
+
+interface Arming {
+  readonly statement: Statement;
+  /** The acquisition may have failed or been skipped, which leaves null. */
+  readonly contents: number;
+}
+
+function guardedVariable({ course: { body, holder, acquired, moves, endings }, overwrites }: ResourceDebt): Variable {
+  const variable = localAt(body, holder.place);
+  if (body.layout.isC) refuse("C has no destructors");
+  if (body.graph.outline.specifiers.has("__device__")) refuse("the function also runs on the device");
+  if (!variable || variable.isReference || variable.type?.isArray) refuse("no local variable holds it");
+  if (acquired.call.via === "subject") refuse("it has no handle of its own");
+  const hasOwner = moves.some(({ before }) =>
+    [...before.cells.values()].some(
+      ({ location, value }) =>
+        location.kind === "variable" &&
+        location.owning &&
+        (value.key === `&${variable.id}` ||
+          (before.resources.has(value.key) && location.variable.type?.name[0] === "std")),
+    ),
+  );
+  const isGuarded = body.layout.text
+    .slice(acquired.node.span.end, body.graph.outline.body.end)
+    .match(new RegExp(`[gG]uard\\d*(?:\\.reset)?\\(\\s*&?${variable.name}\\b`));
+  if (hasOwner && isGuarded) refuse("it has a guard already");
+  if (
+    overwrites.some(
+      (node) =>
+        !covers(body.statementOf(holder.fill), node) &&
+        node.syntax?.parent !== variable.declaration &&
+        node.instruction.kind !== "create",
+    )
+  )
+    refuse("its variable is given another value");
+  for (const { instruction } of endings) {
+    if (instruction.kind === "call" && instruction.role === "destructor")
+      refuse("a destructor releases it on some path");
+  }
+  const outlivesContext = moves.some(
+    ({ before, after }) => after.isTornDown && !before.isTornDown && after.held().length > 0,
+  );
+  if (outlivesContext && acquired.kind.representation !== "memory") refuse("its context ends before the guard would");
+  return variable;
+}
+
+/** The statement after which the handle is surely there, or surely either there or null. */
+function armingOf(debt: ResourceDebt, fill: Node, exits: readonly Exit[]): Arming {
+  const { body } = debt.course;
+  const first = body.statementOf(fill);
+  const isInside = (statement: Statement): boolean =>
+    exits.some(({ node, kind }) => kind !== "overwrite" && kind !== "end" && covers(statement, node));
+  if (/^(?:for|while|do|switch|return)_/.test(first.syntax.type) && first.form === "written")
+    refuse("it is acquired in a statement's head");
+  if (isInside(first)) refuse("it is lost in the statement that acquires it");
+  let statement: Statement | undefined = first;
+  for (let tests = 0; statement && tests <= MAX_TESTS; tests++, statement = neighbour(statement, 1)) {
+    const isTest =
+      statement.form === "macro" ||
+      statement.syntax.type === "if_statement" ||
+      statement.syntax.type === "expression_statement";
+    if (statement !== first && (!isTest || statement.hasLabel || statement.form === "opaque" || isInside(statement)))
+      break;
+    if (debt.contentsAt([statement.exit]) === OWNED) return { statement, contents: OWNED };
+  }
+  const contents = debt.contentsAt([first.exit]);
+  return contents & FOREIGN
+    ? refuse("after a failure it holds something that is not its own")
+    : { statement: first, contents };
+}
+
+/** Whether the guard can be declared with the handle: nothing that concerns the handle lies outside that block. */
+function isConfined(
+  { course: { body, endings } }: ResourceDebt,
+  variable: Variable,
+  fill: Node,
+  { statement }: Arming,
+): boolean {
+  const { block } = statement;
+  if (block.type !== "compound_statement" || body.isJumpedOver(statement)) return false;
+  if (block === variable.declaration?.parent) return true;
+  const scope = body.scopeOf(variable);
+  const since = body.statementOf(fill).syntax.first;
+  const isOutside = (at: number): boolean =>
+    (at < since || at > block.last) && at > (variable.declaration?.last ?? 0) && at <= scope.last;
+  return (
+    !body.syntax.tokens.some(({ text }, at) => text === variable.name && isOutside(at)) &&
+    [...endings].every(({ syntax }) => syntax && encloses(block, syntax))
+  );
+}
+
+function letGo(debt: ResourceDebt, rewrite: Rewrite, name: string, type: GuardType, after: Statement): void {
+  const { course } = debt;
+  const { body } = course;
+  const scope = { entry: after.exit, exit: after.siblings.at(-1)?.exit ?? after.exit };
+  const endings = [...course.endings].filter((node) => covers(scope, node));
+  if (endings.some(({ instruction }) => instruction.kind === "loopEnd"))
+    refuse("a loop releases it under another name");
+  for (const statement of new Set(endings.map((node) => body.statementOf(node)))) {
+    const nodes = endings.filter((node) => body.around(node) === statement);
+    const [node] = nodes as [Node];
+    const { instruction } = node;
+    const handle =
+      instruction.kind === "call" && isRelease(node)
+        ? instruction.arguments.find((value) => course.isHolder(value))
+        : undefined;
+    const syntax = handle?.kind === "read" && nodes.length === 1 && !type.isByAddress ? handle.syntax : undefined;
+    const isSameValue = !(debt.contentsAt([statement.entry]) & (FOREIGN | UNSET));
+    const isNamedOnce =
+      body.writtenTokens.filter(
+        ({ text, start }) => text === course.holder.text && start >= node.span.start && start < node.span.end,
+      ).length === 1;
+    const isReplaceable = body.isWritten(syntax) && isSameValue && isNamedOnce && isEvaluatedOnce(body, syntax);
+    if (isReplaceable && !type.lambda && statement.form === "written" && statement.syntax.children[0] === node.syntax)
+      rewrite.replace(statement.span, `${name}.reset();`);
+    else if (isReplaceable && (type.element !== "void" || syntax.parent?.type === "argument_list"))
+      rewrite.replace(body.syntax.span(syntax), `${name}.release()`);
+    else if (isHandedOnLast(debt, statement, nodes)) rewrite.after(statement, [`${name}.release();`]);
+    else if (/^(?:for|while|do)_/.test(statement.syntax.type) && statement.form === "written")
+      refuse("a loop's head releases it");
+    else rewrite.before(statement, [`${name}.release();`]);
+  }
+}
+
+/** A plain store, or a call that has either taken the handle and returned, or failed and not taken it. */
+function isHandedOnLast(debt: ResourceDebt, statement: Statement, nodes: readonly Node[]): boolean {
+  if (statement.form === "written" && !/^(?:expression_statement|declaration)$/.test(statement.syntax.type))
+    return false;
+  if (nodes.some(isRelease)) return false;
+  const { body } = debt.course;
+  const leaves = (node: Node): boolean => /^(?:return|goto|throw|call)$/.test(node.instruction.kind);
+  if (nodes.every(({ instruction }) => instruction.kind === "assign"))
+    return !body.nodesOf(statement).some((node) => node.index > (nodes[0]?.index ?? 0) && leaves(node));
+  const isKnown = nodes.every(
+    ({ instruction }) => instruction.kind === "call" && instruction.callee.kind === "project",
+  );
+  const isKept = debt.moves.every(
+    ({ from, after }) =>
+      !nodes.includes(from) || [...after.resources.values()].every(({ status }) => status !== "released"),
+  );
+  const leaving = debt.moves.filter(
+    ({ from, to }) => covers(statement, from) && from !== statement.exit && !covers(statement, to),
+  );
+  return isKnown && isKept && leaving.length > 0 && leaving.every(({ after }) => debt.isOwed(after));
+}
+
+/** A jump back over the guard's declaration would run its deleter while the variable lives on. */
+function requireNoJumpBack(body: Body, variable: Variable, after: Statement): void {
+  const declared = body.declarationOf(variable)?.entry.index ?? 0;
+  const isBack = ({ instruction, next, index }: Node): boolean =>
+    instruction.kind === "goto" &&
+    next !== undefined &&
+    index > after.exit.index &&
+    next.index > declared &&
+    next.index < after.exit.index;
+  if (body.graph.nodes.some(isBack)) refuse("a jump leads back over the guard");
+}
+
+export function guard(debt: ResourceDebt, exits: readonly Exit[], names: Names, deleters: Deleters): Fix {
+  const { course } = debt;
+  const { body } = course;
+  const variable = guardedVariable(debt);
+  if (exits.length === 0) refuse("no exit loses it under this name");
+  const fills = [
+    ...new Map([...course.fills].reverse().map((fill) => [body.statementOf(fill), fill])).values(),
+  ].reverse();
+  const armings = fills.map((fill) => armingOf(debt, fill, exits));
+  const [fill, arming] = [fills[0] as Node, armings[0] as Arming];
+  const isArmedAtOnce = fills.length === 1 && isConfined(debt, variable, fill, arming);
+  const declaration = body.declarationOf(variable);
+  const anchor = isArmedAtOnce ? arming.statement : declaration;
+  if (!anchor || !isInBlock(anchor) || anchor.form === "opaque" || body.isJumpedOver(anchor))
+    refuse("a jump would cross the guard");
+  if (!isArmedAtOnce && debt.overwrites.some((node) => course.fills.has(node) && !covers(anchor, node)))
+    refuse("it is acquired again while it is held");
+  if (nestingOver(body.layout.text, anchor.span.end, Math.max(anchor.span.end, fill.span.start)).depth > 0)
+    refuse("it is acquired under an #if");
+  const after = deleters.past(anchor);
+  requireNoJumpBack(body, variable, after);
+
+  const release = chooseRelease(course, ({ variables }) => {
+    requireInSight(body, variables, { statement: after, side: "after" });
+    requireUnchanged(body, variables, course.acquired.node);
+  });
+  const type = guardType(course, variable, release);
+  const isReassigned = (node: Node): boolean =>
+    !course.fills.has(node) &&
+    node.instruction.kind === "assign" &&
+    writtenBy(node).some((place) => keyOf(place) === course.holder.key) &&
+    debt.moves.some(({ from, before }) => from === node && debt.isOwed(before));
+  if (type.isByAddress && (armings.some(({ contents }) => contents !== OWNED) || body.graph.nodes.some(isReassigned)))
+    refuse("the guard could not tell whether there is a handle");
+
+  const rewrite = new Rewrite(body);
+  const name = names.take(names.extend(variable.name, "guard"));
+  const handle = `${type.isByAddress ? "&" : ""}${variable.name}`;
+  if (armings.some(({ contents }) => contents & UNSET)) debt.initialize(rewrite, after);
+  letGo(debt, rewrite, name, type, after);
+  const include = includeStandard(body.project, body.layout, "memory", body.graph.outline.span.start);
+  const deleter = type.lambda && deleters.after(after, type);
+  const initial = isArmedAtOnce ? handle : "nullptr";
+  const declared = deleter
+    ? `std::unique_ptr<${type.element}, decltype(${deleter.name})> ${name}(${initial}, ${deleter.name});`
+    : `std::unique_ptr<${type.element}> ${name}${isArmedAtOnce ? `(${handle})` : ""};`;
+  rewrite.after(after, [declared]);
+  for (const { statement } of isArmedAtOnce ? [] : armings)
+    rewrite.after(statement === anchor ? after : statement, [`${name}.reset(${handle});`]);
+  return {
+    title: `Guard ${debt.object} with a std::unique_ptr`,
+    safety: debt.isSafe ? "safe" : "unsafe",
+    edits: [...include, ...(deleter?.edits ?? []), ...rewrite.edits()],
+  };
+}

@@ -1,0 +1,232 @@
+import type { Span } from "../../analysis/source";
+import { lex } from "../../analysis/syntax/lexer";
+import type { Edit } from "../finding";
+import type { Body } from "./body";
+import { refuse } from "./refusal";
+import { isInBlock, type Statement } from "./statements";
+import type { Layout } from "./text/layout";
+import { wrap } from "./text/wrap";
+
+interface Additions {
+  readonly before: string[];
+  readonly after: string[];
+  /** The additions and the statement get a block of their own. */
+  isEnclosed: boolean;
+  /** Other fixes that add code before the statement have to wait for the next round. */
+  isExclusive: boolean;
+}
+
+interface TryBlock {
+  readonly first: Statement;
+  readonly last: Statement;
+  readonly handler: readonly string[];
+}
+
+/** Collects what one fix does to the statements of a function, and lays it out as edits. Lines come unindented. */
+export class Rewrite {
+  private pending: Edit[] = [];
+  private readonly additions = new Map<Statement, Additions>();
+  private readonly tryBlocks: TryBlock[] = [];
+  private readonly layout: Layout;
+
+  constructor(private readonly body: Body) {
+    this.layout = body.layout;
+  }
+
+  replace({ start, end }: Pick<Span, "start" | "end">, text: string): void {
+    const isNew = !this.pending.some((edit) => edit.start === start && edit.end === end && edit.text === text);
+    if (isNew) this.pending.push({ path: this.layout.path, start, end, text });
+  }
+
+  insert(offset: number, text: string): void {
+    this.replace({ start: offset, end: offset }, text);
+  }
+
+  before(
+    statement: Statement,
+    lines: readonly string[],
+    options: Partial<Omit<Additions, "before" | "after">> = {},
+  ): void {
+    const additions = this.additionsTo(statement);
+    additions.before.push(...lines);
+    Object.assign(additions, options);
+  }
+
+  after(statement: Statement, lines: readonly string[]): void {
+    this.additionsTo(statement).after.push(...lines);
+  }
+
+  /** Inner blocks come first. */
+  wrapInTry(first: Statement, last: Statement, handler: readonly string[]): void {
+    this.tryBlocks.push({ first, last, handler });
+  }
+
+  edits(): Edit[] {
+    const wrapped = (statement: Statement): boolean =>
+      this.tryBlocks.some(({ first, last }) => first === statement || last === statement);
+    const innermostFirst = [...this.additions].sort(
+      ([a], [b]) => a.span.end - a.span.start - (b.span.end - b.span.start),
+    );
+    for (const [statement, additions] of innermostFirst) {
+      if (isInBlock(statement) && !additions.isEnclosed) this.addBeside(statement, additions);
+      else if (wrapped(statement)) refuse("an unbraced statement needs two changes");
+      else this.addWithBraces(statement, additions);
+    }
+    for (const block of this.tryBlocks) this.addTry(block);
+    return this.pending;
+  }
+
+  /** The edit for lines that several fixes share, and so must each spell alike. */
+  static sharedLines(body: Body, side: "before" | "after", statement: Statement, lines: readonly string[]): Edit[] {
+    const rewrite = new Rewrite(body);
+    rewrite[side](statement, lines);
+    return rewrite.edits();
+  }
+
+  private additionsTo(statement: Statement): Additions {
+    const isDirective = this.body.textAt(statement.span).startsWith("#");
+    if (statement.form === "opaque" && !isDirective) refuse("the statement cannot be edited");
+    const additions = this.additions.get(statement) ?? { before: [], after: [], isEnclosed: false, isExclusive: false };
+    this.additions.set(statement, additions);
+    return additions;
+  }
+
+  private render(lines: readonly string[], indent: string): string {
+    const { width, lineEnd } = this.layout;
+    return lines.flatMap((line) => wrap(indent + line, width)).join(lineEnd);
+  }
+
+  private addBeside(statement: Statement, { before, after, isExclusive }: Additions): void {
+    const { layout } = this;
+    const { lineEnd } = layout;
+    const { start } = statement.span;
+    const indent = indentOf(this.body, statement);
+    if (before.length > 0 && layout.startsLine(start)) {
+      const at = startOfComments(layout, statement);
+      const text = this.render(before, indent) + lineEnd;
+      if (isExclusive)
+        this.replace({ start: at - lineEnd.length, end: at + 1 }, lineEnd + text + layout.text.charAt(at));
+      else this.insert(at, text);
+    } else if (before.length > 0) this.insert(start, `${inline(before)} `);
+    if (after.length === 0) return;
+    const end = endOf(this.body, statement);
+    const lineEndAt = layout.endOfLineAfter(end);
+    if (lineEndAt === undefined) this.insert(end, ` ${inline(after)}`);
+    else this.insert(lineEndAt, lineEnd + this.render(after, indent));
+  }
+
+  private addWithBraces(statement: Statement, { before, after }: Additions): void {
+    this.surround(
+      statement,
+      statement,
+      isInBlock(statement) ? ["{"] : [],
+      before,
+      after,
+      isInBlock(statement) ? ["}"] : [],
+    );
+  }
+
+  private addTry({ first, last, handler }: TryBlock): void {
+    this.surround(first, last, this.layout.opening("try"), [], [], this.layout.catchAll(handler));
+  }
+
+  /** Moves statements one level in, between `head` and `tail`; an unbraced body also gets its braces. */
+  private surround(
+    first: Statement,
+    last: Statement,
+    head: readonly string[],
+    before: readonly string[],
+    after: readonly string[],
+    tail: readonly string[],
+  ): void {
+    const { layout, body } = this;
+    const { lineEnd, indentUnit, text } = layout;
+    const needsBraces = !isInBlock(first);
+    const lineEndAt = layout.endOfLineAfter(endOf(body, last));
+    const end = lineEndAt ?? endOf(body, last);
+    const startsLine = layout.startsLine(first.span.start);
+    const start = startsLine ? startOfComments(layout, first) : first.span.start;
+    const oldIndent = indentOf(body, first);
+    const outerIndent = needsBraces ? layout.indentAt(body.syntax.token(first.block.first).outer.start) : oldIndent;
+    const indent = needsBraces ? outerIndent + indentUnit : outerIndent;
+    const innerIndent = head.length > 0 ? indent + indentUnit : indent;
+    const moved = reindent(layout, (startsLine ? "" : oldIndent) + this.takeText(start, end), oldIndent, innerIndent);
+    const lines = [
+      this.render(head, indent),
+      this.render(before, innerIndent),
+      moved,
+      this.render(after, innerIndent),
+      this.render(tail, indent),
+    ].filter((part) => part !== "");
+    const gapStart = text.slice(0, start).trimEnd().length;
+    if (!needsBraces) {
+      const lead = startsLine ? "" : lineEnd;
+      return this.replace({ start: startsLine ? start : gapStart, end }, lead + lines.join(lineEnd));
+    }
+    const headEnd = body.syntax.token(first.syntax.first - 1).outer.end;
+    if (text.slice(headEnd, start).trim() !== "") refuse("a comment stands where the brace would go");
+    const opening = layout.opening("").join(lineEnd + outerIndent);
+    this.replace({ start: headEnd, end }, [opening, ...lines, `${outerIndent}}`].join(lineEnd));
+  }
+
+  /** The text with the edits inside it applied, which then are no longer pending. */
+  private takeText(start: number, end: number): string {
+    const isInside = (edit: Edit): boolean =>
+      start <= edit.start && edit.end <= end && !(edit.end === start || edit.start === end);
+    const inside = this.pending.filter(isInside).sort((one, other) => one.start - other.start || one.end - other.end);
+    this.pending = this.pending.filter((edit) => !isInside(edit));
+    if (this.pending.some((edit) => edit.start < end && start < edit.end)) refuse("its edits overlap");
+    let [result, at] = ["", start];
+    for (const edit of inside) [result, at] = [result + this.layout.text.slice(at, edit.start) + edit.text, edit.end];
+    return result + this.layout.text.slice(at, end);
+  }
+}
+
+function inline(lines: readonly string[]): string {
+  return lines.map((line) => line.trim()).join(" ");
+}
+
+/** With the `;` after a macro that is a block, or the `#endif` of an `#if`. */
+function endOf({ layout: { text } }: Body, { span, form }: Statement): number {
+  if (form !== "opaque") return span.end + (form === "macro" ? (/^;/.exec(text.slice(span.end))?.[0].length ?? 0) : 0);
+  let depth = 0;
+  for (const directive of lex(text, { start: span.start, only: "directive" })) {
+    depth += Number(/^#\s*if/.test(directive.text)) - Number(/^#\s*endif/.test(directive.text));
+    if (depth === 0) return directive.end;
+  }
+  return refuse("an #if is not closed");
+}
+
+function indentOf({ layout }: Body, statement: Statement): string {
+  const isPlain = ({ form, span }: Statement): boolean => form !== "opaque" && layout.startsLine(span.start);
+  const model = isPlain(statement) ? statement : (statement.siblings.find(isPlain) ?? statement);
+  return layout.indentAt(model.span.start);
+}
+
+/** The start of the statement's line, or of the comment lines that introduce it. */
+function startOfComments(layout: Layout, { span }: Statement): number {
+  let start = layout.lineStart(span.start);
+  while (start > 0) {
+    const above = layout.lineStart(start - layout.lineEnd.length);
+    if (!/^\s*(?:\/\/.*|\/\*(?:(?!\*\/).)*\*\/)\s*$/.test(layout.text.slice(above, start))) break;
+    start = above;
+  }
+  // A pragma belongs to the statement after it.
+  if (/#\s*pragma.*\s*$/.test(layout.text.slice(layout.lineStart(Math.max(0, start - layout.lineEnd.length)), start)))
+    refuse("a pragma governs the statement");
+  return start;
+}
+
+function reindent({ lineEnd, width }: Layout, text: string, from: string, to: string): string {
+  if (lex(text).some((token) => token.kind === "string" && /[\r\n]/.test(token.text)))
+    refuse("a string spans several lines");
+  const lines = text.split(lineEnd);
+  return lines
+    .flatMap((line, at) => {
+      if (/^\s*(?:#|$)/.test(line) || !line.startsWith(from)) return line;
+      const moved = to + line.slice(from.length);
+      const startsStatement = at === 0 || /[;{}]\s*(?:\/\/.*)?$|^\s*(?:\/\/.*)?$/.test(lines[at - 1] ?? "");
+      return line.length <= width && startsStatement ? wrap(moved, width) : moved;
+    })
+    .join(lineEnd);
+}
