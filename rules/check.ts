@@ -1,5 +1,6 @@
 /** The one entry to the engine, for the editor and the command line alike. */
 import { listedFunction } from "../analysis/catalog/lookup";
+import { withLambdas } from "../analysis/flow/search";
 import type { Table } from "../analysis/memo";
 import type { Project } from "../analysis/project/project";
 import type { Span } from "../analysis/source";
@@ -7,11 +8,12 @@ import { place } from "../analysis/syntax/expand";
 import { lex } from "../analysis/syntax/lexer";
 import { outlineOfMacro } from "../analysis/syntax/macro-outline";
 import { mask } from "../analysis/syntax/mask";
+import { isDeviceCode } from "../analysis/syntax/host-code";
 import type { FunctionOutline } from "../analysis/syntax/outline-types";
 import { Unreadable } from "../analysis/syntax/unreadable";
 import type { FileReport, Finding, SkippedFunction } from "./finding";
 import { RULES } from "./registry";
-import type { Rule } from "./rule";
+import type { Report, Rule } from "./rule";
 import { calleeOf } from "./story";
 import { withoutSuppressed } from "./suppressions";
 
@@ -39,47 +41,60 @@ function macrosWithLookups(project: Project, path: string): FunctionOutline[] {
 
 function check(project: Project, path: string): FileReport {
   const text = project.files.text.get(path) ?? "";
+  const file = { project, path, text };
   const isTest = path.startsWith(project.root) && TEST_FOLDER.test(path.slice(project.root.length));
   const findings = new Map<string, Finding>();
   const unknownChecks = new Map<string, Span>();
   const skipped: SkippedFunction[] = [];
 
-  const apply = (outline: FunctionOutline, rules: readonly Rule[]): void => {
+  const add = (rule: Rule, found: readonly Report[] = []): void => {
+    for (const report of found) {
+      const severity = isTest && rule.isMildInTests ? "hint" : (report.severity ?? rule.severity);
+      // A loop's test, and a macro's argument, can put one call into the graph twice.
+      const key = `${report.span.start} ${report.symbol} ${rule.id}`;
+      if (!findings.has(key)) findings.set(key, { ...report, rule: rule.id, severity });
+    }
+  };
+  const checkFacts = (outline: FunctionOutline, rules: readonly Rule[]): void => {
     for (const facts of project.examine(outline)) {
       for (const node of facts.unknownChecks)
         if (!unknownChecks.has(calleeOf(node))) unknownChecks.set(calleeOf(node), node.span);
-      for (const rule of rules) {
-        for (const report of rule.check({ project, facts, text })) {
-          const severity = isTest && rule.isMildInTests ? "hint" : (report.severity ?? rule.severity);
-          // A loop's test, and a macro's argument, can put one call into the graph twice.
-          const key = `${report.span.start} ${report.symbol} ${rule.id}`;
-          if (!findings.has(key)) findings.set(key, { ...report, rule: rule.id, severity });
-        }
-      }
+      for (const rule of rules) add(rule, rule.check?.({ project, facts, text }));
     }
   };
-  const attempt = (outline: FunctionOutline, rules: readonly Rule[]): boolean => {
+  const checkGraphs = (outline: FunctionOutline, usesCuda: boolean): void => {
+    for (const rule of RULES) {
+      const isSelected = rule.checkGraph && (rule.selects?.(file, outline) ?? usesCuda);
+      const whole = isSelected ? project.graph(outline) : undefined;
+      for (const graph of whole ? withLambdas(whole) : []) add(rule, rule.checkGraph?.({ ...file, graph }));
+    }
+  };
+  const attempt = ({ name, nameSpan }: Pick<FunctionOutline, "name" | "nameSpan">, work: () => void): boolean => {
     try {
-      apply(outline, rules);
+      work();
       return true;
     } catch (error) {
       const cause = error instanceof Error ? error.message : String(error);
-      skipped.push({
-        name: outline.name,
-        span: outline.nameSpan,
-        reason: error instanceof Unreadable ? cause : `of an internal error: ${cause}`,
-      });
+      const reason = error instanceof Unreadable ? cause : `of an internal error: ${cause}`;
+      skipped.push({ name, span: nameSpan, reason });
       return false;
     }
   };
 
-  const functions = project.files.outline.get(path).functions.filter((outline) => project.relevance.matters(outline));
-  const analysedFunctions = functions.filter((outline) => attempt(outline, RULES)).length;
-  for (const macro of macrosWithLookups(project, path))
-    attempt(
-      macro,
-      RULES.filter(({ readsMacros }) => readsMacros),
-    );
+  let analysedFunctions = 0;
+  for (const outline of project.files.outline.get(path).functions) {
+    if (isDeviceCode(outline)) continue;
+    const usesCuda = project.relevance.matters(outline);
+    const isDone = attempt(outline, () => {
+      checkGraphs(outline, usesCuda);
+      if (usesCuda) checkFacts(outline, RULES);
+    });
+    if (isDone && usesCuda) analysedFunctions++;
+  }
+  const macroRules = RULES.filter(({ readsMacros }) => readsMacros);
+  for (const macro of macrosWithLookups(project, path)) attempt(macro, () => checkFacts(macro, macroRules));
+  for (const rule of RULES)
+    attempt({ name: rule.id, nameSpan: { path, start: 0, end: 0 } }, () => add(rule, rule.checkFile?.(file)));
   return {
     findings: withoutSuppressed(
       text,

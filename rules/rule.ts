@@ -1,4 +1,6 @@
+import type { Graph } from "../analysis/flow/graph";
 import type { Project } from "../analysis/project/project";
+import type { FunctionOutline } from "../analysis/syntax/outline-types";
 import type { FunctionFacts } from "../analysis/walk/function-facts";
 import type { Finding, Severity } from "./finding";
 
@@ -8,6 +10,17 @@ export interface RuleContext {
   readonly facts: FunctionFacts;
   /** The text of the function's file. */
   readonly text: string;
+}
+
+export interface FileContext {
+  readonly project: Project;
+  readonly path: string;
+  readonly text: string;
+}
+
+/** One function or lambda, for a rule that needs no account of its resources. */
+export interface GraphContext extends FileContext {
+  readonly graph: Graph;
 }
 
 /** A finding before its rule's id and default severity are added. */
@@ -21,5 +34,11 @@ export interface Rule {
   readonly isMildInTests?: boolean;
   /** It also reads the definitions of macros, each as a function. */
   readonly readsMacros?: boolean;
-  check(context: RuleContext): Report[];
+  /** For each function that uses CUDA, with what the walk found in it. */
+  check?(context: RuleContext): Report[];
+  /** Which host functions `checkGraph` is for, told without parsing them. By default, those that use CUDA. */
+  selects?(context: FileContext, outline: FunctionOutline): boolean;
+  checkGraph?(context: GraphContext): Report[];
+  /** For what is declared outside functions. */
+  checkFile?(context: FileContext): Report[];
 }

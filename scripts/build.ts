@@ -1,5 +1,5 @@
 // Bundles the command and the extension into dist/, so that neither package needs node_modules.
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build, type Metafile } from "esbuild";
 
@@ -23,7 +23,16 @@ async function main(): Promise<void> {
     banner: { js: `"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;` },
   });
   for (const file of WASM_FILES) copyFileSync(file, join("dist", basename(file)));
+  copyRulePages();
   writeFileSync("dist/third-party-notices.txt", thirdPartyNotices(metafile));
+}
+
+function copyRulePages(): void {
+  mkdirSync("dist/rules", { recursive: true });
+  for (const rule of readdirSync("rules")) {
+    const page = join("rules", rule, "page.md");
+    if (existsSync(page)) copyFileSync(page, join("dist/rules", `${rule}.md`));
+  }
 }
 
 /** The licences of the bundled packages ask that their texts travel with the code. */

@@ -10,6 +10,15 @@ const project = (files: Files = {}): string =>
 const rulesIn = (cwd: string, ...words: string[]): string[] =>
   checkAsJson(cwd, ...words).findings.map(({ path, rule }) => `${path} ${rule}`);
 
+describe("rule", () => {
+  it("prints a page, lists the rules, and refuses an unknown one", () => {
+    const root = project();
+    expect(runCommand(root, ["rule", "leak"]).stdout).toBe(readFileSync("rules/leak/page.md", "utf8"));
+    expect(runCommand(root, ["rule"]).stdout).toMatch(/^ +member-leak +A member/m);
+    expect(runCommand(root, ["rule", "../x"])).toMatchObject({ status: 2, stderr: expect.stringContaining("no rule") });
+  });
+});
+
 describe("reporting", () => {
   it("prints a code frame and exits with 1, in colour only when asked", () => {
     const root = project();

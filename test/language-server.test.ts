@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import * as lsp from "vscode-languageserver-protocol";
 import { ABORTING_HEADER, LOST_ON_ERROR, lostOnError, NEVER_FREED, THROWING_HEADER } from "./support/samples";
@@ -36,6 +36,7 @@ describe("diagnostics", () => {
     await shows(editor, ["leak-on-error"]);
     const [diagnostic] = editor.published[0]?.diagnostics ?? [];
     expect(diagnostic).toMatchObject({ source: "cuda-hygiene", severity: 2, range: lsp.Range.create(3, 8, 3, 33) });
+    expect(readFileSync(new URL(diagnostic?.codeDescription?.href ?? ""), "utf8")).toMatch(/^# leak-on-error\n/);
     const steps = diagnostic?.relatedInformation?.map(({ location }) => [location.uri, location.range.start.line]);
     expect(steps).toContainEqual([editor.uri("a.cu"), 4]);
   });

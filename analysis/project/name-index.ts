@@ -36,7 +36,7 @@ function addFunctionBefore(text: string, close: number, found: Set<string>): voi
   if (depth !== 0) return;
   let end = at;
   while (text.charCodeAt(end - 1) <= 32) end--;
-  const start = Math.max(end - MAX_NAME_LENGTH, text.lastIndexOf("\n", end - 1) + 1);
+  const start = Math.max(0, end - MAX_NAME_LENGTH, text.lastIndexOf("\n", end - 1) + 1);
   const before = text.slice(start, end).trimStart();
   if (CONTROL.has(before)) return;
   const [, qualifier, name] = NAME_BEFORE_PARAMETERS.exec(before) ?? [];

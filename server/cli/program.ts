@@ -1,7 +1,9 @@
+import { readFile } from "node:fs/promises";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { description, version } from "../../package.json";
 import { RULES } from "../../rules/registry";
 import { describeError } from "../errors";
+import { pagePath } from "../rule-pages";
 import { type CheckOptions, runCheck } from "./check-command";
 
 const RUN_FAILED = 2;
@@ -18,7 +20,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     // Editors pass this, and the LSP library reads it for itself.
     .addOption(new Option("--clientProcessId <id>").hideHelp())
     .argument("[command]")
-    .usage("check [options] [paths...]\n       cuda-hygiene --stdio")
+    .usage("check [options] [paths...]\n       cuda-hygiene rule [id]\n       cuda-hygiene --stdio")
     .helpCommand(true)
     .action(async (command: string | undefined, { stdio }: { stdio?: true }) => {
       if (command !== undefined) program.error(`error: unknown command '${command}' (Did you mean check ${command}?)`);
@@ -43,6 +45,14 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
       status = await runCheck(paths, options);
     });
 
+  program
+    .command("rule")
+    .description("explain a rule, or list them all")
+    .argument("[id]", "the rule's id, as in a finding", knownRuleId)
+    .action(async (id: string | undefined) => {
+      process.stdout.write(id === undefined ? `${ruleTable()}\n` : await readFile(pagePath(id), "utf8"));
+    });
+
   try {
     await program.parseAsync(argv);
     return status;
@@ -53,12 +63,14 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
   }
 }
 
-function addRuleIds(list: string, earlier: readonly string[] = []): string[] {
+function knownRuleId(id: string): string {
   const known = RULES.map((rule) => rule.id);
-  const ids = list.split(",").map((id) => id.trim());
-  const unknown = ids.find((id) => !known.includes(id));
-  if (unknown === undefined) return [...earlier, ...ids];
-  throw new InvalidArgumentError(`There is no rule '${unknown}'. The rules are ${known.join(", ")}.`);
+  if (known.includes(id)) return id;
+  throw new InvalidArgumentError(`There is no rule '${id}'. The rules are ${known.join(", ")}.`);
+}
+
+function addRuleIds(list: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...list.split(",").map((id) => knownRuleId(id.trim()))];
 }
 
 function ruleTable(): string {

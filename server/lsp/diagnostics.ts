@@ -1,6 +1,8 @@
+import { pathToFileURL } from "node:url";
 import { type Diagnostic, DiagnosticSeverity } from "vscode-languageserver";
 import type { Finding, Severity } from "../../rules/finding";
 import type { Positions } from "../positions";
+import { pagePath } from "../rule-pages";
 import type { OpenProjects } from "./open-projects";
 
 const SEVERITIES: Record<Severity, DiagnosticSeverity> = {
@@ -14,6 +16,7 @@ export function toDiagnostic(finding: Finding, positions: Positions, projects: O
   return {
     source: "cuda-hygiene",
     code: finding.rule,
+    codeDescription: { href: pathToFileURL(pagePath(finding.rule)).href },
     severity: SEVERITIES[finding.severity],
     range: positions.range(finding.span),
     message: finding.message,

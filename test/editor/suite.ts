@@ -17,6 +17,14 @@ const EXAMPLES = [
 const LEAKING_FUNCTION = "void f() {\n  void* p;\n  cudaMalloc(&p, 4);\n  cudaMemset(p, 0, 4);\n}\n";
 
 export async function run(): Promise<void> {
+  await test("the rule id of a problem leads to its page", async () => {
+    const document = await open("histogram.cu");
+    await rulesBecome(document, ["leak-on-error"]);
+    const code = problemsOf(document)[0]?.code;
+    assert.ok(typeof code === "object");
+    assert.match((await vscode.workspace.openTextDocument(code.target)).getText(), /^# leak-on-error/);
+  });
+
   await test("an untitled buffer is checked as one types", async () => {
     const document = await vscode.workspace.openTextDocument({ language: "cuda-cpp", content: LEAKING_FUNCTION });
     const editor = await vscode.window.showTextDocument(document);
@@ -115,7 +123,7 @@ function problemsOf({ uri }: vscode.TextDocument): vscode.Diagnostic[] {
 }
 
 function rulesBecome(document: vscode.TextDocument, rules: string[]): Promise<void> {
-  const shown = (): unknown[] => problemsOf(document).map(({ code }) => code);
+  const shown = (): unknown[] => problemsOf(document).map(({ code }) => (typeof code === "object" ? code.value : code));
   return until(() => assert.deepEqual(shown(), rules));
 }
 

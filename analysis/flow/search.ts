@@ -1,0 +1,103 @@
+/** Questions that the shape of a graph answers, with no walk. */
+import { isHostLibrary, type ApiFunction } from "../catalog/lookup";
+import { successors, type Call, type Graph, type Instruction, type Node } from "./graph";
+import type { Place, Value, Variable } from "./graph";
+
+export type CallNode = Node & { readonly instruction: Call };
+
+export function isCall(node: Node): node is CallNode {
+  return node.instruction.kind === "call";
+}
+
+export function withLambdas(graph: Graph): Graph[] {
+  return [graph, ...graph.lambdas.flatMap(withLambdas)];
+}
+
+export function apiOf({ instruction }: Node): ApiFunction | undefined {
+  return instruction.kind === "call" && instruction.callee.kind === "api" ? instruction.callee.api : undefined;
+}
+
+/** Like `apiOf`, without the C, C++ and MPI libraries. */
+export function cudaApiOf(node: Node): ApiFunction | undefined {
+  const api = apiOf(node);
+  return api && !isHostLibrary(api.library) ? api : undefined;
+}
+
+export function isLaunch({ instruction }: Node): boolean {
+  return instruction.kind === "call" && instruction.callee.kind === "borrower" && instruction.callee.isLaunch === true;
+}
+
+/** The nodes that some path from `start` meets, itself included. A path ends at the first node that `stopsAt`. */
+export function reachable(start: Node | undefined, stopsAt?: (node: Node) => boolean): Set<Node> {
+  const found = new Set(start ? [start] : []);
+  for (const node of found) if (!stopsAt?.(node)) for (const next of successors(node)) found.add(next);
+  return found;
+}
+
+export function placeIn(value: Value | undefined): Place | undefined {
+  return value?.kind === "read" || value?.kind === "address" ? value.place : undefined;
+}
+
+/** The variable, if the value is just what that variable holds. */
+export function variableIn(value: Value | undefined): Variable | undefined {
+  return value?.kind === "read" && value.place.kind === "variable" ? value.place.variable : undefined;
+}
+
+/** What a field or an element is reached through. */
+export function baseOf(place: Place): Value | undefined {
+  return place.kind === "field" ? place.object : place.kind === "pointee" ? place.pointer : undefined;
+}
+
+/** The variable or global that an access path starts from. */
+export function rootPlace(place: Place | undefined): Place | undefined {
+  const base = place && baseOf(place);
+  return base ? rootPlace(placeIn(base)) : place;
+}
+
+/** Equal for two spellings of one access path, whatever their indices. */
+export function pathKey(place: Place | undefined): string {
+  if (!place) return "?";
+  if (place.kind === "variable") return place.variable.id;
+  if (place.kind === "global") return `::${place.name}`;
+  return `${pathKey(placeIn(baseOf(place)))}${place.kind === "field" ? `.${place.name}` : "*"}`;
+}
+
+/** The value and all that it is made of. */
+export function partsOf(value: Value | undefined): Value[] {
+  if (!value) return [];
+  const place = placeIn(value);
+  const inner = value.kind === "operation" ? value.operands : place ? [baseOf(place)] : [];
+  return [value, ...inner.flatMap(partsOf)];
+}
+
+/** Every value that the instruction evaluates, with its parts. */
+export function valuesIn(instruction: Instruction): Value[] {
+  switch (instruction.kind) {
+    case "assign":
+      return [instruction.value, baseOf(instruction.target)].flatMap(partsOf);
+    case "call":
+      return [instruction.receiver, ...instruction.arguments].flatMap(partsOf);
+    case "branch":
+      return partsOf(instruction.condition);
+    case "return":
+      return partsOf(instruction.value);
+    case "escape":
+      return instruction.values.flatMap(partsOf);
+    default:
+      return [];
+  }
+}
+
+/** All that the function assigns to a variable. */
+export function valuesGivenTo({ nodes }: Graph, variable: Variable): Value[] {
+  return nodes.flatMap(({ instruction }) =>
+    instruction.kind === "assign" && pathKey(instruction.target) === variable.id ? instruction.value : [],
+  );
+}
+
+/** The call that the value is the result of. */
+export function callBehind({ nodes }: Graph, value: Value | undefined): CallNode | undefined {
+  const variable = variableIn(value);
+  if (variable?.role !== "temporary") return undefined;
+  return nodes.find((node): node is CallNode => isCall(node) && node.instruction.result === variable);
+}

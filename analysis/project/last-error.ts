@@ -1,0 +1,32 @@
+/** Who reads the runtime's last error, which alone tells of a launch that failed. */
+import { LAST_ERROR_READERS } from "../catalog/usage";
+import type { Graph } from "../flow/graph";
+import { apiOf, isCall, type CallNode } from "../flow/search";
+import type { FunctionOutline } from "../syntax/outline-types";
+import { leadsToLastError } from "./leads";
+import type { Project } from "./project";
+
+/** What a check of the last error is called, where its definition is out of sight. */
+const CHECK_NAME = /last\w*err|(?:launch|kernel)\w*check|check\w*(?:launch|kernel)/i;
+
+export function mayReadLastError(project: Project, { mentions }: Pick<FunctionOutline, "mentions">): boolean {
+  return [...mentions].some((name) => CHECK_NAME.test(name)) || leadsToLastError(project, mentions);
+}
+
+/** The calls that may look at it. A bare `cudaGetLastError();` only clears it. */
+export function lastErrorChecksIn(project: Project, { nodes }: Graph): CallNode[] {
+  return nodes.filter(isCall).filter((node) => {
+    const { name, callee } = node.instruction;
+    if (LAST_ERROR_READERS.has(apiOf(node)?.name ?? "")) return !isDiscarded(node);
+    if (callee.kind === "project") return callee.candidates.some((outline) => mayReadLastError(project, outline));
+    return (
+      CHECK_NAME.test(name) ||
+      (callee.kind === "unknown" && /check/i.test(name) && node.instruction.arguments.length === 0)
+    );
+  });
+}
+
+export function isDiscarded({ syntax }: CallNode): boolean {
+  const user = syntax?.parent?.type === "cast_expression" ? syntax.parent.parent : syntax?.parent;
+  return user?.type === "expression_statement";
+}

@@ -1,0 +1,50 @@
+/** Tells from names alone whether a function or macro may come to make a certain call. */
+import { isHostLibrary, libraryFunction, listedFunction } from "../catalog/lookup";
+import { LAST_ERROR_READERS } from "../catalog/usage";
+import { keys } from "./name-index";
+import { perProject } from "./per-project";
+import type { Project } from "./project";
+import { CUDA_TEXT } from "./relevance";
+import { wellKnownMacro } from "./well-known-macros";
+
+/** A name that more files than this use CUDA to define, such as `init`, says nothing by itself. */
+const MAX_DEFINING_FILES = 24;
+
+type Question = (project: Project, names: Iterable<string>) => boolean;
+
+export const spellsCuda = perProject((project, path: string) => CUDA_TEXT.test(project.files.text.get(path) ?? ""));
+
+const mentionedBy = perProject((project, name: string): readonly string[] => {
+  const { files } = project;
+  const defining = (key: string): string[] => {
+    const paths = files.index.files(key).filter((path) => spellsCuda(project, path));
+    return paths.length > MAX_DEFINING_FILES ? [] : paths;
+  };
+  const macros = defining(keys.macro(name)).flatMap((path) => files.directives.get(path).macros.get(name) ?? []);
+  const functions = defining(keys.function(name)).flatMap((path) =>
+    files.outline.get(path).functions.filter((outline) => outline.name === name),
+  );
+  const words = [...macros, wellKnownMacro(name)].flatMap((macro) => macro?.body.map(({ text }) => text) ?? []);
+  return [...new Set([...words, ...functions.flatMap(({ mentions }) => [...mentions])])];
+});
+
+/** Whether one of the names is a goal, or is defined with at most `distance` definitions between it and one. */
+function leadsTo(isGoal: (name: string) => boolean, distance: number): Question {
+  const nearer = distance > 0 ? leadsTo(isGoal, distance - 1) : undefined;
+  const leads = perProject(
+    (project, name: string) => isGoal(name) || (nearer?.(project, mentionedBy(project, name)) ?? false),
+  );
+  return (project, names) => [...names].some((name) => leads(project, name));
+}
+
+export const leadsToCudaCall = leadsTo((name) => {
+  const library = libraryFunction(name)?.library;
+  return library !== undefined && !isHostLibrary(library) && !name.endsWith("_t");
+}, 2);
+
+export const leadsToCudaRelease = leadsTo((name) => {
+  const api = listedFunction(name);
+  return api !== undefined && !isHostLibrary(api.library) && api.releases.length > 0;
+}, 2);
+
+export const leadsToLastError = leadsTo((name) => LAST_ERROR_READERS.has(name), 2);

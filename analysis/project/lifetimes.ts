@@ -1,0 +1,52 @@
+/** Gives the search for late uses what it must know of callees. */
+import type { Graph } from "../flow/graph";
+import { isCall, pathKey, valuesGivenTo, variableIn } from "../flow/search";
+import type { FunctionOutline } from "../syntax/outline-types";
+import { followLifetimes, needsAlive, type Callees, type Lifetimes } from "../walk/lifetimes";
+import { perProject } from "./per-project";
+import type { Project } from "./project";
+
+/** How many wrappers may lie between a call and the release or use. */
+const DEPTH = 2;
+const NO_CALLEES: Callees = { releases: () => [], uses: () => false };
+
+function calleesAt(depth: number): (project: Project) => Callees {
+  if (depth === 0) return () => NO_CALLEES;
+  const deeper = calleesAt(depth - 1);
+  const releases = perProject((project, outline: FunctionOutline) => {
+    const mayRelease = project.knowledge
+      .summary(outline)
+      ?.outcomes.some(({ effects }) =>
+        effects.some(({ kind, term }) => kind === "released" && !term.key.includes(".")),
+      );
+    const graph = mayRelease ? project.graph(outline) : undefined;
+    return graph ? followLifetimes(graph, project.knowledge, deeper(project), true).releases : [];
+  });
+  const used = perProject((project, outline: FunctionOutline): boolean[] => {
+    const graph = project.graph(outline);
+    const calls = graph?.nodes.filter(isCall) ?? [];
+    return (graph?.parameters ?? []).map(
+      (parameter) =>
+        graph !== undefined &&
+        valuesGivenTo(graph, parameter).length === 0 &&
+        !calls.some(({ instruction }) =>
+          instruction.arguments.some((value) => value.kind === "address" && pathKey(value.place) === parameter.id),
+        ) &&
+        calls.some((node) =>
+          node.instruction.arguments.some(
+            (value, at) => variableIn(value) === parameter && needsAlive(node, at, deeper(project)),
+          ),
+        ),
+    );
+  });
+  return (project) => ({
+    releases: (outline) => releases(project, outline),
+    uses: (outline, argument) => used(project, outline)[argument] ?? false,
+  });
+}
+
+const calleesOf = calleesAt(DEPTH);
+
+export const lifetimesIn = perProject((project, graph: Graph): Lifetimes =>
+  followLifetimes(graph, project.knowledge, calleesOf(project)),
+);

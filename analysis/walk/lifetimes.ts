@@ -1,0 +1,254 @@
+/** Follows handles past their release, to find where they are released again or used. */
+import { isHostLibrary, type ApiFunction } from "../catalog/lookup";
+import type { ResourceKind } from "../catalog/types";
+import { COUNTED_KINDS, DEVICE_RESET, launchesGraph } from "../catalog/usage";
+import type { Graph, Node, Value } from "../flow/graph";
+import { apiOf, baseOf, isCall, isLaunch, valuesIn, type CallNode } from "../flow/search";
+import { isSuspect } from "../flow/suspects";
+import type { FunctionOutline } from "../syntax/outline-types";
+import type { Knowledge } from "./context";
+import { isErrorExit } from "./exits";
+import { truthOf } from "./facts";
+import { evaluate } from "./memory";
+import { reachableFrom } from "./reach";
+import type { Acquired, State } from "./state";
+import { stepsSince, type Step } from "./steps";
+import { globalLocation, initial, isVolatile, pointersIn, variableLocation, type Term } from "./terms";
+import { BudgetExceeded, createContext, walk } from "./walker";
+
+/** A release that a call makes whenever it succeeds. */
+export interface SureRelease {
+  readonly argument: number;
+  readonly api: ApiFunction;
+}
+
+/** What callees do with their arguments. */
+export interface Callees {
+  releases(outline: FunctionOutline): readonly SureRelease[];
+  uses(outline: FunctionOutline, argument: number): boolean;
+}
+
+export interface LateUse {
+  readonly node: Node;
+  readonly value: Value;
+  readonly isRelease: boolean;
+  readonly endedAt: CallNode;
+  readonly kind: ResourceKind | undefined;
+  readonly steps: readonly Step[];
+}
+
+export interface Mismatch {
+  readonly node: CallNode;
+  readonly acquired: Acquired;
+}
+
+export interface Lifetimes {
+  readonly lateUses: readonly LateUse[];
+  readonly mismatches: readonly Mismatch[];
+  /** The parameters that every successful path releases. */
+  readonly releases: readonly SureRelease[];
+}
+
+const NOTHING: Lifetimes = { lateUses: [], mismatches: [], releases: [] };
+/**
+ * A released handle is kept in a cell of its own, named after the releasing node. Merging two states blurs a cell that
+ * they do not share, so what is still there was released on all the paths that the state stands for.
+ */
+const ENDED = "(ended)::";
+/** The functions of the C library that read or write through a pointer; printing one is harmless. */
+const TOUCHES_MEMORY = /^(?:mem|str|bzero|f?read|f?write|realloc)/;
+/** These ask about an address, or take it as a hint. */
+const TAKES_STALE_POINTER = /PointerGet|AddressReserve|GetAddressRange/;
+
+export function sureReleases(node: Node, callees: Callees): readonly SureRelease[] {
+  const api = apiOf(node);
+  const first = api?.releases[0];
+  if (api && first) {
+    const endsSubject = first.kind.acquire.every(({ via }) => via === "subject");
+    return endsSubject || first.call.byAddress ? [] : [{ argument: first.call.argument, api }];
+  }
+  const callee = isCall(node) ? node.instruction.callee : undefined;
+  const [only, ...others] = callee?.kind === "project" ? callee.candidates : [];
+  return only && others.length === 0 ? callees.releases(only) : [];
+}
+
+/** Whether the call needs that argument to be alive. */
+export function needsAlive(node: CallNode, argument: number, callees: Callees): boolean {
+  const { callee } = node.instruction;
+  if (callee.kind === "project") return callee.candidates.every((outline) => callees.uses(outline, argument));
+  if (callee.kind !== "api") return isLaunch(node);
+  const { name, library } = callee.api;
+  return isHostLibrary(library) ? TOUCHES_MEMORY.test(name) : !TAKES_STALE_POINTER.test(name);
+}
+
+class LifetimeWatcher {
+  readonly lateUses = new Map<Node, LateUse>();
+  private readonly mismatched = new Map<Node, Acquired>();
+  /** The releases that, on some path, were given something that fits or that is not known. */
+  private readonly doubted = new Set<Node>();
+  private readonly wellReleased = new Set<string>();
+
+  constructor(
+    private readonly graph: Graph,
+    private readonly callees: Callees,
+  ) {}
+
+  get mismatches(): Mismatch[] {
+    return [...this.mismatched]
+      .filter(([node, { id }]) => !this.doubted.has(node) && !this.wellReleased.has(id))
+      .map(([node, acquired]) => ({ node: node as CallNode, acquired }));
+  }
+
+  endOf(state: State, term: Term): CallNode | undefined {
+    if (truthOf(state, term) === false) return undefined;
+    for (const { location, value } of state.cells.values()) {
+      if (value.key === term.key && location.kind === "global" && location.name.startsWith(ENDED))
+        return this.graph.nodes[parseInt(location.name.slice(ENDED.length))] as CallNode;
+    }
+    return undefined;
+  }
+
+  visit(node: Node, state: State): void {
+    const { instruction } = node;
+    const places = valuesIn(instruction).flatMap((value) => (value.kind === "read" ? value.place : []));
+    for (const place of instruction.kind === "assign" ? [instruction.target, ...places] : places) {
+      const pointer = baseOf(place);
+      if (pointer?.kind === "read" && pointer.place.isPointer) this.use(node, state, pointer, false);
+    }
+    if (instruction.kind === "escape") this.forgetChangeable(state, instruction.values);
+    if (!isCall(node)) return;
+    const releases = sureReleases(node, this.callees);
+    node.instruction.arguments.forEach((value, at) => {
+      const isRelease = releases.some(({ argument }) => argument === at);
+      if (isRelease || needsAlive(node, at, this.callees)) this.use(node, state, value, isRelease);
+    });
+    this.forgetWhatMayChange(node, state);
+    for (const release of releases) this.release(node, state, release);
+    if (apiOf(node)?.name === DEVICE_RESET.name) this.reset(node, state);
+  }
+
+  private use(node: Node, state: State, value: Value, isRelease: boolean): void {
+    const [term, ...others] = pointersIn(evaluate(state, value));
+    const endedAt = term && others.length === 0 ? this.endOf(state, term) : undefined;
+    if (!term || !endedAt || this.lateUses.has(node)) return;
+    const api = sureReleases(endedAt, this.callees)[0]?.api;
+    const resource = state.resources.get(term.key);
+    // A stream-ordered release takes effect later.
+    if (!isRelease && api?.name.endsWith("Async")) return;
+    const kind = resource?.acquired.kind ?? api?.releases[0]?.kind;
+    const steps = stepsSince(state.trail, 0).filter(({ span }) => span.start > endedAt.span.start);
+    this.lateUses.set(node, { node, value, isRelease, endedAt, kind, steps });
+  }
+
+  private release(node: CallNode, state: State, { argument, api }: SureRelease): void {
+    const value = node.instruction.arguments[argument];
+    const term = value && evaluate(state, value);
+    if (!term || truthOf(state, term) === false) return;
+    const acquired = state.resources.get(term.key)?.acquired;
+    const fits = api.releases.some(({ kind }) => kind.id === acquired?.kind.id);
+    if (acquired && fits) this.wellReleased.add(acquired.id);
+    // A wrapper may choose among allocators, and its summary keeps only one of them.
+    if (acquired?.through === "api" && !fits && api === apiOf(node)) this.mismatched.set(node, acquired);
+    else this.doubted.add(node);
+    if (this.isOneHandle(term) && !api.releases.some(({ kind }) => COUNTED_KINDS.has(kind.id)))
+      this.markEnded(state, node, term, argument);
+  }
+
+  private reset(node: CallNode, state: State): void {
+    if (this.graph.nodes.filter((other) => apiOf(other)?.name === DEVICE_RESET.chosenBy).length > 1) return;
+    state.held().forEach(({ handle, acquired: { kind, call, node: made } }, at) => {
+      const switches = (other: Node): boolean =>
+        other.index > made.index && apiOf(other)?.name === DEVICE_RESET.chosenBy;
+      if (kind.livesInContext && call.via !== "subject" && this.isOneHandle(handle) && !this.graph.nodes.some(switches))
+        this.markEnded(state, node, handle, at);
+    });
+  }
+
+  private markEnded(state: State, node: Node, value: Term, ordinal: number): void {
+    const location = globalLocation(`${ENDED}${node.index}.${ordinal}`);
+    state.cells.set(location.key, { location, value });
+  }
+
+  /** Elements of arrays, values of earlier rounds and values of merged paths each share one name. */
+  private isOneHandle(term: Term): boolean {
+    if (isVolatile(term) || term.key.includes("~")) return false;
+    if (term.kind === "fresh") return this.graph.nodes[term.site]?.instruction.kind === "call";
+    if (term.kind !== "initial" || term.location.weak) return false;
+    return !("object" in term.location) || this.isOneHandle(term.location.object);
+  }
+
+  private forgetWhatMayChange(node: CallNode, state: State): void {
+    const { callee, arguments: values, receiver } = node.instruction;
+    if (callee.kind === "api" && launchesGraph(callee.api)) {
+      return this.forget(state, new Map([...state.cells.values()].map(({ value }) => [value.key, value])));
+    }
+    if (callee.kind === "api" || callee.kind === "borrower") {
+      const outputs = values.filter((value) => evaluate(state, value).kind === "address");
+      return this.forget(
+        state,
+        reachableFrom(
+          state,
+          outputs.map((value) => evaluate(state, value)),
+        ),
+      );
+    }
+    const first = values[0] && evaluate(state, values[0]);
+    const isCheck = first?.kind === "fresh" && first.origin === "status" && !receiver;
+    if (!isCheck) this.forgetChangeable(state, [...values, ...(callee.kind === "value" ? [callee.value] : [])]);
+  }
+
+  /** Other code may give a new handle to what it is passed, by reference perhaps, and to any field or global. */
+  private forgetChangeable(state: State, values: readonly Value[]): void {
+    const changeable = reachableFrom(
+      state,
+      values.map((value) => evaluate(state, value)),
+    );
+    for (const { location, value } of state.cells.values()) {
+      const isMark = location.kind === "global" && location.name.startsWith(ENDED);
+      const isShared = isMark
+        ? value.kind === "initial" && value.location.kind !== "variable"
+        : location.kind !== "variable";
+      if (isShared) changeable.set(value.key, value);
+    }
+    this.forget(state, changeable);
+  }
+
+  private forget(state: State, terms: ReadonlyMap<string, Term>): void {
+    for (const [key, { value }] of state.cells)
+      if (key.includes(ENDED) && terms.has(value.key)) state.cells.delete(key);
+  }
+}
+
+/** `forSummary` keeps what is known of the parameters to the end, as `releases` needs. */
+export function followLifetimes(graph: Graph, knowledge: Knowledge, callees: Callees, forSummary = false): Lifetimes {
+  const isWorthWalk = (node: CallNode): boolean =>
+    apiOf(node)?.name === DEVICE_RESET.name ||
+    sureReleases(node, callees).some(
+      ({ argument }) => forSummary || isSuspect(graph, { node, value: node.instruction.arguments[argument] }),
+    );
+  if (!graph.nodes.filter(isCall).some(isWorthWalk)) return NOTHING;
+  const watcher = new LifetimeWatcher(graph, callees);
+  const releasers = new Map<number, ApiFunction>();
+  const spared = new Set<number>();
+  const exit = (state: State, by: "return" | "throw"): void => {
+    if (by === "throw" || isErrorExit(graph, state)) return;
+    graph.parameters.forEach((parameter, at) => {
+      const term = initial(variableLocation(parameter));
+      const endedAt = watcher.endOf(state, term);
+      const api = endedAt && sureReleases(endedAt, callees)[0]?.api;
+      if (api) releasers.set(at, api);
+      else if (truthOf(state, term) !== false) spared.add(at);
+    });
+  };
+  try {
+    walk(createContext(graph, knowledge, { visit: (node, state) => watcher.visit(node, state), exit }, { forSummary }));
+  } catch (error) {
+    if (error instanceof BudgetExceeded) return NOTHING;
+    throw error;
+  }
+  return {
+    lateUses: [...watcher.lateUses.values()],
+    mismatches: watcher.mismatches,
+    releases: [...releasers].flatMap(([argument, api]) => (spared.has(argument) ? [] : { argument, api })),
+  };
+}

@@ -1,0 +1,42 @@
+import type { ApiFunction } from "../../analysis/catalog/lookup";
+import { isCall, type CallNode } from "../../analysis/flow/search";
+import { insertion, namesFor, statementAround, textAt } from "../editing";
+import type { Fix } from "../finding";
+import { layoutOf } from "../fixes/body";
+import { covers } from "../fixes/statements";
+import type { GraphContext } from "../rule";
+
+export function takeCallOut(context: GraphContext, node: CallNode, api: ApiFunction): Fix[] {
+  const { project, graph, path, text } = context;
+  const statement = statementAround(graph, text, node);
+  if (statement?.form !== "macro" || !node.syntax || !graph.syntax.isWritten(node.syntax)) return [];
+  // A jump must not cross the new variable's initialization.
+  if (statement.block.type === "case_statement" || graph.nodes.some(({ instruction }) => instruction.kind === "goto"))
+    return [];
+  // The call must be the first thing that the assertion does, whatever its condition.
+  const earlier = graph.nodes.filter((other) => covers(statement, other) && other.index < node.index);
+  if (earlier.some((other) => isCall(other) || other.instruction.kind === "branch")) return [];
+  const layout = layoutOf(project, path);
+  const { start, end } = statement.span;
+  const lineEnd = layout.endOfLineAfter(end);
+  if (!layout.startsLine(start) || lineEnd === undefined || !api.library.status) return [];
+
+  // Named by its place among the function's calls, so that fixes made together never declare a name twice.
+  const names = namesFor(context);
+  const isAsserted = (other: CallNode): boolean =>
+    !!other.syntax && graph.syntax.outerSpan(other.syntax).start < other.span.start;
+  const before = graph.nodes.filter(isCall).filter((other) => other.index < node.index && isAsserted(other));
+  const stem = names.extend(
+    api.name.replace(/^[a-z]+([A-Z])/, (_, initial: string) => initial.toLowerCase()),
+    "status",
+  );
+  for (const other of before) if (other.instruction.name === api.name) names.take(stem);
+  const name = names.take(stem);
+  const newLine = layout.lineEnd + layout.indentAt(start);
+  const edits = [
+    insertion(path, start, `const ${api.library.status.type} ${name} = ${textAt(text, node.span)};${newLine}`),
+    { ...node.span, text: name },
+    insertion(path, lineEnd, `${newLine}(void)${name};`),
+  ];
+  return [{ title: "Take the call out of the assertion", safety: "safe", edits }];
+}

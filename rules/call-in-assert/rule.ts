@@ -1,0 +1,63 @@
+import { describesStatus, isQuery, LAST_ERROR_READERS } from "../../analysis/catalog/usage";
+import { isCall, type CallNode } from "../../analysis/flow/search";
+import { statusCallOf } from "../../analysis/project/library-calls";
+import { keys } from "../../analysis/project/name-index";
+import type { PlacedToken } from "../../analysis/syntax/expand";
+import { MARKERS } from "../../analysis/syntax/mask";
+import { fieldOf } from "../../analysis/syntax/parser";
+import { ancestorsOf } from "../../analysis/syntax/tree";
+import type { GraphContext, Report, Rule } from "../rule";
+import { takeCallOut } from "./fix";
+
+/** The first token of the `assert` that has the call in its condition. */
+function assertionAround({ graph }: GraphContext, node: CallNode): PlacedToken | undefined {
+  return ancestorsOf(node.syntax)
+    .filter(({ type }) => type === "conditional_expression")
+    .map(({ first }) => graph.syntax.token(first))
+    .find(({ macro }) => macro?.name === "assert");
+}
+
+/** A macro on the way to `assert` has another definition, which a release build may use. */
+function hasOtherDefinition({ project: { files }, path }: GraphContext, { hidden }: PlacedToken): boolean {
+  for (let outer = hidden?.rest; outer; outer = outer.rest) {
+    const { name } = outer;
+    const paths = new Set([path, ...files.inReach(path, keys.macro(name))]);
+    if ([...paths].flatMap((file) => files.directives.get(file).macros.get(name) ?? []).length > 1) return true;
+  }
+  return false;
+}
+
+function isDebugOnly({ graph: { syntax } }: GraphContext, node: CallNode): boolean {
+  const isDebugSetting = ({ text }: PlacedToken): boolean => text.startsWith(MARKERS.setting) && text.includes("DEBUG");
+  return ancestorsOf(node.syntax).some((outer) => {
+    const condition = outer.type === "if_statement" ? fieldOf(outer, "condition") : undefined;
+    return condition !== undefined && syntax.tokensOf(condition).some(isDebugSetting);
+  });
+}
+
+function report(context: GraphContext, node: CallNode): Report[] {
+  const assertion = assertionAround(context, node);
+  const api = assertion && statusCallOf(context.project, node);
+  // Asking how things stand is what an assertion is for.
+  if (!assertion || !api || describesStatus(api) || isQuery(api) || LAST_ERROR_READERS.has(api.name)) return [];
+  if (hasOtherDefinition(context, assertion) || isDebugOnly(context, node)) return [];
+  if (/^\s*#\s*undef\s+NDEBUG\b/m.test(context.text)) return [];
+  const copies = context.graph.nodes.filter(isCall).filter(({ span }) => span.start === node.span.start);
+  if (copies.some((copy) => copy.instruction.name === api.name && !assertionAround(context, copy))) return [];
+  return [
+    {
+      span: node.span,
+      symbol: api.name,
+      message: `${api.name} is inside an assert, so a build with NDEBUG never calls it`,
+      trace: [],
+      fixes: takeCallOut(context, node, api),
+    },
+  ];
+}
+
+export const callInAssert: Rule = {
+  id: "call-in-assert",
+  severity: "warning",
+  summary: "A CUDA call inside an assert vanishes under NDEBUG.",
+  checkGraph: (context) => context.graph.nodes.filter(isCall).flatMap((node) => report(context, node)),
+};

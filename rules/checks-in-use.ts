@@ -1,0 +1,56 @@
+/** Finds the check macro that a project would use for a call at a given place. */
+import type { Library } from "../analysis/catalog/types";
+import { isNoexcept } from "../analysis/project/failures";
+import { wrappedCallsIn } from "../analysis/project/macro-uses";
+import { probeCheck, type Ending } from "../analysis/project/probe";
+import type { Span } from "../analysis/source";
+import type { Macro } from "../analysis/syntax/directives";
+import { baseName } from "../analysis/syntax/declarators";
+import type { GraphContext } from "./rule";
+
+/** The names that the file wraps this library's calls in, the nearest use first; then the macros in reach that name its status. */
+function candidates({ project, path }: GraphContext, library: Library, offset: number): string[] {
+  const { files } = project;
+  const used = wrappedCallsIn(project, path)
+    .filter(({ api, count }) => api.library.status?.type === library.status?.type && count === 1)
+    .sort((one, other) => Math.abs(one.span.start - offset) - Math.abs(other.span.start - offset));
+  const isForLibrary = ({ body, parameters }: Macro): boolean =>
+    parameters?.length === 1 && body.some(({ text }) => text === library.status?.success);
+  const defined = [...files.included.get(path)].flatMap((file) =>
+    [...files.directives.get(file).macros.values()].flat(),
+  );
+  return [...new Set([...used.map(({ wrapper }) => wrapper), ...defined.filter(isForLibrary).map(({ name }) => name)])];
+}
+
+function isValid(context: GraphContext, macro: Macro, library: Library, ending: Ending): boolean {
+  const { project, path, graph } = context;
+  if (ending === "throw") return !isNoexcept(project, graph);
+  if (ending !== "return" && ending !== "goto") return true;
+  // Its label, or the type of what it returns, must be this function's.
+  const inThisBody = ({ start }: Span): boolean => graph.outline.body.start < start && start < graph.outline.body.end;
+  const isAlone = graph.role !== "lambda" && graph.lambdas.length === 0;
+  if (isAlone && wrappedCallsIn(project, path).some(({ wrapper, span }) => wrapper === macro.name && inThisBody(span)))
+    return true;
+  const words = macro.body.map(({ text }) => text);
+  const returned = words[words.indexOf("return") + 1] ?? "";
+  const type = library.status?.type;
+  const returnsStatus = words.some((word, at) => word === type && words[at + 1] === returned);
+  return (
+    ending === "return" && returnsStatus && baseName(graph.returnType) === type && graph.returnType?.indirections === 0
+  );
+}
+
+export function checkMacroFor(context: GraphContext, library: Library, offset: number): string | undefined {
+  const { project, path } = context;
+  return candidates(context, library, offset).find((name) => {
+    const macro = name === "assert" ? undefined : project.macros.lookup(path, name, offset);
+    // One that asserts, or that evaluates its argument twice, would trade this fault for another.
+    const uses = macro?.body.filter(
+      ({ text }, at) => text === macro.parameters?.[0] && macro.body[at - 1]?.text !== "#",
+    );
+    if (!macro || uses?.length !== 1 || macro.body.some(({ text }) => text === "assert")) return false;
+    return probeCheck(project, path, offset, macro)?.endings.every((ending) =>
+      isValid(context, macro, library, ending),
+    );
+  });
+}

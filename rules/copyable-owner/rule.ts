@@ -1,0 +1,75 @@
+import { isHostLibrary } from "../../analysis/catalog/lookup";
+import { LIBRARIES } from "../../analysis/catalog/libraries";
+import { hasImplicitCopy } from "../../analysis/project/copying";
+import { releasesCuda } from "../../analysis/project/owners";
+import type { ClassOutline, FunctionOutline } from "../../analysis/syntax/outline-types";
+import { insertion } from "../editing";
+import type { Fix } from "../finding";
+import { layoutOf } from "../fixes/body";
+import type { FileContext, Report, Rule } from "../rule";
+
+const CUDA_KINDS = new Set(
+  LIBRARIES.filter((library) => !isHostLibrary(library)).flatMap(({ resources }) => resources.map(({ id }) => id)),
+);
+
+function releasedMember({ project }: FileContext, destructor: FunctionOutline): string | undefined {
+  const effects = project.knowledge.summary(destructor)?.outcomes.flatMap((outcome) => outcome.effects) ?? [];
+  return effects
+    .filter(({ kind, fits }) => kind === "released" && fits?.some((id) => CUDA_KINDS.has(id)))
+    .map(({ term }) => /^@@this\.(\w+)/.exec(term.key)?.[1])
+    .find(Boolean);
+}
+
+function deleteCopies({ project, path, text }: FileContext, { name, body, prototypes }: ClassOutline): Fix[] {
+  const layout = layoutOf(project, path);
+  const destructor = new RegExp(String.raw`^[ \t]*(?:inline\s+)?~${name}\b`, "m").exec(
+    text.slice(body.start, body.end),
+  );
+  if (!destructor) return [];
+  let start = body.start + destructor.index;
+  // A comment above the destructor stays with it.
+  for (
+    let above = layout.lineStart(start - layout.lineEnd.length);
+    /^\s*(?:\/[/*]|\*)/.test(text.slice(above, start));
+  ) {
+    [start, above] = [above, layout.lineStart(above - layout.lineEnd.length)];
+  }
+  const lines = [
+    // Declaring any constructor takes the implicit default one away.
+    ...(prototypes.some((prototype) => prototype.name === name) ? [] : [`${name}() = default;`]),
+    `${name}(const ${name}&) = delete;`,
+    `${name}& operator=(const ${name}&) = delete;`,
+  ];
+  const indent = layout.indentAt(body.start + destructor.index);
+  const added = lines.map((line) => indent + line + layout.lineEnd).join("");
+  // Code that copies the class, if only to return it before C++17, stops compiling.
+  return [{ title: "Delete the copy operations", safety: "unsafe", edits: [insertion(path, start, added)] }];
+}
+
+function report(context: FileContext, owner: ClassOutline): Report[] {
+  const { project } = context;
+  // Objects of a hierarchy, and the hidden parts of another class, are held by pointer and not copied.
+  const isPolymorphic = owner.bases.length > 0 || owner.prototypes.some(({ specifiers }) => specifiers.has("virtual"));
+  const isHidden = owner.name === "Impl" || context.text.slice(0, owner.nameSpan.start).endsWith("::");
+  if (isPolymorphic || isHidden || !releasesCuda(project, owner) || !hasImplicitCopy(project, owner)) return [];
+  const destructor = project.symbols.destructor(owner);
+  const member = destructor && releasedMember(context, destructor);
+  if (!destructor || member === undefined) return [];
+  return [
+    {
+      span: owner.nameSpan,
+      symbol: owner.name,
+      message: `${owner.name} can be copied, and then both destructors release \`${member}\``,
+      trace: [{ span: destructor.nameSpan, message: `The destructor releases \`${member}\`` }],
+      fixes: deleteCopies(context, owner),
+    },
+  ];
+}
+
+export const copyableOwner: Rule = {
+  id: "copyable-owner",
+  severity: "info",
+  summary: "A class releases a resource in its destructor, and can be copied.",
+  checkFile: (context) =>
+    context.project.files.outline.get(context.path).classes.flatMap((owner) => report(context, owner)),
+};

@@ -1,0 +1,46 @@
+import { testFindings } from "../../test/support/rule-cases";
+
+testFindings(["double-release"], {
+  "on one of two paths": `
+    void f(bool soon) {
+      void* block;
+      OR_EXIT(cudaMalloc(&block, 8));
+      if (soon) cudaFree(block);
+      cudaFree(block); // expect: double-release
+    }`,
+  "through an alias of a parameter": `
+    void f(void* block) { void* same = block; cudaFree(block); cudaFree(same); } // expect: double-release`,
+  "at an error label": `
+    cudaError_t f(cudaStream_t stream) {
+      cudaError_t status;
+      int* flags = (int*)malloc(8);
+      free(flags);
+      OR_GOTO(cudaStreamSynchronize(stream), failed);
+      return cudaSuccess;
+    failed:
+      free(flags); // expect: double-release
+      return status;
+    }`,
+  "through a wrapper that always releases": `
+    void drop(void* block) { if (block) cudaFree(block); }
+    void f(void* block) { drop(block); cudaFree(block); } // expect: double-release`,
+  "a member": `
+    struct Pair { void* a; void* b; void clear() { OR_EXIT(cudaFree(a)); OR_EXIT(cudaFree(a)); } }; // expect: double-release`,
+  "quiet if the wrapper only may release": `
+    void drop(void* block) { if (--users == 0) cudaFree(block); }
+    void f(void* block) { drop(block); cudaFree(block); }`,
+  "quiet on paths that exclude each other": `
+    void f(void* block, bool soon) { if (soon) cudaFree(block); work(); if (!soon) cudaFree(block); }`,
+  "quiet once it is null": `
+    void f(void* block) { cudaFree(block); block = nullptr; cudaFree(block); }`,
+  "quiet for the elements of an array": `
+    void f(void** blocks, int n) { for (int i = 0; i < n; i++) cudaFree(blocks[i]); cudaFree(blocks[n]); }`,
+  "quiet for a new handle in each round": `
+    void f(int n) { while (n--) { void* block; OR_EXIT(cudaMalloc(&block, 8)); cudaFree(block); } }`,
+  "quiet along a list": `
+    void f(Item* item) { while (item) { cudaFree(item->block); item = item->next; } }`,
+  "quiet if a callee may have refilled it": `
+    void f(Pool* pool) { cudaFree(pool->block); refill(pool); cudaFree(pool->block); }`,
+  "quiet for a counted handle": `
+    void f(CUmemGenericAllocationHandle handle) { cuMemRelease(handle); cuMemRelease(handle); }`,
+});

@@ -1,0 +1,9 @@
+import { isSecondRelease, lateUsesIn, reportLateUse } from "../late-uses";
+import type { Rule } from "../rule";
+
+export const doubleRelease: Rule = {
+  id: "double-release",
+  severity: "error",
+  summary: "A resource is released twice.",
+  check: (context) => lateUsesIn(context, isSecondRelease).map((use) => reportLateUse(context, use, "released again")),
+};

@@ -1,0 +1,31 @@
+/** Small steps that the fixes of the rules without resource facts share. */
+import type { Graph, Node } from "../analysis/flow/graph";
+import type { Span } from "../analysis/source";
+import { lex } from "../analysis/syntax/lexer";
+import type { Edit } from "./finding";
+import { covers, isInBlock, readStatements, type Statement } from "./fixes/statements";
+import { Names } from "./fixes/text/names";
+import type { FileContext } from "./rule";
+
+export function insertion(path: string, offset: number, text: string): Edit {
+  return { path, start: offset, end: offset, text };
+}
+
+export function textAt(text: string, { start, end }: Span): string {
+  return text.slice(start, end);
+}
+
+/** Gives names that nothing in the file spells. */
+export function namesFor({ project, path, text }: FileContext, samples: readonly string[] = []): Names {
+  return new Names(
+    lex(text, { insideDirective: true }).map((token) => token.text),
+    samples,
+    (name) => project.macros.choice(path, name, text.length).candidates.length > 0,
+  );
+}
+
+/** The innermost statement of the text that holds the node, if code can be put before and after it. */
+export function statementAround(graph: Graph, text: string, node: Node): Statement | undefined {
+  const statement = readStatements(graph, text).findLast((one) => one.form !== "opaque" && covers(one, node));
+  return statement && isInBlock(statement) && !statement.hasLabel ? statement : undefined;
+}

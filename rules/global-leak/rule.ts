@@ -1,0 +1,36 @@
+import { isHostMemory } from "../../analysis/catalog/lookup";
+import { ownerMadeBy } from "../../analysis/project/owners";
+import type { ResourceFacts } from "../../analysis/walk/function-facts";
+import { acquisitionTrace, subjectOf } from "../leaks";
+import type { Report, Rule, RuleContext } from "../rule";
+import { ownWithUniquePointer } from "./fix";
+
+function report(context: RuleContext, { acquired, home, losses }: ResourceFacts): Report[] {
+  const { project, facts } = context;
+  const { graph } = facts;
+  // A function-local static is no declared global: it is kept for the life of the process on purpose.
+  if (home?.kind !== "global" || !project.symbols.global(home.name, graph.outline.span.path)) return [];
+  const { node, kind, through } = acquired;
+  const owner = node.syntax && ownerMadeBy(project, graph, node.syntax);
+  if ((isHostMemory(kind) && !owner) || through === "learnt" || losses.length > 0) return [];
+  if (project.ownership.isReleasedSomewhere(home, graph.outline)) return [];
+  return [
+    {
+      span: node.span,
+      symbol: home.name,
+      message: owner
+        ? `The ${owner.name} in the global \`${home.name}\` is never deleted, so its destructor releases nothing`
+        : `${subjectOf({ ...acquired, symbol: home.name })} is held by a global, and nothing releases it`,
+      trace: acquisitionTrace(context, acquired),
+      fixes:
+        owner && kind.id === "host-object" ? ownWithUniquePointer({ ...context, path: node.span.path }, home.name) : [],
+    },
+  ];
+}
+
+export const globalLeak: Rule = {
+  id: "global-leak",
+  severity: "info",
+  summary: "A global owns a resource that nothing releases.",
+  check: (context) => context.facts.resources.flatMap((resource) => report(context, resource)),
+};

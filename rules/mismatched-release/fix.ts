@@ -1,0 +1,33 @@
+import { apiOf, type CallNode } from "../../analysis/flow/search";
+import type { Filling } from "../../analysis/project/holders";
+import { fieldOf } from "../../analysis/syntax/parser";
+import type { Fix } from "../finding";
+import type { RuleContext } from "../rule";
+
+/** A release that takes more than the handle, such as a stream, has a plain counterpart. */
+export function fittingRelease({ kind, call }: Filling["acquires"]): string {
+  const plain = kind.release.filter(({ arity }) => arity === undefined);
+  return (plain.find(({ name }) => name === call.releasedBy) ?? plain[0] ?? kind.release[0])?.name ?? "";
+}
+
+export function useFittingRelease({ facts, text }: RuleContext, node: CallNode, acquires: Filling["acquires"]): Fix[] {
+  const { syntax } = facts.graph;
+  const [call, api, name] = [node.syntax, apiOf(node), fittingRelease(acquires)];
+  const wanted = acquires.kind.release.find((release) => release.name === name);
+  const operand = call?.type === "delete_expression" ? call.children[0] : fieldOf(call, "arguments")?.children[0];
+  // A macro's body serves other callers too.
+  if (!call || !operand || !api || !wanted || !syntax.isWritten(call)) return [];
+  // The arguments must suit the new call as they stand.
+  if (node.instruction.arguments.length !== 1 || wanted.arity || wanted.type !== api.releases[0]?.call.type) return [];
+  const isStatement = call.parent?.type === "expression_statement" && syntax.isWritten(call.parent);
+  const isSameLibrary = /^[a-z]+/.exec(name)?.[0] === /^[a-z]+/.exec(api.name)?.[0];
+  // A check of the old call's status may not take the new one's.
+  if (!isSameLibrary && !(isStatement && syntax.outerSpan(call).start === node.span.start)) return [];
+  const { start, end } = syntax.span(operand);
+  const replacement = name.startsWith("delete")
+    ? `${name} ${text.slice(start, end)}`
+    : `${name}(${text.slice(start, end)})`;
+  // Another library's call may lack its header here, or refuse a pointer to const.
+  const safety = isSameLibrary && !/\/[/*]/.test(text.slice(node.span.start, node.span.end)) ? "safe" : "unsafe";
+  return [{ title: `Release it with ${name}`, safety, edits: [{ ...node.span, text: replacement }] }];
+}

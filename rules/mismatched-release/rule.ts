@@ -1,0 +1,58 @@
+import { isHostLibrary, isHostMemory } from "../../analysis/catalog/lookup";
+import type { Graph } from "../../analysis/flow/graph";
+import { apiOf, isCall, placeIn, type CallNode } from "../../analysis/flow/search";
+import { fillingsOf, type Filling } from "../../analysis/project/holders";
+import { lifetimesIn } from "../../analysis/project/lifetimes";
+import type { Project } from "../../analysis/project/project";
+import { symbolOf } from "../../analysis/walk/resources";
+import type { Report, Rule, RuleContext } from "../rule";
+import { capitalize } from "../story";
+import { fittingRelease, useFittingRelease } from "./fix";
+
+/** What fills the member or global that the call releases, if nothing that does so fits the call. */
+function unfittingFilling(project: Project, graph: Graph, node: CallNode): Filling | undefined {
+  const releases = apiOf(node)?.releases ?? [];
+  const place = releases[0] && placeIn(node.instruction.arguments[releases[0].call.argument]);
+  if (!place || releases.some(({ kind }) => kind.acquire.some(({ via }) => via === "subject"))) return undefined;
+  const fillings = fillingsOf(project, graph, place) ?? [];
+  const kinds = new Set(fillings.map(({ acquires }) => acquires.kind));
+  return kinds.size === 1 && !releases.some(({ kind }) => kinds.has(kind)) ? fillings[0] : undefined;
+}
+
+function report(context: RuleContext, node: CallNode, { node: source, acquires }: Filling): Report[] {
+  const api = apiOf(node);
+  const { kind, call } = acquires;
+  // Other handles have types of their own, so only a deliberate cast gets them here.
+  if (!api || kind.representation !== "memory") return [];
+  if (isHostMemory(kind) && isHostLibrary(api.library) && !context.facts.usesCuda) return [];
+  const symbol = symbolOf(node.instruction.arguments[api.releases[0]?.call.argument ?? 0]);
+  return [
+    {
+      span: node.span,
+      symbol,
+      message: `${capitalize(kind.noun)} \`${symbol}\` comes from ${call.name}, so it needs ${fittingRelease(acquires)}, not ${api.name}`,
+      trace: [
+        { span: source.span, message: `${call.name} acquires it` },
+        { span: node.span, message: `${api.name} cannot release it` },
+      ],
+      fixes: useFittingRelease(context, node, acquires),
+    },
+  ];
+}
+
+export const mismatchedRelease: Rule = {
+  id: "mismatched-release",
+  severity: "error",
+  summary: "Memory is released by a call that does not fit its allocation.",
+  check: (context) => {
+    const { project, facts } = context;
+    const { mismatches } = lifetimesIn(project, facts.graph);
+    return facts.graph.nodes.filter(isCall).flatMap((node) => {
+      const acquired = mismatches.find((mismatch) => mismatch.node === node)?.acquired;
+      const filling = acquired
+        ? { node: acquired.node as CallNode, acquires: acquired }
+        : unfittingFilling(project, facts.graph, node);
+      return filling ? report(context, node, filling) : [];
+    });
+  },
+};

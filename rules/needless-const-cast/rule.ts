@@ -1,0 +1,87 @@
+import { libraryFunction } from "../../analysis/catalog/lookup";
+import { takesConstPointer } from "../../analysis/catalog/usage";
+import { fieldOf, type SyntaxNode } from "../../analysis/syntax/parser";
+import { descendantsOf, userOf } from "../../analysis/syntax/tree";
+import { insertion, textAt } from "../editing";
+import type { Edit, Fix } from "../finding";
+import type { GraphContext, Report, Rule } from "../rule";
+
+/** The CUDA call that takes this expression as a pointer to const. */
+function constTaker({ graph: { syntax } }: GraphContext, node: SyntaxNode): string | undefined {
+  const list = node.parent?.type === "argument_list" ? node.parent : undefined;
+  const callee = fieldOf(list?.parent, "function");
+  const api = callee && libraryFunction(syntax.token(callee.last).text);
+  return api && list && takesConstPointer(api, list.children.indexOf(node)) ? api.name : undefined;
+}
+
+/** The declarator of the local that the cast initializes, and the uses of that local. */
+function holderOf(
+  { graph }: GraphContext,
+  cast: SyntaxNode,
+): { declaration: SyntaxNode; uses: SyntaxNode[] } | undefined {
+  const declarator = userOf(cast);
+  const declaration = declarator?.type === "init_declarator" ? declarator.parent : undefined;
+  const declared = fieldOf(declarator, "declarator");
+  if (!declaration || !declared || declaration.children.filter(({ field }) => field === "declarator").length > 1)
+    return undefined;
+  const name = graph.syntax.token(declared.last).text;
+  const uses = descendantsOf(graph.body).filter(
+    (node) => node.type === "identifier" && node.first > declaration.last && graph.syntax.word(node) === name,
+  );
+  return { declaration, uses };
+}
+
+function removeCast(
+  { graph: { syntax }, path, text }: GraphContext,
+  cast: SyntaxNode,
+  declaration?: SyntaxNode,
+): Fix[] {
+  const operand = fieldOf(cast, "arguments")?.children[0];
+  const type = fieldOf(declaration, "type");
+  if (!operand || (declaration && !(type && syntax.isWritten(type)))) return [];
+  const edits: Edit[] = [{ ...syntax.span(cast), text: textAt(text, syntax.outerSpan(operand)) }];
+  if (declaration && type && syntax.word(type) !== "auto" && syntax.word(declaration) !== "const") {
+    // `const` before an alias of a pointer would apply to the pointer.
+    if (syntax.token(type.last + 1).text !== "*") return [];
+    edits.push(insertion(path, syntax.span(type).start, "const "));
+  }
+  return [{ title: "Remove the cast", safety: "safe", edits }];
+}
+
+function report(context: GraphContext, cast: SyntaxNode): Report[] {
+  const { syntax } = context.graph;
+  const target = fieldOf(cast, "function");
+  const words = target ? syntax.tokensOf(target).map(({ text }) => text) : [];
+  if (words.includes("const") || words.filter((word) => word === "*").length !== 1 || !syntax.isWritten(cast))
+    return [];
+  const holder = holderOf(context, cast);
+  const takers = (holder?.uses ?? [cast]).map((use) => constTaker(context, use));
+  const [taker] = takers;
+  if (taker === undefined || takers.includes(undefined)) return [];
+  const message = `${taker} takes a pointer to const, so this const_cast is not needed`;
+  return [
+    {
+      span: syntax.span(cast),
+      symbol: taker,
+      message,
+      trace: [],
+      fixes: removeCast(context, cast, holder?.declaration),
+    },
+  ];
+}
+
+/** The same cast also removes `volatile`, which the calls do not take. */
+function maySeeVolatile({ project: { files }, graph, text }: GraphContext): boolean {
+  return text.includes("volatile") || (files.text.get(graph.owner?.body.path ?? "")?.includes("volatile") ?? false);
+}
+
+export const needlessConstCast: Rule = {
+  id: "needless-const-cast",
+  severity: "hint",
+  summary: "Const is cast away for a call that takes const already.",
+  selects: ({ project }, outline) => outline.mentions.has("const_cast") && project.relevance.matters(outline),
+  checkGraph: (context) =>
+    (maySeeVolatile(context) ? [] : descendantsOf(context.graph.body))
+      .filter((node) => node.type === "call_expression" && context.graph.syntax.word(node) === "const_cast")
+      .flatMap((cast) => report(context, cast)),
+};

@@ -1,0 +1,33 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { checkSources } from "../test/support/in-memory";
+import { RULES } from "./registry";
+
+const CHECK = "#define CHECK(call) do { if ((call) != cudaSuccess) throw std::runtime_error(#call); } while (0)\n";
+
+async function rulesFoundUnder(heading: string, page: string): Promise<string[]> {
+  const example = new RegExp(`## ${heading}\n[^]*?\`\`\`cpp\n([^]*?)\`\`\``).exec(page)?.[1];
+  if (example === undefined) throw new Error(`There is no example under "${heading}"`);
+  return (await checkSources({ "example.cu": CHECK + example })).map(({ rule }) => rule);
+}
+
+describe.each(RULES)("the page of $id", ({ id, severity, summary }) => {
+  const page = (): string => readFileSync(`rules/${id}/page.md`, "utf8");
+
+  test("names the rule, its severity and when to ignore it", () => {
+    expect(page()).toMatch(new RegExp(`^# ${id}\n\nDefault severity: ${severity}\\.[^]*## When to ignore it`));
+  });
+
+  test("has a faulty example with this fault alone", async () => {
+    expect(await rulesFoundUnder("Faulty", page())).toEqual([id]);
+  });
+
+  test("has a repaired example with no fault", async () => {
+    expect(await rulesFoundUnder("Repaired", page())).toEqual([]);
+  });
+
+  test("is in the table of rules", () => {
+    const row = `| [\`${id}\`](../rules/${id}/page.md) | ${severity} | ${summary} |`;
+    expect(readFileSync("docs/rules.md", "utf8")).toContain(row);
+  });
+});

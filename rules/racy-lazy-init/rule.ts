@@ -1,0 +1,94 @@
+import type { Node, Place, Value } from "../../analysis/flow/graph";
+import { pathKey, reachable, rootPlace } from "../../analysis/flow/search";
+import { creationAt, type Creation } from "../../analysis/project/creations";
+import { mayBeSynchronised, runsOnOneThread, threadEntriesOf } from "../../analysis/project/threads";
+import { findGlobal } from "../../analysis/syntax/globals";
+import { symbolOf } from "../../analysis/walk/resources";
+import type { GraphContext, Report, Rule } from "../rule";
+import { lineOf } from "../story";
+import { initializeOnce } from "./fix";
+
+interface NullTest {
+  readonly place: Place;
+  readonly isTrueWhenSet: boolean;
+}
+
+function nullTestIn(condition: Value | undefined): NullTest | undefined {
+  if (condition?.kind === "read") return { place: condition.place, isTrueWhenSet: true };
+  if (condition?.kind !== "operation" || !/^[=!]=$/.test(condition.operator)) return undefined;
+  const [operand, ...others] = condition.operands.filter((value) => value.kind !== "constant" || value.value !== 0);
+  const test = others.length === 0 ? nullTestIn(operand) : undefined;
+  return test && { ...test, isTrueWhenSet: test.isTrueWhenSet === (condition.operator === "!=") };
+}
+
+/** Whether several threads can name the place. */
+function isShared({ project, graph, path, text }: GraphContext, place: Place): boolean {
+  const root = rootPlace(place);
+  // Each thread may well have an element of its own.
+  if (pathKey(place).includes("*")) return false;
+  if (root?.kind === "variable")
+    return root !== place && root.variable.role === "parameter" && threadEntriesOf(project, graph.outline).length > 1;
+  if (root?.kind !== "global") return false;
+  const isStaticMember = graph.owner && project.symbols.field(graph.owner, root.name)?.declared.isStatic;
+  if (!isStaticMember && !project.symbols.global(root.name, path)) return false;
+  const words = findGlobal(text, project.files.outline.get(path), root.name)?.tokens ?? [];
+  return words.length > 0 && !words.some((word) => /thread_?local|^__thread$|atomic/i.test(word.text));
+}
+
+/** What is created only if the test finds the place empty, provided that the place is then filled. */
+function guardedCreation(
+  context: GraphContext,
+  branch: Node,
+  place: Place,
+  unset: Node,
+  set: Node,
+): Creation | undefined {
+  const isBranch = (node: Node): boolean => node === branch;
+  const anyway = reachable(set, isBranch);
+  const guarded = [...reachable(unset, isBranch)].filter((node) => !anyway.has(node)).sort((a, b) => a.index - b.index);
+  const creations = guarded.flatMap((node) => creationAt(context.project, context.graph, node) ?? []);
+  const key = pathKey(place);
+  const setsFlag = guarded.some(
+    ({ instruction }) => instruction.kind === "assign" && pathKey(instruction.target) === key,
+  );
+  return (
+    creations.find((creation) => pathKey(creation.place) === key) ??
+    creations.find((creation) => setsFlag && isShared(context, creation.place))
+  );
+}
+
+function report(context: GraphContext, node: Node): Report[] {
+  const { project, graph, text } = context;
+  const { instruction } = node;
+  const test = instruction.kind === "branch" ? nullTestIn(instruction.condition) : undefined;
+  if (instruction.kind !== "branch" || !test || !isShared(context, test.place)) return [];
+  const { whenTrue, whenFalse } = instruction;
+  const [set, unset] = test.isTrueWhenSet ? [whenTrue, whenFalse] : [whenFalse, whenTrue];
+  const creation = guardedCreation(context, node, test.place, unset, set);
+  if (!creation || mayBeSynchronised(project, graph.outline)) return [];
+  const isOnThreads = threadEntriesOf(project, graph.outline).length > 0;
+  if (!isOnThreads && runsOnOneThread(project, graph.outline)) return [];
+  const [tested, symbol] = [test.place, creation.place].map((place) => symbolOf({ kind: "read", place })) as [
+    string,
+    string,
+  ];
+  return [
+    {
+      span: creation.node.span,
+      symbol,
+      message: `Two threads can both find \`${tested}\` unset on line ${lineOf(text, node.span)}, and both create the ${creation.noun} in \`${symbol}\``,
+      trace: [
+        { span: node.span, message: "It is tested with no lock" },
+        { span: creation.node.span, message: "The second one overwrites the first" },
+      ],
+      fixes: initializeOnce(context, node, test.place, creation),
+    },
+  ];
+}
+
+export const racyLazyInit: Rule = {
+  id: "racy-lazy-init",
+  severity: "warning",
+  summary: "A shared resource is tested and then created, with no lock.",
+  checkGraph: (context) => context.graph.nodes.flatMap((node) => report(context, node)),
+};

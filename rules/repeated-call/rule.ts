@@ -1,0 +1,76 @@
+import type { Graph, Node, Variable } from "../../analysis/flow/graph";
+import { reachable, valuesIn, variableIn } from "../../analysis/flow/search";
+import { wrappedCallsIn, type WrappedCall } from "../../analysis/project/macro-uses";
+import type { Span } from "../../analysis/source";
+import type { Macro } from "../../analysis/syntax/directives";
+import { outlineOfMacro } from "../../analysis/syntax/macro-outline";
+import type { FileContext, Report, Rule } from "../rule";
+import { keepStatus } from "./fix";
+
+/** How many of the files that include a header are searched for a use of its macro. */
+const MAX_USERS = 40;
+
+/** Where some path evaluates the parameter for the first and the second time. */
+function repetitionOf(graph: Graph, parameter: Variable): { first: Span; second: Span } | undefined {
+  const uses = graph.nodes.flatMap((node): { node: Node; token: number; span: Span }[] =>
+    valuesIn(node.instruction).flatMap((value) =>
+      value.kind === "read" && value.syntax && variableIn(value) === parameter
+        ? { node, token: value.syntax.first, span: graph.syntax.token(value.syntax.first).spelled }
+        : [],
+    ),
+  );
+  uses.sort((one, other) => one.token - other.token);
+  for (const first of uses) {
+    const later = reachable(first.node);
+    // A repetition inside another macro is that macro's fault.
+    const second = uses.find(({ node, span }) => span.start > first.span.start && later.has(node));
+    if (second) return { first: first.span, second: second.span };
+  }
+  return undefined;
+}
+
+function usesOf({ project, path }: FileContext, macro: Macro, position: number): WrappedCall[] {
+  const { files } = project;
+  const users = new Set([path]);
+  for (const user of users) for (const file of files.includers.get(user)) if (users.size < MAX_USERS) users.add(file);
+  return [...users]
+    .filter((file) => files.text.get(file)?.includes(macro.name))
+    .flatMap((file) => wrappedCallsIn(project, file))
+    .filter(({ wrapper, position: at }) => wrapper === macro.name && at === position)
+    .filter(({ span }) => project.macros.choice(span.path, macro.name, span.start).candidates.includes(macro));
+}
+
+function report(context: FileContext, macro: Macro, name: string, position: number): Report[] {
+  const { body } = macro;
+  if (body.filter(({ text }, at) => text === name && body[at - 1]?.text !== "#").length < 2) return [];
+  const uses = usesOf(context, macro, position);
+  const [use] = uses;
+  const outline = use && outlineOfMacro(macro);
+  const graph = outline && context.project.graph(outline);
+  const parameter = graph?.parameters[position];
+  const repetition = graph && parameter && repetitionOf(graph, parameter);
+  if (!use || !repetition) return [];
+  return [
+    {
+      span: repetition.second,
+      symbol: macro.name,
+      message: `${macro.name} evaluates \`${name}\` again here, so the CUDA call that it is given is made twice`,
+      trace: [
+        { span: use.span, message: `${macro.name} is given a call of ${use.api.name}` },
+        { span: repetition.first, message: "The call is made" },
+        { span: repetition.second, message: "It is made again" },
+      ],
+      fixes: keepStatus(context, macro, name, use),
+    },
+  ];
+}
+
+export const repeatedCall: Rule = {
+  id: "repeated-call",
+  severity: "warning",
+  summary: "A check macro makes a CUDA call twice.",
+  checkFile: (context) =>
+    [...context.project.files.directives.get(context.path).macros.values()]
+      .flat()
+      .flatMap((macro) => macro.parameters?.flatMap((name, at) => report(context, macro, name, at)) ?? []),
+};

@@ -1,0 +1,100 @@
+import { RUNTIME } from "../../analysis/catalog/libraries/cuda";
+import { describesStatus, GET_LAST_ERROR, isQuery, LAST_ERROR_READERS } from "../../analysis/catalog/usage";
+import { successors, type Node } from "../../analysis/flow/graph";
+import { apiOf, isCall, isLaunch, reachable, type CallNode } from "../../analysis/flow/search";
+import { isDiscarded, mayReadLastError } from "../../analysis/project/last-error";
+import { fieldOf } from "../../analysis/syntax/parser";
+import { afterCall, nodesAfter } from "../../analysis/walk/failure";
+import { insertion, statementAround } from "../editing";
+import type { Fix } from "../finding";
+import { layoutOf } from "../fixes/body";
+import type { GraphContext, Report, Rule } from "../rule";
+import { lineOf } from "../story";
+
+/** How far after a call, in nodes, the test of its status is looked for. */
+const MAX_DISTANCE_TO_TEST = 8;
+
+function readsLastError(node: Node): boolean {
+  return LAST_ERROR_READERS.has(apiOf(node)?.name ?? "");
+}
+
+/** The `if` that the function itself spells just after the call. A check macro that logs and goes on is no recovery. */
+function testAfter({ graph }: GraphContext, call: CallNode): Node | undefined {
+  let node = call.next;
+  for (let distance = 0; node && !isCall(node) && distance < MAX_DISTANCE_TO_TEST; distance++, node = node.next) {
+    if (node.instruction.kind === "branch")
+      return node.syntax && graph.syntax.isWritten(node.syntax) ? node : undefined;
+  }
+  return undefined;
+}
+
+function clearError(
+  { project, graph, path, text }: GraphContext,
+  test: Node,
+  onFailure: ReadonlySet<Node>,
+  onSuccess: ReadonlySet<Node>,
+): Fix[] {
+  const layout = layoutOf(project, path);
+  const statement = statementAround(graph, text, test);
+  const sides = [fieldOf(statement?.syntax, "consequence"), fieldOf(statement?.syntax, "alternative")?.children[0]];
+  const handler = sides.find((side) => {
+    const entry = side?.type === "compound_statement" ? graph.statements.get(side)?.entry : undefined;
+    return entry && onFailure.has(entry) && !onSuccess.has(entry);
+  });
+  const first = handler?.children[0];
+  // The handler may itself want the error.
+  if (!first || graph.syntax.tokensOf(handler).some((token) => LAST_ERROR_READERS.has(token.text))) return [];
+  const { start } = graph.syntax.outerSpan(first);
+  const gap = layout.startsLine(start) ? layout.lineEnd + layout.indentAt(start) : " ";
+  return [
+    { title: "Clear the error", safety: "safe", edits: [insertion(path, start, `(void)${GET_LAST_ERROR}();${gap}`)] },
+  ];
+}
+
+function report(context: GraphContext, node: CallNode): Report[] {
+  const { project, graph, text } = context;
+  const api = apiOf(node);
+  if (api?.library !== RUNTIME || isQuery(api) || describesStatus(api) || readsLastError(node)) return [];
+  const test = testAfter(context, node);
+  const onFailure = test && nodesAfter(graph, project.knowledge, afterCall(node, "failure"));
+  const onSuccess = onFailure && nodesAfter(graph, project.knowledge, afterCall(node, "success"));
+  if (!test || !onFailure || !onSuccess) return [];
+  const [recovery] = successors(test).filter((side) => onFailure.has(side));
+  const isOfStatus = successors(test).some((side) => !onSuccess.has(side));
+  const mayClear = ({ instruction }: Node): boolean =>
+    instruction.kind === "call" &&
+    instruction.callee.kind === "project" &&
+    instruction.callee.candidates.some((outline) => mayReadLastError(project, outline));
+  const stops = (other: Node): boolean =>
+    other === node || !onFailure.has(other) || readsLastError(other) || mayClear(other);
+  const isBlamed = (other: Node): boolean =>
+    isCall(other) && onFailure.has(other) && readsLastError(other) && !isDiscarded(other);
+  // With no launch in between, the reader is there to fetch this very error.
+  const launches = [...reachable(recovery, stops)].filter((other) => isLaunch(other) && onFailure.has(other));
+  const reader = launches.flatMap((launch) => [...reachable(launch, stops)]).find(isBlamed);
+  if (!reader || !isOfStatus) return [];
+  return [
+    {
+      span: node.span,
+      symbol: api.name,
+      message: `A failure of ${api.name} is handled but not cleared, so line ${lineOf(text, reader.span)} blames it on a later launch`,
+      trace: [
+        { span: node.span, message: `${api.name} fails, and the code carries on` },
+        { span: reader.span, message: "The old error is read" },
+      ],
+      fixes: clearError(context, test, onFailure, onSuccess),
+    },
+  ];
+}
+
+export const staleError: Rule = {
+  id: "stale-error",
+  severity: "info",
+  summary: "A failure that was handled stays in the last-error slot, where a later check finds it.",
+  checkGraph: (context) => {
+    const { nodes } = context.graph;
+    return nodes.some(readsLastError) && nodes.some(isLaunch)
+      ? nodes.filter(isCall).flatMap((node) => report(context, node))
+      : [];
+  },
+};

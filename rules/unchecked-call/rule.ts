@@ -1,0 +1,115 @@
+import { isSuccessName, type ApiFunction } from "../../analysis/catalog/lookup";
+import { describesStatus, isQuery, LAST_ERROR_READERS, producesData } from "../../analysis/catalog/usage";
+import { RUNTIME } from "../../analysis/catalog/libraries/cuda";
+import { apiOf, cudaApiOf, isCall, pathKey, reachable, variableIn, type CallNode } from "../../analysis/flow/search";
+import { valuesIn } from "../../analysis/flow/search";
+import { lastErrorChecksIn } from "../../analysis/project/last-error";
+import { statusCallOf } from "../../analysis/project/library-calls";
+import { wrappedCallsIn } from "../../analysis/project/macro-uses";
+import { perProject } from "../../analysis/project/per-project";
+import { lex } from "../../analysis/syntax/lexer";
+import { checkMacroFor } from "../checks-in-use";
+import { insertion, statementAround } from "../editing";
+import type { Fix } from "../finding";
+import type { GraphContext, Report, Rule } from "../rule";
+
+/** A file must check this many calls for each that it drops, before a dropped one looks like an oversight. */
+const CHECKED_PER_DROPPED = 4;
+
+/** Whether checking is the file's habit. */
+const checksAsARule = perProject((project, path: string): boolean => {
+  const text = project.files.text.get(path) ?? "";
+  const tokens = lex(text);
+  const dropped = tokens.filter(
+    ({ text: name }, at) =>
+      /^cu(?:da)?[A-Z](?!.*(?:Free|Destroy|Check|Error))/.test(name) &&
+      tokens[at + 1]?.text === "(" &&
+      /^[;{})]$/.test(tokens[at - 1]?.text ?? ""),
+  );
+  const checked = wrappedCallsIn(project, path).length + tokens.filter((token) => isSuccessName(token.text)).length;
+  return checked > 0 && checked >= (dropped.length - 1) * CHECKED_PER_DROPPED;
+});
+
+/** The status goes into a local that is overwritten, or forgotten, before anything names it. */
+function isStoredInVain({ graph, text }: GraphContext, { next, instruction, span }: CallNode): boolean {
+  const store = next?.instruction;
+  if (store?.kind !== "assign" || variableIn(store.value) !== instruction.result || store.target.kind !== "variable")
+    return false;
+  const { variable } = store.target;
+  if (variable.role !== "local" || variable.graph !== graph || graph.lambdas.length > 0) return false;
+  const later = reachable(
+    next?.next,
+    (node) => node.instruction.kind === "assign" && pathKey(node.instruction.target) === variable.id,
+  );
+  if (
+    [...later].some((node) =>
+      valuesIn(node.instruction).some((value) => "place" in value && pathKey(value.place) === variable.id),
+    )
+  )
+    return false;
+  // A cast to void, or code for another build, shows in the text alone.
+  const tokens = lex(text, { start: span.end, end: graph.outline.body.end });
+  const mention = tokens.findIndex((token) => token.text === variable.name);
+  const line = text.slice(text.lastIndexOf("\n", span.start) + 1, span.start);
+  const isOneBuild = !tokens.slice(0, Math.max(mention, 0)).some(({ kind }) => kind === "directive");
+  return (mention < 0 || tokens[mention + 1]?.text === "=") && isOneBuild && !/unused/i.test(line);
+}
+
+function isExempt(api: ApiFunction): boolean {
+  const undoes = api.releases.length > 0 || api.isTeardown === true || /Free|Destroy|Profiler/.test(api.name);
+  return undoes || describesStatus(api) || isQuery(api) || LAST_ERROR_READERS.has(api.name);
+}
+
+function isDropped(context: GraphContext, node: CallNode): boolean {
+  const { syntax } = context.graph;
+  const api = cudaApiOf(node);
+  // A macro that drops a status does so on purpose, or only in some builds.
+  if (!api || isExempt(api) || !node.syntax || syntax.token(node.syntax.first).outer.end > node.span.end) return false;
+  if (!syntax.isWritten(node.syntax)) return false;
+  const isBare = node.syntax.parent?.type === "expression_statement";
+  return (isBare || isStoredInVain(context, node)) && statusCallOf(context.project, node) !== undefined;
+}
+
+function wrapInCheck(context: GraphContext, node: CallNode, { library }: ApiFunction): Fix[] {
+  const { path, text, graph } = context;
+  const { start, end } = node.span;
+  const isAlone = node.syntax?.parent === statementAround(graph, text, node)?.syntax;
+  const macro = isAlone ? checkMacroFor(context, library, start) : undefined;
+  const edits = [insertion(path, start, `${macro}(`), insertion(path, end, ")")];
+  // The failure may be one that the program lives with, and a new exit may leak.
+  return macro === undefined ? [] : [{ title: `Check it with ${macro}`, safety: "unsafe", edits }];
+}
+
+function check(context: GraphContext): Report[] {
+  const { project, graph, path } = context;
+  // Nothing can be done about a failure while tearing down.
+  const dropped =
+    graph.role === "destructor" ? [] : graph.nodes.filter(isCall).filter((node) => isDropped(context, node));
+  const checks = dropped.length > 0 ? lastErrorChecksIn(project, graph) : [];
+  const isReadLater = (node: CallNode): boolean => {
+    const later = apiOf(node)?.library === RUNTIME && checks.length > 0 ? reachable(node) : undefined;
+    return checks.some((reader) => later?.has(reader));
+  };
+  const unnoticed = dropped.filter((node) => !isReadLater(node));
+  // The worst of a function is enough for the Problems panel: one that loses data, or a status that was meant to be read.
+  const worst = unnoticed.find((node) => producesData(apiOf(node) as ApiFunction) || isStoredInVain(context, node));
+  return unnoticed.map((node): Report => {
+    const api = apiOf(node) as ApiFunction;
+    return {
+      span: node.span,
+      symbol: api.name,
+      severity: node === worst && checksAsARule(project, path) ? undefined : "hint",
+      message: `The status of ${api.name} is dropped, so its failure goes unnoticed`,
+      trace: [],
+      fixes: wrapInCheck(context, node, api),
+    };
+  });
+}
+
+export const uncheckedCall: Rule = {
+  id: "unchecked-call",
+  severity: "info",
+  summary: "The status of a CUDA call is dropped.",
+  isMildInTests: true,
+  checkGraph: check,
+};

@@ -1,0 +1,70 @@
+import { RUNTIME } from "../../analysis/catalog/libraries/cuda";
+import { GET_LAST_ERROR } from "../../analysis/catalog/usage";
+import { isCall, isLaunch, reachable, type CallNode } from "../../analysis/flow/search";
+import { someCaller } from "../../analysis/project/callers";
+import { lastErrorChecksIn, mayReadLastError } from "../../analysis/project/last-error";
+import { lex } from "../../analysis/syntax/lexer";
+import { namesIn } from "../../analysis/syntax/outline-types";
+import { checkMacroFor } from "../checks-in-use";
+import { insertion, statementAround, textAt } from "../editing";
+import type { Fix } from "../finding";
+import { layoutOf } from "../fixes/body";
+import type { GraphContext, Report, Rule } from "../rule";
+
+function addCheck(context: GraphContext, launch: CallNode): Fix[] {
+  const { project, graph, path, text } = context;
+  const layout = layoutOf(project, path);
+  const statement = statementAround(graph, text, launch);
+  const end = statement && layout.endOfLineAfter(statement.span.end);
+  const macro = end === undefined ? undefined : checkMacroFor(context, RUNTIME, end);
+  if (!statement || end === undefined || macro === undefined) return [];
+  const line = `${layout.lineEnd}${layout.indentAt(statement.span.start)}${macro}(${GET_LAST_ERROR}());`;
+  // It also reports an earlier error that the program lived with, and a new exit may leak.
+  return [{ title: `Check the launch with ${macro}`, safety: "unsafe", edits: [insertion(path, end, line)] }];
+}
+
+/** The graph shows one definition of a macro, and it may be another that reads the last error. */
+function isFollowedByCheckMacro({ project, graph, path, text }: GraphContext, { span }: CallNode): boolean {
+  const macros = lex(text, { start: span.end, end: graph.outline.body.end }).filter(
+    ({ kind, text: name, start }) => kind === "name" && project.macros.choice(path, name, start).candidates.length > 1,
+  );
+  return mayReadLastError(project, { mentions: namesIn(macros) });
+}
+
+function check(context: GraphContext): Report[] {
+  const { project, graph, path } = context;
+  const { outline } = graph;
+  const launches = graph.nodes.filter(isCall).filter(isLaunch);
+  const checks = launches.length > 0 ? lastErrorChecksIn(project, graph) : [];
+  // One check after the last launch serves those before it.
+  const launch = launches.findLast((node) => {
+    const later = reachable(node);
+    return !checks.some((reader) => later.has(reader)) && !isFollowedByCheckMacro(context, node);
+  });
+  const isCheckedAbove = (caller: typeof outline): boolean =>
+    (caller !== outline || graph.role === "lambda") && mayReadLastError(project, caller);
+  if (!launch || someCaller(project, outline, isCheckedAbove) !== false) return [];
+  const checksLaunches = project.files.outline
+    .get(path)
+    .functions.some((other) => textAt(context.text, other.body).includes("<<<") && mayReadLastError(project, other));
+  const { name } = launch.instruction;
+  return [
+    {
+      span: launch.span,
+      symbol: name,
+      severity: checksLaunches ? undefined : "hint",
+      message: `Nothing checks the launch of ${name}: only ${GET_LAST_ERROR} tells of a bad configuration`,
+      trace: [],
+      fixes: addCheck(context, launch),
+    },
+  ];
+}
+
+export const uncheckedLaunch: Rule = {
+  id: "unchecked-launch",
+  severity: "info",
+  summary: "Nothing asks whether a kernel launch succeeded.",
+  isMildInTests: true,
+  selects: ({ text }, { body }) => textAt(text, body).includes("<<<"),
+  checkGraph: check,
+};

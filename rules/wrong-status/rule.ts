@@ -1,0 +1,93 @@
+import { isHostLibrary } from "../../analysis/catalog/lookup";
+import { LIBRARIES } from "../../analysis/catalog/libraries";
+import { describesStatus, GET_LAST_ERROR, LAST_ERROR_READERS, PEEK_AT_LAST_ERROR } from "../../analysis/catalog/usage";
+import type { Node, Value } from "../../analysis/flow/graph";
+import { apiOf, callBehind, cudaApiOf, isCall, isLaunch, reachable } from "../../analysis/flow/search";
+import { valuesGivenTo, variableIn, type CallNode } from "../../analysis/flow/search";
+import { statusCallOf } from "../../analysis/project/library-calls";
+import { baseName } from "../../analysis/syntax/declarators";
+import { fieldOf } from "../../analysis/syntax/parser";
+import { afterCall, nodesAfter } from "../../analysis/walk/failure";
+import { symbolOf } from "../../analysis/walk/resources";
+import type { Fix } from "../finding";
+import type { GraphContext, Report, Rule } from "../rule";
+import { lineOf } from "../story";
+
+/** How many copies of a status are followed back. */
+const MAX_COPIES = 3;
+
+function maySetLastError(node: Node): boolean {
+  if (!isCall(node)) return false;
+  const api = apiOf(node);
+  if (api) return !isHostLibrary(api.library) && !describesStatus(api);
+  return node.instruction.callee.kind !== "borrower" || isLaunch(node);
+}
+
+function peekInstead({ graph: { syntax } }: GraphContext, { syntax: call }: CallNode): Fix[] {
+  const name = fieldOf(call, "function");
+  if (!name || !syntax.isWritten(name)) return [];
+  const edits = [{ ...syntax.span(name), text: PEEK_AT_LAST_ERROR }];
+  // On a path that skips the second call, the error now stays.
+  return [{ title: `Test with ${PEEK_AT_LAST_ERROR}, which keeps the error`, safety: "unsafe", edits }];
+}
+
+function readTwice(context: GraphContext, first: CallNode): Report[] {
+  const { project, graph, text } = context;
+  const isDescribed = (node: Node): boolean =>
+    graph.nodes.some(
+      (user) => isCall(user) && user.instruction.arguments.some((value) => callBehind(graph, value) === node),
+    );
+  const seconds = [...reachable(first.next, maySetLastError)].filter(
+    (node) => LAST_ERROR_READERS.has(apiOf(node)?.name ?? "") && node.span.start !== first.span.start,
+  );
+  if (seconds.length === 0) return [];
+  const onSuccess = nodesAfter(graph, project.knowledge, afterCall(first, "success"));
+  const isReturned = ({ next }: Node): boolean => next?.instruction.kind === "return";
+  // Two checks in a row are merely idle. A second read that only a failure leads to is meant to tell of that failure.
+  return seconds
+    .filter((node) => onSuccess?.has(node) === false && (isDescribed(node) || isReturned(node)))
+    .map(({ span }) => ({
+      span,
+      symbol: GET_LAST_ERROR,
+      message: `This reads "no error": the ${GET_LAST_ERROR} on line ${lineOf(text, first.span)} has cleared the status`,
+      trace: [{ span: first.span, message: `${GET_LAST_ERROR} returns the error, and clears it` }],
+      fixes: peekInstead(context, first),
+    }));
+}
+
+/** The status type of the library that the value surely comes from. */
+function statusTypeOf(context: GraphContext, value: Value, copies = 0): string | undefined {
+  const { project, graph } = context;
+  const call = callBehind(graph, value);
+  if (call) return statusCallOf(project, call)?.library.status?.type;
+  const variable = variableIn(value);
+  if (!variable || copies > MAX_COPIES) return undefined;
+  const given =
+    variable.role === "local" ? valuesGivenTo(graph, variable).filter(({ kind }) => kind !== "constant") : [];
+  const types = new Set(given.map((source) => statusTypeOf(context, source, copies + 1)));
+  if (types.size > 0) return types.size === 1 ? [...types][0] : undefined;
+  const declared = baseName(variable.type);
+  return LIBRARIES.some((library) => !isHostLibrary(library) && library.status?.type === declared)
+    ? declared
+    : undefined;
+}
+
+function foreignStatus(context: GraphContext, node: CallNode): Report[] {
+  const [api, [status]] = [statusCallOf(context.project, node), node.instruction.arguments];
+  const [wanted, given] = [api?.library.status?.type, status && statusTypeOf(context, status)];
+  if (!api || !given || given === wanted) return [];
+  const message = `${api.name} is given a ${given}, but it describes a ${wanted}, whose codes differ`;
+  return [{ span: node.span, symbol: symbolOf(status) || api.name, message, trace: [], fixes: [] }];
+}
+
+export const wrongStatus: Rule = {
+  id: "wrong-status",
+  severity: "error",
+  summary: "A status is read twice, or given to another API's function.",
+  checkGraph: (context) =>
+    context.graph.nodes.filter(isCall).flatMap((node) => {
+      const api = cudaApiOf(node);
+      if (api?.name === GET_LAST_ERROR) return readTwice(context, node);
+      return api && describesStatus(api) ? foreignStatus(context, node) : [];
+    }),
+};
