@@ -13,6 +13,7 @@ export interface ApiFunction {
   bracket?: { readonly kind: Bracket; readonly role: "open" | "close" };
   /** The argument that may be set to null. */
   errorString?: number;
+  part?: { readonly from: number; readonly to: number };
   isTeardown?: boolean;
 }
 
@@ -48,6 +49,7 @@ for (const library of ALL) {
   }
   for (const { name, argument } of library.keepers ?? []) row(name).keeps.push(argument);
   for (const { name, argument } of library.errorStrings ?? []) row(name).errorString = argument;
+  for (const { name, from, to } of library.parts ?? []) row(name).part = { from, to };
   for (const name of library.teardowns ?? []) row(name).isTeardown = true;
 }
 
@@ -74,6 +76,11 @@ export function isHostLibrary({ name }: Library): boolean {
 
 export function isHostMemory({ id }: ResourceKind): boolean {
   return /^host-(?:memory|object|array)$/.test(id);
+}
+
+/** Its release is a teardown. */
+export function isContext({ release }: ResourceKind): boolean {
+  return release.some(({ name }) => listed.get(name)?.isTeardown);
 }
 
 /** A type, constant or function of the CUDA libraries, by its prefix. */

@@ -12,6 +12,8 @@ export interface Library {
   readonly errorStrings?: readonly ErrorStringLookup[];
   /** Calls that take over a handle, so that the caller no longer owes its release. */
   readonly keepers?: readonly { readonly name: string; readonly argument: number }[];
+  /** Calls that write to `to` a handle that lives inside the one at `from`: whoever holds the part needs the whole. */
+  readonly parts?: readonly { readonly name: string; readonly from: number; readonly to: number }[];
   /** Calls that destroy a context and everything made in it. */
   readonly teardowns?: readonly string[];
 }

@@ -29,6 +29,8 @@ export interface PlaceTraits {
   readonly isPointer?: boolean;
   /** A count, size or flag, which is never a handle. */
   readonly isNumber?: boolean;
+  /** An object of a class in sight, a pointer to one, or a string: no handle by itself. */
+  readonly isObject?: boolean;
 }
 
 /** Something that can be assigned to. */

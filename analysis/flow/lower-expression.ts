@@ -33,6 +33,7 @@ export function readOf(place: Place, type: KnownType | undefined, syntax?: Synta
     owning: isOwning(type),
     isPointer: type?.category === "pointer" && !type.type.isArray,
     isNumber: isNumber(type),
+    isObject: type?.outline !== undefined || type?.category === "string",
   };
   return { value: { kind: "read", place: { ...place, ...traits }, syntax }, type };
 }

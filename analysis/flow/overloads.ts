@@ -14,11 +14,15 @@ function fit({ type: wanted }: Declared, { value, type: given }: Typed): number 
 
 /** The definitions that a call may mean. Default arguments may stand in a declaration alone, so too few can fit. */
 export function chooseOverloads(outlines: readonly FunctionOutline[], items: readonly Typed[]): FunctionOutline[] {
-  const possible = outlines.filter(({ parameters, variadic }) => variadic || items.length <= parameters.length);
-  const scores = possible.map(({ parameters, variadic }) => {
-    const required = parameters.filter(({ hasInitializer }) => !hasInitializer).length - Number(variadic);
+  const requiredBy = ({ parameters, variadic }: FunctionOutline): number =>
+    parameters.filter(({ hasInitializer }) => !hasInitializer).length - Number(variadic);
+  const possible = outlines
+    .filter(({ parameters, variadic }) => variadic || items.length <= parameters.length)
+    .filter((outline) => !outline.enclosingClass || items.length >= requiredBy(outline));
+  const scores = possible.map((outline) => {
+    const { parameters } = outline;
     const typeScore = items.reduce((sum, item, at) => sum + (parameters[at] ? fit(parameters[at], item) : 0), 0);
-    return (items.length < required ? -100 : 0) + typeScore;
+    return (items.length < requiredBy(outline) ? -100 : 0) + typeScore;
   });
   const best = Math.max(...scores);
   return possible.filter((_, at) => scores[at] === best);

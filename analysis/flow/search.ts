@@ -101,3 +101,9 @@ export function callBehind({ nodes }: Graph, value: Value | undefined): CallNode
   if (variable?.role !== "temporary") return undefined;
   return nodes.find((node): node is CallNode => isCall(node) && node.instruction.result === variable);
 }
+
+/** The call stands as a statement, perhaps cast to void. */
+export function isDiscarded({ syntax }: CallNode): boolean {
+  const user = syntax?.parent?.type === "cast_expression" ? syntax.parent.parent : syntax?.parent;
+  return user?.type === "expression_statement";
+}

@@ -1,6 +1,6 @@
 /** Tells by names whether a function can misuse a release, so that the rest need no walk for it. */
 import type { Graph, Node, Value } from "./graph";
-import { apiOf, isCall, pathKey, placeIn, reachable, valuesIn } from "./search";
+import { apiOf, isCall, partsOf, pathKey, placeIn, reachable, valuesIn } from "./search";
 
 export interface ReleaseSite {
   readonly node: Node;
@@ -24,14 +24,28 @@ function aliasesOf({ nodes }: Graph, value: Value | undefined): Set<string> {
   return aliases;
 }
 
-/** Later code names the handle again, or a call that the release does not fit has filled it. */
-export function isSuspect(graph: Graph, { node, value }: ReleaseSite): boolean {
+/** A call that the release does not fit has filled what it releases. */
+export function mayBeMismatched(graph: Graph, { node, value }: ReleaseSite): boolean {
+  const aliases = aliasesOf(graph, value);
+  const fitting = apiOf(node)?.releases.map(({ kind }) => kind);
+  return graph.nodes.filter(isCall).some((other) =>
+    apiOf(other)?.acquires.some(({ kind, call }) => {
+      const { result, arguments: values } = other.instruction;
+      const target = call.via === "result" ? result?.id : keyOf(values[call.argument ?? 0]);
+      const isFilled = aliases.has(target ?? "") || aliases.has(`${target}*`);
+      return isFilled && call.via !== "subject" && fitting?.includes(kind) === false;
+    }),
+  );
+}
+
+/** Code after the release names the handle again. */
+export function mayBeUsedLater(graph: Graph, { node, value }: ReleaseSite): boolean {
+  // The elements of an array are not told apart.
+  if (partsOf(value).some((part) => part.kind === "read" && part.place.kind === "pointee" && part.place.indexed))
+    return false;
   const aliases = aliasesOf(graph, value);
   const names = ({ instruction }: Node): boolean => valuesIn(instruction).some((part) => aliases.has(keyOf(part)));
-  const fitting = apiOf(node)?.releases.map(({ kind }) => kind) ?? [];
-  const misfills = (other: Node): boolean =>
-    isCall(other) &&
-    apiOf(other)?.acquires.some(({ kind }) => !fitting.includes(kind)) === true &&
-    (names(other) || aliases.has(other.instruction.result?.id ?? ""));
-  return graph.nodes.some(misfills) || [...reachable(node.next)].some(names);
+  const refills = ({ instruction }: Node): boolean =>
+    aliases.size === 1 && instruction.kind === "assign" && aliases.has(pathKey(instruction.target));
+  return [...reachable(node.next, refills)].some(names);
 }

@@ -1,7 +1,7 @@
 /** Which of a function's calls take it down when CUDA fails, through its callees too. */
 import { describesStatus, UNLOADED_STATUSES } from "../catalog/usage";
 import type { Graph } from "../flow/graph";
-import { cudaApiOf, isCall, type CallNode } from "../flow/search";
+import { cudaApiOf, isCall, isDiscarded, type CallNode } from "../flow/search";
 import type { Span } from "../source";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { afterCall, afterThrow, consequenceOf, type Consequence } from "../walk/failure";
@@ -58,6 +58,7 @@ function finder(atExit: boolean, depth: number): Finder {
     if (atExit && toleratesUnloading(graph)) return [];
     return graph.nodes.filter(isCall).flatMap((node): Failure[] => {
       const source = node.next && sourceOf(project, node);
+      if (source?.consequence === "reports" && isDiscarded(node)) return [];
       const name = source && atExit ? UNLOADED_STATUSES[source.statusType] : undefined;
       if (!source || (atExit && !name)) return [];
       const after = (start: ReturnType<typeof afterThrow>): Consequence =>

@@ -1,7 +1,7 @@
 /** Who reads the runtime's last error, which alone tells of a launch that failed. */
 import { LAST_ERROR_READERS } from "../catalog/usage";
 import type { Graph } from "../flow/graph";
-import { apiOf, isCall, type CallNode } from "../flow/search";
+import { apiOf, isCall, isDiscarded, type CallNode } from "../flow/search";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { leadsToLastError } from "./leads";
 import type { Project } from "./project";
@@ -24,9 +24,4 @@ export function lastErrorChecksIn(project: Project, { nodes }: Graph): CallNode[
       (callee.kind === "unknown" && /check/i.test(name) && node.instruction.arguments.length === 0)
     );
   });
-}
-
-export function isDiscarded({ syntax }: CallNode): boolean {
-  const user = syntax?.parent?.type === "cast_expression" ? syntax.parent.parent : syntax?.parent;
-  return user?.type === "expression_statement";
 }

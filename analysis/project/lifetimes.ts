@@ -1,8 +1,9 @@
 /** Gives the search for late uses what it must know of callees. */
 import type { Graph } from "../flow/graph";
-import { isCall, pathKey, valuesGivenTo, variableIn } from "../flow/search";
+import { isCall, pathKey, valuesGivenTo, variableIn, type CallNode } from "../flow/search";
 import type { FunctionOutline } from "../syntax/outline-types";
-import { followLifetimes, needsAlive, type Callees, type Lifetimes } from "../walk/lifetimes";
+import { RELEASING_NAME } from "../walk/call";
+import { followLifetimes, needsAlive, sureReleases, type Callees, type Lifetimes } from "../walk/lifetimes";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
 
@@ -14,13 +15,16 @@ function calleesAt(depth: number): (project: Project) => Callees {
   if (depth === 0) return () => NO_CALLEES;
   const deeper = calleesAt(depth - 1);
   const releases = perProject((project, outline: FunctionOutline) => {
-    const mayRelease = project.knowledge
-      .summary(outline)
-      ?.outcomes.some(({ effects }) =>
-        effects.some(({ kind, term }) => kind === "released" && !term.key.includes(".")),
-      );
+    const mayRelease = outline.parameters.length > 0 && [...outline.mentions].some((name) => RELEASING_NAME.test(name));
     const graph = mayRelease ? project.graph(outline) : undefined;
-    return graph ? followLifetimes(graph, project.knowledge, deeper(project), true).releases : [];
+    const releasesParameter = (node: CallNode): boolean =>
+      node.instruction.arguments.some((value) => variableIn(value)?.role === "parameter") &&
+      sureReleases(node, deeper(project)).some(
+        ({ argument }) => variableIn(node.instruction.arguments[argument])?.role === "parameter",
+      );
+    return graph?.nodes.filter(isCall).some(releasesParameter)
+      ? followLifetimes(graph, project.knowledge, deeper(project), true).releases
+      : [];
   });
   const used = perProject((project, outline: FunctionOutline): boolean[] => {
     const graph = project.graph(outline);

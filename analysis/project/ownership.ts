@@ -15,6 +15,8 @@ import type { Project } from "./project";
 /** A field whose name more functions than this use is taken to be released by one of them. */
 const MAX_USERS = 200;
 
+const MAX_GETTER_LENGTH = 400;
+
 function memberIn(value: Value): string | undefined {
   const place = value.kind === "read" || value.kind === "address" ? value.place : undefined;
   const object = place?.kind === "field" && place.object.kind === "read" ? place.object.place : undefined;
@@ -136,7 +138,9 @@ export class Ownership {
         .filter((path) => files.text.get(path)?.includes(name))
         .flatMap((path) => files.outline.get(path).functions.filter(({ mentions }) => mentions.has(name)));
     const direct = using(home.name);
-    const getters = direct.filter((outline) => outline.mentions.has("return") && this.returns(outline, home));
+    const getters = direct.filter(
+      (outline) => outline.body.end - outline.body.start < MAX_GETTER_LENGTH && this.returns(outline, home),
+    );
     const mayRelease = ({ mentions }: FunctionOutline): boolean =>
       [...mentions].some((name) => RELEASING_NAME.test(name) || listedFunction(name)?.releases.length);
     if (getters.some(({ name }) => name.startsWith("operator") || RELEASING_NAME.test(name))) return undefined;
@@ -149,6 +153,9 @@ export class Ownership {
   }
 
   private releases(outline: FunctionOutline, home: Home): boolean {
+    const namesRelease = (name: string): boolean =>
+      RELEASING_NAME.test(name) || /^(?:reset|(?:unique|shared)_ptr|swap|exchange)$/.test(name);
+    if (![...outline.mentions].some(namesRelease) && !this.project.knowledge.hints(outline).closes) return false;
     const graph = this.project.graph(outline);
     if (!graph) return true;
     let found = false;

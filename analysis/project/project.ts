@@ -96,13 +96,13 @@ export class Project {
 
   private knowledgeAt(depth: number): Knowledge {
     const cleansUp: Knowledge["cleansUp"] = (owner, field) => this.ownership.cleansUp(owner, field);
-    const mayOpen: Knowledge["mayOpen"] = (outline) => this.relevance.mayOpen.get(outline);
-    if (depth === 0) return { summary: () => undefined, cleansUp, mayOpen };
+    const hints: Knowledge["hints"] = (outline) => this.relevance.hints.get(outline);
+    if (depth === 0) return { summary: () => undefined, cleansUp, hints };
     const deeper = this.knowledgeAt(depth - 1);
     const summaries = this.dependencies.table((outline: FunctionOutline): Summary | undefined => {
       const graph = this.graph(outline);
       return graph && summarize(graph, deeper);
     });
-    return { summary: (outline) => summaries.get(outline), cleansUp, mayOpen };
+    return { summary: (outline) => summaries.get(outline), cleansUp, hints };
   }
 }

@@ -1,3 +1,9 @@
+import { isHeader } from "./files";
+import { type Span } from "../source";
+import { type Hints } from "../walk/context";
+import { RELEASING_NAME } from "../walk/call";
+import { namedType } from "../syntax/declarators";
+import { ENDS_PROCESS } from "../catalog/language";
 import { isCudaName, isHostLibrary, listedFunction } from "../catalog/lookup";
 import type { Dependencies, Table } from "../memo";
 import type { FunctionOutline } from "../syntax/outline-types";
@@ -12,49 +18,115 @@ const MAX_DEFINING_FILES = 12;
 export const CUDA_TEXT =
   /\b(?:pfn_)?(?:cu[A-Z]|cu(?:da|blas|dnn|sparse|solver|fft|rand|tensor)|nccl|nv(?:rtc|ml|jpeg|shmem|Jit)|npp)\w*\s*\(/;
 
-function opensSomething(name: string): boolean {
+function opens(name: string): boolean {
   const api = listedFunction(name);
   if (!api || isHostLibrary(api.library)) return false;
-  return (
-    api.acquires.length > 0 || api.bracket?.role === "open" || (api.setting !== undefined && api.setting.role !== "get")
-  );
+  return api.acquires.length > 0 || api.bracket?.role === "open" || api.setting !== undefined;
 }
 
-/** Tells from names alone which functions can have a finding, so that the rest are never parsed. */
+function closes(name: string): boolean {
+  const api = listedFunction(name);
+  if (!api || isHostLibrary(api.library)) return false;
+  return api.releases.length > 0 || api.bracket?.role === "close" || api.isTeardown === true;
+}
+
+/** How many macros deep a `throw` is looked for. */
+const MAX_MACRO_DEPTH = 6;
+/** A longer function that names `exit` is no mere way of ending the process. */
+const MAX_FATAL_FUNCTION_LENGTH = 1200;
+
+/** Tells from names alone which functions can matter, so that the rest are never parsed. */
 export class Relevance {
-  /** It may acquire something, host memory included, or change some state. */
-  readonly mayOpen: Table<FunctionOutline, boolean>;
-  private readonly byDistance: Table<string, boolean>[] = [];
+  readonly hints: Table<FunctionOutline, Hints>;
+  private readonly leadsToOpening: (name: string) => boolean;
+  private readonly leadsToClosing: (name: string) => boolean;
   private readonly hasCudaText: Table<string, boolean>;
 
   constructor(
     private readonly project: Project,
-    dependencies: Dependencies,
+    private readonly dependencies: Dependencies,
   ) {
-    this.mayOpen = dependencies.table(({ mentions, span }) => {
-      project.files.outline.get(span.path);
-      return [...mentions].some(
-        (name) => /alloc|^new$/i.test(name) || listedFunction(name)?.setting || this.opens(name, MAX_DISTANCE),
-      );
-    });
     this.hasCudaText = dependencies.table((path) => CUDA_TEXT.test(project.files.text.get(path) ?? ""));
-    for (let distance = 0; distance < MAX_DISTANCE; distance++) {
-      this.byDistance.push(dependencies.table((name) => this.definitionOpens(name, distance)));
-    }
+    this.leadsToOpening = this.leadingTo(opens, MAX_DISTANCE);
+    this.leadsToClosing = this.leadingTo(closes, MAX_DISTANCE);
+    this.hints = dependencies.table((outline) => this.findHints(outline));
   }
 
   /** It spells a CUDA call, or a name that may lead to an acquisition or a change of state. */
-  matters({ mentions, specifiers }: FunctionOutline): boolean {
+  matters({ mentions, specifiers, span }: FunctionOutline): boolean {
     if (specifiers.has("__global__") || (specifiers.has("__device__") && !specifiers.has("__host__"))) return false;
     const isCudaCall = (name: string): boolean => isCudaName(name.replace(/^pfn_/, "")) && !/_t$|^CU|^dim3$/.test(name);
-    return [...mentions].some((name) => isCudaCall(name) || this.opens(name, MAX_DISTANCE));
+    return [...mentions].some((name) => isCudaCall(name) || this.opensFrom(span.path, name));
   }
 
-  private opens(name: string, distance: number): boolean {
-    return opensSomething(name) || (this.byDistance[distance - 1]?.get(name) ?? false);
+  /** Closures go by name alone, so the first step at least is held to what the file can see. */
+  private opensFrom(path: string, name: string): boolean {
+    if (opens(name)) return true;
+    if (!this.leadsToOpening(name)) return false;
+    const { files, symbols } = this.project;
+    const sees = (file: string): boolean =>
+      files.included.get(path).has(file) || files.contexts.get(path).some((context) => context.has(file));
+    const isCallable = (outline: FunctionOutline): boolean => {
+      if (outline.name !== name || ![...outline.mentions].some(this.leadsToOpening)) return false;
+      const owner = symbols.ownerOf(outline);
+      return (
+        sees(outline.span.path) || (owner ? sees(owner.body.path) : !outline.isInternal && !isHeader(outline.span.path))
+      );
+    };
+    return (
+      files.inReach(path, keys.macro(name)).length > 0 ||
+      files.index
+        .files(keys.function(name))
+        .some((file) => this.hasCudaText.get(file) && files.outline.get(file).functions.some(isCallable))
+    );
   }
 
-  private definitionOpens(name: string, distance: number): boolean {
+  private findHints({ name, mentions, span, returnType }: FunctionOutline): Hints {
+    this.project.files.outline.get(span.path);
+    const names = [...mentions];
+    const isAllocator = returnType.indirections > 0 || /alloc/i.test(name);
+    const isShort = span.end - span.start <= MAX_FATAL_FUNCTION_LENGTH;
+    const seen = new Set<string>();
+    return {
+      opens: names.some((inner) => this.opensFrom(span.path, inner)),
+      allocates: isAllocator && names.some((inner) => /alloc|^new$/i.test(inner)),
+      closes:
+        names.some(this.leadsToClosing) ||
+        (RELEASING_NAME.test(name) && names.some((inner) => /^(?:free|delete)$/.test(inner))),
+      leaves: names.some(
+        (inner) => (isShort && ENDS_PROCESS.has(inner)) || this.throws(inner, span, MAX_MACRO_DEPTH, seen),
+      ),
+    };
+  }
+
+  private throws(name: string, at: Span, depth: number, seen: Set<string>): boolean {
+    if (name === "throw") return true;
+    if (depth === 0 || seen.size === seen.add(name).size) return false;
+    const { macros, symbols } = this.project;
+    const macro = macros.lookup(at.path, name, at.start);
+    if (macro) {
+      // A pasted name cannot be followed, and logging macros choose their fatal form that way.
+      const pastes = macro.body.some(
+        ({ text }, index) => text === "##" && /LOG/.test(macro.body[index - 1]?.text ?? ""),
+      );
+      return pastes || macro.body.some(({ kind, text }) => kind === "name" && this.throws(text, at, depth - 1, seen));
+    }
+    if (depth === MAX_MACRO_DEPTH) return false;
+    const from = { path: at.path, scope: [] };
+    const { outline } = symbols.resolve(namedType(name), from);
+    const bodies = outline ? [symbols.destructor(outline)] : symbols.functions(name, [], from);
+    return bodies.some((body) => body?.mentions.has("throw"));
+  }
+
+  /** Whether a name is one of those wanted, or is defined in terms of one, at most `distance` definitions away. */
+  private leadingTo(isWanted: (name: string) => boolean, distance: number): (name: string) => boolean {
+    if (distance === 0) return isWanted;
+    const nearer = this.leadingTo(isWanted, distance - 1);
+    const known = this.dependencies.table((name: string) => this.namesInDefinitions(name).some(nearer));
+    return (name) => isWanted(name) || known.get(name);
+  }
+
+  private namesInDefinitions(name: string): string[] {
     const { files } = this.project;
     const defining = (key: string): readonly string[] => {
       const paths = files.index.files(key);
@@ -64,10 +136,9 @@ export class Relevance {
     const functions = defining(keys.function(name)).flatMap((path) =>
       files.outline.get(path).functions.filter((outline) => outline.name === name),
     );
-    const mentioned = [
+    return [
       ...macros.flatMap(({ body }) => body.map(({ text }) => text)),
       ...functions.flatMap(({ mentions }) => [...mentions]),
     ];
-    return mentioned.some((inner) => this.opens(inner, distance));
   }
 }

@@ -24,7 +24,8 @@ export function prepare(text: string, outline: FunctionOutline, lookup: MacroLoo
     synthesize("{", first),
     ...splitAtCommas(members).flatMap(initializerStatement),
     ...statements,
-    ...(insideDirective ? [synthesize(";", last)] : []),
+    // Nested braces with no semicolon in them would be read as an initializer list.
+    ...(insideDirective || !statements.some((token) => token.text === ";") ? [synthesize(";", last)] : []),
     synthesize("}", last),
   ];
   return mask(new Expander(lookup).expand(block), isC);

@@ -4,7 +4,7 @@ import type { Acquisition, ResourceKind } from "../catalog/types";
 import type { Call, Node } from "../flow/graph";
 import { close, isSavedValue, open, save, set } from "./changes";
 import type { Context, Continuation } from "./context";
-import { assume, truthOf } from "./facts";
+import { operate, assume, truthOf } from "./facts";
 import { fieldsOf, pointeesOf, read, readAll, write } from "./memory";
 import { reachableFrom } from "./reach";
 import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult, tearDown } from "./resources";
@@ -47,7 +47,12 @@ export function callApi(state: State, site: CallSite, api: ApiFunction): Continu
   const hasEffect = undoes || api.acquires.length > 0 || api.bracket || api.setting || api.keeps.length > 0;
   if (!hasEffect) {
     borrow(state, site, api);
-    return [{ state, result: status }];
+    const whole = api.part && terms[api.part.from];
+    if (!api.part || !whole || !state.resources.has(whole.key)) return [{ state, result: status }];
+    const failed = isFailureSeen(site, api) ? [fail(state.clone(), site, api, status)] : [];
+    assume(state, status, false);
+    write(state, pointeesOf(terms[api.part.to] ?? UNKNOWN, false), operate("+", [whole, UNKNOWN]), node);
+    return [{ state, result: status }, ...failed];
   }
   // An exit that only a failed release or restore can cause is ignored, so those always succeed here.
   const failed =

@@ -59,12 +59,13 @@ class Translation {
       location.kind === "field"
         ? fieldsOf(this.state, object, location.name, location.owner)
         : pointeesOf(object, location.weak ?? false, location.slot);
-    const { owning, isPointer, isNumber } = location;
+    const { owning, isPointer, isNumber, isObject } = location;
     return found.map((one) => ({
       ...one,
       owning: owning || one.owning,
       isPointer,
       isNumber,
+      isObject,
       weak: one.weak || location.weak,
     }));
   }
@@ -226,6 +227,9 @@ function takeOver(state: State, site: CallSite, translation: Translation, outcom
   const symbol =
     field ??
     (holder?.kind === "variable" ? holder.variable.name : argument ? symbolOf(argument) : symbolOfResult(node));
+  // A field of the caller's own argument outlives this function, and what becomes of it is no business of this call.
+  const root = holder && field !== undefined ? translation.locations(holder).map(rootOf)[0] : undefined;
+  if (!context.forSummary && root?.kind === "variable" && root.variable.role === "parameter") return;
   const acquired = {
     id: `${node.index}.${symbol}`,
     node,

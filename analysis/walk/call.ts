@@ -1,22 +1,34 @@
 /** Dispatches a call, and handles those whose callee is out of sight. */
-import type { Call, Node } from "../flow/graph";
+import { type FunctionOutline } from "../syntax/outline-types";
+import type { Call, Node, Value } from "../flow/graph";
 import { callApi, forgetPointees, statusOf, type CallSite } from "./api-call";
 import { applySummary } from "./apply-summary";
 import { isSavedValue, save, set } from "./changes";
 import type { Context, Continuation } from "./context";
 import { assume, operate, truthOf } from "./facts";
-import { evaluate, write } from "./memory";
+import { canMatter, evaluate, write } from "./memory";
 import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult } from "./resources";
 import type { State } from "./state";
 import { commonSummary } from "./summary-types";
-import { fresh, isVolatile, type Term } from "./terms";
+import { UNKNOWN, pointersIn, fresh, isVolatile, type Term } from "./terms";
 
 /** What a function out of sight is called if it releases its argument. */
 export const RELEASING_NAME =
   /free|destroy|release|delete|dealloc|unload|unregister|close|dispose|finali[sz]e|unmap|deinit|cleanup/i;
 
+/** A body this short is cheap to read, and often just gives a field. */
+const MAX_GETTER_LENGTH = 80;
+
 export function executeCall(context: Context, state: State, node: Node, call: Call): Continuation[] {
-  const site = { context, node, call, terms: call.arguments.map((value) => evaluate(state, value)) };
+  // A library has no use for the sizes that it is given, and building their terms is a good part of a walk.
+  const isSize = (value: Value): boolean =>
+    call.callee.kind === "api" && value.kind === "operation" && /^[*/]$/.test(value.operator);
+  const site = {
+    context,
+    node,
+    call,
+    terms: call.arguments.map((value) => (isSize(value) ? UNKNOWN : evaluate(state, value))),
+  };
   const receiver = call.receiver && evaluate(state, call.receiver);
   const { callee } = call;
   switch (callee.kind) {
@@ -33,9 +45,7 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
       );
       return [{ state, result: resultOf(site, undefined) }];
     case "project": {
-      const isNeeded =
-        isAtStake(state, site) || callee.candidates.some((outline) => context.knowledge.mayOpen(outline));
-      const summary = isNeeded
+      const summary = isWorthReading(state, site, callee.candidates)
         ? commonSummary(callee.candidates.map((outline) => context.knowledge.summary(outline)))
         : undefined;
       return summary ? applySummary(state, site, summary, receiver) : callUnknown(state, site, receiver);
@@ -50,12 +60,31 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
   }
 }
 
-/** While nothing is held or changed, what a callee keeps or throws cannot matter, and it is not read. */
-function isAtStake(state: State, { context, terms }: CallSite): boolean {
-  if (context.forSummary || context.observer.visit || state.hasFailed || state.changes.size > 0) return true;
+/** Reading a callee means reading its callees too, so it is done only where the answer can change a finding. */
+function isWorthReading(
+  state: State,
+  { context, call, terms }: CallSite,
+  candidates: readonly FunctionOutline[],
+): boolean {
+  if (terms.some((term) => term.kind === "nullString" || term.kind === "closure" || statusIn(term))) return true;
+  const hints = candidates.map((outline) => context.knowledge.hints(outline));
+  if (hints.some(({ opens, allocates }) => opens || allocates)) return true;
+  if (!context.forSummary) {
+    // Whether it can fail or throw matters only while something is held or changed.
+    return (
+      context.observer.visit !== undefined || state.hasFailed || state.changes.size > 0 || state.resources.size > 0
+    );
+  }
+  const mayBeHandle = (term: Term): boolean =>
+    pointersIn(term).some(
+      (pointer) => canMatter(pointer) && !(pointer.kind === "initial" && pointer.location.isObject),
+    );
+  const isGetter = candidates.every(({ body }) => body.end - body.start < MAX_GETTER_LENGTH);
   return (
-    state.resources.size > 0 ||
-    terms.some((term) => term.kind === "nullString" || term.kind === "closure" || statusIn(term))
+    call.role !== undefined ||
+    isGetter ||
+    terms.some(mayBeHandle) ||
+    hints.some(({ closes, leaves }) => closes || leaves)
   );
 }
 

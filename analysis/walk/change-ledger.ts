@@ -21,7 +21,7 @@ export class ChangeLedger {
       );
     }
     for (const change of state.changes.values()) {
-      if (!change.isUndoable) continue;
+      if (!change.isUndoable || state.isDoubtful) continue;
       const entry = this.open.get(change.node) ?? { change, exits: [] };
       entry.exits.push({ by, isError, steps: stepsSince(state.trail, change.since) });
       this.open.set(change.node, entry);

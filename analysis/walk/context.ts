@@ -13,12 +13,22 @@ export interface Lessons {
   readonly settings: ReadonlyMap<string, Setting>;
 }
 
+/** What the names in a function suggest that it does. Far cheaper than its summary. */
+export interface Hints {
+  /** It acquires something of CUDA's, or reads or changes some state. */
+  readonly opens: boolean;
+  /** It gives host memory. */
+  readonly allocates: boolean;
+  readonly closes: boolean;
+  /** It throws by itself or through a macro, or is a way of ending the process. */
+  readonly leaves: boolean;
+}
+
 /** What the walk asks of the project. */
 export interface Knowledge {
   /** Undefined if the body cannot be read or lies too many calls away. */
   summary(outline: FunctionOutline): Summary | undefined;
-  /** Whether its names suggest that it acquires something or changes some state. Far cheaper than its summary. */
-  mayOpen(outline: FunctionOutline): boolean;
+  hints(outline: FunctionOutline): Hints;
   /** Whether the class's destructor may release what the field holds. */
   cleansUp(owner: ClassOutline, field: string): boolean;
 }

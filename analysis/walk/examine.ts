@@ -17,6 +17,9 @@ export interface ClassKnowledge {
 
 type Watcher = Pick<Observer, "visit" | "move">;
 
+/** A larger graph would use up the budget of a full walk anyway. */
+const MAX_THOROUGH_NODES = 1400;
+
 export function callsCuda({ nodes, lambdas }: Graph): boolean {
   const isCuda = ({ instruction }: Node): boolean => {
     if (instruction.kind !== "call") return false;
@@ -26,6 +29,28 @@ export function callsCuda({ nodes, lambdas }: Graph): boolean {
       : callee.kind === "borrower" && callee.isLaunch === true;
   };
   return nodes.some(isCuda) || lambdas.some(callsCuda);
+}
+
+/** Most functions only use what others have made, and need no walk. */
+function hasNothingToFollow(graph: Graph, knowledge: Knowledge, lessons: Lessons | undefined): boolean {
+  const tracksHost = callsCuda(graph);
+  return !graph.nodes.some(({ instruction }) => {
+    if (instruction.kind !== "call") return false;
+    const { callee } = instruction;
+    if (callee.kind === "unknown") return callee.isCheck === true || lessons !== undefined;
+    if (callee.kind === "project") {
+      return callee.candidates
+        .map((outline) => knowledge.hints(outline))
+        .some(({ opens, allocates }) => opens || (allocates && tracksHost));
+    }
+    if (callee.kind !== "api") return callee.kind === "value" && graph.lambdas.length > 0;
+    const { acquires, library, setting, bracket, errorString } = callee.api;
+    return (
+      (acquires.length > 0 && (tracksHost || !isHostLibrary(library))) ||
+      Boolean(setting ?? bracket) ||
+      errorString !== undefined
+    );
+  });
 }
 
 /** `ofClass` is given for a constructor. Throws `Unreadable` if the function has too many paths. */
@@ -58,7 +83,9 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
     return { resources: resources.facts(context), changes: changes.facts() };
   };
 
-  const found = attempt({}) ?? attempt({ isFrugal: true });
+  const found = hasNothingToFollow(graph, knowledge, lessons)
+    ? { resources: [], changes: [] }
+    : ((graph.nodes.length < MAX_THOROUGH_NODES ? attempt({}) : undefined) ?? attempt({ isFrugal: true }));
   if (!found) throw new Unreadable("it has too many paths");
   return {
     graph,

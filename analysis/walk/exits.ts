@@ -10,8 +10,9 @@ const STATUS_TYPE = /status|result|err|^int$|^ret|code/i;
 export function isErrorExit({ returnType }: Graph, state: State): boolean {
   const { result } = state;
   const truth = result && truthOf(state, result);
+  if (result?.kind === "named" && isFailureName(result.name)) return true;
   if (!result || truth === undefined) return state.hasFailed;
-  if (result.kind === "named") return isFailureName(result.name) || state.hasFailed;
+  if (result.kind === "named") return state.hasFailed;
   if (result.kind === "fresh" && result.origin === "status") return truth;
   if (result.kind === "constant" && result.value < 0) return true;
   const name = baseName(returnType);

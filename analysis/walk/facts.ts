@@ -26,6 +26,9 @@ const FOLDS: Readonly<Record<string, (left: number, right: number) => number | b
   "*": (left, right) => (left === 0 || right === 0 ? 0 : NaN),
 };
 
+/** Long products are sizes and indices, which are hardly ever tested twice. */
+const MAX_PRODUCT_LENGTH = 40;
+
 function isFixed({ kind }: Term): boolean {
   return kind === "constant" || kind === "named";
 }
@@ -71,10 +74,13 @@ export function operate(operator: string, operands: readonly Term[]): Term {
     // Counts and sizes are taken not to be negative.
     if (operator === "<" && left.key === "0") return not(not(right));
     if (operator === "|" && left.key === "0") return right;
-    if (operator === "<<" && left.kind !== "constant") return UNKNOWN;
+    // A failure with a message streamed into it is still that failure.
+    if (operator === "<<" && left.kind !== "constant")
+      return left.kind === "named" && isFailureName(left.name) ? left : UNKNOWN;
   }
   const term = rawOperation(operator, operands);
   if (isOffset(term) && left.kind === "bag") return left;
+  if (/^[*/%]$/.test(operator) && term.key.length > MAX_PRODUCT_LENGTH) return UNKNOWN;
   const isNestedOffset = isOffset(term) && isOffset(left);
   if (term.key.length <= MAX_KEY_LENGTH && !(isNestedOffset && left.operands.some(isOffset))) return term;
   return isOffset(term) ? advance(left, true) : UNKNOWN;

@@ -82,6 +82,8 @@ export function consequenceOf(graph: Graph, knowledge: Knowledge, start: Start):
       endings.add(by === "throw" ? "throws" : state.result && isErrorExit(graph, state) ? "reports" : "goesOn"),
     // That such a check ends the process is only a guess.
     unknownCheck: () => endings.add("goesOn"),
+    // A walk that is watched reads every callee, and any of them may be the one that throws.
+    visit: () => undefined,
   });
   if (!isWhole || endings.has("goesOn")) return "goesOn";
   return endings.has("reports") ? "reports" : endings.has("throws") ? "throws" : "ends";

@@ -4,9 +4,10 @@ import type { ResourceKind } from "../catalog/types";
 import { COUNTED_KINDS, DEVICE_RESET, launchesGraph } from "../catalog/usage";
 import type { Graph, Node, Value } from "../flow/graph";
 import { apiOf, baseOf, isCall, isLaunch, valuesIn, type CallNode } from "../flow/search";
-import { isSuspect } from "../flow/suspects";
+import { mayBeMismatched, mayBeUsedLater } from "../flow/suspects";
 import type { FunctionOutline } from "../syntax/outline-types";
 import type { Knowledge } from "./context";
+import { callsCuda } from "./examine";
 import { isErrorExit } from "./exits";
 import { truthOf } from "./facts";
 import { evaluate } from "./memory";
@@ -110,21 +111,29 @@ class LifetimeWatcher {
 
   visit(node: Node, state: State): void {
     const { instruction } = node;
+    const hasEnded = [...state.cells.keys()].some((key) => key.includes(ENDED));
+    if (hasEnded) this.noteUses(node, state);
+    if (hasEnded && instruction.kind === "escape") this.forgetChangeable(state, instruction.values);
+    if (!isCall(node)) return;
+    if (hasEnded) this.forgetWhatMayChange(node, state);
+    for (const release of sureReleases(node, this.callees)) this.release(node, state, release);
+    if (apiOf(node)?.name === DEVICE_RESET.name) this.reset(node, state);
+  }
+
+  private noteUses(node: Node, state: State): void {
+    const { instruction } = node;
     const places = valuesIn(instruction).flatMap((value) => (value.kind === "read" ? value.place : []));
     for (const place of instruction.kind === "assign" ? [instruction.target, ...places] : places) {
       const pointer = baseOf(place);
       if (pointer?.kind === "read" && pointer.place.isPointer) this.use(node, state, pointer, false);
     }
-    if (instruction.kind === "escape") this.forgetChangeable(state, instruction.values);
     if (!isCall(node)) return;
     const releases = sureReleases(node, this.callees);
     node.instruction.arguments.forEach((value, at) => {
       const isRelease = releases.some(({ argument }) => argument === at);
-      if (isRelease || needsAlive(node, at, this.callees)) this.use(node, state, value, isRelease);
+      const isEnded = pointersIn(evaluate(state, value)).some((term) => this.endOf(state, term));
+      if (isEnded && (isRelease || needsAlive(node, at, this.callees))) this.use(node, state, value, isRelease);
     });
-    this.forgetWhatMayChange(node, state);
-    for (const release of releases) this.release(node, state, release);
-    if (apiOf(node)?.name === DEVICE_RESET.name) this.reset(node, state);
   }
 
   private use(node: Node, state: State, value: Value, isRelease: boolean): void {
@@ -219,14 +228,28 @@ class LifetimeWatcher {
   }
 }
 
+/** A longer callee is taken to return and to change all that it can reach, which costs far less than reading it. */
+const MAX_CALLEE_LENGTH = 1500;
+
+function ofShortCallees(knowledge: Knowledge): Knowledge {
+  const isShort = ({ body }: FunctionOutline): boolean => body.end - body.start <= MAX_CALLEE_LENGTH;
+  return { ...knowledge, summary: (outline) => (isShort(outline) ? knowledge.summary(outline) : undefined) };
+}
+
 /** `forSummary` keeps what is known of the parameters to the end, as `releases` needs. */
 export function followLifetimes(graph: Graph, knowledge: Knowledge, callees: Callees, forSummary = false): Lifetimes {
-  const isWorthWalk = (node: CallNode): boolean =>
-    apiOf(node)?.name === DEVICE_RESET.name ||
-    sureReleases(node, callees).some(
-      ({ argument }) => forSummary || isSuspect(graph, { node, value: node.instruction.arguments[argument] }),
-    );
-  if (!graph.nodes.filter(isCall).some(isWorthWalk)) return NOTHING;
+  const sites = graph.nodes.filter(isCall).flatMap((node) =>
+    sureReleases(node, callees)
+      // Host memory matters only in functions that use CUDA.
+      .filter(({ api }) => forSummary || !isHostLibrary(api.library) || callsCuda(graph))
+      .map(({ argument }) => ({ node, value: node.instruction.arguments[argument] })),
+  );
+  const needsResources =
+    graph.nodes.some((node) => apiOf(node)?.name === DEVICE_RESET.name) ||
+    sites.some((site) => mayBeMismatched(graph, site));
+  if (!needsResources && !sites.some((site) => forSummary || mayBeUsedLater(graph, site))) return NOTHING;
+  // Following no acquisition keeps the states few.
+  const focus = needsResources ? undefined : graph.nodes[0];
   const watcher = new LifetimeWatcher(graph, callees);
   const releasers = new Map<number, ApiFunction>();
   const spared = new Set<number>();
@@ -241,7 +264,14 @@ export function followLifetimes(graph: Graph, knowledge: Knowledge, callees: Cal
     });
   };
   try {
-    walk(createContext(graph, knowledge, { visit: (node, state) => watcher.visit(node, state), exit }, { forSummary }));
+    walk(
+      createContext(
+        graph,
+        ofShortCallees(knowledge),
+        { visit: (node, state) => watcher.visit(node, state), exit },
+        { forSummary, focus },
+      ),
+    );
   } catch (error) {
     if (error instanceof BudgetExceeded) return NOTHING;
     throw error;

@@ -63,9 +63,9 @@ export function locate(state: State, place: Place): Location[] {
   else if (place.kind === "pointee") locations = pointeesOf(evaluate(state, place.pointer), place.indexed, place.slot);
   else if (place.variable.role !== "static") locations = [variableLocation(place.variable)];
   else locations = [globalLocation(`${place.variable.graph.outline.name}::${place.variable.name}`)];
-  const { owning, isPointer, isNumber } = place;
+  const { owning, isPointer, isNumber, isObject } = place;
   return owning || isPointer || isNumber
-    ? locations.map((location) => ({ ...location, owning, isPointer, isNumber }))
+    ? locations.map((location) => ({ ...location, owning, isPointer, isNumber, isObject }))
     : locations;
 }
 
@@ -157,6 +157,7 @@ export function write(state: State, locations: readonly Location[], value: Term,
     state.cells.set(location.key, { location, value });
     return;
   }
+  if (!canMatter(value) && (!before || before.kind === "bag" || before.kind === "unknown")) return;
   const stored = state.resources.get(value.key);
   if (stored) state.update(stored, { inElement: true, slot: stored.inElement ? undefined : location.slot });
   // The elements that were not written are unknown, and so is whether any one of them is zero.

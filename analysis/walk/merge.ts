@@ -36,8 +36,7 @@ function isShallow({ key }: Location): boolean {
   return key.indexOf(".") === key.lastIndexOf(".");
 }
 
-/** `isThorough` costs more, and is worth it where a state is kept for comparison. */
-export function prune(context: Context, state: State, node: Node, isThorough: boolean): void {
+export function prune(context: Context, state: State, node: Node): void {
   const { liveness, graph, forSummary } = context;
   const isNamedLater = (location: Location, how: "isLive" | "decides"): boolean => {
     if (location.kind === "variable")
@@ -78,7 +77,7 @@ export function prune(context: Context, state: State, node: Node, isThorough: bo
       (!("object" in location) || canRecur(location.object))
     );
   };
-  if (isThorough) forgetUnusedObjects(state);
+  forgetUnusedObjects(state);
   for (const [key, { term }] of state.facts) if (!canRecur(term)) state.facts.delete(key);
 }
 
@@ -114,6 +113,12 @@ export function isGivenAway(location: Location): boolean {
   return location.kind === "global" && (location.name === KEPT || location.name === LENT);
 }
 
+/** What a condition is about: `x`, for `!x` and for `x == FAST`. */
+export function subjectOf(condition: Term): Term {
+  const isSimple = condition.kind === "operation" && (condition.operator === "!" || condition.operator === "==");
+  return isSimple ? subjectOf(condition.operands[0] as Term) : condition;
+}
+
 /** One state that covers both, which must have the same ownership key. Changes and returns the first. */
 export function join(one: State, other: State, node: Node): State {
   const merged: [Cell, boolean | undefined][] = [];
@@ -128,7 +133,14 @@ export function join(one: State, other: State, node: Node): State {
       members.length > 0 ? bag([UNKNOWN, ...members]) : fresh(node.index, key.replace(/[#?]/g, ""), "value");
     merged.push([{ location, value }, truth]);
   }
-  for (const [key, { truth }] of one.facts) if (other.facts.get(key)?.truth !== truth) one.facts.delete(key);
+  const blurred = new Set(one.blurred);
+  for (const [key, { term, truth }] of [...one.facts, ...other.facts]) {
+    if (one.facts.get(key)?.truth === truth && other.facts.get(key)?.truth === truth) continue;
+    one.facts.delete(key);
+    blurred.add(subjectOf(term).key);
+  }
+  for (const [{ value }, truth] of merged) if (truth === undefined) blurred.add(value.key);
+  one.blurred = blurred;
   for (const [cell, truth] of merged) {
     one.cells.set(cell.location.key, cell);
     if (cell.value.kind !== "fresh") continue;
@@ -151,6 +163,9 @@ export function joinHistory(one: State, other: State): State {
   for (const effect of other.effects.values()) one.addEffect(effect);
   if (other.undone !== one.undone) one.undone = [...new Set([...one.undone, ...other.undone])];
   if (other.saved !== one.saved) one.saved = [...new Set([...one.saved, ...other.saved])];
+  if (other.blurred !== one.blurred && other.blurred.size > 0)
+    one.blurred = new Set([...one.blurred, ...other.blurred]);
+  one.isDoubtful &&= other.isDoubtful;
   one.isTornDown ||= other.isTornDown;
   return one;
 }

@@ -1,4 +1,5 @@
 /** Judges, over all exits of a function, which resources are lost and which have found a home. */
+import { isContext } from "../catalog/lookup";
 import type { Node } from "../flow/graph";
 import type { Context } from "./context";
 import type { Exit, Home, Loss, ResourceFacts } from "./function-facts";
@@ -9,7 +10,12 @@ import { globalLocation, pointersIn, type Location } from "./terms";
 
 interface Account {
   readonly acquired: Acquired;
-  readonly losses: { readonly loss: Loss; readonly lentTo: readonly Node[]; readonly isInLentObject: boolean }[];
+  readonly losses: {
+    readonly loss: Loss;
+    readonly lentTo: readonly Node[];
+    readonly isInLentObject: boolean;
+    readonly isDoubtful: boolean;
+  }[];
   readonly homes: (Home | undefined)[];
   readonly settledAt: Set<Node>;
   readonly lentTo: Set<Node>;
@@ -62,6 +68,10 @@ export class ResourceLedger {
         if (!isError) account.homes.push(this.homeOf(state, survivors, resource));
         continue;
       }
+      // A context must stay for as long as anything that was made in it.
+      const isInUse = ({ acquired: { kind }, handle: inner }: Resource): boolean =>
+        kind.livesInContext && survivors.has(inner);
+      if (isContext(resource.acquired.kind) && !isError && state.held().some(isInUse)) continue;
       const isInUnfinishedObject = isAborted && isSafeIn(new Survivors(context, state, result, false));
       const { sawFailure, overwrittenAt } = resource;
       const loss = {
@@ -74,7 +84,12 @@ export class ResourceLedger {
       };
       const others = lent ? pointersIn(lent).filter(({ key }) => key !== handle.key && key !== "@this") : [];
       const isInLentObject = others.length > 0 && isSafeIn(new Survivors(context, state, others, isAborted));
-      account.losses.push({ loss, lentTo: isInUnfinishedObject ? [] : lentTo, isInLentObject });
+      account.losses.push({
+        loss,
+        lentTo: isInUnfinishedObject ? [] : lentTo,
+        isInLentObject,
+        isDoubtful: state.isDoubtful,
+      });
     }
   }
 
@@ -82,7 +97,8 @@ export class ResourceLedger {
     return [...this.accounts.values()].map((account) => {
       const { acquired, settledAt, lentTo, homes } = account;
       const losses = account.losses
-        .filter(({ loss, lentTo: calls, isInLentObject }) => {
+        .filter(({ loss, lentTo: calls, isInLentObject, isDoubtful }) => {
+          if (isDoubtful && (settledAt.size > 0 || homes.length > 0)) return false;
           const isCleared = calls.every((call) => onlyBorrowed(context, account, call, loss));
           return isCleared && (!isInLentObject || account.isReleasedOnSuccess);
         })

@@ -88,6 +88,10 @@ export class State {
   undone: readonly Node[] = [];
   effects: ReadonlyMap<string, Effect> = new Map();
   trail: Trail | undefined;
+  /** The keys of the values of which merging lost some knowledge. */
+  blurred: ReadonlySet<string> = new Set();
+  /** Since the last failure, it took a branch on a blurred value, so no real run may go this way. */
+  isDoubtful = false;
   hasFailed = false;
   isTornDown = false;
   /** Set from a `return` until the exit. */
@@ -113,6 +117,7 @@ export class State {
   fail(step: Step): void {
     this.record(step);
     this.hasFailed = true;
+    this.isDoubtful = false;
     for (const resource of this.held()) if (!resource.sawFailure) this.update(resource, { sawFailure: true });
   }
 

@@ -73,7 +73,8 @@ function isOfCaller(context: Context, term: Term): boolean {
 function isRemote(location: Location): boolean {
   if (!("object" in location) || location.object.kind !== "initial") return false;
   const holder = location.object.location;
-  return (holder.kind === "field" && holder.isPointer === true) || isRemote(holder);
+  const isInTable = holder.kind === "pointee" && holder.weak === true && location.kind === "pointee";
+  return (holder.kind === "field" && holder.isPointer === true) || isInTable || isRemote(holder);
 }
 
 function outcomeOf(context: Context, state: State, by: "return" | "throw"): Outcome {

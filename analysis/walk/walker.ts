@@ -7,7 +7,7 @@ import type { Context, Knowledge, Observer } from "./context";
 import { assume, truthOf } from "./facts";
 import { age, canMatter, evaluate, locate, write } from "./memory";
 import { contentOf, flagsOf, ownershipOf } from "./fingerprints";
-import { join, joinHistory, prune } from "./merge";
+import { subjectOf, join, joinHistory, prune } from "./merge";
 import { giveAway, readAsText } from "./resources";
 import { State } from "./state";
 import type { Step } from "./steps";
@@ -21,7 +21,7 @@ interface Limits {
    * which gives false leaks; too high is slow.
    */
   readonly variants: number;
-  /** The same for the states that a loop brings back. */
+  /** How many states that own the same things go round a loop again. Too low misses what only a late round does. */
   readonly rounds: number;
   /** How many states that own different things pass a node before `thinOut` drops some. Too low misses leaks. */
   readonly owners: number;
@@ -29,12 +29,17 @@ interface Limits {
   readonly steps: number;
 }
 
-const FOR_REPORT: Limits = { variants: 8, rounds: 4, owners: 16, steps: 80_000 };
-const FRUGAL: Limits = { variants: 4, rounds: 2, owners: 2, steps: 200_000 };
-const FOR_SUMMARY: Limits = { variants: 3, rounds: 2, owners: 8, steps: 15_000 };
+const FOR_REPORT: Limits = { variants: 4, rounds: 2, owners: 10, steps: 50_000 };
+const FRUGAL: Limits = { variants: 2, rounds: 1, owners: 2, steps: 200_000 };
+const FOR_SUMMARY: Limits = { variants: 2, rounds: 1, owners: 6, steps: 6_000 };
 
 /** How many times `owners` may pass the head of a loop, over all its rounds. */
-const OWNERS_PER_LOOP = 3;
+const OWNERS_PER_LOOP = 2;
+
+/** States are merged where paths meet, once they are this many times as many as after the last merge. */
+const GROWTH_BEFORE_MERGE = 1.5;
+/** They are also pruned and merged after this many nodes, to keep them small. */
+const MERGE_INTERVAL = 64;
 
 /** A large state is slow to copy and compare, so its steps count for more. */
 const CELLS_PER_STEP = 32;
@@ -89,6 +94,10 @@ class Walker {
   private readonly waiting: (State[] | undefined)[];
   private readonly passed = new Map<Node, Map<number, Passed>>();
   private readonly limits: Limits;
+  private readonly visited: boolean[] = [];
+  private readonly loopHeads = new Set<Node>();
+  private settledCount = 1;
+  private unmerged = 0;
   private cursor = 0;
   private steps = 0;
 
@@ -115,6 +124,7 @@ class Walker {
         this.context.observer.visit?.(node, state);
         this.execute(node, state);
       }
+      this.visited[node.index] = true;
     }
   }
 
@@ -130,15 +140,19 @@ class Walker {
 
   private merge(node: Node, states: State[]): State[] {
     const passed = this.passed.get(node);
+    // Merging costs far more than a step, so it waits until the states have grown in number or may have in size.
+    const hasGrown = states.length > this.settledCount * GROWTH_BEFORE_MERGE;
     const isMeeting = (this.context.liveness.arrivals[node.index] ?? 0) > 1;
-    if (!isMeeting && !passed && states.length <= this.limits.variants) return states;
-    for (const state of states)
-      prune(
-        this.context,
-        state,
-        node,
-        passed !== undefined || states.length === 1 || states.length > this.limits.variants,
-      );
+    if (
+      !passed &&
+      !(isMeeting && hasGrown) &&
+      states.length <= this.settledCount * 4 &&
+      ++this.unmerged < MERGE_INTERVAL
+    )
+      return states;
+    this.unmerged = 0;
+    for (const state of states) prune(this.context, state, node);
+    this.settledCount = 1;
     if (states.length === 1 && !passed) return states;
     const joinAll = (group: readonly State[]): State => group.reduce((one, other) => join(one, other, node));
     const merged: State[] = [];
@@ -153,21 +167,28 @@ class Walker {
       if (variants.length > Math.max(2, (2 * this.limits.variants) / groups.size)) variants = [joinAll(variants)];
       merged.push(...(passed ? variants.flatMap((state) => this.ifNew(passed, key, state, node) ?? []) : variants));
     }
+    this.settledCount = Math.max(1, merged.length);
     return merged;
   }
 
-  /** A loop that keeps bringing new states gets them merged with all before, which ends it. */
+  /**
+   * A loop is followed for a few rounds, after which it has shown all its ways out. States that keep arriving by a
+   * backward `goto` may be on their only way out, so they are merged with all before, which also ends.
+   */
   private ifNew(passed: Map<number, Passed>, ownership: number, arriving: State, node: Node): State | undefined {
     const earlier = passed.get(ownership);
     const keyOf = (state: State): string => `${contentOf(state)} ${state.effects.size} ${state.undone.length}`;
     if (!earlier) {
-      if (!this.context.focus && passed.size > this.limits.owners * OWNERS_PER_LOOP) return undefined;
+      if (!this.context.focus && this.loopHeads.has(node) && passed.size > this.limits.owners * OWNERS_PER_LOOP)
+        return undefined;
       passed.set(ownership, { keys: new Set([keyOf(arriving)]), all: arriving.clone() });
       return arriving;
     }
     if (earlier.keys.has(keyOf(arriving))) return undefined;
+    if (this.loopHeads.has(node))
+      return earlier.keys.size < this.limits.rounds && earlier.keys.add(keyOf(arriving)) ? arriving : undefined;
     earlier.all = join(arriving.clone(), earlier.all, node);
-    const state = earlier.keys.size < this.limits.rounds ? arriving : earlier.all.clone();
+    const state = earlier.keys.size < this.limits.variants ? arriving : earlier.all.clone();
     return earlier.keys.size < earlier.keys.add(keyOf(state)).size ? state : undefined;
   }
 
@@ -179,7 +200,8 @@ class Walker {
     const { context } = this;
     const { instruction } = node;
     const makesValues = instruction.kind === "call" || instruction.kind === "create" || instruction.kind === "assign";
-    if (makesValues && context.liveness.mayRepeat(node)) age(state, node.index);
+
+    if (makesValues && this.visited[node.index] && context.liveness.mayRepeat(node)) age(state, node.index);
     switch (instruction.kind) {
       case "branch":
         return this.branch(state, instruction);
@@ -239,8 +261,12 @@ class Walker {
     const isHandled = handler === whenTrue || handler === whenFalse;
     const status = isHandled ? testedStatus(state, condition) : undefined;
     if (status) return this.fork(state, status, handler, handler === whenTrue ? whenFalse : whenTrue);
-    if (repeats) forget(state, condition);
+    if (repeats) {
+      forget(state, condition);
+      this.loopHeads.add(whenTrue).add(whenFalse);
+    }
     const isOpen = truthOf(state, condition) === undefined;
+    if (isOpen && !repeats && !unlikely && state.blurred.has(subjectOf(condition).key)) state.isDoubtful = true;
     const [onTrue, onFalse] = [whenTrue, whenFalse].map((side) => (isOpen && side === unlikely ? undefined : side));
     this.fork(state, condition, onTrue, onFalse);
   }

@@ -45,6 +45,7 @@ export const RUNTIME: Library = {
       abandon: "cudaStreamEndCapture($subject, nullptr)",
     },
   ],
+  parts: names("cudaLibraryGetKernel cudaHostGetDevicePointer").map((name) => ({ name, from: 1, to: 0 })),
   teardowns: ["cudaDeviceReset", "cudaThreadExit"],
 };
 
@@ -108,6 +109,14 @@ export const DRIVER: Library = {
       close: names(withV2("cuCtxPopCurrent")),
       abandon: "cuCtxPopCurrent(nullptr)",
     },
+  ],
+  parts: [
+    ...names("cuModuleGetFunction cuLibraryGetKernel cuLibraryGetModule cuMemHostGetDevicePointer").map((name) => ({
+      name,
+      from: 1,
+      to: 0,
+    })),
+    ...names("cuModuleGetGlobal cuLibraryGetGlobal").map((name) => ({ name, from: 2, to: 0 })),
   ],
   errorStrings: [
     { name: "cuGetErrorName", argument: 1 },

@@ -1,0 +1,163 @@
+import { describe, expect, it } from "vitest";
+import { checkSources } from "../../test/support/in-memory";
+import { expectPaths } from "../../test/support/leak-rules";
+
+describe("leak", () => {
+  it.each([
+    ["device memory", "void* h; cudaMalloc(&h, 8);", "cudaFree(h);"],
+    ["pinned memory", "void* h; cudaMallocHost(&h, 8);", "cudaFreeHost(h);"],
+    ["managed memory", "void* h; cudaMallocManaged(&h, 8);", "cudaFree(h);"],
+    ["driver memory", "CUdeviceptr h; cuMemAlloc(&h, 8);", "cuMemFree(h);"],
+    ["a stream", "cudaStream_t h; cudaStreamCreate(&h);", "cudaStreamDestroy(h);"],
+    ["a context", "CUcontext h; cuCtxCreate(&h, 0, 0);", "cuCtxDestroy(h);"],
+    ["a module", 'CUmodule h; cuModuleLoad(&h, "k.ptx");', "cuModuleUnload(h);"],
+    ["a cuBLAS handle", "cublasHandle_t h; cublasCreate(&h);", "cublasDestroy(h);"],
+    [
+      "a program released by address",
+      'nvrtcProgram h; nvrtcCreateProgram(&h, "", "", 0, 0, 0);',
+      "nvrtcDestroyProgram(&h);",
+    ],
+    ["memory in a filled struct", "cudaPitchedPtr h; cudaMalloc3D(&h, extent);", "cudaFree(h.ptr);"],
+    ["an array beside CUDA", "int* h = new int[4]; cudaMemset(0, 0, 0);", "delete[] h;"],
+  ])("follows %s", (_, acquire, release) =>
+    expectPaths(`
+      void loses() { ${acquire} }  // expect: leak
+      void keeps() { ${acquire} ${release} }`),
+  );
+
+  it("leaves host memory alone where CUDA is not used", () =>
+    expectPaths(`void plain(cudaStream_t) { int* numbers = new int[4]; numbers[0] = cudaSuccess; }`));
+
+  it("follows the value through aliases and casts", () =>
+    expectPaths(`
+      void aliased() {
+        CUdeviceptr raw;
+        cuMemAlloc(&raw, 64);
+        auto* bytes = reinterpret_cast<char*>(raw);
+        char* copy = bytes;
+        bytes = nullptr;
+        cuMemFree((CUdeviceptr)copy);
+      }`));
+
+  it("sees a handle overwritten, also by the next round of a loop", () =>
+    expectPaths(`
+      void twice() {
+        void* block;
+        cudaMalloc(&block, 1);  // expect: leak
+        cudaMalloc(&block, 2);
+        cudaFree(block);
+      }
+      void rounds(int count) {
+        cudaEvent_t mark;
+        for (int i = 0; i < count; ++i) cudaEventCreate(&mark);  // expect: leak
+        cudaEventDestroy(mark);
+      }`));
+
+  it("reports an early return on which nothing failed", () =>
+    expectPaths(`
+      void scale(int count) {
+        float* scratch;
+        OR_EXIT(cudaMalloc(&scratch, 64));  // expect: leak
+        if (count == 0) return;
+        cudaFree(scratch);
+      }`));
+
+  it("tells the constant elements of an array apart", () =>
+    expectPaths(`
+      void pair() {
+        cudaEvent_t marks[2];
+        cudaEventCreate(&marks[0]);
+        cudaEventCreate(&marks[1]);  // expect: leak
+        cudaEventDestroy(marks[0]);
+      }`));
+
+  it("is quiet when the handle is returned, stored or handed out", () =>
+    expectPaths(`
+      void* cache;
+      struct Plan { void* table; };
+      void* returned() { void* p; cudaMalloc(&p, 1); return p; }
+      void global() { cudaMalloc(&cache, 1); }
+      void out(void** result) { cudaMalloc(result, 1); }
+      void reference(void*& result) { cudaMalloc(&result, 1); }
+      Plan inside() { Plan plan; cudaMalloc(&plan.table, 1); return plan; }
+      void listed(std::vector<void*>& all) { void* p; cudaMalloc(&p, 1); all.push_back(p); }
+      std::pair<void*, int> paired() { void* p; cudaMalloc(&p, 1); return {p, 1}; }
+      void once() { static void* p = nullptr; if (!p) cudaMalloc(&p, 1); }`));
+
+  it("is quiet when the process ends or the device is reset", () =>
+    expectPaths(`
+      [[noreturn]] void fatal();
+      void ends() { void* p; cudaMalloc(&p, 1); std::exit(0); }
+      void dies() { void* p; cudaMalloc(&p, 1); fatal(); }
+      void resets() { void* p; cudaMalloc(&p, 1); cudaDeviceReset(); }`));
+
+  it("takes kernels and libraries to borrow, even the handle's address", () =>
+    expectPaths(`
+      void launch(void* kernel) {
+        float *left, *right;
+        cudaMalloc(&left, 4);   // expect: leak
+        cudaMalloc(&right, 4);  // expect: leak
+        add<float, 2> << <1, 32>> >(left);
+        void* arguments[] = {&right};
+        cudaLaunchKernel(kernel, 1, 32, arguments, 0, 0);
+      }`));
+
+  it("takes a function out of sight to keep a handle, unless the caller releases it afterwards", () =>
+    expectPaths(`
+      void given() { void* p; cudaMalloc(&p, 1); adopt(p); }
+      void givenOrFreed(bool share) { void* p; cudaMalloc(&p, 1); if (share) adopt(p); else cudaFree(p); }
+      bool givenIfAccepted() { void* p; cudaMalloc(&p, 1); if (!adopt(p)) { cudaFree(p); return false; } return true; }
+      void lent(bool quick) {
+        void* p;
+        cudaMalloc(&p, 1);  // expect: leak
+        inspect(p);
+        if (quick) return;
+        cudaFree(p);
+      }`));
+
+  it("knows that mapping does not consume a handle, and that each retain owes a release", () =>
+    expectPaths(`
+      void grow(CUdeviceptr base) {
+        CUmemGenericAllocationHandle chunk;
+        cuMemCreate(&chunk, 64, nullptr, 0);  // expect: leak
+        cuMemMap(base, 64, 0, chunk, 0);
+      }
+      void peek(void* address) {
+        CUmemGenericAllocationHandle chunk;
+        cuMemRetainAllocationHandle(&chunk, address);  // expect: leak
+      }`));
+
+  it("is quiet about a mapped handle that is found again by its address", () =>
+    expectPaths(`
+      CUdeviceptr make() {
+        CUmemGenericAllocationHandle chunk;
+        CUdeviceptr base;
+        cuMemCreate(&chunk, 64, nullptr, 0);
+        cuMemAddressReserve(&base, 64, 0, 0, 0);
+        cuMemMap(base, 64, 0, chunk, 0);
+        return base;
+      }
+      void unmake(void* base) {
+        CUmemGenericAllocationHandle chunk;
+        cuMemRetainAllocationHandle(&chunk, base);
+        cuMemRelease(chunk);
+        cuMemRelease(chunk);
+      }`));
+
+  it("is only info in main, where failures are not reported", async () => {
+    const findings = await checkSources({
+      "main.cu": `int main() {
+        void *lost, *freed;
+        cudaMalloc(&lost, 1);
+        cudaMalloc(&freed, 1);
+        if (cudaDeviceSynchronize() != cudaSuccess) return 1;
+        cudaFree(freed);
+      }`,
+    });
+    const leaks = findings.filter(({ rule }) => rule.startsWith("leak"));
+    expect(leaks).toMatchObject([{ rule: "leak", severity: "info", symbol: "lost" }]);
+  });
+
+  it("does not read device code", () =>
+    expectPaths(`__global__ void kernel() { cudaStream_t s; cudaStreamCreateWithFlags(&s, 1); }`));
+});

@@ -1,0 +1,82 @@
+import { describe, it } from "vitest";
+import { expectPaths } from "../../test/support/leak-rules";
+
+describe("state-not-restored", () => {
+  it.each([
+    ["the device", "int old; cudaGetDevice(&old); cudaSetDevice(1);", "cudaSetDevice(old);"],
+    ["the context", "CUcontext old; cuCtxGetCurrent(&old); cuCtxSetCurrent(other);", "cuCtxSetCurrent(old);"],
+    ["the context stack", "cuCtxPushCurrent(other);", "cuCtxPopCurrent(nullptr);"],
+    ["a capture", "cudaStreamBeginCapture(stream, mode);", "cudaStreamEndCapture(stream, graph);"],
+    [
+      "the capture mode",
+      "auto m = mode; cudaThreadExchangeStreamCaptureMode(&m);",
+      "cudaThreadExchangeStreamCaptureMode(&m);",
+    ],
+    ["an NCCL group", "ncclGroupStart();", "ncclGroupEnd();"],
+    [
+      "a handle's stream",
+      "cudaStream_t old; cublasGetStream(blas, &old); cublasSetStream(blas, stream);",
+      "cublasSetStream(blas, old);",
+    ],
+  ])("follows %s", (_, change, restore) =>
+    expectPaths(`
+      void skips() { ${change} OR_THROW(cudaMemset(0, 0, 0)); ${restore} }  // expect: state-not-restored
+      void always() { ${change} OR_LOG(cudaMemset(0, 0, 0)); ${restore} }
+      void forGood() { ${change} OR_THROW(cudaMemset(0, 0, 0)); }`),
+  );
+
+  it("reports an early return, but not a restore that the caller may decline", () =>
+    expectPaths(`
+      void early(bool idle) {
+        int old;
+        cudaGetDevice(&old);
+        cudaSetDevice(1);  // expect: state-not-restored
+        if (idle) return;
+        cudaSetDevice(old);
+      }
+      void optional(bool restore) { int old; cudaGetDevice(&old); cudaSetDevice(1); if (restore) cudaSetDevice(old); }`));
+
+  it("is quiet when the change itself fails, or changes nothing", () =>
+    expectPaths(`
+      void visit(int device) {
+        int old;
+        OR_THROW(cudaGetDevice(&old));
+        OR_THROW(cudaSetDevice(device));
+        cudaError_t status = cudaDeviceSynchronize();
+        if (old != device) OR_THROW(cudaSetDevice(old));
+        OR_THROW(status);
+      }`));
+
+  it("follows wrappers, and is quiet under a guard", () =>
+    expectPaths(`
+      int current() { int device; cudaGetDevice(&device); return device; }
+      void select(int device) { if (device != current()) OR_EXIT(cudaSetDevice(device)); }
+      struct OnDevice { int old; OnDevice(int device) : old(current()) { select(device); } ~OnDevice() { select(old); } };
+      void wrapped() {
+        int old = current();
+        select(1);  // expect: state-not-restored
+        OR_THROW(cudaDeviceSynchronize());
+        select(old);
+      }
+      void guarded() { OnDevice scope(1); OR_THROW(cudaDeviceSynchronize()); }`));
+
+  it("reports what only a skipped destructor restores, even through an unknown function", () =>
+    expectPaths(`
+      struct Pinned {
+        Pinned() {
+          cudaGetDevice(&old_);
+          cudaSetDevice(1);  // expect: state-not-restored
+          OR_THROW(cudaDeviceSynchronize());
+        }
+        ~Pinned() { cudaSetDevice(old_); }
+        int old_;
+      };
+      struct Muted {
+        Muted() {
+          exchange_volume(0, &old_);  // expect: state-not-restored
+          OR_THROW(cudaDeviceSynchronize());
+        }
+        ~Muted() { exchange_volume(old_, nullptr); }
+        int old_;
+      };`));
+});
