@@ -21,7 +21,7 @@ export const CUDA_TEXT =
 function opens(name: string): boolean {
   const api = listedFunction(name);
   if (!api || isHostLibrary(api.library)) return false;
-  return api.acquires.length > 0 || api.bracket?.role === "open" || api.setting !== undefined;
+  return api.acquires.length > 0 || api.bracket?.role === "open" || (api.setting !== undefined && api.setting.role !== "get");
 }
 
 function closes(name: string): boolean {
@@ -32,8 +32,8 @@ function closes(name: string): boolean {
 
 /** How many macros deep a `throw` is looked for. */
 const MAX_MACRO_DEPTH = 6;
-/** A longer function that names `exit` is no mere way of ending the process. */
-const MAX_FATAL_FUNCTION_LENGTH = 1200;
+/** A longer function that names `exit` or `cudaGetDevice` is no mere wrapper of it. */
+const MAX_WRAPPER_LENGTH = 1200;
 
 /** Tells from names alone which functions can matter, so that the rest are never parsed. */
 export class Relevance {
@@ -85,10 +85,11 @@ export class Relevance {
     this.project.files.outline.get(span.path);
     const names = [...mentions];
     const isAllocator = returnType.indirections > 0 || /alloc/i.test(name);
-    const isShort = span.end - span.start <= MAX_FATAL_FUNCTION_LENGTH;
+    const isShort = span.end - span.start <= MAX_WRAPPER_LENGTH;
     const seen = new Set<string>();
     return {
-      opens: names.some((inner) => this.opensFrom(span.path, inner)),
+      // Loggers read the current device too, so a read counts only in a short function.
+      opens: names.some((inner) => this.opensFrom(span.path, inner) || (isShort && listedFunction(inner)?.setting !== undefined)),
       allocates: isAllocator && names.some((inner) => /alloc|^new$/i.test(inner)),
       closes:
         names.some(this.leadsToClosing) ||
