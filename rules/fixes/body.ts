@@ -6,6 +6,7 @@ import { lex, type Token } from "../../analysis/syntax/lexer";
 import type { SyntaxNode } from "../../analysis/syntax/parser";
 import type { FunctionFacts, Move } from "../../analysis/walk/function-facts";
 import type { RuleContext } from "../rule";
+import { calleeOf } from "../story";
 import { refuse } from "./refusal";
 import { covers, encloses, outwardFrom, readStatements, type Statement } from "./statements";
 import { Layout } from "./text/layout";
@@ -35,6 +36,8 @@ export class Body {
   readonly locals: readonly Variable[];
   /** As the text spells them, in every `#if` branch. */
   readonly writtenTokens: readonly Token[];
+  private readonly innermost: (Statement | undefined)[];
+  private readonly namesInUse: ReadonlySet<string>;
   private readonly moves = new Map<Node, readonly Move[] | undefined>();
 
   constructor({ project, facts }: Pick<RuleContext, "project" | "facts">) {
@@ -45,6 +48,9 @@ export class Body {
     this.block = graph.role === "lambda" ? graph.body : (graph.body.children.at(-1) ?? graph.body);
     this.statements = readStatements(graph, this.layout.text);
     this.writtenTokens = lex(this.layout.text, { start, end });
+    this.namesInUse = new Set([...this.writtenTokens, ...this.syntax.tokens].map(({ text }) => text));
+    this.innermost = graph.nodes.map(() => undefined);
+    for (const one of this.statements) this.innermost.fill(one, one.entry.index, one.exit.index + 1);
     const declared = graph.nodes.flatMap(({ instruction }) => {
       if (instruction.kind === "create") return instruction.variable;
       return instruction.kind === "assign" && instruction.target.kind === "variable" ? instruction.target.variable : [];
@@ -64,7 +70,7 @@ export class Body {
   newNames(): Names {
     const { path, start } = this.graph.outline.span;
     return new Names(
-      [...this.writtenTokens, ...this.syntax.tokens].map(({ text }) => text),
+      this.namesInUse,
       [...this.graph.parameters, ...this.locals.filter(({ declaration }) => this.isWritten(declaration))].map(
         ({ name }) => name,
       ),
@@ -86,13 +92,23 @@ export class Body {
 
   /** The innermost statement that gives rise to the node. */
   around(node: Node): Statement | undefined {
-    return this.statements.findLast((statement) => covers(statement, node));
+    return this.innermost[node.index];
   }
 
   /** Like `around`, for a statement that is to be edited. */
   statementOf(node: Node): Statement {
     const statement = this.around(node);
     return statement && statement.form !== "opaque" ? statement : refuse("the statement cannot be edited");
+  }
+
+  /** A check that evaluates its argument twice makes the call again, only to describe its failure. */
+  isRepetition(call: Node): boolean {
+    const isTwin = (node: Node): boolean =>
+      node.span.start === call.span.start &&
+      node.syntax !== call.syntax &&
+      node.instruction.kind === "call" &&
+      calleeOf(node) === calleeOf(call);
+    return this.graph.nodes.slice(0, call.index).some(isTwin);
   }
 
   declarationOf({ declaration }: Variable): Statement | undefined {

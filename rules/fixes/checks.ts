@@ -36,19 +36,24 @@ export function checkAround(body: Body, call: Node): Check | undefined {
 
 /** Whether the macros around an expression put it into the code exactly once, in every build. */
 export function isEvaluatedOnce(body: Body, node: SyntaxNode | undefined): boolean {
-  if (!node || body.syntax.token(node.last).macro) return false;
-  const { spelled, outer } = body.syntax.token(node.last);
-  const copies = body.syntax.tokens.filter((token) => !token.macro && token.spelled.start === spelled.start);
+  if (!node) return false;
+  const { spelled, site, outer } = body.syntax.token(node.last);
+  const copies = body.syntax.tokens.filter(
+    (token) => token.spelled.start === spelled.start && token.site.start === site.start,
+  );
   const statement = body.statements.findLast(({ span }) => span.start <= outer.start && outer.end <= span.end);
-  const above = lex(body.layout.text, { start: statement?.span.start ?? outer.start, end: spelled.start });
+  const above = lex(body.layout.text, {
+    start: statement?.span.start ?? outer.start,
+    end: body.syntax.token(node.first).site.start,
+  });
   const isTrusted = ({ text, start }: Token): boolean => {
     const { macros } = body.project;
-    const { candidates } = macros.choice(spelled.path, text, start);
+    const { candidates } = macros.choice(site.path, text, start);
     const uses = candidates.map(
       ({ body: tokens, parameters }) =>
         tokens.filter((token, at) => token.text === parameters?.[0] && tokens[at - 1]?.text !== "#").length,
     );
-    const isUnknown = (looksLikeMacro(text) || text === "assert") && !macros.lookup(spelled.path, text, start);
+    const isUnknown = (looksLikeMacro(text) || text === "assert") && !macros.lookup(site.path, text, start);
     return !isUnknown && new Set(uses).size <= 1;
   };
   return copies.length === 1 && above.every((token, at) => above[at + 1]?.text !== "(" || isTrusted(token));

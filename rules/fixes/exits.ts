@@ -39,11 +39,32 @@ function leaves(body: Body, debt: Debt, statement: Statement, { from, to }: Move
   return loop !== undefined && !encloses(debt.scope, loop);
 }
 
+const owedByDebt = new WeakMap<Debt, ReadonlyMap<Node, readonly Move[]>>();
+
+/** The moves that start with the debt owed, by their node. */
+function owedMoves(debt: Debt): ReadonlyMap<Node, readonly Move[]> {
+  const known = owedByDebt.get(debt);
+  if (known) return known;
+  const byNode = new Map<Node, Move[]>();
+  for (const move of debt.moves) {
+    if (debt.isOwed(move.before) && !byNode.get(move.from)?.push(move)) byNode.set(move.from, [move]);
+  }
+  owedByDebt.set(debt, byNode);
+  return byNode;
+}
+
+/** Whether one of the nodes uses or pays the debt while it is owed. */
+export function isUsedAt(debt: Debt, nodes: Iterable<Node>): boolean {
+  return [...nodes].some((node) =>
+    owedMoves(debt)
+      .get(node)
+      ?.some((move) => debt.isUsedBy(move)),
+  );
+}
+
 /** Whether anything uses or pays the debt after the node, on the paths on which it is owed. */
 export function isUsedAfter(debt: Debt, start: Node, isFirstStep: (move: Move) => boolean = () => true): boolean {
-  const owed = debt.moves.filter(({ before }) => debt.isOwed(before));
-  const byNode = new Map<Node, Move[]>();
-  for (const move of owed) if (!byNode.get(move.from)?.push(move)) byNode.set(move.from, [move]);
+  const byNode = owedMoves(debt);
   const reached = new Set(byNode.get(start)?.flatMap((move) => (isFirstStep(move) ? move.to : [])));
   for (const node of reached) {
     if (debt.overwrites.includes(node)) continue;
@@ -61,11 +82,11 @@ export function exitsOf(body: Body, debt: Debt): Exit[] {
   if (debt.scope.type !== "compound_statement") refuse("its variable is not declared in a block");
   for (const move of debt.moves) {
     const { from, after } = move;
-    if (exits.has(from) || !debt.isOwed(after)) continue;
+    if (exits.has(from)) continue;
     const statement = body.around(from);
     if (!statement || statement.syntax === debt.scope || !encloses(debt.scope, statement.syntax)) continue;
     const isEnd = from === last?.exit && debt.isDueOnReturn;
-    if (!isEnd && !leaves(body, debt, statement, move)) continue;
+    if ((!isEnd && !leaves(body, debt, statement, move)) || !debt.isOwed(after)) continue;
     // The next round of a loop has a variable of its own.
     const isNextRound = debt.scope !== body.block && from.instruction.kind === "skip";
     const isUsed = isNextRound
@@ -87,7 +108,5 @@ function isUsedWhileLeaving(body: Body, debt: Debt, from: Node): boolean {
   const isCleanup = ({ instruction }: Node): boolean =>
     instruction.kind === "call" && instruction.role === "destructor";
   const cleanups = body.after([from], (node) => !isCleanup(node));
-  return debt.moves.some(
-    (move) => cleanups.has(move.from) && isCleanup(move.from) && debt.isOwed(move.before) && debt.isUsedBy(move),
-  );
+  return isUsedAt(debt, [...cleanups].filter(isCleanup));
 }

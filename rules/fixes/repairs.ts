@@ -1,26 +1,29 @@
 /** The fixes for a function's leaks and unrestored states. They are planned together, so that they fit together. */
+import type { Node } from "../../analysis/flow/graph";
 import type { ChangeFacts, FunctionFacts, ResourceFacts } from "../../analysis/walk/function-facts";
 import type { Fix } from "../finding";
 import { verdictsOf, type Lost } from "../leaks";
 import type { RuleContext } from "../rule";
 import { withoutSuppressed } from "../suppressions";
 import { Body } from "./body";
-import { Course, isRepetition } from "./debts/course";
+import { Course } from "./debts/course";
 import { holdersOf } from "./debts/holder";
 import { memberAt } from "./debts/places";
 import { ResourceDebt } from "./debts/resource-debt";
 import { StateDebt } from "./debts/state-debt";
 import { exitsOf, type Exit } from "./exits";
 import { Deleters } from "./guard/deleters";
-import { guard } from "./guard/guard";
+import { guards } from "./guard/guard";
 import { firstAccepted, refuse, unlessRefused } from "./refusal";
+import { jumpToCleanup } from "./undo/jump";
 import { undoOnExits, type Claim } from "./undo/undo";
 
 type Subject = ResourceFacts | ChangeFacts;
 
 interface Candidate {
   readonly claim: Claim;
-  readonly guard: Fix | undefined;
+  readonly jump?: Fix;
+  readonly guards: readonly Fix[];
   /** The fix that pays this debt alone. */
   readonly undo: Fix | undefined;
   /** `alone`: the missing release, which no other finding's fix should add along with its own. */
@@ -33,13 +36,26 @@ const RULE_OF: Readonly<Record<Lost["kind"], string>> = {
   onError: "leak-on-error",
 };
 
+/** In a function with labels, more returning checks than this are better served by a guard than by splitting each. */
+const MAX_SPLIT_CHECKS = 1;
+
 const plans = new WeakMap<FunctionFacts, ReadonlyMap<Subject, readonly Fix[]>>();
 
 /** The alternatives for one finding, best first. */
 export function repairsFor(context: RuleContext, subject: Subject): readonly Fix[] {
   const plan = plans.get(context.facts) ?? new Planner(context).plan();
   plans.set(context.facts, plan);
-  return plan.get(subject) ?? [];
+  // A check that evaluates its argument twice puts one call into the graph twice, and either may be the one reported.
+  return plan.get(subject) ?? [...plan].find(([other]) => isSameCall(other, subject))?.[1] ?? [];
+}
+
+function callOf(subject: Subject): Node {
+  return "acquired" in subject ? subject.acquired.node : subject.change.node;
+}
+
+function isSameCall(one: Subject, other: Subject): boolean {
+  const symbolOf = (subject: Subject): string => ("acquired" in subject ? subject.acquired.symbol : "");
+  return callOf(one).span.start === callOf(other).span.start && symbolOf(one) === symbolOf(other);
 }
 
 function isHidden({ kind }: Exit): boolean {
@@ -82,22 +98,22 @@ class Planner {
     return new Map(
       [...candidates].map(([subject, candidate]) => {
         const undo = joint.get(candidate) ?? candidate.undo;
-        const fixes = candidate.prefers === "guard" ? [candidate.guard, undo] : [undo, candidate.guard];
-        return [subject, fixes.filter((fix) => fix !== undefined)];
+        const fixes = candidate.prefers === "guard" ? [...candidate.guards, undo] : [undo, ...candidate.guards];
+        return [subject, [candidate.jump, ...fixes].filter((fix) => fix !== undefined)];
       }),
     );
   }
 
   /** A silenced finding may be a false alarm, so no other finding's fix takes it along. */
   private isSuppressed(rule: string, subject: Subject): boolean {
-    const { span } = "acquired" in subject ? subject.acquired.node : subject.change.node;
+    const { span } = callOf(subject);
     const finding = { rule, span, severity: "warning", symbol: "", message: "", trace: [], fixes: [] } as const;
     return withoutSuppressed(this.context.text, [finding]).length === 0;
   }
 
   private forLoss({ resource, kind }: Lost): Candidate {
     const { body } = this;
-    if (isRepetition(body, resource)) refuse("only a repeated call acquires it");
+    if (body.isRepetition(resource.acquired.node)) refuse("only a repeated call acquires it");
     const holders = holdersOf(body, resource.acquired, body.movesAround(resource.acquired.node));
     return firstAccepted(holders, (holder) => {
       const isMember =
@@ -107,25 +123,30 @@ class Planner {
         kind === "always",
       );
       const all = exitsOf(body, debt);
-      const guarded = unlessRefused(() => guard(debt, all, this.names, this.deleters));
+      const guarded = unlessRefused(() => guards(debt, all, this.names, this.deleters)) ?? [];
+      const jump = unlessRefused(() => jumpToCleanup(body, debt, all));
       // The exits that only a failure takes are left to the next round, where they are planned with their like.
-      const exits = kind === "always" ? all.filter((exit) => !isHidden(exit)) : all;
-      const claim = { debt, exits };
+      const hidden = all.filter(isHidden);
+      const claim = { debt, exits: kind === "always" ? all.filter((exit) => !hidden.includes(exit)) : all };
       const isOrdered = resource.acquired.kind.representation !== "memory" || resource.acquired.call.via === "subject";
       const undo = unlessRefused(() => undoOnExits(body, [claim], isOrdered));
-      if (!guarded && !undo) refuse("neither a guard nor a release fits");
-      const isByHand = !all.some(isHidden) && (kind === "always" || this.cleansUpByHand(debt));
-      const prefersGuard = guarded !== undefined && (!undo || !(isByHand || body.hasLabels));
-      return { claim, guard: guarded, undo, prefers: prefersGuard ? "guard" : kind === "always" ? "alone" : "undo" };
+      if (guarded.length === 0 && !undo && !jump) refuse("neither a guard nor a release fits");
+      // Where other exits release it by hand, the one that forgets should do as they do.
+      const isByHand = hidden.length === 0 ? kind === "always" || debt.course.endings.size > 1 : false;
+      const suitsLabels = body.hasLabels && hidden.length <= MAX_SPLIT_CHECKS;
+      const prefersGuard = guarded.length > 0 && (!undo || !(isByHand || suitsLabels));
+      return {
+        claim,
+        jump,
+        guards: guarded,
+        undo,
+        prefers: prefersGuard ? "guard" : kind === "always" ? "alone" : "undo",
+      };
     });
   }
 
-  /** Other exits release it, so the one that forgets should do as they do. */
-  private cleansUpByHand({ course }: ResourceDebt): boolean {
-    return course.endings.size > 1;
-  }
-
   private forChange(change: ChangeFacts): Candidate {
+    if (this.body.isRepetition(change.change.node)) refuse("only a repeated call changes it");
     const debt = new StateDebt(this.body, change);
     // A return that the finding does not blame leaves the state in force on purpose.
     const isBlamed = ({ node, kind }: Exit): boolean =>
@@ -135,13 +156,13 @@ class Planner {
         steps.some((step) => step.node === node || (kind === "end" && step.kind === "ends")),
       );
     const claim = { debt, exits: exitsOf(this.body, debt).filter(isBlamed) };
-    return { claim, guard: undefined, undo: undoOnExits(this.body, [claim], true), prefers: "undo" };
+    return { claim, guards: [], undo: undoOnExits(this.body, [claim], true), prefers: "undo" };
   }
 
   /** The one fix of all that are undone on the way out and are equally safe. */
   private join(isSafe: boolean): [Candidate, Fix][] {
     const members = [...new Set(this.candidates.values())].filter(
-      ({ prefers, undo, claim }) => prefers === "undo" && undo && claim.debt.isSafe === isSafe,
+      ({ prefers, undo, jump, claim }) => prefers === "undo" && !jump && undo && claim.debt.isSafe === isSafe,
     );
     const fix =
       members.length > 1

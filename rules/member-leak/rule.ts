@@ -1,7 +1,10 @@
 import { acquisitionTrace, subjectOf, verdictsOf, type Forgotten } from "../leaks";
 import type { Report, Rule, RuleContext } from "../rule";
+import { releaseInTeardown } from "./fix";
 
-function report(context: RuleContext, { resource: { acquired }, owner, field, teardown }: Forgotten): Report {
+function report(context: RuleContext, forgotten: Forgotten): Report {
+  const { resource, owner, field, teardown } = forgotten;
+  const { acquired } = resource;
   const reason = teardown ? `${teardown.name} does not release it` : `${owner.name} has no destructor that releases it`;
   const where = { span: teardown?.nameSpan ?? owner.nameSpan, message: reason.replace(/it$/, `\`${field}\``) };
   return {
@@ -9,7 +12,7 @@ function report(context: RuleContext, { resource: { acquired }, owner, field, te
     symbol: field,
     message: `${subjectOf({ ...acquired, symbol: field })} is never released: ${reason}`,
     trace: [...acquisitionTrace(context, acquired), where],
-    fixes: [],
+    fixes: releaseInTeardown(context, forgotten),
   };
 }
 

@@ -5,10 +5,10 @@ import { type Behaviour, leakingLines, type Program } from "./program";
 type Files = Record<string, string>;
 
 export type CheckSources = (files: Files) => Promise<readonly { rule: string; path: string; line: number }[]>;
-export type FixSources = (files: Files, options: { unsafe: boolean }) => Promise<Files>;
+export type FixSources = (files: Files, options: { unsafe: boolean; rules?: readonly string[] }) => Promise<Files>;
 
 /** The rules that a run can confirm. All are anchored on the call that acquires, or changes the state. */
-const JUDGED_RULES = new Set(["leak", "leak-on-error", "constructor-leak", "member-leak", "state-not-restored"]);
+export const JUDGED_RULES = ["leak", "leak-on-error", "constructor-leak", "member-leak", "state-not-restored"];
 
 /** A line of a case's original file. */
 export interface Site {
@@ -44,7 +44,7 @@ export async function judgeVerdicts(
   before: ReadonlyMap<string, Behaviour>,
   checkSources: CheckSources,
 ): Promise<VerdictJudgement> {
-  const findings = (await checkSources({ ...program.files })).filter(({ rule }) => JUDGED_RULES.has(rule));
+  const findings = (await checkSources({ ...program.files })).filter(({ rule }) => JUDGED_RULES.includes(rule));
   const sites = program.cases.flatMap(({ path }) => {
     const runs = runsOf(before, path);
     const leaking = leakingLines(runs);
@@ -71,7 +71,10 @@ export async function judgeFixes(
   fixSources: FixSources,
   options: { unsafe: boolean },
 ): Promise<FixJudgement> {
-  const fixedFiles = { ...program.files, ...(await fixSources({ ...program.files }, options)) };
+  const fixedFiles = {
+    ...program.files,
+    ...(await fixSources({ ...program.files }, { ...options, rules: JUDGED_RULES })),
+  };
   const after = await observe({ cases: program.cases, files: fixedFiles });
   const remaining: Site[] = [];
   const brokenBuilds: Complaint[] = [];

@@ -58,7 +58,8 @@ export class MemoryProject {
     });
   }
 
-  fixed(unsafe: boolean): Record<string, string> {
+  /** With the fixes of the given rules, or else of all. */
+  fixed(unsafe: boolean, rules?: readonly string[]): Record<string, string> {
     const substitute = (path: string, text: string): (() => void) => {
       const before = this.texts.get(path);
       this.write(path, text);
@@ -71,7 +72,7 @@ export class MemoryProject {
         substitute,
         syntaxErrorCount: (text) => syntaxErrorCount(this.project, text),
       },
-      { findings: () => this.findings(), unsafe },
+      { findings: () => this.findings().filter(({ rule }) => rules?.includes(rule) ?? true), unsafe },
     );
     if (refused[0]) throw new Error(`${refused[0].path} was not fixed because ${refused[0].reason}`);
     const texts = new Map([...this.texts, ...changes.map(({ path, after }) => [path, after] as const)]);
@@ -83,6 +84,9 @@ export async function checkSources(files: Sources): Promise<PlacedFinding[]> {
   return (await MemoryProject.open(files)).findings();
 }
 
-export async function fixSources(files: Sources, { unsafe }: { unsafe: boolean }): Promise<Record<string, string>> {
-  return (await MemoryProject.open(files)).fixed(unsafe);
+export async function fixSources(
+  files: Sources,
+  { unsafe, rules }: { unsafe: boolean; rules?: readonly string[] },
+): Promise<Record<string, string>> {
+  return (await MemoryProject.open(files)).fixed(unsafe, rules);
 }

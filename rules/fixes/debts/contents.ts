@@ -2,11 +2,10 @@
  * What a holder may contain at each node, over every path of the graph. The walk is more exact, but leaves out paths
  * that no finding needs; a release that a fix adds runs on those too.
  */
-import type { Node, Place } from "../../../analysis/flow/graph";
-import { lex } from "../../../analysis/syntax/lexer";
-import { waysOn, type Body } from "../body";
+import type { Node } from "../../../analysis/flow/graph";
+import { waysOn } from "../body";
 import type { Course } from "./course";
-import { declaredType } from "./holder";
+import { declarationOfMember, isFilledWithNull, startsEmpty } from "./initial";
 import { isRelease, keyOf, mayLeadTo, memberAt, valuesOf, writtenBy } from "./places";
 
 export const UNSET = 1;
@@ -18,26 +17,6 @@ const ALL = 15;
 /** The upper bits tell what it contains instead if the acquisition failed. */
 const IF_FAILED = 4;
 
-const NULL_INITIALIZER = /^(?:=?(?:\{(?:0|NULL|nullptr)?\}|\((?:0|NULL|nullptr)?\))|=(?:0|NULL|nullptr))$/;
-
-/** What a member contains before the constructor's initializers run. */
-export function initialContents(body: Body, member: string): number {
-  const { owner } = body.graph;
-  const field = owner?.fields.find(({ name }) => name === member);
-  if (!owner || !field) return FOREIGN;
-  if (!field.hasInitializer) return UNSET;
-  const words = lex(body.project.files.text.get(owner.body.path) ?? "", owner.body).map(({ text }) => text);
-  let depth = 0;
-  const declaration = words.findIndex((word, at) => {
-    depth += Number(word === "{" || word === "(") - Number(word === "}" || word === ")");
-    // A constructor's initializer list names the member at this depth too.
-    return depth === 1 && word === member && !/^[:,]$/.test(words[at - 1] ?? "");
-  });
-  const rest = words.slice(declaration + 1).join("");
-  const initializer = /^(?:\[[^\]]*\])?([^;,]*)/.exec(rest)?.[1] ?? "";
-  return declaration >= 0 && NULL_INITIALIZER.test(initializer) ? NULL : FOREIGN;
-}
-
 export class Contents {
   private readonly before: Uint8Array;
   private readonly baseReleases: ReadonlySet<Node>;
@@ -46,7 +25,10 @@ export class Contents {
     const { graph, facts } = course.body;
     const reachesHolder = (node: Node): boolean =>
       valuesOf(node.instruction).some(
-        (value) => value.kind === "read" && !course.isHolder(value) && mayLeadTo(keyOf(value.place), course.holder.key),
+        (value) =>
+          value.kind === "read" &&
+          (!course.isHolder(value) || (course.acquired.call.via === "subject" && !course.endings.has(node))) &&
+          mayLeadTo(keyOf(value.place), course.holder.key),
       );
     const releases = [...graph.nodes.filter(isRelease), ...facts.resources.flatMap(({ settledAt }) => [...settledAt])];
     this.baseReleases = new Set(releases.filter(reachesHolder));
@@ -91,8 +73,9 @@ export class Contents {
     const place = holder.isElement ? holder.container?.place : holder.place;
     const member = place && body.graph.role === "constructor" && !body.graph.delegates ? memberAt(place) : undefined;
     if (!place || member === undefined) return FOREIGN;
-    const contents = initialContents(body, member);
-    return contents === UNSET && startsEmpty(body, place) ? NULL : contents;
+    const { initializer } = (body.graph.owner && declarationOfMember(body.project, body.graph.owner, member)) ?? {};
+    if (initializer === "none") return startsEmpty(body, place) ? NULL : UNSET;
+    return initializer === "null" ? NULL : FOREIGN;
   }
 
   private after(node: Node): number {
@@ -128,21 +111,4 @@ export class Contents {
     const moves = course.moves.filter(({ from, before }) => from === node && course.isOwed(before));
     return moves.length > 0 && moves.every(({ after }) => course.isOwed(after));
   }
-}
-
-function startsEmpty(body: Body, place: Place): boolean {
-  const type = declaredType(body, place);
-  return type?.indirections === 0 && /^(?:vector|deque|list)$/.test(type.name.at(-1) ?? "");
-}
-
-/** `a[4] = {}`, `v(n)`, `v(n, nullptr)`, `new T[n]()`, `calloc(…)`. */
-function isFilledWithNull(body: Body, { syntax, instruction }: Node): boolean {
-  if (!syntax || instruction.kind !== "assign") return false;
-  const text = body.syntax.tokensOf(syntax).reduce((all, token) => all + token.text, "");
-  if (/(?:\{(?:0|NULL|nullptr)?\}|\]\(\))$|[=)(]calloc\(/.test(text)) return true;
-  if (!startsEmpty(body, instruction.target)) return false;
-  const list = syntax.children.at(-1);
-  const count = /^(?:argument|parameter)_list$/.test(list?.type ?? "") ? (list?.children.length ?? 0) : Infinity;
-  const isSize = /^\(?[\w.>-]*(?:size\(\)|count|num|n|\d)[\w*+]*\)?$/i.test(text.slice(text.indexOf("(")));
-  return (count === 1 && isSize) || (count === 2 && /,(?:0|NULL|nullptr)\)$/.test(text));
 }

@@ -4,7 +4,7 @@ import type { SyntaxNode } from "../../../analysis/syntax/parser";
 import { RELEASING_NAME } from "../../../analysis/walk/call";
 import type { Context } from "../../../analysis/walk/context";
 import type { Move, ResourceFacts } from "../../../analysis/walk/function-facts";
-import { evaluate } from "../../../analysis/walk/memory";
+import { evaluate, locate } from "../../../analysis/walk/memory";
 import { reachableFrom, Survivors } from "../../../analysis/walk/reach";
 import type { Acquired, Resource, State } from "../../../analysis/walk/state";
 import { pointersIn, type Term } from "../../../analysis/walk/terms";
@@ -26,6 +26,7 @@ export class Course {
   readonly endings = new Set<Node>();
   readonly overwrites: readonly Node[];
   private readonly owedIn = new Map<State, Resource[]>();
+  private readonly locations: readonly string[];
   private readonly context: Context;
   private readonly keptBy: ReadonlySet<Node>;
 
@@ -39,9 +40,11 @@ export class Course {
     this.acquired = resource.acquired;
     this.context = createContext(body.graph, body.project.knowledge, { exit: () => undefined }, { forSummary: false });
     const siblings = siblingsOf(body, resource, holder);
-    this.resources = [...siblings.keys()].filter((other) => !isRepetition(body, other));
+    this.resources = [...siblings.keys()].filter((other) => !body.isRepetition(other.acquired.node));
     this.fills = new Set(siblings.values());
     this.moves = this.resources.flatMap(({ acquired }) => body.movesAround(acquired.node));
+    const filled = this.moves.flatMap(({ from, after }) => (this.fills.has(from) ? locate(after, holder.place) : []));
+    this.locations = [...new Set(filled.flatMap(({ key, weak }) => (weak && !holder.isElement ? [] : key)))];
     const blocks = holder.variables.flatMap(({ declaration, role }) =>
       role === "local" && declaration?.parent && encloses(body.block, declaration) ? declaration.parent : [],
     );
@@ -58,7 +61,9 @@ export class Course {
   heldIn(state: State): Resource[] {
     const own = state.held().filter(({ acquired }) => this.resources.some((one) => one.acquired.id === acquired.id));
     if (own.length === 0 || this.acquired.call.via === "subject") return own;
-    const keys = pointersIn(this.valueIn(state)).map(({ key }) => key);
+    // The walk forgets a variable that is never read again, but not what its fields and elements hold.
+    const stored = this.locations.flatMap((key) => state.cells.get(key)?.value ?? []);
+    const keys = [this.valueIn(state), ...stored].flatMap(pointersIn).map(({ key }) => key);
     return own.filter(({ handle }) => keys.includes(handle.key));
   }
 
@@ -74,6 +79,8 @@ export class Course {
 
   isUsedBy({ from, before }: Move): boolean {
     if (this.endings.has(from)) return true;
+    // Releasing the array or struct that holds it, or the memory that it is a registration of, comes after.
+    if (from.instruction.kind === "skip" || (isRelease(from) && valuesOf(from.instruction).length === 1)) return false;
     const terms = valuesOf(from.instruction).map((value) => evaluate(before, value));
     const reached = [...terms.map(({ key }) => key), ...reachableFrom(before, terms).keys()];
     return this.heldIn(before).some(({ handle }) => reached.some((key) => key.includes(handle.key)));
@@ -146,19 +153,6 @@ export class Course {
       if (isCopied || RELEASING_NAME.test(callee)) refuse("code that was not read may release it");
     });
   }
-}
-
-/** A check that evaluates its argument twice makes the call again, only to describe its failure. */
-export function isRepetition({ graph }: Body, { acquired: { node } }: ResourceFacts): boolean {
-  return graph.nodes.some(
-    ({ instruction, span, index, syntax }) =>
-      instruction.kind === "call" &&
-      index < node.index &&
-      span.start === node.span.start &&
-      syntax !== node.syntax &&
-      node.instruction.kind === "call" &&
-      instruction.name === node.instruction.name,
-  );
 }
 
 /** With the node by which each fills the holder. */

@@ -62,6 +62,36 @@ function pointedToBy(body: Body, value: Value, fill: Node, syntax: SyntaxNode | 
   return holderAt(body, { kind: "pointee", pointer: array, indexed: true, slot }, text, fill);
 }
 
+/** `plan.buffer`, after `prepare(&plan)`. */
+function fieldFilledBy(body: Body, fill: Node, argument: Value, name: string): Holder {
+  if (argument.kind !== "address" && argument.kind !== "read") return refuse("a callee chose its place");
+  const { symbols, files } = body.project;
+  const declared = declaredType(body, argument.place);
+  const { type, outline } =
+    (declared && symbols.resolve(declared, { path: body.layout.path, scope: body.graph.outline.scope })) ?? {};
+  const field = outline && symbols.field(outline, name);
+  const text =
+    outline && files.text.get(outline.body.path)?.slice(Math.max(0, outline.nameSpan.start - 8), outline.body.end);
+  const isOpen = text !== undefined && !/\b(?:class|private|protected)\b/.test(text);
+  if (
+    !field ||
+    !isOpen ||
+    field.declared.type.isArray ||
+    field.declared.type.indirections > 1 ||
+    !type ||
+    type.isArray ||
+    type.indirections > 1
+  )
+    refuse("a callee chose its place");
+  const place: Place = { kind: "field", object: { kind: "read", place: argument.place }, name, owner: field.owner };
+  return holderAt(
+    body,
+    place,
+    `${spell(sourceOf(body), argument.syntax)}${type.indirections > 0 ? "->" : "."}${name}`,
+    fill,
+  );
+}
+
 /** Where the acquiring call itself puts the handle. Undefined if it returns it. */
 function givenTo(
   body: Body,
@@ -69,6 +99,7 @@ function givenTo(
 ): Holder | undefined {
   if (node.instruction.kind !== "call") return undefined;
   const { receiver, callee, arguments: values } = node.instruction;
+  if (isPlacedByCallee && argument) return fieldFilledBy(body, node, argument, symbol);
   if (isPlacedByCallee) {
     const { owner } = body.graph;
     const field = owner && body.project.symbols.field(owner, symbol);
@@ -80,7 +111,10 @@ function givenTo(
   if (!argument) return undefined;
   if (call.via === "outArray") refuse("one call acquires several");
   const at = values.indexOf(argument);
-  const isByReference = callee.kind === "project" && callee.candidates[0]?.parameters[at]?.type.isReference;
+  const isByReference =
+    argument.kind === "read" &&
+    callee.kind === "project" &&
+    callee.candidates.every(({ parameters }) => parameters[at]?.type.isReference);
   if (isByReference || (call.via === "subject" && !call.byAddress)) {
     if (argument.kind !== "read") refuse("its place has no name");
     return holderAt(body, argument.place, spell(sourceOf(body), argument.syntax), node);

@@ -1,5 +1,6 @@
 /** What the graph's values and places name, compared without a walk. */
 import type { Instruction, Node, Place, Value, Variable } from "../../../analysis/flow/graph";
+import { RELEASING_NAME } from "../../../analysis/walk/call";
 
 /** Equal for two spellings of one place. An index that is no constant shows as `[]`. */
 export function keyOf(place: Place): string {
@@ -67,6 +68,11 @@ export function writtenBy({ instruction }: Node): Place[] {
 export function isRelease({ instruction }: Node): boolean {
   if (instruction.kind !== "call" || instruction.callee.kind !== "api") return false;
   return instruction.callee.api.releases.length > 0 || instruction.callee.api.isTeardown === true;
+}
+
+/** Also a call of the project's that is named like one. */
+export function looksLikeRelease(node: Node): boolean {
+  return isRelease(node) || (node.instruction.kind === "call" && RELEASING_NAME.test(node.instruction.name));
 }
 
 /** The member of `this` that the place is. */

@@ -1,13 +1,15 @@
 /** The call that releases a resource, spelled as this project spells it. */
 import { isHostMemory, listedFunction } from "../../../analysis/catalog/lookup";
-import type { Release } from "../../../analysis/catalog/types";
+import type { Release, ResourceKind } from "../../../analysis/catalog/types";
 import type { Graph, Node, Value, Variable } from "../../../analysis/flow/graph";
+import { apiOf } from "../../../analysis/flow/search";
 import type { Project } from "../../../analysis/project/project";
 import type { FunctionOutline } from "../../../analysis/syntax/outline-types";
 import { RELEASING_NAME } from "../../../analysis/walk/call";
 import type { Acquired } from "../../../analysis/walk/state";
 import type { Body } from "../body";
 import { firstAccepted, refuse, unlessRefused } from "../refusal";
+import type { Layout } from "../text/layout";
 import { wordsOf } from "../text/names";
 import type { Course } from "./course";
 import { declaredType } from "./holder";
@@ -37,6 +39,11 @@ export function canThrow(project: Project, outline: FunctionOutline, depth = THR
     if (instruction.kind !== "call" || instruction.callee.kind !== "project") return instruction.kind === "throw";
     return depth > 0 && instruction.callee.candidates.some((callee) => canThrow(project, callee, depth - 1));
   });
+}
+
+export function releasesKind(project: Project, outline: FunctionOutline, { id }: ResourceKind): boolean {
+  const effects = project.knowledge.summary(outline)?.outcomes.flatMap((outcome) => outcome.effects) ?? [];
+  return effects.some(({ kind, fits }) => kind === "released" && fits?.includes(id));
 }
 
 function assemble(
@@ -133,23 +140,50 @@ function spelledLike(body: Body, { node, call, through }: Acquired, release: str
   return isKnown ? name : refuse("the project does not load the release function");
 }
 
-/** Whether a wrapper does nothing to the handle that its library's own release would leave undone. */
-function isThinWrapper({ project }: Body, { node, inner, kind }: Acquired): boolean {
+/** Whether the file can call a library's function: it includes the library's header, or calls that library already. */
+export function isDeclaredIn({ files }: Project, path: string, name: string): boolean {
+  const library = listedFunction(name)?.library;
+  if (!library) return false;
+  const includesHeader = (file: string): boolean =>
+    files.directives.get(file).includes.some(({ target, depth }) => library.headers.includes(target) && depth <= 1);
+  const callsLibrary = ({ unusual, mentions }: FunctionOutline): boolean =>
+    !unusual && [...mentions].some((other) => listedFunction(other)?.library === library);
+  return (
+    library.headers.length === 0 ||
+    files.outline.get(path).functions.some(callsLibrary) ||
+    [...files.included.get(path)].some(includesHeader)
+  );
+}
+
+/** A handle has one release. Memory may come from one of several allocators, so there the wrapper must plainly call one. */
+function isThinWrapper({ project, layout }: Body, { node, inner, kind, call }: Acquired, release: string): boolean {
   const callee = node.instruction.kind === "call" ? node.instruction.callee : undefined;
-  const graphs = callee?.kind === "project" ? callee.candidates.map((outline) => project.graph(outline)) : [];
-  const acquiresOnly = (graph: Graph | undefined): boolean =>
-    graph?.nodes.every(({ instruction }) => {
-      if (instruction.kind !== "call" || instruction.callee.kind !== "api") return true;
-      return instruction.callee.api.acquires.every((other) => other.kind === kind);
-    }) ?? false;
-  return graphs.every(acquiresOnly) && listedFunction(inner?.[0]?.name ?? "") !== undefined;
+  const outlines = callee?.kind === "project" ? callee.candidates : [];
+  const isInline = outlines.some(({ span }) => project.files.included.get(layout.path).has(span.path));
+  if (!isInline && !isDeclaredIn(project, layout.path, release)) return false;
+  if (inner?.[0]?.name !== call.name) return false;
+  // A project that loads the driver at run time does not link against it.
+  if (
+    outlines.some((outline) =>
+      project
+        .graph(outline)
+        ?.syntax.tokens.some(({ text }) => text !== call.name && listedFunction(text)?.name === call.name),
+    )
+  )
+    return false;
+  const allocates = (outline: FunctionOutline): ResourceKind[] =>
+    (project.graph(outline)?.nodes ?? []).flatMap((one) => apiOf(one)?.acquires.map((other) => other.kind) ?? []);
+  return (
+    kind.representation !== "memory" ||
+    outlines.flatMap(allocates).every((other) => other === kind || other.representation !== "memory")
+  );
 }
 
 function fromCatalog({ body, acquired, holder }: Course): ReleaseCall {
   const { kind, call, node, through } = acquired;
   const row = kind.release.find(({ name }) => name === call.releasedBy) ?? kind.release[0];
   if (!row || through === "learnt") return refuse("its release is unknown");
-  if (through === "wrapper" && (call.repeats || !isThinWrapper(body, acquired)))
+  if (through === "wrapper" && (call.repeats || !isThinWrapper(body, acquired, row.name)))
     refuse("its wrapper's release is unknown");
   const others = (call.repeats ?? []).map((at) => repeatable(sourceOf(body), node, at));
   if (others.length + 1 !== (row.arity ?? 1)) refuse("an argument of the release is unknown");
@@ -188,12 +222,6 @@ function fromCounterpart({ body: { project, layout }, acquired: { node, kind, th
   const words = new Set(wordsOf(wrapper.name));
   const likeness = ({ name }: FunctionOutline): number =>
     wordsOf(name).reduce((sum, word) => sum + (words.has(word) ? 1 : RELEASING_NAME.test(word) ? 0 : -1), 0);
-  const releasesIt = (outline: FunctionOutline): boolean =>
-    project.knowledge
-      .summary(outline)
-      ?.outcomes.some(({ effects }) =>
-        effects.some((effect) => effect.kind === "released" && effect.fits?.includes(kind.id)),
-      ) ?? false;
   const takesOnlyHandle = ({ parameters: [first, ...rest] }: FunctionOutline): boolean =>
     first !== undefined &&
     (kind.representation === "memory"
@@ -207,7 +235,11 @@ function fromCounterpart({ body: { project, layout }, acquired: { node, kind, th
     .get(wrapper.span.path)
     .functions.filter((outline) => outline.scope.join() === wrapper.scope.join() && RELEASING_NAME.test(outline.name))
     .filter(
-      (outline) => likeness(outline) > 0 && takesOnlyHandle(outline) && isDeclaredAbove(outline) && releasesIt(outline),
+      (outline) =>
+        likeness(outline) > 0 &&
+        takesOnlyHandle(outline) &&
+        isDeclaredAbove(outline) &&
+        releasesKind(project, outline, kind),
     )
     .sort((one, other) => likeness(other) - likeness(one));
   if (!best) return refuse("its wrapper has no counterpart");
@@ -240,10 +272,10 @@ export function chooseRelease(course: Course, accept: (call: ReleaseCall) => voi
 }
 
 /** Clean-up runs while another failure is being reported, or in a deleter, so nothing may leave it. */
-export function withoutThrowing({ layout }: Body, statement: string, mayThrow: boolean): string[] {
+export function withoutThrowing(layout: Layout, statement: string, mayThrow: boolean): string[] {
   return mayThrow ? [...layout.opening("try"), ...layout.indented([statement]), ...layout.catchAll([])] : [statement];
 }
 
 export function quietly(body: Body, release: ReleaseCall, handle: string): string[] {
-  return withoutThrowing(body, `${release.of(handle)};`, release.mayThrow);
+  return withoutThrowing(body.layout, `${release.of(handle)};`, release.mayThrow);
 }

@@ -1,5 +1,5 @@
 import type { Graph, Node } from "../../../analysis/flow/graph";
-import type { SyntaxNode } from "../../../analysis/syntax/parser";
+import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
 import type { ChangeFacts, Move } from "../../../analysis/walk/function-facts";
 import type { Change, State } from "../../../analysis/walk/state";
 import type { Body } from "../body";
@@ -12,6 +12,7 @@ import { canThrow, withoutThrowing } from "./release-call";
 
 interface Restore extends Phrase {
   readonly mayThrow: boolean;
+  readonly hasStatus: boolean;
 }
 
 /** A setting to set back, or a bracket to close. */
@@ -36,7 +37,9 @@ export class StateDebt implements Debt {
     this.verb = change.kind.shape === "setting" ? "restore" : "end";
     this.object = change.kind.noun;
     this.isDueOnReturn = !isUndoneByDestructor;
-    this.scope = body.block;
+    // A handler around the change cannot tell how far the code had come, so the change is undone ahead of it.
+    const statement = body.around(change.node);
+    this.scope = fieldOf(statement && body.tryAround(statement)?.syntax, "body") ?? body.block;
     this.moves = body.movesAround(body.graph.nodes[0] ?? change.node);
     const undoing = this.moves.filter(({ before, after }) => this.isOwed(before) && !this.isOwed(after));
     this.restores = new Set(undoing.map(({ from }) => from));
@@ -79,7 +82,11 @@ export class StateDebt implements Debt {
       this.moves.every(({ from, before }) => !wanted.has(from) || this.isOwed(before)) &&
       !this.isReachedWithout(nodes, (one) => one.span.start === node.span.start, this.restores);
     if (!isAlwaysOwed && !this.isHarmlessAt(nodes, restore)) refuse("on some path there is nothing to undo");
-    return { lines: withoutThrowing(body, `${restore.text};`, restore.mayThrow), needsInitializer: false };
+    // Its status is dropped on purpose: another failure is on its way out already.
+    return {
+      lines: withoutThrowing(body.layout, `${restore.hasStatus ? "(void)" : ""}${restore.text};`, restore.mayThrow),
+      needsInitializer: false,
+    };
   }
 
   /** Whether the graph leads to one of the nodes, from its entry or from one of `starts`, past no `required` node. */
@@ -122,7 +129,7 @@ export class StateDebt implements Debt {
           .replace(/^\w+/, callee)
           .replace("nullptr", body.layout.null)
           .replace("$subject", () => subject?.text ?? "");
-        return { text, variables: subject?.variables ?? [], mayThrow: false };
+        return { text, variables: subject?.variables ?? [], mayThrow: false, hasStatus: true };
       };
     }
     for (const restore of this.restores) yield () => this.copyOf(source, restore);
@@ -141,6 +148,7 @@ export class StateDebt implements Debt {
     return {
       text: `${calleeName(source, call)}(${parts.map(({ text }) => text).join(", ")})`,
       variables: valuesOf(instruction).flatMap(variablesIn),
+      hasStatus: callee.kind === "api",
       mayThrow: callee.kind === "project" && callee.candidates.some((outline) => canThrow(this.body.project, outline)),
     };
   }

@@ -7,6 +7,7 @@ import { quietly, type ReleaseCall } from "../debts/release-call";
 import { sourceOf, spell } from "../debts/phrase";
 import { refuse } from "../refusal";
 import { wordsOf } from "../text/names";
+import { projectOwner } from "./project-owner";
 
 export interface GuardType {
   /** The first template argument of the `std::unique_ptr`. */
@@ -15,6 +16,8 @@ export interface GuardType {
   readonly isByAddress: boolean;
   /** Undefined where the default deleter does. */
   readonly lambda: readonly string[] | undefined;
+  /** A type of the project's that does the same. */
+  readonly owner?: string;
   /** The words of the lambda's name. */
   readonly words: readonly string[];
 }
@@ -34,7 +37,8 @@ function pointeeOf(type: string): string {
   return type.endsWith("*") ? type.slice(0, -1) : `std::remove_pointer_t<${type}>`;
 }
 
-export function guardType({ body, acquired, holder }: Course, variable: Variable, release: ReleaseCall): GuardType {
+export function guardType(course: Course, variable: Variable, release: ReleaseCall): GuardType {
+  const { body, acquired, holder } = course;
   const { kind, call } = acquired;
   const declared = typeOf(body, variable);
   const { representation, type: catalogType } = call.handle ?? kind;
@@ -84,5 +88,7 @@ export function guardType({ body, acquired, holder }: Course, variable: Variable
   const noun = wordsOf(kind.noun.replace(/^cu[A-Z]\w*/, (library) => library.toLowerCase())).filter(
     (word, at, all) => all.length === 1 || at === 0 || !/^(?:memory|handle)$/.test(word),
   );
-  return { element: pointeeOf(pointer), isByAddress, lambda, words: [...noun, "deleter"] };
+  const owner =
+    release.row && release.isPlain && !isByAddress ? projectOwner(course, declared, pointeeOf(declared)) : undefined;
+  return { element: pointeeOf(pointer), isByAddress, lambda, owner, words: [...noun, "deleter"] };
 }

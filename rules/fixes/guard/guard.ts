@@ -3,7 +3,7 @@
  * Letting go too early only leaves the code as it was, so the guard fires just where the handle was lost.
  */
 import type { Node, Variable } from "../../../analysis/flow/graph";
-import type { Fix } from "../../finding";
+import type { Edit, Fix } from "../../finding";
 import type { Body } from "../body";
 import { isEvaluatedOnce } from "../checks";
 import { FOREIGN, OWNED, UNSET } from "../debts/contents";
@@ -37,19 +37,9 @@ function guardedVariable({ course: { body, holder, acquired, moves, endings }, o
   if (body.graph.outline.specifiers.has("__device__")) refuse("the function also runs on the device");
   if (!variable || variable.isReference || variable.type?.isArray) refuse("no local variable holds it");
   if (acquired.call.via === "subject") refuse("it has no handle of its own");
-  const hasOwner = moves.some(({ before }) =>
-    [...before.cells.values()].some(
-      ({ location, value }) =>
-        location.kind === "variable" &&
-        location.owning &&
-        (value.key === `&${variable.id}` ||
-          (before.resources.has(value.key) && location.variable.type?.name[0] === "std")),
-    ),
-  );
-  const isGuarded = body.layout.text
-    .slice(acquired.node.span.end, body.graph.outline.body.end)
-    .match(new RegExp(`[gG]uard\\d*(?:\\.reset)?\\(\\s*&?${variable.name}\\b`));
-  if (hasOwner && isGuarded) refuse("it has a guard already");
+  const guardOfIt = new RegExp(`[gG]uard\\d*(?:\\.reset)?\\(\\s*&?${variable.name}\\b`);
+  const scopeEnd = body.syntax.token(body.scopeOf(variable).last).outer.end;
+  if (guardOfIt.test(body.layout.text.slice(acquired.node.span.end, scopeEnd))) refuse("it has a guard already");
   if (
     overwrites.some(
       (node) =>
@@ -182,28 +172,43 @@ function requireNoJumpBack(body: Body, variable: Variable, after: Statement): vo
   if (body.graph.nodes.some(isBack)) refuse("a jump leads back over the guard");
 }
 
-export function guard(debt: ResourceDebt, exits: readonly Exit[], names: Names, deleters: Deleters): Fix {
+/** Where a guard is declared, and where it gets the handle. */
+interface Site {
+  readonly after: Statement;
+  readonly armings: readonly Arming[];
+  /** Otherwise it is declared empty, beside the variable, and reset after each acquisition. */
+  readonly isArmedAtOnce: boolean;
+}
+
+function siteOf(debt: ResourceDebt, variable: Variable, exits: readonly Exit[], deleters: Deleters): Site {
+  const { body, fills: all, endings } = debt.course;
+  const fills = [...all].filter((fill) => !body.isRepetition(fill));
+  const armings = fills.map((fill) => armingOf(debt, fill, exits));
+  const [fill, arming] = [fills[0] as Node, armings[0] as Arming];
+  const isArmedAtOnce = fills.length === 1 && isConfined(debt, variable, fill, arming);
+  const anchor = isArmedAtOnce ? arming.statement : body.declarationOf(variable);
+  if (!anchor || !isInBlock(anchor) || anchor.form === "opaque" || body.isJumpedOver(anchor))
+    refuse("a jump would cross the guard");
+  if (!isArmedAtOnce && debt.overwrites.some((node) => all.has(node) && !covers(anchor, node)))
+    refuse("it is acquired again while it is held");
+  if (nestingOver(body.layout.text, anchor.span.end, Math.max(anchor.span.end, fill.span.start)).depth > 0)
+    refuse("it is acquired under an #if");
+  const scope = body.scopeOf(variable);
+  const isBeyondBranch = ({ syntax }: Node): boolean =>
+    syntax !== undefined && syntax.first > anchor.block.last && encloses(scope, syntax);
+  if ([...endings].some(isBeyondBranch)) refuse("it is released outside the #if that declares it");
+  const after = deleters.past(anchor);
+  requireNoJumpBack(body, variable, after);
+  return { after, armings, isArmedAtOnce };
+}
+
+/** With the project's own owner type first, if it has one. */
+export function guards(debt: ResourceDebt, exits: readonly Exit[], names: Names, deleters: Deleters): Fix[] {
   const { course } = debt;
   const { body } = course;
   const variable = guardedVariable(debt);
   if (exits.length === 0) refuse("no exit loses it under this name");
-  const fills = [
-    ...new Map([...course.fills].reverse().map((fill) => [body.statementOf(fill), fill])).values(),
-  ].reverse();
-  const armings = fills.map((fill) => armingOf(debt, fill, exits));
-  const [fill, arming] = [fills[0] as Node, armings[0] as Arming];
-  const isArmedAtOnce = fills.length === 1 && isConfined(debt, variable, fill, arming);
-  const declaration = body.declarationOf(variable);
-  const anchor = isArmedAtOnce ? arming.statement : declaration;
-  if (!anchor || !isInBlock(anchor) || anchor.form === "opaque" || body.isJumpedOver(anchor))
-    refuse("a jump would cross the guard");
-  if (!isArmedAtOnce && debt.overwrites.some((node) => course.fills.has(node) && !covers(anchor, node)))
-    refuse("it is acquired again while it is held");
-  if (nestingOver(body.layout.text, anchor.span.end, Math.max(anchor.span.end, fill.span.start)).depth > 0)
-    refuse("it is acquired under an #if");
-  const after = deleters.past(anchor);
-  requireNoJumpBack(body, variable, after);
-
+  const { after, armings, isArmedAtOnce } = siteOf(debt, variable, exits, deleters);
   const release = chooseRelease(course, ({ variables }) => {
     requireInSight(body, variables, { statement: after, side: "after" });
     requireUnchanged(body, variables, course.acquired.node);
@@ -217,23 +222,30 @@ export function guard(debt: ResourceDebt, exits: readonly Exit[], names: Names, 
   if (type.isByAddress && (armings.some(({ contents }) => contents !== OWNED) || body.graph.nodes.some(isReassigned)))
     refuse("the guard could not tell whether there is a handle");
 
-  const rewrite = new Rewrite(body);
   const name = names.take(names.extend(variable.name, "guard"));
   const handle = `${type.isByAddress ? "&" : ""}${variable.name}`;
-  if (armings.some(({ contents }) => contents & UNSET)) debt.initialize(rewrite, after);
-  letGo(debt, rewrite, name, type, after);
-  const include = includeStandard(body.project, body.layout, "memory", body.graph.outline.span.start);
-  const deleter = type.lambda && deleters.after(after, type);
-  const initial = isArmedAtOnce ? handle : "nullptr";
-  const declared = deleter
-    ? `std::unique_ptr<${type.element}, decltype(${deleter.name})> ${name}(${initial}, ${deleter.name});`
-    : `std::unique_ptr<${type.element}> ${name}${isArmedAtOnce ? `(${handle})` : ""};`;
-  rewrite.after(after, [declared]);
-  for (const { statement } of isArmedAtOnce ? [] : armings)
-    rewrite.after(statement === anchor ? after : statement, [`${name}.reset(${handle});`]);
-  return {
-    title: `Guard ${debt.object} with a std::unique_ptr`,
-    safety: debt.isSafe ? "safe" : "unsafe",
-    edits: [...include, ...(deleter?.edits ?? []), ...rewrite.edits()],
+  const fixWith = (owner: string, declare: () => { line: string; edits: readonly Edit[] }): Fix => {
+    const rewrite = new Rewrite(body);
+    if (armings.some(({ contents }) => contents & UNSET)) debt.initialize(rewrite, after);
+    letGo(debt, rewrite, name, type, after);
+    const { line, edits } = declare();
+    rewrite.after(after, [line]);
+    for (const { statement } of isArmedAtOnce ? [] : armings)
+      rewrite.after(statement.entry.index < after.entry.index ? after : statement, [`${name}.reset(${handle});`]);
+    const safety = debt.isSafe ? "safe" : "unsafe";
+    return { title: `Guard ${debt.object} with a ${owner}`, safety, edits: [...edits, ...rewrite.edits()] };
   };
+  const withoutDeleter = (owner: string): string => `${owner} ${name}${isArmedAtOnce ? `(${handle})` : ""};`;
+  const standard = fixWith("std::unique_ptr", () => {
+    const include = includeStandard(body.project, body.layout, "memory", body.graph.outline.span.start);
+    if (!type.lambda) return { line: withoutDeleter(`std::unique_ptr<${type.element}>`), edits: include };
+    const deleter = deleters.after(after, type);
+    const values = `${isArmedAtOnce ? handle : "nullptr"}, ${deleter.name}`;
+    const line = `std::unique_ptr<${type.element}, decltype(${deleter.name})> ${name}(${values});`;
+    return { line, edits: [...include, ...deleter.edits] };
+  });
+  const { owner } = type;
+  return owner
+    ? [fixWith(owner.replace(/<.*/, ""), () => ({ line: withoutDeleter(owner), edits: [] })), standard]
+    : [standard];
 }

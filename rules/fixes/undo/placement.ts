@@ -1,10 +1,9 @@
 /** Where the payment goes for an exit that code can be put in front of. */
 import type { Node } from "../../../analysis/flow/graph";
-import { RELEASING_NAME } from "../../../analysis/walk/call";
 import { mayThrow, type Body } from "../body";
 import { nodeAt, type Debt, type Payment, type Position } from "../debts/debt";
-import { isRelease } from "../debts/places";
-import { exitAt, isUsedAfter, type Exit } from "../exits";
+import { looksLikeRelease } from "../debts/places";
+import { exitAt, isUsedAfter, isUsedAt, type Exit } from "../exits";
 import { refuse, unlessRefused } from "../refusal";
 import { covers, neighbour, outwardFrom, type Statement } from "../statements";
 import { failureTest } from "./split-check";
@@ -21,9 +20,7 @@ export interface Placement {
 function releasesIn(body: Body, statement: Statement): Node[] {
   const isSimple = statement.form === "macro" || /^(?:expression|if|for)_|^for_range/.test(statement.syntax.type);
   const calls = body.nodesOf(statement).filter(({ instruction }) => instruction.kind === "call");
-  const releases = calls.filter(
-    (node) => isRelease(node) || (node.instruction.kind === "call" && RELEASING_NAME.test(node.instruction.name)),
-  );
+  const releases = calls.filter(looksLikeRelease);
   const isOnlyThat =
     statement.syntax.type === "expression_statement" || statement.form === "macro" || calls.length === releases.length;
   return isSimple && isOnlyThat ? releases : [];
@@ -36,7 +33,7 @@ function canCross(body: Body, debt: Debt, statement: Statement): boolean {
   return (
     statement.form !== "opaque" &&
     !body.nodesOf(statement).some((node) => mayCarryOn(node) || node === debt.node) &&
-    !debt.moves.some((move) => covers(statement, move.from) && debt.isOwed(move.before) && debt.isUsedBy(move))
+    !isUsedAt(debt, body.nodesOf(statement))
   );
 }
 
@@ -66,10 +63,6 @@ function positionsFor(body: Body, debt: Debt, exit: Exit, exits: readonly Exit[]
   return ahead ? [ahead] : behind && behind.statement !== own.statement ? [behind, own] : [own];
 }
 
-function usesIn(debt: Debt, statement: Statement): boolean {
-  return debt.moves.some((move) => covers(statement, move.from) && debt.isOwed(move.before) && debt.isUsedBy(move));
-}
-
 /** The end of the function or of a block, with no label or handler around that would clean up after a failed check. */
 function isOrdinaryEnd(body: Body, { kind, statement }: Exit): boolean {
   const { role, outline } = body.graph;
@@ -93,10 +86,7 @@ function placeAt(body: Body, debt: Debt, exit: Exit, exits: readonly Exit[], car
     };
   }
   if (kind === "overwrite") {
-    const isRead = debt.moves.some(
-      (move) =>
-        covers(statement, move.from) && move.from.index < node.index && debt.isOwed(move.before) && debt.isUsedBy(move),
-    );
+    const isRead = isUsedAt(debt, body.graph.nodes.slice(statement.entry.index, node.index));
     if (isRead || (statement.form === "written" && !/^(?:expression|if)_/.test(statement.syntax.type)))
       refuse("the statement that overwrites it also uses it");
     return {
@@ -110,7 +100,7 @@ function placeAt(body: Body, debt: Debt, exit: Exit, exits: readonly Exit[], car
   const calls = body.nodesOf(statement).filter(({ instruction }) => instruction.kind === "call" && !instruction.role);
   const callsCuda = calls.some(({ instruction }) => instruction.kind === "call" && instruction.callee.kind === "api");
   const isCaught = body.tryAround(statement) !== undefined && isReturn && calls.some(mayThrow);
-  if (kind === "jump" && (usesIn(debt, statement) || (isReturn && (callsCuda || isCaught)))) {
+  if (kind === "jump" && (isUsedAt(debt, body.nodesOf(statement)) || (isReturn && (callsCuda || isCaught)))) {
     if (!isReturn) refuse("the statement that leaves uses it");
     resultType(body, statement);
     return {

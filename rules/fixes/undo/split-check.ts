@@ -8,6 +8,7 @@ import type { Node } from "../../../analysis/flow/graph";
 import type { Span } from "../../../analysis/source";
 import { lex } from "../../../analysis/syntax/lexer";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
+import { descendantsOf } from "../../../analysis/syntax/tree";
 import type { Body } from "../body";
 import { isEvaluatedOnce, readCheck } from "../checks";
 import { refuse } from "../refusal";
@@ -23,10 +24,6 @@ interface FailureTest {
   readonly tolerated: readonly string[];
 }
 
-function descendants(node: SyntaxNode): SyntaxNode[] {
-  return [node, ...node.children.flatMap(descendants)];
-}
-
 function statusType(call: Node | undefined): string | undefined {
   const callee = call?.instruction.kind === "call" ? call.instruction.callee : undefined;
   if (callee?.kind === "api") return callee.api.library.status?.type;
@@ -40,15 +37,14 @@ function statusType(call: Node | undefined): string | undefined {
 export function failureTest(body: Body, statement: Statement): FailureTest {
   const { syntax, layout } = body;
   const argument = readCheck(body, statement)?.arguments[0] ?? refuse("a macro leaves from inside an expression");
-  const nodes = descendants(statement.syntax);
+  const nodes = descendantsOf(statement.syntax);
   const isArgument = (node: SyntaxNode): boolean =>
-    body.isWritten(node) &&
-    syntax.token(node.first).spelled.start === argument.start &&
-    syntax.token(node.last).spelled.end === argument.end;
+    syntax.token(node.first).site.start === argument.start && syntax.token(node.last).site.end === argument.end;
   const copies = nodes.filter(isArgument);
   const [given] = copies;
   const isVariable = /^\w+$/.test(body.textAt(argument));
-  if (!given || !body.textAt(argument).startsWith(syntax.word(given))) refuse("the check changes its argument");
+  const isPasted = given && !syntax.token(given.first).macro && !body.textAt(argument).startsWith(syntax.word(given));
+  if (!given || isPasted) refuse("the check changes its argument");
   if (!isVariable && !isEvaluatedOnce(body, given)) refuse("the check does not evaluate its argument exactly once");
 
   const leaving = body.nodesOf(statement).filter(({ instruction }) => /^(?:return|goto|throw)$/.test(instruction.kind));

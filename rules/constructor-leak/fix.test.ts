@@ -1,0 +1,68 @@
+import { diff } from "../../test/support/marked-diff";
+import { testFixes } from "../../test/support/rule-cases";
+
+testFixes({
+  "one handler undoes what there is, last first": diff`
+ #include "checks.h"
+ struct Timer {
+   Timer() {
+     OR_THROW(cudaEventCreate(&start));
+-    OR_THROW(cudaEventCreate(&stop));
+-    // Starts at once.
+-    OR_THROW(cudaEventRecord(start));
++    stop = nullptr;
++    try {
++      OR_THROW(cudaEventCreate(&stop));
++      // Starts at once.
++      OR_THROW(cudaEventRecord(start));
++    } catch (...) {
++      if (stop) cudaEventDestroy(stop);
++      cudaEventDestroy(start);
++      throw;
++    }
+   }
+   Timer(const Timer&) = delete;
+   ~Timer() { cudaEventDestroy(stop); cudaEventDestroy(start); }
+   cudaEvent_t start, stop;
+ };
+`,
+  "a throw that is written out gets the release before it, in the author's braces": diff`
+ struct Ring
+ {
+     Ring(int size)
+     {
+         cudaMalloc(&slots, 64);
+         if (size < 0)
+         {
++            cudaFree(slots);
+             throw size;
+         }
+     }
+     Ring(const Ring&) = delete;
+     ~Ring() { cudaFree(slots); }
+     void* slots;
+ };
+`,
+  "a variable that is used later stays in scope": diff`
+ #include "checks.h"
+ int current() { int device; OR_THROW(cudaGetDevice(&device)); return device; }
+ struct Lane {
+   Lane() {
+     OR_THROW(cudaStreamCreate(&stream));
+-    int device = current();
+-    home = device;
++    try {
++      int device = current();
++      home = device;
++    } catch (...) {
++      cudaStreamDestroy(stream);
++      throw;
++    }
+   }
+   Lane(const Lane&) = delete;
+   ~Lane() { cudaStreamDestroy(stream); }
+   cudaStream_t stream;
+   int home;
+ };
+`,
+});

@@ -1,0 +1,91 @@
+/** In a function that cleans up after a label, a check that returns becomes the project's check that jumps there. */
+import type { Node } from "../../../analysis/flow/graph";
+import type { Fix } from "../../finding";
+import type { Body } from "../body";
+import { readCheck, type Check } from "../checks";
+import type { Debt } from "../debts/debt";
+import { looksLikeRelease } from "../debts/places";
+import type { Exit } from "../exits";
+import { firstAccepted, refuse } from "../refusal";
+import { Rewrite } from "../rewrite";
+import { encloses, type Statement } from "../statements";
+
+interface Model {
+  readonly jump: Node;
+  readonly statement: Statement;
+  readonly check: Check;
+}
+
+/** The checks that jump to code that pays the debt. */
+function modelsFor(body: Body, debt: Debt): Model[] {
+  return body.graph.nodes.flatMap((jump) => {
+    const statement = jump.instruction.kind === "goto" && debt.mayBePaidAfter(jump) ? body.around(jump) : undefined;
+    const check = statement?.form === "macro" ? readCheck(body, statement) : undefined;
+    return statement && check && check.arguments.length > 1 ? { jump, statement, check } : [];
+  });
+}
+
+/** `CUDA_CHECK` and the model `MPI_CHECK_GOTO` give `CUDA_CHECK_GOTO`, if it takes the same extra arguments. */
+function twinOf({ project, layout }: Body, own: Check, model: Model): string {
+  const lookup = (name: string): readonly string[] | undefined =>
+    project.macros.lookup(layout.path, name, model.statement.span.start)?.parameters;
+  const extras = (name: string, base: string): string | undefined => lookup(name)?.slice(lookup(base)?.length).join();
+  const { name } = model.check;
+  for (let length = name.length - 1; length > 0; length--) {
+    const [base, twin] = [name.slice(0, length), own.name + name.slice(length)];
+    const isPair = lookup(base) && lookup(twin) && lookup(base)?.length === own.arguments.length;
+    if (isPair && extras(twin, own.name) === extras(name, base)) return twin;
+  }
+  return refuse("the check has no twin that jumps");
+}
+
+/** The clean-up copes with the state at the model's jump, so it does here if nothing that it releases differs. */
+function requireSameState(body: Body, debt: Debt, statement: Statement, { jump, statement: other }: Model): void {
+  const isLater = other.entry.index > statement.entry.index;
+  const between = body.nodesOf(
+    isLater ? { entry: statement.entry, exit: other.entry } : { entry: other.exit, exit: statement.exit },
+  );
+  if ((jump.next?.index ?? 0) < statement.exit.index) refuse("the label lies above the check");
+  if (!encloses(other.block, statement.syntax)) refuse("the other jump's variables may be out of scope");
+  const isSettled = (node: Node): boolean =>
+    looksLikeRelease(node) || body.facts.resources.some(({ settledAt }) => settledAt.has(node));
+  if (
+    between.some(isSettled) ||
+    debt.payment({ position: { statement, side: "before" }, nodes: [statement.entry] }).needsInitializer
+  )
+    refuse("the clean-up might release something twice");
+  const sets = (node: Node): boolean =>
+    body.facts.resources.some(({ acquired }) => acquired.node === node) ||
+    body.around(node)?.syntax.type === "declaration";
+  if (isLater && between.some(sets)) refuse("the jump would skip what the clean-up relies on");
+}
+
+export function jumpToCleanup(body: Body, debt: Debt, exits: readonly Exit[]): Fix {
+  const models = modelsFor(body, debt);
+  if (models.length === 0 || exits.length === 0) refuse("no check jumps to code that releases it");
+  const rewrite = new Rewrite(body);
+  const labels = new Set<string>();
+  for (const { kind, node, statement } of exits) {
+    const own = kind === "check" && node.instruction.kind === "return" ? readCheck(body, statement) : undefined;
+    const last = own?.arguments.at(-1);
+    if (!own || !last) refuse("not every exit is a check that returns");
+    const distance = ({ jump }: Model): number => Math.abs(jump.index - node.index);
+    firstAccepted(
+      models.toSorted((one, other) => distance(one) - distance(other)),
+      (model) => {
+        const twin = twinOf(body, own, model);
+        requireSameState(body, debt, statement, model);
+        const extras = model.check.arguments.slice(own.arguments.length).map((span) => body.textAt(span));
+        rewrite.replace({ start: statement.span.start, end: statement.span.start + own.name.length }, twin);
+        rewrite.insert(last.end, `, ${extras.join(", ")}`);
+        return labels.add(model.jump.instruction.kind === "goto" ? model.jump.instruction.label : "");
+      },
+    );
+  }
+  // The code after the label does more than release this one resource.
+  return {
+    title: `Jump to \`${[...labels].join("`, `")}\` instead of returning`,
+    safety: "unsafe",
+    edits: rewrite.edits(),
+  };
+}

@@ -1,0 +1,208 @@
+import { describe, expect, test } from "vitest";
+import { checkSources, fixSources } from "../../test/support/in-memory";
+import { CHECKS } from "../../test/support/marked";
+import { diff } from "../../test/support/marked-diff";
+import { testFixes } from "../../test/support/rule-cases";
+
+describe("a guard", () => {
+  testFixes({
+    "shares its deleter, and leaves the checked release where it was": diff`
++#include <memory>
+ #include <vector>
+
+ #include "checks.h"
+ void blend(size_t size) {
+   float* left;
+   float* right;
+   OR_THROW(cudaMalloc(&left, size));  // The larger one.
++  auto device_deleter = [](void* ptr) { cudaFree(ptr); };
++  std::unique_ptr<void, decltype(device_deleter)> left_guard(left, device_deleter);
+   OR_THROW(cudaMalloc(&right, size));
++  std::unique_ptr<void, decltype(device_deleter)> right_guard(right, device_deleter);
+   OR_THROW(cudaMemcpy(left, right, size, cudaMemcpyDefault));
+-  OR_THROW(cudaFree(left));
+-  OR_THROW(cudaFree(right));
++  OR_THROW(cudaFree(left_guard.release()));
++  OR_THROW(cudaFree(right_guard.release()));
+ }
+`,
+    "lets go where the handle is handed on, under a name that is free": diff`
+ #include <memory>
+ #include "checks.h"
+ cudaError_t makeTable(int** outTable, int tableGuard) {
+     int* table = nullptr;
+     OR_RETURN(cudaMalloc(&table, 64));
++    auto deviceDeleter = [](void* ptr) { cudaFree(ptr); };
++    std::unique_ptr<void, decltype(deviceDeleter)> tableGuard2(table, deviceDeleter);
+     OR_RETURN(cudaMemset(table, tableGuard, 64));
+     *outTable = table;
++    tableGuard2.release();
+     return cudaSuccess;
+ }
+`,
+    "holds an integer handle by its address": diff`
+ #include <memory>
+ #include "checks.h"
+ void warm_up() {
+   CUdeviceptr arena;
+   OR_EXIT(cuMemAlloc(&arena, 64));
++  auto device_deleter = [](CUdeviceptr* ptr) { cuMemFree(*ptr); };
++  std::unique_ptr<CUdeviceptr, decltype(device_deleter)> arena_guard(&arena, device_deleter);
+   OR_THROW(cudaDeviceSynchronize());
++  arena_guard.release();
+   cuMemFree(arena);
+ }
+`,
+    "starts empty where the acquisition is conditional": diff`
+ #include <memory>
+ #include "checks.h"
+ void stage(bool large) {
+   void* spill = nullptr;
++  auto pinned_deleter = [](void* ptr) { cudaFreeHost(ptr); };
++  std::unique_ptr<void, decltype(pinned_deleter)> spill_guard(nullptr, pinned_deleter);
+   if (large) {
+     OR_THROW(cudaMallocHost(&spill, 64));
++    spill_guard.reset(spill);
+   }
+   OR_THROW(cudaDeviceSynchronize());
+-  cudaFreeHost(spill);
++  cudaFreeHost(spill_guard.release());
+ }
+`,
+    "needs no deleter for an array": diff`
+ #include <memory>
+ #include "checks.h"
+ void fetch(const int* source) {
+   int* copy = new int[4];
++  std::unique_ptr<int[]> copy_guard(copy);
+   OR_THROW(cudaMemcpy(copy, source, 16, cudaMemcpyDefault));
+-  delete[] copy;
++  copy_guard.reset();
+ }
+`,
+    "lets go before the device is reset": diff`
+ #include <memory>
+ #include "checks.h"
+ void finish() {
+   void* log;
+   OR_THROW(cudaMalloc(&log, 64));
++  auto device_deleter = [](void* ptr) { cudaFree(ptr); };
++  std::unique_ptr<void, decltype(device_deleter)> log_guard(log, device_deleter);
+   OR_THROW(cudaMemset(log, 0, 64));
++  log_guard.release();
+   cudaDeviceReset();
+ }
+`,
+    "is of the project's own type where there is one": diff`
+ #include <memory>
+ #include "checks.h"
+ struct OnDevice {
+   void operator()(void* memory) const { cudaFree(memory); }
+ };
+ template <typename T>
+ using DevicePointer = std::unique_ptr<T, OnDevice>;
+ void clear() {
+   float* sums;
+   OR_THROW(cudaMalloc(&sums, 64));
++  DevicePointer<float> sums_guard(sums);
+   OR_THROW(cudaMemset(sums, 0, 64));
+-  cudaFree(sums);
++  cudaFree(sums_guard.release());
+ }
+`,
+  });
+});
+
+describe("a release on the way out", () => {
+  testFixes({
+    "sweeps a container in a handler that rethrows": diff`
+ #include "checks.h"
+ void fill(std::vector<cudaEvent_t>& out, int count) {
+   std::vector<cudaEvent_t> events(count);
+-  for (int i = 0; i < count; ++i) {
+-    OR_THROW(cudaEventCreate(&events[i]));
+-  }
++  try {
++    for (int i = 0; i < count; ++i) {
++      OR_THROW(cudaEventCreate(&events[i]));
++    }
++  } catch (...) {
++    for (auto handle : events) {
++      if (handle) cudaEventDestroy(handle);
++    }
++    throw;
++  }
+   out = events;
+ }
+`,
+    "turns a returning check into its twin that jumps to the clean-up": diff`
+ #define STEP(call) do { cudaError_t e = (call); if (e != cudaSuccess) return e; } while (0)
+ #define STEP_OR(call, result, label) do { result = (call); if (result != cudaSuccess) goto label; } while (0)
+ cudaError_t probe() {
+   cudaError_t result = cudaSuccess;
+   void* cell = nullptr;
+   STEP_OR(cudaMalloc(&cell, 4), result, done);
+-  STEP(cudaMemset(cell, 0, 4));
++  STEP_OR(cudaMemset(cell, 0, 4), result, done);
+ done:
+   cudaFree(cell);
+   return result;
+ }
+`,
+    "goes into the failure's clean-up, not before a return that success shares": diff`
+ #include "checks.h"
+ cudaError_t open_lane(cudaStream_t* out) {
+   cudaError_t status = cudaSuccess;
+   cudaStream_t lane = nullptr;
+   OR_GOTO(cudaStreamCreate(&lane), fail);
+   OR_GOTO(cudaStreamSynchronize(lane), fail);
+   *out = lane;
+ exit:
+   return status;
+ fail:
++  if (lane) cudaStreamDestroy(lane);
+   goto exit;
+ }
+`,
+  });
+
+  test("in C, a returning check gets its status after the release", async () => {
+    const [before, after] = diff`
+ #include "checks.h"
+ cudaError_t probe(int quick) {
+   void* cell;
+   OR_RETURN(cudaMalloc(&cell, 4));
+-  if (quick) return cudaErrorNotReady;
+-  OR_RETURN(cudaMemset(cell, 0, 4));
++  if (quick) {
++    cudaFree(cell);
++    return cudaErrorNotReady;
++  }
++  cudaError_t status = cudaMemset(cell, 0, 4);
++  if (status != cudaSuccess) cudaFree(cell);
++  OR_RETURN(status);
+   return cudaFree(cell);
+ }
+`;
+    expect((await fixSources({ "checks.h": CHECKS, "probe.c": before }, { unsafe: true }))["probe.c"]).toBe(after);
+  });
+});
+
+describe("safety", () => {
+  const safetyOf = async (steps: string): Promise<string[]> => {
+    const text = `#include "checks.h"\nvoid run(cudaStream_t stream, void* target) {\n  void* data;\n${steps}\n}\n`;
+    const findings = await checkSources({ "checks.h": CHECKS, "main.cu": text });
+    return findings.flatMap(({ rule, fixes }) => (rule === "leak-on-error" ? (fixes[0]?.safety ?? "none") : []));
+  };
+  const ALLOCATE = "OR_THROW(cudaMallocHost(&data, 4));\n";
+  const FINISH = "OR_THROW(cudaDeviceSynchronize());\ncudaFreeHost(data);";
+
+  test.each([
+    ["every use is in sight", "memset(data, 0, 4);\n", "safe"],
+    ["a function out of sight has seen it", "inspect(data);\n", "unsafe"],
+    ["a copy may still use it", "cudaMemcpyAsync(target, data, 4, cudaMemcpyDefault, stream);\n", "unsafe"],
+    ["a branch that is not read releases it", "#if 0\ncudaFreeHost(data);\n#endif\n", "none"],
+  ])("where %s", async (_, use, safety) => {
+    expect(await safetyOf(ALLOCATE + use + FINISH)).toEqual([safety]);
+  });
+});

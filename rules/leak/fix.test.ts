@@ -1,0 +1,73 @@
+import { diff } from "../../test/support/marked-diff";
+import { testFixes } from "../../test/support/rule-cases";
+
+testFixes({
+  "is checked as the acquisition is": diff`
+ #include "checks.h"
+ void mark(cudaStream_t stream) {
+   cudaEvent_t tick;
+   OR_EXIT(cudaEventCreate(&tick));
+   OR_EXIT(cudaEventRecord(tick, stream));
++  OR_EXIT(cudaEventDestroy(tick));
+ }
+`,
+  "joins the other releases, ahead of what it depends on": diff`
+ void draw(size_t size) {
+   void* pixels = malloc(size);
+   cudaHostRegister(pixels, size, 0);
+   void* frame;
+   cudaMalloc(&frame, size);
++  cudaHostUnregister(pixels);
+   free(pixels);
++  cudaFree(frame);
+   puts("done");
+ }
+`,
+  "repeats the loop that filled an array": diff`
+ void fan_out(int count) {
+   cudaStream_t* lanes = new cudaStream_t[count];
+   for (int n = 0; n < count; n++) cudaStreamCreate(&lanes[n]);
+   cudaDeviceSynchronize();
++  for (int n = 0; n < count; n++) cudaStreamDestroy(lanes[n]);
+   delete[] lanes;
+ }
+`,
+  "follows the computing of the result": diff`
+ float peek(const float* source) {
+   float* cell;
+   cudaMallocManaged(&cell, 4);
+   cudaMemcpy(cell, source, 4, cudaMemcpyDefault);
+-  return *cell;
++  float result = *cell;
++  cudaFree(cell);
++  return result;
+ }
+`,
+  "uses the wrapper's counterpart, and the acquisition's stream": diff`
+ void* pool_alloc(size_t size) { void* block; cudaMalloc(&block, size); return block; }
+ void pool_free(void* block) { cudaFree(block); }
+ void step(cudaStream_t stream) {
+   void* block = pool_alloc(8);
+   void* scratch;
+   cudaMallocAsync(&scratch, 8, stream);
+   cudaMemcpyAsync(scratch, block, 8, cudaMemcpyDefault, stream);
++  pool_free(block);
++  cudaFreeAsync(scratch, stream);
+ }
+`,
+  "is declined where the release's stream is no longer at hand": diff`
+ void step(cudaStream_t stream, cudaStream_t next) {
+   void* scratch;
+   cudaMallocAsync(&scratch, 8, stream);
+   stream = next;
+ }
+`,
+  "leaves a silenced finding alone": diff`
+ void keep() {
+   void *kept, *lost;
+   cudaMalloc(&kept, 4);  // cuda-hygiene-ignore leak: the driver hands it back later
+   cudaMalloc(&lost, 4);
++  cudaFree(lost);
+ }
+`,
+});

@@ -1,0 +1,61 @@
+import { expect, test } from "vitest";
+import { fixSources } from "../../test/support/in-memory";
+import { diff } from "../../test/support/marked-diff";
+import { testFixes } from "../../test/support/rule-cases";
+
+test("adds the line to a destructor in another file, and makes the member null until it is set", async () => {
+  const header = diff`
+ #include <cuda_runtime.h>
+ class Pump {
+  public:
+   Pump(const Pump&) = delete;
+   ~Pump();
+   void start() { cudaStreamCreate(&lane_); }
+
+  private:
+-  cudaStream_t lane_;
++  cudaStream_t lane_ = nullptr;
+ };
+`;
+  const source = diff`
+ #include "pump.h"
+-Pump::~Pump() {}
++Pump::~Pump() {
++  if (lane_) cudaStreamDestroy(lane_);
++}
+`;
+  const fixed = await fixSources({ "pump.h": header[0], "pump.cpp": source[0] }, { unsafe: true });
+  expect(fixed).toEqual({ "pump.h": header[1], "pump.cpp": source[1] });
+});
+
+testFixes({
+  "writes a destructor for a class that cannot be copied": diff`
+ struct Cache {
+   Cache() { cudaMalloc(&lines, 64); }
++  ~Cache() {
++    cudaFree(lines);
++  }
+   Cache(const Cache&) = delete;
+   void* lines;
+ };
+`,
+  "leaves a class that can be copied": diff`
+ struct Cache {
+   Cache() { cudaMalloc(&lines, 64); }
+   ~Cache() {}
+   void* lines;
+ };
+`,
+  "releases a field before its struct": diff`
+ struct Pair { void* keys; void* values; };
+ void pair_init(Pair* pair) {
+   cudaMalloc(&pair->keys, 64);
+   cudaMalloc(&pair->values, 64);
+ }
+ void pair_destroy(Pair* self) {
+   if (!self) return;
++  cudaFree(self->values);
+   cudaFree(self->keys);
+ }
+`,
+});

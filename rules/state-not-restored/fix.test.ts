@@ -1,0 +1,55 @@
+import { diff } from "../../test/support/marked-diff";
+import { testFixes } from "../../test/support/rule-cases";
+
+testFixes({
+  "restores in a handler and before an early return": diff`
+ #include "checks.h"
+ bool settle(int device, bool quick) {
+   int before;
+   OR_THROW(cudaGetDevice(&before));
+   OR_THROW(cudaSetDevice(device));
+   if (quick) {
++    (void)cudaSetDevice(before);
+     return false;
+   }
+-  OR_THROW(cudaDeviceSynchronize());
++  try {
++    OR_THROW(cudaDeviceSynchronize());
++  } catch (...) {
++    (void)cudaSetDevice(before);
++    throw;
++  }
+   OR_THROW(cudaSetDevice(before));
+   return true;
+ }
+`,
+  "abandons a capture when a check returns": diff`
+ #include "checks.h"
+ cudaError_t record(cudaStream_t lane, void* data, cudaGraph_t* graph) {
+   OR_RETURN(cudaStreamBeginCapture(lane, cudaStreamCaptureModeGlobal));
+-  OR_RETURN(cudaMemsetAsync(data, 0, 4, lane));
++  cudaError_t status = cudaMemsetAsync(data, 0, 4, lane);
++  if (status != cudaSuccess) (void)cudaStreamEndCapture(lane, nullptr);
++  OR_RETURN(status);
+   return cudaStreamEndCapture(lane, graph);
+ }
+`,
+  "learns the restoring call from the destructor": diff`
+ #include "checks.h"
+ void exchange_mode(int next, int* former);
+ struct Quiet {
+   Quiet() {
+     exchange_mode(0, &former_);
+-    OR_THROW(cudaDeviceSynchronize());
++    try {
++      OR_THROW(cudaDeviceSynchronize());
++    } catch (...) {
++      exchange_mode(former_, nullptr);
++      throw;
++    }
+   }
+   ~Quiet() { exchange_mode(former_, nullptr); }
+   int former_;
+ };
+`,
+});
