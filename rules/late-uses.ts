@@ -1,7 +1,10 @@
 /** What `double-release` and `use-after-release` share. */
 import { isHostMemory } from "../analysis/catalog/lookup";
 import { DEVICE_RESET } from "../analysis/catalog/usage";
+import type { Graph, Node } from "../analysis/flow/graph";
 import { lifetimesIn } from "../analysis/project/lifetimes";
+import { fieldOf } from "../analysis/syntax/parser";
+import { ancestorsOf } from "../analysis/syntax/tree";
 import type { LateUse } from "../analysis/walk/lifetimes";
 import { symbolOf } from "../analysis/walk/resources";
 import type { Report, RuleContext } from "./rule";
@@ -11,12 +14,34 @@ export function isSecondRelease({ isRelease, endedAt }: LateUse): boolean {
   return isRelease && endedAt.instruction.name !== DEVICE_RESET.name;
 }
 
+/** The conditions that the function spells around one node and not around the other, less those on the handle itself. */
+function guardsOf({ syntax }: Graph, node: Node, other: Node, symbol: string): string[] {
+  const shared = new Set(ancestorsOf(other.syntax));
+  return ancestorsOf(node.syntax)
+    .filter((outer) => !shared.has(outer) && !syntax.token(outer.first).macro)
+    .flatMap((outer) => fieldOf(outer, outer.type === "case_statement" ? "value" : "condition") ?? [])
+    .filter(({ first, last }) => !node.syntax || node.syntax.first < first || node.syntax.last > last)
+    .map((condition) => syntax.tokensOf(condition).map(({ text }) => text))
+    .filter((words) => !words.includes(symbol) || words.includes("&&"))
+    .map((words) => words.join(" "));
+}
+
+/** Two different conditions may exclude each other in ways that the walk cannot see. */
+function mayExcludeEachOther(graph: Graph, { node, endedAt, value }: LateUse): boolean {
+  const [first, second] = [
+    guardsOf(graph, endedAt, node, symbolOf(value)),
+    guardsOf(graph, node, endedAt, symbolOf(value)),
+  ];
+  return first.length > 0 && second.some((condition) => !first.includes(condition));
+}
+
 /** The first late use of each release: the rest follow from the same mistake. */
 export function lateUsesIn({ project, facts }: RuleContext, wanted: (use: LateUse) => boolean): LateUse[] {
   const uses = lifetimesIn(project, facts.graph)
     .lateUses.filter((use) => wanted(use) && (facts.usesCuda || (use.kind && !isHostMemory(use.kind))))
     // A check that evaluates its call twice is another rule's business.
-    .filter(({ node, endedAt }) => node === endedAt || node.span.start !== endedAt.span.start)
+    .filter(({ node, endedAt }) => node.span.start !== endedAt.span.start)
+    .filter((use) => !mayExcludeEachOther(facts.graph, use))
     .sort((one, other) => one.node.index - other.node.index);
   const isAlike = (one: LateUse, other: LateUse): boolean =>
     one.endedAt === other.endedAt && symbolOf(one.value) === symbolOf(other.value);
@@ -30,7 +55,7 @@ export function reportLateUse(
 ): Report {
   const symbol = symbolOf(value);
   const { name } = endedAt.instruction;
-  const when = node === endedAt ? "in an earlier round" : `on line ${lineOf(context.text, endedAt.span)}`;
+  const when = `on line ${lineOf(context.text, endedAt.span)}`;
   return {
     span: node.span,
     symbol,

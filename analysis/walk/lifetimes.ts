@@ -14,7 +14,7 @@ import { evaluate } from "./memory";
 import { reachableFrom } from "./reach";
 import type { Acquired, State } from "./state";
 import { stepsSince, type Step } from "./steps";
-import { globalLocation, initial, isVolatile, pointersIn, variableLocation, type Term } from "./terms";
+import { globalLocation, initial, isVolatile, pointersIn, variableLocation, type Location, type Term } from "./terms";
 import { BudgetExceeded, createContext, walk } from "./walker";
 
 /** A release that a call makes whenever it succeeds. */
@@ -61,6 +61,13 @@ const TOUCHES_MEMORY = /^(?:mem|str|bzero|f?read|f?write|realloc)/;
 /** These ask about an address, or take it as a hint. */
 const TAKES_STALE_POINTER = /PointerGet|AddressReserve|GetAddressRange/;
 
+/** The index of the releasing node, if the location is such a cell. */
+function endingIn(location: Location): number | undefined {
+  return location.kind === "global" && location.name.startsWith(ENDED)
+    ? parseInt(location.name.slice(ENDED.length))
+    : undefined;
+}
+
 export function sureReleases(node: Node, callees: Callees): readonly SureRelease[] {
   const api = apiOf(node);
   const first = api?.releases[0];
@@ -103,8 +110,8 @@ class LifetimeWatcher {
   endOf(state: State, term: Term): CallNode | undefined {
     if (truthOf(state, term) === false) return undefined;
     for (const { location, value } of state.cells.values()) {
-      if (value.key === term.key && location.kind === "global" && location.name.startsWith(ENDED))
-        return this.graph.nodes[parseInt(location.name.slice(ENDED.length))] as CallNode;
+      const endedAt = value.key === term.key ? endingIn(location) : undefined;
+      if (endedAt !== undefined) return this.graph.nodes[endedAt] as CallNode;
     }
     return undefined;
   }
@@ -114,6 +121,9 @@ class LifetimeWatcher {
     const hasEnded = [...state.cells.keys()].some((key) => key.includes(ENDED));
     if (hasEnded) this.noteUses(node, state);
     if (hasEnded && instruction.kind === "escape") this.forgetChangeable(state, instruction.values);
+    // Which round of a loop releases, and whether the next has the same handle, is more than the walk knows.
+    if (hasEnded && instruction.kind === "branch" && instruction.repeats)
+      this.forget(state, (_, endedAt) => endedAt >= Math.min(instruction.whenTrue.index, instruction.whenFalse.index));
     if (!isCall(node)) return;
     if (hasEnded) this.forgetWhatMayChange(node, state);
     for (const release of sureReleases(node, this.callees)) this.release(node, state, release);
@@ -137,8 +147,9 @@ class LifetimeWatcher {
   }
 
   private use(node: Node, state: State, value: Value, isRelease: boolean): void {
-    const [term, ...others] = pointersIn(evaluate(state, value));
-    const endedAt = term && others.length === 0 ? this.endOf(state, term) : undefined;
+    const given = evaluate(state, value);
+    const [term, ...others] = isRelease ? [given] : pointersIn(given);
+    const endedAt = term && others.length === 0 && this.isOneHandle(term) ? this.endOf(state, term) : undefined;
     if (!term || !endedAt || this.lateUses.has(node)) return;
     const api = sureReleases(endedAt, this.callees)[0]?.api;
     const resource = state.resources.get(term.key);
@@ -188,21 +199,21 @@ class LifetimeWatcher {
 
   private forgetWhatMayChange(node: CallNode, state: State): void {
     const { callee, arguments: values, receiver } = node.instruction;
-    if (callee.kind === "api" && launchesGraph(callee.api)) {
-      return this.forget(state, new Map([...state.cells.values()].map(({ value }) => [value.key, value])));
-    }
-    if (callee.kind === "api" || callee.kind === "borrower") {
-      const outputs = values.filter((value) => evaluate(state, value).kind === "address");
-      return this.forget(
+    const terms = values.map((value) => evaluate(state, value));
+    const api = apiOf(node);
+    if (api && launchesGraph(api)) return this.forget(state, () => true);
+    if (api || isLaunch(node)) {
+      const outputs = reachableFrom(
         state,
-        reachableFrom(
-          state,
-          outputs.map((value) => evaluate(state, value)),
-        ),
+        terms.filter(({ kind }) => kind === "address"),
       );
+      // A copy or a `memset` may overwrite the struct that held the handle.
+      const objects = api?.releases.length === 0 ? terms.flatMap(pointersIn) : [];
+      const isOverwritten = (term: Term): boolean =>
+        term.kind === "initial" && objects.some(({ key }) => term.location.key.startsWith(key));
+      return this.forget(state, (term) => outputs.has(term.key) || isOverwritten(term));
     }
-    const first = values[0] && evaluate(state, values[0]);
-    const isCheck = first?.kind === "fresh" && first.origin === "status" && !receiver;
+    const isCheck = terms[0]?.kind === "fresh" && terms[0].origin === "status" && !receiver;
     if (!isCheck) this.forgetChangeable(state, [...values, ...(callee.kind === "value" ? [callee.value] : [])]);
   }
 
@@ -213,18 +224,20 @@ class LifetimeWatcher {
       values.map((value) => evaluate(state, value)),
     );
     for (const { location, value } of state.cells.values()) {
-      const isMark = location.kind === "global" && location.name.startsWith(ENDED);
+      const isMark = endingIn(location) !== undefined;
       const isShared = isMark
         ? value.kind === "initial" && value.location.kind !== "variable"
         : location.kind !== "variable";
       if (isShared) changeable.set(value.key, value);
     }
-    this.forget(state, changeable);
+    this.forget(state, ({ key }) => changeable.has(key));
   }
 
-  private forget(state: State, terms: ReadonlyMap<string, Term>): void {
-    for (const [key, { value }] of state.cells)
-      if (key.includes(ENDED) && terms.has(value.key)) state.cells.delete(key);
+  private forget(state: State, isInDoubt: (handle: Term, endedAt: number) => boolean): void {
+    for (const [key, { location, value }] of state.cells) {
+      const endedAt = endingIn(location);
+      if (endedAt !== undefined && isInDoubt(value, endedAt)) state.cells.delete(key);
+    }
   }
 }
 

@@ -31,6 +31,16 @@ testFindings(["double-release"], {
     void f(void* block) { drop(block); cudaFree(block); }`,
   "quiet on paths that exclude each other": `
     void f(void* block, bool soon) { if (soon) cudaFree(block); work(); if (!soon) cudaFree(block); }`,
+  "quiet under two different conditions": `
+    void f(void* block, int mode) { if (mode > 1) cudaFree(block); if (mode < 1) cudaFree(block); }`,
+  "quiet if one round of a loop releases it": `
+    void f(void* block, int n) { for (int i = 0; i < n; i++) if (i == n - 1) cudaFree(block); }`,
+  "quiet after a step along an array": `
+    void f(void** at) { cudaFree(*at); ++at; cudaFree(*at); }`,
+  "quiet once its struct is cleared": `
+    void f(Pool* pool) { cudaFree(pool->block); memset(pool, 0, 8); cudaFree(pool->block); }`,
+  "quiet if it is assigned through a tuple": `
+    void f(void* block) { cudaFree(block); std::tie(block, size) = make(); cudaFree(block); }`,
   "quiet once it is null": `
     void f(void* block) { cudaFree(block); block = nullptr; cudaFree(block); }`,
   "quiet for the elements of an array": `

@@ -1,8 +1,8 @@
 import { RUNTIME } from "../../analysis/catalog/libraries/cuda";
 import { describesStatus, GET_LAST_ERROR, isQuery, LAST_ERROR_READERS } from "../../analysis/catalog/usage";
 import { successors, type Node } from "../../analysis/flow/graph";
-import { apiOf, isCall, isLaunch, reachable, type CallNode } from "../../analysis/flow/search";
-import { isDiscarded, mayReadLastError } from "../../analysis/project/last-error";
+import { apiOf, isCall, isDiscarded, isLaunch, reachable, type CallNode } from "../../analysis/flow/search";
+import { mayReadLastError } from "../../analysis/project/last-error";
 import { fieldOf } from "../../analysis/syntax/parser";
 import { afterCall, nodesAfter } from "../../analysis/walk/failure";
 import { insertion, statementAround } from "../editing";
