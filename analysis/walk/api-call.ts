@@ -4,12 +4,12 @@ import type { Acquisition, ResourceKind } from "../catalog/types";
 import type { Call, Node } from "../flow/graph";
 import { close, isSavedValue, open, save, set } from "./changes";
 import type { Context, Continuation } from "./context";
-import { operate, assume, truthOf } from "./facts";
+import { assume, truthOf } from "./facts";
 import { fieldsOf, pointeesOf, read, readAll, write } from "./memory";
 import { reachableFrom } from "./reach";
 import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult, tearDown } from "./resources";
 import type { State } from "./state";
-import { fresh, NONZERO, pointersIn, UNKNOWN, ZERO, type Location, type Term } from "./terms";
+import { partOf, fresh, NONZERO, pointersIn, UNKNOWN, ZERO, type Location, type Term } from "./terms";
 
 export interface CallSite {
   readonly context: Context;
@@ -51,7 +51,7 @@ export function callApi(state: State, site: CallSite, api: ApiFunction): Continu
     if (!api.part || !whole || !state.resources.has(whole.key)) return [{ state, result: status }];
     const failed = isFailureSeen(site, api) ? [fail(state.clone(), site, api, status)] : [];
     assume(state, status, false);
-    write(state, pointeesOf(terms[api.part.to] ?? UNKNOWN, false), operate("+", [whole, UNKNOWN]), node);
+    write(state, pointeesOf(terms[api.part.to] ?? UNKNOWN, false), partOf(whole), node);
     return [{ state, result: status }, ...failed];
   }
   // An exit that only a failed release or restore can cause is ignored, so those always succeed here.

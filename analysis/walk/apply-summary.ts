@@ -116,7 +116,11 @@ export function applySummary(
   const rest = summary.isVariadic ? terms.slice(summary.parameters.length - 1) : [];
   rest.forEach((term, at) => readAsText(context, state, term, node, summary.parameters.length - 1 + at));
   // Which parameter of a pack went where is not followed.
-  if (rest.length > 1 && summary.outcomes.some(({ effects, writes }) => effects.length + writes.length > 0))
+  if (
+    summary.hasPack &&
+    rest.length > 1 &&
+    summary.outcomes.some(({ effects, writes }) => effects.length + writes.length > 0)
+  )
     giveAway(context, state, rest, false, node);
   const translation = new Translation(state, site, summary, receiver);
   let possible = summary.outcomes.filter(({ conditions }) =>

@@ -16,6 +16,9 @@ import { UNKNOWN, pointersIn, fresh, isVolatile, type Term } from "./terms";
 export const RELEASING_NAME =
   /free|destroy|release|delete|dealloc|unload|unregister|close|dispose|finali[sz]e|unmap|deinit|cleanup/i;
 
+/** With a string literal among its arguments, a function of such a name only prints. */
+const LOGGING_NAME = /(?:^|_)(?:log|LOG|WARN|INFO|TRACE)|[a-z]Log(?![a-z])|printf/;
+
 /** A body this short is cheap to read, and often just gives a field. */
 const MAX_GETTER_LENGTH = 80;
 
@@ -117,7 +120,8 @@ function callUnknown(state: State, site: CallSite, receiver: Term | undefined): 
   if (learnt) return learnt;
   terms.forEach((term, at) => readAsText(context, state, term, node, at));
   if (RELEASING_NAME.test(call.name)) for (const term of terms) context.observer.release?.(term, node);
-  giveAway(context, state, receiver ? [receiver, ...terms] : terms, false, node);
+  const printsOnly = LOGGING_NAME.test(call.name) && call.arguments.some(({ kind }) => kind === "nonzero");
+  if (!printsOnly) giveAway(context, state, receiver ? [receiver, ...terms] : terms, false, node);
   forgetPointees(state, site);
   return [{ state, result: resultOf(site, receiver) }];
 }

@@ -1,10 +1,17 @@
 /** Judges, over all exits of a function, which changes of state are undone on some and not on others. */
-import type { Node } from "../flow/graph";
+import { listedFunction } from "../catalog/lookup";
+import { isDoubtful } from "./doubt";
+import type { Graph, Node } from "../flow/graph";
 import type { ClassKnowledge } from "./examine";
 import type { ChangeFacts, Exit } from "./function-facts";
 import { clearestFirst } from "./resource-ledger";
 import type { Change, State } from "./state";
 import { stepsSince } from "./steps";
+
+function touchesState(name: string): boolean {
+  const api = listedFunction(name);
+  return (api?.setting ?? api?.bracket) !== undefined;
+}
 
 export class ChangeLedger {
   private readonly open = new Map<Node, { change: Change; exits: Exit[] }>();
@@ -13,7 +20,7 @@ export class ChangeLedger {
 
   constructor(private readonly ofClass: ClassKnowledge | undefined) {}
 
-  exit(state: State, by: Exit["by"], isError: boolean): void {
+  exit(graph: Graph, state: State, by: Exit["by"], isError: boolean): void {
     for (const node of isError ? [] : state.undone) {
       this.undoneBefore.set(
         node,
@@ -21,9 +28,10 @@ export class ChangeLedger {
       );
     }
     for (const change of state.changes.values()) {
-      if (!change.isUndoable || state.isDoubtful) continue;
+      const exit = { by, isError, steps: stepsSince(state.trail, change.since) };
+      if (!change.isUndoable || isDoubtful(graph, state.guesses, exit, touchesState)) continue;
       const entry = this.open.get(change.node) ?? { change, exits: [] };
-      entry.exits.push({ by, isError, steps: stepsSince(state.trail, change.since) });
+      entry.exits.push(exit);
       this.open.set(change.node, entry);
     }
   }

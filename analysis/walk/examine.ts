@@ -68,7 +68,7 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
       exit: (state, by) => {
         const isError = by === "throw" || isErrorExit(graph, state);
         resources.exit(context, state, by, isError);
-        changes.exit(state, by, isError);
+        changes.exit(graph, state, by, isError);
       },
       nullStringUsed: (lookup, use, argument) => nullStrings.push({ lookup, use, argument }),
       unknownCheck: (node) => unknownChecks.add(node),

@@ -165,7 +165,7 @@ export function joinHistory(one: State, other: State): State {
   if (other.saved !== one.saved) one.saved = [...new Set([...one.saved, ...other.saved])];
   if (other.blurred !== one.blurred && other.blurred.size > 0)
     one.blurred = new Set([...one.blurred, ...other.blurred]);
-  one.isDoubtful &&= other.isDoubtful;
+  if (other.guesses.length < one.guesses.length) one.guesses = other.guesses;
   one.isTornDown ||= other.isTornDown;
   return one;
 }

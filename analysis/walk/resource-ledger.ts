@@ -1,4 +1,5 @@
 /** Judges, over all exits of a function, which resources are lost and which have found a home. */
+import { isDoubtful } from "./doubt";
 import { isContext } from "../catalog/lookup";
 import type { Node } from "../flow/graph";
 import type { Context } from "./context";
@@ -14,7 +15,7 @@ interface Account {
     readonly loss: Loss;
     readonly lentTo: readonly Node[];
     readonly isInLentObject: boolean;
-    readonly isDoubtful: boolean;
+    readonly guesses: readonly Node[];
   }[];
   readonly homes: (Home | undefined)[];
   readonly settledAt: Set<Node>;
@@ -88,7 +89,7 @@ export class ResourceLedger {
         loss,
         lentTo: isInUnfinishedObject ? [] : lentTo,
         isInLentObject,
-        isDoubtful: state.isDoubtful,
+        guesses: state.guesses,
       });
     }
   }
@@ -97,8 +98,12 @@ export class ResourceLedger {
     return [...this.accounts.values()].map((account) => {
       const { acquired, settledAt, lentTo, homes } = account;
       const losses = account.losses
-        .filter(({ loss, lentTo: calls, isInLentObject, isDoubtful }) => {
-          if (isDoubtful && (settledAt.size > 0 || homes.length > 0)) return false;
+        .filter(({ loss, lentTo: calls, isInLentObject, guesses }) => {
+          const concerns = (name: string): boolean =>
+            name === acquired.symbol ||
+            [...settledAt].some(({ instruction }) => instruction.kind === "call" && instruction.name === name);
+          if ((settledAt.size > 0 || homes.length > 0) && isDoubtful(context.graph, guesses, loss, concerns))
+            return false;
           const isCleared = calls.every((call) => onlyBorrowed(context, account, call, loss));
           return isCleared && (!isInLentObject || account.isReleasedOnSuccess);
         })

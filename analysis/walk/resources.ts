@@ -5,7 +5,7 @@ import { truthOf } from "./facts";
 import { canMatter, write } from "./memory";
 import { isCallers, KEPT, LENT, reachableFrom } from "./reach";
 import { resourceKey, type Acquired, type Effect, type State } from "./state";
-import { bag, fresh, globalLocation, pointersIn, variableLocation, type Term } from "./terms";
+import { isPart, bag, fresh, globalLocation, pointersIn, variableLocation, type Term } from "./terms";
 
 export function isTracked(context: Context, node: Node): boolean {
   return !context.focus || context.focus === node;
@@ -71,7 +71,7 @@ export function tearDown(state: State, node: Node): void {
 
 /** A lambda gives away only what its body releases, keeps or lends. */
 function concernedBy(context: Context, state: State, term: Term, node: Node): Term[] {
-  if (term.kind !== "closure") return [term];
+  if (term.kind !== "closure") return isPart(term) ? [] : [term];
   const outcomes = context.lambdaSummary(term.graph)?.outcomes;
   const given: Term[] = [];
   for (const variable of term.graph.captures) {

@@ -90,8 +90,8 @@ export class State {
   trail: Trail | undefined;
   /** The keys of the values of which merging lost some knowledge. */
   blurred: ReadonlySet<string> = new Set();
-  /** Since the last failure, it took a branch on a blurred value, so no real run may go this way. */
-  isDoubtful = false;
+  /** The branches on blurred values that it took since the last failure. No real run may go that way. */
+  guesses: readonly Node[] = [];
   hasFailed = false;
   isTornDown = false;
   /** Set from a `return` until the exit. */
@@ -117,7 +117,7 @@ export class State {
   fail(step: Step): void {
     this.record(step);
     this.hasFailed = true;
-    this.isDoubtful = false;
+    this.guesses = [];
     for (const resource of this.held()) if (!resource.sawFailure) this.update(resource, { sawFailure: true });
   }
 

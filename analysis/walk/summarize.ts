@@ -59,7 +59,13 @@ export function summarize(
       return outcomeOf(context, state, by);
     });
   const parameters = graph.parameters.map(({ id, isReference }) => ({ id, isReference }));
-  return { parameters, isVariadic: outline.variadic, isLambda: role === "lambda", outcomes: condense(outcomes) };
+  return {
+    parameters,
+    isVariadic: outline.variadic,
+    hasPack: outline.variadic && outline.parameters.at(-1)?.name !== "",
+    isLambda: role === "lambda",
+    outcomes: condense(outcomes),
+  };
 }
 
 function isOfCaller(context: Context, term: Term): boolean {

@@ -33,6 +33,8 @@ export interface Summary {
   /** The id of each parameter's variable, and whether it stands for the caller's variable. */
   readonly parameters: readonly { readonly id: string; readonly isReference: boolean }[];
   readonly isVariadic: boolean;
+  /** Its last parameter is a template's pack, not the `...` of a function like `printf`. */
+  readonly hasPack: boolean;
   readonly isLambda: boolean;
   /** None if it never returns. */
   readonly outcomes: readonly Outcome[];

@@ -57,6 +57,7 @@ export type Location = LocationTraits &
 
 export const UNKNOWN: Term = { kind: "unknown", key: "?" };
 export const NONZERO: Term = { kind: "nonzero", key: "?!" };
+const PART: Term = { kind: "unknown", key: "?part" };
 export const ZERO = constant(0);
 export const ONE = constant(1);
 
@@ -122,6 +123,15 @@ export function isVolatile({ key }: Term): boolean {
 
 export function isOffset(term: Term): term is Term & { kind: "operation" } {
   return term.kind === "operation" && /^[-+&|]$/.test(term.operator) && term.operands.length === 2;
+}
+
+/** A handle that lives inside another, as a kernel does in its module. Holding it holds the whole; lending it does not. */
+export function partOf(whole: Term): Term {
+  return rawOperation("+", [whole, PART]);
+}
+
+export function isPart(term: Term): boolean {
+  return isOffset(term) && term.operands[1] === PART;
 }
 
 export function isCallResult(term: Term): term is Term & { kind: "operation" } {

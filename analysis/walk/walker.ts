@@ -204,7 +204,7 @@ class Walker {
     if (makesValues && this.visited[node.index] && context.liveness.mayRepeat(node)) age(state, node.index);
     switch (instruction.kind) {
       case "branch":
-        return this.branch(state, instruction);
+        return this.branch(state, node, instruction);
       case "call":
         for (const { state: after, result, throws } of executeCall(context, state, node, instruction)) {
           if (instruction.result && !throws) write(after, [variableLocation(instruction.result)], result, node);
@@ -255,7 +255,7 @@ class Walker {
     this.send(state, node.next);
   }
 
-  private branch(state: State, branch: Branch): void {
+  private branch(state: State, node: Node, branch: Branch): void {
     const { whenTrue, whenFalse, handler, unlikely, repeats } = branch;
     const condition = evaluate(state, branch.condition);
     const isHandled = handler === whenTrue || handler === whenFalse;
@@ -266,7 +266,8 @@ class Walker {
       this.loopHeads.add(whenTrue).add(whenFalse);
     }
     const isOpen = truthOf(state, condition) === undefined;
-    if (isOpen && !repeats && !unlikely && state.blurred.has(subjectOf(condition).key)) state.isDoubtful = true;
+    if (isOpen && !repeats && !unlikely && state.blurred.has(subjectOf(condition).key))
+      state.guesses = [...state.guesses, node];
     const [onTrue, onFalse] = [whenTrue, whenFalse].map((side) => (isOpen && side === unlikely ? undefined : side));
     this.fork(state, condition, onTrue, onFalse);
   }
