@@ -75,6 +75,8 @@ export interface Call {
   readonly result: Variable | undefined;
   /** A constructor's or destructor's state changes belong to its object. */
   readonly role?: "constructor" | "destructor";
+  /** The functions in sight that are passed to it by name. */
+  readonly callbacks?: readonly FunctionOutline[];
   readonly onThrow: Node;
 }
 

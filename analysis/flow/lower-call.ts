@@ -13,7 +13,8 @@ import { construct, lowerMemberInitializer } from "./lower-object";
 import { lowerStandardFunction, lowerStandardMethod } from "./lower-standard";
 import { chooseOverloads } from "./overloads";
 
-export type CallParts = Pick<Call, "name" | "callee" | "arguments"> & Partial<Pick<Call, "receiver" | "role">>;
+export type CallParts = Pick<Call, "name" | "callee" | "arguments"> &
+  Partial<Pick<Call, "receiver" | "role" | "callbacks">>;
 
 const CHECK_NAME = /check|assert|verify|ensure|require|enforce|safe_?call|(?:^|_)(?:call|try|chk)(?:_|$)|errchk/i;
 
@@ -125,11 +126,26 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
   const api = libraryFunction(name);
   const isStub = api !== undefined && candidates.some(({ span }) => symbols.implementsLibrary(span.path, api.library));
   if (candidates.length > 0 && !isStub)
-    return callProject(builder, { name, arguments: valuesOf(items) }, candidates, node);
+    return callProject(
+      builder,
+      { name, arguments: valuesOf(items), callbacks: functionsNamedIn(builder, list) },
+      candidates,
+      node,
+    );
   const wrapsCall = list?.children[0] !== undefined && withoutParentheses(list.children[0]).type === "call_expression";
   const isStatement = /^(?:expression_statement|binary_expression)$/.test(node.parent?.type ?? "");
   const isCheck = isStatement && items.length > 0 && (CHECK_NAME.test(name) || (looksLikeMacro(name) && wrapsCall));
   return call(api && !(isCheck && items.length === 1) ? { kind: "api", api } : { kind: "unknown", isCheck }, items);
+}
+
+function functionsNamedIn(builder: Builder, list: SyntaxNode | undefined): FunctionOutline[] {
+  const names = (list?.children ?? [])
+    .filter(({ type }) => type === "identifier" || type === "template_function")
+    .map((node) => builder.word(node));
+
+  return names
+    .filter((name) => !builder.find(name))
+    .flatMap((name) => builder.symbols.functions(name, [], builder.viewpoint));
 }
 
 function neverReturns({ specifiers }: { readonly specifiers: ReadonlySet<string> }): boolean {

@@ -65,7 +65,9 @@ export class Symbols {
     let type = written;
     for (let step = 0; step < MAX_CHAIN && type.name[0] !== "std"; step++) {
       const found = closest(this.types.get(from.path).get(baseName(type)), type.name.slice(0, -1), from);
-      const outline = found.find((item) => "fields" in item);
+      // Of a class that an `#if` defines twice, the one under `#else` is that of the default build.
+      const classes = found.filter((item) => "fields" in item);
+      const outline = classes.findLast(({ body }) => body.path === classes[0]?.body.path);
       if (outline) return { type, outline };
       const alias = found[0] as Alias | undefined;
       if (!alias || baseName(alias.type) === baseName(type)) break;

@@ -1,12 +1,13 @@
 /** A call that the catalog describes. */
-import { isHostMemory, type ApiFunction } from "../catalog/lookup";
+import { baseName } from "../syntax/declarators";
+import { isCudaName, isHostMemory, type ApiFunction } from "../catalog/lookup";
 import type { Acquisition, ResourceKind } from "../catalog/types";
 import type { Call, Node } from "../flow/graph";
 import { close, isSavedValue, open, save, set } from "./changes";
 import type { Context, Continuation } from "./context";
 import { assume, truthOf } from "./facts";
 import { fieldsOf, pointeesOf, read, readAll, write } from "./memory";
-import { reachableFrom } from "./reach";
+import { enclosingBlock, reachableFrom } from "./reach";
 import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult, tearDown } from "./resources";
 import type { State } from "./state";
 import { partOf, fresh, NONZERO, pointersIn, UNKNOWN, ZERO, type Location, type Term } from "./terms";
@@ -66,11 +67,19 @@ function borrow(state: State, site: CallSite, api: ApiFunction): void {
   const source = /memcpy/i.test(api.name) ? site.terms[1] : undefined;
   if (source) {
     // Copying a struct or an array of handles gives them a holder that the walk cannot see.
-    const own = new Set(pointersIn(source).map(({ key }) => key));
+    const own = new Set([...pointersIn(source), ...enclosingBlock(state, source)].map(({ key }) => key));
     const contents = [...reachableFrom(state, [source]).values()].filter(
       ({ key }) => !own.has(key) && state.resources.has(key),
     );
-    giveAway(site.context, state, contents, false, site.node);
+    const copiesHandles = (term: Term): boolean => {
+      const type =
+        term.kind === "initial" && term.location.kind === "variable" ? term.location.variable.type : undefined;
+      return type !== undefined && (type.indirections > 1 || isCudaName(baseName(type)));
+    };
+    const callers = pointersIn(source)
+      .filter(copiesHandles)
+      .map((array) => readAll(state, pointeesOf(array, true)));
+    giveAway(site.context, state, [...contents, ...callers], false, site.node);
   }
   // Callbacks and user objects are called later, with what they were given.
   const callsBack = /Callback|HostFunc|UserObjectCreate/.test(api.name);

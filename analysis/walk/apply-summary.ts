@@ -1,4 +1,5 @@
 /** Plays a callee's outcomes in the caller's state. */
+import { type FunctionOutline } from "../syntax/outline-types";
 import type { CallSite } from "./api-call";
 import { resultOf } from "./call";
 import { close, isSavedValue, noteSaved, open, set } from "./changes";
@@ -116,11 +117,11 @@ export function applySummary(
   const rest = summary.isVariadic ? terms.slice(summary.parameters.length - 1) : [];
   rest.forEach((term, at) => readAsText(context, state, term, node, summary.parameters.length - 1 + at));
   // Which parameter of a pack went where is not followed.
-  if (
-    summary.hasPack &&
-    rest.length > 1 &&
-    summary.outcomes.some(({ effects, writes }) => effects.length + writes.length > 0)
-  )
+  const pack = summary.parameters.at(-1)?.id ?? "";
+  const takesFromPack = ({ effects, writes }: Outcome): boolean =>
+    effects.some(({ kind, term }) => term.key.includes(pack) && !(kind === "lent" && lendsToBorrowers(site))) ||
+    writes.some(({ value }) => value.key.includes(pack));
+  if (summary.hasPack && rest.length > 1 && summary.outcomes.some(takesFromPack))
     giveAway(context, state, rest, false, node);
   const translation = new Translation(state, site, summary, receiver);
   let possible = summary.outcomes.filter(({ conditions }) =>
@@ -142,6 +143,16 @@ export function applySummary(
     const own = at === possible.length - 1 ? state : state.clone();
     return play(own, site, summary, receiver, outcome, canFail) ?? [];
   });
+}
+
+/** A helper such as `time_it(kernel, x)` lends its arguments to the function that it is given, which here is in sight. */
+function lendsToBorrowers({ call, context }: CallSite): boolean {
+  const onlyBorrows = (outline: FunctionOutline): boolean =>
+    outline.specifiers.has("__global__") ||
+    context.knowledge
+      .summary(outline)
+      ?.outcomes.every(({ effects }) => effects.every(({ kind }) => kind === "read")) === true;
+  return call.callbacks !== undefined && call.callbacks.length > 0 && call.callbacks.every(onlyBorrows);
 }
 
 function isTemporary({ call: { receiver } }: CallSite): boolean {
@@ -180,6 +191,7 @@ function play(
   for (const { kind, term, fits = [], at } of effects) {
     if (kind === "released") release(context, state, term, fits, node, fits[0] === ONLY_IF_IT_FITS);
     else if (kind === "read") readAsText(context, state, term, node, at);
+    else if (kind === "lent" && lendsToBorrowers(site)) continue;
     else if (call.role !== "destructor" || kind === "kept" || term.key !== receiver?.key)
       giveAway(context, state, [term], kind === "kept", node);
   }

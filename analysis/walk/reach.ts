@@ -10,6 +10,12 @@ function isBeneath(location: Location, objects: ReadonlyMap<string, Term>): bool
   return objects.has(object.key) || (object.kind === "initial" && isBeneath(object.location, objects));
 }
 
+/** The allocation that an address points into: `&job->header` holds the job. */
+export function enclosingBlock(state: State, pointer: Term): Term[] {
+  const root = pointer.kind === "address" ? rootOf(pointer.location) : undefined;
+  return root?.kind === "fresh" && state.resources.has(root.key) ? [root] : [];
+}
+
 /** The terms, and all that their fields, elements, pointees and captures hold. */
 export function reachableFrom(state: State, terms: readonly Term[]): Map<string, Term> {
   const found = new Map<string, Term>();
@@ -17,7 +23,7 @@ export function reachableFrom(state: State, terms: readonly Term[]): Map<string,
     for (const pointer of pointersIn(term)) {
       if (found.has(pointer.key) || /^(?:constant|named|unknown|nonzero)$/.test(pointer.kind)) continue;
       found.set(pointer.key, pointer);
-      if (pointer.kind === "address") add(read(state, pointer.location));
+      if (pointer.kind === "address") [read(state, pointer.location), ...enclosingBlock(state, pointer)].forEach(add);
       if (pointer.kind !== "closure") continue;
       for (const variable of pointer.graph.captures) add(read(state, variableLocation(variable)));
     }
@@ -94,6 +100,7 @@ export class Survivors {
   private mark(term: Term, isLasting: boolean): void {
     for (const pointer of pointersIn(term)) {
       this.safe.add(pointer.key);
+      for (const block of enclosingBlock(this.state, pointer)) this.mark(block, isLasting);
       if (pointer.kind === "address") this.lastingLocations.add(pointer.location.key);
       if (!isLasting) continue;
       this.lasting.add(pointer.key);

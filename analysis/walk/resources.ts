@@ -3,7 +3,7 @@ import type { Node, Value } from "../flow/graph";
 import type { Context } from "./context";
 import { truthOf } from "./facts";
 import { canMatter, write } from "./memory";
-import { isCallers, KEPT, LENT, reachableFrom } from "./reach";
+import { enclosingBlock, isCallers, KEPT, LENT, reachableFrom } from "./reach";
 import { resourceKey, type Acquired, type Effect, type State } from "./state";
 import { isPart, bag, fresh, globalLocation, pointersIn, variableLocation, type Term } from "./terms";
 
@@ -32,7 +32,7 @@ export function release(
   node: Node,
   onlyIfItFits = false,
 ): void {
-  const pointers = pointersIn(term);
+  const pointers = pointersIn(term).flatMap((pointer) => [pointer, ...enclosingBlock(state, pointer)]);
   for (const resource of state.held()) {
     const { kind, call } = resource.acquired;
     const isSubject = call.via === "subject";

@@ -50,9 +50,10 @@ export function summarize(
   const cannotThrow =
     role !== "lambda" &&
     (role === "destructor" || outline.specifiers.has("noexcept")) &&
-    !outline.specifiers.has("false");
+    ![...outline.specifiers].some((specifier) => /^false$|(?<!NO_?)THROW/.test(specifier));
+  const neverReturns = role !== "lambda" && outline.specifiers.has("noreturn");
   const outcomes = exits
-    .filter(({ by }) => by === "return" || !cannotThrow)
+    .filter(({ by }) => (by === "return" ? !neverReturns : !cannotThrow))
     .map(({ state, by }) => {
       // A change that other paths undo is the callee's own fault, and reported there.
       for (const [id, { node }] of state.changes) if (undone.has(node)) state.changes.delete(id);
@@ -118,6 +119,10 @@ function outcomeOf(context: Context, state: State, by: "return" | "throw"): Outc
     result,
     ...visible.filter(({ location }) => !location.key.includes("@this")).map(({ value }) => value),
   ]);
+  // The caller must find each gift where the summary's writes and result put it.
+  const placed = new Set(
+    [result, ...[...visible, ...inner].map(({ value }) => value)].flatMap(pointersIn).map(({ key }) => key),
+  );
   const owned = cells.filter(({ location }) => location.owning).map(({ value }) => value.key);
   // A call that fails is taken to have acquired nothing; what it leaves behind is its own fault.
   const gifts = state
@@ -126,7 +131,7 @@ function outcomeOf(context: Context, state: State, by: "return" | "throw"): Outc
       ({ handle, acquired }) =>
         exit === "success" &&
         acquired.call.via !== "subject" &&
-        exported.has(handle.key) &&
+        placed.has(handle.key) &&
         !elsewhere.has(handle.key) &&
         !owned.includes(handle.key),
     )
@@ -234,7 +239,8 @@ function resultClass({ result, exit }: Outcome): string {
 }
 
 function condense(all: readonly Outcome[]): Outcome[] {
-  const byGifts = all.toSorted((one, other) => other.gifts.length - one.gifts.length);
+  const weight = ({ gifts }: Outcome): number => gifts.length + gifts.filter(({ kind }) => !isHostMemory(kind)).length;
+  const byGifts = all.toSorted((one, other) => weight(other) - weight(one));
   const coarse = (outcome: Outcome): string =>
     `${outcome.exit} ${outcome.gifts.length > 0} ${outcome.cause.length > 0}`;
   let outcomes = mergeBy(byGifts, (outcome) => coarse(outcome) + resultClass(outcome));
