@@ -1,6 +1,6 @@
 /** The making and ending of objects: constructors, aggregates, `new` and `delete`. */
 import { listedFunction, type ApiFunction } from "../catalog/lookup";
-import { namedType } from "../syntax/declarators";
+import { baseName, namedType } from "../syntax/declarators";
 import type { ClassOutline } from "../syntax/outline-types";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder, Cleanup } from "./builder";
@@ -9,6 +9,9 @@ import { callProject, emitCall, lowerArguments, valuesOf } from "./lower-call";
 import { addressOf, lowerExpression, noteText, typeOf, type Typed } from "./lower-expression";
 import { chooseOverloads } from "./overloads";
 import { isOwning, isSmart, type KnownType } from "./types";
+
+/** The structs of the CUDA libraries, as against their handles: `= {}` makes an object, not a null. */
+const LIBRARY_STRUCT = /(?:Desc|Params|Parms|Props?|Config|Ptr|_DESC|_PARAMS|_MEMCPY\w+)$/;
 
 function newObject(builder: Builder, node: SyntaxNode): Value {
   const variable = builder.temporary();
@@ -93,6 +96,8 @@ export function makeValue(
   }
   const isCopy = items.length === 1 && first?.type?.category === category && first?.type?.outline === type?.outline;
   if (first && isCopy && category !== undefined) return first.value;
+  if (category === "plain" && isList && LIBRARY_STRUCT.test(baseName(type?.type)))
+    return bundle(builder, valuesOf(items), node);
   if (category === "container") return bundle(builder, valuesOf(isList ? items : items.slice(1)), node);
   if (category === "class" || (category === "foreign" && items.length > 0)) {
     const object = newObject(builder, node);

@@ -25,7 +25,8 @@ export function lowerStandardFunction(
   const name = spelled.name.at(-1) ?? "";
   const isStandard = BORROWING_NAMESPACES.has(spelled.name[0] ?? "") && spelled.name.length > 1;
   const isBuiltIn =
-    CASTS.test(name) || /^__(?:builtin_|conditional$|throw$|log$|test_failure$)|^make_(?:unique|shared)$/.test(name);
+    CASTS.test(name) ||
+    /^__(?:builtin_|conditional$|throw$|log$|test_failure$)|^make_(?:unique|shared|cudaPitchedPtr)$/.test(name);
   if ((!isStandard && !isBuiltIn) || /^(?:unique_ptr|shared_ptr|vector|array|pair|tuple)$/.test(name)) return undefined;
   const items = lowerArguments(builder, list);
   const [first = { value: UNKNOWN }, second] = items;
@@ -39,7 +40,7 @@ export function lowerStandardFunction(
     return { value: UNKNOWN };
   }
   if (name === "addressof" || name === "ref") return addressOf(builder, first);
-  if (name === "make_pair" || name === "make_tuple") return { value: bundle(builder, valuesOf(items), node) };
+  if (/^make_(?:pair|tuple|cudaPitchedPtr)$/.test(name)) return { value: bundle(builder, valuesOf(items), node) };
   if (name === "get") return readOf(elementOf(first.value), undefined, node);
   if (name === "make_unique" || name === "make_shared") {
     const object = builder.temporary();

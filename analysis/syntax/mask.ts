@@ -52,6 +52,9 @@ export function mask(tokens: readonly PlacedToken[], isC: boolean): PlacedToken[
       output.push(token);
       // A label needs a statement after it.
       if (text === ":" && next?.text === "}") push(";");
+      // `delete[] (p)` would be read as the start of a lambda.
+      if (text === "]" && next?.text === "(" && tokens[at - 2]?.text === "delete")
+        push("static_cast", "<", "void", "*", ">");
     } else if (DROPPED_CALLS.has(text) && next?.text === "(") {
       at = Math.max(at, closing(tokens, at + 1));
     } else if (UNEVALUATED.has(text) && next?.text === "(") {

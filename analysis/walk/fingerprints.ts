@@ -32,7 +32,7 @@ const describeResource = ({ handle, acquired, sawFailure, lentTo }: Resource): s
 
 /** States that differ in this are never merged: they differ in what they own, or have changed. */
 export function ownershipOf(state: State): number {
-  let sum = hash(`${state.hasFailed}${state.result?.key ?? ""}`);
+  let sum = hash(`${state.label}${state.hasFailed}${state.result?.key ?? ""}`);
   for (const resource of state.resources.values()) {
     if (resource.status === "held") sum = (sum + hashOnce(resource, describeResource)) % RANGE;
   }

@@ -52,8 +52,8 @@ export interface Lifetimes {
 
 const NOTHING: Lifetimes = { lateUses: [], mismatches: [], releases: [] };
 /**
- * A released handle is kept in a cell of its own, named after the releasing node. Merging two states blurs a cell that
- * they do not share, so what is still there was released on all the paths that the state stands for.
+ * A released handle is kept in a cell of its own, named after the releasing node. Only states with the same such cells
+ * merge, so what one holds was released on all the paths that the state stands for.
  */
 const ENDED = "(ended)::";
 /** The functions of the C library that read or write through a pointer; printing one is harmless. */
@@ -66,6 +66,13 @@ function endingIn(location: Location): number | undefined {
   return location.kind === "global" && location.name.startsWith(ENDED)
     ? parseInt(location.name.slice(ENDED.length))
     : undefined;
+}
+
+function relabel(state: State): void {
+  state.label = [...state.cells.keys()]
+    .filter((key) => key.includes(ENDED))
+    .sort()
+    .join();
 }
 
 export function sureReleases(node: Node, callees: Callees): readonly SureRelease[] {
@@ -99,6 +106,8 @@ class LifetimeWatcher {
   constructor(
     private readonly graph: Graph,
     private readonly callees: Callees,
+    /** The releases whose handles are followed. */
+    private readonly followed: ReadonlySet<Node>,
   ) {}
 
   get mismatches(): Mismatch[] {
@@ -118,7 +127,7 @@ class LifetimeWatcher {
 
   visit(node: Node, state: State): void {
     const { instruction } = node;
-    const hasEnded = [...state.cells.keys()].some((key) => key.includes(ENDED));
+    const hasEnded = state.label !== "";
     if (hasEnded) this.noteUses(node, state);
     if (hasEnded && instruction.kind === "escape") this.forgetChangeable(state, instruction.values);
     // Which round of a loop releases, and whether the next has the same handle, is more than the walk knows.
@@ -153,6 +162,8 @@ class LifetimeWatcher {
     if (!term || !endedAt || this.lateUses.has(node)) return;
     const api = sureReleases(endedAt, this.callees)[0]?.api;
     const resource = state.resources.get(term.key);
+    // A branch on something that merging has blurred may lead where no run goes.
+    if (state.guesses.some(({ index }) => index > endedAt.index)) return;
     // A stream-ordered release takes effect later.
     if (!isRelease && api?.name.endsWith("Async")) return;
     const kind = resource?.acquired.kind ?? api?.releases[0]?.kind;
@@ -170,7 +181,11 @@ class LifetimeWatcher {
     // A wrapper may choose among allocators, and its summary keeps only one of them.
     if (acquired?.through === "api" && !fits && api === apiOf(node)) this.mismatched.set(node, acquired);
     else this.doubted.add(node);
-    if (this.isOneHandle(term) && !api.releases.some(({ kind }) => COUNTED_KINDS.has(kind.id)))
+    if (
+      this.followed.has(node) &&
+      this.isOneHandle(term) &&
+      !api.releases.some(({ kind }) => COUNTED_KINDS.has(kind.id))
+    )
       this.markEnded(state, node, term, argument);
   }
 
@@ -187,6 +202,7 @@ class LifetimeWatcher {
   private markEnded(state: State, node: Node, value: Term, ordinal: number): void {
     const location = globalLocation(`${ENDED}${node.index}.${ordinal}`);
     state.cells.set(location.key, { location, value });
+    relabel(state);
   }
 
   /** Elements of arrays, values of earlier rounds and values of merged paths each share one name. */
@@ -238,6 +254,7 @@ class LifetimeWatcher {
       const endedAt = endingIn(location);
       if (endedAt !== undefined && isInDoubt(value, endedAt)) state.cells.delete(key);
     }
+    relabel(state);
   }
 }
 
@@ -260,10 +277,11 @@ export function followLifetimes(graph: Graph, knowledge: Knowledge, callees: Cal
   const needsResources =
     graph.nodes.some((node) => apiOf(node)?.name === DEVICE_RESET.name) ||
     sites.some((site) => mayBeMismatched(graph, site));
-  if (!needsResources && !sites.some((site) => forSummary || mayBeUsedLater(graph, site))) return NOTHING;
+  const followed = sites.filter((site) => forSummary || mayBeUsedLater(graph, site)).map(({ node }) => node);
+  if (!needsResources && followed.length === 0) return NOTHING;
   // Following no acquisition keeps the states few.
   const focus = needsResources ? undefined : graph.nodes[0];
-  const watcher = new LifetimeWatcher(graph, callees);
+  const watcher = new LifetimeWatcher(graph, callees, new Set(followed));
   const releasers = new Map<number, ApiFunction>();
   const spared = new Set<number>();
   const exit = (state: State, by: "return" | "throw"): void => {

@@ -1,4 +1,5 @@
 /** Judges, over all exits of a function, which resources are lost and which have found a home. */
+import { symbolOf } from "./resources";
 import { isDoubtful } from "./doubt";
 import { isContext } from "../catalog/lookup";
 import type { Node } from "../flow/graph";
@@ -42,6 +43,15 @@ function homeAt(location: Location): Home | undefined {
   return location.kind === "pointee" && location.object.kind === "initial" && !location.object.location.isPointer
     ? homeAt(location.object.location)
     : undefined;
+}
+
+/** A method out of sight sees every member of its object, but is among those that are searched for the release. */
+function takesDirectly({ instruction }: Node, { symbol }: Acquired): boolean {
+  return (
+    instruction.kind !== "call" ||
+    !instruction.receiver ||
+    instruction.arguments.some((value) => symbolOf(value) === symbol)
+  );
 }
 
 export class ResourceLedger {
@@ -109,7 +119,11 @@ export class ResourceLedger {
         })
         // A function whose every return looks like an error, such as `return 1`, has other habits.
         .map(({ loss }) => (this.succeeds || loss.by === "throw" ? loss : { ...loss, isError: loss.sawFailure }));
-      const home = homes.every((other) => other?.name === homes[0]?.name) && lentTo.size === 0 ? homes[0] : undefined;
+      const home =
+        homes.every((other) => other?.name === homes[0]?.name) &&
+        ![...lentTo].some((call) => takesDirectly(call, acquired))
+          ? homes[0]
+          : undefined;
       return { acquired, losses: losses.sort(clearestFirst), home, settledAt, lentTo };
     });
   }

@@ -92,6 +92,8 @@ export class State {
   blurred: ReadonlySet<string> = new Set();
   /** The branches on blurred values that it took since the last failure. No real run may go that way. */
   guesses: readonly Node[] = [];
+  /** Set by an observer that needs some states kept apart: those with different labels are never merged. */
+  label = "";
   hasFailed = false;
   isTornDown = false;
   /** Set from a `return` until the exit. */

@@ -3,11 +3,12 @@ import type { State } from "./state";
 function marksOf(state: State): string[] {
   const resources = [...state.resources.values()].map(
     ({ acquired, sawFailure, settledAt, lentTo }) =>
-      `${acquired.id} ${settledAt?.index ?? `${sawFailure} ${lentTo.length > 0}`}`,
+      `${acquired.id} ${state.hasFailed} ${settledAt?.index ?? `${sawFailure} ${lentTo.length > 0}`}`,
   );
   const changes = [...state.changes.values()].map(({ node }) => `${node.index} ${state.hasFailed}`);
   const nullStrings = [...state.cells.values()].flatMap(({ value }) => (value.kind === "nullString" ? value.key : []));
-  return [`${state.hasFailed}`, ...resources, ...changes, ...nullStrings];
+  const undone = state.undone.map(({ index }) => `undone ${index} ${state.hasFailed}`);
+  return [`${state.hasFailed}`, ...undone, ...resources, ...changes, ...nullStrings];
 }
 
 /**

@@ -265,7 +265,12 @@ class Walker {
       forget(state, condition);
       this.loopHeads.add(whenTrue).add(whenFalse);
     }
+    // The list that a loop walks may be known for more rounds than are followed, and the path must still come out.
     const isOpen = truthOf(state, condition) === undefined;
+    if (repeats && !isOpen && /^(?:address|bag)$/.test(subjectOf(condition).kind)) {
+      this.send(state.clone(), whenTrue);
+      return this.send(state, whenFalse);
+    }
     if (isOpen && !repeats && !unlikely && state.blurred.has(subjectOf(condition).key))
       state.guesses = [...state.guesses, node];
     const [onTrue, onFalse] = [whenTrue, whenFalse].map((side) => (isOpen && side === unlikely ? undefined : side));
