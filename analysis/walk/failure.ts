@@ -50,10 +50,10 @@ function seeingFatalMessages(knowledge: Knowledge): Knowledge {
     name.startsWith("~") &&
     specifiers.has("noreturn") &&
     [...specifiers].some((word) => /^false$|(?<!NO_?)THROW/.test(word));
-  const summary: Knowledge["summary"] = (outline) =>
-    isFatal(outline)
-      ? { parameters: [], isVariadic: false, isLambda: false, outcomes: [THROWN] }
-      : knowledge.summary(outline);
+  const summary: Knowledge["summary"] = (outline) => {
+    const known = knowledge.summary(outline);
+    return known && isFatal(outline) ? { ...known, outcomes: [THROWN] } : known;
+  };
   return { ...knowledge, summary };
 }
 

@@ -4,6 +4,7 @@ import { insertion, namesFor, statementAround, textAt } from "../editing";
 import type { Fix } from "../finding";
 import { layoutOf } from "../fixes/body";
 import { covers } from "../fixes/statements";
+import { wordsOf } from "../fixes/text/names";
 import type { GraphContext } from "../rule";
 
 export function takeCallOut(context: GraphContext, node: CallNode, api: ApiFunction): Fix[] {
@@ -22,15 +23,13 @@ export function takeCallOut(context: GraphContext, node: CallNode, api: ApiFunct
   if (!layout.startsLine(start) || lineEnd === undefined || !api.library.status) return [];
 
   // Named by its place among the function's calls, so that fixes made together never declare a name twice.
-  const names = namesFor(context);
+  const names = namesFor(context, [graph.outline.name, ...graph.parameters.map(({ name }) => name)]);
   const isAsserted = (other: CallNode): boolean =>
     !!other.syntax && graph.syntax.outerSpan(other.syntax).start < other.span.start;
   const before = graph.nodes.filter(isCall).filter((other) => other.index < node.index && isAsserted(other));
-  const stem = names.extend(
-    api.name.replace(/^[a-z]+([A-Z])/, (_, initial: string) => initial.toLowerCase()),
-    "status",
-  );
-  for (const other of before) if (other.instruction.name === api.name) names.take(stem);
+  const stemOf = (call: string): string => names.join([...wordsOf(call).slice(1), "status"]);
+  const stem = stemOf(api.name);
+  for (const other of before) if (stemOf(other.instruction.name) === stem) names.take(stem);
   const name = names.take(stem);
   const newLine = layout.lineEnd + layout.indentAt(start);
   const edits = [

@@ -30,9 +30,9 @@ testFixes({
   assert(cudaSetDevice(0) == cudaSuccess);
 }`,
     `void f() {
-  const cudaError_t setDeviceStatus = cudaSetDevice(0);
-  assert(setDeviceStatus == cudaSuccess);
-  (void)setDeviceStatus;
+  const cudaError_t set_device_status = cudaSetDevice(0);
+  assert(set_device_status == cudaSuccess);
+  (void)set_device_status;
 }`,
   ],
   "declines if the call is conditional": [

@@ -21,6 +21,20 @@ testFindings(["double-release"], {
       free(flags); // expect: double-release
       return status;
     }`,
+  "among many other ways to an error label": `
+    cudaError_t f(int* flags, int* target, bool a, bool b, bool c) {
+      cudaError_t status = cudaSuccess;
+      ${["a", "b", "c"]
+        .map((flag) => `if (${flag}) OR_GOTO(cudaMemset(target, 0, 8), failed);`)
+        .join(" ")
+        .repeat(6)}
+      if (flags) free(flags);
+      OR_GOTO(cudaDeviceSynchronize(), failed);
+      return status;
+    failed:
+      if (flags) free(flags); // expect: double-release
+      return status;
+    }`,
   "through a wrapper that always releases": `
     void drop(void* block) { if (block) cudaFree(block); }
     void f(void* block) { drop(block); cudaFree(block); } // expect: double-release`,

@@ -10,7 +10,11 @@ export function fittingRelease({ kind, call }: Filling["acquires"]): string {
   return (plain.find(({ name }) => name === call.releasedBy) ?? plain[0] ?? kind.release[0])?.name ?? "";
 }
 
-export function useFittingRelease({ facts, text }: RuleContext, node: CallNode, acquires: Filling["acquires"]): Fix[] {
+export function useFittingRelease(
+  { facts, text }: RuleContext,
+  node: CallNode,
+  { node: source, acquires }: Filling,
+): Fix[] {
   const { syntax } = facts.graph;
   const [call, api, name] = [node.syntax, apiOf(node), fittingRelease(acquires)];
   const wanted = acquires.kind.release.find((release) => release.name === name);
@@ -27,7 +31,10 @@ export function useFittingRelease({ facts, text }: RuleContext, node: CallNode, 
   const replacement = name.startsWith("delete")
     ? `${name} ${text.slice(start, end)}`
     : `${name}(${text.slice(start, end)})`;
-  // Another library's call may lack its header here, or refuse a pointer to const.
-  const safety = isSameLibrary && !/\/[/*]/.test(text.slice(node.span.start, node.span.end)) ? "safe" : "unsafe";
+  // Another library's call may lack its header here, and code out of sight may fill a member in another way.
+  const safety =
+    isSameLibrary && facts.graph.nodes.includes(source) && !/\/[/*]/.test(text.slice(node.span.start, node.span.end))
+      ? "safe"
+      : "unsafe";
   return [{ title: `Release it with ${name}`, safety, edits: [{ ...node.span, text: replacement }] }];
 }

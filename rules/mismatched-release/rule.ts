@@ -19,7 +19,8 @@ function unfittingFilling(project: Project, graph: Graph, node: CallNode): Filli
   return kinds.size === 1 && !releases.some(({ kind }) => kinds.has(kind)) ? fillings[0] : undefined;
 }
 
-function report(context: RuleContext, node: CallNode, { node: source, acquires }: Filling): Report[] {
+function report(context: RuleContext, node: CallNode, filling: Filling): Report[] {
+  const { node: source, acquires } = filling;
   const api = apiOf(node);
   const { kind, call } = acquires;
   // Other handles have types of their own, so only a deliberate cast gets them here.
@@ -35,7 +36,7 @@ function report(context: RuleContext, node: CallNode, { node: source, acquires }
         { span: source.span, message: `${call.name} acquires it` },
         { span: node.span, message: `${api.name} cannot release it` },
       ],
-      fixes: useFittingRelease(context, node, acquires),
+      fixes: useFittingRelease(context, node, filling),
     },
   ];
 }

@@ -54,6 +54,10 @@ function report(context: GraphContext, cast: SyntaxNode): Report[] {
   const words = target ? syntax.tokensOf(target).map(({ text }) => text) : [];
   if (words.includes("const") || words.filter((word) => word === "*").length !== 1 || !syntax.isWritten(cast))
     return [];
+  // Anything else may be declared volatile in another file.
+  const operand = fieldOf(cast, "arguments");
+  const spelling = operand ? syntax.tokensOf(operand).reduce((all, { text }) => all + text, "") : "";
+  if (!/^\(&?\w+(?:\.(?:data|c_str)\(\))?\)$/.test(spelling)) return [];
   const holder = holderOf(context, cast);
   const takers = (holder?.uses ?? [cast]).map((use) => constTaker(context, use));
   const [taker] = takers;

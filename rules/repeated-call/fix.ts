@@ -39,6 +39,8 @@ export function keepStatus(
   if (opening === 0 && words.some((word) => /^(?:break|continue|else)$/.test(word))) return [];
   if (opening === 0 && last.text !== "}" && last.text !== ";" && (last.text !== ")" || words.includes("<<"))) return [];
   if (text.slice(span.start, span.end).includes("//")) return [];
+  // A use that writes to the argument needs the caller's variable, not a copy.
+  if (words.some((word, at) => word === parameter && (words[at - 1] === "&" || words[at + 1] === "="))) return [];
 
   const layout = layoutOf(project, path);
   // The name must differ from any that the macro's callers pass to it.
