@@ -1,4 +1,5 @@
 /** The fixes for a function's leaks and unrestored states. They are planned together, so that they fit together. */
+import { listedFunction } from "../../analysis/catalog/lookup";
 import type { Node } from "../../analysis/flow/graph";
 import type { ChangeFacts, FunctionFacts, ResourceFacts } from "../../analysis/walk/function-facts";
 import type { Fix } from "../finding";
@@ -11,7 +12,8 @@ import { holdersOf } from "./debts/holder";
 import { memberAt } from "./debts/places";
 import { ResourceDebt } from "./debts/resource-debt";
 import { StateDebt } from "./debts/state-debt";
-import { exitsOf, type Exit } from "./exits";
+import { requireNoHiddenOwner } from "./doubts";
+import { exitsOf, isUsedAt, type Exit } from "./exits";
 import { Deleters } from "./guard/deleters";
 import { guards } from "./guard/guard";
 import { firstAccepted, refuse, unlessRefused } from "./refusal";
@@ -60,6 +62,15 @@ function isSameCall(one: Subject, other: Subject): boolean {
 
 function isHidden({ kind }: Exit): boolean {
   return kind === "check" || kind === "exception";
+}
+
+/** Whether it matters if its release comes before or after that of another resource. */
+function isOrderedAmongOthers(debt: ResourceDebt): boolean {
+  const { body, acquired, fills } = debt.course;
+  const endsOthers =
+    acquired.kind.id === "stream" || acquired.kind.release.some(({ name }) => listedFunction(name)?.isTeardown);
+  const others = body.facts.resources.flatMap(({ acquired: { node } }) => (fills.has(node) ? [] : node));
+  return acquired.call.via === "subject" || endsOthers || isUsedAt(debt, others);
 }
 
 class Planner {
@@ -123,13 +134,19 @@ class Planner {
         kind === "always",
       );
       const all = exitsOf(body, debt);
+      requireNoHiddenOwner(debt, all, kind === "always");
       const guarded = unlessRefused(() => guards(debt, all, this.names, this.deleters)) ?? [];
       const jump = unlessRefused(() => jumpToCleanup(body, debt, all));
       // The exits that only a failure takes are left to the next round, where they are planned with their like.
       const hidden = all.filter(isHidden);
       const claim = { debt, exits: kind === "always" ? all.filter((exit) => !hidden.includes(exit)) : all };
-      const isOrdered = resource.acquired.kind.representation !== "memory" || resource.acquired.call.via === "subject";
-      const undo = unlessRefused(() => undoOnExits(body, [claim], isOrdered));
+      const isOrdered = isOrderedAmongOthers(debt);
+      const undo = unlessRefused(() =>
+        undoOnExits(body, [claim], {
+          isExclusive: isOrdered,
+          names: kind === "always" || jump ? this.names : undefined,
+        }),
+      );
       if (guarded.length === 0 && !undo && !jump) refuse("neither a guard nor a release fits");
       // Where other exits release it by hand, the one that forgets should do as they do.
       const isByHand = hidden.length === 0 ? kind === "always" || debt.course.endings.size > 1 : false;
@@ -156,7 +173,7 @@ class Planner {
         steps.some((step) => step.node === node || (kind === "end" && step.kind === "ends")),
       );
     const claim = { debt, exits: exitsOf(this.body, debt).filter(isBlamed) };
-    return { claim, guards: [], undo: undoOnExits(this.body, [claim], true), prefers: "undo" };
+    return { claim, guards: [], undo: undoOnExits(this.body, [claim]), prefers: "undo" };
   }
 
   /** The one fix of all that are undone on the way out and are equally safe. */
@@ -164,16 +181,18 @@ class Planner {
     const members = [...new Set(this.candidates.values())].filter(
       ({ prefers, undo, jump, claim }) => prefers === "undo" && !jump && undo && claim.debt.isSafe === isSafe,
     );
-    const fix =
-      members.length > 1
-        ? unlessRefused(() =>
-            undoOnExits(
-              this.body,
-              members.map(({ claim }) => claim),
-              true,
-            ),
-          )
-        : undefined;
-    return fix ? members.map((member) => [member, fix]) : [];
+    const fixFor = (some: readonly Candidate[]): Fix | undefined =>
+      unlessRefused(() =>
+        undoOnExits(
+          this.body,
+          some.map(({ claim }) => claim),
+          { names: this.names },
+        ),
+      );
+    const joint = members.length > 0 ? fixFor(members) : undefined;
+    return members.flatMap((member): [Candidate, Fix][] => {
+      const fix = joint ?? fixFor([member]);
+      return fix ? [[member, fix]] : [];
+    });
   }
 }

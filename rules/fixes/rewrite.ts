@@ -12,7 +12,7 @@ interface Additions {
   readonly after: string[];
   /** The additions and the statement get a block of their own. */
   isEnclosed: boolean;
-  /** Other fixes that add code before the statement have to wait for the next round. */
+  /** One edit takes in the whole statement, so other fixes that touch it wait for the next round. */
   isExclusive: boolean;
 }
 
@@ -49,7 +49,8 @@ export class Rewrite {
   ): void {
     const additions = this.additionsTo(statement);
     additions.before.push(...lines);
-    Object.assign(additions, options);
+    additions.isEnclosed ||= options.isEnclosed ?? false;
+    additions.isExclusive ||= options.isExclusive ?? false;
   }
 
   after(statement: Statement, lines: readonly string[]): void {
@@ -101,13 +102,15 @@ export class Rewrite {
     const { lineEnd } = layout;
     const { start } = statement.span;
     const indent = indentOf(this.body, statement);
-    if (before.length > 0 && layout.startsLine(start)) {
-      const at = startOfComments(layout, statement);
-      const text = this.render(before, indent) + lineEnd;
+    if (before.length > 0) {
+      const startsLine = layout.startsLine(start);
+      const at = startsLine ? startOfComments(layout, statement) : start;
+      const text = startsLine ? this.render(before, indent) + lineEnd : `${inline(before)} `;
+      const [from, to] = [at - (startsLine ? lineEnd.length : 1), statement.span.end];
       if (isExclusive)
-        this.replace({ start: at - lineEnd.length, end: at + 1 }, lineEnd + text + layout.text.charAt(at));
+        this.replace({ start: from, end: to }, layout.text.slice(from, at) + text + this.takeText(at, to));
       else this.insert(at, text);
-    } else if (before.length > 0) this.insert(start, `${inline(before)} `);
+    }
     if (after.length === 0) return;
     const end = endOf(this.body, statement);
     const lineEndAt = layout.endOfLineAfter(end);

@@ -135,6 +135,23 @@ describe("a release on the way out", () => {
    out = events;
  }
 `,
+    "leaves a mapping in place where its address is handed on": diff`
+ CUresult map_in(CUdeviceptr* out, CUmemGenericAllocationHandle backing, const CUmemAccessDesc* access) {
+   CUdeviceptr range;
+   cuMemAddressReserve(&range, 64, 0, 0, 0);
+   if (cuMemMap(range, 64, 0, backing, 0) != CUDA_SUCCESS) {
+     cuMemAddressFree(range, 64);
+     return CUDA_ERROR_MAP_FAILED;
+   }
+   if (cuMemSetAccess(range, 64, access, 1) != CUDA_SUCCESS) {
++    cuMemUnmap(range, 64);
+     cuMemAddressFree(range, 64);
+     return CUDA_ERROR_MAP_FAILED;
+   }
+   *out = range;
+   return CUDA_SUCCESS;
+ }
+`,
     "turns a returning check into its twin that jumps to the clean-up": diff`
  #define STEP(call) do { cudaError_t e = (call); if (e != cudaSuccess) return e; } while (0)
  #define STEP_OR(call, result, label) do { result = (call); if (result != cudaSuccess) goto label; } while (0)

@@ -32,14 +32,16 @@ testFixes({
    delete[] lanes;
  }
 `,
-  "follows the computing of the result": diff`
- float peek(const float* source) {
+  "follows the computing of the result, also with another one": diff`
+ float peek() {
    float* cell;
    cudaMallocManaged(&cell, 4);
-   cudaMemcpy(cell, source, 4, cudaMemcpyDefault);
--  return *cell;
-+  float result = *cell;
+   float* other;
+   cudaMallocManaged(&other, 4);
+-  return *cell + *other;
++  float result = *cell + *other;
 +  cudaFree(cell);
++  cudaFree(other);
 +  return result;
  }
 `,
@@ -60,6 +62,16 @@ testFixes({
    void* scratch;
    cudaMallocAsync(&scratch, 8, stream);
    stream = next;
+ }
+`,
+  "is declined where a list may own the object through a part of it": diff`
+ struct Link { Link* next; };
+ struct Task { Link link; };
+ void count(Link* link) {}
+ void submit() {
+   Task* task = new Task;
+   count(&task->link);
+   cudaDeviceSynchronize();
  }
 `,
   "leaves a silenced finding alone": diff`

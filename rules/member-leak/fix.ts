@@ -1,4 +1,5 @@
 /** The line that the destructor, or a C struct's destroy function, is missing. */
+import { isHostMemory } from "../../analysis/catalog/lookup";
 import type { Project } from "../../analysis/project/project";
 import type { FunctionOutline } from "../../analysis/syntax/outline-types";
 import { Unreadable } from "../../analysis/syntax/unreadable";
@@ -53,7 +54,9 @@ function fixFor(course: Course, { owner, field, teardown }: Forgotten): Fix {
     refuse("nothing tells whether it was acquired");
   const guarded = linesFor(layout, release, handle, mayBeNull);
   const lines = sweep ? layout.controlled(sweep.head, guarded) : guarded;
-  const edits: Edit[] = other ? addToTeardown(other, lines) : addDestructor(layout, owner, lines);
+  const edits: Edit[] = other
+    ? addToTeardown(other, lines, isMember && isHostMemory(acquired.kind))
+    : addDestructor(layout, owner, lines);
   return {
     title: `Release \`${field}\` in ${teardown ? teardown.name : "a new destructor"}`,
     // The code has never released it, so something may still use it afterwards.

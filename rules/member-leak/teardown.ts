@@ -9,13 +9,16 @@ import { Rewrite } from "../fixes/rewrite";
 import { isInBlock, outwardFrom, type Statement } from "../fixes/statements";
 import type { Layout } from "../fixes/text/layout";
 
-/** Ahead of the other releases, as the last of them may end the context or free the struct. */
-export function addToTeardown(body: Body, lines: readonly string[]): Edit[] {
+/** Ahead of the other releases, as the last of them may end the context or free the struct. What `isIndependent` of them goes last. */
+export function addToTeardown(body: Body, lines: readonly string[], isIndependent: boolean): Edit[] {
   const { layout, block } = body;
   const statements = body.statements.filter((statement) => statement.block === block);
   if (lex(layout.text, body.graph.outline.body).length === 2) return [fillEmptyBlock(body, lines)];
   if (block.type !== "compound_statement" || statements.length === 0) refuse("the destructor cannot be edited");
-  const release = body.graph.nodes.find(looksLikeRelease);
+  const returnsEarly = body.graph.nodes.some(
+    ({ instruction }) => instruction.kind === "return" && instruction.isExplicit,
+  );
+  const release = isIndependent && !returnsEarly ? undefined : body.graph.nodes.find(looksLikeRelease);
   const around = outwardFrom(release && body.around(release)).filter(
     (one) => isInBlock(one) && one.syntax.first > block.first,
   );

@@ -1,5 +1,6 @@
 /** What becomes of the resources in one holder: where they are owed, and what ends that. */
 import type { Node, Value } from "../../../analysis/flow/graph";
+import { apiOf, baseOf, partsOf } from "../../../analysis/flow/search";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
 import { RELEASING_NAME } from "../../../analysis/walk/call";
 import type { Context } from "../../../analysis/walk/context";
@@ -50,9 +51,11 @@ export class Course {
     );
     this.scope = blocks.sort((one, other) => other.first - one.first)[0] ?? body.block;
     const settled = new Set(this.resources.flatMap(({ settledAt }) => [...settledAt]));
-    // A function out of sight only borrows if this one goes on to release.
+    // A function out of sight only borrows if this one, or the destructor, goes on to release.
     const lentTo = this.resources.flatMap((one) => [...one.lentTo].filter((node) => node !== one.acquired.node));
-    this.keptBy = new Set(lentTo.filter((node) => ![...body.after([node])].some((later) => settled.has(later))));
+    this.keptBy = new Set(
+      (isUnfinished ? [] : lentTo).filter((node) => ![...body.after([node])].some((later) => settled.has(later))),
+    );
     this.overwrites = this.findEndings(settled);
     this.requireNoHiddenUse();
   }
@@ -80,10 +83,15 @@ export class Course {
   isUsedBy({ from, before }: Move): boolean {
     if (this.endings.has(from)) return true;
     // Releasing the array or struct that holds it, or the memory that it is a registration of, comes after.
-    if (from.instruction.kind === "skip" || (isRelease(from) && valuesOf(from.instruction).length === 1)) return false;
-    const terms = valuesOf(from.instruction).map((value) => evaluate(before, value));
-    const reached = [...terms.map(({ key }) => key), ...reachableFrom(before, terms).keys()];
-    return this.heldIn(before).some(({ handle }) => reached.some((key) => key.includes(handle.key)));
+    const released = apiOf(from)?.releases[0]?.call.argument;
+    const values = valuesOf(from.instruction).filter((_, at) => at !== released);
+    if (values.length === 0) return false;
+    const termOf = (value: Value): Term => evaluate(before, value);
+    const followed = values.flatMap(partsOf).flatMap((part) => ("place" in part ? (baseOf(part.place) ?? []) : []));
+    const operands = values.flatMap((value) => (value.kind === "operation" ? value.operands : []));
+    const reached = reachableFrom(before, [...values, ...operands].map(termOf));
+    for (const pointer of followed.map(termOf).flatMap(pointersIn)) reached.set(pointer.key, pointer);
+    return this.heldIn(before).some(({ handle }) => pointersIn(handle).some(({ key }) => reached.has(key)));
   }
 
   /** Whether the value is the holder's own: not a copy, and not computed from it. */
@@ -92,16 +100,28 @@ export class Course {
   }
 
   private hasOtherOwner(state: State, { handle, lentTo }: Resource): boolean {
-    if (this.acquired.call.via === "subject") return false;
     if (lentTo.some((node) => this.keptBy.has(node))) return true;
+    if (this.acquired.call.via !== "subject" && this.isAloneIn(state, handle)) return false;
     const wider = [...state.cells.values()].flatMap(({ location, value }) => {
       const local = location.kind === "variable" ? localAt(this.body, location) : undefined;
       const isWider =
         local && !this.holder.variables.includes(local) && !encloses(this.scope, local.declaration ?? this.scope);
       return isWider ? value : [];
     });
-    if (reachableFrom(state, wider).has(handle.key)) return true;
+    if (this.acquired.call.via !== "subject" && reachableFrom(state, wider).has(handle.key)) return true;
     return new Survivors(this.context, state, state.result ? [state.result] : [], this.isUnfinished).has(handle);
+  }
+
+  /** The usual case, told far faster than by following everything that the state can reach. */
+  private isAloneIn({ cells, result }: State, handle: Term): boolean {
+    const variable = localAt(this.body, this.holder.place);
+    if (!variable || result) return false;
+    for (const [key, { location, value }] of cells) {
+      if (value.kind === "closure" || (value.key.includes(variable.id) && value.key.includes("&"))) return false;
+      const isTemporary = location.kind === "variable" && location.variable.role === "temporary";
+      if (value.key.includes(handle.key) && (location.owning || (key !== variable.id && !isTemporary))) return false;
+    }
+    return true;
   }
 
   /** Returns the nodes that overwrite it. */

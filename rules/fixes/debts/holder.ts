@@ -1,5 +1,6 @@
 /** The names under which a fix can reach a resource. */
 import type { Node, Place, Value, Variable } from "../../../analysis/flow/graph";
+import { withoutParentheses } from "../../../analysis/flow/lower-expression";
 import type { Type } from "../../../analysis/syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
 import type { Move } from "../../../analysis/walk/function-facts";
@@ -133,7 +134,7 @@ function givenTo(
 function assignedBy(body: Body, node: Node, target: Place): Holder {
   const { syntax } = node;
   if (syntax?.type === "assignment_expression")
-    return holderAt(body, target, spell(sourceOf(body), fieldOf(syntax, "left")), node);
+    return holderAt(body, target, spell(sourceOf(body), withoutParentheses(fieldOf(syntax, "left") ?? syntax)), node);
   if (target.kind === "variable" && !body.isWritten(target.variable.declaration?.children.at(-1)?.children[0]))
     refuse("a macro declares its variable");
   const name = target.kind === "variable" ? target.variable.name : memberAt(target);

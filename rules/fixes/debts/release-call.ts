@@ -215,20 +215,26 @@ function fromCatalog({ body, acquired, holder }: Course): ReleaseCall {
 }
 
 /** The function beside the wrapper that releases this kind, and whose name is most like the wrapper's. */
-function fromCounterpart({ body: { project, layout }, acquired: { node, kind, through } }: Course): ReleaseCall {
+function fromCounterpart({
+  body: { project, layout },
+  acquired: { node, kind, through, argument },
+}: Course): ReleaseCall {
   const callee = node.instruction.kind === "call" && !node.instruction.receiver ? node.instruction.callee : undefined;
   const wrapper = callee?.kind === "project" && through === "wrapper" ? callee.candidates[0] : undefined;
   if (!wrapper) return refuse("no wrapper acquires it");
   const words = new Set(wordsOf(wrapper.name));
   const likeness = ({ name }: FunctionOutline): number =>
     wordsOf(name).reduce((sum, word) => sum + (words.has(word) ? 1 : RELEASING_NAME.test(word) ? 0 : -1), 0);
-  const takesOnlyHandle = ({ parameters: [first, ...rest] }: FunctionOutline): boolean =>
-    first !== undefined &&
-    (kind.representation === "memory"
-      ? first.type.indirections === 1 && /^(?:void|[A-Z])$/.test(first.type.name[0] ?? "")
-      : first.type.indirections === 0) &&
-    !first.type.isReference &&
-    rest.every(({ hasInitializer }) => hasInitializer);
+  const out = wrapper.parameters.length === 1 && argument?.kind === "address" ? wrapper.parameters[0]?.type : undefined;
+  const takesAddress = ({ parameters: [first] }: FunctionOutline): boolean =>
+    out !== undefined && out.indirections === first?.type.indirections && out.name.join() === first.type.name.join();
+  const takesOnlyHandle = (outline: FunctionOutline): boolean => {
+    const [first, ...rest] = outline.parameters;
+    const takesAny = first?.type.indirections === 1 && /^(?:void|[A-Z])$/.test(first.type.name[0] ?? "");
+    const fits =
+      takesAddress(outline) || (kind.representation === "memory" ? takesAny : first?.type.indirections === 0);
+    return fits && !first?.type.isReference && rest.every(({ hasInitializer }) => hasInitializer);
+  };
   const isDeclaredAbove = ({ span }: FunctionOutline): boolean =>
     span.path === layout.path ? span.end < node.span.start : project.files.included.get(layout.path).has(span.path);
   const [best] = project.files.outline
@@ -245,12 +251,12 @@ function fromCounterpart({ body: { project, layout }, acquired: { node, kind, th
   if (!best) return refuse("its wrapper has no counterpart");
   const qualifier = /^(?:\w*::)*/.exec(layout.text.slice(node.span.start, node.span.end))?.[0] ?? "";
   return {
-    ...assemble(qualifier + best.name, [(handle: string): string => handle]),
+    ...assemble(qualifier + best.name, [takesAddress(best) ? addressOf : (handle: string): string => handle]),
     isNullSafe: false,
-    isByAddress: false,
+    isByAddress: takesAddress(best),
     mayThrow: canThrow(project, best),
     row: undefined,
-    isPlain: true,
+    isPlain: !takesAddress(best),
   };
 }
 

@@ -71,7 +71,11 @@ export class ResourceDebt implements Debt {
     const isTeardown = release.instruction.kind === "call" && listedFunction(release.instruction.name)?.isTeardown;
     if (isNamed || (isTeardown && !isHostMemory(acquired.kind))) return true;
     const isEarlier = body.facts.resources.some(
-      (other) => other.settledAt.has(release) && other.acquired.node.index < this.node.index,
+      (other) =>
+        other.settledAt.has(release) &&
+        other.acquired.kind.representation !== "memory" &&
+        other.acquired.kind !== acquired.kind &&
+        other.acquired.node.index < this.node.index,
     );
     return isEarlier && acquired.kind.representation !== "memory";
   }

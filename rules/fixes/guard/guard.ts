@@ -31,7 +31,10 @@ interface Arming {
   readonly contents: number;
 }
 
-function guardedVariable({ course: { body, holder, acquired, moves, endings }, overwrites }: ResourceDebt): Variable {
+function guardedVariable({
+  course: { body, holder, acquired, moves, endings, fills },
+  overwrites,
+}: ResourceDebt): Variable {
   const variable = localAt(body, holder.place);
   if (body.layout.isC) refuse("C has no destructors");
   if (body.graph.outline.specifiers.has("__device__")) refuse("the function also runs on the device");
@@ -53,6 +56,9 @@ function guardedVariable({ course: { body, holder, acquired, moves, endings }, o
     if (instruction.kind === "call" && instruction.role === "destructor")
       refuse("a destructor releases it on some path");
   }
+  const copies = [...endings].filter(({ instruction }) => instruction.kind === "assign");
+  if ([...body.after(copies, (node) => fills.has(node))].some((node) => endings.has(node) && isRelease(node)))
+    refuse("a copy of it is released later, so the guard would let go too early");
   const outlivesContext = moves.some(
     ({ before, after }) => after.isTornDown && !before.isTornDown && after.held().length > 0,
   );
@@ -109,7 +115,9 @@ function letGo(debt: ResourceDebt, rewrite: Rewrite, name: string, type: GuardTy
   const { course } = debt;
   const { body } = course;
   const scope = { entry: after.exit, exit: after.siblings.at(-1)?.exit ?? after.exit };
-  const endings = [...course.endings].filter((node) => covers(scope, node));
+  // After one ending on every path to it, a second finds the guard empty.
+  const armed = body.after(course.fills, (node) => course.endings.has(node));
+  const endings = [...course.endings].filter((node) => covers(scope, node) && armed.has(node));
   if (endings.some(({ instruction }) => instruction.kind === "loopEnd"))
     refuse("a loop releases it under another name");
   for (const statement of new Set(endings.map((node) => body.statementOf(node)))) {

@@ -1,3 +1,8 @@
+/** `d_input` says where the memory is, not how its author joins words. */
+function withoutPrefix(name: string): string {
+  return name.replace(/^[a-z]_(?=\w)/, "");
+}
+
 export function wordsOf(name: string): string[] {
   return (name.match(/[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+/g) ?? []).map((word) => word.toLowerCase());
 }
@@ -14,7 +19,9 @@ export class Names {
     private readonly isMacro: (name: string) => boolean,
   ) {
     this.taken = new Set(inUse);
-    const score = samples.map((name) => Number(/[a-z][A-Z]/.test(name)) - Number(/[a-z\d]_[a-z]/.test(name)));
+    const score = samples
+      .map(withoutPrefix)
+      .map((name) => Number(/[a-z][A-Z]/.test(name)) - Number(/[a-z\d]_[a-z]/.test(name)));
     this.isCamelCase = score.reduce((sum, one) => sum + one, 0) > 0;
   }
 
@@ -35,7 +42,7 @@ export class Names {
 
   /** `d_input` and `guard` give `d_input_guard`; `deviceInput` gives `deviceInputGuard`. */
   extend(stem: string, word: string): string {
-    const isCamelCase = !stem.includes("_") && (this.isCamelCase || /[a-z][A-Z]/.test(stem));
+    const isCamelCase = !withoutPrefix(stem).includes("_") && (this.isCamelCase || /[a-z][A-Z]/.test(stem));
     return isCamelCase ? stem + word.charAt(0).toUpperCase() + word.slice(1) : `${stem.replace(/_+$/, "")}_${word}`;
   }
 

@@ -85,6 +85,7 @@ export function failureTest(body: Body, statement: Statement): FailureTest {
 
 /** Splits the checks of one function, which share a variable for each type of status where they can. */
 export class CheckSplitter {
+  private readonly namesByType = new Map<string, string>();
   private readonly declared: { readonly type: string; readonly name: string; readonly at: Statement }[] = [];
 
   constructor(
@@ -120,7 +121,10 @@ export class CheckSplitter {
     const evaluation =
       type === undefined ? [] : [`${isNew ? `${type} ` : ""}${name} = ${call.replace(/\s*[\r\n]\s*/g, " ")};`];
     const condition = tolerated.map((status) => `${name} != ${status}`).join(" && ");
-    rewrite.before(statement, [...evaluation, ...body.layout.controlled(`if (${condition})`, payment)], { isEnclosed });
+    rewrite.before(statement, [...evaluation, ...body.layout.controlled(`if (${condition})`, payment)], {
+      isEnclosed,
+      isExclusive: true,
+    });
     if (type === undefined) return;
     const opening = body.layout.text.slice(0, argument.start).trimEnd().length;
     rewrite.replace(
@@ -133,8 +137,9 @@ export class CheckSplitter {
   }
 
   private nameFor(type: string): string {
-    const known = this.declared.find((one) => one.type === type && type !== "auto");
     const library = /^(?:CU(?=result)|[a-z]+)/.exec(type)?.[0].toLowerCase() ?? "call";
-    return known?.name ?? this.names.take("status", this.names.extend(library, "status"));
+    const name = this.namesByType.get(type) ?? this.names.take("status", this.names.extend(library, "status"));
+    if (type !== "auto") this.namesByType.set(type, name);
+    return name;
   }
 }

@@ -7,6 +7,7 @@ import type { Exit } from "../exits";
 import { refuse } from "../refusal";
 import { Rewrite } from "../rewrite";
 import { covers, isInBlock, type Statement } from "../statements";
+import type { Names } from "../text/names";
 import { place, resultType, type Placement } from "./placement";
 import { CheckSplitter } from "./split-check";
 import { tryBlocksFor, type TryBlock } from "./try-blocks";
@@ -15,6 +16,13 @@ import { tryBlocksFor, type TryBlock } from "./try-blocks";
 export interface Claim {
   readonly debt: Debt;
   readonly exits: readonly Exit[];
+}
+
+interface Manner {
+  /** False where the order of releases does not matter, so that several fixes may add theirs in one round. */
+  readonly isExclusive?: boolean;
+  /** Fixes that may be applied together draw their names from one source. */
+  readonly names?: Names;
 }
 
 /** A title names no more debts than this. */
@@ -44,7 +52,7 @@ function keepResult(body: Body, rewrite: Rewrite, statement: Statement, payment:
   const declaration = `${resultType(body, statement)} ${name} = ${spell(sourceOf(body), value)};`;
   if (value?.type === "comma_expression") refuse("the returned value cannot be kept in a variable");
   const isEnclosed = isInBlock(statement) && (statement.hasLabel || body.isJumpedOver(statement));
-  rewrite.before(statement, [declaration, ...payment], { isEnclosed });
+  rewrite.before(statement, [declaration, ...payment], { isEnclosed, isExclusive: true });
   rewrite.replace({ start: statement.span.start, end: statement.span.end }, `return ${name};`);
 }
 
@@ -53,9 +61,9 @@ function write(
   rewrite: Rewrite,
   placements: readonly Placement[],
   blocks: readonly TryBlock[],
-  isExclusive: boolean,
+  { isExclusive = true, names = body.newNames() }: Manner,
 ): void {
-  const splitter = new CheckSplitter(body, rewrite, body.newNames());
+  const splitter = new CheckSplitter(body, rewrite, names);
   const statements = [...new Set(placements.map(({ position }) => position.statement))];
   for (const statement of statements.sort((one, other) => one.entry.index - other.entry.index)) {
     const here = placements
@@ -80,7 +88,7 @@ function write(
 }
 
 /** One fix for all the claims, so that they share their try blocks and are paid in reverse order. */
-export function undoOnExits(body: Body, claims: readonly Claim[], isExclusive = false): Fix {
+export function undoOnExits(body: Body, claims: readonly Claim[], manner: Manner = {}): Fix {
   if (claims.some(({ exits }) => exits.length === 0)) refuse("no exit loses it under this name");
   const hazards = claims.flatMap(({ debt, exits }) => exits.map((exit) => ({ ...exit, debt })));
   const blocks = tryBlocksFor(body, hazards);
@@ -113,7 +121,7 @@ export function undoOnExits(body: Body, claims: readonly Claim[], isExclusive = 
     const [first] = needing.sort((one, other) => one.entry.index - other.entry.index);
     if (first) debt.initialize(rewrite, first);
   }
-  write(body, rewrite, placements, blocks, isExclusive);
+  write(body, rewrite, placements, blocks, manner);
   for (const { first, last, payments: paid } of blocks)
     rewrite.wrapInTry(first, last, [...[...paid.values()].flatMap(({ lines }) => lines), "throw;"]);
   const debts = claims.map(({ debt }) => debt);
