@@ -3,6 +3,8 @@ export interface Library {
   readonly name: string;
   /** Matches the names of all its functions. */
   readonly functions: RegExp;
+  /** `functions` lists the names, so a project's function that matches is the library's own, not a wrapper. */
+  readonly isListedWhole?: boolean;
   /** The headers that declare it; the first is the one to include. */
   readonly headers: readonly string[];
   /** Absent where calls return no status. Success is always zero. */

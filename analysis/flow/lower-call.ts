@@ -124,7 +124,9 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
   }
   const candidates = chooseOverloads(symbols.functions(name, qualifiers, viewpoint), items);
   const api = libraryFunction(name);
-  const isStub = api !== undefined && candidates.some(({ span }) => symbols.implementsLibrary(span.path, api.library));
+  const isStub =
+    api !== undefined &&
+    candidates.some(({ span }) => api.library.isListedWhole ?? symbols.implementsLibrary(span.path, api.library));
   if (candidates.length > 0 && !isStub)
     return callProject(
       builder,

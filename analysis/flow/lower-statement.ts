@@ -11,7 +11,7 @@ import type { Targets, Typed } from "./lower-expression";
 const JUMP = /^(?:return|goto|throw|break|continue)$/;
 
 export function lowerStatement(builder: Builder, node: SyntaxNode | undefined): void {
-  if (!node) return;
+  if (!node || node.type === "struct_specifier" || node.type === "class_specifier") return;
   const { syntax, statements } = builder.graph;
   const isSpelled = !node.parent || !syntax.token(node.parent.first).macro;
   const entry = isSpelled ? builder.emit({ kind: "skip" }, node) : undefined;
@@ -77,9 +77,7 @@ function lowerSound(builder: Builder, node: SyntaxNode): void {
     }
     case "case_statement":
       throw new Unreadable("it has a case label inside a nested block");
-    case "struct_specifier":
-    case "class_specifier":
-      return;
+
     default:
       return lowerJump(builder, node);
   }

@@ -1,4 +1,5 @@
 /** Dispatches a call, and handles those whose callee is out of sight. */
+import { isHostMemory } from "../catalog/lookup";
 import { type FunctionOutline } from "../syntax/outline-types";
 import type { Call, Node, Value } from "../flow/graph";
 import { callApi, forgetPointees, statusOf, type CallSite } from "./api-call";
@@ -121,7 +122,10 @@ function callUnknown(state: State, site: CallSite, receiver: Term | undefined): 
   terms.forEach((term, at) => readAsText(context, state, term, node, at));
   if (RELEASING_NAME.test(call.name)) for (const term of terms) context.observer.release?.(term, node);
   const printsOnly = LOGGING_NAME.test(call.name) && call.arguments.some(({ kind }) => kind === "nonzero");
-  if (!printsOnly) giveAway(context, state, receiver ? [receiver, ...terms] : terms, false, node);
+  // What lives in CUDA's memory is plain data, whose methods take no ownership of it.
+  const memory = receiver && state.resources.get(receiver.key)?.acquired.kind;
+  const mayKeepItself = receiver && !(memory && !isHostMemory(memory));
+  if (!printsOnly) giveAway(context, state, mayKeepItself ? [receiver, ...terms] : terms, false, node);
   forgetPointees(state, site);
   return [{ state, result: resultOf(site, receiver) }];
 }

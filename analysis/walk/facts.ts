@@ -93,7 +93,8 @@ function isNewObject(state: State, term: Term): boolean {
 }
 
 function areEqual(state: State, left: Term, right: Term): boolean | undefined {
-  if (left.key === right.key && !isVolatile(left) && left.kind !== "bag") return true;
+  const isOneOfMany = left.kind === "bag" || (left.kind === "initial" && left.location.weak === true);
+  if (left.key === right.key && !isVolatile(left)) return isOneOfMany ? undefined : true;
   if (right.kind === "named" && (left.kind === "named" || UNREACHED_STATUSES.has(right.name))) return false;
   const [leftTruth, rightTruth] = [truthOf(state, left), truthOf(state, right)];
   if (leftTruth !== undefined && rightTruth !== undefined && !(leftTruth && rightTruth))

@@ -5,7 +5,7 @@ import { isErrorExit } from "./exits";
 import { truthOf } from "./facts";
 import { canMatter } from "./memory";
 import { isCallers, reachableFrom } from "./reach";
-import type { Cell, Effect, State } from "./state";
+import type { Cell, Effect, Fact, State } from "./state";
 import { detached, stepsSince } from "./steps";
 import type { Gift, Outcome, Summary } from "./summary-types";
 import {
@@ -65,7 +65,7 @@ export function summarize(
     isVariadic: outline.variadic,
     hasPack: outline.variadic && outline.parameters.at(-1)?.name !== "",
     isLambda: role === "lambda",
-    outcomes: condense(outcomes),
+    outcomes: withoutIdleConditions(condense(outcomes)),
   };
 }
 
@@ -236,6 +236,21 @@ function mergeBy(outcomes: readonly Outcome[], keyOf: (outcome: Outcome) => stri
 function resultClass({ result, exit }: Outcome): string {
   if (exit !== "success") return "";
   return result.kind === "constant" || result.kind === "named" ? result.key : isVolatile(result) ? result.kind : "";
+}
+
+/**
+ * Not every path is followed, so what the followed ones have in common need not be required. A condition on a field of
+ * an argument is kept only where another outcome has its opposite; else a caller could be left with no way on.
+ */
+function withoutIdleConditions(outcomes: readonly Outcome[]): Outcome[] {
+  const all = outcomes.flatMap(({ conditions }) => conditions);
+  const isNeeded = ({ term, truth }: Fact): boolean =>
+    !term.key.includes(".") ||
+    term.key.includes("@this.") ||
+    all.some((other) => other.term.key === term.key && other.truth !== truth);
+  return outcomes.map((outcome) =>
+    outcome.exit === "success" ? { ...outcome, conditions: outcome.conditions.filter(isNeeded) } : outcome,
+  );
 }
 
 function condense(all: readonly Outcome[]): Outcome[] {

@@ -158,6 +158,46 @@ describe("leak", () => {
     expect(leaks).toMatchObject([{ rule: "leak", severity: "info", symbol: "lost" }]);
   });
 
+  it("holds an allocation through the address of its field, and a module through its kernel", () =>
+    expectPaths(`
+      struct Job { Header header; };
+      void submit(Queue* queue) { Job* job = new Job; cudaSetDevice(0); queue->tail = &job->header; }
+      CUfunction load() { CUmodule m; CUfunction f; cuModuleLoad(&m, "k"); cuModuleGetFunction(&f, m, "f"); return f; }
+      void once() { CUmodule m; CUfunction f; cuModuleLoad(&m, "k"); cuModuleGetFunction(&f, m, "f"); run(f); }  // expect: leak`));
+
+  it("sees through loggers, timing helpers and the structs of a library", () =>
+    expectPaths(`
+      void step(float* data) { cudaMemset(data, 0, 1); }
+      template <class F, class... Args> void time_it(F f, Args&&... args) { f(std::forward<Args>(args)...); }
+      void logged() { void* p; cudaMalloc(&p, 1); debugLog("at %p", p); }  // expect: leak
+      void timed() { float* p; cudaMalloc(&p, 1); time_it(step, p, 1); }  // expect: leak
+      void described() { void* p; cudaMalloc(&p, 1); cudaMemsetParams how = {0}; how.dst = p; }  // expect: leak`));
+
+  it("comes out of a loop over a long list, and past a comparison of two elements", () =>
+    expectPaths(`
+      struct Item { Item* next; };
+      void walks() {
+        Item a, b, c, d, e, f;
+        a.next = &b; b.next = &c; c.next = &d; d.next = &e; e.next = &f; f.next = nullptr;
+        for (Item* item = &a; item != nullptr; item = item->next) tick();
+        void* p; cudaMalloc(&p, 1);  // expect: leak
+      }
+      void compares(int* v, int i, int j) { if (v[i] == v[j]) exit(1); void* p; cudaMalloc(&p, 1); }  // expect: leak`));
+
+  it("is quiet when a second switch undoes the first, however many cases there are", () => {
+    const cases = (body: (n: number) => string): string =>
+      Array.from({ length: 12 }, (_, n) => `case ${n + 1}: ${body(n)}; break;`).join("\n");
+    return expectPaths(`
+      void modes(int mode) {
+        void *host, *device;
+        switch (mode) { ${cases((n) => (n % 2 ? "host = malloc(1)" : "cudaMalloc(&device, 1)"))} }
+        switch (mode) { ${cases((n) => (n % 2 ? "free(host)" : "cudaFree(device)"))} }
+      }`);
+  });
+
+  it("reads a delete whose operand is in parentheses", () =>
+    expectPaths(`void f() { int* a = new int[1]; int* b = new int[1]; cudaFree(0); delete[] (a); }  // expect: leak`));
+
   it("does not read device code", () =>
     expectPaths(`__global__ void kernel() { cudaStream_t s; cudaStreamCreateWithFlags(&s, 1); }`));
 });

@@ -3,6 +3,7 @@ import { IN_CONTEXT, object, out, outArray, release, result, subject } from "./r
 
 export const NCCL: Library = {
   name: "NCCL",
+  isListedWhole: true,
   // The public calls, listed: NCCL's own source and its plugins give the prefix to many other functions.
   functions: new RegExp(
     `^nccl(?:${[
