@@ -3,7 +3,7 @@ import { looksLikeMacro, namedType, readType } from "../syntax/declarators";
 import { MARKERS } from "../syntax/mask";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
-import { NONZERO, NULL, placeOf, read, UNKNOWN } from "./graph";
+import { elementOf, NONZERO, NULL, placeOf, read, UNKNOWN } from "./graph";
 import type { Branch, Node, Place, Value, Variable } from "./graph";
 import { emitCall, lowerCall } from "./lower-call";
 import { lowerLambda } from "./lower-function";
@@ -92,6 +92,8 @@ export function lowerExpression(builder: Builder, node: SyntaxNode | undefined):
     case "subscript_expression": {
       const array = part("argument");
       const index = lowerExpression(builder, fieldOf(node, "indices")?.children[0]).value;
+      const isKey = index.kind === "read" && !index.place.isNumber && /map$/.test(array.type?.type.name.at(-1) ?? "");
+      if (isKey) builder.emit({ kind: "escape", values: [index], surely: false }, node);
       const slot = index.kind === "constant" ? index.value : undefined;
       return readOf(
         { kind: "pointee", pointer: array.value, indexed: true, slot },
@@ -192,10 +194,12 @@ export function lowerObject(builder: Builder, access: SyntaxNode): Typed {
 function lowerField(builder: Builder, node: SyntaxNode): Typed {
   const object = lowerObject(builder, node);
   const name = builder.graph.syntax.token(node.last).text;
-  // An entry of a map stands for its value, as `map[key]` does.
-  if (name === "second") {
+  // A pair holds its parts as elements, and an entry of a map stands for its value, as `map[key]` does.
+  if (name === "first" || name === "second") {
     const isArrow = operatorOf(builder, node) === "->";
-    return isArrow ? readOf({ kind: "pointee", pointer: object.value, indexed: true }, undefined, node) : object;
+    return isArrow
+      ? readOf({ kind: "pointee", pointer: object.value, indexed: true }, undefined, node)
+      : { value: operation("either", object.value, read(elementOf(object.value))) };
   }
   const { owner, type } = builder.types.field(object.type, name);
   return readOf({ kind: "field", object: object.value, name, owner }, type, node);
@@ -279,7 +283,13 @@ function lowerAssignment(builder: Builder, node: SyntaxNode): Typed {
   const target = lowerExpression(builder, fieldOf(node, "left"));
   const operator = operatorOf(builder, node).slice(0, -1);
   if (target.type?.category === "string") noteText(builder, [right.value], node);
-  if (target.value.kind !== "read") builder.emit({ kind: "escape", values: [right.value], surely: false }, node);
+  // What a call gives, such as a reference or a `std::tie`, may stand for any place.
+  const isResult =
+    target.value.kind === "read" &&
+    target.value.place.kind === "variable" &&
+    target.value.place.variable.role === "temporary";
+  if (target.value.kind !== "read" || isResult)
+    builder.emit({ kind: "escape", values: [right.value], surely: false }, node);
   else
     builder.assign(target.value.place, operator ? operation(operator, target.value, right.value) : right.value, node);
   return target;

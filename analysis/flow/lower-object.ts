@@ -98,7 +98,12 @@ export function makeValue(
   if (first && isCopy && category !== undefined) return first.value;
   if (category === "plain" && isList && LIBRARY_STRUCT.test(baseName(type?.type)))
     return bundle(builder, valuesOf(items), node);
-  if (category === "container") return bundle(builder, valuesOf(isList ? items : items.slice(1)), node);
+  if (category === "container")
+    return bundle(
+      builder,
+      valuesOf(isList || /^(?:optional|span)$/.test(baseName(type?.type)) ? items : items.slice(1)),
+      node,
+    );
   if (category === "class" || (category === "foreign" && items.length > 0)) {
     const object = newObject(builder, node);
     const designators = list?.children.map((child) => fieldOf(child, "designator")?.children[0]);

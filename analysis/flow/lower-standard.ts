@@ -27,7 +27,8 @@ export function lowerStandardFunction(
   const isBuiltIn =
     CASTS.test(name) ||
     /^__(?:builtin_|conditional$|throw$|log$|test_failure$)|^make_(?:unique|shared|cudaPitchedPtr)$/.test(name);
-  if ((!isStandard && !isBuiltIn) || /^(?:unique_ptr|shared_ptr|vector|array|pair|tuple)$/.test(name)) return undefined;
+  if ((!isStandard && !isBuiltIn) || /^(?:unique_ptr|shared_ptr|vector|array|pair|tuple|optional|span)$/.test(name))
+    return undefined;
   const items = lowerArguments(builder, list);
   const [first = { value: UNKNOWN }, second] = items;
   const target = builder.types.know(spelled.templateArguments[0]);
@@ -100,6 +101,6 @@ function insert(builder: Builder, container: Typed, name: string, items: readonl
   if ((makesObject && !isReady) || (name === "insert" && items.length > 2)) {
     builder.emit({ kind: "escape", values, surely: isOwning(element) }, node);
   } else {
-    builder.assign(elementOf(container.value), values.at(-1) ?? UNKNOWN, node);
+    for (const value of values) builder.assign(elementOf(container.value), value, node);
   }
 }

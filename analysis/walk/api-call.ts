@@ -63,24 +63,24 @@ export function callApi(state: State, site: CallSite, api: ApiFunction): Continu
   return [{ state, result }, ...failed];
 }
 
+/** Copying a struct or an array of handles gives them a holder that the walk cannot see. */
+export function copyFrom(state: State, site: CallSite, source: Term): void {
+  const own = new Set([...pointersIn(source), ...enclosingBlock(state, source)].map(({ key }) => key));
+  const contents = [...reachableFrom(state, [source]).values()].filter(
+    ({ key }) => !own.has(key) && state.resources.has(key),
+  );
+  const copiesHandles = (term: Term): boolean => {
+    const type = term.kind === "initial" && term.location.kind === "variable" ? term.location.variable.type : undefined;
+    return type !== undefined && (type.indirections > 1 || isCudaName(baseName(type)));
+  };
+  const callers = pointersIn(source)
+    .filter(copiesHandles)
+    .map((array) => readAll(state, pointeesOf(array, true)));
+  giveAway(site.context, state, [...contents, ...callers], false, site.node);
+}
+
 function borrow(state: State, site: CallSite, api: ApiFunction): void {
-  const source = /memcpy/i.test(api.name) ? site.terms[1] : undefined;
-  if (source) {
-    // Copying a struct or an array of handles gives them a holder that the walk cannot see.
-    const own = new Set([...pointersIn(source), ...enclosingBlock(state, source)].map(({ key }) => key));
-    const contents = [...reachableFrom(state, [source]).values()].filter(
-      ({ key }) => !own.has(key) && state.resources.has(key),
-    );
-    const copiesHandles = (term: Term): boolean => {
-      const type =
-        term.kind === "initial" && term.location.kind === "variable" ? term.location.variable.type : undefined;
-      return type !== undefined && (type.indirections > 1 || isCudaName(baseName(type)));
-    };
-    const callers = pointersIn(source)
-      .filter(copiesHandles)
-      .map((array) => readAll(state, pointeesOf(array, true)));
-    giveAway(site.context, state, [...contents, ...callers], false, site.node);
-  }
+  if (/memcpy/i.test(api.name) && site.terms[1]) copyFrom(state, site, site.terms[1]);
   // Callbacks and user objects are called later, with what they were given.
   const callsBack = /Callback|HostFunc|UserObjectCreate/.test(api.name);
   giveAway(

@@ -2,7 +2,7 @@
 import { isHostMemory } from "../catalog/lookup";
 import { type FunctionOutline } from "../syntax/outline-types";
 import type { Call, Node, Value } from "../flow/graph";
-import { callApi, forgetPointees, statusOf, type CallSite } from "./api-call";
+import { copyFrom, callApi, forgetPointees, statusOf, type CallSite } from "./api-call";
 import { applySummary } from "./apply-summary";
 import { isSavedValue, save, set } from "./changes";
 import type { Context, Continuation } from "./context";
@@ -39,6 +39,8 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
     case "api":
       return callApi(state, site, callee.api);
     case "borrower":
+      if (/^(?:uninitialized_)?(?:copy|move|transform)(?:_n|_if)?$/.test(call.name) && site.terms[0])
+        copyFrom(state, site, site.terms[0]);
       site.terms.forEach((term, at) => readAsText(context, state, term, node, at));
       giveAway(
         context,
@@ -108,7 +110,7 @@ function statusIn(term: Term): Term | undefined {
 function callCheck(state: State, site: CallSite): Continuation[] {
   const status = site.terms.map(statusIn).find(Boolean);
   if (!status)
-    return /^[A-Z_\d]+$/.test(site.call.name)
+    return /^[A-Z_\d]+$/.test(site.call.name) && !RELEASING_NAME.test(site.call.name)
       ? [{ state, result: resultOf(site, undefined) }]
       : callUnknown(state, site, undefined);
   site.context.observer.unknownCheck?.(site.node);
@@ -122,6 +124,15 @@ function callUnknown(state: State, site: CallSite, receiver: Term | undefined): 
   terms.forEach((term, at) => readAsText(context, state, term, node, at));
   if (RELEASING_NAME.test(call.name)) for (const term of terms) context.observer.release?.(term, node);
   const printsOnly = LOGGING_NAME.test(call.name) && call.arguments.some(({ kind }) => kind === "nonzero");
+  // An object that is made from a variable's address, such as a guard, sees what is put there later.
+  if (call.role === "constructor")
+    giveAway(
+      context,
+      state,
+      terms.filter(({ kind }) => kind === "address"),
+      true,
+      node,
+    );
   // What lives in CUDA's memory is plain data, whose methods take no ownership of it.
   const memory = receiver && state.resources.get(receiver.key)?.acquired.kind;
   const mayKeepItself = receiver && !(memory && !isHostMemory(memory));

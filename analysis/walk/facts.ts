@@ -4,6 +4,7 @@ import { UNREACHED_STATUSES } from "../catalog/language";
 import { isFailureName } from "../catalog/lookup";
 import type { State } from "./state";
 import {
+  bag,
   pointersIn,
   constant,
   isOffset,
@@ -53,6 +54,7 @@ function advance(term: Term, isUpward: boolean): Term {
 export function operate(operator: string, operands: readonly Term[]): Term {
   const [left = UNKNOWN, right] = operands;
   if (operator === "!") return not(left);
+  if (operator === "either") return bag([UNKNOWN, ...operands]);
   if (operator === "++" || operator === "--") return advance(left, operator === "++");
   if (operator === "-" && !right && left.kind === "constant") return constant(-left.value);
   if (right && !operator.endsWith("()")) {

@@ -84,6 +84,27 @@ describe("leak", () => {
       std::pair<void*, int> paired() { void* p; cudaMalloc(&p, 1); return {p, 1}; }
       void once() { static void* p = nullptr; if (!p) cudaMalloc(&p, 1); }`));
 
+  it.each([
+    "return std::optional<void*>(p);",
+    "auto both = std::make_pair(p, 1); cudaFree(both.first);",
+    "auto both = std::make_pair(1, p); cudaFree(both.second);",
+    "sizes[p] = 1;",
+    "sizes.emplace(p, 1);",
+    "std::vector<void*> mine{p}; std::copy(mine.begin(), mine.end(), std::back_inserter(all));",
+    "std::tie(cache, std::ignore) = std::make_tuple(p, 1);",
+    "slot_for(1) = p;",
+    "CHECKED_FREE(p);",
+    "for (void* each : {p}) cudaFree(each);",
+    "memcpy(&cache, &p, sizeof p);",
+  ])("is quiet after %s", (handOver) =>
+    expectPaths(
+      `auto f(std::map<void*, int>& sizes, std::vector<void*>& all) { void* p; cudaMalloc(&p, 1); ${handOver} }`,
+    ),
+  );
+
+  it("is quiet when a guard out of sight was given the variable's address", () =>
+    expectPaths(`void f() { void* p = nullptr; Guard guard{&p}; cudaMalloc(&p, 1); }`));
+
   it("is quiet when the process ends or the device is reset", () =>
     expectPaths(`
       [[noreturn]] void fatal();
