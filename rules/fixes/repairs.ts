@@ -1,5 +1,4 @@
 /** The fixes for a function's leaks and unrestored states. They are planned together, so that they fit together. */
-import { listedFunction } from "../../analysis/catalog/lookup";
 import type { Node } from "../../analysis/flow/graph";
 import type { ChangeFacts, FunctionFacts, ResourceFacts } from "../../analysis/walk/function-facts";
 import type { Fix } from "../finding";
@@ -9,7 +8,7 @@ import { withoutSuppressed } from "../suppressions";
 import { Body } from "./body";
 import { Course } from "./debts/course";
 import { holdersOf } from "./debts/holder";
-import { memberAt } from "./debts/places";
+import { endsOthers, memberAt } from "./debts/places";
 import { ResourceDebt } from "./debts/resource-debt";
 import { StateDebt } from "./debts/state-debt";
 import { requireNoHiddenOwner } from "./doubts";
@@ -67,10 +66,9 @@ function isHidden({ kind }: Exit): boolean {
 /** Whether it matters if its release comes before or after that of another resource. */
 function isOrderedAmongOthers(debt: ResourceDebt): boolean {
   const { body, acquired, fills } = debt.course;
-  const endsOthers =
-    acquired.kind.id === "stream" || acquired.kind.release.some(({ name }) => listedFunction(name)?.isTeardown);
+  const isFoundation = acquired.kind.id === "stream" || endsOthers(acquired.kind);
   const others = body.facts.resources.flatMap(({ acquired: { node } }) => (fills.has(node) ? [] : node));
-  return acquired.call.via === "subject" || endsOthers || isUsedAt(debt, others);
+  return acquired.call.via === "subject" || isFoundation || isUsedAt(debt, others);
 }
 
 class Planner {

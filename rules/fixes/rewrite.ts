@@ -53,8 +53,10 @@ export class Rewrite {
     additions.isExclusive ||= options.isExclusive ?? false;
   }
 
-  after(statement: Statement, lines: readonly string[]): void {
-    this.additionsTo(statement).after.push(...lines);
+  after(statement: Statement, lines: readonly string[], { isExclusive = false } = {}): void {
+    const additions = this.additionsTo(statement);
+    additions.after.push(...lines);
+    additions.isExclusive ||= isExclusive;
   }
 
   /** Inner blocks come first. */
@@ -74,7 +76,10 @@ export class Rewrite {
       else this.addWithBraces(statement, additions);
     }
     for (const block of this.tryBlocks) this.addTry(block);
-    return this.pending;
+    const { pending } = this;
+    if (pending.some((one) => pending.some((other) => one !== other && one.start < other.end && other.start < one.end)))
+      refuse("its edits overlap");
+    return pending;
   }
 
   /** The edit for lines that several fixes share, and so must each spell alike. */
@@ -115,7 +120,11 @@ export class Rewrite {
     const end = endOf(this.body, statement);
     const lineEndAt = layout.endOfLineAfter(end);
     if (lineEndAt === undefined) this.insert(end, ` ${inline(after)}`);
-    else this.insert(lineEndAt, lineEnd + this.render(after, indent));
+    else if (!isExclusive || before.length > 0) this.insert(lineEndAt, lineEnd + this.render(after, indent));
+    else {
+      const text = layout.text.charAt(lineEndAt - 1) + lineEnd + this.render(after, indent) + lineEnd;
+      this.replace({ start: lineEndAt - 1, end: lineEndAt + lineEnd.length }, text);
+    }
   }
 
   private addWithBraces(statement: Statement, { before, after }: Additions): void {

@@ -74,6 +74,23 @@ testFixes({
    cudaDeviceSynchronize();
  }
 `,
+  "destroys nothing after its context": diff`
+ void visit(CUdevice device) {
+   CUcontext context;
+   cuCtxCreate(&context, 0, device);
+   CUstream lane;
+   cuStreamCreate(&lane, 0);
++  cuCtxDestroy(context);
+ }
+`,
+  "is declined where the loop's bound may be gone": diff`
+ void fan_out(Plan* plan) {
+   cudaStream_t* lanes = new cudaStream_t[8];
+   for (int n = 0; n < plan->count; n++) cudaStreamCreate(&lanes[n]);
+   delete plan;
+   delete[] lanes;
+ }
+`,
   "leaves a silenced finding alone": diff`
  void keep() {
    void *kept, *lost;

@@ -8,7 +8,7 @@ import { Body, layoutOf } from "../fixes/body";
 import { Course } from "../fixes/debts/course";
 import { sweepOf } from "../fixes/debts/elements";
 import { holdersOf } from "../fixes/debts/holder";
-import { memberAt } from "../fixes/debts/places";
+import { endsOthers, memberAt } from "../fixes/debts/places";
 import { chooseRelease, isDeclaredIn, withoutThrowing, type ReleaseCall } from "../fixes/debts/release-call";
 import { firstAccepted, refuse, unlessRefused } from "../fixes/refusal";
 import type { Layout } from "../fixes/text/layout";
@@ -22,6 +22,8 @@ export function releaseInTeardown(context: RuleContext, forgotten: Forgotten): F
   const fix = unlessRefused(() => {
     const body = new Body(context);
     if (acquired.call.via === "subject") refuse("nothing tells whether it was acquired");
+    if (endsOthers(acquired.kind)) refuse("it has to outlive all that was made in it");
+    if (forgotten.teardown?.mentions.has(forgotten.field)) refuse("the teardown still uses it");
     const holders = holdersOf(body, acquired, body.movesAround(acquired.node));
     return firstAccepted(holders, (holder) => fixFor(new Course(body, forgotten.resource, holder, false), forgotten));
   });

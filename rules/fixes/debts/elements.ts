@@ -98,6 +98,7 @@ function headOf(body: Body, loop: Statement, element: string, { position, nodes 
     /\w\(/.test(test?.replace(/\.size\(\)/, "") ?? "")
   )
     refuse("the loop does not simply count");
+  if (/->|\[|[<(=]\s*\*/.test(`${start} ${test}`)) refuse("its bound is behind a pointer, which may be gone by then");
   const content = body.graph.statements.get(fieldOf(loop.syntax, "body") ?? loop.syntax) ?? loop;
   const named = body
     .nodesOf(loop)

@@ -1,4 +1,6 @@
 /** What the graph's values and places name, compared without a walk. */
+import { listedFunction } from "../../../analysis/catalog/lookup";
+import type { ResourceKind } from "../../../analysis/catalog/types";
 import type { Instruction, Node, Place, Value, Variable } from "../../../analysis/flow/graph";
 import { RELEASING_NAME } from "../../../analysis/walk/call";
 
@@ -68,6 +70,11 @@ export function writtenBy({ instruction }: Node): Place[] {
 export function isRelease({ instruction }: Node): boolean {
   if (instruction.kind !== "call" || instruction.callee.kind !== "api") return false;
   return instruction.callee.api.releases.length > 0 || instruction.callee.api.isTeardown === true;
+}
+
+/** Its release ends everything that was made in it, as a context's does. */
+export function endsOthers({ release }: ResourceKind): boolean {
+  return release.some(({ name }) => listedFunction(name)?.isTeardown);
 }
 
 /** Also a call of the project's that is named like one. */

@@ -14,7 +14,7 @@ import type { Debt, Demand, Payment } from "./debt";
 import { completedLoop, sweepOf } from "./elements";
 import { declaredType, localAt } from "./holder";
 import { requireInSight, requireUnchanged } from "./phrase";
-import { isRelease, keyOf, memberAt, valuesOf } from "./places";
+import { endsOthers, isRelease, keyOf, memberAt, valuesOf } from "./places";
 import { chooseRelease, quietly, type ReleaseCall } from "./release-call";
 
 /** A resource in one holder, which has to be released. */
@@ -64,6 +64,7 @@ export class ResourceDebt implements Debt {
 
   dependsOn(release: Node): boolean {
     const { body, acquired, holder } = this.course;
+    if (endsOthers(acquired.kind)) return false;
     const own = valuesOf(acquired.node.instruction).flatMap((value) => ("place" in value ? keyOf(value.place) : []));
     const isNamed = valuesOf(release.instruction).some(
       (value) => value.kind === "read" && [holder.key, ...own].some((key) => key.startsWith(keyOf(value.place))),

@@ -46,6 +46,8 @@ function requireSameState(body: Body, debt: Debt, statement: Statement, { jump, 
     isLater ? { entry: statement.entry, exit: other.entry } : { entry: other.exit, exit: statement.exit },
   );
   if ((jump.next?.index ?? 0) < statement.exit.index) refuse("the label lies above the check");
+  // Another fix of the same round may declare something between the two.
+  if (isLater && !body.layout.isC) refuse("the jump might cross a declaration");
   if (!encloses(other.block, statement.syntax)) refuse("the other jump's variables may be out of scope");
   const isSettled = (node: Node): boolean =>
     looksLikeRelease(node) || body.facts.resources.some(({ settledAt }) => settledAt.has(node));

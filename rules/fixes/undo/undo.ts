@@ -83,7 +83,7 @@ function write(
         blocks.some((block) => isIn(block, statement)),
       );
     const after = here.filter(({ position }) => position.side === "after");
-    if (after.length > 0) rewrite.after(statement, linesOf(after));
+    if (after.length > 0) rewrite.after(statement, linesOf(after), { isExclusive: isExclusive && blocks.length === 0 });
   }
 }
 
