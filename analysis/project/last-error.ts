@@ -3,14 +3,11 @@ import { LAST_ERROR_READERS } from "../catalog/usage";
 import type { Graph } from "../flow/graph";
 import { apiOf, isCall, isDiscarded, type CallNode } from "../flow/search";
 import type { FunctionOutline } from "../syntax/outline-types";
-import { leadsToLastError } from "./leads";
+import { LAST_ERROR_CHECK, leadsToLastError } from "./leads";
 import type { Project } from "./project";
 
-/** What a check of the last error is called, where its definition is out of sight. */
-const CHECK_NAME = /last\w*err|(?:launch|kernel)\w*check|check\w*(?:launch|kernel)/i;
-
 export function mayReadLastError(project: Project, { mentions }: Pick<FunctionOutline, "mentions">): boolean {
-  return [...mentions].some((name) => CHECK_NAME.test(name)) || leadsToLastError(project, mentions);
+  return leadsToLastError(project, mentions);
 }
 
 /** The calls that may look at it. A bare `cudaGetLastError();` only clears it. */
@@ -20,7 +17,7 @@ export function lastErrorChecksIn(project: Project, { nodes }: Graph): CallNode[
     if (LAST_ERROR_READERS.has(apiOf(node)?.name ?? "")) return !isDiscarded(node);
     if (callee.kind === "project") return callee.candidates.some((outline) => mayReadLastError(project, outline));
     return (
-      CHECK_NAME.test(name) ||
+      LAST_ERROR_CHECK.test(name) ||
       (callee.kind === "unknown" && /check/i.test(name) && node.instruction.arguments.length === 0)
     );
   });

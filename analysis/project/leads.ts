@@ -12,7 +12,13 @@ const MAX_DEFINING_FILES = 24;
 
 type Question = (project: Project, names: Iterable<string>) => boolean;
 
-export const spellsCuda = perProject((project, path: string) => CUDA_TEXT.test(project.files.text.get(path) ?? ""));
+/** What a check of the last error is called, where its definition is out of sight. */
+export const LAST_ERROR_CHECK = /last\w*err|(?:launch|kernel)\w*check|check\w*(?:launch|kernel)/i;
+
+const spellsCuda = perProject((project, path: string) => {
+  const text = project.files.text.get(path) ?? "";
+  return CUDA_TEXT.test(text) || text.includes("<<<");
+});
 
 const mentionedBy = perProject((project, name: string): readonly string[] => {
   const { files } = project;
@@ -47,4 +53,4 @@ export const leadsToCudaRelease = leadsTo((name) => {
   return api !== undefined && !isHostLibrary(api.library) && api.releases.length > 0;
 }, 2);
 
-export const leadsToLastError = leadsTo((name) => LAST_ERROR_READERS.has(name), 2);
+export const leadsToLastError = leadsTo((name) => LAST_ERROR_READERS.has(name) || LAST_ERROR_CHECK.test(name), 2);

@@ -4,8 +4,8 @@ import type { ResourceKind, Setting } from "../catalog/types";
 import type { Call, Graph, Value } from "../flow/graph";
 import type { Dependencies, Table } from "../memo";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
-import { RELEASING_NAME } from "../walk/call";
-import type { Lessons } from "../walk/context";
+import { isBeyondCatalog, RELEASING_NAME } from "../walk/call";
+import type { Knowledge, Lessons } from "../walk/context";
 import type { Home } from "../walk/function-facts";
 import { summarize } from "../walk/summarize";
 import { pointersIn, type Location, type Term } from "../walk/terms";
@@ -25,9 +25,10 @@ function memberIn(value: Value): string | undefined {
     : undefined;
 }
 
-function unknownCalls({ nodes }: Graph): Call[] {
+/** The calls of free functions that the catalog does not know, and that do not lead to one that it knows. */
+function unknownCalls({ nodes }: Graph, knowledge: Knowledge): Call[] {
   return nodes.flatMap(({ instruction }) =>
-    instruction.kind === "call" && instruction.callee.kind === "unknown" && !instruction.receiver ? instruction : [],
+    instruction.kind === "call" && !instruction.receiver && isBeyondCatalog(instruction, knowledge) ? instruction : [],
   );
 }
 
@@ -216,7 +217,7 @@ export class Ownership {
     const settings = new Map<string, Setting>();
     const destructor = this.teardown.get(owner)?.[0];
     const graph = destructor && this.project.graph(destructor);
-    for (const { name, arguments: values } of graph ? unknownCalls(graph) : []) {
+    for (const { name, arguments: values } of graph ? unknownCalls(graph, this.project.knowledge) : []) {
       const members = values.map(memberIn);
       members.forEach((member, argument) => {
         if (member === undefined) return;

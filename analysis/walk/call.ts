@@ -5,7 +5,7 @@ import type { Call, Node, Value } from "../flow/graph";
 import { copyFrom, callApi, forgetPointees, statusOf, type CallSite } from "./api-call";
 import { applySummary } from "./apply-summary";
 import { isSavedValue, save, set } from "./changes";
-import type { Context, Continuation } from "./context";
+import type { Context, Continuation, Knowledge } from "./context";
 import { assume, operate, truthOf } from "./facts";
 import { canMatter, evaluate, write } from "./memory";
 import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult } from "./resources";
@@ -34,6 +34,8 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
     terms: call.arguments.map((value) => (isSize(value) ? UNKNOWN : evaluate(state, value))),
   };
   const receiver = call.receiver && evaluate(state, call.receiver);
+  const learnt = context.lessons && isBeyondCatalog(call, context.knowledge) && applyLessons(state, site);
+  if (learnt) return learnt;
   const { callee } = call;
   switch (callee.kind) {
     case "api":
@@ -119,8 +121,7 @@ function callCheck(state: State, site: CallSite): Continuation[] {
 
 function callUnknown(state: State, site: CallSite, receiver: Term | undefined): Continuation[] {
   const { context, node, call, terms } = site;
-  const learnt = context.lessons && applyLessons(state, site);
-  if (learnt) return learnt;
+
   terms.forEach((term, at) => readAsText(context, state, term, node, at));
   if (RELEASING_NAME.test(call.name)) for (const term of terms) context.observer.release?.(term, node);
   const printsOnly = LOGGING_NAME.test(call.name) && call.arguments.some(({ kind }) => kind === "nonzero");
@@ -139,6 +140,14 @@ function callUnknown(state: State, site: CallSite, receiver: Term | undefined): 
   if (!printsOnly) giveAway(context, state, mayKeepItself ? [receiver, ...terms] : terms, false, node);
   forgetPointees(state, site);
   return [{ state, result: resultOf(site, receiver) }];
+}
+
+/** Its body is out of sight, or shows nothing that the catalog knows. */
+export function isBeyondCatalog({ callee }: Call, knowledge: Knowledge): boolean {
+  if (callee.kind !== "project") return callee.kind === "unknown" && !callee.isCheck;
+  return callee.candidates
+    .map((outline) => knowledge.hints(outline))
+    .every(({ opens, allocates, closes }) => !opens && !allocates && !closes);
 }
 
 /** In a constructor: a call that gives a member the value that the destructor releases or sets back. */

@@ -60,6 +60,19 @@ describe("state-not-restored", () => {
       }
       void guarded() { OnDevice scope(1); OR_THROW(cudaDeviceSynchronize()); }`));
 
+  it("learns a setting from the destructor when the function that sets it is in sight", () =>
+    expectPaths(`
+      static int volume;
+      int set_volume(int next, int* old) { if (old) *old = volume; volume = next; return 0; }
+      struct Muted {
+        Muted() {
+          if (set_volume(0, &old_) != 0) throw Failure();  // expect: state-not-restored
+          OR_THROW(cudaDeviceSynchronize());
+        }
+        ~Muted() { set_volume(old_, nullptr); }
+        int old_;
+      };`));
+
   it("reports what only a skipped destructor restores, even through an unknown function", () =>
     expectPaths(`
       struct Pinned {
