@@ -1,10 +1,13 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { fixSources } from "../support/in-memory";
 import { generateProgram } from "./generate/cases";
 import { JUDGED_RULES, judgeFixes } from "./judge";
 import { observe, runsOf } from "./observe";
 import { leakingLines } from "./program";
 import { WRITTEN_CASES } from "./written-cases";
+
+// Each test compiles everything twice; the limit only has to catch a hang.
+vi.setConfig({ testTimeout: 300_000 });
 
 test("each written case leaks, and after its fix does not", async () => {
   const before = await observe(WRITTEN_CASES);

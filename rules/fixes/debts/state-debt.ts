@@ -160,7 +160,8 @@ export class StateDebt implements Debt {
       if (instruction.kind !== "call") return false;
       const { callee } = instruction;
       if (callee.kind === "api") return callee.api.setting?.kind === kind && callee.api.setting.role !== "get";
-      if (callee.kind !== "project") return instruction.name === kind.id;
+      if (instruction.name === kind.id) return true;
+      if (callee.kind !== "project") return false;
       const outcomes = callee.candidates.flatMap((outline) => body.project.knowledge.summary(outline)?.outcomes ?? []);
       return outcomes.some(({ changes }) => changes.some((change) => change.kind === kind));
     };
