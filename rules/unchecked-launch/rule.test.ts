@@ -12,6 +12,10 @@ testFindings(["unchecked-launch"], {
     #define VERIFY() OR_EXIT(cudaGetLastError())
     #endif
     void f() { step<<<1, 1>>>(); VERIFY(); }`,
+  "quiet if the caller goes on to a function that checks": {
+    "steps.cuh": "void first() { a<<<1, 1>>>(); }\nvoid second() { b<<<1, 1>>>(); reportLastError(); }",
+    "use.cu": '#include "steps.cuh"\nvoid use() { first(); second(); }',
+  },
   "quiet if a helper checks": `
     void verify() { OR_EXIT(cudaGetLastError()); }
     void f() { step<<<1, 1>>>(); verify(); }`,
