@@ -59,7 +59,7 @@ function judge(context: RuleContext, resource: ResourceFacts): Verdict | undefin
   if (!isCuda && !context.facts.usesCuda) return undefined;
   const lost = (kind: Lost["kind"], loss: Loss | undefined): Lost | undefined => loss && { kind, resource, loss };
   return (
-    forgotten(context, resource) ??
+    (isRecoverable ? undefined : forgotten(context, resource)) ??
     lost(
       "unfinished",
       losses.find((loss) => loss.isInUnfinishedObject),

@@ -74,7 +74,10 @@ export function circumstance(context: RuleContext, { steps, by }: Exit): string 
     return `if the ${spelledName(context, failure)} ${line(failure)} ${isCheckThrow ? "throws" : "fails"}`;
   }
   const cause =
-    steps.find(({ kind }) => kind === "throws") ?? steps.find(({ kind }) => kind === "jumps") ?? steps.at(-1);
+    steps.find(({ kind }) => kind === "throws") ??
+    steps.findLast((step) => step.kind === "returns" && spelledName(context, step)) ??
+    steps.find(({ kind }) => kind === "jumps") ??
+    steps.at(-1);
   if (!cause || cause.kind === "ends") return "when the function ends";
   const name = spelledName(context, cause);
   if (cause.kind === "throws")

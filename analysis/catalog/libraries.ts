@@ -4,7 +4,7 @@ import { DRIVER, RUNTIME } from "./libraries/cuda";
 import { CUDNN } from "./libraries/cudnn";
 import { CUSPARSE, CUSPARSE_LT } from "./libraries/cusparse";
 import { CUTENSOR } from "./libraries/cutensor";
-import { C_LIBRARY, MPI, TENSOR_RT } from "./libraries/host";
+import { C_LIBRARY, CUDLA, MPI, TENSOR_RT } from "./libraries/host";
 import { NPP, NVJPEG, NVJPEG_2000 } from "./libraries/imaging";
 import { CUFFT, CURAND, CUSOLVER } from "./libraries/math";
 import { CUFILE, NVJITLINK, NVML, NVRTC } from "./libraries/system";
@@ -32,6 +32,7 @@ export const LIBRARIES: readonly Library[] = [
   NCCL,
   NVSHMEM,
   MPI,
+  CUDLA,
   TENSOR_RT,
   C_LIBRARY,
 ];

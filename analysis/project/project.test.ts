@@ -98,6 +98,12 @@ describe("summaries", () => {
                  void e() { keep(make<int>(1)); }`,
     }));
 
+  it("does not take a callee that fills a field to overwrite what is there", () =>
+    expectPaths(`
+      struct Pool { void* slab; };
+      void prepare(Pool* pool) { if (missing(pool)) cudaMalloc(&pool->slab, 1); }
+      void use(Pool* pool) { cudaMalloc(&pool->slab, 1); prepare(pool); }`));
+
   it("survives recursion", () =>
     expectPaths(`
       void drop(void* p, int n) { if (n) drop(p, n - 1); else cudaFree(p); }

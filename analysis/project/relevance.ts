@@ -21,7 +21,9 @@ export const CUDA_TEXT =
 function opens(name: string): boolean {
   const api = listedFunction(name);
   if (!api || isHostLibrary(api.library)) return false;
-  return api.acquires.length > 0 || api.bracket?.role === "open" || (api.setting !== undefined && api.setting.role !== "get");
+  return (
+    api.acquires.length > 0 || api.bracket?.role === "open" || (api.setting !== undefined && api.setting.role !== "get")
+  );
 }
 
 function closes(name: string): boolean {
@@ -89,7 +91,9 @@ export class Relevance {
     const seen = new Set<string>();
     return {
       // Loggers read the current device too, so a read counts only in a short function.
-      opens: names.some((inner) => this.opensFrom(span.path, inner) || (isShort && listedFunction(inner)?.setting !== undefined)),
+      opens: names.some(
+        (inner) => this.opensFrom(span.path, inner) || (isShort && listedFunction(inner)?.setting !== undefined),
+      ),
       allocates: isAllocator && names.some((inner) => /alloc|^new$/i.test(inner)),
       closes:
         names.some(this.leadsToClosing) ||

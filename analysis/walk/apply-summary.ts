@@ -198,11 +198,19 @@ function play(
   if (outcome.isTeardown) tearDown(state, node);
   for (const gift of gifts) takeOver(state, site, translation, outcome, gift);
   writes.forEach(({ locations, value }, at) => {
-    if (value.kind !== "unknown") return write(state, locations, value, node);
-    // Written on some paths only, or to something unknown: a resource that is there stays.
     const holds = locations.some((location) =>
       pointersIn(read(state, location)).some(({ key }) => state.resources.get(key)?.status === "held"),
     );
+    // A callee mostly fills a field only if it is empty, a condition that its summary may have lost.
+    if (holds && locations[0]?.kind === "field")
+      return write(
+        state,
+        locations.map((location) => ({ ...location, weak: true })),
+        value,
+        node,
+      );
+    if (value.kind !== "unknown") return write(state, locations, value, node);
+    // Written on some paths only, or to something unknown: a resource that is there stays.
     if (!holds) write(state, locations, fresh(node.index, `out${at}`, "value"), node);
   });
   for (const { kind, value, depth } of changes) {

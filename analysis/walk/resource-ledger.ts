@@ -2,7 +2,7 @@
 import { symbolOf } from "./resources";
 import { isDoubtful } from "./doubt";
 import { isContext } from "../catalog/lookup";
-import type { Node } from "../flow/graph";
+import type { Graph, Node } from "../flow/graph";
 import type { Context } from "./context";
 import type { Exit, Home, Loss, ResourceFacts } from "./function-facts";
 import { LENT, Survivors } from "./reach";
@@ -52,6 +52,12 @@ function takesDirectly({ instruction }: Node, { symbol }: Acquired): boolean {
     !instruction.receiver ||
     instruction.arguments.some((value) => symbolOf(value) === symbol)
   );
+}
+
+function runsToEnd({ nodes }: Graph, { by, steps }: Loss): boolean {
+  const last = nodes.findLast(({ instruction }) => instruction.kind === "return" && instruction.isExplicit);
+  const isAtEnd = last?.syntax?.parent?.parent?.parent === undefined && steps.at(-1)?.node === last;
+  return by === "return" && isAtEnd && steps.every(({ kind }) => kind !== "jumps" && kind !== "catches");
 }
 
 export class ResourceLedger {
@@ -119,6 +125,11 @@ export class ResourceLedger {
         })
         // A function whose every return looks like an error, such as `return 1`, has other habits.
         .map(({ loss }) => (this.succeeds || loss.by === "throw" ? loss : { ...loss, isError: loss.sawFailure }));
+      // What no path releases or hands on is lost at the last return, whatever failed and was survived before.
+      const isNeverSettled =
+        settledAt.size === 0 && homes.length === 0 && losses.every((loss) => loss.isError || loss.sawFailure);
+      const atEnd = isNeverSettled ? losses.find((loss) => runsToEnd(context.graph, loss)) : undefined;
+      if (atEnd) losses.push({ ...atEnd, isError: false, sawFailure: false, steps: atEnd.steps.slice(-1) });
       const home =
         homes.every((other) => other?.name === homes[0]?.name) &&
         ![...lentTo].some((call) => takesDirectly(call, acquired))

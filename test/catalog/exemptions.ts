@@ -34,5 +34,6 @@ export const UNCHECKED: Readonly<Record<string, string>> = {
   nvJPEG2000: "conda-forge has the library without its header",
   MPI: "it has no rows",
   TensorRT: "it has no rows",
+  cuDLA: "it has no rows",
   C: "the standard fixes its signatures",
 };

@@ -43,6 +43,14 @@ export const MPI: Library = {
   resources: [],
 };
 
+export const CUDLA: Library = {
+  name: "cuDLA",
+  functions: /^cudla[A-Z]\w*$/,
+  headers: ["cudla.h"],
+  status: { type: "cudlaStatus", success: "cudlaSuccess" },
+  resources: [],
+};
+
 /** Methods of its execution context that take device buffers. Names as common as `enqueue` are left out. */
 export const TENSOR_RT: Library = {
   name: "TensorRT",
