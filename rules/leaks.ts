@@ -54,7 +54,9 @@ function judge(context: RuleContext, resource: ResourceFacts): Verdict | undefin
   const isRecoverable =
     facts.resources.some((other) => other.acquired.kind.id === through) &&
     project.ownership.recoversHandles(acquired.kind, facts.graph.outline.span.path);
-  const losses = resource.losses.filter(({ isError }) => isError || !isRecoverable);
+  const losses = resource.losses.filter(({ isError }) => !isRecoverable || (isError && acquired.through === "api"));
+  // Retaining into one variable again and again raises the count on purpose.
+  if (acquired.call.recovers && losses.some(({ overwrittenAt }) => overwrittenAt === acquired.node)) return undefined;
   const isCuda = !isHostMemory(acquired.kind) && acquired.through !== "learnt";
   if (!isCuda && !context.facts.usesCuda) return undefined;
   const lost = (kind: Lost["kind"], loss: Loss | undefined): Lost | undefined => loss && { kind, resource, loss };

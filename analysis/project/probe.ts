@@ -58,8 +58,8 @@ export function probeCheck(project: Project, path: string, offset: number, macro
           },
           exit: (state, by) => {
             const steps = stepsSince(state.trail, 0);
-            if (!steps.some(({ kind }) => kind === "fails")) return;
-            const step = steps.find(({ kind }) => kind === "jumps") ?? (steps.at(-1) as Step);
+            const step = steps.find(({ kind }) => kind === "jumps") ?? steps.at(-1);
+            if (!step || !steps.some(({ kind }) => kind === "fails")) return;
             const where = step.inner ? innermost(step).span : spelled(step.node);
             endings.set(
               by === "throw" ? "throw" : step.kind === "jumps" ? "goto" : where ? "return" : "continue",

@@ -104,6 +104,12 @@ describe("summaries", () => {
       void prepare(Pool* pool) { if (missing(pool)) cudaMalloc(&pool->slab, 1); }
       void use(Pool* pool) { cudaMalloc(&pool->slab, 1); prepare(pool); }`));
 
+  it("picks the way to acquire that a constant flag chooses", () =>
+    expectPaths(`
+      void make(void** data, void** mirror, bool plain) { cudaMalloc(data, 1); if (!plain) cudaMallocHost(mirror, 1); }
+      void plain() { void *data, *mirror; make(&data, &mirror, true); cudaFree(data); }
+      void both() { void *data, *mirror; make(&data, &mirror, false); cudaFree(data); }  // expect: leak`));
+
   it("survives recursion", () =>
     expectPaths(`
       void drop(void* p, int n) { if (n) drop(p, n - 1); else cudaFree(p); }

@@ -97,6 +97,9 @@ function isNewObject(state: State, term: Term): boolean {
 function areEqual(state: State, left: Term, right: Term): boolean | undefined {
   const isOneOfMany = left.kind === "bag" || (left.kind === "initial" && left.location.weak === true);
   if (left.key === right.key && !isVolatile(left)) return isOneOfMany ? undefined : true;
+  // A variable that was preset to -1 no longer holds that once the device has been read into it.
+  const isSaved = (term: Term): boolean => term.kind === "fresh" && term.origin === "saved";
+  if (right.kind === "constant" && right.value < 0 && pointersIn(left).some(isSaved)) return false;
   if (right.kind === "named" && (left.kind === "named" || UNREACHED_STATUSES.has(right.name))) return false;
   const [leftTruth, rightTruth] = [truthOf(state, left), truthOf(state, right)];
   if (leftTruth !== undefined && rightTruth !== undefined && !(leftTruth && rightTruth))

@@ -233,6 +233,19 @@ function mergeBy(outcomes: readonly Outcome[], keyOf: (outcome: Outcome) => stri
   return [...groups.values()];
 }
 
+/** The flags that choose between two ways to acquire, which a caller often gives as constants. */
+function flagsOf({ gifts, conditions }: Outcome): string {
+  const isFlag = ({ term }: Fact): boolean =>
+    term.kind === "initial" && term.location.kind === "variable" && term.location.variable.type?.name[0] === "bool";
+  return gifts.length > 0
+    ? conditions
+        .filter(isFlag)
+        .map(({ term, truth }) => `${term.key}${truth}`)
+        .sort()
+        .join()
+    : "";
+}
+
 function resultClass({ result, exit }: Outcome): string {
   if (exit !== "success") return "";
   return result.kind === "constant" || result.kind === "named" ? result.key : isVolatile(result) ? result.kind : "";
@@ -258,7 +271,7 @@ function condense(all: readonly Outcome[]): Outcome[] {
   const byGifts = all.toSorted((one, other) => weight(other) - weight(one));
   const coarse = (outcome: Outcome): string =>
     `${outcome.exit} ${outcome.gifts.length > 0} ${outcome.cause.length > 0}`;
-  let outcomes = mergeBy(byGifts, (outcome) => coarse(outcome) + resultClass(outcome));
+  let outcomes = mergeBy(byGifts, (outcome) => coarse(outcome) + resultClass(outcome) + flagsOf(outcome));
   if (outcomes.length > MAX_OUTCOMES) outcomes = mergeBy(outcomes, coarse);
   // Whether a release happens mostly hangs on things that the caller cannot see, so one that may happen does.
   const successes = outcomes.filter(({ exit }) => exit === "success");

@@ -165,6 +165,13 @@ describe("leak", () => {
         cuMemRelease(chunk);
       }`));
 
+  it("is quiet about a loop that only raises a handle's count", () =>
+    expectPaths(`
+      void share(void* address, int users) {
+        CUmemGenericAllocationHandle chunk;
+        for (int i = 0; i < users; ++i) cuMemRetainAllocationHandle(&chunk, address);
+      }`));
+
   it("is only info in main, where failures are not reported", async () => {
     const findings = await checkSources({
       "main.cu": `int main() {

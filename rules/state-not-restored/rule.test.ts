@@ -47,6 +47,17 @@ describe("state-not-restored", () => {
         OR_THROW(status);
       }`));
 
+  it("knows that a saved device is not the -1 that it was preset to", () =>
+    expectPaths(`
+      cudaError_t visit() {
+        int old = -1;
+        cudaGetDevice(&old);
+        cudaSetDevice(1);
+        if (old != -1) cudaSetDevice(old);
+        OR_RETURN(cudaDeviceSynchronize());
+        return cudaSuccess;
+      }`));
+
   it("follows wrappers, and is quiet under a guard", () =>
     expectPaths(`
       int current() { int device; cudaGetDevice(&device); return device; }
