@@ -62,6 +62,9 @@ export function mask(tokens: readonly PlacedToken[], isC: boolean): PlacedToken[
       at = Math.max(at + 1, closing(tokens, at + 1) - 1);
     } else if (/^(?:typeof|__typeof__|__typeof)$/.test(text)) {
       push("decltype");
+    } else if (text === "typename" && /^(?:::|<)$/.test(tokens[at + 2]?.text ?? "")) {
+      // The parser cannot read it in an expression, and needs it nowhere.
+      continue;
     } else if (isC && CXX_KEYWORDS.has(text)) {
       push(`${text}_`);
     } else if (text === "throw" && /^[?:(,]$/.test(previous?.text ?? "") && !followsLabel(output)) {

@@ -226,6 +226,14 @@ describe("leak", () => {
   it("reads a delete whose operand is in parentheses", () =>
     expectPaths(`void f() { int* a = new int[1]; int* b = new int[1]; cudaFree(0); delete[] (a); }  // expect: leak`));
 
+  it("reads a dependent type in an expression", () =>
+    expectPaths(`
+      template <class T> int run() {
+        void* p; cudaMalloc(&p, 1);  // expect: leak
+        typename T::Arguments* arguments = nullptr;
+        return size(typename T::Rows{}, typename T::Columns(1));
+      }`));
+
   it("does not read device code", () =>
     expectPaths(`__global__ void kernel() { cudaStream_t s; cudaStreamCreateWithFlags(&s, 1); }`));
 });
