@@ -1,7 +1,7 @@
 /** The one entry to the engine, for the editor and the command line alike. */
 import { listedFunction } from "../analysis/catalog/lookup";
 import { withLambdas } from "../analysis/flow/search";
-import type { Table } from "../analysis/memo";
+import { perProject } from "../analysis/project/per-project";
 import type { Project } from "../analysis/project/project";
 import type { Span } from "../analysis/source";
 import { place } from "../analysis/syntax/expand";
@@ -21,14 +21,8 @@ export { explainCheck } from "./explain";
 
 const TEST_FOLDER = /(?:^|\/)(?:(?:\w+[-_])?(?:unit)?tests?|testing|bench(?:es|s|marks?)?|perf)\//i;
 
-const reports = new WeakMap<Project, Table<string, FileReport>>();
-
 /** Gives the same object until something that the report was read from changes. */
-export function checkFile(project: Project, path: string): FileReport {
-  const table = reports.get(project) ?? project.dependencies.table((file: string) => check(project, file));
-  reports.set(project, table);
-  return table.get(path);
-}
+export const checkFile: (project: Project, path: string) => FileReport = perProject(check);
 
 function macrosWithLookups(project: Project, path: string): FunctionOutline[] {
   return [...project.files.directives.get(path).macros.values()]

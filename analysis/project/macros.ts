@@ -1,3 +1,4 @@
+import { preferUsual } from "../syntax/conditions";
 import { ENDS_PROCESS } from "../catalog/language";
 import { isCudaName, isSuccessName, listedFunction } from "../catalog/lookup";
 import type { Dependencies, Table } from "../memo";
@@ -17,10 +18,6 @@ const NONE: MacroChoice = { candidates: [], chosen: undefined };
 const NEVER_EXPANDED = /^(?:NULL|nullptr|true|false|new|delete|try|catch|throw|assert|__\w+__)$/;
 /** How many macros deep two definitions are compared. */
 const COMPARISON_DEPTH = 4;
-
-function preferUsual(macros: readonly Macro[]): readonly Macro[] {
-  return macros.some((macro) => !macro.unusual) ? macros.filter((macro) => !macro.unusual) : macros;
-}
 
 /** `#define cudaMemcpy hipMemcpy`: the code still means the CUDA call. */
 function renamesCuda({ name, body }: Macro): boolean {

@@ -1,3 +1,4 @@
+import { preferUsual } from "../syntax/conditions";
 import { type Library } from "../catalog/types";
 import { listedFunction } from "../catalog/lookup";
 import type { Dependencies, Table } from "../memo";
@@ -176,8 +177,4 @@ export class Symbols {
     const nearest = Math.min(...external.map(({ span }) => distance(path, span.path)));
     return external.filter(({ span }) => distance(path, span.path) === nearest);
   }
-}
-
-function preferUsual(outlines: FunctionOutline[]): FunctionOutline[] {
-  return outlines.some(({ unusual }) => !unusual) ? outlines.filter(({ unusual }) => !unusual) : outlines;
 }

@@ -146,3 +146,9 @@ export class ConditionStack {
     return this.groups.length;
   }
 }
+
+/** The definitions that the usual build compiles; all of them if it compiles none. */
+export function preferUsual<Item extends { readonly unusual: boolean }>(items: readonly Item[]): Item[] {
+  const usual = items.filter(({ unusual }) => !unusual);
+  return usual.length > 0 ? usual : [...items];
+}
