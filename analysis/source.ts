@@ -5,14 +5,16 @@ export interface Span {
   readonly end: number;
 }
 
+export type Language = "c" | "c++" | "python";
+
 /** The analysis's only way to files. Paths are absolute, with forward slashes. */
 export interface SourceReader {
-  /** Every C, C++ and CUDA file of the project. */
+  /** Every C, C++, CUDA and Python file of the project. */
   list(): readonly string[];
   /** The text without a byte-order mark, or undefined if it cannot be read. Unlisted paths may be asked for. */
   read(path: string): string | undefined;
   /** The include folders that a compile database gives for this file. */
   includeFolders?(path: string): readonly string[];
   /** The language, where the editor knows better than the file's extension. */
-  language?(path: string): "c" | "c++" | undefined;
+  language?(path: string): Language | undefined;
 }

@@ -101,11 +101,11 @@ function check(project: Project, path: string): FileReport {
 }
 
 /** How often the parser stumbles over the text, with no macro expanded. A fix must not raise it. */
-export function syntaxErrorCount(project: Project, text: string): number {
+export function syntaxErrorCount(project: Project, path: string, text: string): number {
   const tokens = lex(text).filter(({ kind }) => kind !== "directive");
-  return project.parser.countErrors(
+  return project.parsers.cpp.countErrors(
     mask(
-      tokens.map((token) => place("", token)),
+      tokens.map((token) => place(path, token)),
       false,
     ),
   );

@@ -6,6 +6,7 @@ import { build, type Metafile } from "esbuild";
 const WASM_FILES = [
   "node_modules/web-tree-sitter/web-tree-sitter.wasm",
   "node_modules/tree-sitter-cpp/tree-sitter-cpp.wasm",
+  "node_modules/tree-sitter-python/tree-sitter-python.wasm",
 ];
 
 async function main(): Promise<void> {

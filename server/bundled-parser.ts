@@ -1,12 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type CppParser, loadParser } from "../analysis/syntax/parser";
+import { loadParsers, type Parsers } from "../analysis/parsers";
 
-/** Loads the parser from the .wasm files that the build puts beside the bundle. */
-export async function loadBundledParser(): Promise<CppParser> {
-  const [runtime, cpp] = await Promise.all([
+/** Loads the parsers from the .wasm files that the build puts beside the bundle. */
+export async function loadBundledParsers(): Promise<Parsers> {
+  const [runtime, cpp, python] = await Promise.all([
     readFile(join(__dirname, "web-tree-sitter.wasm")),
     readFile(join(__dirname, "tree-sitter-cpp.wasm")),
+    readFile(join(__dirname, "tree-sitter-python.wasm")),
   ]);
-  return loadParser({ runtime, cpp });
+  return loadParsers({ runtime, cpp, python });
 }

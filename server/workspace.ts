@@ -1,5 +1,5 @@
 import { Project } from "../analysis/project/project";
-import type { CppParser } from "../analysis/syntax/parser";
+import type { Parsers } from "../analysis/parsers";
 import { checkFile, explainCheck, syntaxErrorCount } from "../rules/check";
 import type { CheckExplanation, FileReport, Finding } from "../rules/finding";
 import { describeError } from "./errors";
@@ -15,10 +15,10 @@ export class Workspace implements FixableProject {
 
   constructor(
     readonly root: string,
-    private readonly parser: CppParser,
+    private readonly parsers: Parsers,
   ) {
     this.files = new ProjectFiles(root);
-    this.project = new Project(this.files, parser, root);
+    this.project = new Project(this.files, parsers, root);
   }
 
   /** Never throws: a file that cannot be checked must not cost another its result. */
@@ -41,8 +41,8 @@ export class Workspace implements FixableProject {
     return explainCheck(this.project, path, offset);
   }
 
-  syntaxErrorCount(text: string): number {
-    return syntaxErrorCount(this.project, text);
+  syntaxErrorCount(path: string, text: string): number {
+    return syntaxErrorCount(this.project, path, text);
   }
 
   read(path: string): string | undefined {
@@ -63,7 +63,7 @@ export class Workspace implements FixableProject {
   /** Takes in whatever changed on the disk. */
   refresh(): void {
     const { changed, includeFoldersChanged } = this.files.refresh();
-    if (includeFoldersChanged) this.project = new Project(this.files, this.parser, this.root);
+    if (includeFoldersChanged) this.project = new Project(this.files, this.parsers, this.root);
     else for (const path of changed) this.project.fileChanged(path);
   }
 }

@@ -39,7 +39,7 @@ export function probeCheck(project: Project, path: string, offset: number, macro
   try {
     const expander = new Expander((name) => project.macros.lookup(path, name, offset));
     const tokens = mask(expander.expand(lex(use).map((token) => place(path, token))), false);
-    const syntax = new FunctionSyntax(tokens, project.parser.parseBlock(tokens));
+    const syntax = new FunctionSyntax(tokens, project.parsers.cpp.parseBlock(tokens));
     const graph = lowerFunction({ ...own, parameters: [], span: { ...own.span, path } }, syntax, project.symbols);
     const spelled = (node: Node | undefined): Span | undefined => {
       const token = node?.syntax && syntax.token(node.syntax.first);

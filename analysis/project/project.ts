@@ -1,10 +1,11 @@
 import type { Graph } from "../flow/graph";
 import { lowerFunction } from "../flow/lower-function";
 import { Dependencies, type Table } from "../memo";
+import type { Parsers } from "../parsers";
+import { NO_SETTINGS, type Settings } from "../settings";
 import type { SourceReader } from "../source";
 import { FunctionSyntax } from "../syntax/function-syntax";
 import type { FunctionOutline } from "../syntax/outline-types";
-import type { CppParser } from "../syntax/parser";
 import { prepare } from "../syntax/prepare";
 import { Unreadable } from "../syntax/unreadable";
 import type { Knowledge } from "../walk/context";
@@ -37,8 +38,9 @@ export class Project {
 
   constructor(
     reader: SourceReader,
-    readonly parser: CppParser,
+    readonly parsers: Parsers,
     readonly root: string,
+    readonly settings: Settings = NO_SETTINGS,
   ) {
     const { dependencies } = this;
     this.files = new Files(reader, dependencies);
@@ -91,7 +93,7 @@ export class Project {
         ? undefined
         : this.macros.lookup(path, name, isMacro ? Number.MAX_SAFE_INTEGER : offset);
     const tokens = prepare(this.files.text.get(path) ?? "", outline, lookup, this.files.isC(path));
-    return lowerFunction(outline, new FunctionSyntax(tokens, this.parser.parseBlock(tokens)), this.symbols);
+    return lowerFunction(outline, new FunctionSyntax(tokens, this.parsers.cpp.parseBlock(tokens)), this.symbols);
   }
 
   private knowledgeAt(depth: number): Knowledge {

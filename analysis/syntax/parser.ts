@@ -1,4 +1,4 @@
-import { Language, Parser, type TreeCursor } from "web-tree-sitter";
+import type { Parser, TreeCursor } from "web-tree-sitter";
 import type { PlacedToken } from "./expand";
 import { Unreadable } from "./unreadable";
 
@@ -87,11 +87,4 @@ export function isStatement({ type, parent }: SyntaxNode): boolean {
 
 export function fieldOf(node: SyntaxNode | undefined, field: string): SyntaxNode | undefined {
   return node?.children.find((child) => child.field === field);
-}
-
-export async function loadParser({ runtime, cpp }: { runtime: Uint8Array; cpp: Uint8Array }): Promise<CppParser> {
-  await Parser.init({ wasmBinary: runtime });
-  const parser = new Parser();
-  parser.setLanguage(await Language.load(cpp));
-  return new CppParser(parser);
 }

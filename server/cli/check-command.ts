@@ -1,6 +1,6 @@
 import { createColors } from "picocolors";
 import type { Finding } from "../../rules/finding";
-import { loadBundledParser } from "../bundled-parser";
+import { loadBundledParsers } from "../bundled-parser";
 import { describeError } from "../errors";
 import { rewriteSourceFile, whyNotWritable } from "../files/disk";
 import { isWithin } from "../files/paths";
@@ -29,13 +29,13 @@ export async function runCheck(given: readonly string[], options: CheckOptions):
   if (options.unsafeFixes && !options.fix && !options.diff) throw new Error("--unsafe-fixes needs --fix or --diff");
   if (options.diff && options.format !== "text") throw new Error(`--diff prints a patch, not ${options.format}`);
   const targets = findTargets(given);
-  const parser = await loadBundledParser();
+  const parsers = await loadBundledParsers();
 
   const report = emptyRunReport();
   report.skippedFiles.push(...targets.skipped);
   const workspaces: Workspace[] = [];
   for (const [root, paths] of targets.projects) {
-    const workspace = new Workspace(root, parser);
+    const workspace = new Workspace(root, parsers);
     workspaces.push(workspace);
     report.warnings.push(...workspace.files.notices);
     if (options.diff) printFixes(workspace, planFor(workspace, paths, options, report));

@@ -42,7 +42,7 @@ describe("planning", () => {
     return {
       root: "/p",
       read: (path) => texts[path],
-      syntaxErrorCount: (text) => text.split("!").length - 1,
+      syntaxErrorCount: (_path, text) => text.split("!").length - 1,
       substitute(path, text) {
         const previous = texts[path] ?? "";
         texts[path] = text;

@@ -11,7 +11,7 @@ export interface FixableProject {
   read(path: string): string | undefined;
   /** Makes the analysis see this text in place of the file's, until the returned function is called. */
   substitute(path: string, text: string): () => void;
-  syntaxErrorCount(text: string): number;
+  syntaxErrorCount(path: string, text: string): number;
 }
 
 export interface FixRequest {
@@ -51,7 +51,7 @@ export function planFixes(project: FixableProject, request: FixRequest): FixPlan
   for (;;) {
     const { changes, fixed, unsettled } = fixInRounds(project, request, allows);
     const broken = changes.filter(
-      ({ before, after }) => project.syntaxErrorCount(after) > project.syntaxErrorCount(before),
+      ({ path, before, after }) => project.syntaxErrorCount(path, after) > project.syntaxErrorCount(path, before),
     );
     if (broken.length === 0 && unsettled.length === 0) {
       return { changes, fixed, refused: [...refused].map(([path, reason]) => ({ path, reason })) };

@@ -2,7 +2,7 @@ import { tmpdir } from "node:os";
 import { posix } from "node:path";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
-import type { CppParser } from "../../analysis/syntax/parser";
+import type { Parsers } from "../../analysis/parsers";
 import { isWithin, toSourcePath } from "../files/paths";
 import type { Overlay } from "../files/project-files";
 import { findProjectRoot } from "../files/root";
@@ -30,7 +30,7 @@ export class OpenProjects {
   private diskIsStale = false;
 
   constructor(
-    private readonly parser: CppParser,
+    private readonly parsers: Parsers,
     private folders: readonly string[],
   ) {}
 
@@ -97,7 +97,7 @@ export class OpenProjects {
   private workspaceAt(root: string): Workspace {
     let workspace = this.workspaces.get(root);
     if (!workspace) {
-      workspace = new Workspace(root, this.parser);
+      workspace = new Workspace(root, this.parsers);
       for (const { path, document } of this.buffers.values()) workspace.setOverlay(path, overlayOf(path, document));
       this.workspaces.set(root, workspace);
     }

@@ -10,9 +10,9 @@ import {
   TextDocumentSyncKind,
 } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import type { CppParser } from "../../analysis/syntax/parser";
+import type { Parsers } from "../../analysis/parsers";
 import { name, version } from "../../package.json";
-import { loadBundledParser } from "../bundled-parser";
+import { loadBundledParsers } from "../bundled-parser";
 import { describeError } from "../errors";
 import { Positions } from "../positions";
 import { CodeActions, FIX_ALL_KIND } from "./code-actions";
@@ -23,10 +23,10 @@ import { matters, WATCHERS } from "./watching";
 
 /** Serves LSP on standard input and output until the editor ends it. */
 export async function startServer(): Promise<void> {
-  const parser = await loadBundledParser();
+  const parsers = await loadBundledParsers();
   const connection = createConnection();
   const documents = new TextDocuments(TextDocument);
-  connection.onInitialize((params) => initialize(connection, documents, parser, params));
+  connection.onInitialize((params) => initialize(connection, documents, parsers, params));
   documents.listen(connection);
   connection.listen();
 }
@@ -34,10 +34,10 @@ export async function startServer(): Promise<void> {
 function initialize(
   connection: Connection,
   documents: TextDocuments<TextDocument>,
-  parser: CppParser,
+  parsers: Parsers,
   { capabilities, workspaceFolders, rootUri }: InitializeParams,
 ): InitializeResult {
-  const projects = new OpenProjects(parser, pathsOf(workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : [])));
+  const projects = new OpenProjects(parsers, pathsOf(workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : [])));
   const diagnostics = new DiagnosticsService(connection, documents, projects, capabilities);
   const codeActions = new CodeActions(projects, capabilities, (message) => connection.console.warn(message));
   const editorWatches = capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration === true;

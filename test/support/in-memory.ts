@@ -1,7 +1,7 @@
 /** The engine over files that exist only in a test. */
 import { readFileSync } from "node:fs";
 import { Project } from "../../analysis/project/project";
-import { loadParser, type CppParser } from "../../analysis/syntax/parser";
+import { loadParsers, type Parsers } from "../../analysis/parsers";
 import { checkFile, syntaxErrorCount } from "../../rules/check";
 import type { Finding } from "../../rules/finding";
 import { lineOf } from "../../rules/story";
@@ -11,13 +11,13 @@ export type Sources = Readonly<Record<string, string>>;
 export type PlacedFinding = Finding & { readonly path: string; readonly line: number };
 
 const ROOT = "/project";
-let parser: Promise<CppParser> | undefined;
+let parsers: Promise<Parsers> | undefined;
 
 export class MemoryProject {
   readonly project: Project;
   private readonly texts: Map<string, string>;
 
-  private constructor(files: Sources, loaded: CppParser) {
+  private constructor(files: Sources, loaded: Parsers) {
     this.texts = new Map(Object.entries(files).map(([name, text]) => [this.path(name), text]));
     this.project = new Project(
       { list: () => [...this.texts.keys()], read: (path) => this.texts.get(path) },
@@ -27,11 +27,12 @@ export class MemoryProject {
   }
 
   static async open(files: Sources): Promise<MemoryProject> {
-    parser ??= loadParser({
+    parsers ??= loadParsers({
       runtime: readFileSync("node_modules/web-tree-sitter/web-tree-sitter.wasm"),
       cpp: readFileSync("node_modules/tree-sitter-cpp/tree-sitter-cpp.wasm"),
+      python: readFileSync("node_modules/tree-sitter-python/tree-sitter-python.wasm"),
     });
-    return new MemoryProject(files, await parser);
+    return new MemoryProject(files, await parsers);
   }
 
   path(name: string): string {
@@ -70,7 +71,7 @@ export class MemoryProject {
         root: ROOT,
         read: (path) => this.texts.get(path),
         substitute,
-        syntaxErrorCount: (text) => syntaxErrorCount(this.project, text),
+        syntaxErrorCount: (path, text) => syntaxErrorCount(this.project, path, text),
       },
       { findings: () => this.findings().filter(({ rule }) => rules?.includes(rule) ?? true), unsafe },
     );
