@@ -37,5 +37,5 @@ export default defineConfig(
   layer("analysis", folders("rules", "server", "client", "test"), outsideWorld),
   layer("rules", folders("server", "client", "test"), outsideWorld),
   layer("server", folders("client", "test"), editorApi),
-  layer("client", folders("analysis", "rules", "server", "test")),
+  layer("client", folders("analysis", "rules", "server(?!/protocol$)", "test")),
 );

@@ -5,8 +5,11 @@ import type { CheckExplanation, FileReport, Finding } from "../rules/finding";
 import { describeError } from "./errors";
 import { type Overlay, ProjectFiles } from "./files/project-files";
 import type { FixableProject } from "./fixes/plan";
+import { usesCudaBindings } from "./protocol";
 
 export type CheckResult = FileReport | { readonly problem: string };
+
+const NOTHING_TO_REPORT: FileReport = { findings: [], analysedFunctions: 0, skipped: [], unknownChecks: [] };
 
 /** One project's files and their analysis, kept in step. The command line and the language server both use it. */
 export class Workspace implements FixableProject {
@@ -25,6 +28,7 @@ export class Workspace implements FixableProject {
   check(path: string): CheckResult {
     const content = this.files.content(path);
     if ("problem" in content) return content;
+    if (this.files.language(path) === "python" && !usesCudaBindings(content.text)) return NOTHING_TO_REPORT;
     try {
       return checkFile(this.project, path);
     } catch (error) {

@@ -20,7 +20,7 @@ export function findTargets(given: readonly string[]): Targets {
     const named = toSourcePath(argument);
     const isFolder = statArgument(argument).isDirectory();
     if (!isFolder && !isSourceFile(named)) {
-      skipped.push({ path: named, reason: "not named like a C, C++ or CUDA file" });
+      skipped.push({ path: named, reason: "not named like a C, C++, CUDA or Python file" });
       continue;
     }
     const root = findProjectRoot(isFolder ? named : toSourcePath(named, ".."), [toSourcePath(".")]);

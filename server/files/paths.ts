@@ -2,7 +2,7 @@ import { realpathSync, type Stats, statSync } from "node:fs";
 import { posix, resolve, sep } from "node:path";
 
 const HEADER_EXTENSIONS = ["h", "hh", "hpp", "hxx", "h++", "cuh", "inl", "ipp", "tpp", "inc"];
-export const SOURCE_EXTENSIONS: readonly string[] = ["cu", "c", "cc", "cpp", "cxx", "c++", ...HEADER_EXTENSIONS];
+export const SOURCE_EXTENSIONS: readonly string[] = ["cu", "c", "cc", "cpp", "cxx", "c++", "py", ...HEADER_EXTENSIONS];
 
 const extensionOf = (path: string): string => posix.extname(path).slice(1).toLowerCase();
 
@@ -12,6 +12,10 @@ export function isSourceFile(path: string): boolean {
 
 export function isHeader(path: string): boolean {
   return HEADER_EXTENSIONS.includes(extensionOf(path));
+}
+
+export function isPython(path: string): boolean {
+  return extensionOf(path) === "py";
 }
 
 /** The one spelling that the analysis knows a file by: absolute, forward slashes, upper-case drive letter. */

@@ -1,13 +1,14 @@
-import type { SourceReader } from "../../analysis/source";
+import type { Language, SourceReader } from "../../analysis/source";
 import type { Notice } from "../notice";
 import { CompileDatabase, findCompileDatabase } from "./compile-database";
 import { fileStamp, type ReadResult, readSourceFile } from "./disk";
+import { isPython } from "./paths";
 import { listProjectFiles } from "./scan";
 
 /** Text that stands in for a file's: an editor's buffer, or a fix that is not written yet. */
 export interface Overlay {
   readonly text: string;
-  readonly language?: "c" | "c++";
+  readonly language?: Language;
 }
 
 /** The project's files as the analysis sees them. They change only through `setOverlay` and `refresh`. */
@@ -41,8 +42,8 @@ export class ProjectFiles implements SourceReader {
     return this.database?.includeFolders(path) ?? [];
   }
 
-  language(path: string): Overlay["language"] {
-    return this.overlays.get(path)?.language;
+  language(path: string): Language | undefined {
+    return this.overlays.get(path)?.language ?? (isPython(path) ? "python" : undefined);
   }
 
   content(path: string): Overlay | ReadResult {

@@ -15,6 +15,17 @@ it("finds sources by extension in any case, outside hidden and package folders",
   expect(within(root, scanFolder(root, root).sources)).toEqual(["B.CUH", "a.cu", "d/c.inl"]);
 });
 
+it("finds Python files, outside virtual environments", () => {
+  const root = project(
+    "a.py",
+    "tools/pyvenv.cfg",
+    "tools/bin/activate_this.py",
+    "conda/conda-meta/x",
+    "conda/lib/b.py",
+  );
+  expect(within(root, scanFolder(root, root).sources)).toEqual(["a.py"]);
+});
+
 it("honours nested ignore files, also those above the scanned folder", () => {
   const root = project("src/a.cu", "src/x.gen.cu", "src/keep.gen.cu", "src/mine.cu", "src/out/b.cu");
   writeFiles(root, {

@@ -12,7 +12,9 @@ import { isHeader, isSourceFile, isWithin, realPath, tryStat } from "./paths";
 const MAX_IGNORED_ENTRIES = 50_000;
 
 /** Installed packages hold tens of thousands of headers that are not the project's. */
-const PACKAGE_FOLDERS = new Set(["node_modules", "site-packages"]);
+const PACKAGE_FOLDERS = new Set(["node_modules", "site-packages", "dist-packages", "__pycache__"]);
+/** What marks a virtual or conda environment, whatever its folder is called. */
+const ENVIRONMENT_MARKS = new Set(["pyvenv.cfg", "conda-meta"]);
 
 export interface FolderScan {
   /** The project's own source files, sorted. */
@@ -31,7 +33,9 @@ export function scanFolder(root: string, start: string): FolderScan {
   const unreadable: Notice[] = [];
   const pending = [{ folder: start, rules: IgnoreRules.at(root, start) }];
   for (const { folder, rules } of pending) {
-    for (const entry of entriesOf(folder, unreadable)) {
+    const entries = entriesOf(folder, unreadable);
+    if (folder !== start && isEnvironment(entries)) continue;
+    for (const entry of entries) {
       const path = posix.join(folder, entry.name);
       if (entry.isDirectory() && !rules.ignores(path, "folder")) {
         pending.push({ folder: path, rules: rules.inside(path) });
@@ -60,7 +64,8 @@ export function listProjectFiles(root: string): { paths: string[]; notices: Noti
       notices.push({ path: folder, reason });
       break;
     }
-    for (const entry of entriesOf(folder, [])) {
+    const entries = entriesOf(folder, []);
+    for (const entry of isEnvironment(entries) ? [] : entries) {
       visited++;
       if (entry.isDirectory()) pending.push(posix.join(folder, entry.name));
       else if (isHeader(entry.name)) paths.push(posix.join(folder, entry.name));
@@ -78,6 +83,10 @@ function entriesOf(folder: string, unreadable: Notice[]): Dirent[] {
     unreadable.push({ path: folder, reason: describeError(error) });
     return [];
   }
+}
+
+function isEnvironment(entries: readonly Dirent[]): boolean {
+  return entries.some(({ name }) => ENVIRONMENT_MARKS.has(name));
 }
 
 /** Whether the folder is a link through which the project's files would be listed a second time. */

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
 import type { Parsers } from "../../analysis/parsers";
-import { isWithin, toSourcePath } from "../files/paths";
+import { isPython, isWithin, toSourcePath } from "../files/paths";
 import type { Overlay } from "../files/project-files";
 import { findProjectRoot } from "../files/root";
 import { Workspace } from "../workspace";
@@ -40,7 +40,7 @@ export class OpenProjects {
 
   /** A document was opened or edited. */
   update(document: TextDocument): void {
-    const { workspace, path } = this.buffers.get(document.uri) ?? this.place(document.uri);
+    const { workspace, path } = this.buffers.get(document.uri) ?? this.place(document.uri, document.languageId);
     this.buffers.set(document.uri, { workspace, path, document });
     for (const each of this.all) each.setOverlay(path, overlayOf(path, document));
   }
@@ -87,10 +87,11 @@ export class OpenProjects {
     return this.documentAt(path)?.uri ?? URI.file(path).toString();
   }
 
-  private place(uri: string): Located {
+  private place(uri: string, languageId?: string): Located {
     const filePath = filePathOf(uri);
     const folder = filePath === undefined ? (this.folders[0] ?? NO_PROJECT) : toSourcePath(filePath, "..");
-    const path = filePath ?? posix.join(folder, `${encodeURIComponent(uri)}.cu`);
+    const extension = languageId === "python" ? "py" : "cu";
+    const path = filePath ?? posix.join(folder, `${encodeURIComponent(uri)}.${extension}`);
     return { path, workspace: this.workspaceAt(findProjectRoot(folder, this.folders)) };
   }
 
@@ -107,7 +108,9 @@ export class OpenProjects {
 
 function overlayOf(path: string, document: TextDocument): Overlay {
   const text = document.getText();
-  if (document.languageId === "c") return { text, language: "c" };
+  const { languageId } = document;
+  if (languageId === "c" || languageId === "python") return { text, language: languageId };
+  if (isPython(path)) return { text };
   // Editors call every .h file C++, which says nothing about it.
   return /\.h$/i.test(path) ? { text } : { text, language: "c++" };
 }
