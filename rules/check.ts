@@ -3,6 +3,7 @@ import { listedFunction } from "../analysis/catalog/lookup";
 import { withLambdas } from "../analysis/flow/search";
 import { perProject } from "../analysis/project/per-project";
 import type { Project } from "../analysis/project/project";
+import { countSyntaxErrors } from "../analysis/python/syntax";
 import type { Span } from "../analysis/source";
 import { place } from "../analysis/syntax/expand";
 import { lex } from "../analysis/syntax/lexer";
@@ -87,7 +88,7 @@ function check(project: Project, path: string): FileReport {
   }
   const macroRules = RULES.filter(({ readsMacros }) => readsMacros);
   for (const macro of macrosWithLookups(project, path)) attempt(macro, () => checkFacts(macro, macroRules));
-  for (const rule of RULES)
+  for (const rule of project.files.isPython(path) ? [] : RULES)
     attempt({ name: rule.id, nameSpan: { path, start: 0, end: 0 } }, () => add(rule, rule.checkFile?.(file)));
   return {
     findings: withoutSuppressed(
@@ -102,6 +103,7 @@ function check(project: Project, path: string): FileReport {
 
 /** How often the parser stumbles over the text, with no macro expanded. A fix must not raise it. */
 export function syntaxErrorCount(project: Project, path: string, text: string): number {
+  if (project.files.isPython(path)) return countSyntaxErrors(project.parsers.python, path, text);
   const tokens = lex(text).filter(({ kind }) => kind !== "directive");
   return project.parsers.cpp.countErrors(
     mask(

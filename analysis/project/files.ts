@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Dependencies, Table } from "../memo";
+import { PythonFiles } from "../python/files";
 import type { SourceReader } from "../source";
 import { readDirectives, type Directives, type Include } from "../syntax/directives";
 import { readOutline } from "../syntax/outline";
@@ -28,6 +29,7 @@ export function nearestFirst(from: string, paths: readonly string[]): string[] {
 /** The project's files, and which of them each one can see, with no build. */
 export class Files {
   readonly index: NameIndex;
+  readonly python: PythonFiles;
   readonly text: Table<string, string | undefined>;
   readonly directives: Table<string, Directives>;
   readonly outline: Table<string, Outline>;
@@ -45,10 +47,14 @@ export class Files {
     private readonly reader: SourceReader,
     dependencies: Dependencies,
   ) {
-    this.index = new NameIndex(reader, dependencies);
+    this.index = new NameIndex(
+      { list: () => reader.list().filter((path) => !this.isPython(path)), read: (path) => reader.read(path) },
+      dependencies,
+    );
+    this.python = new PythonFiles(() => reader.list().filter((path) => this.isPython(path)), dependencies);
     this.text = dependencies.table((path) => reader.read(path));
-    this.directives = dependencies.table((path) => readDirectives(path, this.text.get(path) ?? ""));
-    this.outline = dependencies.table((path) => readOutline(path, this.text.get(path) ?? ""));
+    this.directives = dependencies.table((path) => readDirectives(path, this.cText(path)));
+    this.outline = dependencies.table((path) => readOutline(path, this.cText(path)));
     this.direct = dependencies.table((path) =>
       this.directives.get(path).includes.flatMap((include) => this.resolve(path, include) ?? []),
     );
@@ -65,6 +71,12 @@ export class Files {
   changed(path: string): void {
     this.text.invalidate(path);
     this.index.fileChanged(path);
+    if (this.isPython(path)) this.python.fileChanged(path);
+  }
+
+  isPython(path: string): boolean {
+    const language = this.reader.language?.(path);
+    return language ? language === "python" : path.endsWith(".py");
   }
 
   isC(path: string): boolean {
@@ -79,6 +91,10 @@ export class Files {
     if (own.length > 0 || candidates.length === 0) return own;
     const contexts = this.contexts.get(from);
     return candidates.filter((file) => contexts.some((context) => context.has(file)));
+  }
+
+  private cText(path: string): string {
+    return this.isPython(path) ? "" : (this.text.get(path) ?? "");
   }
 
   private resolve(from: string, { target, quoted }: Include): string | undefined {
