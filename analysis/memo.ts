@@ -1,57 +1,127 @@
-/** A cached result, or an input such as a file's text. It knows which results were computed from it. */
-class Entry<Value> {
-  readonly readers = new Set<Entry<unknown>>();
-  readonly inputs: Entry<unknown>[] = [];
+/** A cached result, or an input such as a file's text. It knows what it was computed from. */
+class Entry<Key, Value> {
   value: Value | undefined;
-  constructor(readonly forget: () => void) {}
+  inputs: Entry<unknown, unknown>[] = [];
+  /** The revision in which it was last known to be right; `NEVER` if it has to be computed. */
+  verifiedAt = NEVER;
+  changedAt = NEVER;
+  /** The computation that read it last, which need not record it again. */
+  lastReading = 0;
+
+  constructor(
+    readonly key: Key,
+    readonly definition: Definition<Key, Value>,
+  ) {}
 }
 
-/** Records what each cached result looked up, failed lookups too, so that a change drops exactly what it affects. */
-export class Dependencies {
-  private current: Entry<unknown> | undefined;
-
-  table<Key, Value>(compute: (key: Key) => Value): Table<Key, Value> {
-    const entries = new Map<Key, Entry<Value>>();
-    return {
-      get: (key) => {
-        let entry = entries.get(key);
-        if (!entry) {
-          entry = new Entry<Value>(() => entries.delete(key));
-          const outer = this.current;
-          this.current = entry;
-          try {
-            entry.value = compute(key);
-          } finally {
-            this.current = outer;
-          }
-          entries.set(key, entry);
-        }
-        if (this.current && !entry.readers.has(this.current)) {
-          entry.readers.add(this.current);
-          this.current.inputs.push(entry);
-        }
-        return entry.value as Value;
-      },
-      invalidate: (key) => {
-        const entry = entries.get(key);
-        if (entry) drop(entry);
-      },
-    };
-  }
+interface Definition<Key, Value> {
+  compute(key: Key): Value;
+  isSame(before: Value, after: Value): boolean;
 }
+
+const NEVER = -1;
 
 export interface Table<Key, Value> {
   get(key: Key): Value;
+  /** For a result that was computed from something outside the tables, which has changed. */
   invalidate(key: Key): void;
 }
 
-function drop(first: Entry<unknown>): void {
-  const stale = new Set([first]);
-  for (const entry of stale) {
-    for (const reader of entry.readers) stale.add(reader);
+/** Results are held only as long as the object that they are about. */
+class Entries<Key, Value> {
+  private readonly byObject = new WeakMap<object, Entry<Key, Value>>();
+  private readonly byName = new Map<Key, Entry<Key, Value>>();
+
+  get(key: Key): Entry<Key, Value> | undefined {
+    return typeof key === "object" ? this.byObject.get(key as object) : this.byName.get(key);
   }
-  for (const entry of stale) {
-    entry.forget();
-    for (const input of entry.inputs) input.readers.delete(entry);
+
+  add(entry: Entry<Key, Value>): Entry<Key, Value> {
+    if (typeof entry.key === "object") this.byObject.set(entry.key as object, entry);
+    else this.byName.set(entry.key, entry);
+    return entry;
   }
+}
+
+/**
+ * Records what each cached result looked up, failed lookups too. After a change, a result is computed again only if one
+ * of its inputs has come out differently.
+ */
+export class Dependencies {
+  private revision = 0;
+  private readings = 0;
+  private reading = 0;
+  private inputs: Entry<unknown, unknown>[] | undefined;
+
+  /** Where `isSame` holds of a result and its successor, the first is kept, and so is all that was computed from it. */
+  table<Key, Value>(
+    compute: (key: Key) => Value,
+    isSame: (before: Value, after: Value) => boolean = Object.is,
+  ): Table<Key, Value> {
+    const entries = new Entries<Key, Value>();
+    const definition = { compute, isSame };
+    return {
+      get: (key) => this.read(entries.get(key) ?? entries.add(new Entry(key, definition))),
+      invalidate: (key) => {
+        const entry = entries.get(key);
+        if (!entry) return;
+        entry.verifiedAt = NEVER;
+        this.revision++;
+      },
+    };
+  }
+
+  private read<Key, Value>(entry: Entry<Key, Value>): Value {
+    // Recorded first, as a reader that survives an exception from it depends on it too.
+    if (entry.lastReading !== this.reading) this.inputs?.push(entry);
+    if (entry.verifiedAt !== this.revision) this.refresh(entry);
+    entry.lastReading = this.reading;
+    return entry.value as Value;
+  }
+
+  private refresh(entry: Entry<unknown, unknown>): void {
+    if (!this.isStillRight(entry)) this.compute(entry);
+    entry.verifiedAt = this.revision;
+  }
+
+  /** In the order of reading, so that nothing is computed for a key that an earlier input no longer gives. */
+  private isStillRight({ inputs, verifiedAt }: Entry<unknown, unknown>): boolean {
+    if (verifiedAt === NEVER) return false;
+    for (const input of inputs) {
+      if (input.verifiedAt !== this.revision) {
+        try {
+          this.refresh(input);
+        } catch {
+          // The reader meets the exception itself when it runs again.
+          return false;
+        }
+      }
+      if (input.changedAt > verifiedAt) return false;
+    }
+    return true;
+  }
+
+  private compute(entry: Entry<unknown, unknown>): void {
+    const { inputs, reading } = this;
+    const { definition, changedAt } = entry;
+    this.inputs = [];
+    this.reading = ++this.readings;
+    entry.verifiedAt = entry.changedAt = NEVER;
+    try {
+      const value = definition.compute(entry.key);
+      const isSame = changedAt !== NEVER && definition.isSame(entry.value, value);
+      if (!isSame) entry.value = value;
+      entry.changedAt = isSame ? changedAt : this.revision;
+      entry.inputs = this.inputs.slice();
+    } finally {
+      this.inputs = inputs;
+      this.reading = reading;
+    }
+  }
+}
+
+/** For a table of lists. */
+export function haveSameItems<Item>(before: Iterable<Item>, after: Iterable<Item>): boolean {
+  const [one, other] = [[...before], [...after]];
+  return one.length === other.length && one.every((item, at) => item === other[at]);
 }
