@@ -1,3 +1,4 @@
+import { remembering } from "../remember";
 import { CXX } from "./language";
 import { LIBRARIES } from "./libraries";
 import type { Acquisition, Bracket, Library, Release, ResourceKind, Setting } from "./types";
@@ -20,9 +21,7 @@ export interface ApiFunction {
 const ALL = [...LIBRARIES, CXX];
 const listed = new Map<string, ApiFunction>();
 
-function libraryOf(name: string): Library | undefined {
-  return ALL.find((library) => library.functions.test(name));
-}
+const libraryOf = remembering((name): Library | undefined => ALL.find((library) => library.functions.test(name)));
 
 function borrower(name: string, library: Library): ApiFunction {
   return { name, library, acquires: [], releases: [], keeps: [] };
@@ -59,9 +58,9 @@ function withoutPointerAffix(name: string): string {
 }
 
 /** A function that has a row of its own. No definition in the project overrides it. */
-export function listedFunction(name: string): ApiFunction | undefined {
-  return listed.get(name) ?? listed.get(withoutPointerAffix(name));
-}
+export const listedFunction = remembering(
+  (name): ApiFunction | undefined => listed.get(name) ?? listed.get(withoutPointerAffix(name)),
+);
 
 /** Any function that a library's prefix covers. Projects use these prefixes too, so look for their definition first. */
 export function libraryFunction(spelled: string): ApiFunction | undefined {

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Dependencies, Table } from "../memo";
 import { PythonFiles } from "../python/files";
+import { remembering } from "../remember";
 import type { SourceReader } from "../source";
 import { readDirectives, type Directives, type Include } from "../syntax/directives";
 import { readOutline } from "../syntax/outline";
@@ -14,9 +15,11 @@ export function isHeader(path: string): boolean {
   return !/\.(?:c|cc|cpp|cxx|cu|c\+\+)$/i.test(path);
 }
 
+const foldersOf = remembering((path) => path.split("/").slice(0, -1));
+
 /** How many folders lie between two files, upward steps counting most. */
 export function distance(from: string, to: string): number {
-  const [source, target] = [from.split("/").slice(0, -1), to.split("/").slice(0, -1)];
+  const [source, target] = [foldersOf(from), foldersOf(to)];
   let shared = 0;
   while (shared < source.length && source[shared] === target[shared]) shared++;
   return (source.length - shared) * 100 + target.length - shared;

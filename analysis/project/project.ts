@@ -11,7 +11,7 @@ import { Unreadable } from "../syntax/unreadable";
 import type { Knowledge } from "../walk/context";
 import { examine } from "../walk/examine";
 import type { FunctionFacts } from "../walk/function-facts";
-import { summarize } from "../walk/summarize";
+import { summarizeOnce } from "../walk/reuse";
 import type { Summary } from "../walk/summary-types";
 import { Files } from "./files";
 import { Macros } from "./macros";
@@ -103,7 +103,7 @@ export class Project {
     const deeper = this.knowledgeAt(depth - 1);
     const summaries = this.dependencies.table((outline: FunctionOutline): Summary | undefined => {
       const graph = this.graph(outline);
-      return graph && summarize(graph, deeper);
+      return graph && summarizeOnce(graph, deeper);
     });
     return { summary: (outline) => summaries.get(outline), cleansUp, hints };
   }

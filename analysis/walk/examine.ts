@@ -7,6 +7,7 @@ import type { Context, Knowledge, Lessons, Observer } from "./context";
 import { isErrorExit } from "./exits";
 import type { FunctionFacts, Move, NullStringUse } from "./function-facts";
 import { ResourceLedger } from "./resource-ledger";
+import type { State } from "./state";
 import type { Summary } from "./summary-types";
 import { BudgetExceeded, createContext, walk } from "./walker";
 
@@ -98,10 +99,18 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
     movesAround: (focus) => {
       const moves: Move[] = [];
       let start: Pick<Move, "from" | "before">;
+      // A state mostly passes a node unchanged, and what a fix works out for one snapshot then serves for the next.
+      const snapshots = new Map<State, State>();
+      const snapshotOf = (state: State): State => {
+        const last = snapshots.get(state);
+        if (last?.isCloneOf(state)) return last;
+        const snapshot = state.clone();
+        snapshots.set(state, snapshot);
+        return snapshot;
+      };
       const watcher: Watcher = {
-        visit: (from, state) => (start = { from, before: state.clone() }),
-        move: (to, state) =>
-          moves.push({ ...start, to, after: start.from.instruction.kind === "skip" ? start.before : state.clone() }),
+        visit: (from, state) => (start = { from, before: snapshotOf(state) }),
+        move: (to, state) => moves.push({ from: start.from, before: start.before, to, after: snapshotOf(state) }),
       };
       return attempt({ focus }, watcher) && moves;
     },

@@ -1,5 +1,6 @@
 import type { Acquisition, ResourceKind, StateKind } from "../catalog/types";
 import type { Node, Value } from "../flow/graph";
+import { SharedMap } from "./shared-map";
 import type { Step, Trail } from "./steps";
 import type { Location, Term } from "./terms";
 
@@ -77,35 +78,62 @@ export function resourceKey({ handle, acquired }: Pick<Resource, "handle" | "acq
 
 /** All that is known at one point of one path, or of several merged ones. */
 export class State {
-  cells = new Map<string, Cell>();
-  facts = new Map<string, Fact>();
-  resources = new Map<string, Resource>();
+  readonly cells: SharedMap<Cell>;
+  readonly facts: SharedMap<Fact>;
+  readonly resources: SharedMap<Resource>;
   /** By the id of the state kind. */
-  changes = new Map<string, Change>();
+  readonly changes: SharedMap<Change>;
   /** The settings whose value was saved. */
-  saved: readonly string[] = [];
+  saved: readonly string[];
   /** The changing calls that this path has undone. */
-  undone: readonly Node[] = [];
-  effects: ReadonlyMap<string, Effect> = new Map();
+  undone: readonly Node[];
+  effects: ReadonlyMap<string, Effect>;
   trail: Trail | undefined;
   /** The keys of the values of which merging lost some knowledge. */
-  blurred: ReadonlySet<string> = new Set();
+  blurred: ReadonlySet<string>;
   /** The branches on blurred values that it took since the last failure. No real run may go that way. */
-  guesses: readonly Node[] = [];
+  guesses: readonly Node[];
   /** Set by an observer that needs some states kept apart: those with different labels are never merged. */
-  label = "";
-  hasFailed = false;
-  isTornDown = false;
+  label: string;
+  hasFailed: boolean;
+  isTornDown: boolean;
   /** Set from a `return` until the exit. */
   result: Term | undefined;
 
+  constructor(original?: State) {
+    this.cells = original?.cells.copy() ?? SharedMap.empty();
+    this.facts = original?.facts.copy() ?? SharedMap.empty();
+    this.resources = original?.resources.copy() ?? SharedMap.empty();
+    this.changes = original?.changes.copy() ?? SharedMap.empty();
+    this.saved = original?.saved ?? [];
+    this.undone = original?.undone ?? [];
+    this.effects = original?.effects ?? new Map();
+    this.trail = original?.trail;
+    this.blurred = original?.blurred ?? new Set();
+    this.guesses = original?.guesses ?? [];
+    this.label = original?.label ?? "";
+    this.hasFailed = original?.hasFailed ?? false;
+    this.isTornDown = original?.isTornDown ?? false;
+    this.result = original?.result;
+  }
+
   clone(): State {
-    const copy = Object.assign(new State(), this);
-    copy.cells = new Map(this.cells);
-    copy.facts = new Map(this.facts);
-    copy.resources = new Map(this.resources);
-    copy.changes = new Map(this.changes);
-    return copy;
+    return new State(this);
+  }
+
+  /** Nothing that a fix reads has changed since one was cloned from the other. */
+  isCloneOf(other: State): boolean {
+    return (
+      this.cells.isCopyOf(other.cells) &&
+      this.facts.isCopyOf(other.facts) &&
+      this.resources.isCopyOf(other.resources) &&
+      this.changes.isCopyOf(other.changes) &&
+      this.saved === other.saved &&
+      this.undone === other.undone &&
+      this.trail === other.trail &&
+      this.isTornDown === other.isTornDown &&
+      this.result === other.result
+    );
   }
 
   get time(): number {
@@ -124,7 +152,9 @@ export class State {
   }
 
   held(): Resource[] {
-    return [...this.resources.values()].filter(({ status }) => status === "held");
+    const held: Resource[] = [];
+    for (const resource of this.resources.values()) if (resource.status === "held") held.push(resource);
+    return held;
   }
 
   update(resource: Resource, change: Partial<Resource>): void {

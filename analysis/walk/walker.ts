@@ -118,14 +118,25 @@ class Walker {
       this.waiting[this.cursor++] = undefined;
       if (!states) continue;
       if (node.instruction.kind === "loopEnd") finishSweeps(states, node.instruction.first, node);
-      for (const state of this.merge(node, states)) {
-        this.steps += 1 + state.cells.size / CELLS_PER_STEP;
-        if (this.steps > this.limits.steps) throw new BudgetExceeded();
-        this.context.observer.visit?.(node, state);
-        this.execute(node, state);
+      const merged = this.merge(node, states);
+      for (const state of merged) this.steps += 1 + state.cells.size / CELLS_PER_STEP;
+      if (this.steps > this.limits.steps) throw new BudgetExceeded();
+      if (!this.handOn(node, merged)) {
+        for (const state of merged) {
+          this.context.observer.visit?.(node, state);
+          this.execute(node, state);
+        }
       }
       this.visited[node.index] = true;
     }
+  }
+
+  /** Most nodes only mark where a statement starts or ends. Unless someone watches, the states pass them together. */
+  private handOn({ instruction, next }: Node, states: State[]): boolean {
+    const isPlain = instruction.kind === "skip" && next !== undefined && next.instruction.kind !== "exit";
+    if (!isPlain || this.context.observer.visit || next.index < this.cursor || states.length === 0) return false;
+    this.waiting[next.index] = this.waiting[next.index]?.concat(states) ?? states;
+    return true;
   }
 
   private send(state: State, to: Node | undefined): void {
