@@ -2,6 +2,7 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build, type Metafile } from "esbuild";
+import { jsonSchema } from "../server/configuration/schema";
 
 const WASM_FILES = [
   "node_modules/web-tree-sitter/web-tree-sitter.wasm",
@@ -11,12 +12,18 @@ const WASM_FILES = [
 
 async function main(): Promise<void> {
   const { metafile } = await build({
-    entryPoints: { "cuda-hygiene": "server/main.ts", extension: "client/extension.ts" },
+    entryPoints: {
+      "cuda-hygiene": "server/main.ts",
+      worker: "server/workers/worker.ts",
+      extension: "client/extension.ts",
+    },
     outdir: "dist",
     bundle: true,
     platform: "node",
     target: "node20",
     external: ["vscode"],
+    // Its main file loads its parts in a way that a bundler cannot follow.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     sourcemap: true,
     metafile: true,
     // web-tree-sitter reads import.meta.url, which CommonJS lacks.
@@ -25,6 +32,7 @@ async function main(): Promise<void> {
   });
   for (const file of WASM_FILES) copyFileSync(file, join("dist", basename(file)));
   copyRulePages();
+  writeFileSync("dist/configuration.schema.json", `${JSON.stringify(jsonSchema(), undefined, 2)}\n`);
   writeFileSync("dist/third-party-notices.txt", thirdPartyNotices(metafile));
 }
 

@@ -1,39 +1,52 @@
-import { Project } from "../analysis/project/project";
+import { isDeepStrictEqual } from "node:util";
 import type { Parsers } from "../analysis/parsers";
+import { Project } from "../analysis/project/project";
 import { checkFile, explainCheck, syntaxErrorCount } from "../rules/check";
 import type { CheckExplanation, FileReport, Finding } from "../rules/finding";
+import { cppScopes, identify, pythonScopes, type Scope } from "./baseline/identity";
 import { describeError } from "./errors";
+import { type CheckedFile, detach, type FileResult, type ReportedFinding } from "./file-result";
+import { pathFrom } from "./files/paths";
 import { type Overlay, ProjectFiles } from "./files/project-files";
 import type { FixableProject } from "./fixes/plan";
+import { Policy } from "./policy";
 import { usesCudaBindings } from "./protocol";
-
-export type CheckResult = FileReport | { readonly problem: string };
 
 const NOTHING_TO_REPORT: FileReport = { findings: [], analysedFunctions: 0, skipped: [], unknownChecks: [] };
 
-/** One project's files and their analysis, kept in step. The command line and the language server both use it. */
+/** One project's files, policy and analysis, kept in step. The command line, the editor and the workers all use it. */
 export class Workspace implements FixableProject {
-  readonly files: ProjectFiles;
   private project: Project;
 
   constructor(
     readonly root: string,
     private readonly parsers: Parsers,
+    private currentPolicy = Policy.load(root),
+    readonly files = new ProjectFiles(root),
   ) {
-    this.files = new ProjectFiles(root);
-    this.project = new Project(this.files, parsers, root);
+    this.project = this.newProject();
+  }
+
+  get policy(): Policy {
+    return this.currentPolicy;
+  }
+
+  set policy(policy: Policy) {
+    this.currentPolicy = policy;
+    if (!isDeepStrictEqual(policy.configuration.settings, this.project.settings)) this.forgetAnalysis();
   }
 
   /** Never throws: a file that cannot be checked must not cost another its result. */
-  check(path: string): CheckResult {
-    const content = this.files.content(path);
-    if ("problem" in content) return content;
-    if (this.files.language(path) === "python" && !usesCudaBindings(content.text)) return NOTHING_TO_REPORT;
-    try {
-      return checkFile(this.project, path);
-    } catch (error) {
-      return { problem: `internal error: ${describeError(error)}` };
-    }
+  check(path: string): FileResult {
+    return orProblem(() => {
+      const content = this.files.content(path);
+      return "problem" in content ? content : this.checkText(path, content.text);
+    });
+  }
+
+  /** As `check`, for a result that outlives the analysis. */
+  checkDetached(path: string, withFixes: boolean): FileResult {
+    return orProblem(() => detach(this.check(path), withFixes));
   }
 
   findings(path: string): readonly Finding[] {
@@ -67,7 +80,56 @@ export class Workspace implements FixableProject {
   /** Takes in whatever changed on the disk. */
   refresh(): void {
     const { changed, includeFoldersChanged } = this.files.refresh();
-    if (includeFoldersChanged) this.project = new Project(this.files, this.parsers, this.root);
+    if (includeFoldersChanged) this.forgetAnalysis();
     else for (const path of changed) this.project.fileChanged(path);
+  }
+
+  forgetAnalysis(): void {
+    this.project = this.newProject();
+  }
+
+  private newProject(): Project {
+    return new Project(this.files, this.parsers, this.root, this.policy.configuration.settings);
+  }
+
+  private checkText(path: string, text: string): CheckedFile {
+    const { policy } = this;
+    const isPython = this.files.language(path) === "python";
+    const rules = policy.rulesFor(path);
+    const report = isPython && !usesCudaBindings(text) ? NOTHING_TO_REPORT : checkFile(this.project, path);
+    const wanted = report.findings.filter(({ rule }) => rules.has(rule));
+    const name = pathFrom(this.root, path);
+    let scopes: Scope[] = [];
+    if (wanted.length > 0) scopes = isPython ? pythonScopes(text) : cppScopes(this.project.files.outline.get(path));
+    const found = wanted.map((finding): ReportedFinding => {
+      const { rule, span, symbol, message, trace } = finding;
+      const [severity, identity] = [policy.severityOf(finding), identify(finding, name, text, scopes)];
+      return {
+        ...{ rule, severity, span, symbol, message, trace, identity },
+        // The engine plans fixes when they are first read.
+        get fixes() {
+          return finding.fixes;
+        },
+      };
+    });
+    const identities = found.map(({ identity }) => identity);
+    const { accepted, unmatched } = policy.baseline.match(name, identities, scopes);
+    return {
+      ...report,
+      findings: found.filter(({ identity }) => !accepted.has(identity)),
+      accepted: [...accepted],
+      unmatched: unmatched.map((entry) => ({
+        entry,
+        isStale: report.skipped.length === 0 && policy.isSelected(entry.rule),
+      })),
+    };
+  }
+}
+
+function orProblem(check: () => FileResult): FileResult {
+  try {
+    return check();
+  } catch (error) {
+    return { problem: `internal error: ${describeError(error)}` };
   }
 }

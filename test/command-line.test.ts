@@ -57,6 +57,8 @@ describe("reporting", () => {
       files: 1,
       functions: { analysed: 1, skipped: 0 },
       skipped: [],
+      excluded: 0,
+      baselined: 0,
     });
   });
 
@@ -161,4 +163,17 @@ it("finds in each example the fault that it is there to show", () => {
     "histogram.cu leak-on-error",
     "uploader.cu constructor-leak",
   ]);
+});
+
+it("gives the same bytes for any number of workers", () => {
+  const sources = Array.from({ length: 45 }, (_, index): [string, string] => [
+    `src/part${index % 4}/f${index}.cu`,
+    `#include "check.h"\n${(index % 3 ? lostOnError : neverFreed)(`f${index}`)}`,
+  ]);
+  const root = project({ ...Object.fromEntries(sources), "src/blob.h": Buffer.from([1, 2, 0, 3, 4, 5, 6]) });
+  const [inMainThread, ...others] = [["--jobs", "0"], ["--jobs", "1"], ["--jobs", "3"], []].map((jobs) =>
+    runCommand(root, ["check", "--format", "json", ...jobs]),
+  );
+  expect(inMainThread?.stdout.match(/"rule"/g)).toHaveLength(46);
+  expect(others).toEqual([inMainThread, inMainThread, inMainThread]);
 });

@@ -1,111 +1,86 @@
-import { createColors } from "picocolors";
-import type { Finding } from "../../rules/finding";
+import { renewedEntries, writeBaseline } from "../baseline/rewrite";
 import { loadBundledParsers } from "../bundled-parser";
-import { describeError } from "../errors";
-import { rewriteSourceFile, whyNotWritable } from "../files/disk";
-import { isWithin } from "../files/paths";
-import { type FixPlan, planFixes } from "../fixes/plan";
+import type { FileResult } from "../file-result";
+import { isWithin, toSourcePath } from "../files/paths";
 import { Positions } from "../positions";
+import type { TargetProject } from "../targets";
+import { checkInWorkers, FILES_PER_WORKER, usualWorkerCount } from "../workers/check-in-workers";
 import { Workspace } from "../workspace";
-import { formatDiff } from "./diff-format";
-import { formatJson } from "./json-format";
-import { formatNotes } from "./notes-format";
-import { emptyRunReport, type RunReport } from "./run-report";
-import { findTargets } from "./targets";
-import { formatText } from "./text-format";
-
-export interface CheckOptions {
-  readonly format: "text" | "json";
-  readonly fix?: boolean;
-  readonly diff?: boolean;
-  readonly unsafeFixes?: boolean;
-  readonly select?: readonly string[];
-  readonly ignore?: readonly string[];
-  readonly verbose?: boolean;
-}
+import { fixProject } from "./fixing";
+import { findInputs, type PipedFile } from "./inputs";
+import { type CheckOptions, refuseConflicts } from "./options";
+import { printReport, showsFixes } from "./output";
+import { Progress } from "./progress";
+import { failsRun, RunReport } from "./run-report";
 
 /** Runs `cuda-hygiene check`. Gives the exit status, and throws if the run cannot start. */
 export async function runCheck(given: readonly string[], options: CheckOptions): Promise<number> {
-  if (options.unsafeFixes && !options.fix && !options.diff) throw new Error("--unsafe-fixes needs --fix or --diff");
-  if (options.diff && options.format !== "text") throw new Error(`--diff prints a patch, not ${options.format}`);
-  const targets = findTargets(given);
-  const parsers = await loadBundledParsers();
-
-  const report = emptyRunReport();
-  report.skippedFiles.push(...targets.skipped);
-  const workspaces: Workspace[] = [];
-  for (const [root, paths] of targets.projects) {
-    const workspace = new Workspace(root, parsers);
-    workspaces.push(workspace);
-    report.warnings.push(...workspace.files.notices);
-    if (options.diff) printFixes(workspace, planFor(workspace, paths, options, report));
-    else if (options.fix) writeFixes(workspace, planFor(workspace, paths, options, report), report);
-    for (const path of paths) addFile(workspace, path, options, report);
+  refuseConflicts(given, options);
+  const { projects, skipped, excluded, piped } = await findInputs(given, options);
+  const rewritesBaseline = options.writeBaseline ?? options.pruneBaseline;
+  if (rewritesBaseline && options.baseline && projects.length > 1) {
+    throw new Error(`a baseline serves one project, and these paths lie in ${projects.length}`);
   }
 
-  const readerOf = (path: string): Workspace | undefined =>
-    workspaces.find(({ root }) => isWithin(root, path)) ?? workspaces[0];
-  print(report, new Positions({ read: (path) => readerOf(path)?.read(path) }), options);
-  return report.findings.some(({ severity }) => severity === "error" || severity === "warning") ? 1 : 0;
-}
-
-function selected(findings: readonly Finding[], { select, ignore }: CheckOptions): Finding[] {
-  return findings.filter(({ rule }) => (select?.includes(rule) ?? true) && !ignore?.includes(rule));
-}
-
-function addFile(workspace: Workspace, path: string, options: CheckOptions, report: RunReport): void {
-  const result = workspace.check(path);
-  if ("problem" in result) {
-    report.skippedFiles.push({ path, reason: result.problem });
-    return;
-  }
-  report.checkedFiles++;
-  report.analysedFunctions += result.analysedFunctions;
-  report.findings.push(...selected(result.findings, options));
-  report.skippedFunctions.push(...result.skipped);
-  report.unknownChecks.push(...result.unknownChecks);
-}
-
-function planFor(workspace: Workspace, paths: readonly string[], options: CheckOptions, report: RunReport): FixPlan {
-  const plan = planFixes(workspace, {
-    findings: () => paths.flatMap((path) => selected(workspace.findings(path), options)),
-    unsafe: options.unsafeFixes ?? false,
-    whyNotEditable: options.diff ? undefined : whyNotWritable,
-  });
-  report.warnings.push(...plan.refused.map(({ path, reason }) => ({ path, reason: `not fixed: ${reason}` })));
-  return plan;
-}
-
-function printFixes(workspace: Workspace, plan: FixPlan): void {
-  for (const change of plan.changes) {
-    const original = workspace.files.onDisk(change.path);
-    if ("encoding" in original) process.stdout.write(formatDiff(change, original.encoding));
-  }
-}
-
-function writeFixes(workspace: Workspace, plan: FixPlan, report: RunReport): void {
-  const unwritten = new Set<string>();
-  for (const { path, before, after } of plan.changes) {
-    try {
-      rewriteSourceFile(path, before, after);
-    } catch (error) {
-      unwritten.add(path);
-      report.warnings.push({ path, reason: `not fixed: ${describeError(error)}` });
+  const report = new RunReport(skipped, excluded);
+  const progress = new Progress(projects.flatMap(({ paths }) => paths).length, process.stderr);
+  for (const project of projects) {
+    report.warnings.push(...project.policy.configuration.notices, ...project.files.notices);
+    const results = await checkProject(project, { ...options, piped }, report, progress);
+    for (const path of project.paths) {
+      report.add(path, results.get(path) ?? { problem: "it got no result" }, options.writeBaseline ?? false);
     }
+    if (rewritesBaseline) rewriteBaseline(project, results, options, report);
   }
-  report.fixed += plan.fixed.filter(({ span }) => !unwritten.has(span.path)).length;
-  if (plan.changes.length > 0) workspace.refresh();
+  progress.clear();
+
+  const readerOf = (path: string): TargetProject | undefined =>
+    projects.find(({ root }) => isWithin(root, path)) ?? projects[0];
+  const positions = new Positions({ read: (path) => readerOf(path)?.files.read(path) });
+  printReport(report, positions, options, piped && options.fix ? process.stderr : process.stdout);
+  return report.findings.some(failsRun) ? 1 : 0;
 }
 
-function print(report: RunReport, positions: Positions, { format, diff, verbose = false }: CheckOptions): void {
-  if (format === "json") process.stdout.write(formatJson(report, positions));
-  else if (!diff) process.stdout.write(formatText(report, positions, { verbose, colors: createColors(wantsColor()) }));
-  process.stderr.write(formatNotes(report, positions, verbose));
+async function checkProject(
+  project: TargetProject,
+  options: CheckOptions & { piped?: PipedFile },
+  report: RunReport,
+  progress: Progress,
+): Promise<Map<string, FileResult>> {
+  const { root, policy, files, paths } = project;
+  const results = new Map<string, FileResult>();
+  const onResult = (path: string, result: FileResult): void => {
+    results.set(path, result);
+    progress.advance();
+  };
+  const withFixes = showsFixes(options);
+  // A fix in one file changes the findings of others, so fixing needs the whole project in one thread.
+  const fixes = options.fix ?? options.diff;
+  const workers = options.jobs ?? (paths.length < FILES_PER_WORKER ? 0 : usualWorkerCount(paths.length));
+  if (workers > 0 && !fixes) {
+    await checkInWorkers(project, { workers, withFixes, onResult });
+    return results;
+  }
+
+  const workspace = new Workspace(root, await loadBundledParsers(), policy, files);
+  for (const path of paths) onResult(path, workspace.checkDetached(path, withFixes));
+  if (fixes) {
+    progress.clear();
+    fixProject(workspace, paths, options, report);
+    for (const path of paths) results.set(path, workspace.checkDetached(path, withFixes));
+  }
+  return results;
 }
 
-/** Not picocolors' own test, which also colours redirected output on Windows and wherever CI is set. */
-function wantsColor(): boolean {
-  const { FORCE_COLOR, NO_COLOR, TERM } = process.env;
-  if (FORCE_COLOR) return FORCE_COLOR !== "0";
-  return !NO_COLOR && process.stdout.isTTY === true && TERM !== "dumb";
+function rewriteBaseline(
+  project: TargetProject,
+  results: ReadonlyMap<string, FileResult>,
+  options: CheckOptions,
+  report: RunReport,
+): void {
+  const path = options.baseline ? toSourcePath(options.baseline) : project.policy.configuration.baselinePath;
+  if (options.pruneBaseline && project.policy.baseline.entries.length === 0) return;
+  const entries = renewedEntries(project, results, options.writeBaseline ?? false);
+  writeBaseline(path, entries);
+  report.writtenBaselines.push({ path, entries: entries.length });
 }

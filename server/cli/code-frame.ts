@@ -3,7 +3,7 @@ import type { Span } from "../../analysis/source";
 import type { Finding } from "../../rules/finding";
 import type { Positions } from "../positions";
 import { formatLocation } from "./locations";
-import { printable } from "./wording";
+import { printable } from "../wording";
 
 /** Longer lines are generated or minified; only the part around the mark is shown. */
 const MAX_LINE_LENGTH = 200;

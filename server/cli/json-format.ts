@@ -2,6 +2,7 @@ import type { Finding, Fix, Severity } from "../../rules/finding";
 import type { Notice } from "../notice";
 import type { Positions } from "../positions";
 import { displayPath, locate, type Location } from "./locations";
+import { skippedNotices } from "./notes-format";
 import type { RunReport } from "./run-report";
 
 /** The output of `--format json`. Other programs rely on it: fields may be added, never changed or removed. */
@@ -10,6 +11,8 @@ export interface JsonReport {
   readonly files: number;
   readonly functions: { readonly analysed: number; readonly skipped: number };
   readonly skipped: readonly Notice[];
+  readonly excluded: number;
+  readonly baselined: number;
 }
 
 export interface JsonFinding extends Location {
@@ -26,13 +29,9 @@ export function formatJson(report: RunReport, positions: Positions): string {
     findings: report.findings.map((finding) => toJsonFinding(finding, positions)),
     files: report.checkedFiles,
     functions: { analysed: report.analysedFunctions, skipped: report.skippedFunctions.length },
-    skipped: [
-      ...report.skippedFiles.map(({ path, reason }) => ({ path: displayPath(path), reason })),
-      ...report.skippedFunctions.map(({ name, span, reason }) => {
-        const { path, line } = locate(span, positions);
-        return { path, reason: `function \`${name}\` on line ${line}, because ${reason}` };
-      }),
-    ],
+    skipped: skippedNotices(report, positions).map(({ path, reason }) => ({ path: displayPath(path), reason })),
+    excluded: report.excludedFiles.length,
+    baselined: report.baselined,
   };
   return `${JSON.stringify(json, undefined, 2)}\n`;
 }

@@ -12,7 +12,9 @@ export interface Location {
 }
 
 export function displayPath(path: string): string {
-  return relative(".", path).replaceAll(sep, "/") || ".";
+  const shown = relative(".", path).replaceAll(sep, "/") || ".";
+  // GitHub Actions takes a line that starts with "::" for a command.
+  return /^\s*::/.test(shown) ? `./${shown}` : shown;
 }
 
 export function locate(span: Span, positions: Positions): Location {

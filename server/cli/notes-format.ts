@@ -1,7 +1,9 @@
+import { groupBy } from "../collections";
+import type { Notice } from "../notice";
 import type { Positions } from "../positions";
-import { displayPath, formatLocation } from "./locations";
+import { counted, printable } from "../wording";
+import { displayPath, formatLocation, locate } from "./locations";
 import type { RunReport } from "./run-report";
-import { counted, printable } from "./wording";
 
 /** What the run could not do. It goes to standard error, whatever the format of the findings. */
 export function formatNotes(report: RunReport, positions: Positions, verbose: boolean): string {
@@ -16,9 +18,21 @@ export function formatNotes(report: RunReport, positions: Positions, verbose: bo
   return notes.map((note) => `${printable(note)}\n`).join("");
 }
 
+/** The skipped files and functions, for the formats that list them. */
+export function skippedNotices({ skippedFiles, skippedFunctions }: RunReport, positions: Positions): Notice[] {
+  const functions = skippedFunctions.map(({ name, span, reason }) => ({
+    path: span.path,
+    reason: `function \`${name}\` on line ${locate(span, positions).line}, because ${reason}`,
+  }));
+  return [...skippedFiles, ...functions];
+}
+
 function* verboseNotes(report: RunReport, positions: Positions): Iterable<string> {
   for (const { name, span, reason } of report.skippedFunctions) {
     yield `${formatLocation(span, positions)}: skipped function \`${name}\`, because ${reason}`;
+  }
+  for (const [reason, files] of groupBy(report.excludedFiles, (file) => file.reason)) {
+    yield `Left out ${counted(files.length, "file")}: ${reason}.`;
   }
   const named = new Set<string>();
   for (const { name, span } of report.unknownChecks) {

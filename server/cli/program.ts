@@ -2,11 +2,15 @@ import { readFile } from "node:fs/promises";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { description, version } from "../../package.json";
 import { RULES } from "../../rules/registry";
-import { describeError } from "../errors";
+import { describeError, FileMistake } from "../errors";
 import { pagePath } from "../rule-pages";
-import { type CheckOptions, runCheck } from "./check-command";
+import { printable } from "../wording";
+import { runCheck } from "./check-command";
+import { displayPath } from "./locations";
+import { type CheckOptions, FORMATS } from "./options";
 
 const RUN_FAILED = 2;
+const MAX_JOBS = 256;
 
 /** Gives the exit status. */
 export async function runProgram(argv: readonly string[]): Promise<number> {
@@ -32,14 +36,24 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
   program
     .command("check")
     .description("report the faults in files and folders")
-    .argument("[paths...]", "files and folders to report on", ["."])
-    .addOption(new Option("--format <format>", "output format").choices(["text", "json"]).default("text"))
+    .argument("[paths...]", 'files and folders to report on (default: "."), or "-" for standard input')
+    .addOption(new Option("--format <format>", "output format").choices(FORMATS).default("text"))
+    .option("--statistics", "count the findings of each rule, in place of listing them")
+    .option("--verbose", "also show hints, fixes, skipped functions, and checks whose definition was not found")
     .option("--fix", "apply the safe fixes, then report what is left")
     .option("--diff", "print the fixes as a patch, and change nothing")
     .option("--unsafe-fixes", "with --fix or --diff: also the fixes that need a review")
     .option("--select <rules>", "only these rules, separated by commas", addRuleIds)
     .option("--ignore <rules>", "not these rules", addRuleIds)
-    .option("--verbose", "also show hints, skipped functions, and checks whose definition was not found")
+    .option("--config <file>", "use this configuration file, in place of the project's cuda-hygiene.json")
+    .option("--write-baseline", "accept every present finding, so that only new ones are reported")
+    .option("--prune-baseline", "drop the baseline's entries whose findings are gone")
+    .option("--baseline <file>", "use this baseline, in place of the project's cuda-hygiene-baseline.jsonl")
+    .option("--no-baseline", "also report and fix what the baseline accepts")
+    .option("--changed-since <ref>", "only files that changed since this branch left the git reference")
+    .option("--force-exclude", "leave out excluded and vendored files even if they are named")
+    .option("--stdin-filename <path>", "read standard input as if it were this file")
+    .option("--jobs <count>", "the number of worker threads; 0 checks in the main thread", workerCount)
     .addHelpText("after", `\nRules:\n${ruleTable()}\n\nExit status: 0 no error or warning, 1 some, 2 the run failed.`)
     .action(async (paths: string[], options: CheckOptions) => {
       status = await runCheck(paths, options);
@@ -58,7 +72,9 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     return status;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : RUN_FAILED;
-    console.error(`error: ${describeError(error)}`);
+    console.error(
+      `error: ${printable(error instanceof FileMistake ? error.describe(displayPath) : describeError(error))}`,
+    );
     return RUN_FAILED;
   }
 }
@@ -67,6 +83,11 @@ function knownRuleId(id: string): string {
   const known = RULES.map((rule) => rule.id);
   if (known.includes(id)) return id;
   throw new InvalidArgumentError(`There is no rule '${id}'. The rules are ${known.join(", ")}.`);
+}
+
+function workerCount(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= MAX_JOBS) return Number(text);
+  throw new InvalidArgumentError(`It takes a whole number from 0 to ${MAX_JOBS}.`);
 }
 
 function addRuleIds(list: string, earlier: readonly string[] = []): string[] {

@@ -1,28 +1,50 @@
 import type { FileReport, Finding, SkippedFunction } from "../../rules/finding";
+import type { FileResult, ReportedFinding } from "../file-result";
 import type { Notice } from "../notice";
 
 /** All that one run of `check` found, for the output formats to print. */
-export interface RunReport {
-  readonly findings: Finding[];
+export class RunReport {
+  readonly findings: ReportedFinding[] = [];
   readonly skippedFiles: Notice[];
-  readonly skippedFunctions: SkippedFunction[];
-  readonly unknownChecks: FileReport["unknownChecks"][number][];
+  readonly skippedFunctions: SkippedFunction[] = [];
+  readonly unknownChecks: FileReport["unknownChecks"][number][] = [];
   /** Trouble that skipped no file: a broken compile database, a file that could not be fixed. */
-  readonly warnings: Notice[];
-  checkedFiles: number;
-  analysedFunctions: number;
-  fixed: number;
+  readonly warnings: Notice[] = [];
+  readonly writtenBaselines: { readonly path: string; readonly entries: number }[] = [];
+  checkedFiles = 0;
+  analysedFunctions = 0;
+  fixed = 0;
+  baselined = 0;
+  staleEntries = 0;
+
+  constructor(
+    skipped: readonly Notice[],
+    readonly excludedFiles: readonly Notice[],
+  ) {
+    this.skippedFiles = [...skipped];
+  }
+
+  /** With `acceptsAll`, the new findings are on their way into the baseline. */
+  add(path: string, result: FileResult, acceptsAll: boolean): void {
+    if ("problem" in result) {
+      this.skippedFiles.push({ path, reason: result.problem });
+      return;
+    }
+    this.checkedFiles++;
+    this.analysedFunctions += result.analysedFunctions;
+    this.baselined += result.accepted.length + (acceptsAll ? result.findings.length : 0);
+    this.staleEntries += result.unmatched.filter(({ isStale }) => isStale).length;
+    for (const finding of acceptsAll ? [] : result.findings) this.findings.push(finding);
+    for (const skipped of result.skipped) this.skippedFunctions.push(skipped);
+    for (const check of result.unknownChecks) this.unknownChecks.push(check);
+  }
+
+  /** Hints are shown only on request. */
+  shown(verbose: boolean): ReportedFinding[] {
+    return this.findings.filter(({ severity }) => verbose || severity !== "hint");
+  }
 }
 
-export function emptyRunReport(): RunReport {
-  return {
-    findings: [],
-    skippedFiles: [],
-    skippedFunctions: [],
-    unknownChecks: [],
-    warnings: [],
-    checkedFiles: 0,
-    analysedFunctions: 0,
-    fixed: 0,
-  };
+export function failsRun({ severity }: Finding): boolean {
+  return severity === "error" || severity === "warning";
 }

@@ -1,32 +1,42 @@
 import type { Colors } from "picocolors/types";
 import type { Finding, Severity } from "../../rules/finding";
+import { groupBy, inOrder } from "../collections";
+import { hasSafeFix } from "../fixes/merge";
 import type { Positions } from "../positions";
+import { printable } from "../wording";
 import { formatCodeFrame } from "./code-frame";
 import { formatLocation } from "./locations";
 import type { RunReport } from "./run-report";
-import { counted, printable } from "./wording";
+import { summarise, type SummaryStyle } from "./summary";
 
-export interface TextStyle {
-  /** Whether hints are shown. */
-  readonly verbose: boolean;
+export interface TextStyle extends SummaryStyle {
   readonly colors: Colors;
 }
 
-const SEVERITIES = {
-  error: { color: "red", noun: "error" },
-  warning: { color: "yellow", noun: "warning" },
-  info: { color: "blue", noun: "info message" },
-  hint: { color: "gray", noun: "hint" },
-} as const satisfies Record<Severity, { color: keyof Colors; noun: string }>;
+const COLORS = { error: "red", warning: "yellow", info: "blue", hint: "gray" } as const satisfies Record<
+  Severity,
+  keyof Colors
+>;
 
-export function formatText(report: RunReport, positions: Positions, { verbose, colors }: TextStyle): string {
-  const shown = report.findings.filter(({ severity }) => verbose || severity !== "hint");
-  const blocks = shown.map((finding) => formatFinding(finding, positions, colors));
-  return `${[...blocks, summarise(report, shown)].join("\n\n")}\n`;
+export function formatText(report: RunReport, positions: Positions, style: TextStyle): string {
+  const blocks = report.shown(style.verbose).map((finding) => formatFinding(finding, positions, style.colors));
+  return `${[...blocks, summarise(report, style)].join("\n\n")}\n`;
+}
+
+/** A row for each rule and severity, the most frequent first. */
+export function formatStatistics(report: RunReport, style: TextStyle): string {
+  const groups = groupBy(report.shown(style.verbose), ({ rule, severity }) => `${severity.padEnd(8)}  ${rule}`);
+  const row = (count: string, safe: string, kind: string): string =>
+    `${count.padStart(8)}  ${safe.padStart(8)}  ${kind}\n`;
+  const rows = [...groups]
+    .sort(([oneKind, one], [otherKind, other]) => other.length - one.length || inOrder(oneKind, otherKind))
+    .map(([kind, findings]) => row(String(findings.length), String(findings.filter(hasSafeFix).length), kind));
+  const table = rows.length > 0 ? `${row("findings", "safe fix", "severity  rule")}${rows.join("")}\n` : "";
+  return `${table}${summarise(report, style)}\n`;
 }
 
 function formatFinding(finding: Finding, positions: Positions, colors: Colors): string {
-  const paint = colors[SEVERITIES[finding.severity].color];
+  const paint = colors[COLORS[finding.severity]];
   const location = colors.bold(`${printable(formatLocation(finding.span, positions))}:`);
   return [
     `${location} ${paint(`${finding.severity}:`)} ${printable(finding.message)} ${colors.dim(`[${finding.rule}]`)}`,
@@ -35,24 +45,4 @@ function formatFinding(finding: Finding, positions: Positions, colors: Colors): 
       ({ title, safety }) => `  ${colors.green(safety === "safe" ? "fix:" : "unsafe fix:")} ${printable(title)}`,
     ),
   ].join("\n");
-}
-
-function summarise(report: RunReport, shown: readonly Finding[]): string {
-  const totals = Object.entries(SEVERITIES).flatMap(([severity, { noun }]) => {
-    const count = shown.filter((finding) => finding.severity === severity).length;
-    return count > 0 ? counted(count, noun) : [];
-  });
-  const hidden = report.findings.length - shown.length;
-  const fixable = shown.filter(({ fixes }) => fixes.length > 0);
-  const safe = fixable.filter(({ fixes }) => fixes.some(({ safety }) => safety === "safe")).length;
-  const unsafe = fixable.length - safe;
-  return [
-    report.fixed > 0 && `Fixed ${counted(report.fixed, "finding")}.`,
-    `Checked ${counted(report.checkedFiles, "file")}: ${totals.join(", ") || "no findings"}.`,
-    safe > 0 && `--fix repairs ${safe}.`,
-    unsafe > 0 && `--fix --unsafe-fixes repairs ${unsafe}${safe > 0 ? " more" : ""}.`,
-    hidden > 0 && `--verbose shows ${counted(hidden, "hint")}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
 }

@@ -1,24 +1,33 @@
 import { accessSync, constants, readFileSync, statSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
-import { describeError } from "../errors";
+import { describeError, FileMistake } from "../errors";
 import { decode, type DecodedFile, encode } from "./encoding";
 import { tryStat } from "./paths";
 
 /** Above any hand-written file. Larger ones are generated tables, which would cost seconds and hold no findings. */
 const MAX_FILE_MIB = 10;
+/** A baseline of half a million findings. */
+const MAX_SETTINGS_MIB = 100;
 
 export type ReadResult = DecodedFile | { readonly problem: string };
 
-export function readSourceFile(path: string): ReadResult {
+export function readSourceFile(path: string, maxMib = MAX_FILE_MIB): ReadResult {
   try {
     const stats = statSync(path);
     // Reading a named pipe would never end.
     if (!stats.isFile()) return { problem: "not a regular file" };
-    if (stats.size > MAX_FILE_MIB * 2 ** 20) return { problem: `larger than ${MAX_FILE_MIB} MiB` };
+    if (stats.size > maxMib * 2 ** 20) return { problem: `larger than ${maxMib} MiB` };
     return decode(readFileSync(path)) ?? { problem: "binary, or not in a supported encoding" };
   } catch (error) {
     return { problem: describeError(error) };
   }
+}
+
+/** The text of a configuration or baseline file. Throws a `FileMistake`. */
+export function readRequiredText(path: string): string {
+  const file = readSourceFile(path, MAX_SETTINGS_MIB);
+  if ("problem" in file) throw new FileMistake(path, file.problem);
+  return file.text;
 }
 
 /** Differs after the file was written, replaced, added or deleted. */

@@ -1,7 +1,8 @@
-import { readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { tryStat } from "./paths";
+import { readSourceFile } from "./disk";
+import { pathFrom } from "./paths";
 
 interface Layer {
   readonly folder: string;
@@ -28,7 +29,7 @@ export class IgnoreRules {
 
   ignores(path: string, kind: "file" | "folder"): boolean {
     for (const { folder, patterns } of this.layers) {
-      const relative = path.slice(folder.length).replace(/^\//, "");
+      const relative = pathFrom(folder, path);
       const { ignored, unignored } = patterns.test(kind === "folder" ? `${relative}/` : relative);
       if (ignored || unignored) return ignored;
     }
@@ -37,13 +38,23 @@ export class IgnoreRules {
 
   private adding(folder: string, name: string): IgnoreRules {
     const path = posix.join(folder, name);
-    if (!tryStat(path)?.isFile()) return this;
-    try {
-      const patterns = ignore({ ignorecase: false, allowRelativePaths: true }).add(readFileSync(path, "utf8"));
-      return new IgnoreRules([{ folder, patterns }, ...this.layers]);
-    } catch {
-      // As in git, an unreadable ignore file ignores nothing.
-      return this;
-    }
+    // As in git, an unreadable ignore file ignores nothing.
+    const file = existsSync(path) ? readSourceFile(path) : undefined;
+    if (!file || "problem" in file) return this;
+    return new IgnoreRules([{ folder, patterns: compilePatterns(file.text) }, ...this.layers]);
   }
+}
+
+/** Patterns in the syntax of .gitignore. As in git, one that is malformed matches nothing. */
+export function compilePatterns(text: string): Ignore {
+  const empty = (): Ignore => ignore({ ignorecase: false, allowRelativePaths: true });
+  const isWellFormed = (line: string): boolean => {
+    try {
+      empty().add(line).test("name");
+      return true;
+    } catch {
+      return false;
+    }
+  };
+  return empty().add(text.split(/\r?\n/).filter(isWellFormed));
 }

@@ -30,6 +30,11 @@ export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
+/** The name of a path within a folder that holds it. */
+export function pathFrom(folder: string, path: string): string {
+  return path.slice(folder.length).replace(/^\//, "");
+}
+
 /** What a path leads to, or undefined if it leads nowhere, for whatever reason. */
 export function tryStat(path: string): Stats | undefined {
   try {

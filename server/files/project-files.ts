@@ -3,7 +3,7 @@ import type { Notice } from "../notice";
 import { CompileDatabase, findCompileDatabase } from "./compile-database";
 import { fileStamp, type ReadResult, readSourceFile } from "./disk";
 import { isPython } from "./paths";
-import { listProjectFiles } from "./scan";
+import { type FolderScan, type Listing, listProjectFiles, scanFolder } from "./scan";
 
 /** Text that stands in for a file's: an editor's buffer, or a fix that is not written yet. */
 export interface Overlay {
@@ -13,15 +13,24 @@ export interface Overlay {
 
 /** The project's files as the analysis sees them. They change only through `setOverlay` and `refresh`. */
 export class ProjectFiles implements SourceReader {
-  private listing: ReturnType<typeof listProjectFiles>;
   private database: CompileDatabase | undefined;
   private databaseStamp = "";
   private readonly overlays = new Map<string, Overlay>();
   private readonly snapshots = new Map<string, { readonly stamp: string; readonly content: ReadResult }>();
 
-  constructor(readonly root: string) {
-    this.listing = listProjectFiles(root);
+  constructor(
+    readonly root: string,
+    private listed?: Listing,
+  ) {
     this.refreshDatabase();
+  }
+
+  get listing(): Listing {
+    return (this.listed ??= listProjectFiles(this.root));
+  }
+
+  sourcesIn(folder: string): Pick<FolderScan, "sources" | "unreadable"> {
+    return folder === this.root ? this.listing : scanFolder(this.root, folder);
   }
 
   /** What keeps the project from being known in full. */
@@ -60,6 +69,10 @@ export class ProjectFiles implements SourceReader {
     return this.overlays.get(path);
   }
 
+  allOverlays(): ReadonlyMap<string, Overlay> {
+    return new Map(this.overlays);
+  }
+
   /** Without an overlay, the file is read from the disk afresh. */
   setOverlay(path: string, overlay: Overlay | undefined): void {
     if (overlay) {
@@ -73,7 +86,7 @@ export class ProjectFiles implements SourceReader {
   /** Catches up with the disk. Gives the files that were edited, added or deleted. */
   refresh(): { changed: ReadonlySet<string>; includeFoldersChanged: boolean } {
     const before = new Set(this.list());
-    this.listing = listProjectFiles(this.root);
+    this.listed = listProjectFiles(this.root);
     const after = new Set(this.list());
     const changed = new Set([...before, ...after].filter((path) => before.has(path) !== after.has(path)));
     for (const [path, { stamp }] of this.snapshots) {

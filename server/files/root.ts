@@ -1,17 +1,31 @@
 import { existsSync } from "node:fs";
+import { posix } from "node:path";
 import { isWithin, toSourcePath } from "./paths";
 
+export const CONFIGURATION_NAMES: readonly string[] = [
+  "cuda-hygiene.json",
+  "cuda-hygiene.jsonc",
+  ".cuda-hygiene.json",
+  ".cuda-hygiene.jsonc",
+];
+
+export function configurationsIn(folder: string): string[] {
+  return CONFIGURATION_NAMES.map((name) => posix.join(folder, name)).filter((path) => existsSync(path));
+}
+
 /**
- * The project that a folder belongs to: its repository, else the innermost of the places that the user works in
- * (the working directory, the editor's folders) that holds it, else the folder itself.
+ * The project that a folder belongs to: the nearest folder upward with a configuration file or a repository, else the
+ * innermost of the places that the user works in (the working directory, the editor's folders) that holds it, else the
+ * folder itself.
  */
 export function findProjectRoot(folder: string, workingFolders: readonly string[]): string {
   const holders = workingFolders.filter((candidate) => isWithin(candidate, folder));
-  return findRepository(folder) ?? holders.sort((a, b) => b.length - a.length)[0] ?? folder;
+  return findMarkedRoot(folder) ?? holders.sort((a, b) => b.length - a.length)[0] ?? folder;
 }
 
-function findRepository(folder: string): string | undefined {
-  if (existsSync(`${folder}/.git`)) return folder;
+/** The nearest folder upward with a configuration file or a repository. */
+export function findMarkedRoot(folder: string): string | undefined {
+  if (existsSync(`${folder}/.git`) || configurationsIn(folder).length > 0) return folder;
   const parent = toSourcePath(folder, "..");
-  return parent === folder ? undefined : findRepository(parent);
+  return parent === folder ? undefined : findMarkedRoot(parent);
 }

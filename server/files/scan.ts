@@ -1,5 +1,6 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { posix } from "node:path";
+import { inOrder } from "../collections";
 import { describeError } from "../errors";
 import type { Notice } from "../notice";
 import { IgnoreRules } from "./gitignore";
@@ -23,6 +24,12 @@ export interface FolderScan {
   /** Ignored folders, and links to folders. They were not entered. */
   readonly ignoredFolders: readonly string[];
   readonly unreadable: readonly Notice[];
+}
+
+export interface Listing extends Pick<FolderScan, "sources" | "unreadable"> {
+  /** The sources, and the generated and fetched headers that git ignores. */
+  readonly paths: readonly string[];
+  readonly notices: readonly Notice[];
 }
 
 /** Finds the source files in a folder of the project, honouring .gitignore. */
@@ -50,8 +57,8 @@ export function scanFolder(root: string, start: string): FolderScan {
   return { sources: sources.sort(), ignoredHeaders, ignoredFolders, unreadable };
 }
 
-/** What informs the analysis: the project's sources, and the generated and fetched headers that git ignores. */
-export function listProjectFiles(root: string): { paths: string[]; notices: Notice[] } {
+/** What informs the analysis. */
+export function listProjectFiles(root: string): Listing {
   const scan = scanFolder(root, root);
   const paths = [...scan.sources, ...scan.ignoredHeaders];
   const notices: Notice[] = [];
@@ -71,14 +78,14 @@ export function listProjectFiles(root: string): { paths: string[]; notices: Noti
       else if (isHeader(entry.name)) paths.push(posix.join(folder, entry.name));
     }
   }
-  return { paths: paths.sort(), notices };
+  return { paths: paths.sort(), notices, sources: scan.sources, unreadable: scan.unreadable };
 }
 
 function entriesOf(folder: string, unreadable: Notice[]): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true })
       .filter(({ name }) => !name.startsWith(".") && !PACKAGE_FOLDERS.has(name))
-      .sort((a, b) => (a.name < b.name ? -1 : 1));
+      .sort((a, b) => inOrder(a.name, b.name));
   } catch (error) {
     unreadable.push({ path: folder, reason: describeError(error) });
     return [];

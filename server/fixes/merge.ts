@@ -28,6 +28,10 @@ export function mergeFixes(findings: readonly Finding[], allows: (fix: Fix) => b
   return { edits, fixed };
 }
 
+export function hasSafeFix({ fixes }: Finding): boolean {
+  return fixes.some(({ safety }) => safety === "safe");
+}
+
 /** Applies one file's edits, as `mergeFixes` gives them. */
 export function applyEdits(text: string, edits: readonly Edit[]): string {
   let result = "";

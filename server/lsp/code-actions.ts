@@ -8,6 +8,7 @@ import {
 } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import type { Finding } from "../../rules/finding";
+import { hasSafeFix } from "../fixes/merge";
 import { type FixPlan, planFixes } from "../fixes/plan";
 import { Positions } from "../positions";
 import { toDiagnostic } from "./diagnostics";
@@ -125,10 +126,6 @@ export class CodeActions {
 
 function fixAll({ uri, version }: TextDocument): Offer {
   return { title: "Apply all safe CUDA Hygiene fixes", kind: FIX_ALL_KIND, data: { uri, version, unsafe: false } };
-}
-
-function hasSafeFix({ fixes }: Finding): boolean {
-  return fixes.some(({ safety }) => safety === "safe");
 }
 
 function labelled(title: string, unsafe: boolean): string {

@@ -6,6 +6,7 @@ import type { Parsers } from "../../analysis/parsers";
 import { isPython, isWithin, toSourcePath } from "../files/paths";
 import type { Overlay } from "../files/project-files";
 import { findProjectRoot } from "../files/root";
+import { Policy } from "../policy";
 import { Workspace } from "../workspace";
 
 /** A folder that does not exist: with no folder open, an untitled buffer is a project of its own. */
@@ -98,7 +99,7 @@ export class OpenProjects {
   private workspaceAt(root: string): Workspace {
     let workspace = this.workspaces.get(root);
     if (!workspace) {
-      workspace = new Workspace(root, this.parsers);
+      workspace = new Workspace(root, this.parsers, new Policy({ root, configuration: {}, baseline: [] }));
       for (const { path, document } of this.buffers.values()) workspace.setOverlay(path, overlayOf(path, document));
       this.workspaces.set(root, workspace);
     }

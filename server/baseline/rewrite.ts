@@ -1,0 +1,37 @@
+import { existsSync } from "node:fs";
+import { posix } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { describeError } from "../errors";
+import type { FileResult } from "../file-result";
+import { pathFrom } from "../files/paths";
+import type { KnownProject } from "../targets";
+import { formatBaseline } from "./format";
+import type { Identity } from "./identity";
+
+/**
+ * The baseline that a run leaves: what it accepted, and with `addsNew` what else it found. An entry that the run could
+ * not judge stays, as when only some files or rules were checked.
+ */
+export function renewedEntries(
+  { root, policy }: KnownProject,
+  results: ReadonlyMap<string, FileResult>,
+  addsNew: boolean,
+): Identity[] {
+  const judged = new Set<string>();
+  const entries = [...results].flatMap(([path, result]) => {
+    if ("problem" in result) return [];
+    judged.add(pathFrom(root, path));
+    const added = addsNew ? result.findings.map(({ identity }) => identity) : [];
+    return [...result.accepted, ...added, ...result.unmatched.flatMap(({ entry, isStale }) => (isStale ? [] : entry))];
+  });
+  const others = policy.baseline.entries.filter(({ path }) => !judged.has(path) && existsSync(posix.join(root, path)));
+  return [...entries, ...others];
+}
+
+export function writeBaseline(path: string, entries: readonly Identity[]): void {
+  try {
+    writeFileAtomic.sync(path, formatBaseline(entries));
+  } catch (error) {
+    throw new Error(`${path}: ${describeError(error)}`, { cause: error });
+  }
+}

@@ -1,0 +1,62 @@
+import { buffer } from "node:stream/consumers";
+import { cached } from "../collections";
+import { decode, type DecodedFile } from "../files/encoding";
+import { toSourcePath } from "../files/paths";
+import { ProjectFiles } from "../files/project-files";
+import { findProjectRoot } from "../files/root";
+import { Policy } from "../policy";
+import { findTargets, type TargetSearch, type Targets } from "../targets";
+import { changedFiles } from "./changed-files";
+import { type CheckOptions, readsStandardInput } from "./options";
+
+/** Source that came through standard input, in the place of a file. */
+export interface PipedFile extends DecodedFile {
+  readonly path: string;
+}
+
+export interface Inputs extends Targets {
+  readonly piped?: PipedFile;
+}
+
+/** What a run is to report on. Throws if it cannot start. */
+export async function findInputs(given: readonly string[], options: CheckOptions): Promise<Inputs> {
+  const search = searchFor(options);
+  if (readsStandardInput(given, options)) return readPiped(toSourcePath(options.stdinFilename ?? "stdin.cu"), search);
+  const targets = findTargets(given.length > 0 ? given : ["."], search);
+  const { changedSince } = options;
+  if (changedSince === undefined) return targets;
+  const projects = targets.projects.map((project) => {
+    const changed = changedFiles(project.root, changedSince);
+    return { ...project, paths: project.paths.filter((path) => changed.has(path)) };
+  });
+  return { ...targets, projects };
+}
+
+function searchFor({ config, baseline, select, ignore, ...options }: CheckOptions): TargetSearch {
+  const choices = {
+    config: config === undefined ? undefined : toSourcePath(config),
+    baseline: typeof baseline === "string" ? toSourcePath(baseline) : baseline,
+    select,
+    ignore,
+    rewritesBaseline: options.writeBaseline ?? options.pruneBaseline,
+  };
+  return {
+    workingFolders: [toSourcePath(".")],
+    projectAt: cached((root: string) => ({ root, policy: Policy.load(root, choices), files: new ProjectFiles(root) })),
+    forceExclude: options.forceExclude,
+  };
+}
+
+async function readPiped(path: string, { workingFolders, projectAt, forceExclude }: TargetSearch): Promise<Inputs> {
+  const project = projectAt(findProjectRoot(toSourcePath(path, ".."), workingFolders));
+  const file = decode(await buffer(process.stdin));
+  if (!file) throw new Error("standard input is binary, or not in a supported encoding");
+  project.files.setOverlay(path, { text: file.text });
+  const reason = forceExclude ? project.policy.configuration.whyExcluded(path) : undefined;
+  return {
+    projects: [{ ...project, paths: reason === undefined ? [path] : [] }],
+    skipped: [],
+    excluded: reason === undefined ? [] : [{ path, reason }],
+    piped: { ...file, path },
+  };
+}

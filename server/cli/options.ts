@@ -1,0 +1,45 @@
+export const FORMATS = ["text", "json", "sarif", "github"] as const;
+
+/** The options of `cuda-hygiene check`, as they were typed. */
+export interface CheckOptions {
+  readonly format: (typeof FORMATS)[number];
+  readonly fix?: boolean;
+  readonly diff?: boolean;
+  readonly unsafeFixes?: boolean;
+  readonly select?: readonly string[];
+  readonly ignore?: readonly string[];
+  readonly config?: string;
+  readonly baseline?: string | false;
+  readonly writeBaseline?: boolean;
+  readonly pruneBaseline?: boolean;
+  readonly changedSince?: string;
+  readonly forceExclude?: boolean;
+  readonly stdinFilename?: string;
+  readonly statistics?: boolean;
+  readonly jobs?: number;
+  readonly verbose?: boolean;
+}
+
+export function readsStandardInput(given: readonly string[], { stdinFilename }: CheckOptions): boolean {
+  return given.includes("-") || stdinFilename !== undefined;
+}
+
+/** Throws for options that make no sense together. */
+export function refuseConflicts(given: readonly string[], options: CheckOptions): void {
+  const { format, fix, diff, writeBaseline, pruneBaseline } = options;
+  const rewrite = writeBaseline ? "--write-baseline" : pruneBaseline && "--prune-baseline";
+  const readsInput = readsStandardInput(given, options);
+  const conflict = [
+    options.unsafeFixes && !fix && !diff && "--unsafe-fixes needs --fix or --diff",
+    diff && format !== "text" && `--diff prints a patch, not ${format}`,
+    options.statistics && (diff || format !== "text") && "--statistics needs the text format, and no --diff",
+    writeBaseline && pruneBaseline && "choose one of --write-baseline and --prune-baseline",
+    rewrite && options.baseline === false && `${rewrite} cannot go with --no-baseline`,
+    rewrite && (diff || readsInput) && `${rewrite} cannot go with --diff or standard input`,
+    readsInput &&
+      given.some((path) => path !== "-") &&
+      "standard input cannot go with paths; name it with --stdin-filename",
+    readsInput && options.changedSince !== undefined && "--changed-since cannot go with standard input",
+  ].find((message) => typeof message === "string");
+  if (conflict) throw new Error(conflict);
+}

@@ -1,0 +1,39 @@
+import { createColors } from "picocolors";
+import type { Positions } from "../positions";
+import { formatGithub } from "./github-format";
+import { formatJson } from "./json-format";
+import { formatNotes } from "./notes-format";
+import type { CheckOptions } from "./options";
+import type { RunReport } from "./run-report";
+import { formatSarif } from "./sarif-format";
+import { formatStatistics, formatText } from "./text-format";
+
+/** Planning the fixes is a good part of a scan, so it is left out where they are not printed. */
+export function showsFixes({ format, verbose, fix, statistics }: CheckOptions): boolean {
+  return format === "json" || format === "sarif" || (format === "text" && Boolean(verbose ?? fix ?? statistics));
+}
+
+export function printReport(
+  report: RunReport,
+  positions: Positions,
+  options: CheckOptions,
+  stream: NodeJS.WriteStream,
+): void {
+  const { format, diff, statistics, verbose = false } = options;
+  const style = { verbose, knowsFixes: showsFixes(options), colors: createColors(wantsColor(stream)) };
+  const formats = {
+    text: () => (statistics ? formatStatistics(report, style) : formatText(report, positions, style)),
+    json: () => formatJson(report, positions),
+    sarif: () => formatSarif(report, positions, verbose),
+    github: () => formatGithub(report, positions, style),
+  };
+  if (!diff) stream.write(formats[format]());
+  process.stderr.write(formatNotes(report, positions, verbose));
+}
+
+/** Not picocolors' own test, which also colours redirected output on Windows and wherever CI is set. */
+function wantsColor(stream: NodeJS.WriteStream): boolean {
+  const { FORCE_COLOR, NO_COLOR, TERM } = process.env;
+  if (FORCE_COLOR) return FORCE_COLOR !== "0";
+  return !NO_COLOR && stream.isTTY === true && TERM !== "dumb";
+}

@@ -1,0 +1,108 @@
+import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import type * as Sarif from "sarif";
+import type { Span } from "../../analysis/source";
+import { name, version } from "../../package.json";
+import type { Fix, Severity } from "../../rules/finding";
+import { RULES } from "../../rules/registry";
+import type { Rule } from "../../rules/rule";
+import { digest } from "../baseline/identity";
+import { groupBy } from "../collections";
+import type { ReportedFinding } from "../file-result";
+import type { Positions } from "../positions";
+import { pagePath } from "../rule-pages";
+import { displayPath, locate } from "./locations";
+import { skippedNotices } from "./notes-format";
+import type { RunReport } from "./run-report";
+
+const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const BASE = "%SRCROOT%";
+const LEVELS: Record<Severity, Sarif.Result.level> = { error: "error", warning: "warning", info: "note", hint: "note" };
+
+export function formatSarif(report: RunReport, positions: Positions, verbose: boolean): string {
+  const fingerprintOf = fingerprints();
+  const notifications = [...report.warnings, ...skippedNotices(report, positions)].map(
+    ({ path, reason }): Sarif.Notification => ({
+      level: "warning",
+      message: plainText(reason),
+      locations: [{ physicalLocation: { artifactLocation: artifact(path) } }],
+    }),
+  );
+  const run: Sarif.Run = {
+    tool: { driver: { name, version, rules: RULES.map(toDescriptor) } },
+    invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
+    originalUriBaseIds: { [BASE]: { uri: pathToFileURL("./").href } },
+    columnKind: "utf16CodeUnits",
+    results: report.shown(verbose).map((finding) => toResult(finding, fingerprintOf(finding), positions)),
+  };
+  const log: Sarif.Log = { $schema: SCHEMA, version: "2.1.0", runs: [run] };
+  return `${JSON.stringify(log, undefined, 2)}\n`;
+}
+
+function toDescriptor({ id, summary, severity }: Rule): Sarif.ReportingDescriptor {
+  return {
+    id,
+    shortDescription: { text: summary },
+    fullDescription: { text: summary },
+    help: { text: `Run \`cuda-hygiene rule ${id}\` for examples.`, markdown: readFileSync(pagePath(id), "utf8") },
+    defaultConfiguration: { level: LEVELS[severity] },
+  };
+}
+
+/** Like a baseline's entries, they outlast moved lines and reformatting. Twins are told apart by their order. */
+function fingerprints(): (finding: ReportedFinding) => string {
+  const counts = new Map<string, number>();
+  return ({ identity: { path, rule, scope, symbol, code } }) => {
+    const hash = digest([path, rule, scope, symbol, code]).slice(0, 32);
+    const count = (counts.get(hash) ?? 0) + 1;
+    counts.set(hash, count);
+    return `${hash}:${count}`;
+  };
+}
+
+function toResult(finding: ReportedFinding, fingerprint: string, positions: Positions): Sarif.Result {
+  const place = (span: Span): Sarif.Location => ({
+    physicalLocation: { artifactLocation: artifact(span.path), region: region(span, positions) },
+  });
+  const steps = finding.trace.map(({ span, message }) => ({
+    location: { ...place(span), message: plainText(message) },
+  }));
+  return {
+    ruleId: finding.rule,
+    ruleIndex: RULES.findIndex(({ id }) => id === finding.rule),
+    level: LEVELS[finding.severity],
+    message: plainText(finding.message),
+    locations: [place(finding.span)],
+    partialFingerprints: { "cudaHygiene/v1": fingerprint },
+    ...(steps.length > 0 && { codeFlows: [{ threadFlows: [{ locations: steps }] }] }),
+    ...(finding.fixes.length > 0 && { fixes: finding.fixes.map((fix) => toFix(fix, positions)) }),
+  };
+}
+
+function toFix({ title, safety, edits }: Fix, positions: Positions): Sarif.Fix {
+  return {
+    description: plainText(safety === "safe" ? title : `${title} (unsafe)`),
+    artifactChanges: [...groupBy(edits, ({ path }) => path)].map(([path, ofFile]) => ({
+      artifactLocation: artifact(path),
+      replacements: ofFile.map((edit) => ({
+        deletedRegion: region(edit, positions),
+        insertedContent: { text: edit.text },
+      })),
+    })),
+    properties: { safety },
+  };
+}
+
+function artifact(path: string): Sarif.ArtifactLocation {
+  return { uri: displayPath(path).split("/").map(encodeURIComponent).join("/"), uriBaseId: BASE };
+}
+
+function region(span: Span, positions: Positions): Sarif.Region {
+  const { line, column, endLine, endColumn } = locate(span, positions);
+  return { startLine: line, startColumn: column, endLine, endColumn };
+}
+
+/** Messages quote the user's code, in which SARIF would read `{0}` as a placeholder and `[a](b)` as a link. */
+function plainText(text: string): Sarif.Message {
+  return { text: text.replace(/[{}]/g, "$&$&").replaceAll("](", "] (") };
+}

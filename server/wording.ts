@@ -1,0 +1,25 @@
+import { closest } from "fastest-levenshtein";
+
+const MAX_QUOTED_LENGTH = 80;
+
+/** "1 file", "2 files". */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * Source text and file names are not ours. A control character in them must not drive the terminal, nor a `##[` the
+ * CI runner that reads the log.
+ */
+export function printable(text: string): string {
+  return text
+    .replace(/\s/g, " ")
+    .replace(/\p{Cc}/gu, "\ufffd")
+    .replaceAll("##[", "## [");
+}
+
+/** "unknown key "rulse"; the nearest valid one is "rules"". */
+export function unknownName(noun: string, name: string, valid: readonly string[]): string {
+  const shown = name.slice(0, MAX_QUOTED_LENGTH);
+  return `unknown ${noun} ${JSON.stringify(shown)}; the nearest valid one is "${closest(shown.toLowerCase(), valid)}"`;
+}

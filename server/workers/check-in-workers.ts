@@ -1,0 +1,25 @@
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import type { TargetProject } from "../targets";
+import type { Job } from "./job";
+import { type PoolOptions, runPool } from "./pool";
+
+/** A worker reads the project's headers for itself, which fewer files than this do not repay. */
+export const FILES_PER_WORKER = 40;
+/** Each has its own copy of what it has read, so more would cost much memory for little time. */
+const MAX_WORKERS = 4;
+/** Far above what the largest file takes on a busy machine. */
+const PATIENCE_SECONDS = 120;
+
+export function usualWorkerCount(files: number, sparedCores = 0): number {
+  return Math.max(1, Math.min(availableParallelism() - sparedCores, MAX_WORKERS, Math.floor(files / FILES_PER_WORKER)));
+}
+
+export function checkInWorkers(
+  { policy, files, paths }: TargetProject,
+  { withFixes, ...options }: Pick<PoolOptions, "workers" | "onResult" | "signal"> & Pick<Job, "withFixes">,
+): Promise<void> {
+  const workerData: Job = { policy: policy.data, listing: files.listing, overlays: files.allOverlays(), withFixes };
+  const script = join(__dirname, "worker.js");
+  return runPool(paths, { ...options, script, workerData, patienceSeconds: PATIENCE_SECONDS });
+}

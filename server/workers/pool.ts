@@ -1,0 +1,96 @@
+import { Worker } from "node:worker_threads";
+import { describeError } from "../errors";
+import type { FileResult } from "../file-result";
+import { Shares } from "./shares";
+
+/** Sent ahead, so that a worker never waits for the main thread. */
+const PATHS_IN_FLIGHT = 4;
+/** The collector works harder near its limit, so a modest one keeps the whole process small. */
+const USUAL_HEAP_MIB = 512;
+/** For the second try of a file that a worker died on. */
+const LARGE_HEAP_MIB = 4096;
+/** As on the main thread, so that deeply nested code gives the same result on both. */
+const STACK_MIB = 1.15;
+
+export interface PoolOptions {
+  readonly script: string;
+  readonly workerData: unknown;
+  readonly workers: number;
+  /** For one file. */
+  readonly patienceSeconds: number;
+  readonly onResult: (path: string, result: FileResult) => void;
+  readonly signal?: AbortSignal;
+}
+
+interface Failure {
+  readonly reason: string;
+  readonly isHang: boolean;
+}
+
+/** Gives each path one result, in no fixed order, unless it is aborted. A worker that fails loses one file. */
+export async function runPool(paths: readonly string[], options: PoolOptions): Promise<void> {
+  const count = Math.min(options.workers, paths.length);
+  const shares = new Shares(paths, count);
+  await Promise.all(Array.from({ length: count }, (_, index) => runShare(() => shares.next(index), options)));
+}
+
+async function runShare(next: () => string | undefined, options: PoolOptions): Promise<void> {
+  const pending: string[] = [];
+  let retried: string | undefined;
+  for (;;) {
+    const failure = await runWorker(pending, next, retried === undefined ? USUAL_HEAP_MIB : LARGE_HEAP_MIB, options);
+    const [path] = pending;
+    if (!failure || path === undefined || options.signal?.aborted) return;
+    // Earlier files may have filled its memory. Only what a fresh worker dies on is lost, however the work was shared.
+    if (failure.isHang || path === retried) {
+      pending.shift();
+      options.onResult(path, { problem: failure.reason });
+    } else {
+      retried = path;
+    }
+  }
+}
+
+/** Runs one worker to its end. `pending` holds the paths that are taken but not answered, the current one first. */
+function runWorker(
+  pending: string[],
+  next: () => string | undefined,
+  heapMib: number,
+  { script, workerData, patienceSeconds, onResult, signal }: PoolOptions,
+): Promise<Failure | undefined> {
+  if (signal?.aborted) return Promise.resolve(undefined);
+  const resourceLimits = { maxOldGenerationSizeMb: heapMib, stackSizeMb: STACK_MIB };
+  const worker = new Worker(script, { workerData, resourceLimits });
+  let failure: Failure | undefined;
+  const stop = (): void => void worker.terminate();
+  const watchdog = setTimeout(() => {
+    failure = { reason: `its check took more than ${patienceSeconds} seconds`, isHang: true };
+    stop();
+  }, patienceSeconds * 1000);
+  const feed = (): void => {
+    for (let path; pending.length < PATHS_IN_FLIGHT && (path = next()) !== undefined; pending.push(path)) {
+      worker.postMessage(path);
+    }
+    if (pending.length === 0) stop();
+  };
+
+  signal?.addEventListener("abort", stop);
+  for (const path of pending) worker.postMessage(path);
+  feed();
+  worker.on("message", (result: FileResult) => {
+    const path = failure?.isHang || signal?.aborted ? undefined : pending.shift();
+    if (path === undefined) return;
+    watchdog.refresh();
+    feed();
+    onResult(path, result);
+  });
+  worker.on("error", (error) => (failure ??= { reason: `its check crashed: ${describeError(error)}`, isHang: false }));
+  // Every answer has arrived by now, which is not so at the "error" event.
+  return new Promise((resolve) =>
+    worker.on("exit", () => {
+      clearTimeout(watchdog);
+      signal?.removeEventListener("abort", stop);
+      resolve(pending.length === 0 ? undefined : (failure ?? { reason: "its check crashed", isHang: false }));
+    }),
+  );
+}
