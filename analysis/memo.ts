@@ -15,7 +15,7 @@ class Entry<Key, Value> {
 }
 
 interface Definition<Key, Value> {
-  compute(key: Key): Value;
+  compute(key: Key, before: Value | undefined): Value;
   isSame(before: Value, after: Value): boolean;
 }
 
@@ -27,17 +27,21 @@ export interface Table<Key, Value> {
   invalidate(key: Key): void;
 }
 
+function isObject(key: unknown): key is object {
+  return typeof key === "object" || typeof key === "function";
+}
+
 /** Results are held only as long as the object that they are about. */
 class Entries<Key, Value> {
   private readonly byObject = new WeakMap<object, Entry<Key, Value>>();
   private readonly byName = new Map<Key, Entry<Key, Value>>();
 
   get(key: Key): Entry<Key, Value> | undefined {
-    return typeof key === "object" ? this.byObject.get(key as object) : this.byName.get(key);
+    return isObject(key) ? this.byObject.get(key) : this.byName.get(key);
   }
 
   add(entry: Entry<Key, Value>): Entry<Key, Value> {
-    if (typeof entry.key === "object") this.byObject.set(entry.key as object, entry);
+    if (isObject(entry.key)) this.byObject.set(entry.key, entry);
     else this.byName.set(entry.key, entry);
     return entry;
   }
@@ -55,7 +59,7 @@ export class Dependencies {
 
   /** Where `isSame` holds of a result and its successor, the first is kept, and so is all that was computed from it. */
   table<Key, Value>(
-    compute: (key: Key) => Value,
+    compute: (key: Key, before: Value | undefined) => Value,
     isSame: (before: Value, after: Value) => boolean = Object.is,
   ): Table<Key, Value> {
     const entries = new Entries<Key, Value>();
@@ -69,6 +73,11 @@ export class Dependencies {
         this.revision++;
       },
     };
+  }
+
+  /** Makes the result being computed depend on this answer alone, not on all that was read to find it. */
+  narrow<Value>(compute: () => Value, isSame: (before: Value, after: Value) => boolean = Object.is): Value {
+    return this.read(new Entry(undefined, { compute, isSame }));
   }
 
   private read<Key, Value>(entry: Entry<Key, Value>): Value {
@@ -108,7 +117,7 @@ export class Dependencies {
     this.reading = ++this.readings;
     entry.verifiedAt = entry.changedAt = NEVER;
     try {
-      const value = definition.compute(entry.key);
+      const value = definition.compute(entry.key, entry.value);
       const isSame = changedAt !== NEVER && definition.isSame(entry.value, value);
       if (!isSame) entry.value = value;
       entry.changedAt = isSame ? changedAt : this.revision;

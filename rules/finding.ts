@@ -26,8 +26,10 @@ export interface Finding {
   readonly symbol: string;
   readonly message: string;
   readonly trace: readonly TraceStep[];
-  /** Alternatives, best first. */
+  /** Alternatives, best first. They are planned when this is read, which can take as long as the check did. */
   readonly fixes: readonly Fix[];
+  /** Set once reading `fixes` has met an internal error. */
+  readonly fixError?: string;
 }
 
 export interface SkippedFunction {

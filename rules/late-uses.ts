@@ -65,6 +65,5 @@ export function reportLateUse(
       ...traceOf(context, steps),
       { span: node.span, message: `It is ${verb}` },
     ],
-    fixes: [],
   };
 }

@@ -1,5 +1,7 @@
 /** What the leak rules share: each acquisition gets one verdict, however many exits lose it. */
 import { isHostMemory } from "../analysis/catalog/lookup";
+import { perProject } from "../analysis/project/per-project";
+import type { Project } from "../analysis/project/project";
 import type { ClassOutline, FunctionOutline } from "../analysis/syntax/outline-types";
 import type { FunctionFacts, Loss, ResourceFacts } from "../analysis/walk/function-facts";
 import type { Acquired } from "../analysis/walk/state";
@@ -27,15 +29,13 @@ export interface Forgotten {
 
 type Verdict = Lost | Forgotten;
 
-const verdicts = new WeakMap<FunctionFacts, Verdict[]>();
-
 export function isMain({ graph }: FunctionFacts): boolean {
   return (
     graph.role === "function" && graph.outline.scope.length === 0 && /^(?:w?main|WinMain)$/.test(graph.outline.name)
   );
 }
 
-function forgotten({ project, facts }: RuleContext, resource: ResourceFacts): Forgotten | undefined {
+function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFacts): Forgotten | undefined {
   const { home, acquired } = resource;
   if (home?.kind !== "field" || acquired.isPlacedByCallee || acquired.through === "learnt") return undefined;
   const { owner, outline } = facts.graph;
@@ -47,9 +47,9 @@ function forgotten({ project, facts }: RuleContext, resource: ResourceFacts): Fo
   return { kind: "forgotten", resource, owner: home.owner, field: home.name, teardown };
 }
 
-function judge(context: RuleContext, resource: ResourceFacts): Verdict | undefined {
+function judge(project: Project, facts: FunctionFacts, resource: ResourceFacts): Verdict | undefined {
   const { acquired } = resource;
-  const { project, facts } = context;
+
   const through = acquired.call.recovers ? undefined : acquired.kind.acquire.find(({ recovers }) => recovers)?.recovers;
   const isRecoverable =
     facts.resources.some((other) => other.acquired.kind.id === through) &&
@@ -58,10 +58,10 @@ function judge(context: RuleContext, resource: ResourceFacts): Verdict | undefin
   // Retaining into one variable again and again raises the count on purpose.
   if (acquired.call.recovers && losses.some(({ overwrittenAt }) => overwrittenAt === acquired.node)) return undefined;
   const isCuda = !isHostMemory(acquired.kind) && acquired.through !== "learnt";
-  if (!isCuda && !context.facts.usesCuda) return undefined;
+  if (!isCuda && !facts.usesCuda) return undefined;
   const lost = (kind: Lost["kind"], loss: Loss | undefined): Lost | undefined => loss && { kind, resource, loss };
   return (
-    (isRecoverable ? undefined : forgotten(context, resource)) ??
+    (isRecoverable ? undefined : forgotten(project, facts, resource)) ??
     lost(
       "unfinished",
       losses.find((loss) => loss.isInUnfinishedObject),
@@ -70,18 +70,19 @@ function judge(context: RuleContext, resource: ResourceFacts): Verdict | undefin
       "always",
       losses.find((loss) => !loss.isError && !loss.sawFailure),
     ) ??
-    lost("onError", isMain(context.facts) ? undefined : losses[0])
+    lost("onError", isMain(facts) ? undefined : losses[0])
   );
 }
 
+const allVerdicts = perProject((project, facts: FunctionFacts) =>
+  facts.resources.flatMap((resource) => judge(project, facts, resource) ?? []),
+);
+
 export function verdictsOf<Kind extends Verdict["kind"]>(
-  context: RuleContext,
+  { project, facts }: RuleContext,
   kind: Kind,
 ): (Verdict & { kind: Kind })[] {
-  const all =
-    verdicts.get(context.facts) ?? context.facts.resources.flatMap((resource) => judge(context, resource) ?? []);
-  verdicts.set(context.facts, all);
-  return all.filter((verdict): verdict is Verdict & { kind: Kind } => verdict.kind === kind);
+  return allVerdicts(project, facts).filter((verdict): verdict is Verdict & { kind: Kind } => verdict.kind === kind);
 }
 
 /** "Device memory `inbox`". */
@@ -97,7 +98,7 @@ export function acquisitionTrace(context: RuleContext, { node, inner }: Acquired
 export function reportLoss(
   context: RuleContext,
   { resource: { acquired }, loss, kind }: Lost,
-  fixes: readonly Fix[],
+  planFixes: () => readonly Fix[],
   ending = "",
 ): Report {
   const overwritten = kind === "always" ? loss.overwrittenAt : undefined;
@@ -113,6 +114,6 @@ export function reportLoss(
     symbol: acquired.symbol,
     message: `${subjectOf(acquired)} leaks ${when}${ending}`,
     trace: [...acquisitionTrace(context, acquired), ...traceOf(context, overwritten ? overwrite : loss.steps)],
-    fixes,
+    planFixes,
   };
 }

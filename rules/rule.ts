@@ -2,13 +2,16 @@ import type { Graph } from "../analysis/flow/graph";
 import type { Project } from "../analysis/project/project";
 import type { FunctionOutline } from "../analysis/syntax/outline-types";
 import type { FunctionFacts } from "../analysis/walk/function-facts";
-import type { Finding, Severity } from "./finding";
+import type { Finding, Fix, Severity } from "./finding";
 
 /** One function, as a rule sees it. */
 export interface RuleContext {
   readonly project: Project;
   readonly facts: FunctionFacts;
-  /** The text of the function's file. */
+  /**
+   * The text of the function's file. A function with no finding is not checked again after an edit elsewhere in it, so
+   * only the function's own part may decide whether it has one; ask `project.files` about the rest.
+   */
   readonly text: string;
 }
 
@@ -18,13 +21,17 @@ export interface FileContext {
   readonly text: string;
 }
 
-/** One function or lambda, for a rule that needs no account of its resources. */
+/** One function or lambda, for a rule that needs no account of its resources. Its `text` is as in `RuleContext`. */
 export interface GraphContext extends FileContext {
   readonly graph: Graph;
 }
 
 /** A finding before its rule's id and default severity are added. */
-export type Report = Omit<Finding, "rule" | "severity"> & { readonly severity?: Severity };
+export interface Report extends Pick<Finding, "span" | "symbol" | "message" | "trace"> {
+  readonly severity?: Severity;
+  /** Called only if someone asks for the fixes. */
+  readonly planFixes?: () => readonly Fix[];
+}
 
 export interface Rule {
   readonly id: string;

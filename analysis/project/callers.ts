@@ -12,7 +12,7 @@ const MAX_CALLERS = 200;
 /** The function's own folder, and the files that include it or a header that may declare it. */
 function filesThatSee({ files }: Project, { name, span: { path }, isInternal }: FunctionOutline): Set<string> {
   if (isInternal && !isHeader(path)) return new Set([path]);
-  const headers = [...files.included.get(path)].filter((file) => files.text.get(file)?.includes(name));
+  const headers = [...files.included.get(path)].filter((file) => files.spells(file, name));
   const found = new Set(headers);
   for (const file of found)
     if (found.size <= MAX_FILES) for (const includer of files.includers.get(file)) found.add(includer);
@@ -26,14 +26,14 @@ const directCallers = perProject((project, callee: FunctionOutline): FunctionOut
   // Nothing spells the call of an operator or a lambda.
   if (paths.size > MAX_FILES || /^operator|\W/.test(name)) return undefined;
   return [...paths]
-    .filter((path) => files.text.get(path)?.includes(name))
+    .filter((path) => files.spells(path, name))
     .flatMap((path) => {
       const macros = [...files.directives.get(path).macros.values()].flat();
       const names = [
         name,
         ...macros.filter(({ body }) => body.some(({ text }) => text === name)).map((macro) => macro.name),
       ];
-      return files.outline.get(path).functions.filter(({ mentions }) => names.some((one) => mentions.has(one)));
+      return files.functionsWhere(path, ({ mentions }) => names.some((one) => mentions.has(one)));
     });
 });
 

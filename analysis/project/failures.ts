@@ -84,7 +84,7 @@ export const failuresAtExitIn = finder(true, DEPTH);
 export function isNoexcept({ files, symbols }: Project, graph: Graph | undefined): boolean {
   if (!graph || graph.role === "lambda") return false;
   const { outline, owner, role } = graph;
-  const head = files.text.get(outline.span.path)?.slice(outline.span.start, outline.body.start) ?? "";
+  const head = files.textAround(outline).slice(outline.span.start, outline.body.start);
   if (/\bnoexcept\s*\((?!\s*true\s*\))/.test(head)) return false;
   if (outline.specifiers.has("noexcept")) return true;
   const mayThrow = (owner ? symbols.lineage(owner) : []).some(({ prototypes }) =>

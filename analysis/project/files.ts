@@ -1,11 +1,10 @@
 import { posix } from "node:path";
-import type { Dependencies, Table } from "../memo";
+import { haveSameItems, type Dependencies, type Table } from "../memo";
 import { PythonFiles } from "../python/files";
 import { remembering } from "../remember";
 import type { SourceReader } from "../source";
-import { readDirectives, type Directives, type Include } from "../syntax/directives";
-import { readOutline } from "../syntax/outline";
-import type { Outline } from "../syntax/outline-types";
+import type { Include } from "../syntax/directives";
+import { Contents } from "./contents";
 import { fileName, keys, NameIndex } from "./name-index";
 
 /** A header that hundreds of files include learns nothing more from the rest of them. */
@@ -30,12 +29,9 @@ export function nearestFirst(from: string, paths: readonly string[]): string[] {
 }
 
 /** The project's files, and which of them each one can see, with no build. */
-export class Files {
+export class Files extends Contents {
   readonly index: NameIndex;
   readonly python: PythonFiles;
-  readonly text: Table<string, string | undefined>;
-  readonly directives: Table<string, Directives>;
-  readonly outline: Table<string, Outline>;
   /** All that a file includes, directly or not, in order, starting with itself. */
   readonly included: Table<string, ReadonlySet<string>>;
   /** The files that include a header directly, nearest first. */
@@ -46,44 +42,36 @@ export class Files {
   readonly unlisted: Table<string, readonly string[]>;
   private readonly direct: Table<string, readonly string[]>;
 
-  constructor(
-    private readonly reader: SourceReader,
-    dependencies: Dependencies,
-  ) {
+  constructor(reader: SourceReader, dependencies: Dependencies) {
+    super(reader, dependencies);
     this.index = new NameIndex(
       { list: () => reader.list().filter((path) => !this.isPython(path)), read: (path) => reader.read(path) },
       dependencies,
     );
     this.python = new PythonFiles(() => reader.list().filter((path) => this.isPython(path)), dependencies);
-    this.text = dependencies.table((path) => reader.read(path));
-    this.directives = dependencies.table((path) => readDirectives(path, this.cText(path)));
-    this.outline = dependencies.table((path) => readOutline(path, this.cText(path)));
-    this.direct = dependencies.table((path) =>
-      this.directives.get(path).includes.flatMap((include) => this.resolve(path, include) ?? []),
+    this.direct = dependencies.table(
+      (path) => this.directives.get(path).includes.flatMap((include) => this.resolve(path, include) ?? []),
+      haveSameItems,
     );
-    this.included = dependencies.table((path) => this.closure(path));
-    this.unlisted = dependencies.table((path) => [...this.included.get(path)].filter((file) => !this.index.has(file)));
-    this.includers = dependencies.table((path) =>
-      nearestFirst(path, this.index.files(keys.includeOf(fileName(path)))).filter((file) =>
-        this.direct.get(file).includes(path),
-      ),
+    this.included = dependencies.table((path) => this.closure(path), haveSameItems);
+    this.unlisted = dependencies.table(
+      (path) => [...this.included.get(path)].filter((file) => !this.index.has(file)),
+      haveSameItems,
     );
-    this.contexts = dependencies.table((path) => this.findContexts(path));
+    this.includers = dependencies.table(
+      (path) =>
+        nearestFirst(path, this.index.files(keys.includeOf(fileName(path)))).filter((file) =>
+          this.direct.get(file).includes(path),
+        ),
+      haveSameItems,
+    );
+    this.contexts = dependencies.table((path) => this.findContexts(path), haveSameItems);
   }
 
-  changed(path: string): void {
-    this.text.invalidate(path);
+  override changed(path: string): void {
+    super.changed(path);
     this.index.fileChanged(path);
     if (this.isPython(path)) this.python.fileChanged(path);
-  }
-
-  isPython(path: string): boolean {
-    const language = this.reader.language?.(path);
-    return language ? language === "python" : path.endsWith(".py");
-  }
-
-  isC(path: string): boolean {
-    return (this.reader.language?.(path) ?? (path.endsWith(".c") ? "c" : "c++")) === "c";
   }
 
   /** The files that may define a name and that `from` includes; failing those, the ones that its includers do. */
@@ -94,10 +82,6 @@ export class Files {
     if (own.length > 0 || candidates.length === 0) return own;
     const contexts = this.contexts.get(from);
     return candidates.filter((file) => contexts.some((context) => context.has(file)));
-  }
-
-  private cText(path: string): string {
-    return this.isPython(path) ? "" : (this.text.get(path) ?? "");
   }
 
   private resolve(from: string, { target, quoted }: Include): string | undefined {

@@ -11,17 +11,20 @@ export interface Filling {
 }
 
 /** The methods that name a member of `this`, or the file's functions that name its global. */
-export function sharersOf({ symbols, files }: Project, { owner, outline }: Graph, place: Place): FunctionOutline[] {
+export function sharersOf(
+  { symbols, files }: Project,
+  { owner, outline }: Graph,
+  place: Place,
+): readonly FunctionOutline[] {
   if (place.kind !== "global" && place.kind !== "field") return [];
   const { path } = outline.span;
   const methods = new Set(
     owner && pathKey(rootPlace(place)) === "this" ? owner.prototypes.map(({ name }) => name) : [],
   );
-  const functions =
-    place.kind === "global" && symbols.global(place.name, path)
-      ? files.outline.get(path).functions
-      : [...methods].flatMap((name) => (owner ? symbols.definitions(owner, name) : []));
-  return functions.filter(({ mentions }) => mentions.has(place.name));
+  if (place.kind === "global" && symbols.global(place.name, path)) return files.functionsMentioning(path, place.name);
+  return [...methods]
+    .flatMap((name) => (owner ? symbols.definitions(owner, name) : []))
+    .filter(({ mentions }) => mentions.has(place.name));
 }
 
 /** The acquisitions that fill the place. Undefined if it is also given something else, other than null. */

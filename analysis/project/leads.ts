@@ -27,9 +27,7 @@ const mentionedBy = perProject((project, name: string): readonly string[] => {
     return paths.length > MAX_DEFINING_FILES ? [] : paths;
   };
   const macros = defining(keys.macro(name)).flatMap((path) => files.directives.get(path).macros.get(name) ?? []);
-  const functions = defining(keys.function(name)).flatMap((path) =>
-    files.outline.get(path).functions.filter((outline) => outline.name === name),
-  );
+  const functions = defining(keys.function(name)).flatMap((path) => files.functionsNamed(path, name));
   const words = [...macros, wellKnownMacro(name)].flatMap((macro) => macro?.body.map(({ text }) => text) ?? []);
   return [...new Set([...words, ...functions.flatMap(({ mentions }) => [...mentions])])];
 });

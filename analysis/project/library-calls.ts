@@ -1,6 +1,7 @@
 import { listedFunction, type ApiFunction } from "../catalog/lookup";
 import type { Node } from "../flow/graph";
 import { cudaApiOf } from "../flow/search";
+import { haveSameItems } from "../memo";
 import { keys } from "./name-index";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
@@ -9,10 +10,12 @@ import { CUDA_TEXT } from "./relevance";
 /** The libraries write their names in camel case, with at most a version or a type after an underscore. */
 const LIBRARY_SPELLING = /^[a-z]+[A-Z][A-Za-z\d]{2,}(?:_v\d|_64|_\d+[a-z]+_\w+)?$/;
 
-const declaredIn = perProject(({ files }, path: string): string[] =>
-  CUDA_TEXT.test(files.text.get(path) ?? "")
-    ? files.outline.get(path).prototypes.flatMap(({ name }) => (LIBRARY_SPELLING.test(name) ? name : []))
-    : [],
+const declaredIn = perProject(
+  ({ files }, path: string): string[] =>
+    CUDA_TEXT.test(files.text.get(path) ?? "")
+      ? files.declarations.get(path).prototypes.flatMap(({ name }) => (LIBRARY_SPELLING.test(name) ? name : []))
+      : [],
+  haveSameItems,
 );
 
 const declaredInReach = perProject(

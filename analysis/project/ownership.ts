@@ -1,8 +1,9 @@
 /** What classes and the rest of the project do with the resources that fields and globals hold. */
+import { isDeepStrictEqual } from "node:util";
 import { listedFunction } from "../catalog/lookup";
 import type { ResourceKind, Setting } from "../catalog/types";
 import type { Call, Graph, Value } from "../flow/graph";
-import type { Dependencies, Table } from "../memo";
+import { haveSameItems, type Dependencies, type Table } from "../memo";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
 import { isBeyondCatalog, RELEASING_NAME } from "../walk/call";
 import type { Knowledge, Lessons } from "../walk/context";
@@ -54,13 +55,25 @@ export class Ownership {
   readonly lessons: Table<ClassOutline, Lessons>;
   /** The files that include a file, directly or not, and itself. */
   private readonly audience: Table<string, readonly string[]>;
+  /** For a function, by the class of a field, then by the name of the field or global. */
+  private readonly releasing: Table<FunctionOutline, Table<ClassOutline | undefined, Table<string, boolean>>>;
 
   constructor(
     private readonly project: Project,
     dependencies: Dependencies,
   ) {
-    this.teardown = dependencies.table((owner) => this.findTeardown(owner));
-    this.lessons = dependencies.table((owner) => this.learn(owner));
+    this.teardown = dependencies.table(
+      (owner) => this.findTeardown(owner),
+      (before, after) => (before && after ? haveSameItems(before, after) : before === after),
+    );
+    this.lessons = dependencies.table((owner) => this.learn(owner), isDeepStrictEqual);
+    this.releasing = dependencies.table((outline) =>
+      dependencies.table((owner) =>
+        dependencies.table((name) =>
+          this.findRelease(outline, owner ? { kind: "field", name, owner } : { kind: "global", name }),
+        ),
+      ),
+    );
     this.audience = dependencies.table((path) => {
       const files = new Set([path]);
       for (const file of files) for (const includer of project.files.includers.get(file)) files.add(includer);
@@ -93,7 +106,7 @@ export class Ownership {
   recoversHandles(kind: ResourceKind, path: string): boolean {
     const retains = kind.acquire.filter(({ recovers }) => recovers).map(({ name }) => name);
     const { files } = this.project;
-    const spells = (file: string): boolean => retains.some((name) => files.text.get(file)?.includes(name));
+
     const isPartOf = (outline: FunctionOutline): boolean => {
       const calls = (this.project.graph(outline)?.nodes ?? []).flatMap(({ instruction }) =>
         instruction.kind === "call" ? instruction.name : [],
@@ -101,13 +114,9 @@ export class Ownership {
       const count = (names: readonly string[]): number => calls.filter((name) => names.includes(name)).length;
       return count(retains) > 0 && count(kind.release.map(({ name }) => name)) > count(retains);
     };
-    return [...files.included.get(path)]
-      .filter(spells)
-      .some((file) =>
-        files.outline
-          .get(file)
-          .functions.some((outline) => retains.some((name) => outline.mentions.has(name)) && isPartOf(outline)),
-      );
+    return retains.some((name) =>
+      [...files.included.get(path)].some((file) => files.functionsMentioning(file, name).some(isPartOf)),
+    );
   }
 
   /** A function, other than `acquirer`, that takes the struct and releases another of its fields. */
@@ -117,9 +126,11 @@ export class Ownership {
       parameters.some(
         ({ type }) => this.project.symbols.resolve(type, { path, scope: acquirer.scope }).outline === owner,
       );
-    return this.project.files.outline
-      .get(path)
-      .functions.filter((outline) => outline !== acquirer && RELEASING_NAME.test(outline.name) && takesStruct(outline))
+    return this.project.files
+      .functionsWhere(
+        path,
+        (outline) => outline !== acquirer && RELEASING_NAME.test(outline.name) && takesStruct(outline),
+      )
       .find((outline) =>
         owner.fields.some(
           ({ name }) => outline.mentions.has(name) && this.releases(outline, { kind: "field", name, owner }),
@@ -134,10 +145,7 @@ export class Ownership {
     // Any file may name a global that is not static.
     if (home.kind === "global" && (!global || (!global.isStatic && acquirer.name !== "main"))) return undefined;
     const paths = isHeader(declaredIn) ? this.audience.get(declaredIn) : [declaredIn];
-    const using = (name: string): FunctionOutline[] =>
-      paths
-        .filter((path) => files.text.get(path)?.includes(name))
-        .flatMap((path) => files.outline.get(path).functions.filter(({ mentions }) => mentions.has(name)));
+    const using = (name: string): FunctionOutline[] => paths.flatMap((path) => files.functionsMentioning(path, name));
     const direct = using(home.name);
     const getters = direct.filter(
       (outline) => outline.body.end - outline.body.start < MAX_GETTER_LENGTH && this.returns(outline, home),
@@ -154,6 +162,13 @@ export class Ownership {
   }
 
   private releases(outline: FunctionOutline, home: Home): boolean {
+    return this.releasing
+      .get(outline)
+      .get(home.kind === "field" ? home.owner : undefined)
+      .get(home.name);
+  }
+
+  private findRelease(outline: FunctionOutline, home: Home): boolean {
     const namesRelease = (name: string): boolean =>
       RELEASING_NAME.test(name) || /^(?:reset|(?:unique|shared)_ptr|swap|exchange)$/.test(name);
     if (![...outline.mentions].some(namesRelease) && !this.project.knowledge.hints(outline).closes) return false;
@@ -185,8 +200,7 @@ export class Ownership {
   }
 
   private findTeardown(owner: ClassOutline): FunctionOutline[] | undefined {
-    const { symbols, files } = this.project;
-    files.outline.get(owner.body.path);
+    const { symbols } = this.project;
     const declared = owner.prototypes.find(({ name }) => name === `~${owner.name}`);
     if (!declared || declared.specifiers.has("default")) return [];
     const destructor = symbols.destructor(owner);
@@ -204,11 +218,11 @@ export class Ownership {
   private isDefaultedOutside(owner: ClassOutline): boolean {
     const { files } = this.project;
     const isDefaultedIn = (path: string): boolean =>
-      files.outline
+      files.declarations
         .get(path)
         .prototypes.some(({ name, specifiers }) => name === `~${owner.name}` && specifiers.has("default"));
     return [owner.body.path, ...files.includers.get(owner.body.path)].some(
-      (path) => files.text.get(path)?.includes(`~${owner.name}`) && isDefaultedIn(path),
+      (path) => files.spells(path, `~${owner.name}`) && isDefaultedIn(path),
     );
   }
 

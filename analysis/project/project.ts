@@ -1,13 +1,14 @@
 import type { Graph } from "../flow/graph";
 import { lowerFunction } from "../flow/lower-function";
+import { withLambdas } from "../flow/search";
 import { Dependencies, type Table } from "../memo";
 import type { Parsers } from "../parsers";
 import { NO_SETTINGS, type Settings } from "../settings";
-import type { SourceReader } from "../source";
+import type { SourceReader, Span } from "../source";
 import { FunctionSyntax } from "../syntax/function-syntax";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { prepare } from "../syntax/prepare";
-import { Unreadable } from "../syntax/unreadable";
+import { orUnreadable, readable, Unreadable } from "../syntax/unreadable";
 import type { Knowledge } from "../walk/context";
 import { examine } from "../walk/examine";
 import type { FunctionFacts } from "../walk/function-facts";
@@ -25,6 +26,10 @@ import { Symbols } from "./symbols";
  */
 const CALL_DEPTH = 4;
 
+function spansOfNodes(graph: Graph): Span[] {
+  return withLambdas(graph).flatMap(({ nodes }) => nodes.map(({ span }) => span));
+}
+
 /** Everything that is known of a project, found on demand and kept until what it was read from changes. */
 export class Project {
   readonly dependencies = new Dependencies();
@@ -34,7 +39,9 @@ export class Project {
   readonly ownership: Ownership;
   readonly relevance: Relevance;
   readonly knowledge: Knowledge;
+  private readonly syntaxes: Table<FunctionOutline, FunctionSyntax | Unreadable>;
   private readonly graphs: Table<FunctionOutline, Graph | Unreadable>;
+  private readonly facts: Table<FunctionOutline, FunctionFacts[] | Unreadable>;
 
   constructor(
     reader: SourceReader,
@@ -48,14 +55,9 @@ export class Project {
     this.symbols = new Symbols(this.files, dependencies);
     this.ownership = new Ownership(this, dependencies);
     this.relevance = new Relevance(this, dependencies);
-    this.graphs = dependencies.table((outline) => {
-      try {
-        return this.lower(outline);
-      } catch (error) {
-        if (error instanceof Unreadable) return error;
-        throw error;
-      }
-    });
+    this.syntaxes = dependencies.table((outline) => orUnreadable(() => this.parse(outline)));
+    this.graphs = dependencies.table((outline) => orUnreadable(() => this.lower(outline)));
+    this.facts = dependencies.table((outline) => orUnreadable(() => this.findFacts(outline)));
     this.knowledge = this.knowledgeAt(CALL_DEPTH);
   }
 
@@ -71,8 +73,11 @@ export class Project {
 
   /** The facts of a function, then of its lambdas. Throws `Unreadable`. */
   examine(outline: FunctionOutline): FunctionFacts[] {
-    const graph = this.graphs.get(outline);
-    if (graph instanceof Unreadable) throw graph;
+    return readable(this.facts.get(outline));
+  }
+
+  private findFacts(outline: FunctionOutline): FunctionFacts[] {
+    const graph = readable(this.graphs.get(outline));
     const owner = graph.role === "constructor" ? graph.owner : undefined;
     const destructor = owner && this.symbols.destructor(owner);
     const ofClass = owner && {
@@ -85,6 +90,13 @@ export class Project {
   }
 
   private lower(outline: FunctionOutline): Graph {
+    const syntax = readable(this.syntaxes.get(outline));
+    const graph = lowerFunction(outline, syntax, this.symbols);
+    this.files.moveAlong(outline, () => [...new Set([...syntax.ownSpans(), ...spansOfNodes(graph)])]);
+    return graph;
+  }
+
+  private parse(outline: FunctionOutline): FunctionSyntax {
     const { path } = outline.span;
     // A macro's body sees every macro of its file, as it would where it is used.
     const isMacro = outline.specifiers.has("#define");
@@ -92,8 +104,10 @@ export class Project {
       isMacro && (name === outline.name || outline.parameters.some((parameter) => parameter.name === name))
         ? undefined
         : this.macros.lookup(path, name, isMacro ? Number.MAX_SAFE_INTEGER : offset);
-    const tokens = prepare(this.files.text.get(path) ?? "", outline, lookup, this.files.isC(path));
-    return lowerFunction(outline, new FunctionSyntax(tokens, this.parsers.cpp.parseBlock(tokens)), this.symbols);
+    const tokens = prepare(this.files.textAround(outline), outline, lookup, this.files.isC(path));
+    const syntax = new FunctionSyntax(tokens, this.parsers.cpp.parseBlock(tokens));
+    this.files.moveAlong(outline, () => [...new Set(syntax.ownSpans())]);
+    return syntax;
   }
 
   private knowledgeAt(depth: number): Knowledge {

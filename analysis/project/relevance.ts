@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { isHeader } from "./files";
 import { type Span } from "../source";
 import { type Hints } from "../walk/context";
@@ -51,7 +52,7 @@ export class Relevance {
     this.hasCudaText = dependencies.table((path) => CUDA_TEXT.test(project.files.text.get(path) ?? ""));
     this.leadsToOpening = this.leadingTo(opens, MAX_DISTANCE);
     this.leadsToClosing = this.leadingTo(closes, MAX_DISTANCE);
-    this.hints = dependencies.table((outline) => this.findHints(outline));
+    this.hints = dependencies.table((outline) => this.findHints(outline), isDeepStrictEqual);
   }
 
   /** It spells a CUDA call, or a name that may lead to an acquisition or a change of state. */
@@ -69,7 +70,7 @@ export class Relevance {
     const sees = (file: string): boolean =>
       files.included.get(path).has(file) || files.contexts.get(path).some((context) => context.has(file));
     const isCallable = (outline: FunctionOutline): boolean => {
-      if (outline.name !== name || ![...outline.mentions].some(this.leadsToOpening)) return false;
+      if (![...outline.mentions].some(this.leadsToOpening)) return false;
       const owner = symbols.ownerOf(outline);
       return (
         sees(outline.span.path) || (owner ? sees(owner.body.path) : !outline.isInternal && !isHeader(outline.span.path))
@@ -79,12 +80,11 @@ export class Relevance {
       files.inReach(path, keys.macro(name)).length > 0 ||
       files.index
         .files(keys.function(name))
-        .some((file) => this.hasCudaText.get(file) && files.outline.get(file).functions.some(isCallable))
+        .some((file) => this.hasCudaText.get(file) && files.functionsNamed(file, name).some(isCallable))
     );
   }
 
   private findHints({ name, mentions, span, returnType }: FunctionOutline): Hints {
-    this.project.files.outline.get(span.path);
     const names = [...mentions];
     const isAllocator = returnType.indirections > 0 || /alloc/i.test(name);
     const isShort = span.end - span.start <= MAX_WRAPPER_LENGTH;
@@ -138,9 +138,7 @@ export class Relevance {
       return paths.length > MAX_DEFINING_FILES ? [] : paths.filter((path) => this.hasCudaText.get(path));
     };
     const macros = defining(keys.macro(name)).flatMap((path) => files.directives.get(path).macros.get(name) ?? []);
-    const functions = defining(keys.function(name)).flatMap((path) =>
-      files.outline.get(path).functions.filter((outline) => outline.name === name),
-    );
+    const functions = defining(keys.function(name)).flatMap((path) => files.functionsNamed(path, name));
     return [
       ...macros.flatMap(({ body }) => body.map(({ text }) => text)),
       ...functions.flatMap(({ mentions }) => [...mentions]),

@@ -1,7 +1,7 @@
 import { preferUsual } from "../syntax/conditions";
 import { type Library } from "../catalog/types";
 import { listedFunction } from "../catalog/lookup";
-import type { Dependencies, Table } from "../memo";
+import { haveSameItems, type Dependencies, type Table } from "../memo";
 import { baseName, type Declared, type Type } from "../syntax/declarators";
 import type { Alias, ClassOutline, FunctionOutline, Prototype } from "../syntax/outline-types";
 import { distance, isHeader, nearestFirst, type Files } from "./files";
@@ -57,8 +57,10 @@ export class Symbols {
     private readonly files: Files,
     dependencies: Dependencies,
   ) {
-    this.types = dependencies.table((path) => dependencies.table((name) => this.findTypes(path, name)));
-    this.freeFunctions = dependencies.table((path) => dependencies.table((name) => this.findFunctions(path, name)));
+    this.types = dependencies.table((path) => dependencies.table((name) => this.findTypes(path, name), haveSameItems));
+    this.freeFunctions = dependencies.table((path) =>
+      dependencies.table((name) => this.findFunctions(path, name), haveSameItems),
+    );
   }
 
   /** The type with its aliases replaced, and its class if that is in sight. */
@@ -128,8 +130,8 @@ export class Symbols {
     const { path } = owner.body;
     const elsewhere = nearestFirst(path, this.files.index.files(keys.function(`${owner.name}::${name}`)));
     const found = [...new Set([path, ...elsewhere])]
-      .flatMap((file) => this.files.outline.get(file).functions)
-      .filter((outline) => outline.name === name && this.ownerOf(outline) === owner);
+      .flatMap((file) => this.files.functionsNamed(file, name))
+      .filter((outline) => this.ownerOf(outline) === owner);
     return preferUsual(found);
   }
 
@@ -143,31 +145,31 @@ export class Symbols {
 
   /** Whether the file is a stub, mock or port of the library, whose bodies say nothing of the real one. */
   implementsLibrary(path: string, library: Library): boolean {
-    return this.files.outline
-      .get(path)
-      .functions.some(({ name, enclosingClass }) => !enclosingClass && listedFunction(name)?.library === library);
+    const isOfLibrary = ({ name, enclosingClass }: FunctionOutline): boolean =>
+      !enclosingClass && listedFunction(name)?.library === library;
+    return this.files.functionsWhere(path, isOfLibrary).length > 0;
   }
 
   /** The declarations in the file itself. */
   prototypes(name: string, path: string): Prototype[] {
-    return this.files.outline.get(path).prototypes.filter((prototype) => prototype.name === name);
+    return this.files.declarations.get(path).prototypes.filter((prototype) => prototype.name === name);
   }
 
   global(name: string, path: string): Declared | undefined {
-    return this.files.outline.get(path).globals.find((global) => global.name === name);
+    return this.files.declarations.get(path).globals.find((global) => global.name === name);
   }
 
   private findTypes(path: string, name: string): (ClassOutline | Alias)[] {
     const files = new Set([path, ...nearestFirst(path, this.files.inReach(path, keys.type(name)))]);
     return [...files].flatMap((file) => {
-      const { classes, aliases } = this.files.outline.get(file);
+      const { classes, aliases } = this.files.declarations.get(file);
       return [...classes, ...aliases].filter((item) => item.name === name);
     });
   }
 
   private findFunctions(path: string, name: string): FunctionOutline[] {
     const definedIn = (file: string): FunctionOutline[] =>
-      this.files.outline.get(file).functions.filter((outline) => outline.name === name && !this.ownerOf(outline));
+      this.files.functionsNamed(file, name).filter((outline) => !this.ownerOf(outline));
     const key = keys.function(name);
     const visible = [...new Set([path, ...this.files.inReach(path, key)])].flatMap(definedIn);
     if (visible.length > 0) return visible;

@@ -1,7 +1,9 @@
 /** What the names in a project tell of its threads. */
+import { haveSameItems } from "../memo";
 import { lex } from "../syntax/lexer";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { someCaller } from "./callers";
+import { perProject } from "./per-project";
 import type { Project } from "./project";
 
 const SYNCHRONISES = /(?<!c)lock|mutex|once|critical|atomic|semaphore|omp\s+(?:single|master)/i;
@@ -9,8 +11,8 @@ const STARTS_THREAD = /\b(?:pthread_create|j?thread|async|CreateThread|\w*StartT
 const THREAD_START = /\b(?:pthread_create|j?thread(?:\s+\w+)?|CreateThread)\s*\(([^;{]*)/g;
 
 /** Its code, without comments and strings. */
-function bodyOf({ files }: Project, { body: { path, start, end } }: FunctionOutline): string {
-  return lex(files.text.get(path) ?? "", { start, end })
+function bodyOf({ files }: Project, outline: FunctionOutline): string {
+  return lex(files.textAround(outline), outline.body)
     .map(({ kind, text }) => (kind === "string" ? "" : text))
     .join(" ");
 }
@@ -35,21 +37,24 @@ export function mayBeSynchronised(project: Project, outline: FunctionOutline): b
 
 /** It belongs to a program, not a library, and nothing on the way from `main` starts a thread. */
 export function runsOnOneThread(project: Project, outline: FunctionOutline): boolean {
-  const hasMain = project.files.outline.get(outline.span.path).functions.some(({ name }) => name === "main");
+  const hasMain = project.files.functionsNamed(outline.span.path, "main").length > 0;
   const isInProgram = hasMain || someCaller(project, outline, ({ name }) => name === "main") !== false;
   const startsThread = (caller: FunctionOutline): boolean => STARTS_THREAD.test(bodyOf(project, caller));
   return isInProgram && someCaller(project, outline, startsThread) !== true;
 }
 
+const namesInThreadStarts = perProject(
+  ({ files }, path: string) =>
+    [...(files.text.get(path) ?? "").matchAll(THREAD_START)].flatMap(([, list = ""]) => list.split(/\W+/)),
+  haveSameItems,
+);
+
 /** The functions of its file that threads start in, and that call it or are it. */
-export function threadEntriesOf({ files }: Project, outline: FunctionOutline): FunctionOutline[] {
+export function threadEntriesOf(project: Project, outline: FunctionOutline): readonly FunctionOutline[] {
   const { path } = outline.span;
-  const started = [...(files.text.get(path) ?? "").matchAll(THREAD_START)].flatMap(([, list = ""]) =>
-    list.split(/\W+/),
+  const started = namesInThreadStarts(project, path);
+  return project.files.functionsWhere(
+    path,
+    (entry) => started.includes(entry.name) && (entry === outline || entry.mentions.has(outline.name)),
   );
-  return files.outline
-    .get(path)
-    .functions.filter(
-      (entry) => started.includes(entry.name) && (entry === outline || entry.mentions.has(outline.name)),
-    );
 }

@@ -10,12 +10,17 @@ export interface Include {
   readonly depth: number;
 }
 
+export interface MacroToken extends Token {
+  /** Shared by all that the token expands to. */
+  readonly spelled: Span;
+}
+
 export interface Macro {
   readonly name: string;
   /** Undefined for an object-like macro. A variadic one ends with the name of its variable part. */
   readonly parameters: readonly string[] | undefined;
   readonly variadic: boolean;
-  readonly body: readonly Token[];
+  readonly body: readonly MacroToken[];
   /** The whole directive. */
   readonly span: Span;
   /** It is in a branch that the usual build leaves out. */
@@ -34,15 +39,24 @@ function readMacro(path: string, text: string, directive: Token, unusual: boolea
   if (name?.kind !== "name") return undefined;
   const span = { path, start: directive.start, end: directive.end };
   const common = { name: name.text, span, unusual, undefinedAt: Infinity };
+  const bodyFrom = (first: number): MacroToken[] =>
+    rest.slice(first).map(({ kind, text, start, end }) => ({
+      kind,
+      text,
+      start,
+      end,
+      startsLine: false,
+      spelled: { path, start, end },
+    }));
   if (rest[0]?.text !== "(" || rest[0].start !== name.end) {
-    return { ...common, parameters: undefined, variadic: false, body: rest };
+    return { ...common, parameters: undefined, variadic: false, body: bodyFrom(0) };
   }
   const close = rest.findIndex((token) => token.text === ")");
   if (close < 0) return undefined;
   const parameters = rest.slice(1, close).flatMap((token) => (token.kind === "name" ? token.text : []));
   const variadic = rest[close - 1]?.text === "...";
   if (variadic && rest[close - 2]?.kind !== "name") parameters.push("__VA_ARGS__");
-  return { ...common, parameters, variadic, body: rest.slice(close + 1) };
+  return { ...common, parameters, variadic, body: bodyFrom(close + 1) };
 }
 
 /** The includes and macros of a file, less those that no CUDA host build compiles. */

@@ -1,5 +1,5 @@
 import type { Span } from "../source";
-import type { Macro } from "./directives";
+import type { Macro, MacroToken } from "./directives";
 import type { Token, TokenKind } from "./lexer";
 import { Unreadable } from "./unreadable";
 
@@ -84,26 +84,25 @@ export class Expander {
     return output;
   }
 
-  private substitute(invocation: Invocation, body: readonly Token[], nesting: number): PlacedToken[] {
+  private substitute(invocation: Invocation, body: readonly MacroToken[], nesting: number): PlacedToken[] {
     const { macro, site, outer, hidden } = invocation;
     const argumentFor = (token: Token | undefined): PlacedToken[] | undefined => {
       const index = macro.parameters?.indexOf(token?.text ?? "") ?? -1;
       return index < 0 ? undefined : (invocation.arguments[index] ?? []);
     };
-    const fromBody = ({ kind, text, start, end }: Token): PlacedToken => {
-      const spelled = { path: macro.span.path, start, end };
+    const fromBody = ({ kind, text, spelled }: MacroToken): PlacedToken => {
       return { kind, text, startsLine: false, spelled, macro, site, outer, hidden };
     };
     const output: PlacedToken[] = [];
     let canPaste = false;
     for (let at = 0; at < body.length; at++) {
-      const token = body[at] as Token;
+      const token = body[at] as MacroToken;
       if (token.text === "##") continue;
       const pastes = body[at - 1]?.text === "##";
       const argument = argumentFor(token);
       let pieces: PlacedToken[];
       if (token.text === "#" && argumentFor(body[at + 1])) {
-        pieces = [{ ...fromBody(body[++at] as Token), kind: "string", text: '""' }];
+        pieces = [{ ...fromBody(body[++at] as MacroToken), kind: "string", text: '""' }];
       } else if (token.text === "__VA_OPT__") {
         const close = body.findIndex(({ text }, index) => index > at && text === ")");
         const isPresent = close > 0 && invocation.arguments[(macro.parameters?.length ?? 0) - 1]?.length;

@@ -33,6 +33,11 @@ export class FunctionSyntax {
     return cover(this.token(node.first).outer, this.token(node.last).outer);
   }
 
+  /** All that its tokens hold of places in the function's own text, some of them more than once. */
+  ownSpans(): Span[] {
+    return this.tokens.flatMap(({ site, outer, spelled, macro }) => (macro ? [site, outer] : [site, outer, spelled]));
+  }
+
   /** Whether the function's own text spells both ends of the node, so that a fix may edit it. */
   isWritten(node: SyntaxNode): boolean {
     return !this.token(node.first).macro && !this.token(node.last).macro;

@@ -153,7 +153,9 @@ class OutlineReader {
     if (owner.name === "") {
       // The members of an anonymous struct or union belong to the class around it.
       if (declarators.length === 0) this.scope.owner?.fields.push(...owner.fields);
-      owner.name = (isTypedef && declarators.find(({ kind }) => kind === "name")?.text) || `unnamed@${close}`;
+      owner.name =
+        (isTypedef && declarators.find(({ kind }) => kind === "name")?.text) ||
+        `unnamed@${this.outline.classes.lastIndexOf(owner)}`;
     }
     const variables = readVariables([{ kind: "name", text: owner.name }, ...declarators]);
     if (!isTypedef) (this.scope.owner?.fields ?? this.outline.globals).push(...variables);

@@ -41,7 +41,7 @@ function report(context: GraphContext, node: CallNode): Report[] {
   // Asking how things stand is what an assertion is for.
   if (!assertion || !api || describesStatus(api) || isQuery(api) || LAST_ERROR_READERS.has(api.name)) return [];
   if (hasOtherDefinition(context, assertion) || isDebugOnly(context, node)) return [];
-  if (/^\s*#\s*undef\s+NDEBUG\b/m.test(context.text)) return [];
+  if (context.project.files.textMatches(context.path, (text) => /^[ \t]*#\s*undef\s+NDEBUG\b/m.test(text))) return [];
   const copies = context.graph.nodes.filter(isCall).filter(({ span }) => span.start === node.span.start);
   if (copies.some((copy) => copy.instruction.name === api.name && !assertionAround(context, copy))) return [];
   return [
@@ -50,7 +50,7 @@ function report(context: GraphContext, node: CallNode): Report[] {
       symbol: api.name,
       message: `${api.name} is inside an assert, so a build with NDEBUG never calls it`,
       trace: [],
-      fixes: takeCallOut(context, node, api),
+      planFixes: () => takeCallOut(context, node, api),
     },
   ];
 }

@@ -8,6 +8,6 @@ export const constructorLeak: Rule = {
   summary: "A constructor throws after acquiring a member, so the destructor never releases it.",
   check: (context) =>
     verdictsOf(context, "unfinished").map((lost) =>
-      reportLoss(context, lost, repairsFor(context, lost.resource), ", because the destructor will not run"),
+      reportLoss(context, lost, () => repairsFor(context, lost.resource), ", because the destructor will not run"),
     ),
 };

@@ -61,7 +61,7 @@ function report(context: FileContext, owner: ClassOutline): Report[] {
       symbol: owner.name,
       message: `${owner.name} can be copied, and then both destructors release \`${member}\``,
       trace: [{ span: destructor.nameSpan, message: `The destructor releases \`${member}\`` }],
-      fixes: deleteCopies(context, owner),
+      planFixes: () => deleteCopies(context, owner),
     },
   ];
 }

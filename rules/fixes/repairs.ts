@@ -1,5 +1,6 @@
 /** The fixes for a function's leaks and unrestored states. They are planned together, so that they fit together. */
 import type { Node } from "../../analysis/flow/graph";
+import { perProject } from "../../analysis/project/per-project";
 import type { ChangeFacts, FunctionFacts, ResourceFacts } from "../../analysis/walk/function-facts";
 import type { Fix } from "../finding";
 import { verdictsOf, type Lost } from "../leaks";
@@ -40,12 +41,14 @@ const RULE_OF: Readonly<Record<Lost["kind"], string>> = {
 /** In a function with labels, more returning checks than this are better served by a guard than by splitting each. */
 const MAX_SPLIT_CHECKS = 1;
 
-const plans = new WeakMap<FunctionFacts, ReadonlyMap<Subject, readonly Fix[]>>();
+const planFor = perProject((project, facts: FunctionFacts): ReadonlyMap<Subject, readonly Fix[]> => {
+  const text = project.files.text.get(facts.graph.outline.span.path) ?? "";
+  return new Planner({ project, facts, text }).plan();
+});
 
 /** The alternatives for one finding, best first. */
 export function repairsFor(context: RuleContext, subject: Subject): readonly Fix[] {
-  const plan = plans.get(context.facts) ?? new Planner(context).plan();
-  plans.set(context.facts, plan);
+  const plan = planFor(context.project, context.facts);
   // A check that evaluates its argument twice puts one call into the graph twice, and either may be the one reported.
   return plan.get(subject) ?? [...plan].find(([other]) => isSameCall(other, subject))?.[1] ?? [];
 }

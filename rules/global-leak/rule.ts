@@ -22,7 +22,7 @@ function report(context: RuleContext, { acquired, home, losses }: ResourceFacts)
         ? `The ${owner.name} in the global \`${home.name}\` is never deleted, so its destructor releases nothing`
         : `${subjectOf({ ...acquired, symbol: home.name })} is held by a global, and nothing releases it`,
       trace: acquisitionTrace(context, acquired),
-      fixes:
+      planFixes: () =>
         owner && kind.id === "host-object" ? ownWithUniquePointer({ ...context, path: node.span.path }, home.name) : [],
     },
   ];

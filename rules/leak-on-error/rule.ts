@@ -8,5 +8,5 @@ export const leakOnError: Rule = {
   summary: "A resource is lost when a later step fails.",
   isMildInTests: true,
   check: (context) =>
-    verdictsOf(context, "onError").map((lost) => reportLoss(context, lost, repairsFor(context, lost.resource))),
+    verdictsOf(context, "onError").map((lost) => reportLoss(context, lost, () => repairsFor(context, lost.resource))),
 };

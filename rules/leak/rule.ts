@@ -8,7 +8,7 @@ export const leak: Rule = {
   summary: "A resource is lost although nothing failed.",
   check: (context) =>
     verdictsOf(context, "always").map((lost) => ({
-      ...reportLoss(context, lost, repairsFor(context, lost.resource)),
+      ...reportLoss(context, lost, () => repairsFor(context, lost.resource)),
       // The process ends soon after `main` does.
       severity: isMain(context.facts) ? "info" : undefined,
     })),

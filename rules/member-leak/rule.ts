@@ -12,7 +12,7 @@ function report(context: RuleContext, forgotten: Forgotten): Report {
     symbol: field,
     message: `${subjectOf({ ...acquired, symbol: field })} is never released: ${reason}`,
     trace: [...acquisitionTrace(context, acquired), where],
-    fixes: releaseInTeardown(context, forgotten),
+    planFixes: () => releaseInTeardown(context, forgotten),
   };
 }
 

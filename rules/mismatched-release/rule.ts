@@ -36,7 +36,7 @@ function report(context: RuleContext, node: CallNode, filling: Filling): Report[
         { span: source.span, message: `${call.name} acquires it` },
         { span: node.span, message: `${api.name} cannot release it` },
       ],
-      fixes: useFittingRelease(context, node, filling),
+      planFixes: () => useFittingRelease(context, node, filling),
     },
   ];
 }

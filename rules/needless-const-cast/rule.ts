@@ -69,14 +69,14 @@ function report(context: GraphContext, cast: SyntaxNode): Report[] {
       symbol: taker,
       message,
       trace: [],
-      fixes: removeCast(context, cast, holder?.declaration),
+      planFixes: () => removeCast(context, cast, holder?.declaration),
     },
   ];
 }
 
 /** The same cast also removes `volatile`, which the calls do not take. */
-function maySeeVolatile({ project: { files }, graph, text }: GraphContext): boolean {
-  return text.includes("volatile") || (files.text.get(graph.owner?.body.path ?? "")?.includes("volatile") ?? false);
+function maySeeVolatile({ project: { files }, graph, path }: GraphContext): boolean {
+  return [path, graph.owner?.body.path ?? path].some((file) => files.spells(file, "volatile"));
 }
 
 export const needlessConstCast: Rule = {

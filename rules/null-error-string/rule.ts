@@ -27,7 +27,7 @@ function report(context: RuleContext, found: NullStringUse): Report {
       },
       { span, message: instruction.kind === "return" ? "It is returned with no test" : "It is used with no test" },
     ],
-    fixes: supplyFallback(context, found, span),
+    planFixes: () => supplyFallback(context, found, span),
   };
 }
 

@@ -22,7 +22,7 @@ function nullTestIn(condition: Value | undefined): NullTest | undefined {
 }
 
 /** Whether several threads can name the place. */
-function isShared({ project, graph, path, text }: GraphContext, place: Place): boolean {
+function isShared({ project, graph, path }: GraphContext, place: Place): boolean {
   const root = rootPlace(place);
   // Each thread may well have an element of its own.
   if (pathKey(place).includes("*")) return false;
@@ -31,8 +31,10 @@ function isShared({ project, graph, path, text }: GraphContext, place: Place): b
   if (root?.kind !== "global") return false;
   const isStaticMember = graph.owner && project.symbols.field(graph.owner, root.name)?.declared.isStatic;
   if (!isStaticMember && !project.symbols.global(root.name, path)) return false;
-  const words = findGlobal(text, project.files.outline.get(path), root.name)?.tokens ?? [];
-  return words.length > 0 && !words.some((word) => /thread_?local|^__thread$|atomic/i.test(word.text));
+  return project.files.textMatches(path, (text) => {
+    const words = findGlobal(text, project.files.outline.get(path), root.name)?.tokens ?? [];
+    return words.length > 0 && !words.some((word) => /thread_?local|^__thread$|atomic/i.test(word.text));
+  });
 }
 
 /** What is created only if the test finds the place empty, provided that the place is then filled. */
@@ -81,7 +83,7 @@ function report(context: GraphContext, node: Node): Report[] {
         { span: node.span, message: "It is tested with no lock" },
         { span: creation.node.span, message: "The second one overwrites the first" },
       ],
-      fixes: initializeOnce(context, node, test.place, creation),
+      planFixes: () => initializeOnce(context, node, test.place, creation),
     },
   ];
 }

@@ -48,7 +48,6 @@ function report(context: FileContext, global: Declared): Report[] {
       symbol: global.name,
       message: `\`${global.name}\` can be destroyed after CUDA has unloaded, when the ${failure.calls.at(-1)?.name} in ~${owner.name} fails and ${ending}`,
       trace: failureTrace(failure, "fails once CUDA has unloaded"),
-      fixes: [],
     },
   ];
 }

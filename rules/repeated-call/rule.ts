@@ -60,7 +60,7 @@ function report(context: FileContext, macro: Macro, name: string, position: numb
         { span: repetition.first, message: "The call is made" },
         { span: repetition.second, message: "It is made again" },
       ],
-      fixes: keepStatus(context, macro, name, use),
+      planFixes: () => keepStatus(context, macro, name, use),
     },
   ];
 }

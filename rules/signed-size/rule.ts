@@ -54,7 +54,7 @@ function report(context: GraphContext, { instruction, span }: Node): Report[] {
       symbol: parameter.name,
       message: `\`${parameter.name}\` is signed but goes into the unsigned \`${target.name}\`, where a negative size becomes huge`,
       trace: [{ span, message: "It is converted here" }],
-      fixes: useUnsigned(context, spelling.type, unsigned),
+      planFixes: () => useUnsigned(context, spelling.type, unsigned),
     },
   ];
 }

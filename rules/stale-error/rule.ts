@@ -82,7 +82,7 @@ function report(context: GraphContext, node: CallNode): Report[] {
         { span: node.span, message: `${api.name} fails, and the code carries on` },
         { span: reader.span, message: "The old error is read" },
       ],
-      fixes: clearError(context, test, onFailure, onSuccess),
+      planFixes: () => clearError(context, test, onFailure, onSuccess),
     },
   ];
 }

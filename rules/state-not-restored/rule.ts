@@ -16,7 +16,7 @@ function report(context: RuleContext, facts: ChangeFacts): Report[] {
       symbol: calleeOf(node),
       message: `${capitalize(kind.noun)} ${fault} ${circumstance(context, exit)}${ending}`,
       trace: [{ span: node.span, message: `${calleeOf(node)} ${verb} it` }, ...traceOf(context, exit.steps)],
-      fixes: repairsFor(context, facts),
+      planFixes: () => repairsFor(context, facts),
     },
   ];
 }

@@ -68,7 +68,7 @@ function report(context: GraphContext, node: CallNode): Report[] {
       severity: launches.length > 0 ? "hint" : undefined,
       message: `\`${size.name}\` is the size for one launch, but it stays on the kernel as its cap: a larger launch from elsewhere then fails`,
       trace: [],
-      fixes: launches.length > 0 ? [] : removeCall(context, node),
+      planFixes: () => (launches.length > 0 ? [] : removeCall(context, node)),
     },
   ];
 }

@@ -13,7 +13,6 @@ function report({ graph }: GraphContext, failure: Failure): Report {
     symbol: node.instruction.name,
     message: `If the ${name}${inside} fails, an exception leaves ${where}, which ends the process`,
     trace: failureTrace(failure, "fails"),
-    fixes: [],
   };
 }
 

@@ -101,7 +101,7 @@ function check(context: GraphContext): Report[] {
       severity: node === worst && checksAsARule(project, path) ? undefined : "hint",
       message: `The status of ${api.name} is dropped, so its failure goes unnoticed`,
       trace: [],
-      fixes: wrapInCheck(context, node, api),
+      planFixes: () => wrapInCheck(context, node, api),
     };
   });
 }

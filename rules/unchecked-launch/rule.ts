@@ -55,7 +55,7 @@ function check(context: GraphContext): Report[] {
       severity: checksLaunches ? undefined : "hint",
       message: `Nothing checks the launch of ${name}: only ${GET_LAST_ERROR} tells of a bad configuration`,
       trace: [],
-      fixes: addCheck(context, launch),
+      planFixes: () => addCheck(context, launch),
     },
   ];
 }

@@ -51,7 +51,7 @@ function readTwice(context: GraphContext, first: CallNode): Report[] {
       symbol: GET_LAST_ERROR,
       message: `This reads "no error": the ${GET_LAST_ERROR} on line ${lineOf(text, first.span)} has cleared the status`,
       trace: [{ span: first.span, message: `${GET_LAST_ERROR} returns the error, and clears it` }],
-      fixes: peekInstead(context, first),
+      planFixes: () => peekInstead(context, first),
     }));
 }
 
@@ -77,7 +77,7 @@ function foreignStatus(context: GraphContext, node: CallNode): Report[] {
   const [wanted, given] = [api?.library.status?.type, status && statusTypeOf(context, status)];
   if (!api || !given || given === wanted) return [];
   const message = `${api.name} is given a ${given}, but it describes a ${wanted}, whose codes differ`;
-  return [{ span: node.span, symbol: symbolOf(status) || api.name, message, trace: [], fixes: [] }];
+  return [{ span: node.span, symbol: symbolOf(status) || api.name, message, trace: [] }];
 }
 
 export const wrongStatus: Rule = {

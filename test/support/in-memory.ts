@@ -51,6 +51,8 @@ export class MemoryProject {
     return [...this.texts].flatMap(([path, text]) => {
       const { findings, skipped } = checkFile(this.project, path);
       if (skipped[0]) throw new Error(`${skipped[0].name} in ${path} was skipped because ${skipped[0].reason}`);
+      const unplanned = findings.find((finding) => finding.fixes.length === 0 && finding.fixError);
+      if (unplanned) throw new Error(`The fix for ${unplanned.rule} in ${path} failed: ${unplanned.fixError}`);
       return findings.map((finding) => ({
         ...finding,
         path: path.slice(ROOT.length + 1),
