@@ -1,5 +1,5 @@
 /** What classes and the rest of the project do with the resources that fields and globals hold. */
-import { isDeepStrictEqual } from "node:util";
+import areEqual from "fast-deep-equal/es6";
 import { listedFunction } from "../catalog/lookup";
 import type { ResourceKind, Setting } from "../catalog/types";
 import type { Call, Graph, Value } from "../flow/graph";
@@ -66,7 +66,7 @@ export class Ownership {
       (owner) => this.findTeardown(owner),
       (before, after) => (before && after ? haveSameItems(before, after) : before === after),
     );
-    this.lessons = dependencies.table((owner) => this.learn(owner), isDeepStrictEqual);
+    this.lessons = dependencies.table((owner) => this.learn(owner), areEqual);
     this.releasing = dependencies.table((outline) =>
       dependencies.table((owner) =>
         dependencies.table((name) =>

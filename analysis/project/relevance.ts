@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from "node:util";
+import areEqual from "fast-deep-equal/es6";
 import { isHeader } from "./files";
 import { type Span } from "../source";
 import { type Hints } from "../walk/context";
@@ -52,7 +52,7 @@ export class Relevance {
     this.hasCudaText = dependencies.table((path) => CUDA_TEXT.test(project.files.text.get(path) ?? ""));
     this.leadsToOpening = this.leadingTo(opens, MAX_DISTANCE);
     this.leadsToClosing = this.leadingTo(closes, MAX_DISTANCE);
-    this.hints = dependencies.table((outline) => this.findHints(outline), isDeepStrictEqual);
+    this.hints = dependencies.table((outline) => this.findHints(outline), areEqual);
   }
 
   /** It spells a CUDA call, or a name that may lead to an acquisition or a change of state. */

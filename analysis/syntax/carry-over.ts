@@ -2,7 +2,7 @@
  * After an edit, what it left alone keeps its identity, and so does all that was computed from it. Its spans are moved
  * in place, here and nowhere else.
  */
-import { isDeepStrictEqual } from "node:util";
+import areEqual from "fast-deep-equal/es6";
 import type { Span } from "../source";
 import type { Directives } from "./directives";
 import type { ClassOutline, FunctionOutline, Outline } from "./outline-types";
@@ -39,11 +39,11 @@ export function carryOverDirectives(before: Directives, after: Directives, chang
     for (const span of [macro.span, ...macro.body.flatMap((token) => [token, token.spelled])]) move(span, change);
     if (macro.undefinedAt >= change.end) macro.undefinedAt += change.growth;
   }
-  return isDeepStrictEqual(before, after) ? before : after;
+  return areEqual(before, after) ? before : after;
 }
 
 function sameOrNew<Value>(before: Value | undefined, after: Value): Value {
-  return before !== undefined && isDeepStrictEqual(before, after) ? before : after;
+  return before !== undefined && areEqual(before, after) ? before : after;
 }
 
 /** Gives `after`, made of the parts of `before` that it shares. `spansIn` gives the spans made from a function's text. */
