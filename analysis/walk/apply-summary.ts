@@ -18,7 +18,7 @@ import {
 } from "./resources";
 import type { State } from "./state";
 import type { Gift, Outcome, Summary } from "./summary-types";
-import { address, bag, fresh, pointeeLocation, pointersIn, rootOf, UNKNOWN } from "./terms";
+import { address, bag, fresh, pointeeLocation, pointersIn, rootOf, UNKNOWN, withTraits } from "./terms";
 import type { Fresh, Location, Term } from "./terms";
 
 /** Turns the callee's terms into the caller's, as things stand before the call. */
@@ -61,14 +61,14 @@ class Translation {
         ? fieldsOf(this.state, object, location.name, location.owner)
         : pointeesOf(object, location.weak ?? false, location.slot);
     const { owning, isPointer, isNumber, isObject } = location;
-    return found.map((one) => ({
-      ...one,
-      owning: owning || one.owning,
-      isPointer,
-      isNumber,
-      isObject,
-      weak: one.weak || location.weak,
-    }));
+    return found.map((one) =>
+      withTraits(
+        one,
+        { owning: owning || one.owning, isPointer, isNumber, isObject },
+        one.weak || location.weak,
+        one.slot,
+      ),
+    );
   }
 
   indexOf(root: Location | Term): number {
@@ -177,7 +177,8 @@ function play(
   const time = state.time;
   for (const { term, truth } of outcome.conditions) if (!assume(state, translation.term(term), truth)) return undefined;
   const effects = outcome.effects.map((effect) => ({
-    ...effect,
+    kind: effect.kind,
+    fits: effect.fits,
     at: translation.indexOf(effect.term.kind === "initial" ? effect.term.location : effect.term),
     term: translation.term(effect.term),
   }));
@@ -205,7 +206,7 @@ function play(
     if (holds && locations[0]?.kind === "field")
       return write(
         state,
-        locations.map((location) => ({ ...location, weak: true })),
+        locations.map((location) => withTraits(location, location, true, location.slot)),
         value,
         node,
       );

@@ -17,28 +17,33 @@ function hash(text: string): number {
 }
 
 /** States share their parts, so each part is hashed once. */
-const hashes = new WeakMap<Cell | Fact | Resource, number>();
+const hashes = new WeakMap<Resource, number>();
 
-function hashOnce<Part extends Cell | Fact | Resource>(part: Part, describe: (part: Part) => string): number {
-  let known = hashes.get(part);
-  if (known === undefined) hashes.set(part, (known = hash(describe(part))));
+function hashOfResource(resource: Resource): number {
+  const { handle, acquired, sawFailure, lentTo } = resource;
+  let known = hashes.get(resource);
+  if (known === undefined)
+    hashes.set(resource, (known = hash(`${acquired.id}${handle.key}${sawFailure}${lentTo.length > 0}`)));
   return known;
 }
 
-const describeCell = ({ location, value }: Cell): string => `${location.key}=${value.key}`;
-const describeFact = ({ term, truth }: Fact): string => `${term.key}?${truth}`;
-const describeResource = ({ handle, acquired, sawFailure, lentTo }: Resource): string =>
-  `${acquired.id}${handle.key}${sawFailure}${lentTo.length > 0}`;
+function hashOfCell(cell: Cell): number {
+  return (cell.hash ??= hash(`${cell.location.key}=${cell.value.key}`));
+}
+
+function hashOfFact(fact: Fact): number {
+  return (fact.hash ??= hash(`${fact.term.key}?${fact.truth}`));
+}
 
 /** States that differ in this are never merged: they differ in what they own, or have changed. */
 export function ownershipOf(state: State): number {
   let sum = hash(`${state.label}${state.hasFailed}${state.result?.key ?? ""}`);
   for (const resource of state.resources.values()) {
-    if (resource.status === "held") sum = (sum + hashOnce(resource, describeResource)) % RANGE;
+    if (resource.status === "held") sum = (sum + hashOfResource(resource)) % RANGE;
   }
   for (const cell of state.cells.values()) {
     const { location, value } = cell;
-    if (value.kind === "nullString") sum = (sum + hashOnce(cell, describeCell)) % RANGE;
+    if (value.kind === "nullString") sum = (sum + hashOfCell(cell)) % RANGE;
     else if (!isGivenAway(location) && holdsResource(state, value)) sum = (sum + hash(location.key)) % RANGE;
   }
   for (const [id, { node, depth, isUndoable }] of state.changes) {
@@ -50,16 +55,16 @@ export function ownershipOf(state: State): number {
 /** What is known of the local flags, statuses and pointers. */
 export function flagsOf(state: State): number {
   let sum = 0;
-  for (const [key, { location, value }] of state.cells) {
+  for (const { location, value } of state.cells.values()) {
     const truth = location.kind === "variable" ? truthOf(state, value) : undefined;
-    if (truth !== undefined) sum = (sum + hash(`${key}${truth}`)) % RANGE;
+    if (truth !== undefined) sum = (sum + hash(`${location.key}${truth}`)) % RANGE;
   }
   return sum;
 }
 
 export function contentOf(state: State): number {
   let sum = 0;
-  for (const cell of state.cells.values()) sum = (sum + hashOnce(cell, describeCell)) % RANGE;
-  for (const fact of state.facts.values()) sum = (sum + hashOnce(fact, describeFact)) % RANGE;
+  for (const cell of state.cells.values()) sum = (sum + hashOfCell(cell)) % RANGE;
+  for (const fact of state.facts.values()) sum = (sum + hashOfFact(fact)) % RANGE;
   return sum;
 }

@@ -22,6 +22,7 @@ import {
   pointersIn,
   UNKNOWN,
   variableLocation,
+  withTraits,
 } from "./terms";
 import type { Fresh, Location, Term } from "./terms";
 
@@ -63,9 +64,8 @@ export function locate(state: State, place: Place): Location[] {
   else if (place.kind === "pointee") locations = pointeesOf(evaluate(state, place.pointer), place.indexed, place.slot);
   else if (place.variable.role !== "static") locations = [variableLocation(place.variable)];
   else locations = [globalLocation(`${place.variable.graph.outline.name}::${place.variable.name}`)];
-  const { owning, isPointer, isNumber, isObject } = place;
-  return owning || isPointer || isNumber
-    ? locations.map((location) => ({ ...location, owning, isPointer, isNumber, isObject }))
+  return place.owning || place.isPointer || place.isNumber
+    ? locations.map((location) => withTraits(location, place, location.weak, location.slot))
     : locations;
 }
 
@@ -79,7 +79,7 @@ export function pointeesOf(pointer: Term, indexed: boolean, slot?: number): Loca
   const weak = indexed || isOneOfMany(pointer);
   return pointersIn(pointer).map((object) => {
     if (object.kind === "address") return object.location;
-    return { ...pointeeLocation(object), weak, slot: isOffset(pointer) ? undefined : slot };
+    return pointeeLocation(object, weak, isOffset(pointer) ? undefined : slot);
   });
 }
 
@@ -93,9 +93,9 @@ export function fieldsOf(state: State, value: Term, name: string, owner: FieldOw
       else if (object.kind === "initial" && object.location.kind === "pointee") {
         visit(object.location.object, weak || isOneOfMany(object), nesting + 1);
       } else {
-        const location = { ...fieldLocation(object, name, owner), weak: weak || isOneOfMany(object) };
+        const location = fieldLocation(object, name, owner, weak || isOneOfMany(object));
         found.set(location.key, location);
-        const elements = state.cells.get(pointeeLocation(object).key);
+        const elements = state.cells.get(`${object.key}*`);
         if (elements) visit(elements.value, weak, nesting + 1);
       }
     }
@@ -112,7 +112,8 @@ export function read(state: State, location: Location): Term {
 }
 
 export function readAll(state: State, locations: readonly Location[]): Term {
-  const written = locations.length > 1 ? locations.filter(({ key }) => state.cells.has(key)) : [];
+  if (locations.length === 1) return read(state, locations[0] as Location);
+  const written = locations.filter(({ key }) => state.cells.has(key));
   return bag((written.length > 0 ? written : locations).map((location) => read(state, location)));
 }
 
@@ -125,11 +126,18 @@ function mayHoldHandle(location: Location, fields: number): boolean {
 
 /** Whether forgetting the term could lose track of a resource, an object, or what the caller gave. */
 export function canMatter(term: Term): boolean {
-  return pointersIn(term).some((pointer) => {
-    if (pointer.kind === "fresh") return pointer.origin !== "value" && pointer.origin !== "status";
-    if (pointer.kind === "initial") return mayHoldHandle(pointer.location, MAX_FIELD_DEPTH);
-    return pointer.kind === "address" || pointer.kind === "closure";
-  });
+  switch (term.kind) {
+    case "fresh":
+      return term.origin !== "value" && term.origin !== "status";
+    case "initial":
+      return mayHoldHandle(term.location, MAX_FIELD_DEPTH);
+    case "bag":
+      return term.members.some(canMatter);
+    case "operation":
+      return isOffset(term) && canMatter(term.operands[0] as Term);
+    default:
+      return term.kind === "address" || term.kind === "closure";
+  }
 }
 
 /** It lies in an object that some function out of sight gave. */
@@ -162,7 +170,10 @@ export function write(state: State, locations: readonly Location[], value: Term,
   if (stored) state.update(stored, { inElement: true, slot: stored.inElement ? undefined : location.slot });
   // The elements that were not written are unknown, and so is whether any one of them is zero.
   const members = [before ?? UNKNOWN, value].flatMap(pointersIn).filter(canMatter);
-  state.cells.set(location.key, { location: { ...location, slot: undefined }, value: bag([UNKNOWN, ...members]) });
+  state.cells.set(location.key, {
+    location: withTraits(location, location, location.weak, undefined),
+    value: bag([UNKNOWN, ...members]),
+  });
 }
 
 /** Before a node runs again, what it made earlier gets another name, shared by all earlier rounds. */
@@ -170,8 +181,10 @@ export function age(state: State, site: number): void {
   const mark = `#${site}:`;
   const older = (term: Fresh): Term => (term.site === site ? { ...term, key: `#${site}~${term.tag};` } : term);
   for (const key of state.facts.keys()) if (key.includes(mark)) state.facts.delete(key);
-  for (const [key, { location, value }] of [...state.cells]) {
-    if (!key.includes(mark) && !value.key.includes(mark)) continue;
+  for (const { location, value } of state.cells.where(
+    (cell) => cell.location.key.includes(mark) || cell.value.key.includes(mark),
+  )) {
+    const { key } = location;
     state.cells.delete(key);
     const moved = mapFreshIn(location, older);
     const earlier = state.cells.get(moved.key)?.value;
@@ -179,9 +192,8 @@ export function age(state: State, site: number): void {
     if (moved.key !== key && !canMatter(aged)) continue;
     state.cells.set(moved.key, { location: moved, value: earlier ? bag([earlier, aged]) : aged });
   }
-  for (const [key, resource] of [...state.resources]) {
-    if (!key.includes(mark)) continue;
-    state.resources.delete(key);
+  for (const resource of state.resources.where(({ handle }) => handle.key.includes(mark))) {
+    state.resources.delete(resourceKey(resource));
     const aged = { ...resource, handle: mapFresh(resource.handle, older) };
     if (state.resources.get(resourceKey(aged))?.status !== "held") state.resources.set(resourceKey(aged), aged);
   }

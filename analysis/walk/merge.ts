@@ -5,7 +5,7 @@ import type { Context } from "./context";
 import { truthOf } from "./facts";
 import { canMatter } from "./memory";
 import { KEPT, LENT, isCallers } from "./reach";
-import type { Cell, State } from "./state";
+import type { Cell, Fact, State } from "./state";
 import {
   rootOf,
   globalLocation,
@@ -57,9 +57,9 @@ export function prune(context: Context, state: State, node: Node): void {
   };
   const inUse = new Set<string>();
   if (state.result) collect(state.result, inUse);
-  for (const [key, cell] of state.cells) {
+  for (const cell of state.cells.values()) {
     const decides = isNamedLater(cell.location, "decides");
-    if (!decides && !isNeeded(cell)) state.cells.delete(key);
+    if (!decides && !isNeeded(cell)) state.cells.delete(cell.location.key);
     else if ((decides && !cell.location.weak) || (cell.value.kind === "fresh" && cell.value.origin === "status"))
       collect(cell.value, inUse);
   }
@@ -78,11 +78,17 @@ export function prune(context: Context, state: State, node: Node): void {
     );
   };
   forgetUnusedObjects(state);
-  for (const [key, { term }] of state.facts) if (!canRecur(term)) state.facts.delete(key);
+  for (const { term } of state.facts.values()) if (!canRecur(term)) state.facts.delete(term.key);
 }
 
 /** Drops what hangs on a local object that nothing refers to any more, unless a resource is at stake there. */
 function forgetUnusedObjects(state: State): void {
+  const ofObjects = state.cells.where(({ location }) => {
+    const root = rootOf(location);
+    return root.kind === "fresh" && root.origin !== "value";
+  });
+  const givenAway = state.cells.where(({ location }) => isGivenAway(location));
+  if (ofObjects.length === 0 && givenAway.length === 0) return;
   const referenced = new Set<string>();
   const note = (term: Term): void => {
     for (const pointer of pointersIn(term))
@@ -92,15 +98,15 @@ function forgetUnusedObjects(state: State): void {
   for (const { location, value } of state.cells.values()) if (!isGivenAway(location)) note(value);
   const kept = pointersIn(state.cells.get(globalLocation(KEPT).key)?.value ?? UNKNOWN);
   const anchors = new Set<string>();
-  for (const [key, { location, value }] of state.cells) {
+  for (const { location, value } of ofObjects) {
     const root = rootOf(location);
-    if (root.kind !== "fresh" || root.origin === "value" || referenced.has(root.key)) continue;
+    if (referenced.has(root.key)) continue;
     const holdsOwn = pointersIn(value).some((inner) => inner.kind === "fresh" && canMatter(inner));
     if (holdsOwn || kept.some((term) => term.key === root.key)) anchors.add(root.key);
-    else state.cells.delete(key);
+    else state.cells.delete(location.key);
   }
-  for (const [key, { location, value }] of state.cells) {
-    if (!isGivenAway(location)) continue;
+  for (const { location, value } of givenAway) {
+    const { key } = location;
     const members = pointersIn(value).filter(
       (term) => term.kind !== "fresh" || referenced.has(term.key) || anchors.has(term.key),
     );
@@ -119,28 +125,43 @@ export function subjectOf(condition: Term): Term {
   return isSimple ? subjectOf(condition.operands[0] as Term) : condition;
 }
 
+/** The set itself, unless it lacks one of the keys. */
+function withAll(set: ReadonlySet<string>, keys: Iterable<string>): ReadonlySet<string> {
+  let larger: Set<string> | undefined;
+  for (const key of keys) if (!set.has(key)) (larger ??= new Set(set)).add(key);
+  return larger ?? set;
+}
+
 /** One state that covers both, which must have the same ownership key. Changes and returns the first. */
 export function join(one: State, other: State, node: Node): State {
   const merged: [Cell, boolean | undefined][] = [];
-  for (const key of new Set([...one.cells.keys(), ...other.cells.keys()])) {
-    const [first, second] = [one.cells.get(key), other.cells.get(key)];
-    if (first?.value.key === second?.value.key) continue;
-    const { location } = (first ?? second) as Cell;
-    const values = [first, second].map((cell) => cell?.value ?? initial(location)) as [Term, Term];
-    const truth = truthOf(one, values[0]) === truthOf(other, values[1]) ? truthOf(one, values[0]) : undefined;
-    const members = values.flatMap(membersOf).filter((member) => canMatter(member) && member.key !== `@${key}`);
+  const differing = [
+    ...one.cells.where(({ location, value }) => other.cells.get(location.key)?.value.key !== value.key),
+    ...other.cells.where(({ location }) => !one.cells.has(location.key)),
+  ];
+  for (const { location } of differing) {
+    const { key } = location;
+    const first = one.cells.get(key)?.value ?? initial(location);
+    const second = other.cells.get(key)?.value ?? initial(location);
+    const truth = truthOf(one, first) === truthOf(other, second) ? truthOf(one, first) : undefined;
+    const members = [...membersOf(first), ...membersOf(second)].filter(
+      (member) => canMatter(member) && member.key !== `@${key}`,
+    );
     const value =
       members.length > 0 ? bag([UNKNOWN, ...members]) : fresh(node.index, key.replace(/[#?]/g, ""), "value");
     merged.push([{ location, value }, truth]);
   }
-  const blurred = new Set(one.blurred);
-  for (const [key, { term, truth }] of [...one.facts, ...other.facts]) {
-    if (one.facts.get(key)?.truth === truth && other.facts.get(key)?.truth === truth) continue;
-    one.facts.delete(key);
-    blurred.add(subjectOf(term).key);
+  const notIn =
+    (state: State) =>
+    ({ term, truth }: Fact): boolean =>
+      state.facts.get(term.key)?.truth !== truth;
+  const blurred: string[] = [];
+  for (const { term } of [...one.facts.where(notIn(other)), ...other.facts.where(notIn(one))]) {
+    one.facts.delete(term.key);
+    blurred.push(subjectOf(term).key);
   }
-  for (const [{ value }, truth] of merged) if (truth === undefined) blurred.add(value.key);
-  one.blurred = blurred;
+  for (const [{ value }, truth] of merged) if (truth === undefined) blurred.push(value.key);
+  one.blurred = withAll(one.blurred, blurred);
   for (const [cell, truth] of merged) {
     one.cells.set(cell.location.key, cell);
     if (cell.value.kind !== "fresh") continue;
@@ -160,11 +181,10 @@ export function joinHistory(one: State, other: State): State {
     }
   }
   for (const [id, change] of other.changes) if (!one.changes.has(id)) one.changes.set(id, change);
-  for (const effect of other.effects.values()) one.addEffect(effect);
+  one.addEffects(other.effects);
   if (other.undone !== one.undone) one.undone = [...new Set([...one.undone, ...other.undone])];
   if (other.saved !== one.saved) one.saved = [...new Set([...one.saved, ...other.saved])];
-  if (other.blurred !== one.blurred && other.blurred.size > 0)
-    one.blurred = new Set([...one.blurred, ...other.blurred]);
+  if (other.blurred !== one.blurred) one.blurred = withAll(one.blurred, other.blurred);
   if (other.guesses.length < one.guesses.length) one.guesses = other.guesses;
   one.isTornDown ||= other.isTornDown;
   return one;

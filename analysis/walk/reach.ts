@@ -4,6 +4,8 @@ import { read } from "./memory";
 import type { Cell, State } from "./state";
 import { pointersIn, rootOf, variableLocation, type Location, type Term } from "./terms";
 
+const NO_POINTERS = new Set<Term["kind"]>(["constant", "named", "unknown", "nonzero"]);
+
 function isBeneath(location: Location, objects: ReadonlyMap<string, Term>): boolean {
   if (location.kind === "variable" || location.kind === "global") return false;
   const { object } = location;
@@ -21,7 +23,7 @@ export function reachableFrom(state: State, terms: readonly Term[]): Map<string,
   const found = new Map<string, Term>();
   const add = (term: Term): void => {
     for (const pointer of pointersIn(term)) {
-      if (found.has(pointer.key) || /^(?:constant|named|unknown|nonzero)$/.test(pointer.kind)) continue;
+      if (found.has(pointer.key) || NO_POINTERS.has(pointer.kind)) continue;
       found.set(pointer.key, pointer);
       if (pointer.kind === "address") [read(state, pointer.location), ...enclosingBlock(state, pointer)].forEach(add);
       if (pointer.kind !== "closure") continue;

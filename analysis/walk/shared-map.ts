@@ -53,6 +53,12 @@ export class SharedMap<Value> {
     return this.map.values();
   }
 
+  where(test: (value: Value) => boolean): Value[] {
+    const found: Value[] = [];
+    for (const value of this.map.values()) if (test(value)) found.push(value);
+    return found;
+  }
+
   [Symbol.iterator](): MapIterator<[string, Value]> {
     return this.map.entries();
   }

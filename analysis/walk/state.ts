@@ -65,11 +65,15 @@ export interface Effect {
 export interface Cell {
   readonly location: Location;
   readonly value: Term;
+  /** Filled in by `fingerprints.ts`. */
+  hash?: number;
 }
 
 export interface Fact {
   readonly term: Term;
   readonly truth: boolean;
+  /** Filled in by `fingerprints.ts`. */
+  hash?: number;
 }
 
 export function resourceKey({ handle, acquired }: Pick<Resource, "handle" | "acquired">): string {
@@ -152,13 +156,19 @@ export class State {
   }
 
   held(): Resource[] {
-    const held: Resource[] = [];
-    for (const resource of this.resources.values()) if (resource.status === "held") held.push(resource);
-    return held;
+    return this.resources.where(({ status }) => status === "held");
   }
 
   update(resource: Resource, change: Partial<Resource>): void {
     this.resources.set(resourceKey(resource), { ...resource, ...change });
+  }
+
+  addEffects(effects: ReadonlyMap<string, Effect>): void {
+    let larger: Map<string, Effect> | undefined;
+    for (const key of effects === this.effects ? [] : effects.keys()) {
+      if (!this.effects.has(key)) (larger ??= new Map(this.effects)).set(key, effects.get(key) as Effect);
+    }
+    this.effects = larger ?? this.effects;
   }
 
   addEffect(effect: Effect): void {

@@ -72,7 +72,15 @@ export function constant(value: number): Term {
 }
 
 export function fresh(site: number, tag: string, origin: Origin, extra?: Pick<Fresh, "failure" | "setting">): Fresh {
-  return { kind: "fresh", key: `#${site}:${tag};`, origin, site, tag, ...extra };
+  return {
+    kind: "fresh",
+    key: `#${site}:${tag};`,
+    origin,
+    site,
+    tag,
+    failure: extra?.failure,
+    setting: extra?.setting,
+  };
 }
 
 export function initial(location: Location): Term {
@@ -93,28 +101,57 @@ export function membersOf(term: Term): readonly Term[] {
 
 export function bag(terms: readonly Term[]): Term {
   if (terms.length <= 1) return terms[0] ?? UNKNOWN;
-  const distinct = [...new Map(terms.flatMap(pointersIn).map((term) => [term.key, term])).values()];
-  const foreign = distinct.filter(({ kind }) => kind !== "fresh" && kind !== "unknown").slice(MAX_FOREIGN_MEMBERS);
-  const members = foreign.length > 0 ? distinct.filter((member) => !foreign.includes(member)) : distinct;
+  const distinct = new Map<string, Term>();
+  for (const term of terms) for (const pointer of pointersIn(term)) distinct.set(pointer.key, pointer);
+  const members: Term[] = [];
+  let foreign = 0;
+  for (const member of distinct.values()) {
+    if (member.kind === "fresh" || member.kind === "unknown" || foreign++ < MAX_FOREIGN_MEMBERS) members.push(member);
+  }
   if (members.length === 1) return terms[0] as Term;
   const keys = members.map(({ key }) => key).sort();
   return { kind: "bag", key: `{${keys.join()}}`, members };
 }
 
+const NO_TRAITS: PlaceTraits = {};
+
+/** Locations are made by the million. Spelling each field out gives each kind one shape, and is far faster than a spread. */
+export function withTraits(
+  location: Location,
+  traits: PlaceTraits,
+  weak: boolean | undefined,
+  slot: number | undefined,
+): Location {
+  const { key } = location;
+  const { owning, isPointer, isNumber, isObject } = traits;
+  switch (location.kind) {
+    case "variable":
+      return { kind: "variable", key, weak, slot, owning, isPointer, isNumber, isObject, variable: location.variable };
+    case "global":
+      return { kind: "global", key, weak, slot, owning, isPointer, isNumber, isObject, name: location.name };
+    case "pointee":
+      return { kind: "pointee", key, weak, slot, owning, isPointer, isNumber, isObject, object: location.object };
+    case "field": {
+      const { object, name, owner } = location;
+      return { kind: "field", key, weak, slot, owning, isPointer, isNumber, isObject, object, name, owner };
+    }
+  }
+}
+
 export function variableLocation(variable: Variable): Location {
-  return { kind: "variable", key: variable.id, variable };
+  return withTraits({ kind: "variable", key: variable.id, variable }, NO_TRAITS, undefined, undefined);
 }
 
 export function globalLocation(name: string): Location {
-  return { kind: "global", key: `::${name}`, name };
+  return withTraits({ kind: "global", key: `::${name}`, name }, NO_TRAITS, undefined, undefined);
 }
 
-export function fieldLocation(object: Term, name: string, owner: FieldOwner): Location {
-  return { kind: "field", key: `${object.key}.${name}`, object, name, owner };
+export function fieldLocation(object: Term, name: string, owner: FieldOwner, weak?: boolean): Location {
+  return withTraits({ kind: "field", key: `${object.key}.${name}`, object, name, owner }, NO_TRAITS, weak, undefined);
 }
 
-export function pointeeLocation(object: Term): Location {
-  return { kind: "pointee", key: `${object.key}*`, object };
+export function pointeeLocation(object: Term, weak?: boolean, slot?: number): Location {
+  return withTraits({ kind: "pointee", key: `${object.key}*`, object }, NO_TRAITS, weak, slot);
 }
 
 export function isVolatile({ key }: Term): boolean {
@@ -122,7 +159,12 @@ export function isVolatile({ key }: Term): boolean {
 }
 
 export function isOffset(term: Term): term is Term & { kind: "operation" } {
-  return term.kind === "operation" && /^[-+&|]$/.test(term.operator) && term.operands.length === 2;
+  return (
+    term.kind === "operation" &&
+    term.operands.length === 2 &&
+    term.operator.length === 1 &&
+    "-+&|".includes(term.operator)
+  );
 }
 
 /** A handle that lives inside another, as a kernel does in its module. Holding it holds the whole; lending it does not. */
@@ -176,5 +218,5 @@ export function mapFreshIn(location: Location, change: (term: Fresh) => Term): L
   const object = mapFresh(location.object, change);
   const moved =
     location.kind === "field" ? fieldLocation(object, location.name, location.owner) : pointeeLocation(object);
-  return { ...location, ...moved };
+  return withTraits(moved, location, location.weak, location.slot);
 }
