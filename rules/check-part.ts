@@ -3,6 +3,8 @@ import type { Node } from "../analysis/flow/graph";
 import { withLambdas } from "../analysis/flow/search";
 import { perProject } from "../analysis/project/per-project";
 import type { Project } from "../analysis/project/project";
+import { TOP_LEVEL, type PythonFunction } from "../analysis/python/definitions";
+import type { PythonGraph } from "../analysis/python/notes";
 import type { FunctionOutline } from "../analysis/syntax/outline-types";
 import { Unreadable } from "../analysis/syntax/unreadable";
 import type { Finding, SkippedFunction } from "./finding";
@@ -39,6 +41,15 @@ class PartReport {
     }
   }
 
+  checkPython(definition: PythonFunction): void {
+    const { project, text } = this.file;
+    for (const facts of project.examine(definition)) {
+      const context = { project, facts, text, graph: facts.graph as PythonGraph };
+      this.unknownChecks.push(...facts.unknownChecks);
+      for (const rule of RULES) this.add(rule, rule.readsPython ? rule.check?.(context) : rule.checkPython?.(context));
+    }
+  }
+
   attempt({ name, nameSpan }: Pick<FunctionOutline, "name" | "nameSpan">, work: (part: this) => void): this {
     try {
       work(this);
@@ -67,6 +78,21 @@ export const checkFunction = perProject((project, outline: FunctionOutline): Par
 export function checkMacro(project: Project, outline: FunctionOutline): PartReport {
   const rules = RULES.filter(({ readsMacros }) => readsMacros);
   return reportFor(project, outline).attempt(outline, (part) => part.checkFacts(outline, rules));
+}
+
+export function checkPythonFile(file: FileContext): PartReport[] {
+  const { python } = file.project;
+  const definitions: PythonFunction[] = [];
+  const whole = new PartReport(file).attempt({ name: TOP_LEVEL, nameSpan: { path: file.path, start: 0, end: 0 } }, () =>
+    definitions.push(...python.module(file.path).functions.values()),
+  );
+  const checkOne = (definition: PythonFunction): PartReport =>
+    new PartReport(file).attempt(definition, (part) => {
+      if (!python.matters(definition)) return;
+      part.checkPython(definition);
+      part.isAnalysed = true;
+    });
+  return [whole, ...definitions.map(checkOne)];
 }
 
 export function checkDeclarations(file: FileContext): PartReport[] {

@@ -9,7 +9,7 @@ import { outlineOfMacro } from "../analysis/syntax/macro-outline";
 import { mask } from "../analysis/syntax/mask";
 import { isDeviceCode } from "../analysis/syntax/host-code";
 import type { FunctionOutline } from "../analysis/syntax/outline-types";
-import { checkDeclarations, checkFunction, checkMacro } from "./check-part";
+import { checkDeclarations, checkFunction, checkMacro, checkPythonFile } from "./check-part";
 import type { FileReport } from "./finding";
 import { calleeOf } from "./story";
 import { withoutSuppressed } from "./suppressions";
@@ -34,7 +34,7 @@ function check(project: Project, path: string): FileReport {
   const parts = [
     ...functions.map((outline) => checkFunction(project, outline)),
     ...macrosWithLookups(project, path).map((outline) => checkMacro(project, outline)),
-    ...(project.files.isPython(path) ? [] : checkDeclarations({ project, path, text })),
+    ...(project.files.isPython(path) ? checkPythonFile : checkDeclarations)({ project, path, text }),
   ];
   // A loop's test, and a macro's argument, can put one call into the graph twice.
   const findings = firstOfEach(

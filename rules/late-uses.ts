@@ -22,7 +22,7 @@ function guardsOf({ syntax }: Graph, node: Node, other: Node, symbol: string): s
     .flatMap((outer) => fieldOf(outer, outer.type === "case_statement" ? "value" : "condition") ?? [])
     .filter(({ first, last }) => !node.syntax || node.syntax.first < first || node.syntax.last > last)
     .map((condition) => syntax.tokensOf(condition).map(({ text }) => text))
-    .filter((words) => !words.includes(symbol) || words.includes("&&"))
+    .filter((words) => !words.includes(symbol) || words.includes("&&") || words.includes("and"))
     .map((words) => words.join(" "));
 }
 

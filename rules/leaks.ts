@@ -2,6 +2,8 @@
 import { isHostMemory } from "../analysis/catalog/lookup";
 import { perProject } from "../analysis/project/per-project";
 import type { Project } from "../analysis/project/project";
+import { isPythonClass, isPythonFunction, TOP_LEVEL } from "../analysis/python/definitions";
+import { isReleasedSomewhere, teardownOf } from "../analysis/python/ownership";
 import type { ClassOutline, FunctionOutline } from "../analysis/syntax/outline-types";
 import type { FunctionFacts, Loss, ResourceFacts } from "../analysis/walk/function-facts";
 import type { Acquired } from "../analysis/walk/state";
@@ -31,7 +33,9 @@ type Verdict = Lost | Forgotten;
 
 export function isMain({ graph }: FunctionFacts): boolean {
   return (
-    graph.role === "function" && graph.outline.scope.length === 0 && /^(?:w?main|WinMain)$/.test(graph.outline.name)
+    graph.role === "function" &&
+    graph.outline.scope.length === 0 &&
+    (graph.outline.name === TOP_LEVEL || /^(?:w?main|WinMain)$/.test(graph.outline.name))
   );
 }
 
@@ -39,6 +43,11 @@ function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFac
   const { home, acquired } = resource;
   if (home?.kind !== "field" || acquired.isPlacedByCallee || acquired.through === "learnt") return undefined;
   const { owner, outline } = facts.graph;
+  if (isPythonFunction(outline)) {
+    if (owner !== home.owner || !isPythonClass(owner) || isReleasedSomewhere(project, home, acquired.kind, outline))
+      return undefined;
+    return { kind: "forgotten", resource, owner, field: home.name, teardown: teardownOf(project, owner) };
+  }
   const isMember = owner !== undefined && project.symbols.lineage(owner).includes(home.owner);
   const teardown = isMember
     ? project.symbols.destructor(home.owner)

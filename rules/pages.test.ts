@@ -1,14 +1,22 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { checkSources } from "../test/support/in-memory";
+import { checkSources, type Sources } from "../test/support/in-memory";
+import { PYTHON_PRELUDE } from "../test/support/python";
 import { RULES } from "./registry";
 
 const CHECK = "#define CHECK(call) do { if ((call) != cudaSuccess) throw std::runtime_error(#call); } while (0)\n";
 
+async function rulesFoundIn(language: string, example: string): Promise<string[]> {
+  const files: Sources =
+    language === "python" ? { "example.py": PYTHON_PRELUDE + example } : { "example.cu": CHECK + example };
+  return (await checkSources(files)).map(({ rule }) => rule);
+}
+
 async function rulesFoundUnder(heading: string, page: string): Promise<string[]> {
-  const example = new RegExp(`## ${heading}\n[^]*?\`\`\`cpp\n([^]*?)\`\`\``).exec(page)?.[1];
+  const [, language = "", example] =
+    new RegExp(`## ${heading}\n[^]*?\`\`\`(cpp|python)\n([^]*?)\`\`\``).exec(page) ?? [];
   if (example === undefined) throw new Error(`There is no example under "${heading}"`);
-  return (await checkSources({ "example.cu": CHECK + example })).map(({ rule }) => rule);
+  return rulesFoundIn(language, example);
 }
 
 describe.each(RULES)("the page of $id", ({ id, severity, summary }) => {

@@ -3,6 +3,7 @@ import { constructorLeak } from "./constructor-leak/rule";
 import { copyableOwner } from "./copyable-owner/rule";
 import { doubleRelease } from "./double-release/rule";
 import { globalLeak } from "./global-leak/rule";
+import { handleTruthiness } from "./handle-truthiness/rule";
 import { leakOnError } from "./leak-on-error/rule";
 import { leak } from "./leak/rule";
 import { memberLeak } from "./member-leak/rule";
@@ -47,4 +48,5 @@ export const RULES: readonly Rule[] = [
   stickyAttribute,
   needlessConstCast,
   signedSize,
+  handleTruthiness,
 ];

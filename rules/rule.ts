@@ -1,5 +1,6 @@
 import type { Graph } from "../analysis/flow/graph";
 import type { Project } from "../analysis/project/project";
+import type { PythonGraph } from "../analysis/python/notes";
 import type { FunctionOutline } from "../analysis/syntax/outline-types";
 import type { FunctionFacts } from "../analysis/walk/function-facts";
 import type { Finding, Fix, Severity } from "./finding";
@@ -13,6 +14,10 @@ export interface RuleContext {
    * only the function's own part may decide whether it has one; ask `project.files` about the rest.
    */
   readonly text: string;
+}
+
+export interface PythonContext extends RuleContext {
+  readonly graph: PythonGraph;
 }
 
 export interface FileContext {
@@ -43,6 +48,10 @@ export interface Rule {
   readonly readsMacros?: boolean;
   /** For each function that uses CUDA, with what the walk found in it. */
   check?(context: RuleContext): Report[];
+  /** `check` is for Python's functions too. */
+  readonly readsPython?: boolean;
+  /** For each Python function that uses CUDA, where the rule needs another way than `check`. */
+  checkPython?(context: PythonContext): Report[];
   /** Which host functions `checkGraph` is for, told without parsing them. By default, those that use CUDA. */
   selects?(context: FileContext, outline: FunctionOutline): boolean;
   checkGraph?(context: GraphContext): Report[];

@@ -1,5 +1,6 @@
 /** Puts a path into words. */
 import type { Node } from "../analysis/flow/graph";
+import { isPythonGraph } from "../analysis/python/notes";
 import type { Span } from "../analysis/source";
 import type { Exit } from "../analysis/walk/function-facts";
 import type { Step } from "../analysis/walk/steps";
@@ -22,7 +23,7 @@ export function calleeOf({ instruction }: Node): string {
 /** The name that the text spells at the span, which is the macro's where a macro makes the call or the jump. */
 function spelledName({ project }: RuleContext, { span, name }: Step): string {
   const spelled = /^\w+(?=\s*\()/.exec(project.files.text.get(span.path)?.slice(span.start, span.end) ?? "")?.[0];
-  return spelled === undefined || /^(?:return|throw)$/.test(spelled) ? name : spelled;
+  return spelled === undefined || /^(?:return|throw|raise|assert|yield)$/.test(spelled) ? name : spelled;
 }
 
 function encloses(outer: Span, inner: Span): boolean {
@@ -37,6 +38,7 @@ function describe(context: RuleContext, step: Step): string {
     case "fails":
       return `${name} fails`;
     case "throws":
+      if (isPythonGraph(context.facts.graph)) return name ? `${name} raises` : "An exception is raised";
       return name ? `${name} throws` : "An exception is thrown";
     case "returns":
       return name ? `${name} returns from the function` : "The function returns";
@@ -70,7 +72,9 @@ export function circumstance(context: RuleContext, { steps, by }: Exit): string 
   const at = steps.findLastIndex(({ kind }) => kind === "fails");
   const [failure, next] = [steps[at], steps[at + 1]];
   if (failure) {
-    const isCheckThrow = next?.kind === "throws" && encloses(next.span, failure.span);
+    // A call of the bindings only fails; it is the check that raises.
+    const isCheckThrow =
+      !isPythonGraph(context.facts.graph) && next?.kind === "throws" && encloses(next.span, failure.span);
     return `if the ${spelledName(context, failure)} ${line(failure)} ${isCheckThrow ? "throws" : "fails"}`;
   }
   const cause =
@@ -80,6 +84,13 @@ export function circumstance(context: RuleContext, { steps, by }: Exit): string 
     steps.at(-1);
   if (!cause || cause.kind === "ends") return "when the function ends";
   const name = spelledName(context, cause);
+  if (cause.kind === "throws" && cause.node?.syntax?.type === "yield")
+    return `if the \`with\` block raises while the generator waits ${line(cause)}`;
+  if (cause.kind === "throws" && isPythonGraph(context.facts.graph)) {
+    const statement = /^(?:raise|assert)(?=_statement)/.exec(cause.node?.syntax?.type ?? "")?.[0];
+    if (statement) return statement === "raise" ? `at the raise ${line(cause)}` : `if the assert ${line(cause)} fails`;
+    return `if the ${name || "call"} ${line(cause)} raises`;
+  }
   if (cause.kind === "throws")
     return name ? `if the ${name} ${line(cause)} throws` : `if the exception ${line(cause)} is thrown`;
   if (cause.kind === "jumps")

@@ -3,6 +3,9 @@ import { lowerFunction } from "../flow/lower-function";
 import { withLambdas } from "../flow/search";
 import { Dependencies, type Table } from "../memo";
 import type { Parsers } from "../parsers";
+import { isPythonClass, isPythonFunction } from "../python/definitions";
+import { cleansUp as cleansUpInPython } from "../python/ownership";
+import { PythonProject } from "../python/project";
 import { NO_SETTINGS, type Settings } from "../settings";
 import type { SourceReader, Span } from "../source";
 import { FunctionSyntax } from "../syntax/function-syntax";
@@ -38,6 +41,7 @@ export class Project {
   readonly symbols: Symbols;
   readonly ownership: Ownership;
   readonly relevance: Relevance;
+  readonly python: PythonProject;
   readonly knowledge: Knowledge;
   private readonly syntaxes: Table<FunctionOutline, FunctionSyntax | Unreadable>;
   private readonly graphs: Table<FunctionOutline, Graph | Unreadable>;
@@ -55,6 +59,7 @@ export class Project {
     this.symbols = new Symbols(this.files, dependencies);
     this.ownership = new Ownership(this, dependencies);
     this.relevance = new Relevance(this, dependencies);
+    this.python = new PythonProject(this);
     this.syntaxes = dependencies.table((outline) => orUnreadable(() => this.parse(outline)));
     this.graphs = dependencies.table((outline) => orUnreadable(() => this.lower(outline)));
     this.facts = dependencies.table((outline) => orUnreadable(() => this.findFacts(outline)));
@@ -78,7 +83,7 @@ export class Project {
 
   private findFacts(outline: FunctionOutline): FunctionFacts[] {
     const graph = readable(this.graphs.get(outline));
-    const owner = graph.role === "constructor" ? graph.owner : undefined;
+    const owner = graph.role === "constructor" && !isPythonFunction(outline) ? graph.owner : undefined;
     const destructor = owner && this.symbols.destructor(owner);
     const ofClass = owner && {
       lessons: this.ownership.lessons.get(owner),
@@ -90,6 +95,7 @@ export class Project {
   }
 
   private lower(outline: FunctionOutline): Graph {
+    if (isPythonFunction(outline)) return this.python.lower(outline);
     const syntax = readable(this.syntaxes.get(outline));
     const graph = lowerFunction(outline, syntax, this.symbols);
     this.files.moveAlong(outline, () => [...new Set([...syntax.ownSpans(), ...spansOfNodes(graph)])]);
@@ -111,8 +117,10 @@ export class Project {
   }
 
   private knowledgeAt(depth: number): Knowledge {
-    const cleansUp: Knowledge["cleansUp"] = (owner, field) => this.ownership.cleansUp(owner, field);
-    const hints: Knowledge["hints"] = (outline) => this.relevance.hints.get(outline);
+    const cleansUp: Knowledge["cleansUp"] = (owner, field) =>
+      isPythonClass(owner) ? cleansUpInPython(this, owner, field) : this.ownership.cleansUp(owner, field);
+    const hints: Knowledge["hints"] = (outline) =>
+      isPythonFunction(outline) ? this.python.hints.get(outline) : this.relevance.hints.get(outline);
     if (depth === 0) return { summary: () => undefined, cleansUp, hints };
     const deeper = this.knowledgeAt(depth - 1);
     const summaries = this.dependencies.table((outline: FunctionOutline): Summary | undefined => {

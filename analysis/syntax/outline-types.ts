@@ -61,7 +61,7 @@ export interface Outline {
   readonly globals: Declared[];
 }
 
-export function namesIn(tokens: readonly Token[]): Set<string> {
+export function namesIn(tokens: readonly Pick<Token, "kind" | "text">[]): Set<string> {
   const names = new Set<string>();
   for (const token of tokens) if (token.kind === "name") names.add(token.text);
   return names;

@@ -18,7 +18,7 @@ import {
 } from "./resources";
 import type { State } from "./state";
 import type { Gift, Outcome, Summary } from "./summary-types";
-import { address, bag, fresh, pointeeLocation, pointersIn, rootOf, UNKNOWN, withTraits } from "./terms";
+import { address, bag, fresh, isTupleItem, pointeeLocation, pointersIn, rootOf, UNKNOWN, withTraits } from "./terms";
 import type { Fresh, Location, Term } from "./terms";
 
 /** Turns the callee's terms into the caller's, as things stand before the call. */
@@ -246,24 +246,25 @@ function takeOver(state: State, site: CallSite, translation: Translation, outcom
   const holders = holds(outcome.result)
     ? []
     : outcome.writes.filter(({ value }) => holds(value)).map(({ location }) => location);
-  const holder = holders.find(({ kind }) => kind === "pointee") ?? holders[0];
+  const item = holders.find(isTupleItem);
+  const holder = item ?? holders.find(({ kind }) => kind === "pointee") ?? holders[0];
   const argument = holder && call.arguments[translation.indexOf(rootOf(holder))];
   const field = /\.(\w+)\**$/.exec(holder?.key ?? "")?.[1];
   const symbol =
-    field ??
+    (item && field ? (call.unpackedTo?.get(field) ?? call.unpackedTo?.get("") ?? "") : field) ??
     (holder?.kind === "variable" ? holder.variable.name : argument ? symbolOf(argument) : symbolOfResult(node));
   // A field of the caller's own argument outlives this function, and what becomes of it is no business of this call.
   const root = holder && field !== undefined ? translation.locations(holder).map(rootOf)[0] : undefined;
   if (!context.forSummary && root?.kind === "variable" && root.variable.role === "parameter") return;
   const acquired = {
-    id: `${node.index}.${symbol}`,
+    id: `${node.index}.${field ?? symbol}`,
     node,
     kind: gift.kind,
     call: gift.call,
     symbol,
     argument,
     through: "wrapper",
-    isPlacedByCallee: field !== undefined || holder?.kind === "variable",
+    isPlacedByCallee: (field !== undefined && !item) || holder?.kind === "variable",
     inner: gift.steps,
   } as const;
   acquire(context, state, translation.term(gift.handle), acquired, gift.isLent ? [node] : []);

@@ -40,6 +40,8 @@ export interface Observer {
   /** After the node that was last visited has run, once for each way on. */
   move?(to: Node, state: State): void;
   release?(term: Term, node: Node): void;
+  /** It goes where the walk cannot follow, alone or inside something else. */
+  givenAway?(term: Term): void;
   nullStringUsed?(lookup: Node, use: Node, argument: number): void;
   unknownCheck?(node: Node): void;
   written?(location: Location, value: Term): void;

@@ -105,6 +105,11 @@ export function fieldsOf(state: State, value: Term, name: string, owner: FieldOw
 }
 
 export function read(state: State, location: Location): Term {
+  // A tuple knows which of its items is where.
+  if (location.slot !== undefined && location.kind === "pointee") {
+    const item = state.cells.get(`${location.object.key}.${location.slot}`);
+    if (item) return item.value;
+  }
   const value = state.cells.get(location.key)?.value;
   if (!value) return initial(location);
   if (location.slot === undefined) return value;

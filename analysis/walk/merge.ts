@@ -13,6 +13,7 @@ import {
   fresh,
   initial,
   isCallResult,
+  isTupleItem,
   membersOf,
   pointersIn,
   UNKNOWN,
@@ -47,7 +48,9 @@ export function prune(context: Context, state: State, node: Node): void {
   };
   const isNeeded = ({ location, value }: Cell): boolean => {
     if (location.kind !== "variable")
-      return canMatter(value) || (forSummary && isCallers(context, location) && isShallow(location));
+      return (
+        canMatter(value) || isTupleItem(location) || (forSummary && isCallers(context, location) && isShallow(location))
+      );
     const isTelling =
       value.kind === "nullString" ||
       (value.kind === "fresh" ? value.origin === "status" : value.key === "0" && !location.isNumber);

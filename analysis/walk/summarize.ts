@@ -11,6 +11,7 @@ import type { Gift, Outcome, Summary } from "./summary-types";
 import {
   type Location,
   bag,
+  isTupleItem,
   isVolatile,
   membersOf,
   NONZERO,
@@ -112,7 +113,12 @@ function outcomeOf(context: Context, state: State, by: "return" | "throw"): Outc
   const elsewhere = reachableFrom(state, [...hidden.map(({ value }) => value), ...closures, ...buried]);
   const inner = cells.filter(({ location, value }) => {
     const root = rootOf(location);
-    return root.kind === "fresh" && exported.has(root.key) && !elsewhere.has(root.key) && canMatter(value);
+    return (
+      root.kind === "fresh" &&
+      exported.has(root.key) &&
+      !elsewhere.has(root.key) &&
+      (canMatter(value) || isTupleItem(location))
+    );
   });
   const kept = [...elsewhere.values()].filter((term) => term.kind === "initial" && isCallers(context, term.location));
   const outside = reachableFrom(state, [

@@ -154,6 +154,11 @@ export function pointeeLocation(object: Term, weak?: boolean, slot?: number): Lo
   return withTraits({ kind: "pointee", key: `${object.key}*`, object }, NO_TRAITS, weak, slot);
 }
 
+/** A tuple's items are fields that are named by their position. */
+export function isTupleItem(location: Location): boolean {
+  return location.kind === "field" && /^\d/.test(location.name);
+}
+
 export function isVolatile({ key }: Term): boolean {
   return key.includes("?");
 }

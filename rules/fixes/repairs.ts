@@ -1,6 +1,7 @@
 /** The fixes for a function's leaks and unrestored states. They are planned together, so that they fit together. */
 import type { Node } from "../../analysis/flow/graph";
 import { perProject } from "../../analysis/project/per-project";
+import { isPythonGraph } from "../../analysis/python/notes";
 import type { ChangeFacts, FunctionFacts, ResourceFacts } from "../../analysis/walk/function-facts";
 import type { Fix } from "../finding";
 import { verdictsOf, type Lost } from "../leaks";
@@ -16,6 +17,7 @@ import { requireNoHiddenOwner } from "./doubts";
 import { exitsOf, isUsedAt, type Exit } from "./exits";
 import { Deleters } from "./guard/deleters";
 import { guards } from "./guard/guard";
+import { repairInPython } from "./python/repair";
 import { firstAccepted, refuse, unlessRefused } from "./refusal";
 import { jumpToCleanup } from "./undo/jump";
 import { undoOnExits, type Claim } from "./undo/undo";
@@ -48,6 +50,7 @@ const planFor = perProject((project, facts: FunctionFacts): ReadonlyMap<Subject,
 
 /** The alternatives for one finding, best first. */
 export function repairsFor(context: RuleContext, subject: Subject): readonly Fix[] {
+  if (isPythonGraph(context.facts.graph)) return repairInPython({ ...context, graph: context.facts.graph }, subject);
   const plan = planFor(context.project, context.facts);
   // A check that evaluates its argument twice puts one call into the graph twice, and either may be the one reported.
   return plan.get(subject) ?? [...plan].find(([other]) => isSameCall(other, subject))?.[1] ?? [];

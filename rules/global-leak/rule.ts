@@ -4,6 +4,7 @@ import type { ResourceFacts } from "../../analysis/walk/function-facts";
 import { acquisitionTrace, subjectOf } from "../leaks";
 import type { Report, Rule, RuleContext } from "../rule";
 import { ownWithUniquePointer } from "./fix";
+import { globalLeaksInPython } from "./python";
 
 function report(context: RuleContext, { acquired, home, losses }: ResourceFacts): Report[] {
   const { project, facts } = context;
@@ -33,4 +34,5 @@ export const globalLeak: Rule = {
   severity: "info",
   summary: "A global owns a resource that nothing releases.",
   check: (context) => context.facts.resources.flatMap((resource) => report(context, resource)),
+  checkPython: globalLeaksInPython,
 };

@@ -7,6 +7,7 @@ export const leakOnError: Rule = {
   severity: "warning",
   summary: "A resource is lost when a later step fails.",
   isMildInTests: true,
+  readsPython: true,
   check: (context) =>
     verdictsOf(context, "onError").map((lost) => reportLoss(context, lost, () => repairsFor(context, lost.resource))),
 };

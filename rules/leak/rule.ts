@@ -6,6 +6,7 @@ export const leak: Rule = {
   id: "leak",
   severity: "warning",
   summary: "A resource is lost although nothing failed.",
+  readsPython: true,
   check: (context) =>
     verdictsOf(context, "always").map((lost) => ({
       ...reportLoss(context, lost, () => repairsFor(context, lost.resource)),

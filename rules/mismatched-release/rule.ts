@@ -4,16 +4,19 @@ import { apiOf, isCall, placeIn, type CallNode } from "../../analysis/flow/searc
 import { fillingsOf, type Filling } from "../../analysis/project/holders";
 import { lifetimesIn } from "../../analysis/project/lifetimes";
 import type { Project } from "../../analysis/project/project";
+import { isPythonGraph } from "../../analysis/python/notes";
 import { symbolOf } from "../../analysis/walk/resources";
 import type { Report, Rule, RuleContext } from "../rule";
 import { capitalize } from "../story";
 import { fittingRelease, useFittingRelease } from "./fix";
+import { renameRelease, unfittingStore } from "./python";
 
 /** What fills the member or global that the call releases, if nothing that does so fits the call. */
 function unfittingFilling(project: Project, graph: Graph, node: CallNode): Filling | undefined {
   const releases = apiOf(node)?.releases ?? [];
   const place = releases[0] && placeIn(node.instruction.arguments[releases[0].call.argument]);
   if (!place || releases.some(({ kind }) => kind.acquire.some(({ via }) => via === "subject"))) return undefined;
+  if (isPythonGraph(graph)) return unfittingStore(project, graph, place, node);
   const fillings = fillingsOf(project, graph, place) ?? [];
   const kinds = new Set(fillings.map(({ acquires }) => acquires.kind));
   return kinds.size === 1 && !releases.some(({ kind }) => kinds.has(kind)) ? fillings[0] : undefined;
@@ -36,7 +39,7 @@ function report(context: RuleContext, node: CallNode, filling: Filling): Report[
         { span: source.span, message: `${call.name} acquires it` },
         { span: node.span, message: `${api.name} cannot release it` },
       ],
-      planFixes: () => useFittingRelease(context, node, filling),
+      planFixes: () => (isPythonGraph(context.facts.graph) ? renameRelease : useFittingRelease)(context, node, filling),
     },
   ];
 }
@@ -45,6 +48,7 @@ export const mismatchedRelease: Rule = {
   id: "mismatched-release",
   severity: "error",
   summary: "Memory is released by a call that does not fit its allocation.",
+  readsPython: true,
   check: (context) => {
     const { project, facts } = context;
     const { mismatches } = lifetimesIn(project, facts.graph);

@@ -3,6 +3,7 @@ import { symbolOf } from "../../analysis/walk/resources";
 import type { Report, Rule, RuleContext } from "../rule";
 import { calleeOf } from "../story";
 import { supplyFallback } from "./fix";
+import { noneNamesIn } from "./python";
 
 function report(context: RuleContext, found: NullStringUse): Report {
   const { facts } = context;
@@ -43,4 +44,5 @@ export const nullErrorString: Rule = {
       .filter((use, at) => uses.findIndex(({ lookup }) => lookup === use.lookup) === at)
       .map((use) => report(context, use));
   },
+  checkPython: noneNamesIn,
 };

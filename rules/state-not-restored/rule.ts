@@ -25,5 +25,6 @@ export const stateNotRestored: Rule = {
   id: "state-not-restored",
   severity: "warning",
   summary: "The device, context, stream, capture or capture mode is restored on some exits, but not on all.",
+  readsPython: true,
   check: (context) => (isMain(context.facts) ? [] : context.facts.changes.flatMap((facts) => report(context, facts))),
 };

@@ -1,5 +1,5 @@
 import { isSuccessName, type ApiFunction } from "../../analysis/catalog/lookup";
-import { describesStatus, isQuery, LAST_ERROR_READERS, producesData } from "../../analysis/catalog/usage";
+import { producesData } from "../../analysis/catalog/usage";
 import { RUNTIME } from "../../analysis/catalog/libraries/cuda";
 import { apiOf, cudaApiOf, isCall, pathKey, reachable, variableIn, type CallNode } from "../../analysis/flow/search";
 import { valuesIn } from "../../analysis/flow/search";
@@ -12,6 +12,8 @@ import { checkMacroFor } from "../checks-in-use";
 import { insertion, statementAround } from "../editing";
 import type { Fix } from "../finding";
 import type { GraphContext, Report, Rule } from "../rule";
+import { isExempt } from "./exempt";
+import { droppedInPython } from "./python";
 
 /** A file must check this many calls for each that it drops, before a dropped one looks like an oversight. */
 const CHECKED_PER_DROPPED = 4;
@@ -53,11 +55,6 @@ function isStoredInVain({ graph, text }: GraphContext, { next, instruction, span
   const line = text.slice(text.lastIndexOf("\n", span.start) + 1, span.start);
   const isOneBuild = !tokens.slice(0, Math.max(mention, 0)).some(({ kind }) => kind === "directive");
   return (mention < 0 || tokens[mention + 1]?.text === "=") && isOneBuild && !/unused/i.test(line);
-}
-
-function isExempt(api: ApiFunction): boolean {
-  const undoes = api.releases.length > 0 || api.isTeardown === true || /Free|Destroy|Profiler/.test(api.name);
-  return undoes || describesStatus(api) || isQuery(api) || LAST_ERROR_READERS.has(api.name);
 }
 
 function isDropped(context: GraphContext, node: CallNode): boolean {
@@ -112,4 +109,5 @@ export const uncheckedCall: Rule = {
   summary: "The status of a CUDA call is dropped.",
   isMildInTests: true,
   checkGraph: check,
+  checkPython: droppedInPython,
 };

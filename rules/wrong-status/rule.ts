@@ -12,6 +12,7 @@ import { symbolOf } from "../../analysis/walk/resources";
 import type { Fix } from "../finding";
 import type { GraphContext, Report, Rule } from "../rule";
 import { lineOf } from "../story";
+import { wrongStatusesInPython } from "./python";
 
 /** How many copies of a status are followed back. */
 const MAX_COPIES = 3;
@@ -90,4 +91,5 @@ export const wrongStatus: Rule = {
       if (api?.name === GET_LAST_ERROR) return readTwice(context, node);
       return api && describesStatus(api) ? foreignStatus(context, node) : [];
     }),
+  checkPython: wrongStatusesInPython,
 };

@@ -1,0 +1,77 @@
+/** Tuples, lists and dictionaries. A tuple's items are fields named by their position, and elements as well. */
+import { elementOf, NONZERO, read, UNKNOWN, type Place, type Value } from "../../flow/graph";
+import type { SyntaxNode } from "../../syntax/parser";
+import { CONTAINER, type Origin } from "../shapes";
+import { UNKNOWN_OPERAND, type Builder, type Operand } from "./builder";
+
+export function tupleOf(items: readonly Operand[], isOpen = false, origin?: Origin): Operand {
+  return { value: UNKNOWN, items, shape: { kind: "tuple", items: items.map(({ shape }) => shape), isOpen, origin } };
+}
+
+function slotOf(object: Value, position: number): Place {
+  return { kind: "field", object, name: String(position), owner: "plain" };
+}
+
+export function fillTuple(builder: Builder, object: Value, { items = [], syntax }: Operand): void {
+  items.forEach((item, at) => {
+    const value = valueOf(builder, item);
+    builder.assign(slotOf(object, at), value, syntax);
+    if (value.kind === "read" && item.shape?.kind !== "status") builder.assign(elementOf(object), value, syntax);
+  });
+}
+
+/** The operand as one value. This builds a tuple; a bound method stands for its object. */
+export function valueOf(builder: Builder, operand: Operand): Value {
+  if (operand.receiver) return valueOf(builder, operand.receiver);
+  if (!operand.items) return operand.value;
+  const object = builder.newObject(operand.syntax);
+  fillTuple(builder, object, operand);
+  return object;
+}
+
+export function itemOf(builder: Builder, source: Operand, index: number): Operand {
+  const { shape, items, value } = source;
+  if (shape?.kind !== "tuple") {
+    const slot = index < 0 || shape?.kind === "container" ? undefined : index;
+    return { value: read({ kind: "pointee", pointer: valueOf(builder, source), indexed: true, slot }) };
+  }
+  const at = index < 0 ? shape.items.length + index : index;
+  if (items) return items[at] ?? UNKNOWN_OPERAND;
+  const christen = source.christen && ((name: string): void => source.christen?.(`${at}:${name}`));
+  return { value: read(slotOf(value, at)), shape: shape.items[at], christen };
+}
+
+/** The items of a tuple whose shape is known. */
+export function itemsOf(builder: Builder, source: Operand): readonly Operand[] | undefined {
+  return source.shape?.kind === "tuple" ? source.shape.items.map((_, at) => itemOf(builder, source, at)) : undefined;
+}
+
+/** Any one of what iterating over the operand gives. */
+export function elementIn({ items, value }: Operand, builder: Builder): Operand {
+  if (!items) return { value: read(elementOf(value)) };
+  return { value: { kind: "operation", operator: "either", operands: items.map((item) => valueOf(builder, item)) } };
+}
+
+export function addElements(
+  builder: Builder,
+  container: Value,
+  elements: readonly Operand[],
+  syntax: SyntaxNode,
+): void {
+  for (const element of elements) {
+    const value = valueOf(builder, element);
+    if (value.kind !== "constant" && value !== NONZERO) builder.assign(elementOf(container), value, syntax);
+  }
+}
+
+export function containerOf(builder: Builder, elements: readonly Operand[], syntax: SyntaxNode): Operand {
+  const value = builder.newObject(syntax);
+  addElements(builder, value, elements, syntax);
+  return { value, shape: CONTAINER, christen: (name) => elements.forEach((element) => element.christen?.(name)) };
+}
+
+/** True if it holds a handle; else unknown. */
+export function isFilled({ value }: Operand): Value {
+  const not = (operand: Value): Value => ({ kind: "operation", operator: "!", operands: [operand] });
+  return not(not(read(elementOf(value))));
+}

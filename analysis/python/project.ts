@@ -1,0 +1,132 @@
+/** The Python side of a project: its modules, and what the walk asks about their functions. */
+import { listedFunction, type ApiFunction } from "../catalog/lookup";
+import type { Table } from "../memo";
+import type { Project } from "../project/project";
+import { orUnreadable, readable, Unreadable } from "../syntax/unreadable";
+import type { Hints } from "../walk/context";
+import { FUNCTION_NAME } from "./bindings";
+import type { Module, PythonFunction } from "./definitions";
+import type { Surroundings } from "./lower/builder";
+import { lowerFunction } from "./lower/function";
+import { Names } from "./names";
+import type { PythonGraph } from "./notes";
+import { outlineModule } from "./outline";
+import { mergeAll, type Shape } from "./shapes";
+import { parseModule } from "./syntax";
+
+/** How many wrappers may lie between a function and the CUDA call that makes it matter. */
+const MAX_DISTANCE = 3;
+
+type Question = (definition: PythonFunction) => boolean;
+
+function opens({ acquires, bracket, setting }: ApiFunction): boolean {
+  return acquires.length > 0 || bracket?.role === "open" || setting !== undefined;
+}
+
+function closes({ releases, bracket, isTeardown }: ApiFunction): boolean {
+  return releases.length > 0 || bracket?.role === "close" || isTeardown === true;
+}
+
+/** The CUDA functions that its own text names. Top-level code does not include the functions that it defines. */
+function cudaNamesIn({ locals, block, mentions }: PythonFunction): string[] {
+  if (locals.kind !== "module") return [...mentions].filter((name) => FUNCTION_NAME.test(name));
+  return block.children
+    .filter(({ type }) => !/_definition$|^import_/.test(type))
+    .flatMap((statement) => locals.module.syntax.tokensOf(statement))
+    .flatMap(({ kind, text }) => (kind === "name" && FUNCTION_NAME.test(text) ? text : []));
+}
+
+export class PythonProject {
+  readonly names: Names;
+  /** Whether the function calls CUDA, by itself or through what it calls. */
+  readonly usesCuda: Question;
+  readonly hints: Table<PythonFunction, Hints>;
+  private readonly modules: Table<string, Module | Unreadable>;
+  private readonly callees: Table<PythonFunction, readonly PythonFunction[]>;
+  private readonly surroundings: Surroundings;
+
+  constructor(private readonly project: Project) {
+    const { dependencies, files } = project;
+    this.modules = dependencies.table((path) =>
+      orUnreadable(() => outlineModule(path, parseModule(project.parsers.python, path, files.text.get(path) ?? ""))),
+    );
+    this.names = new Names(files.python, (path) => this.readable(path));
+    this.callees = dependencies.table((definition) => this.findCallees(definition));
+    const calling = (isWanted: (api: ApiFunction) => boolean): Question =>
+      this.leadingTo((names) => names.flatMap((name) => listedFunction(name) ?? []).some(isWanted), MAX_DISTANCE);
+    const [leadsToOpening, leadsToClosing] = [calling(opens), calling(closes)];
+    this.usesCuda = this.leadingTo((names) => names.length > 0, MAX_DISTANCE);
+    this.hints = dependencies.table((definition) => ({
+      opens: leadsToOpening(definition),
+      allocates: false,
+      closes: leadsToClosing(definition),
+      leaves: ["raise", "assert", "exit"].some((word) => definition.mentions.has(word)),
+    }));
+    this.surroundings = this.surroundingsAt(MAX_DISTANCE, leadsToOpening);
+  }
+
+  /** Throws `Unreadable`. */
+  module(path: string): Module {
+    return readable(this.modules.get(path));
+  }
+
+  readable(path: string): Module | undefined {
+    const module = this.modules.get(path);
+    return module instanceof Unreadable ? undefined : module;
+  }
+
+  /** Whether it can have a finding. A nested function is checked with the one around it. */
+  matters(definition: PythonFunction): boolean {
+    const { isNested, node, signature, locals, enclosingClass, mentions } = definition;
+    if (isNested || node.type === "lambda") return false;
+    const takesHandle = signature.some((parameter) => this.names.annotated(parameter, locals)?.kind === "handle");
+    const isOfUser = enclosingClass?.methods.some(this.usesCuda) === true;
+    return (
+      this.usesCuda(definition) ||
+      ((takesHandle || isOfUser) && ["if", "while", "assert"].some((word) => mentions.has(word)))
+    );
+  }
+
+  /** Throws `Unreadable`. */
+  lower(definition: PythonFunction): PythonGraph {
+    return lowerFunction(definition, this.surroundings);
+  }
+
+  /** The functions in sight that it calls, itself or in its nested functions. */
+  private findCallees({ locals, callees, span }: PythonFunction): PythonFunction[] {
+    const nested = [...locals.module.functions.values()].filter(
+      (inner) => inner.isNested && inner.locals.parent === locals && inner.span.start > span.start,
+    );
+    const called = callees.flatMap((node) => {
+      const shape = this.names.resolve(node, locals);
+      if (shape?.kind === "class") return this.names.method(shape.definition, "__init__") ?? [];
+      return shape?.kind === "function" ? shape.definition : [];
+    });
+    return [...new Set([...called, ...nested])];
+  }
+
+  private leadingTo(isWanted: (names: readonly string[]) => boolean, distance: number): Question {
+    const nearer = distance > 0 ? this.leadingTo(isWanted, distance - 1) : undefined;
+    const answers = this.project.dependencies.table(
+      (definition: PythonFunction) =>
+        isWanted(cudaNamesIn(definition)) || (nearer !== undefined && this.callees.get(definition).some(nearer)),
+    );
+    return (definition) => answers.get(definition);
+  }
+
+  /** Counting depth ends recursion, with a result that does not depend on what was asked first. */
+  private surroundingsAt(depth: number, leadsToOpening: Question): Surroundings {
+    const common = { names: this.names, settings: this.project.settings, opens: leadsToOpening };
+    if (depth === 0) return { ...common, resultOf: () => undefined };
+    const deeper = this.surroundingsAt(depth - 1, leadsToOpening);
+    const results = this.project.dependencies.table((definition: PythonFunction): Shape | undefined => {
+      const graph = this.usesCuda(definition) ? orUnreadable(() => lowerFunction(definition, deeper)) : undefined;
+      const shape = graph && !(graph instanceof Unreadable) ? mergeAll(graph.notes.results) : undefined;
+      if (shape?.kind === "none") return undefined;
+      return shape?.kind === "tuple" && shape.origin
+        ? { ...shape, origin: { ...shape.origin, name: definition.name, call: undefined } }
+        : shape;
+    });
+    return { ...common, resultOf: (definition) => results.get(definition) };
+  }
+}

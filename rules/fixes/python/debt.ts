@@ -1,0 +1,232 @@
+/** What a Python function owes, a release or a restore, and where on its paths it does so. */
+import { isContext } from "../../../analysis/catalog/lookup";
+import type { Node } from "../../../analysis/flow/graph";
+import { apiOf, isCall } from "../../../analysis/flow/search";
+import { argumentsOf, fieldsOf, lastName, spelling, targetsIn } from "../../../analysis/python/tree";
+import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
+import { ancestorsOf, descendantsOf } from "../../../analysis/syntax/tree";
+import type { ChangeFacts, Exit, Move, ResourceFacts } from "../../../analysis/walk/function-facts";
+import { Survivors } from "../../../analysis/walk/reach";
+import type { Resource, State } from "../../../analysis/walk/state";
+import { pointersIn } from "../../../analysis/walk/terms";
+import { createContext } from "../../../analysis/walk/walker";
+import type { Lost } from "../../leaks";
+import type { PythonContext } from "../../rule";
+import { refuse } from "../refusal";
+import { spellFunction, spellRelease, type Spelled } from "./release-call";
+import { statementOf, statementsAround } from "./statements";
+
+export interface Debt {
+  /** The calls that incur it: one, or one in each branch of an `if`. */
+  readonly nodes: readonly Node[];
+  readonly statement: SyntaxNode;
+  /** The variable or attribute that holds the handle; empty for a state. */
+  readonly holder: string;
+  /** What a title calls it. */
+  readonly noun: string;
+  readonly moves: readonly Move[];
+  readonly losses: readonly Exit[];
+  /** Some ordinary way out leaves it unpaid, and rightly. */
+  readonly outlivesOnPurpose: boolean;
+  /** No path pays it, or an ordinary one forgets to. */
+  readonly isForgotten: boolean;
+  /** Its use is implicit in every later CUDA call. */
+  readonly isAmbient: boolean;
+  readonly isSafe: boolean;
+  isOwed(state: State): boolean;
+  /** Whether the call pays this debt, and no other. */
+  isPaidBy(node: Node): boolean;
+  /** An unchecked call that pays it. */
+  payment(): Spelled;
+}
+
+function movesAround({ facts }: PythonContext, nodes: readonly Node[]): Move[] {
+  return nodes.flatMap((node) => facts.movesAround(node) ?? refuse("it has too many paths"));
+}
+
+/** The `if` statement, where each of its branches acquires the same variable, and those acquisitions. */
+function alternativesOf(
+  { facts }: PythonContext,
+  resource: ResourceFacts,
+): { statement: SyntaxNode; all: ResourceFacts[] } {
+  const { node, symbol, kind } = resource.acquired;
+  const [own = refuse("it is in no statement"), outer] = statementsAround(node.syntax);
+  const clauses = outer?.type === "if_statement" ? [outer, ...fieldsOf(outer, "alternative")] : [];
+  const all = clauses.flatMap(
+    (clause) =>
+      facts.resources.find(
+        ({ acquired }) =>
+          acquired.symbol === symbol &&
+          acquired.kind === kind &&
+          statementOf(acquired.node.syntax).parent === (fieldOf(clause, "consequence") ?? fieldOf(clause, "body")),
+      ) ?? [],
+  );
+  const isWhole =
+    outer && clauses.at(-1)?.type === "else_clause" && all.length === clauses.length && all.includes(resource);
+  return isWhole ? { statement: outer, all } : { statement: own, all: [resource] };
+}
+
+function holderOf({ graph }: PythonContext, { acquired }: ResourceFacts): string {
+  const { node, call, symbol, through } = acquired;
+  const [written] = statementOf(node.syntax).children;
+  if (call.via === "subject") {
+    const at = (call.argument ?? 0) - Number(call.name === "cuDevicePrimaryCtxRetain");
+    const subject = through === "api" && !graph.notes.inlined.has(node) ? argumentsOf(node.syntax)[at] : undefined;
+    return subject && /^(?:identifier|attribute|integer)$/.test(subject.type)
+      ? spelling(graph.syntax, subject)
+      : refuse("it has no name");
+  }
+  const target =
+    written?.type === "assignment"
+      ? targetsIn(fieldOf(written, "left")).find((one) => lastName(graph.syntax, one) === symbol)
+      : undefined;
+  return target && /^[\w.]+$/.test(spelling(graph.syntax, target)) ? spelling(graph.syntax, target) : "";
+}
+
+/** It is in a list that a loop in a `finally` block releases. */
+function isPutInProtectedList({ settledAt }: ResourceFacts, { inElement }: Resource): boolean {
+  const isProtected = ({ syntax }: Node): boolean =>
+    ancestorsOf(syntax).some(({ type }) => type === "finally_clause") &&
+    statementsAround(syntax).some(({ type }) => /^(?:for|while)_/.test(type));
+  return inElement === true && [...settledAt].some(isProtected);
+}
+
+/** Whether a copy that nothing waits for may still use it, or a capture forbids the release. */
+function isBusy({ graph }: PythonContext, { acquired }: ResourceFacts, moves: readonly Move[]): boolean {
+  const isHost = /^(?:pinned-memory|host-registration)$/.test(acquired.kind.id);
+  const copiesLater = graph.nodes.some((node) => /^cu(?:da)?Memcpy\w*Async/.test(apiOf(node)?.name ?? ""));
+  return (isHost && copiesLater) || moves.some(({ after }) => after.changes.has("capture"));
+}
+
+/** Kinds that nothing else is built on, so that no longer-lived resource can need them. */
+const SELF_CONTAINED = /^(?:nvrtc-program|linker|event|stream|graph)$/;
+
+export function resourceDebt(context: PythonContext, { resource, kind }: Lost): Debt {
+  const { project, facts, graph } = context;
+  const { statement, all } = alternativesOf(context, resource);
+  const { acquired } = resource;
+  const nodes = all.map((one) => one.acquired.node);
+  const moves = movesAround(context, nodes);
+  const holder = holderOf(context, resource);
+  const walk = createContext(graph, project.knowledge, { exit: () => undefined }, { forSummary: false });
+  // What an earlier round of a loop acquired has an older name.
+  const current = (state: State): Resource | undefined =>
+    [...state.resources.values()].find(
+      (one) => all.some(({ acquired: { id } }) => id === one.acquired.id) && !one.handle.key.includes("~"),
+    );
+  const verdicts = new Map<State, boolean>();
+  const isOwed = (state: State): boolean => {
+    const held = current(state);
+    if (held?.status !== "held" || isPutInProtectedList(resource, held)) return false;
+    if (acquired.call.via === "subject") return true;
+    const survivors = (): Survivors =>
+      new Survivors(walk, state, state.result ? [state.result] : [], kind === "unfinished");
+    if (!verdicts.has(state)) verdicts.set(state, !pointersIn(held.handle).some((pointer) => survivors().has(pointer)));
+    return verdicts.get(state) as boolean;
+  };
+  const released = moves.flatMap(({ after }) =>
+    current(after)?.status === "released" ? (current(after)?.lentTo ?? []) : [],
+  );
+  const lentTo = all.flatMap((one) => [...one.lentTo]).filter((node) => !nodes.includes(node));
+  if (lentTo.some((node) => !released.includes(node))) refuse("a function out of sight may have kept it");
+  const hasHeir = facts.resources.some(
+    (other) =>
+      !all.includes(other) &&
+      other.losses.every(({ isError }) => isError) &&
+      ![...other.settledAt].some((node) => apiOf(node)),
+  );
+  if (kind === "always" && hasHeir && !SELF_CONTAINED.test(acquired.kind.id))
+    refuse("something that outlives the function may need it");
+  const settled = new Set(all.flatMap(({ settledAt }) => [...settledAt]));
+  const isPaidBy = (node: Node): boolean => {
+    if (!settled.has(node) || !isCall(node)) return false;
+    const api = apiOf(node);
+    if (api) return api.releases.some((release) => release.kind === acquired.kind);
+    return (
+      node.instruction.arguments.length === 1 && !node.instruction.receiver && argumentsOf(node.syntax).length === 1
+    );
+  };
+  const payment = (): Spelled => {
+    const isPlain = (node: Node): boolean =>
+      isPaidBy(node) &&
+      argumentsOf(node.syntax)
+        .map((one) => spelling(graph.syntax, one))
+        .join() === holder;
+    const own = [...settled].find((node) => isPlain(node) && !graph.notes.inlined.has(node))?.syntax;
+    if (own) return { text: spelling(graph.syntax, own).replace(/,\)$/, ")"), edits: [] };
+    return spellRelease(context, acquired, holder, graph.notes.definition.locals);
+  };
+  return {
+    nodes,
+    statement,
+    holder,
+    noun: holder || `the ${acquired.kind.noun}`,
+    moves,
+    losses: all.flatMap(({ losses }) => losses),
+    outlivesOnPurpose:
+      kind === "unfinished" ||
+      (kind === "onError" &&
+        moves.some(
+          ({ to, after }) =>
+            to.instruction.kind === "exit" &&
+            !after.hasFailed &&
+            isOwed(after) &&
+            resource.losses.every(({ by }) => by === "throw"),
+        )),
+    isForgotten: kind === "always",
+    isAmbient: isContext(acquired.kind),
+    isSafe: kind !== "always" && lentTo.length === 0 && !isBusy(context, resource, moves),
+    isOwed,
+    isPaidBy,
+    payment,
+  };
+}
+
+export function stateDebt(context: PythonContext, { change, exits }: ChangeFacts): Debt {
+  const { graph } = context;
+  const { node, kind } = change;
+  const moves = movesAround(context, [node]);
+  const isOwed = (state: State): boolean => state.changes.get(kind.id)?.node === node;
+  const undoers = moves.filter(({ before, after }) => isOwed(before) && !isOwed(after)).map(({ from }) => from);
+  const isPaidBy = (other: Node): boolean =>
+    undoers.includes(other) && (apiOf(other)?.setting ?? apiOf(other)?.bracket)?.kind === kind;
+  const statement = statementOf(node.syntax);
+  const payment = (): Spelled => {
+    const undoer = undoers.find((other) => isPaidBy(other) && !graph.notes.inlined.has(other));
+    const call = undoer?.syntax ?? refuse("a helper restores it");
+    if (
+      argumentsOf(call)
+        .flatMap(descendantsOf)
+        .some(({ type }) => !/^(?:identifier|attribute|integer|keyword_argument)$/.test(type))
+    )
+      refuse("its argument is computed");
+    const text = spelling(graph.syntax, call).replace(/,\)$/, ")").replaceAll(",", ", ");
+    if (kind.id !== "capture") return { text, edits: [] };
+    // Ending a capture gives a graph.
+    const destroy = spellFunction(
+      context,
+      /\bcudaStream/.test(text) ? "cudaGraphDestroy" : "cuGraphDestroy",
+      graph.notes.definition.locals,
+      undoer,
+    );
+    return { text: `${destroy.text}(${text}[1])`, edits: destroy.edits };
+  };
+  const blamed = new Set(exits.map(({ steps }) => steps.at(-1)?.node));
+  return {
+    nodes: [node],
+    statement,
+    holder: "",
+    noun: kind.noun,
+    moves,
+    losses: exits,
+    outlivesOnPurpose: moves.some(
+      ({ from, after }) => from.instruction.kind === "return" && isOwed(after) && !blamed.has(from),
+    ),
+    isForgotten: false,
+    isAmbient: false,
+    isSafe: !moves.some(({ before, after }) => isOwed(before) && (after.changes.get(kind.id)?.depth ?? 0) > 1),
+    isOwed,
+    isPaidBy: (other) => kind.id !== "capture" && isPaidBy(other),
+    payment,
+  };
+}

@@ -1,0 +1,34 @@
+import type { Place } from "../../analysis/flow/graph";
+import { apiOf, isCall, type CallNode } from "../../analysis/flow/search";
+import type { Filling } from "../../analysis/project/holders";
+import type { Project } from "../../analysis/project/project";
+import type { PythonGraph } from "../../analysis/python/notes";
+import { storedShape } from "../../analysis/python/stores";
+import type { Fix } from "../finding";
+import type { RuleContext } from "../rule";
+import { fittingRelease } from "./fix";
+
+/** The acquisition that fills the attribute or global, if the release does not fit it. */
+export function unfittingStore(
+  project: Project,
+  graph: PythonGraph,
+  place: Place,
+  release: CallNode,
+): Filling | undefined {
+  const shape = storedShape(project, graph, place);
+  const node = shape?.kind === "handle" ? shape.source : undefined;
+  const acquires = node && apiOf(node)?.acquires[0];
+  const fits = apiOf(release)?.releases.some(({ kind }) => kind === acquires?.kind);
+  return node && isCall(node) && acquires && !fits ? { node, acquires } : undefined;
+}
+
+export function renameRelease({ facts }: RuleContext, node: CallNode, { node: source, acquires }: Filling): Fix[] {
+  const { syntax, notes, nodes } = facts.graph as PythonGraph;
+  const [callee, name] = [notes.callees.get(node), fittingRelease(acquires)];
+  const isSameModule = /^[a-z]+/.exec(name)?.[0] === /^[a-z]+/.exec(node.instruction.name)?.[0];
+  const hasKeyword = node.syntax && syntax.tokensOf(node.syntax).some(({ text }) => text === "=");
+  if (callee?.type !== "attribute" || !isSameModule || hasKeyword || node.instruction.arguments.length !== 1) return [];
+  const edits = [{ ...syntax.token(callee.last).site, text: name }];
+  // Code out of sight may fill an attribute in another way.
+  return [{ title: `Release it with ${name}`, safety: nodes.includes(source) ? "safe" : "unsafe", edits }];
+}
