@@ -1,39 +1,58 @@
-import { type ExtensionContext, type TextDocument, workspace } from "vscode";
-import { LanguageClient, RevealOutputChannelOn, TransportKind } from "vscode-languageclient/node";
-import { usesCudaBindings } from "../server/protocol";
+import { commands, type ExtensionContext, type TextDocument, window, workspace } from "vscode";
+import { contributes } from "../package.json";
+import { checkWorkspace } from "./check-workspace";
+import { whyNotServed } from "./documents";
+import { ServerConnection } from "./server-connection";
+import { type ShownStatus, StatusItem } from "./status-item";
 
-const LANGUAGES = ["cuda-cpp", "cpp", "c", "python"];
-/** Not `git` and the like: the old side of a diff would repeat every finding in the Problems panel. */
-const SCHEMES = ["file", "untitled"];
+const MENU_COMMAND = "cudaHygiene.showMenu";
 
-let client: LanguageClient | undefined;
-
-export function activate(context: ExtensionContext): void {
-  const startFor = (document: TextDocument): void => {
-    if (client || !needsServer(document)) return;
-    client = new LanguageClient(
-      "cudaHygiene",
-      "CUDA Hygiene",
-      { module: context.asAbsolutePath("dist/cuda-hygiene.js"), transport: TransportKind.stdio },
-      {
-        documentSelector: LANGUAGES.flatMap((language) => SCHEMES.map((scheme) => ({ language, scheme }))),
-        revealOutputChannelOn: RevealOutputChannelOn.Never,
-      },
-    );
-    void client.start();
-  };
-  workspace.textDocuments.forEach(startFor);
-  context.subscriptions.push(
-    workspace.onDidOpenTextDocument(startFor),
-    workspace.onDidChangeTextDocument(({ document }) => startFor(document)),
-  );
+/** What VS Code gives a test no other way to see. */
+export interface ExtensionApi {
+  status(): ShownStatus | undefined;
+  serverProcessId(): number | undefined;
 }
 
-function needsServer(document: TextDocument): boolean {
-  if (!LANGUAGES.includes(document.languageId) || !SCHEMES.includes(document.uri.scheme)) return false;
-  return document.languageId !== "python" || usesCudaBindings(document.getText());
+let active: ServerConnection | undefined;
+
+export function activate(context: ExtensionContext): ExtensionApi {
+  const log = window.createOutputChannel("CUDA Hygiene", { log: true });
+  const server = (active = new ServerConnection(context.asAbsolutePath("dist/cuda-hygiene.js"), log));
+  const status = new StatusItem(server, MENU_COMMAND);
+  const startFor = (document: TextDocument): void => {
+    if (server.wasStarted || whyNotServed(document) !== undefined) return;
+    server.start().catch((error: unknown) => log.error(`The server did not start: ${String(error)}`));
+  };
+
+  context.subscriptions.push(
+    log,
+    server,
+    status,
+    server.onDidChange(() => status.update()),
+    window.onDidChangeActiveTextEditor(() => status.update()),
+    // A change of language mode opens the document anew.
+    workspace.onDidOpenTextDocument((document) => {
+      startFor(document);
+      status.update();
+    }),
+    workspace.onDidChangeTextDocument(({ document }) => startFor(document)),
+    workspace.onDidCloseTextDocument(({ uri }) => server.forget(uri)),
+    commands.registerCommand("cudaHygiene.checkWorkspace", () => checkWorkspace(server, log)),
+    commands.registerCommand("cudaHygiene.restart", () => server.restart()),
+    commands.registerCommand("cudaHygiene.showLog", () => log.show()),
+    commands.registerCommand(MENU_COMMAND, showMenu),
+  );
+  workspace.textDocuments.forEach(startFor);
+  status.update();
+  return { status: () => status.shown, serverProcessId: () => server.processId };
+}
+
+async function showMenu(): Promise<void> {
+  const items = contributes.commands.map(({ title, command }) => ({ label: title, command }));
+  const choice = await window.showQuickPick(items, { title: "CUDA Hygiene" });
+  if (choice) await commands.executeCommand(choice.command);
 }
 
 export async function deactivate(): Promise<void> {
-  await client?.stop();
+  await active?.stop();
 }

@@ -33,7 +33,17 @@ export function detach(result: FileResult, withFixes: boolean): FileResult {
         safety,
         edits: edits.map((edit) => ({ ...plain(edit), text: edit.text })),
       }));
-      return { rule, severity, span: plain(span), symbol, message, trace: trace.map(withPlainSpan), fixes, identity };
+      return {
+        rule,
+        severity,
+        span: plain(span),
+        symbol,
+        message,
+        trace: trace.map(withPlainSpan),
+        fixes,
+        fixError: finding.fixError,
+        identity,
+      };
     }),
   };
 }

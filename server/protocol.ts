@@ -6,3 +6,28 @@ const PYTHON_BINDINGS = /\bcuda\.bindings\b|\b(?:from|import)[ \t]+cuda\b|\b(?:c
 export function usesCudaBindings(text: string): boolean {
   return PYTHON_BINDINGS.test(text);
 }
+
+export const NOT_CUDA_PYTHON = "it neither imports nor calls CUDA's Python bindings";
+
+/** For `workspace/executeCommand`. It publishes the diagnostics of every file, and gives a `WorkspaceSummary`. */
+export const CHECK_WORKSPACE_COMMAND = "cuda-hygiene.checkWorkspace";
+
+export interface WorkspaceSummary {
+  readonly text: string;
+  readonly findings: number;
+  readonly skipped: number;
+}
+
+export interface InitializationOptions {
+  /** Whether the editor wants a `FileStatus` after each check. */
+  readonly showsStatus?: boolean;
+}
+
+export const STATUS_NOTIFICATION = "cuda-hygiene/status";
+
+export interface FileStatus {
+  readonly uri: string;
+  readonly state: "checked" | "partly" | "unchecked" | "mistake";
+  /** Plain text, a sentence each. */
+  readonly details: readonly string[];
+}

@@ -23,3 +23,11 @@ export function unknownName(noun: string, name: string, valid: readonly string[]
   const shown = name.slice(0, MAX_QUOTED_LENGTH);
   return `unknown ${noun} ${JSON.stringify(shown)}; the nearest valid one is "${closest(shown.toLowerCase(), valid)}"`;
 }
+
+export function describeFixError(rule: string, cause: string): string {
+  return `no fix for a ${rule} finding, because of an internal error: ${cause}`;
+}
+
+export function newerVersion(noun: string, version: number, supported: number): string {
+  return `this ${noun} has version ${version}, and this release reads up to ${supported}; upgrade cuda-hygiene`;
+}

@@ -54,6 +54,11 @@ export class Workspace implements FixableProject {
     return "problem" in result ? [] : result.findings;
   }
 
+  /** Whether it is a Python file that has nothing to do with CUDA. */
+  isOtherPython(path: string): boolean {
+    return this.files.language(path) === "python" && !usesCudaBindings(this.read(path) ?? "");
+  }
+
   explainCheck(path: string, offset: number): CheckExplanation | undefined {
     return explainCheck(this.project, path, offset);
   }
@@ -96,7 +101,7 @@ export class Workspace implements FixableProject {
     const { policy } = this;
     const isPython = this.files.language(path) === "python";
     const rules = policy.rulesFor(path);
-    const report = isPython && !usesCudaBindings(text) ? NOTHING_TO_REPORT : checkFile(this.project, path);
+    const report = this.isOtherPython(path) ? NOTHING_TO_REPORT : checkFile(this.project, path);
     const wanted = report.findings.filter(({ rule }) => rules.has(rule));
     const name = pathFrom(this.root, path);
     let scopes: Scope[] = [];
@@ -109,6 +114,9 @@ export class Workspace implements FixableProject {
         // The engine plans fixes when they are first read.
         get fixes() {
           return finding.fixes;
+        },
+        get fixError() {
+          return finding.fixError;
         },
       };
     });

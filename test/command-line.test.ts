@@ -1,18 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, symlinkSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { checkAsJson, COMMAND, runCommand } from "./support/product";
+import { checkAsJson, COMMAND, git, rulesIn, runCommand } from "./support/product";
 import { LOST_ON_ERROR, lostOnError, NEVER_FREED, neverFreed, THROWING_HEADER } from "./support/samples";
-import { type Files, scratchFolder } from "./support/scratch";
-
-const project = (files: Files = {}): string =>
-  scratchFolder({ ".git/HEAD": "", "include/check.h": THROWING_HEADER, "src/a.cu": LOST_ON_ERROR, ...files });
-const rulesIn = (cwd: string, ...words: string[]): string[] =>
-  checkAsJson(cwd, ...words).findings.map(({ path, rule }) => `${path} ${rule}`);
+import { sampleProject, scratchFolder, writeFiles } from "./support/scratch";
 
 describe("rule", () => {
   it("prints a page, lists the rules, and refuses an unknown one", () => {
-    const root = project();
+    const root = sampleProject();
     expect(runCommand(root, ["rule", "leak"]).stdout).toBe(readFileSync("rules/leak/page.md", "utf8"));
     expect(runCommand(root, ["rule"]).stdout).toMatch(/^ +member-leak +A member/m);
     expect(runCommand(root, ["rule", "../x"])).toMatchObject({ status: 2, stderr: expect.stringContaining("no rule") });
@@ -21,7 +16,7 @@ describe("rule", () => {
 
 describe("reporting", () => {
   it("prints a code frame and exits with 1, in colour only when asked", () => {
-    const root = project();
+    const root = sampleProject();
     const { status, stdout } = runCommand(root, ["check"], { CI: "true" });
     expect(status).toBe(1);
     expect(stdout).toMatch(/^src\/a\.cu:4:9: warning: .*`buffer`.* \[leak-on-error\]\n/);
@@ -32,11 +27,11 @@ describe("reporting", () => {
 
   it("exits with 0 when nothing is found", () => {
     const expected = { status: 0, stdout: "Checked 1 file: no findings.\n", stderr: "" };
-    expect(runCommand(project(), ["check", "include"])).toEqual(expected);
+    expect(runCommand(sampleProject(), ["check", "include"])).toEqual(expected);
   });
 
   it("gives JSON relative to the working directory, informed by the whole repository", () => {
-    expect(checkAsJson(`${project()}/src`)).toEqual({
+    expect(checkAsJson(`${sampleProject()}/src`)).toEqual({
       findings: [
         {
           rule: "leak-on-error",
@@ -68,25 +63,25 @@ describe("reporting", () => {
   });
 
   it("reports a file once, however often it is reached", () => {
-    const root = project();
+    const root = sampleProject();
     symlinkSync("src/a.cu", `${root}/link.cu`);
     expect(rulesIn(root, ".", "src", "src/a.cu")).toEqual(["src/a.cu leak-on-error"]);
   });
 
   it("learns from ignored headers, and reports ignored files only by name", () => {
-    const root = project({ ".gitignore": "include/\nout/", "out/b.cu": NEVER_FREED });
+    const root = sampleProject({ ".gitignore": "include/\nout/", "out/b.cu": NEVER_FREED });
     expect(rulesIn(root)).toEqual(["src/a.cu leak-on-error"]);
     expect(rulesIn(root, "out/b.cu")).toEqual(["out/b.cu leak"]);
   });
 
   it("filters by --select and --ignore", () => {
-    const root = project({ "b.cu": NEVER_FREED });
+    const root = sampleProject({ "b.cu": NEVER_FREED });
     expect(rulesIn(root, "--select", "leak")).toEqual(["b.cu leak"]);
     expect(rulesIn(root, "--select", "leak,leak-on-error", "--ignore", "leak")).toEqual(["src/a.cu leak-on-error"]);
   });
 
   it("says what it skips, and goes on", () => {
-    const root = project({ "blob.h": Buffer.from([1, 2, 0, 3, 4, 5, 6]), "compile_commands.json": "[{" });
+    const root = sampleProject({ "blob.h": Buffer.from([1, 2, 0, 3, 4, 5, 6]), "compile_commands.json": "[{" });
     symlinkSync("nowhere", `${root}/dangling.cu`);
     const { findings, skipped } = checkAsJson(root);
     expect(findings).toHaveLength(1);
@@ -113,6 +108,12 @@ describe("reporting", () => {
     ["check --select leek", "no rule 'leek'"],
     ["check --unsafe-fixes", "needs --fix or --diff"],
     ["check --diff --format json", "--diff prints a patch"],
+    ["check --jobs many", "whole number"],
+    ["check --statistics --format json", "--statistics needs the text format"],
+    ["check --write-baseline --no-baseline", "cannot go with --no-baseline"],
+    ["check --baseline old.jsonl", "old.jsonl: no such file or directory"],
+    ["check --config other.json", "other.json: no such file or directory"],
+    ["check - a.cu", "standard input cannot go with paths"],
     ["src", "unknown command 'src'"],
   ])("answers `%s` with one line and status 2", (line, message) => {
     const { status, stdout, stderr } = runCommand(scratchFolder(), line.split(" "));
@@ -124,7 +125,7 @@ describe("reporting", () => {
 
 describe("fixing", () => {
   it("applies the safe fixes, reports what is left, and changes nothing the second time", () => {
-    const root = project({ "src/a.cu": LOST_ON_ERROR + lostOnError("again") + NEVER_FREED });
+    const root = sampleProject({ "src/a.cu": LOST_ON_ERROR + lostOnError("again") + NEVER_FREED });
     expect(rulesIn(root, "--fix")).toEqual(["src/a.cu leak"]);
     const fixed = readFileSync(`${root}/src/a.cu`, "utf8");
     expect(fixed.match(/#include <memory>/g)).toHaveLength(1);
@@ -134,14 +135,6 @@ describe("fixing", () => {
       status: 0,
       stdout: "Fixed 1 finding. Checked 2 files: no findings.\n",
     });
-  });
-
-  it("keeps UTF-16 and CRLF", () => {
-    const root = project({ "src/a.cu": Buffer.from(`\ufeff${LOST_ON_ERROR.replaceAll("\n", "\r\n")}`, "utf16le") });
-    expect(rulesIn(root, "--fix")).toEqual([]);
-    const fixed = readFileSync(`${root}/src/a.cu`, "utf16le");
-    expect(fixed).toMatch(/^\ufeff#include/);
-    expect(fixed).not.toMatch(/(?<!\r)\n/);
   });
 
   it("prints with --diff a patch that git applies, and writes nothing", () => {
@@ -154,6 +147,58 @@ describe("fixing", () => {
     expect(spawnSync("git", ["apply"], { cwd: patched, input: diff.stdout }).status).toBe(0);
     expect(rulesIn(fixed, "--fix")).toEqual([]);
     expect(readFileSync(`${patched}/my file.cu`)).toEqual(readFileSync(`${fixed}/my file.cu`));
+  });
+});
+
+describe("standard input", () => {
+  it("stands in for the named file, with its project's headers", () => {
+    const root = sampleProject({ "src/a.cu": NEVER_FREED });
+    const { status, stdout } = runCommand(root, ["check", "--stdin-filename", "src/a.cu", "-"], {}, LOST_ON_ERROR);
+    expect(status).toBe(1);
+    expect(stdout).toMatch(/^src\/a\.cu:4:9: warning: .*\[leak-on-error\]\n +4 \| +CHECK\(cudaMalloc/);
+  });
+
+  it("is fixed onto standard output, and no file changes", () => {
+    const root = sampleProject();
+    const piped = runCommand(root, ["check", "--fix", "--stdin-filename", "src/a.cu"], {}, LOST_ON_ERROR);
+    expect(piped).toMatchObject({ status: 0, stderr: expect.stringContaining("Fixed 1 finding.") });
+    expect(readFileSync(`${root}/src/a.cu`, "utf8")).toBe(LOST_ON_ERROR);
+    runCommand(root, ["check", "--fix"]);
+    expect(piped.stdout).toBe(readFileSync(`${root}/src/a.cu`, "utf8"));
+  });
+});
+
+it("counts findings by rule with --statistics", () => {
+  const root = sampleProject({ "b.cu": NEVER_FREED + neverFreed("other") });
+  expect(runCommand(root, ["check", "--statistics"]).stdout.split("\n").slice(0, 3)).toEqual([
+    "findings  safe fix  severity  rule",
+    "       2         0  warning   leak",
+    "       1         1  warning   leak-on-error",
+  ]);
+});
+
+it("reports with --changed-since what this branch committed, edited or added, and not what the other did", () => {
+  const root = scratchFolder({ "old.cu": NEVER_FREED, "theirs.cu": NEVER_FREED, "edited é.cu": "" });
+  const commit = (files: Record<string, string>): void => {
+    writeFiles(root, files);
+    git(root, "add", ".");
+    git(root, "commit", "--message", "work");
+  };
+  git(root, "init", "--initial-branch", "main");
+  commit({});
+  git(root, "branch", "topic");
+  commit({ "theirs.cu": "" });
+  git(root, "switch", "topic");
+  commit({ "committed.cu": NEVER_FREED });
+  writeFiles(root, { "edited é.cu": NEVER_FREED, "new/added.cu": NEVER_FREED });
+  expect(rulesIn(root, "--changed-since", "main")).toEqual([
+    "committed.cu leak",
+    "edited é.cu leak",
+    "new/added.cu leak",
+  ]);
+  expect(runCommand(root, ["check", "--changed-since", "mian"])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("mian"),
   });
 });
 
@@ -170,7 +215,7 @@ it("gives the same bytes for any number of workers", () => {
     `src/part${index % 4}/f${index}.cu`,
     `#include "check.h"\n${(index % 3 ? lostOnError : neverFreed)(`f${index}`)}`,
   ]);
-  const root = project({ ...Object.fromEntries(sources), "src/blob.h": Buffer.from([1, 2, 0, 3, 4, 5, 6]) });
+  const root = sampleProject({ ...Object.fromEntries(sources), "src/blob.h": Buffer.from([1, 2, 0, 3, 4, 5, 6]) });
   const [inMainThread, ...others] = [["--jobs", "0"], ["--jobs", "1"], ["--jobs", "3"], []].map((jobs) =>
     runCommand(root, ["check", "--format", "json", ...jobs]),
   );

@@ -132,7 +132,7 @@ describe("fixes", () => {
 
   it("mend all of one rule", async () => {
     const editor = await editing(MIXED, PULLS);
-    const action = (await editor.actions("a.cu", 4)).at(-1);
+    const action = (await editor.actions("a.cu", 4)).at(-3);
     expect(action?.title).toBe("Fix all 2 leak-on-error findings in this file");
     await editor.apply("a.cu", action);
     expect(await pulledRules(editor)).toEqual(["leak"]);
@@ -170,5 +170,11 @@ it("explains a check on hover, and is silent elsewhere", async () => {
 
 it("claims nothing that would compete with clangd", async () => {
   const claimed = Object.keys((await editing("")).serverCapabilities);
-  expect(claimed.sort()).toEqual(["codeActionProvider", "hoverProvider", "textDocumentSync", "workspace"]);
+  expect(claimed.sort()).toEqual([
+    "codeActionProvider",
+    "executeCommandProvider",
+    "hoverProvider",
+    "textDocumentSync",
+    "workspace",
+  ]);
 });

@@ -5,6 +5,7 @@
 import * as z from "zod/mini";
 import { inOrder } from "../collections";
 import { FileMistake } from "../errors";
+import { newerVersion } from "../wording";
 import type { Identity } from "./identity";
 
 const VERSION = 1;
@@ -28,11 +29,7 @@ export function parseBaseline(path: string, text: string, { mergesConflicts = fa
     const value = parseJson(line);
     const version = Header.safeParse(value).data?.[VERSION_KEY];
     if (version !== undefined) {
-      if (version > VERSION) {
-        throw mistake(
-          `this baseline has version ${version}, and this release reads up to ${VERSION}; upgrade cuda-hygiene`,
-        );
-      }
+      if (version > VERSION) throw mistake(newerVersion("baseline", version, VERSION));
       hasHeader = true;
       continue;
     }

@@ -1,5 +1,6 @@
 import { renewedEntries, writeBaseline } from "../baseline/rewrite";
 import { loadBundledParsers } from "../bundled-parser";
+import { inOrder } from "../collections";
 import type { FileResult } from "../file-result";
 import { isWithin, toSourcePath } from "../files/paths";
 import { Positions } from "../positions";
@@ -24,15 +25,17 @@ export async function runCheck(given: readonly string[], options: CheckOptions):
 
   const report = new RunReport(skipped, excluded);
   const progress = new Progress(projects.flatMap(({ paths }) => paths).length, process.stderr);
+  const all = new Map<string, FileResult>();
   for (const project of projects) {
     report.warnings.push(...project.policy.configuration.notices, ...project.files.notices);
     const results = await checkProject(project, { ...options, piped }, report, progress);
-    for (const path of project.paths) {
-      report.add(path, results.get(path) ?? { problem: "it got no result" }, options.writeBaseline ?? false);
-    }
+    for (const [path, result] of results) all.set(path, result);
     if (rewritesBaseline) rewriteBaseline(project, results, options, report);
   }
   progress.clear();
+  for (const [path, result] of [...all].sort(([one], [other]) => inOrder(one, other))) {
+    report.add(path, result, options.writeBaseline ?? false);
+  }
 
   const readerOf = (path: string): TargetProject | undefined =>
     projects.find(({ root }) => isWithin(root, path)) ?? projects[0];

@@ -1,6 +1,7 @@
 import type { FileReport, Finding, SkippedFunction } from "../../rules/finding";
 import type { FileResult, ReportedFinding } from "../file-result";
 import type { Notice } from "../notice";
+import { describeFixError } from "../wording";
 
 /** All that one run of `check` found, for the output formats to print. */
 export class RunReport {
@@ -35,6 +36,9 @@ export class RunReport {
     this.baselined += result.accepted.length + (acceptsAll ? result.findings.length : 0);
     this.staleEntries += result.unmatched.filter(({ isStale }) => isStale).length;
     for (const finding of acceptsAll ? [] : result.findings) this.findings.push(finding);
+    for (const { rule, fixError } of result.findings) {
+      if (fixError !== undefined) this.warnings.push({ path, reason: describeFixError(rule, fixError) });
+    }
     for (const skipped of result.skipped) this.skippedFunctions.push(skipped);
     for (const check of result.unknownChecks) this.unknownChecks.push(check);
   }

@@ -9,7 +9,8 @@ import {
 import type * as z from "zod/mini";
 import { FileMistake } from "../errors";
 import { Positions } from "../positions";
-import { ConfigurationFile } from "./schema";
+import { newerVersion } from "../wording";
+import { ConfigurationFile, VERSION } from "./schema";
 
 interface Problem {
   readonly offset: number;
@@ -35,6 +36,11 @@ function validate(text: string): ConfigurationFile | Problem {
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) return { offset: errors[0].offset, reason: describeSyntaxError(errors[0], text) };
   if (!tree) return {};
+  // First, as a later version's keys would otherwise be taken for misspelt ones.
+  const version = findNodeAtLocation(tree, ["version"]);
+  if (typeof version?.value === "number" && version.value > VERSION) {
+    return { offset: version.offset, reason: newerVersion("configuration", version.value, VERSION) };
+  }
   const repeated = repeatedKey(tree);
   if (repeated) return { offset: repeated.offset, reason: `${JSON.stringify(repeated.value)} is given twice` };
   const { data, error } = ConfigurationFile.safeParse(getNodeValue(tree));

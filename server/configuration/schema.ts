@@ -3,6 +3,8 @@ import * as z from "zod/mini";
 import { RULES } from "../../rules/registry";
 import { unknownName } from "../wording";
 
+export const VERSION = 1;
+
 function described<Schema extends z.ZodMiniType>(description: string, schema: Schema): Schema {
   return schema.check(z.describe(description));
 }
@@ -81,6 +83,7 @@ const resource = object({
 
 export const ConfigurationFile = object({
   $schema: optional("Where an editor other than VS Code finds this schema.", text),
+  version: optional(`The version of this format. Default: ${VERSION}.`, z.literal(VERSION, `expected ${VERSION}`)),
   rules: optional('The severity of each rule, or "off".', levels),
   exclude: optional(
     'Files that inform the analysis but are not reported, as .gitignore patterns. Vendored folders are excluded already; "!third_party/" takes one back.',

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { hideTrailingBackslashes, restoreTrailingBackslashes } from "./double-byte";
 
 /** How a file's text is stored. Decoding and encoding again gives back every byte. */
 export interface Encoding {
@@ -33,8 +34,9 @@ export function decode(bytes: Buffer): DecodedFile | undefined {
   const claimed = marked?.charset ?? guessCharset(body);
   const wellFormed = claimed === "utf8" ? isUtf8(body) : body.length % 2 === 0;
   const charset = wellFormed ? claimed : "latin1";
-  const text = charset === "utf16be" ? Buffer.from(body).swap16().toString("utf16le") : body.toString(charset);
-  if (text.slice(0, SAMPLE_LENGTH).includes("\0")) return undefined;
+  const raw = charset === "utf16be" ? Buffer.from(body).swap16().toString("utf16le") : body.toString(charset);
+  if (raw.slice(0, SAMPLE_LENGTH).includes("\0")) return undefined;
+  const text = charset === "latin1" ? hideTrailingBackslashes(raw) : raw;
   const carriageReturnsOnly = !text.includes("\n") && text.includes("\r");
   return {
     text: carriageReturnsOnly ? text.replaceAll("\r", "\n") : text,
@@ -44,10 +46,11 @@ export function decode(bytes: Buffer): DecodedFile | undefined {
 
 /** Throws if the encoding cannot hold the text. */
 export function encode(text: string, { charset, byteOrderMark, carriageReturnsOnly }: Encoding): Buffer {
-  if (charset === "latin1" && /[\u0100-\uffff]/.test(text)) {
+  const raw = charset === "latin1" ? restoreTrailingBackslashes(text) : text;
+  if (charset === "latin1" && /[\u0100-\uffff]/.test(raw)) {
     throw new Error("the new text has a character that the file's encoding lacks");
   }
-  const stored = carriageReturnsOnly ? text.replaceAll("\n", "\r") : text;
+  const stored = carriageReturnsOnly ? raw.replaceAll("\n", "\r") : raw;
   const body = charset === "utf16be" ? Buffer.from(stored, "utf16le").swap16() : Buffer.from(stored, charset);
   return Buffer.concat([byteOrderMark, body]);
 }

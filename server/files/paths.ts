@@ -1,5 +1,6 @@
 import { realpathSync, type Stats, statSync } from "node:fs";
 import { posix, resolve, sep } from "node:path";
+import { URI } from "vscode-uri";
 
 const HEADER_EXTENSIONS = ["h", "hh", "hpp", "hxx", "h++", "cuh", "inl", "ipp", "tpp", "inc"];
 export const SOURCE_EXTENSIONS: readonly string[] = ["cu", "c", "cc", "cpp", "cxx", "c++", "py", ...HEADER_EXTENSIONS];
@@ -23,6 +24,12 @@ export function toSourcePath(...segments: string[]): string {
   return resolve(...segments)
     .replaceAll(sep, "/")
     .replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+}
+
+/** The path of a `file:` URI. */
+export function filePathOf(uri: string): string | undefined {
+  const parsed = URI.parse(uri);
+  return parsed.scheme === "file" ? toSourcePath(parsed.fsPath) : undefined;
 }
 
 /** Whether the path is the folder itself or lies below it. */

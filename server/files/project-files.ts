@@ -85,9 +85,9 @@ export class ProjectFiles implements SourceReader {
 
   /** Catches up with the disk. Gives the files that were edited, added or deleted. */
   refresh(): { changed: ReadonlySet<string>; includeFoldersChanged: boolean } {
-    const before = new Set(this.list());
-    this.listed = listProjectFiles(this.root);
-    const after = new Set(this.list());
+    const before = new Set(this.listed?.paths);
+    this.listed &&= listProjectFiles(this.root);
+    const after = new Set(this.listed?.paths);
     const changed = new Set([...before, ...after].filter((path) => before.has(path) !== after.has(path)));
     for (const [path, { stamp }] of this.snapshots) {
       if (stamp === fileStamp(path)) continue;

@@ -19,8 +19,11 @@ export function configurationsIn(folder: string): string[] {
  * folder itself.
  */
 export function findProjectRoot(folder: string, workingFolders: readonly string[]): string {
-  const holders = workingFolders.filter((candidate) => isWithin(candidate, folder));
-  return findMarkedRoot(folder) ?? holders.sort((a, b) => b.length - a.length)[0] ?? folder;
+  return findMarkedRoot(folder) ?? innermostHolder(workingFolders, folder) ?? folder;
+}
+
+export function innermostHolder(folders: readonly string[], path: string): string | undefined {
+  return folders.filter((folder) => isWithin(folder, path)).sort((a, b) => b.length - a.length)[0];
 }
 
 /** The nearest folder upward with a configuration file or a repository. */

@@ -4,7 +4,7 @@ import { inOrder } from "../collections";
 import { describeError } from "../errors";
 import type { Notice } from "../notice";
 import { IgnoreRules } from "./gitignore";
-import { isHeader, isSourceFile, isWithin, realPath, tryStat } from "./paths";
+import { isHeader, isSourceFile, isWithin, pathFrom, realPath, tryStat } from "./paths";
 
 /**
  * How many entries of ignored folders are searched for headers. Enough for a build folder with fetched
@@ -55,6 +55,21 @@ export function scanFolder(root: string, start: string): FolderScan {
     }
   }
   return { sources: sources.sort(), ignoredHeaders, ignoredFolders, unreadable };
+}
+
+/** Why `scanFolder` passes over a path below its start, if it does. */
+export function whyNotScanned(root: string, start: string, path: string): string | undefined {
+  let [reached, rules] = [start, IgnoreRules.at(root, start)];
+  for (const name of pathFrom(start, path).split("/")) {
+    reached = posix.join(reached, name);
+    const isFolder = reached !== path;
+    if (PACKAGE_FOLDERS.has(name) || (isFolder && isEnvironment(entriesOf(reached, []))))
+      return `${name}/ holds installed packages`;
+    if (name.startsWith(".")) return `${name} is hidden`;
+    if (rules.ignores(reached, isFolder ? "folder" : "file")) return "git ignores it";
+    if (isFolder) rules = rules.inside(reached);
+  }
+  return undefined;
 }
 
 /** What informs the analysis. */

@@ -8,10 +8,16 @@ import {
 } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import type { Finding } from "../../rules/finding";
-import { hasSafeFix } from "../fixes/merge";
+import { unusedSuppression } from "../../rules/unused-suppression/rule";
+import { groupBy } from "../collections";
+import { applyEdits, hasSafeFix } from "../fixes/merge";
 import { type FixPlan, planFixes } from "../fixes/plan";
+import { type Reach, suppressionEdit } from "../fixes/suppress";
 import { Positions } from "../positions";
+import { describeFixError } from "../wording";
+import type { Workspace } from "../workspace";
 import { toDiagnostic } from "./diagnostics";
+import type { Log } from "./log";
 import type { OpenProjects } from "./open-projects";
 import { toWorkspaceEdit } from "./workspace-edit";
 
@@ -26,6 +32,8 @@ interface Job {
   readonly rule?: string;
   /** Without it, every finding. */
   readonly single?: { readonly offset: number; readonly title: string };
+  /** It silences the single finding, in place of fixing it. */
+  readonly silences?: Reach;
 }
 
 interface Offer extends CodeAction {
@@ -43,13 +51,14 @@ export class CodeActions {
   constructor(
     private readonly projects: OpenProjects,
     { textDocument, workspace }: ClientCapabilities,
-    private readonly warn: (message: string) => void,
+    private readonly log: Log,
   ) {
     this.editorResolves = textDocument?.codeAction?.resolveSupport?.properties.includes("edit") === true;
     this.editorChecksVersions = workspace?.workspaceEdit?.documentChanges === true;
   }
 
   offer(document: TextDocument, { range, context: { only } }: CodeActionParams): CodeAction[] {
+    if (this.projects.locate(document.uri).whyLeftOut !== undefined) return [];
     const isAskedFor = (kind: string): boolean => only?.some((asked) => `${kind}.`.startsWith(`${asked}.`)) ?? false;
     const quickFixes =
       !only || isAskedFor(CodeActionKind.QuickFix)
@@ -74,29 +83,51 @@ export class CodeActions {
   private quickFixes({ uri, version }: TextDocument, start: number, end: number): Offer[] {
     const { workspace, path } = this.projects.locate(uri);
     const positions = new Positions(workspace);
-    const fixable = workspace.findings(path).filter(({ fixes }) => fixes.length > 0);
-    const here = fixable.filter(({ span }) => span.start <= end && start <= span.end);
+    const findings = workspace.findings(path);
+    const here = findings.filter(({ span }) => span.start <= end && start <= span.end);
+    // VS Code moves an action that names no diagnostic to the end of the menu.
+    const quickFix = (title: string, finding: Finding, job: Omit<Job, "uri" | "version" | "rule">): Offer => ({
+      title,
+      kind: CodeActionKind.QuickFix,
+      diagnostics: [toDiagnostic(finding, positions, this.projects)],
+      data: { uri, version, rule: finding.rule, ...job },
+    });
 
     const singles = here.flatMap((finding) => {
       const preferred = finding.fixes.find(({ safety }) => safety === "safe");
       return finding.fixes.map((fix): Offer => {
         const unsafe = fix.safety === "unsafe";
+        const single = { offset: finding.span.start, title: fix.title };
         return {
-          title: labelled(fix.title, unsafe),
-          kind: CodeActionKind.QuickFix,
-          diagnostics: [toDiagnostic(finding, positions, this.projects)],
+          ...quickFix(labelled(fix.title, unsafe), finding, { unsafe, single }),
           isPreferred: fix === preferred,
-          data: { uri, version, unsafe, rule: finding.rule, single: { offset: finding.span.start, title: fix.title } },
         };
       });
     });
-    const wholeRules = [...new Set(here.map(({ rule }) => rule))].flatMap((rule): Offer[] => {
-      const unsafe = !here.some((finding) => finding.rule === rule && hasSafeFix(finding));
-      const count = fixable.filter((finding) => finding.rule === rule && (unsafe || hasSafeFix(finding))).length;
-      const title = labelled(`Fix all ${count} ${rule} findings in this file`, unsafe);
-      return count > 1 ? [{ title, kind: CodeActionKind.QuickFix, data: { uri, version, unsafe, rule } }] : [];
+    for (const { rule, fixError } of here) {
+      if (fixError !== undefined) this.log.notice({ path, reason: describeFixError(rule, fixError) });
+    }
+    const byRule = [...groupBy(here, ({ rule }) => rule)];
+    const wholeRules = byRule.flatMap(([rule, ofRule]): Offer[] => {
+      const first = ofRule.find(({ fixes }) => fixes.length > 0);
+      if (!first || !workspace.policy.configuration.isFixable(rule)) return [];
+      const unsafe = !ofRule.some(hasSafeFix);
+      const count = findings.filter(
+        (each) => each.rule === rule && (unsafe ? each.fixes.length > 0 : hasSafeFix(each)),
+      ).length;
+      return count > 1
+        ? [quickFix(labelled(`Fix all ${count} ${rule} findings in this file`, unsafe), first, { unsafe })]
+        : [];
     });
-    return [...singles, ...wholeRules];
+    const suppressions = byRule.flatMap(([rule, [first]]): Offer[] => {
+      if (!first || rule === unusedSuppression.id) return [];
+      const job = { unsafe: false, single: { offset: first.span.start, title: "" } };
+      return [
+        quickFix(`Silence ${rule} on this line`, first, { ...job, silences: "line" }),
+        quickFix(`Silence ${rule} in this file`, first, { ...job, silences: "file" }),
+      ];
+    });
+    return [...singles, ...wholeRules, ...suppressions];
   }
 
   private withEditIfAny(offer: Offer): CodeAction[] {
@@ -108,20 +139,46 @@ export class CodeActions {
     return { ...action, edit: toWorkspaceEdit(changes, this.projects, this.editorChecksVersions) };
   }
 
-  private plan({ uri, unsafe, rule, single }: Job): FixPlan {
+  private plan({ uri, unsafe, rule, single, silences }: Job): FixPlan {
     const { workspace, path } = this.projects.locate(uri);
-    const ofRule = (): Finding[] => workspace.findings(path).filter((each) => rule === undefined || each.rule === rule);
-    const chosen = (offset: number, title: string): Finding[] =>
-      ofRule()
-        .filter(({ span }) => span.start === offset)
-        .map((finding) => ({ ...finding, fixes: finding.fixes.filter((fix) => fix.title === title) }));
+    const { configuration } = workspace.policy;
+    const ofRule = (): Finding[] =>
+      workspace
+        .findings(path)
+        .filter((each) => (rule === undefined ? configuration.isFixable(each.rule) : each.rule === rule));
+    const chosen = (): Finding[] => ofRule().filter(({ span }) => span.start === single?.offset);
+    if (silences) return planSuppression(workspace, chosen(), silences);
+    const withChosenFix = (finding: Finding): Finding => ({
+      ...finding,
+      fixes: finding.fixes.filter(({ title }) => title === single?.title),
+    });
     const plan = planFixes(workspace, {
       unsafe,
-      findings: (round) => (!single ? ofRule() : round === 0 ? chosen(single.offset, single.title) : []),
+      findings: (round) => (!single ? ofRule() : round === 0 ? chosen().map(withChosenFix) : []),
+      whyNotEditable: (edited) => this.whyNotEditable(workspace, edited),
     });
-    for (const refusal of plan.refused) this.warn(`${refusal.path}: not fixed: ${refusal.reason}`);
+    for (const refusal of plan.refused) this.log.notice({ ...refusal, reason: `not fixed: ${refusal.reason}` });
     return plan;
   }
+
+  private whyNotEditable({ files, policy }: Workspace, path: string): string | undefined {
+    if (this.projects.documentAt(path)) return undefined;
+    const file = files.onDisk(path);
+    // The editor would take the bytes of a rewritten line for characters.
+    const isLegacy = "encoding" in file && file.encoding.charset === "latin1";
+    return isLegacy
+      ? "a file that it edits is not in Unicode; open that file first"
+      : policy.configuration.whyExcluded(path);
+  }
+}
+
+function planSuppression(workspace: Workspace, [finding]: readonly Finding[], reach: Reach): FixPlan {
+  if (!finding) return { changes: [], fixed: [], refused: [] };
+  const { path } = finding.span;
+  const before = workspace.read(path) ?? "";
+  const edit = suppressionEdit(before, finding, reach, workspace.files.language(path) === "python");
+  if (!edit) return { changes: [], fixed: [], refused: [{ path, reason: "no comment can stand on this line" }] };
+  return { changes: [{ path, before, after: applyEdits(before, [edit]) }], fixed: [], refused: [] };
 }
 
 function fixAll({ uri, version }: TextDocument): Offer {

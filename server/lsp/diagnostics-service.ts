@@ -11,10 +11,13 @@ import {
 } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { describeError } from "../errors";
-import type { Notice } from "../notice";
+import type { FileResult } from "../file-result";
 import { Positions } from "../positions";
+import { type FileStatus, NOT_CUDA_PYTHON } from "../protocol";
 import { toDiagnostic } from "./diagnostics";
-import type { OpenProjects } from "./open-projects";
+import { statusOf } from "./file-status";
+import type { Log } from "./log";
+import type { Located, OpenProjects } from "./open-projects";
 
 /** The pause in typing that starts a check. Shorter wastes work on half-typed words; longer feels late. */
 const QUIET_MILLISECONDS = 100;
@@ -27,13 +30,18 @@ export class DiagnosticsService {
   private generation = 0;
   /** What the editor shows for each open document. */
   private readonly delivered = new Map<string, { version: number; json: string }>();
-  private readonly logged = new Set<string>();
+  private readonly known = new Set<string>();
+  /** Running since the last edit. */
+  private quiet: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly connection: Connection,
     private readonly documents: TextDocuments<TextDocument>,
     private readonly projects: OpenProjects,
     capabilities: ClientCapabilities,
+    private readonly log: Log,
+    /** Hears of each check before its diagnostics are sent. */
+    private readonly onChecked: (path: string, status: FileStatus) => void,
   ) {
     this.editorPulls = capabilities.textDocument?.diagnostic !== undefined;
     this.editorRefreshes = capabilities.workspace?.diagnostics?.refreshSupport === true;
@@ -41,18 +49,30 @@ export class DiagnosticsService {
 
   /** Something changed, which any open document may depend on. The one that is being edited is checked first. */
   schedule(editedUri?: string): void {
+    // A document that was just opened is not half typed.
+    const isOpening = editedUri !== undefined && !this.known.has(editedUri);
+    if (editedUri !== undefined) this.known.add(editedUri);
+    if (!isOpening) this.quiet = setTimeout(QUIET_MILLISECONDS);
     this.recheck(++this.generation, editedUri).catch((error: unknown) => {
-      this.connection.console.error(`Could not update the diagnostics: ${describeError(error)}`);
+      this.log.error(`Could not update the diagnostics: ${describeError(error)}`);
     });
   }
 
+  /** Whether the editor has been given the document's diagnostics. */
+  isLive(uri: string): boolean {
+    return this.delivered.has(uri);
+  }
+
   forget(uri: string): void {
+    this.known.delete(uri);
     this.delivered.delete(uri);
     if (!this.editorPulls) void this.connection.sendDiagnostics({ uri, diagnostics: [] });
   }
 
   async pull(uri: string, token: CancellationToken): Promise<DocumentDiagnosticReport> {
-    await setTimeout(QUIET_MILLISECONDS);
+    await this.quiet;
+    // Lets a cancellation in that has already arrived.
+    await setImmediate();
     if (token.isCancellationRequested) throw new ResponseError(LSPErrorCodes.RequestCancelled, "Cancelled");
     const items = this.compute(uri);
     const version = this.documents.get(uri)?.version;
@@ -61,7 +81,7 @@ export class DiagnosticsService {
   }
 
   private async recheck(generation: number, editedUri: string | undefined): Promise<void> {
-    await setTimeout(QUIET_MILLISECONDS);
+    await this.quiet;
     const uris = this.documents.keys().sort((a, b) => Number(b === editedUri) - Number(a === editedUri));
     for (const uri of uris) {
       // Lets a waiting keystroke in between two documents.
@@ -90,28 +110,27 @@ export class DiagnosticsService {
   }
 
   private async askToPull(uri: string): Promise<void> {
-    this.delivered.delete(uri);
+    // No version has this number, so it is asked only once.
+    this.delivered.set(uri, { version: NaN, json: "" });
     await this.connection.languages.diagnostics.refresh();
   }
 
   private compute(uri: string): Diagnostic[] {
-    const { workspace, path } = this.projects.locate(uri);
-    for (const notice of workspace.files.notices) this.logOnce(notice);
-    const result = workspace.check(path);
-    if ("problem" in result) {
-      this.logOnce({ path, reason: `skipped: ${result.problem}` });
-      return [];
-    }
-    for (const { name, reason } of result.skipped) {
-      this.logOnce({ path, reason: `skipped function \`${name}\`, because ${reason}` });
-    }
+    const located = this.projects.locate(uri);
+    const { workspace, path } = located;
+    const result = this.check(located);
+    this.onChecked(path, statusOf(uri, result, this.projects.mistakes(workspace.root)));
     const positions = new Positions(workspace);
-    return result.findings.map((finding) => toDiagnostic(finding, positions, this.projects));
+    return "problem" in result ? [] : result.findings.map((finding) => toDiagnostic(finding, positions, this.projects));
   }
 
-  private logOnce({ path, reason }: Notice): void {
-    const message = `${path}: ${reason}`;
-    if (!this.logged.has(message)) this.connection.console.warn(message);
-    this.logged.add(message);
+  private check({ workspace, path, whyLeftOut }: Located): FileResult {
+    const problem = whyLeftOut ?? (workspace.isOtherPython(path) ? NOT_CUDA_PYTHON : undefined);
+    if (problem !== undefined) return { problem };
+    const result = workspace.check(path);
+    for (const notice of [...workspace.policy.configuration.notices, ...workspace.files.notices])
+      this.log.notice(notice);
+    this.log.skips(path, result);
+    return result;
   }
 }

@@ -1,10 +1,13 @@
 import { pathToFileURL } from "node:url";
-import { type Diagnostic, DiagnosticSeverity } from "vscode-languageserver";
+import { type Diagnostic, DiagnosticSeverity, DiagnosticTag } from "vscode-languageserver";
 import type { Finding, Severity } from "../../rules/finding";
+import { unusedSuppression } from "../../rules/unused-suppression/rule";
+import type { FileMistake } from "../errors";
 import type { Positions } from "../positions";
 import { pagePath } from "../rule-pages";
 import type { OpenProjects } from "./open-projects";
 
+const SOURCE = "cuda-hygiene";
 const SEVERITIES: Record<Severity, DiagnosticSeverity> = {
   error: DiagnosticSeverity.Error,
   warning: DiagnosticSeverity.Warning,
@@ -14,15 +17,24 @@ const SEVERITIES: Record<Severity, DiagnosticSeverity> = {
 
 export function toDiagnostic(finding: Finding, positions: Positions, projects: OpenProjects): Diagnostic {
   return {
-    source: "cuda-hygiene",
+    source: SOURCE,
     code: finding.rule,
     codeDescription: { href: pathToFileURL(pagePath(finding.rule)).href },
     severity: SEVERITIES[finding.severity],
     range: positions.range(finding.span),
     message: finding.message,
+    ...(finding.rule === unusedSuppression.id && { tags: [DiagnosticTag.Unnecessary] }),
     relatedInformation: finding.trace.map(({ span, message }) => ({
       location: { uri: projects.uriOf(span.path), range: positions.range(span) },
       message,
     })),
   };
+}
+
+export function mistakeToDiagnostic({
+  reason,
+  place: { line, column } = { line: 1, column: 1 },
+}: FileMistake): Diagnostic {
+  const start = { line: line - 1, character: column - 1 };
+  return { source: SOURCE, severity: DiagnosticSeverity.Error, range: { start, end: start }, message: reason };
 }

@@ -3,11 +3,13 @@ import { posix } from "node:path";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
 import type { Parsers } from "../../analysis/parsers";
-import { isPython, isWithin, toSourcePath } from "../files/paths";
+import type { FileMistake } from "../errors";
+import { filePathOf, isPython, isWithin, toSourcePath } from "../files/paths";
 import type { Overlay } from "../files/project-files";
-import { findProjectRoot } from "../files/root";
-import { Policy } from "../policy";
+import { findProjectRoot, innermostHolder } from "../files/root";
+import { whyNotScanned } from "../files/scan";
 import { Workspace } from "../workspace";
+import { loadEditorPolicy } from "./editor-policy";
 
 /** A folder that does not exist: with no folder open, an untitled buffer is a project of its own. */
 const NO_PROJECT = toSourcePath(tmpdir(), "cuda-hygiene-no-project");
@@ -16,34 +18,38 @@ const NO_PROJECT = toSourcePath(tmpdir(), "cuda-hygiene-no-project");
 export interface Located {
   readonly workspace: Workspace;
   readonly path: string;
-}
-
-/** The path of a `file:` URI. */
-export function filePathOf(uri: string): string | undefined {
-  const parsed = URI.parse(uri);
-  return parsed.scheme === "file" ? toSourcePath(parsed.fsPath) : undefined;
+  /** Why it is not reported on, if so. */
+  readonly whyLeftOut?: string;
 }
 
 /** The editor's buffers and the projects that they belong to. Every project sees every buffer, as projects nest. */
 export class OpenProjects {
   private readonly workspaces = new Map<string, Workspace>();
+  private readonly mistakesByRoot = new Map<string, readonly FileMistake[]>();
   private readonly buffers = new Map<string, Located & { document: TextDocument }>();
   private diskIsStale = false;
 
   constructor(
     private readonly parsers: Parsers,
-    private folders: readonly string[],
+    public folders: readonly string[],
   ) {}
 
   get all(): readonly Workspace[] {
     return [...this.workspaces.values()];
   }
 
+  /** What is wrong with the configuration and baseline of one project, or else of all. */
+  mistakes(root?: string): readonly FileMistake[] {
+    return [...this.mistakesByRoot].flatMap(([each, mistakes]) =>
+      root === undefined || root === each ? mistakes : [],
+    );
+  }
+
   /** A document was opened or edited. */
   update(document: TextDocument): void {
-    const { workspace, path } = this.buffers.get(document.uri) ?? this.place(document.uri, document.languageId);
-    this.buffers.set(document.uri, { workspace, path, document });
-    for (const each of this.all) each.setOverlay(path, overlayOf(path, document));
+    const located = this.buffers.get(document.uri) ?? this.place(document.uri, document.languageId);
+    this.buffers.set(document.uri, { ...located, document });
+    for (const each of this.all) each.setOverlay(located.path, overlayOf(located.path, document));
   }
 
   close(uri: string): void {
@@ -58,6 +64,7 @@ export class OpenProjects {
     const documents = [...this.buffers.values()].map(({ document }) => document);
     this.buffers.clear();
     this.workspaces.clear();
+    this.mistakesByRoot.clear();
     for (const document of documents) this.update(document);
   }
 
@@ -66,11 +73,22 @@ export class OpenProjects {
     this.diskIsStale = true;
   }
 
-  locate(uri: string): Located {
-    if (this.diskIsStale) {
-      this.diskIsStale = false;
-      for (const workspace of this.all) workspace.refresh();
+  catchUpWithDisk(): void {
+    if (!this.diskIsStale) return;
+    this.diskIsStale = false;
+    for (const workspace of this.all) {
+      workspace.refresh();
+      const { policy, mistakes } = loadEditorPolicy(workspace.root, workspace.policy);
+      workspace.policy = policy;
+      this.mistakesByRoot.set(workspace.root, mistakes);
     }
+    // A configuration file that comes or goes moves the borders of projects.
+    for (const [uri, { document }] of this.buffers)
+      this.buffers.set(uri, { ...this.place(uri, document.languageId), document });
+  }
+
+  locate(uri: string): Located {
+    this.catchUpWithDisk();
     return this.buffers.get(uri) ?? this.place(uri);
   }
 
@@ -88,22 +106,39 @@ export class OpenProjects {
     return this.documentAt(path)?.uri ?? URI.file(path).toString();
   }
 
-  private place(uri: string, languageId?: string): Located {
-    const filePath = filePathOf(uri);
-    const folder = filePath === undefined ? (this.folders[0] ?? NO_PROJECT) : toSourcePath(filePath, "..");
-    const extension = languageId === "python" ? "py" : "cu";
-    const path = filePath ?? posix.join(folder, `${encodeURIComponent(uri)}.${extension}`);
-    return { path, workspace: this.workspaceAt(findProjectRoot(folder, this.folders)) };
-  }
-
-  private workspaceAt(root: string): Workspace {
+  workspaceAt(root: string): Workspace {
     let workspace = this.workspaces.get(root);
     if (!workspace) {
-      workspace = new Workspace(root, this.parsers, new Policy({ root, configuration: {}, baseline: [] }));
+      const { policy, mistakes } = loadEditorPolicy(root);
+      workspace = new Workspace(root, this.parsers, policy);
       for (const { path, document } of this.buffers.values()) workspace.setOverlay(path, overlayOf(path, document));
       this.workspaces.set(root, workspace);
+      this.mistakesByRoot.set(root, mistakes);
     }
     return workspace;
+  }
+
+  private workspaceOf(folder: string): Workspace {
+    return this.workspaceAt(findProjectRoot(folder, this.folders));
+  }
+
+  private place(uri: string, languageId?: string): Located {
+    const path = filePathOf(uri);
+    if (path !== undefined) return this.placeFile(path);
+    const folder = this.folders[0] ?? NO_PROJECT;
+    const name = `${encodeURIComponent(uri)}.${languageId === "python" ? "py" : "cu"}`;
+    return { path: posix.join(folder, name), workspace: this.workspaceOf(folder) };
+  }
+
+  /** As the command would if it were given the editor's folder, which is reported even if it is excluded as a whole. */
+  private placeFile(path: string): Located {
+    const folder = innermostHolder(this.folders, path);
+    const whyExcluded = ({ policy: { configuration } }: Workspace): string | undefined =>
+      folder !== undefined && configuration.whyExcluded(folder, "folder") ? undefined : configuration.whyExcluded(path);
+    const outer = folder === undefined ? undefined : this.workspaceOf(folder);
+    const workspace = outer && whyExcluded(outer) ? outer : this.workspaceOf(toSourcePath(path, ".."));
+    const start = folder !== undefined && isWithin(workspace.root, folder) ? folder : workspace.root;
+    return { path, workspace, whyLeftOut: whyExcluded(workspace) ?? whyNotScanned(workspace.root, start, path) };
   }
 }
 

@@ -3,9 +3,12 @@ import {
   type Connection,
   createConnection,
   DidChangeWatchedFilesNotification,
+  ErrorCodes,
+  ExecuteCommandRequest,
   type InitializeParams,
   type InitializeResult,
   MarkupKind,
+  ResponseError,
   TextDocuments,
   TextDocumentSyncKind,
 } from "vscode-languageserver/node";
@@ -14,12 +17,19 @@ import type { Parsers } from "../../analysis/parsers";
 import { name, version } from "../../package.json";
 import { loadBundledParsers } from "../bundled-parser";
 import { describeError } from "../errors";
+import { filePathOf } from "../files/paths";
 import { Positions } from "../positions";
+import { CHECK_WORKSPACE_COMMAND, type FileStatus, type InitializationOptions, STATUS_NOTIFICATION } from "../protocol";
 import { CodeActions, FIX_ALL_KIND } from "./code-actions";
 import { DiagnosticsService } from "./diagnostics-service";
 import { toHover } from "./hover";
-import { filePathOf, OpenProjects } from "./open-projects";
-import { matters, WATCHERS } from "./watching";
+import { Log } from "./log";
+import { showMistakes } from "./mistake-display";
+import { OpenProjects } from "./open-projects";
+import { withProgress } from "./progress";
+import { PushedDiagnostics } from "./pushed-diagnostics";
+import { effectOf, WATCHERS } from "./watching";
+import { WorkspaceCheck } from "./workspace-check";
 
 /** Serves LSP on standard input and output until the editor ends it. */
 export async function startServer(): Promise<void> {
@@ -35,11 +45,23 @@ function initialize(
   connection: Connection,
   documents: TextDocuments<TextDocument>,
   parsers: Parsers,
-  { capabilities, workspaceFolders, rootUri }: InitializeParams,
+  { capabilities, workspaceFolders, rootUri, initializationOptions }: InitializeParams,
 ): InitializeResult {
   const projects = new OpenProjects(parsers, pathsOf(workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : [])));
-  const diagnostics = new DiagnosticsService(connection, documents, projects, capabilities);
-  const codeActions = new CodeActions(projects, capabilities, (message) => connection.console.warn(message));
+  const { showsStatus } = (initializationOptions ?? {}) as InitializationOptions;
+  const log = new Log(connection.console);
+  const pushedMistakes = new PushedDiagnostics(connection);
+  const updateMistakes = (): void => showMistakes(projects, pushedMistakes, log);
+  const onChecked = (path: string, status: FileStatus): void => {
+    workspaceCheck.wentLive(path);
+    updateMistakes();
+    if (showsStatus) void connection.sendNotification(STATUS_NOTIFICATION, status);
+  };
+  const diagnostics = new DiagnosticsService(connection, documents, projects, capabilities, log, onChecked);
+  const workspaceCheck = new WorkspaceCheck(projects, new PushedDiagnostics(connection), log, (path) =>
+    diagnostics.isLive(projects.uriOf(path)),
+  );
+  const codeActions = new CodeActions(projects, capabilities, log);
   const editorWatches = capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration === true;
   const readsMarkdown = capabilities.textDocument?.hover?.contentFormat?.includes(MarkupKind.Markdown) === true;
 
@@ -52,20 +74,31 @@ function initialize(
   };
 
   connection.onInitialized(() => {
+    log.info(
+      `${name} ${version} on Node.js ${process.versions.node}, in ${projects.folders.join(", ") || "no folder"}`,
+    );
     if (editorWatches) {
       connection.client
         .register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS })
-        .catch((error: unknown) => connection.console.warn(`Files are not watched: ${describeError(error)}`));
+        .catch((error: unknown) => log.error(`Files are not watched: ${describeError(error)}`));
     }
     if (capabilities.workspace?.workspaceFolders) {
       connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
         projects.changeFolders(pathsOf(added), pathsOf(removed));
+        workspaceCheck.filesChanged([]);
         diagnostics.schedule();
       });
     }
   });
   connection.onDidChangeWatchedFiles(({ changes }) => {
-    if (changes.some((change) => matters(change, projects))) diskChanged();
+    const effects = changes.flatMap((change) => effectOf(change, projects) ?? []);
+    if (effects.length === 0) return;
+    diskChanged();
+    const sources = effects.flatMap((effect) => (effect === "project" ? [] : effect.source));
+    workspaceCheck.filesChanged(effects.includes("project") ? undefined : sources);
+    if (!effects.includes("project")) return;
+    projects.catchUpWithDisk();
+    updateMistakes();
   });
 
   documents.onDidOpen(lookAtUnwatchedDisk);
@@ -77,6 +110,7 @@ function initialize(
   documents.onDidClose(({ document }) => {
     projects.close(document.uri);
     diagnostics.forget(document.uri);
+    workspaceCheck.closed(document.uri);
     diagnostics.schedule();
   });
 
@@ -86,9 +120,22 @@ function initialize(
     return document && !token.isCancellationRequested ? codeActions.offer(document, params) : [];
   });
   connection.onCodeActionResolve((action) => codeActions.resolve(action));
-  connection.onHover(({ textDocument, position }) => {
+  // Not `onExecuteCommand`, which hides whether the editor sent a progress token.
+  connection.onRequest(ExecuteCommandRequest.type, async ({ command, workDoneToken }, token) => {
+    if (command !== CHECK_WORKSPACE_COMMAND) throw new ResponseError(ErrorCodes.InvalidParams, `No command ${command}`);
+    const summary = await withProgress(
+      connection,
+      "Checking CUDA host code",
+      workDoneToken,
+      token,
+      (progress, signal) => workspaceCheck.run(progress, signal),
+    );
+    updateMistakes();
+    return summary;
+  });
+  connection.onHover(({ textDocument, position }, token) => {
     const document = documents.get(textDocument.uri);
-    if (!document) return null;
+    if (!document || token.isCancellationRequested) return null;
     const { workspace, path } = projects.locate(document.uri);
     const explanation = workspace.explainCheck(path, document.offsetAt(position));
     const kind = readsMarkdown ? MarkupKind.Markdown : MarkupKind.PlainText;
@@ -102,6 +149,7 @@ function initialize(
       textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
       codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, FIX_ALL_KIND], resolveProvider: true },
       hoverProvider: true,
+      executeCommandProvider: { commands: [CHECK_WORKSPACE_COMMAND], workDoneProgress: true },
       workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
       ...(diagnostics.editorPulls && {
         diagnosticProvider: { identifier: name, interFileDependencies: true, workspaceDiagnostics: false },

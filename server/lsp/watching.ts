@@ -1,25 +1,32 @@
 import { posix } from "node:path";
 import { FileChangeType, type FileEvent, type FileSystemWatcher, WatchKind } from "vscode-languageserver";
 import { COMPILE_DATABASE_NAME } from "../files/compile-database";
-import { isSourceFile, isWithin, SOURCE_EXTENSIONS, tryStat } from "../files/paths";
-import { filePathOf, type OpenProjects } from "./open-projects";
+import { filePathOf, isSourceFile, isWithin, SOURCE_EXTENSIONS, tryStat } from "../files/paths";
+import { CONFIGURATION_NAMES } from "../files/root";
+import type { OpenProjects } from "./open-projects";
 
-const SETTINGS_FILES = [COMPILE_DATABASE_NAME, ".gitignore"];
+const SETTINGS_FILES = [COMPILE_DATABASE_NAME, ".gitignore", ".gitmodules", ...CONFIGURATION_NAMES];
 const EXTENSIONS = SOURCE_EXTENSIONS.flatMap((extension) => [extension, extension.toUpperCase()]);
 
 export const WATCHERS: FileSystemWatcher[] = [
-  { globPattern: `**/*.{${EXTENSIONS.join(",")}}`, kind: WatchKind.Change },
+  { globPattern: `**/*.{${EXTENSIONS.join(",")},jsonl}`, kind: WatchKind.Change },
   { globPattern: `**/{${SETTINGS_FILES.join(",")}}`, kind: WatchKind.Change },
   // A folder that is moved or deleted gives one event, under its own name.
   { globPattern: "**/*", kind: WatchKind.Create | WatchKind.Delete },
 ];
 
-/** Whether the event can change a result. A build's object files cannot, nor can saving an open buffer. */
-export function matters({ uri, type }: FileEvent, projects: OpenProjects): boolean {
+/** What an event can change: the sources at one path, the whole project, or, as with a build's object files, nothing. */
+export function effectOf({ uri, type }: FileEvent, projects: OpenProjects): { source: string } | "project" | undefined {
   const path = filePathOf(uri);
-  if (path === undefined) return false;
-  if (isSourceFile(path)) return type !== FileChangeType.Changed || !projects.documentAt(path);
-  if (SETTINGS_FILES.includes(posix.basename(path))) return true;
-  if (type === FileChangeType.Created) return tryStat(path)?.isDirectory() === true;
-  return projects.all.some(({ files }) => files.list().some((file) => isWithin(path, file)));
+  if (path === undefined) return undefined;
+  // Saving an open buffer changes nothing.
+  if (isSourceFile(path))
+    return type === FileChangeType.Changed && projects.documentAt(path) ? undefined : { source: path };
+  if (SETTINGS_FILES.includes(posix.basename(path))) return "project";
+  if (projects.all.some(({ policy }) => policy.configuration.baselinePath === path)) return "project";
+  const isFolder =
+    type === FileChangeType.Created
+      ? tryStat(path)?.isDirectory()
+      : projects.all.some(({ files }) => files.list().some((file) => isWithin(path, file)));
+  return isFolder ? { source: path } : undefined;
 }

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { toSourcePath } from "../../server/files/paths";
+import { LOST_ON_ERROR, THROWING_HEADER } from "./samples";
 
 export type Files = Readonly<Record<string, string | Uint8Array>>;
 
@@ -12,6 +13,11 @@ export function scratchFolder(files: Files = {}): string {
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   writeFiles(folder, files);
   return folder;
+}
+
+/** A repository with one `leak-on-error`, in src/a.cu, and these files. */
+export function sampleProject(files: Files = {}): string {
+  return scratchFolder({ ".git/HEAD": "", "include/check.h": THROWING_HEADER, "src/a.cu": LOST_ON_ERROR, ...files });
 }
 
 export function writeFiles(folder: string, files: Files): void {

@@ -3,6 +3,12 @@ import { onTestFinished } from "vitest";
 import * as lsp from "vscode-languageserver-protocol/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
+import {
+  CHECK_WORKSPACE_COMMAND,
+  type FileStatus,
+  STATUS_NOTIFICATION,
+  type WorkspaceSummary,
+} from "../../server/protocol";
 import { COMMAND } from "./product";
 
 /** An editor that talks to the built server over standard input and output. Documents are named from the root. */
@@ -11,6 +17,7 @@ export class TestEditor {
   readonly published: lsp.PublishDiagnosticsParams[] = [];
   readonly registrations: lsp.Registration[] = [];
   readonly log: string[] = [];
+  readonly statuses: FileStatus[] = [];
   refreshRequests = 0;
   serverCapabilities: lsp.ServerCapabilities = {};
   private readonly documents = new Map<string, TextDocument>();
@@ -25,6 +32,7 @@ export class TestEditor {
       (params) => void this.registrations.push(...params.registrations),
     );
     connection.onRequest(lsp.DiagnosticRefreshRequest.type, () => void this.refreshRequests++);
+    connection.onNotification(STATUS_NOTIFICATION, (status: FileStatus) => void this.statuses.push(status));
     connection.listen();
     this.connection = connection;
     onTestFinished(() => {
@@ -33,9 +41,19 @@ export class TestEditor {
     });
   }
 
-  static async start(root: string, capabilities: lsp.ClientCapabilities = {}): Promise<TestEditor> {
+  static async start(
+    root: string,
+    capabilities: lsp.ClientCapabilities = {},
+    folders?: readonly string[],
+  ): Promise<TestEditor> {
     const editor = new TestEditor(root);
-    const params = { processId: null, rootUri: URI.file(root).toString(), capabilities };
+    const params = {
+      processId: null,
+      rootUri: URI.file(root).toString(),
+      workspaceFolders: folders?.map((name) => ({ name, uri: editor.uri(name) })),
+      capabilities,
+      initializationOptions: { showsStatus: true },
+    };
     editor.serverCapabilities = (await editor.connection.sendRequest(lsp.InitializeRequest.type, params)).capabilities;
     await editor.connection.sendNotification(lsp.InitializedNotification.type, {});
     return editor;
@@ -45,9 +63,9 @@ export class TestEditor {
     return name.startsWith("untitled:") ? name : URI.file(`${this.root}/${name}`).toString();
   }
 
-  open(name: string, text: string): Promise<void> {
-    const textDocument = { uri: this.uri(name), languageId: "cuda-cpp", version: 1, text };
-    this.documents.set(name, TextDocument.create(textDocument.uri, "cuda-cpp", 1, text));
+  open(name: string, text: string, languageId = "cuda-cpp"): Promise<void> {
+    const textDocument = { uri: this.uri(name), languageId, version: 1, text };
+    this.documents.set(name, TextDocument.create(textDocument.uri, languageId, 1, text));
     return this.connection.sendNotification(lsp.DidOpenTextDocumentNotification.type, { textDocument });
   }
 
@@ -74,6 +92,24 @@ export class TestEditor {
   /** The rules of the latest diagnostics that were pushed for the document. */
   pushedRules(name: string): unknown[] | undefined {
     return this.published.findLast(({ uri }) => uri === this.uri(name))?.diagnostics.map(({ code }) => code);
+  }
+
+  status(name: string): FileStatus | undefined {
+    return this.statuses.findLast(({ uri }) => uri === this.uri(name));
+  }
+
+  async checkWorkspace(onProgress?: (kind: string) => void, token?: lsp.CancellationToken): Promise<WorkspaceSummary> {
+    const params = { command: CHECK_WORKSPACE_COMMAND, workDoneToken: "progress" };
+    const listener = this.connection.onProgress(lsp.WorkDoneProgress.type, params.workDoneToken, ({ kind }) =>
+      onProgress?.(kind),
+    );
+    const summary: unknown = await this.connection.sendRequest(
+      lsp.ExecuteCommandRequest.type,
+      params,
+      token ?? lsp.CancellationToken.None,
+    );
+    listener.dispose();
+    return summary as WorkspaceSummary;
   }
 
   async pull(name: string): Promise<lsp.Diagnostic[]> {

@@ -1,0 +1,22 @@
+import type { TextDocument } from "vscode";
+import { NOT_CUDA_PYTHON, usesCudaBindings } from "../server/protocol";
+
+const LANGUAGES = ["cuda-cpp", "cpp", "c", "python"];
+/** Not `git` and the like: the old side of a diff would repeat every finding in the Problems panel. */
+const SCHEMES = ["file", "untitled"];
+const CUDA_NAME = /\.(?:cuh?|inl|inc|ipp|tpp)$/i;
+
+export const DOCUMENT_SELECTOR = LANGUAGES.flatMap((language) => SCHEMES.map((scheme) => ({ language, scheme })));
+
+/** Whether a user could expect it to be checked. */
+export function isOfInterest({ languageId, uri }: TextDocument): boolean {
+  return LANGUAGES.includes(languageId) || CUDA_NAME.test(uri.path);
+}
+
+/** Why the document is no reason to start the server, if it is none. */
+export function whyNotServed(document: TextDocument): string | undefined {
+  const { languageId, uri } = document;
+  if (!LANGUAGES.includes(languageId)) return `its language mode is ${languageId}, not CUDA C++, C++, C or Python`;
+  if (!SCHEMES.includes(uri.scheme)) return `it is a ${uri.scheme}: document, not a file`;
+  return languageId === "python" && !usesCudaBindings(document.getText()) ? NOT_CUDA_PYTHON : undefined;
+}

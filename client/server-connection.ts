@@ -1,0 +1,119 @@
+import { randomUUID } from "node:crypto";
+import { type CancellationToken, type Disposable, EventEmitter, type LogOutputChannel, type Uri } from "vscode";
+import {
+  ExecuteCommandRequest,
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+  TransportKind,
+  WorkDoneProgress,
+  type WorkDoneProgressReport,
+} from "vscode-languageclient/node";
+import {
+  CHECK_WORKSPACE_COMMAND,
+  type FileStatus,
+  type InitializationOptions,
+  STATUS_NOTIFICATION,
+  type WorkspaceSummary,
+} from "../server/protocol";
+import { DOCUMENT_SELECTOR } from "./documents";
+
+/** The language server's process. It starts at the first need, and the library starts it again if it dies. */
+export class ServerConnection implements Disposable {
+  private readonly changed = new EventEmitter<void>();
+  /** The server's state or a file's status changed. */
+  readonly onDidChange = this.changed.event;
+  private readonly statuses = new Map<string, FileStatus>();
+  private client: LanguageClient | undefined;
+
+  constructor(
+    private readonly module: string,
+    private readonly log: LogOutputChannel,
+  ) {}
+
+  get wasStarted(): boolean {
+    return this.client !== undefined;
+  }
+
+  /** It died more often than the library restarts it, or never came up. */
+  get isDown(): boolean {
+    return this.client?.state === State.Stopped || this.client?.state === State.StartFailed;
+  }
+
+  get processId(): number | undefined {
+    return this.client?.serverProcess?.pid;
+  }
+
+  statusOf(uri: Uri): FileStatus | undefined {
+    return this.statuses.get(uri.toString());
+  }
+
+  forget(uri: Uri): void {
+    this.statuses.delete(uri.toString());
+  }
+
+  async start(): Promise<LanguageClient> {
+    const client = (this.client ??= this.createClient());
+    await client.start();
+    return client;
+  }
+
+  /** With a new client, which has not counted earlier crashes. It also ends a server that no longer answers. */
+  async restart(): Promise<void> {
+    await this.stop();
+    await this.start();
+  }
+
+  async checkWorkspace(
+    onProgress: (report: WorkDoneProgressReport) => void,
+    token: CancellationToken,
+  ): Promise<WorkspaceSummary> {
+    if (this.isDown) await this.stop();
+    const client = await this.start();
+    const workDoneToken = randomUUID();
+    const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, (value) => {
+      if (value.kind === "report") onProgress(value);
+    });
+    try {
+      const params = { command: CHECK_WORKSPACE_COMMAND, workDoneToken };
+      return (await client.sendRequest(ExecuteCommandRequest.type, params, token)) as WorkspaceSummary;
+    } finally {
+      listener.dispose();
+    }
+  }
+
+  async stop(): Promise<void> {
+    const { client } = this;
+    this.client = undefined;
+    await client
+      ?.dispose()
+      .catch((error: unknown) => this.log.warn(`The server did not stop in order: ${String(error)}`));
+  }
+
+  dispose(): void {
+    this.changed.dispose();
+  }
+
+  private createClient(): LanguageClient {
+    const client = new LanguageClient(
+      "cudaHygiene",
+      "CUDA Hygiene",
+      { module: this.module, transport: TransportKind.stdio },
+      {
+        documentSelector: DOCUMENT_SELECTOR,
+        initializationOptions: { showsStatus: true } satisfies InitializationOptions,
+        outputChannel: this.log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+      },
+    );
+    client.onNotification(STATUS_NOTIFICATION, (status: FileStatus) => {
+      this.statuses.set(status.uri, status);
+      this.changed.fire();
+    });
+    client.onDidChangeState(() => {
+      this.statuses.clear();
+      this.changed.fire();
+    });
+    return client;
+  }
+}

@@ -1,0 +1,93 @@
+import { readFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { checkAsJson, rulesIn, runCommand } from "./support/product";
+import { LOST_ON_ERROR, NEVER_FREED, THROWING_HEADER } from "./support/samples";
+import { type Files, sampleProject, scratchFolder } from "./support/scratch";
+
+const configured = (configuration: object, files: Files = {}): string =>
+  sampleProject({ "cuda-hygiene.json": JSON.stringify(configuration), ...files });
+const severitiesIn = (cwd: string, ...words: string[]): string[] =>
+  checkAsJson(cwd, ...words).findings.map(({ path, severity }) => `${path} ${severity}`);
+
+it("sets severities, for the project and by path, and leaves tests mild unless their path is named", () => {
+  const overrides = [
+    { paths: ["tools/", "test/strict/"], rules: { "leak-on-error": "warning" } },
+    { paths: ["./tools/old.cu"], rules: { "leak-on-error": "off" } },
+  ];
+  const names = ["tools/new.cu", "tools/old.cu", "test/t.cu", "test/strict/t.cu"];
+  const root = configured(
+    { rules: { "leak-on-error": "error" }, overrides },
+    Object.fromEntries(names.map((name) => [name, LOST_ON_ERROR])),
+  );
+  expect(severitiesIn(root)).toEqual([
+    "src/a.cu error",
+    "test/strict/t.cu warning",
+    "test/t.cu hint",
+    "tools/new.cu warning",
+  ]);
+});
+
+it("turns a rule off, until it is selected", () => {
+  const root = configured({ rules: { "leak-on-error": "off" } });
+  expect(runCommand(root, ["check"]).status).toBe(0);
+  expect(rulesIn(root, "--select", "leak-on-error")).toEqual(["src/a.cu leak-on-error"]);
+});
+
+it("learns from vendored and excluded files, says that it left them out, and reports them by name", () => {
+  const root = scratchFolder({
+    "cuda-hygiene.json": '{ "exclude": ["*.gen.cu", "!vendor/"] }',
+    ".gitmodules": '[submodule "x"]\n\tpath = libs/x\n',
+    "libs/x/.git": "",
+    "libs/x/b.cu": NEVER_FREED,
+    "third_party/check.h": THROWING_HEADER + NEVER_FREED,
+    "vendor/ours.cu": NEVER_FREED,
+    "a.gen.cu": NEVER_FREED,
+    "a.cu": LOST_ON_ERROR,
+  });
+  expect(rulesIn(root)).toEqual(["a.cu leak-on-error", "vendor/ours.cu leak"]);
+  const { stdout, stderr } = runCommand(root, ["check", "--verbose"]);
+  expect(stdout).toContain("Left out 3 vendored or excluded files.");
+  expect(stderr).toContain("Left out 1 file: third_party/ is taken to be vendored.");
+  expect(rulesIn(root, "a.gen.cu", "third_party")).toEqual(["a.gen.cu leak", "third_party/check.h leak"]);
+  expect(rulesIn(root, "--force-exclude", "a.gen.cu", "third_party")).toEqual([]);
+});
+
+it("lets the nearest configuration decide, wherever the command runs", () => {
+  const root = configured(
+    {},
+    { "inner/.cuda-hygiene.jsonc": '{ "rules": { "leak": "info" } }', "inner/b.cu": NEVER_FREED },
+  );
+  expect(severitiesIn(root)).toEqual(["inner/b.cu info", "src/a.cu warning"]);
+  expect(severitiesIn(`${root}/inner`)).toEqual(["b.cu info"]);
+});
+
+it("takes --config in place of the project's own", () => {
+  const root = configured(
+    { rules: { "leak-on-error": "off" } },
+    { "ci/strict.json": '{ "rules": { "leak-on-error": "error" } }' },
+  );
+  expect(severitiesIn(root, "--config", "ci/strict.json")).toEqual(["src/a.cu error"]);
+});
+
+it.each([{ unfixable: ["leak-on-error"] }, { fixable: ["leak"] }])(
+  "keeps --fix from a rule with %j",
+  (configuration) => {
+    const root = configured(configuration);
+    expect(rulesIn(root, "--fix")).toEqual(["src/a.cu leak-on-error"]);
+    expect(readFileSync(`${root}/src/a.cu`, "utf8")).toBe(LOST_ON_ERROR);
+  },
+);
+
+it("stops at a mistake, and names its file and line", () => {
+  expect(runCommand(sampleProject({ "cuda-hygiene.json": '{\n  "rulse": {}\n}' }), ["check"])).toEqual({
+    status: 2,
+    stdout: "",
+    stderr: 'error: cuda-hygiene.json:2:3: unknown key "rulse"; the nearest valid one is "rules"\n',
+  });
+});
+
+it("refuses two configuration files in one folder", () => {
+  expect(runCommand(configured({}, { ".cuda-hygiene.json": "{}" }), ["check"]).stderr).toContain(
+    "keep one configuration file",
+  );
+});
