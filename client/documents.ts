@@ -1,4 +1,4 @@
-import type { TextDocument } from "vscode";
+import { type Tab, TabInputText, TabInputTextDiff, type TextDocument, type Uri, window } from "vscode";
 import { NOT_CUDA_PYTHON, usesCudaBindings } from "../server/protocol";
 
 const LANGUAGES = ["cuda-cpp", "cpp", "c", "python"];
@@ -19,4 +19,15 @@ export function whyNotServed(document: TextDocument): string | undefined {
   if (!LANGUAGES.includes(languageId)) return `its language mode is ${languageId}, not CUDA C++, C++, C or Python`;
   if (!SCHEMES.includes(uri.scheme)) return `it is a ${uri.scheme}: document, not a file`;
   return languageId === "python" && !usesCudaBindings(document.getText()) ? NOT_CUDA_PYTHON : undefined;
+}
+
+/** The documents that lost their last tab. */
+export function hiddenBy(closed: readonly Tab[]): Uri[] {
+  const shown = new Set(window.tabGroups.all.flatMap(({ tabs }) => tabs.flatMap(shownBy)).map(String));
+  return closed.flatMap(shownBy).filter((uri) => !shown.has(String(uri)));
+}
+
+function shownBy({ input }: Tab): Uri[] {
+  if (input instanceof TabInputText) return [input.uri];
+  return input instanceof TabInputTextDiff ? [input.modified] : [];
 }

@@ -1,7 +1,7 @@
 import { commands, type ExtensionContext, type TextDocument, window, workspace } from "vscode";
 import { contributes } from "../package.json";
 import { checkWorkspace } from "./check-workspace";
-import { whyNotServed } from "./documents";
+import { hiddenBy, whyNotServed } from "./documents";
 import { ServerConnection } from "./server-connection";
 import { type ShownStatus, StatusItem } from "./status-item";
 
@@ -37,6 +37,7 @@ export function activate(context: ExtensionContext): ExtensionApi {
     }),
     workspace.onDidChangeTextDocument(({ document }) => startFor(document)),
     workspace.onDidCloseTextDocument(({ uri }) => server.forget(uri)),
+    window.tabGroups.onDidChangeTabs(({ closed }) => hiddenBy(closed).forEach((uri) => server.hidden(uri))),
     commands.registerCommand("cudaHygiene.checkWorkspace", () => checkWorkspace(server, log)),
     commands.registerCommand("cudaHygiene.restart", () => server.restart()),
     commands.registerCommand("cudaHygiene.showLog", () => log.show()),

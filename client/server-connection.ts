@@ -12,6 +12,7 @@ import {
 import {
   CHECK_WORKSPACE_COMMAND,
   type FileStatus,
+  HIDDEN_NOTIFICATION,
   type InitializationOptions,
   STATUS_NOTIFICATION,
   type WorkspaceSummary,
@@ -50,6 +51,10 @@ export class ServerConnection implements Disposable {
 
   forget(uri: Uri): void {
     this.statuses.delete(uri.toString());
+  }
+
+  hidden(uri: Uri): void {
+    if (this.client?.isRunning()) void this.client.sendNotification(HIDDEN_NOTIFICATION, { uri: uri.toString() });
   }
 
   async start(): Promise<LanguageClient> {

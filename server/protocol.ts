@@ -23,6 +23,12 @@ export interface InitializationOptions {
   readonly showsStatus?: boolean;
 }
 
+/**
+ * From the editor, with a `{ uri }`. VS Code drops a document's pulled diagnostics with its last tab, but may keep the
+ * document open for minutes after.
+ */
+export const HIDDEN_NOTIFICATION = "cuda-hygiene/hidden";
+
 export const STATUS_NOTIFICATION = "cuda-hygiene/status";
 
 export interface FileStatus {

@@ -9,6 +9,7 @@ import {
   type InitializeResult,
   MarkupKind,
   ResponseError,
+  type TextDocumentIdentifier,
   TextDocuments,
   TextDocumentSyncKind,
 } from "vscode-languageserver/node";
@@ -19,7 +20,13 @@ import { loadBundledParsers } from "../bundled-parser";
 import { describeError } from "../errors";
 import { filePathOf } from "../files/paths";
 import { Positions } from "../positions";
-import { CHECK_WORKSPACE_COMMAND, type FileStatus, type InitializationOptions, STATUS_NOTIFICATION } from "../protocol";
+import {
+  CHECK_WORKSPACE_COMMAND,
+  type FileStatus,
+  HIDDEN_NOTIFICATION,
+  type InitializationOptions,
+  STATUS_NOTIFICATION,
+} from "../protocol";
 import { CodeActions, FIX_ALL_KIND } from "./code-actions";
 import { DiagnosticsService } from "./diagnostics-service";
 import { toHover } from "./hover";
@@ -69,6 +76,10 @@ function initialize(
     projects.diskChanged();
     diagnostics.schedule();
   };
+  const hide = ({ uri }: TextDocumentIdentifier): void => {
+    diagnostics.forget(uri);
+    workspaceCheck.closed(uri);
+  };
   const lookAtUnwatchedDisk = (): void => {
     if (!editorWatches || !projects.areWithinFolders()) diskChanged();
   };
@@ -109,10 +120,10 @@ function initialize(
   });
   documents.onDidClose(({ document }) => {
     projects.close(document.uri);
-    diagnostics.forget(document.uri);
-    workspaceCheck.closed(document.uri);
+    hide(document);
     diagnostics.schedule();
   });
+  connection.onNotification(HIDDEN_NOTIFICATION, hide);
 
   connection.languages.diagnostics.on(({ textDocument }, token) => diagnostics.pull(textDocument.uri, token));
   connection.onCodeAction((params, token) => {

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
+import type { ExtensionApi } from "../../client/extension";
 import { SCREENSHOT_REQUEST } from "./screenshot-signal";
 
 /** Only has to catch a hang. */
@@ -69,6 +70,8 @@ export async function run(): Promise<void> {
     });
   }
 
+  await testProjectFeatures();
+
   await test("fix-all runs on save", async () => {
     const document = await open("histogram.cu");
     await rulesBecome(document, ["leak-on-error"]);
@@ -80,6 +83,74 @@ export async function run(): Promise<void> {
     await rulesBecome(document, []);
     assert.match(Buffer.from(await vscode.workspace.fs.readFile(document.uri)).toString(), /std::unique_ptr</);
   });
+}
+
+async function testProjectFeatures(): Promise<void> {
+  const api = vscode.extensions.getExtension<ExtensionApi>("cuda-hygiene.cuda-hygiene")?.exports;
+  assert.ok(api, "the extension is active");
+  const write = (file: string, text: string): Thenable<void> =>
+    vscode.workspace.fs.writeFile(inWorkspace(file), Buffer.from(text));
+  const statusBecomes = (state: string, detail: RegExp): Promise<void> =>
+    until(() => {
+      assert.equal(api.status()?.state, state);
+      assert.match(api.status()?.details.join() ?? "", detail);
+    });
+
+  await test("Check Workspace reports a closed file, once, whether or not it is then opened", async () => {
+    await write("closed.cu", LEAKING_FUNCTION);
+    await vscode.commands.executeCommand("cudaHygiene.checkWorkspace");
+    await rulesBecome({ uri: inWorkspace("closed.cu") }, ["leak"]);
+    const document = await open("closed.cu");
+    await statusBecomes("checked", /1 function/);
+    await rulesBecome(document, ["leak"]);
+    await vscode.commands.executeCommand("workbench.action.closeActiveEditor");
+    await setTimeout(1000);
+    await rulesBecome(document, ["leak"]);
+  });
+
+  await test("the configuration takes effect when it changes, and the status item says why", async () => {
+    const document = await open("histogram.cu");
+    await write("cuda-hygiene.json", '{ "exclude": ["histogram.cu"], /* for now */ }');
+    await statusBecomes("unchecked", /excluded by the configuration/);
+    await rulesBecome(document, []);
+    await write("cuda-hygiene.json", '{ "rules": { "leek": "off" } }');
+    await statusBecomes("mistake", /cuda-hygiene\.json:1:14: unknown rule "leek"/);
+    await write("cuda-hygiene.json", '{ "rules": {  } }');
+    await rulesBecome(document, ["leak-on-error"]);
+  });
+
+  await test("the configuration file has completion, and may have comments", async () => {
+    const { uri, languageId } = await open("cuda-hygiene.json");
+    assert.equal(languageId, "jsonc");
+    await until(async () => {
+      const position = new vscode.Position(0, 13);
+      const { items } = await vscode.commands.executeCommand<vscode.CompletionList>(
+        "vscode.executeCompletionItemProvider",
+        uri,
+        position,
+      );
+      assert.ok(items.some(({ label }) => JSON.stringify(label).includes("constructor-leak")));
+    });
+  });
+
+  const restarts = {
+    "a server that dies is started again": (id: number) => process.kill(id, "SIGKILL"),
+    "Restart Server starts a new one": () => vscode.commands.executeCommand("cudaHygiene.restart"),
+  };
+  for (const [name, end] of Object.entries(restarts)) {
+    await test(name, async () => {
+      const document = await open("histogram.cu");
+      const id = api.serverProcessId();
+      assert.ok(id, "the server runs");
+      await end(id);
+      await until(() => assert.notEqual(api.serverProcessId() ?? id, id));
+      await statusBecomes("checked", /function/);
+      const bottom = document.positionAt(document.getText().length);
+      await vscode.window.activeTextEditor?.edit((edit) => edit.insert(bottom, LEAKING_FUNCTION));
+      await rulesBecome(document, ["leak-on-error", "leak"]);
+      await vscode.commands.executeCommand("workbench.action.files.revert");
+    });
+  }
 }
 
 /** Shows a squiggle, its path and its fixes, and waits for the launcher to take the picture. */
@@ -116,22 +187,22 @@ async function open(file: string): Promise<vscode.TextDocument> {
   return (await vscode.window.showTextDocument(inWorkspace(file), { preview: false })).document;
 }
 
-function problemsOf({ uri }: vscode.TextDocument): vscode.Diagnostic[] {
+function problemsOf({ uri }: { uri: vscode.Uri }): vscode.Diagnostic[] {
   return vscode.languages
     .getDiagnostics(uri)
     .filter(({ source, severity }) => source === "cuda-hygiene" && severity <= vscode.DiagnosticSeverity.Warning);
 }
 
-function rulesBecome(document: vscode.TextDocument, rules: string[]): Promise<void> {
+function rulesBecome(document: { uri: vscode.Uri }, rules: string[]): Promise<void> {
   const shown = (): unknown[] => problemsOf(document).map(({ code }) => (typeof code === "object" ? code.value : code));
   return until(() => assert.deepEqual(shown(), rules));
 }
 
-async function until(assertion: () => void): Promise<void> {
+async function until(assertion: () => void | Promise<void>): Promise<void> {
   const deadline = Date.now() + PATIENCE_MILLISECONDS;
   for (;;) {
     try {
-      return assertion();
+      return await assertion();
     } catch (error) {
       if (Date.now() > deadline) throw error;
       await setTimeout(100);

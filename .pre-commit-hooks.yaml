@@ -1,0 +1,8 @@
+- id: cuda-hygiene
+  name: cuda-hygiene
+  description: Finds leaks and broken error handling in CUDA host code.
+  entry: cuda-hygiene check --force-exclude
+  language: node
+  files: (?i)\.(cuh?|c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|h\+\+|inl|ipp|tpp|inc|py)$
+  # One process reads the project's headers once, and a fix may edit a header that other files share.
+  require_serial: true
