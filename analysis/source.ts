@@ -13,8 +13,14 @@ export interface SourceReader {
   list(): readonly string[];
   /** The text without a byte-order mark, or undefined if it cannot be read. Unlisted paths may be asked for. */
   read(path: string): string | undefined;
+  /** As `read`, for a text that is not needed again, and so is not worth keeping. */
+  skim?(path: string): string | undefined;
   /** The include folders that a compile database gives for this file. */
   includeFolders?(path: string): readonly string[];
   /** The language, where the editor knows better than the file's extension. */
   language?(path: string): Language | undefined;
+}
+
+export function languageOf(reader: SourceReader, path: string): Language {
+  return reader.language?.(path) ?? (path.endsWith(".py") ? "python" : path.endsWith(".c") ? "c" : "c++");
 }

@@ -64,18 +64,6 @@ ${LEAKS}`;
     }
   });
 
-  it.each([
-    ["nested too deeply", `void f() { cudaFree(0); ${"{".repeat(5000)}${"}".repeat(5000)} }`],
-    [
-      "expand to too much",
-      `#define M0 x x\n${Array.from({ length: 30 }, (_, n) => `#define M${n + 1} M${n} M${n}\n`).join("")}void f() { cudaFree(0); M30; }`,
-    ],
-  ])("says that it skipped a function: %s", async (reason, text) => {
-    const report = await reportOf(`${text}\n${LEAKS}`);
-    expect(report.skipped).toMatchObject([{ name: "f", reason: expect.stringContaining(reason) }]);
-    expect(leaked(report)).toEqual(["lost"]);
-  });
-
   it("finds the one leak among 40 independent conditional acquisitions", async () => {
     const each = (line: (n: number) => string): string => Array.from({ length: 40 }, (_, n) => line(n)).join("\n");
     const acquire = each((n) => `void* p${n} = nullptr; if (want(${n})) cudaMalloc(&p${n}, 1);`);

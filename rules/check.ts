@@ -11,8 +11,9 @@ import { isDeviceCode } from "../analysis/syntax/host-code";
 import type { FunctionOutline } from "../analysis/syntax/outline-types";
 import { checkDeclarations, checkFunction, checkMacro, checkPythonFile } from "./check-part";
 import type { FileReport } from "./finding";
+import { RULES } from "./registry";
 import { calleeOf } from "./story";
-import { withoutSuppressed } from "./suppressions";
+import { applySuppressions } from "./unused-suppression/rule";
 
 export { explainCheck } from "./explain";
 
@@ -41,17 +42,18 @@ function check(project: Project, path: string): FileReport {
     parts.flatMap((part) => part.findings),
     ({ span, symbol, rule }) => `${span.start} ${symbol} ${rule}`,
   );
+  const skipped = parts.flatMap((part) => (part.skipped ? { ...part.skipped, span: { ...part.skipped.span } } : []));
   const unknownChecks = firstOfEach(
     parts.flatMap((part) => part.unknownChecks),
     calleeOf,
   );
   return {
-    findings: withoutSuppressed(
-      text,
-      findings.sort((one, other) => one.span.start - other.span.start),
+    findings: applySuppressions(
+      { path, text, ran: new Map(RULES.map(({ id }) => [id, skipped.length === 0])) },
+      findings,
     ),
     analysedFunctions: parts.filter(({ isAnalysed }) => isAnalysed).length,
-    skipped: parts.flatMap(({ skipped }) => (skipped ? { ...skipped, span: { ...skipped.span } } : [])),
+    skipped,
     unknownChecks: unknownChecks.map((node) => ({ name: calleeOf(node), span: { ...node.span } })),
   };
 }

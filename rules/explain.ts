@@ -1,6 +1,6 @@
 import { probeCheck, type Ending } from "../analysis/project/probe";
 import type { Project } from "../analysis/project/project";
-import { BUILT_IN_PATH } from "../analysis/project/well-known-macros";
+import { BUILT_IN_PATH, CONFIGURED_PATH } from "../analysis/project/well-known-macros";
 import { lex } from "../analysis/syntax/lexer";
 import { checkFile } from "./check";
 import type { CheckExplanation, TraceStep } from "./finding";
@@ -40,11 +40,14 @@ export function explainCheck(project: Project, path: string, offset: number): Ch
   const meaning = `When its call fails, ${name} ${probe.endings.map((ending) => WORDS[ending]).join(" or ")}.`;
   if (macro.span.path === BUILT_IN_PATH)
     return explain(`${meaning} No definition is in reach; this is its well-known meaning.`, []);
+  if (macro.span.path === CONFIGURED_PATH) return explain(`${meaning} The configuration says so.`, []);
   const deciding = probe.places.filter(
     (span) => span.path !== macro.span.path || span.start < macro.span.start || span.start > macro.span.end,
   );
   return explain(meaning, [
     { span: macro.span, message: "Its definition" },
-    ...deciding.filter((span) => span.path !== BUILT_IN_PATH).map((span) => ({ span, message: "Where it leaves" })),
+    ...deciding
+      .filter((span) => span.path !== BUILT_IN_PATH && span.path !== CONFIGURED_PATH)
+      .map((span) => ({ span, message: "Where it leaves" })),
   ]);
 }

@@ -21,6 +21,7 @@ import { stickyAttribute } from "./sticky-attribute/rule";
 import { throwInDestructor } from "./throw-in-destructor/rule";
 import { uncheckedCall } from "./unchecked-call/rule";
 import { uncheckedLaunch } from "./unchecked-launch/rule";
+import { unusedSuppression } from "./unused-suppression/rule";
 import { useAfterRelease } from "./use-after-release/rule";
 import { wrongStatus } from "./wrong-status/rule";
 
@@ -49,4 +50,5 @@ export const RULES: readonly Rule[] = [
   needlessConstCast,
   signedSize,
   handleTruthiness,
+  unusedSuppression,
 ];

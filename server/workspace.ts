@@ -46,6 +46,9 @@ export class Workspace implements FixableProject {
 
   /** As `check`, for a result that outlives the analysis. */
   checkDetached(path: string, withFixes: boolean): FileResult {
+    const project = this.project.keptSmall();
+    if (project !== this.project) this.files.forgetTexts((path) => !project.store.holds(path));
+    this.project = project;
     return orProblem(() => detach(this.check(path), withFixes));
   }
 

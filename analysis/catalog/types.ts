@@ -9,6 +9,8 @@ export interface Library {
   readonly headers: readonly string[];
   /** Absent where calls return no status. Success is always zero. */
   readonly status?: { readonly type: string; readonly success: string };
+  /** Its calls may return a status, but which value means success is not known. */
+  readonly hasOpaqueResult?: boolean;
   readonly resources: readonly ResourceKind[];
   readonly states?: readonly StateKind[];
   readonly errorStrings?: readonly ErrorStringLookup[];
@@ -68,7 +70,7 @@ export interface Release {
   /** Where the handle goes, counted from 0. */
   readonly argument: number;
   /** How many arguments the call takes, if more than one. */
-  readonly arity?: number;
+  readonly arity?: number | "unknown";
   /** Takes the handle's address. */
   readonly byAddress?: boolean;
   /** Known to succeed on a null handle. */

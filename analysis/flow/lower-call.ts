@@ -1,7 +1,7 @@
 import { ENDS_PROCESS } from "../catalog/language";
-import { libraryFunction, listedFunction } from "../catalog/lookup";
+import { libraryFunction, listedFunction, type ApiFunction } from "../catalog/lookup";
 import { endOfGroup } from "../syntax/brackets";
-import { looksLikeMacro, namedType, PRIMITIVES, readType, type Type } from "../syntax/declarators";
+import { baseName, looksLikeMacro, namedType, PRIMITIVES, readType, type Type } from "../syntax/declarators";
 import { MARKERS } from "../syntax/mask";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
@@ -12,6 +12,7 @@ import type { Typed } from "./lower-expression";
 import { construct, lowerMemberInitializer } from "./lower-object";
 import { lowerStandardFunction, lowerStandardMethod } from "./lower-standard";
 import { chooseOverloads } from "./overloads";
+import { variableIn } from "./search";
 
 export type CallParts = Pick<Call, "name" | "callee" | "arguments"> &
   Partial<Pick<Call, "receiver" | "role" | "callbacks">>;
@@ -89,6 +90,9 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
     ),
   });
 
+  const configured = symbols.configured.find(name, qualifiers.length > 0 ? qualifiers : viewpoint.scope);
+  if (configured && !builder.find(name))
+    return callConfigured(builder, configured, lowerArguments(builder, list), node);
   const listed = listedFunction(name);
   const ownMethod =
     qualifiers.length === 0 && graph.owner && name !== graph.owner.name && symbols.method(graph.owner, name);
@@ -138,6 +142,16 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
   const isStatement = /^(?:expression_statement|binary_expression)$/.test(node.parent?.type ?? "");
   const isCheck = isStatement && items.length > 0 && (CHECK_NAME.test(name) || (looksLikeMacro(name) && wrapsCall));
   return call(api && !(isCheck && items.length === 1) ? { kind: "api", api } : { kind: "unknown", isCheck }, items);
+}
+
+function callConfigured(builder: Builder, api: ApiFunction, items: readonly Typed[], node: SyntaxNode): Typed {
+  const values = items.map(({ value, type }, at): Value => {
+    // No declaration tells whether it takes a reference. A pointer to the handle is mostly a parameter, handed on.
+    const isOut = api.acquires.some(({ call }) => call.argument === at);
+    const isPointer = variableIn(value)?.role === "parameter" || (type?.type.indirections ?? 0) > 1;
+    return isOut && !isPointer && value.kind === "read" ? { ...value, kind: "address" } : value;
+  });
+  return { value: emitCall(builder, { name: api.name, callee: { kind: "api", api }, arguments: values }, node) };
 }
 
 function functionsNamedIn(builder: Builder, list: SyntaxNode | undefined): FunctionOutline[] {
@@ -193,6 +207,9 @@ function lowerMethodCall(builder: Builder, access: SyntaxNode, list: SyntaxNode 
   }
   const object = lowerObject(builder, access);
   const items = lowerArguments(builder, list);
+  const scopes = [object.type, builder.types.inner(object.type)].map((known) => baseName(known?.type));
+  const configured = builder.symbols.configured.find(name, scopes);
+  if (configured) return callConfigured(builder, configured, items, node);
   const outline = object.type?.category === "class" ? object.type.outline : undefined;
   const known = outline
     ? callMethod(builder, outline, name, object.value, items, node)

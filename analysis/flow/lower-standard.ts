@@ -15,6 +15,10 @@ const MAY_KEEP = /^(?:thread|jthread|async|bind|function|any|call_once|for_each|
 const BORROWING_NAMESPACES = new Set(["std", "thrust", "cub"]);
 const INSERTS = /^(?:push(?:_back|_front)?|emplace(?:_back|_front)?|insert|try_emplace|insert_or_assign|assign)$/;
 
+function isTest(value: Value): boolean {
+  return value.kind === "operation" && /^(?:!|[=!<>]=|[<>]|&&|\|\|)$/.test(value.operator);
+}
+
 /** Undefined, with nothing emitted, if the name is not a standard one. */
 export function lowerStandardFunction(
   builder: Builder,
@@ -26,7 +30,7 @@ export function lowerStandardFunction(
   const isStandard = BORROWING_NAMESPACES.has(spelled.name[0] ?? "") && spelled.name.length > 1;
   const isBuiltIn =
     CASTS.test(name) ||
-    /^__(?:builtin_|conditional$|throw$|log$|test_failure$)|^make_(?:unique|shared|cudaPitchedPtr)$/.test(name);
+    /^__(?:builtin_|conditional$|fails$|throw$|log$|test_failure$)|^make_(?:unique|shared|cudaPitchedPtr)$/.test(name);
   if ((!isStandard && !isBuiltIn) || /^(?:unique_ptr|shared_ptr|vector|array|pair|tuple|optional|span)$/.test(name))
     return undefined;
   const items = lowerArguments(builder, list);
@@ -34,6 +38,7 @@ export function lowerStandardFunction(
   const target = builder.types.know(spelled.templateArguments[0]);
   if (CASTS.test(name)) return { value: first.value, type: target };
   if (name === MARKERS.conditional || name === "__builtin_expect" || (PASS_THROUGH.test(name) && !second)) return first;
+  if (name === MARKERS.fails) return isTest(first.value) ? { value: operation("!", first.value) } : first;
   if (name === "__test_failure") return { value: { kind: "named", name: "TEST_FAILURE" } };
   if (name === MARKERS.throw || name === "rethrow_exception" || name === "throw_with_nested") {
     builder.emit({ kind: "throw", isRethrow: false }, node);

@@ -21,13 +21,18 @@ export function lowerStatement(builder: Builder, node: SyntaxNode | undefined): 
 }
 
 /** A half-typed word above a call reads as a declaration: `cudaFr`, then `cudaFree(other);`. */
-function isRunOn({ graph: { syntax } }: Builder, node: SyntaxNode): boolean {
+function isRunOn(builder: Builder, node: SyntaxNode): boolean {
+  const { syntax, owner } = builder.graph;
   const declarator = node.type === "declaration" ? fieldOf(node, "declarator") : undefined;
-  return (
-    declarator?.first === node.first + 1 &&
-    node.children[0]?.type === "type_identifier" &&
-    syntax.token(declarator.first).startsLine
-  );
+  if (declarator?.first !== node.first + 1 || node.children[0]?.type !== "type_identifier") return false;
+  const { startsLine, text: name } = syntax.token(declarator.first);
+  // Otherwise it is a declaration that is broken after its type.
+  const isStatementByItself = (): boolean =>
+    syntax.token(declarator.first + 1).text === "(" ||
+    builder.find(name) !== undefined ||
+    builder.symbols.global(name, builder.viewpoint.path) !== undefined ||
+    (owner !== undefined && builder.symbols.field(owner, name) !== undefined);
+  return startsLine && isStatementByItself();
 }
 
 /** Whatever a statement that does not parse mentions may be released or kept by it. */

@@ -1,9 +1,11 @@
 import { haveSameItems, type Dependencies, type Table } from "../memo";
-import type { Language, SourceReader, Span } from "../source";
-import { carryOverDirectives, carryOverOutline, changeBetween, type TextChange } from "../syntax/carry-over";
-import { readDirectives, type Directives } from "../syntax/directives";
-import { readOutline } from "../syntax/outline";
+import { languageOf, type Language, type SourceReader, type Span } from "../source";
+import { carryOverDirectives, carryOverOutline, type TextChange } from "../syntax/carry-over";
+import type { Directives } from "../syntax/directives";
+
 import type { FunctionOutline, Outline } from "../syntax/outline-types";
+
+import type { FileStore, Readings } from "./file-store";
 
 export type Declarations = Omit<Outline, "functions">;
 
@@ -21,6 +23,7 @@ export class Contents {
   readonly directives: Table<string, Directives>;
   readonly outline: Table<string, Outline>;
   readonly declarations: Table<string, Declarations>;
+
   private readonly languages: Table<string, Language>;
   private readonly functionsByName: Table<string, ReadonlyMap<string, readonly FunctionOutline[]>>;
   /** Reading it brings the file's spans up to date, and makes no reader stale. */
@@ -31,13 +34,12 @@ export class Contents {
   constructor(
     protected readonly reader: SourceReader,
     private readonly dependencies: Dependencies,
+    store: FileStore,
   ) {
     this.text = dependencies.table((path) => reader.read(path));
-    this.languages = dependencies.table(
-      (path) => reader.language?.(path) ?? (path.endsWith(".py") ? "python" : path.endsWith(".c") ? "c" : "c++"),
-    );
-    this.directives = this.carriedOver(readDirectives, carryOverDirectives);
-    this.outline = this.carriedOver(readOutline, (before, after, change) =>
+    this.languages = dependencies.table((path) => languageOf(reader, path));
+    this.directives = this.readings(store.directives, carryOverDirectives);
+    this.outline = this.readings(store.outlines, (before, after, change) =>
       carryOverOutline(before, after, change, (outline) => this.derivedSpans.get(outline)?.() ?? []),
     );
     this.declarations = dependencies.table((path) => {
@@ -108,16 +110,12 @@ export class Contents {
     return this.edited.has(path) ? this.dependencies.narrow(question, isSame) : question();
   }
 
-  private carriedOver<Value>(
-    read: (path: string, text: string) => Value,
+  private readings<Value>(
+    readings: Readings<Value>,
     carryOver: (before: Value, after: Value, change: TextChange) => Value,
   ): Table<string, Value> {
-    const textsRead = new Map<string, string>();
-    return this.dependencies.table((path, before) => {
-      const text = this.isPython(path) ? "" : (this.text.get(path) ?? "");
-      const [oldText, after] = [textsRead.get(path) ?? "", read(path, text)];
-      textsRead.set(path, text);
-      return before === undefined ? after : carryOver(before, after, changeBetween(oldText, text));
-    });
+    return this.dependencies.table((path) =>
+      readings.read(path, this.isPython(path) ? "" : (this.text.get(path) ?? ""), carryOver),
+    );
   }
 }

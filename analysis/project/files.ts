@@ -2,9 +2,10 @@ import { posix } from "node:path";
 import { haveSameItems, type Dependencies, type Table } from "../memo";
 import { PythonFiles } from "../python/files";
 import { remembering } from "../remember";
-import type { SourceReader } from "../source";
+import { languageOf, type SourceReader } from "../source";
 import type { Include } from "../syntax/directives";
 import { Contents } from "./contents";
+import type { FileStore } from "./file-store";
 import { fileName, keys, NameIndex } from "./name-index";
 
 /** A header that hundreds of files include learns nothing more from the rest of them. */
@@ -42,13 +43,18 @@ export class Files extends Contents {
   readonly unlisted: Table<string, readonly string[]>;
   private readonly direct: Table<string, readonly string[]>;
 
-  constructor(reader: SourceReader, dependencies: Dependencies) {
-    super(reader, dependencies);
-    this.index = new NameIndex(
-      { list: () => reader.list().filter((path) => !this.isPython(path)), read: (path) => reader.read(path) },
+  constructor(
+    reader: SourceReader,
+    dependencies: Dependencies,
+    private readonly includePaths: readonly string[],
+    store: FileStore,
+  ) {
+    super(reader, dependencies, store);
+    this.index = new NameIndex(store.names, dependencies);
+    this.python = new PythonFiles(
+      () => reader.list().filter((path) => languageOf(reader, path) === "python"),
       dependencies,
     );
-    this.python = new PythonFiles(() => reader.list().filter((path) => this.isPython(path)), dependencies);
     this.direct = dependencies.table(
       (path) => this.directives.get(path).includes.flatMap((include) => this.resolve(path, include) ?? []),
       haveSameItems,
@@ -89,7 +95,7 @@ export class Files extends Contents {
     const candidates = this.index.files(keys.file(fileName(target)));
     const exists = (path: string): boolean => candidates.includes(path) || this.text.get(path) !== undefined;
     if (quoted && exists(beside)) return beside;
-    for (const folder of this.reader.includeFolders?.(from) ?? []) {
+    for (const folder of [...this.includePaths, ...(this.reader.includeFolders?.(from) ?? [])]) {
       // The toolkit's own headers say nothing that the catalog does not.
       const path = posix.join(folder, target);
       if (exists(path) && (candidates.includes(path) || !exists(posix.join(folder, "cuda_runtime_api.h")))) return path;

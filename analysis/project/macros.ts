@@ -2,7 +2,7 @@ import { preferUsual } from "../syntax/conditions";
 import { ENDS_PROCESS } from "../catalog/language";
 import { isCudaName, isSuccessName, listedFunction } from "../catalog/lookup";
 import type { Dependencies, Table } from "../memo";
-import type { Macro } from "../syntax/directives";
+import type { Directives, Macro } from "../syntax/directives";
 import type { Files } from "./files";
 import { keys } from "./name-index";
 import { wellKnownMacro } from "./well-known-macros";
@@ -31,6 +31,7 @@ export class Macros {
   constructor(
     private readonly files: Files,
     dependencies: Dependencies,
+    private readonly configured: Directives["macros"],
   ) {
     this.fromHeaders = dependencies.table((path) =>
       dependencies.table((name) => this.choose(path, this.definitionsInHeaders(path, name))),
@@ -39,7 +40,7 @@ export class Macros {
 
   lookup(path: string, name: string, offset: number): Macro | undefined {
     const { candidates, chosen } = this.choice(path, name, offset);
-    return candidates.length > 0 ? chosen : wellKnownMacro(name);
+    return chosen ?? this.configured.get(name)?.[0] ?? (candidates.length > 0 ? undefined : wellKnownMacro(name));
   }
 
   choice(path: string, name: string, offset: number): MacroChoice {

@@ -1,4 +1,4 @@
-import type { Dependencies, Table } from "../memo";
+import { haveSameItems, type Dependencies, type Table } from "../memo";
 import type { SourceReader } from "../source";
 
 const GAP = String.raw`(?:\s|//[^\n]*\n|/\*[^*]*\*/)`;
@@ -46,7 +46,8 @@ function addFunctionBefore(text: string, close: number, found: Set<string>): voi
 }
 
 /** What a file may define. It errs on the side of too much, and costs far less than lexing. */
-function keysIn(path: string, text: string): Set<string> {
+function keysIn(path: string, text: string | undefined): Set<string> {
+  if (text === undefined) return new Set();
   const found = new Set([keys.file(fileName(path)), keys.folderOf(path)]);
   for (const [, macro, included = ""] of text.matchAll(DIRECTIVE)) {
     found.add(macro ? keys.macro(macro) : keys.includeOf(included));
@@ -58,17 +59,66 @@ function keysIn(path: string, text: string): Set<string> {
   return found;
 }
 
+/** A string that was cut from a text keeps all of that text in memory; a joined one does not. */
+function detached(key: string): string {
+  return [key.charAt(0), key.slice(1)].join("");
+}
+
 /** Name → the files that may define it. Built at the first lookup. */
-export class NameIndex {
+export class NameStore {
   private filesByKey: Map<string, string[]> | undefined;
-  private readonly keysByFile = new Map<string, Set<string>>();
+  /** Kept for one file only, as typing changes the same one again and again. */
+  private lastChanged: { readonly path: string; readonly keys: ReadonlySet<string> } | undefined;
+
+  constructor(private readonly reader: SourceReader) {}
+
+  files(key: string): readonly string[] {
+    return this.whole().get(key) ?? [];
+  }
+
+  /** Gives the keys that the file has gained or lost. */
+  update(path: string): string[] {
+    const { filesByKey, lastChanged } = this;
+    if (!filesByKey) return [];
+    const before =
+      lastChanged?.path === path
+        ? lastChanged.keys
+        : new Set([...filesByKey].flatMap(([key, paths]) => (paths.includes(path) ? key : [])));
+    const after = keysIn(path, this.reader.list().includes(path) ? this.reader.read(path) : undefined);
+    this.lastChanged = { path, keys: after };
+    const lost = [...before].filter((key) => !after.has(key));
+    const gained = [...after].filter((key) => !before.has(key));
+    for (const key of lost) {
+      const others = this.files(key).filter((other) => other !== path);
+      if (others.length > 0) filesByKey.set(key, others);
+      else filesByKey.delete(key);
+    }
+    for (const key of gained) filesByKey.set(key, [...this.files(key), path]);
+    return [...lost, ...gained];
+  }
+
+  private whole(): Map<string, string[]> {
+    if (this.filesByKey) return this.filesByKey;
+    const filesByKey = new Map<string, string[]>();
+    for (const path of this.reader.list()) {
+      for (const key of keysIn(path, this.reader.read(path)))
+        if (!filesByKey.get(key)?.push(path)) filesByKey.set(detached(key), [path]);
+    }
+    // An array that has grown has room to spare.
+    for (const [key, paths] of filesByKey) if (paths.length > 1) filesByKey.set(key, paths.slice());
+    return (this.filesByKey = filesByKey);
+  }
+}
+
+/** The lookups that cached results have made in the store. */
+export class NameIndex {
   private readonly lookups: Table<string, readonly string[]>;
 
   constructor(
-    private readonly reader: SourceReader,
+    private readonly store: NameStore,
     dependencies: Dependencies,
   ) {
-    this.lookups = dependencies.table((key) => (this.whole().get(key) ?? []).toSorted());
+    this.lookups = dependencies.table((key) => store.files(key).toSorted(), haveSameItems);
   }
 
   files(key: string): readonly string[] {
@@ -76,37 +126,10 @@ export class NameIndex {
   }
 
   has(path: string): boolean {
-    this.whole();
-    return this.keysByFile.has(path);
+    return this.files(keys.file(fileName(path))).includes(path);
   }
 
   fileChanged(path: string): void {
-    if (this.filesByKey) this.update(this.filesByKey, path, this.reader.list().includes(path));
-  }
-
-  private whole(): Map<string, string[]> {
-    if (!this.filesByKey) {
-      this.filesByKey = new Map();
-      for (const path of this.reader.list()) this.update(this.filesByKey, path, true);
-    }
-    return this.filesByKey;
-  }
-
-  private update(filesByKey: Map<string, string[]>, path: string, isListed: boolean): void {
-    const text = isListed ? this.reader.read(path) : undefined;
-    const before = this.keysByFile.get(path) ?? new Set<string>();
-    const after = text === undefined ? new Set<string>() : keysIn(path, text);
-    for (const key of before) {
-      if (after.has(key)) continue;
-      filesByKey.set(key, filesByKey.get(key)?.filter((other) => other !== path) ?? []);
-      this.lookups.invalidate(key);
-    }
-    for (const key of after) {
-      if (before.has(key)) continue;
-      if (!filesByKey.get(key)?.push(path)) filesByKey.set(key, [path]);
-      this.lookups.invalidate(key);
-    }
-    if (text === undefined) this.keysByFile.delete(path);
-    else this.keysByFile.set(path, after);
+    for (const key of this.store.update(path)) this.lookups.invalidate(key);
   }
 }

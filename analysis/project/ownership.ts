@@ -16,7 +16,8 @@ import type { Project } from "./project";
 /** A field whose name more functions than this use is taken to be released by one of them. */
 const MAX_USERS = 200;
 
-const MAX_GETTER_LENGTH = 400;
+/** A larger function that returns a field is not taken for its getter. */
+const MAX_GETTER_SIZE = 100;
 
 function memberIn(value: Value): string | undefined {
   const place = value.kind === "read" || value.kind === "address" ? value.place : undefined;
@@ -147,11 +148,13 @@ export class Ownership {
     const paths = isHeader(declaredIn) ? this.audience.get(declaredIn) : [declaredIn];
     const using = (name: string): FunctionOutline[] => paths.flatMap((path) => files.functionsMentioning(path, name));
     const direct = using(home.name);
-    const getters = direct.filter(
-      (outline) => outline.body.end - outline.body.start < MAX_GETTER_LENGTH && this.returns(outline, home),
-    );
+    const getters = direct.filter((outline) => outline.size < MAX_GETTER_SIZE && this.returns(outline, home));
     const mayRelease = ({ mentions }: FunctionOutline): boolean =>
-      [...mentions].some((name) => RELEASING_NAME.test(name) || listedFunction(name)?.releases.length);
+      [...mentions].some(
+        (name) =>
+          RELEASING_NAME.test(name) ||
+          (listedFunction(name) ?? this.project.symbols.configured.named(name))?.releases.length,
+      );
     if (getters.some(({ name }) => name.startsWith("operator") || RELEASING_NAME.test(name))) return undefined;
     const users = [...new Set([...direct, ...getters.flatMap(({ name }) => using(name).filter(mayRelease))])];
     return users.length > MAX_USERS ? undefined : users;

@@ -1,3 +1,4 @@
+import { ConfiguredFunctions } from "../catalog/configured";
 import type { Graph } from "../flow/graph";
 import { lowerFunction } from "../flow/lower-function";
 import { withLambdas } from "../flow/search";
@@ -17,17 +18,26 @@ import { examine } from "../walk/examine";
 import type { FunctionFacts } from "../walk/function-facts";
 import { summarizeOnce } from "../walk/reuse";
 import type { Summary } from "../walk/summary-types";
+import { FileStore } from "./file-store";
 import { Files } from "./files";
 import { Macros } from "./macros";
+
 import { Ownership } from "./ownership";
 import { Relevance } from "./relevance";
 import { Symbols } from "./symbols";
+import { configuredMacros } from "./well-known-macros";
 
 /**
  * How many calls deep callees are followed. Too low misses wrappers of wrappers; each level more reads a much larger
  * part of the project. Counting depth also ends recursion, with a result that does not depend on what was asked first.
  */
 const CALL_DEPTH = 4;
+
+/**
+ * What a scan reads before it forgets: about 5 bytes for a character, and 350 for a token with its graph
+ * and summaries. Too low reads the common callees again and again.
+ */
+const [MAX_OUTLINED_LENGTH, MAX_PARSED_TOKENS] = [6_000_000, 800_000];
 
 function spansOfNodes(graph: Graph): Span[] {
   return withLambdas(graph).flatMap(({ nodes }) => nodes.map(({ span }) => span));
@@ -43,20 +53,22 @@ export class Project {
   readonly relevance: Relevance;
   readonly python: PythonProject;
   readonly knowledge: Knowledge;
+  private parsedTokens = 0;
   private readonly syntaxes: Table<FunctionOutline, FunctionSyntax | Unreadable>;
   private readonly graphs: Table<FunctionOutline, Graph | Unreadable>;
   private readonly facts: Table<FunctionOutline, FunctionFacts[] | Unreadable>;
 
   constructor(
-    reader: SourceReader,
+    private readonly reader: SourceReader,
     readonly parsers: Parsers,
     readonly root: string,
     readonly settings: Settings = NO_SETTINGS,
+    readonly store = new FileStore(reader),
   ) {
     const { dependencies } = this;
-    this.files = new Files(reader, dependencies);
-    this.macros = new Macros(this.files, dependencies);
-    this.symbols = new Symbols(this.files, dependencies);
+    this.files = new Files(reader, dependencies, settings.includePaths, store);
+    this.macros = new Macros(this.files, dependencies, configuredMacros(settings.checks));
+    this.symbols = new Symbols(this.files, dependencies, new ConfiguredFunctions(settings));
     this.ownership = new Ownership(this, dependencies);
     this.relevance = new Relevance(this, dependencies);
     this.python = new PythonProject(this);
@@ -64,6 +76,13 @@ export class Project {
     this.graphs = dependencies.table((outline) => orUnreadable(() => this.lower(outline)));
     this.facts = dependencies.table((outline) => orUnreadable(() => this.findFacts(outline)));
     this.knowledge = this.knowledgeAt(CALL_DEPTH);
+  }
+
+  /** For a scan, between two files: this project, or one that has forgotten what is no longer in use. */
+  keptSmall(): Project {
+    if (this.store.outlines.freshLength < MAX_OUTLINED_LENGTH && this.parsedTokens < MAX_PARSED_TOKENS) return this;
+    this.store.sweep();
+    return new Project(this.reader, this.parsers, this.root, this.settings, this.store);
   }
 
   /** The file's text changed, or it was added or deleted. */
@@ -111,6 +130,7 @@ export class Project {
         ? undefined
         : this.macros.lookup(path, name, isMacro ? Number.MAX_SAFE_INTEGER : offset);
     const tokens = prepare(this.files.textAround(outline), outline, lookup, this.files.isC(path));
+    this.parsedTokens += tokens.length;
     const syntax = new FunctionSyntax(tokens, this.parsers.cpp.parseBlock(tokens));
     this.files.moveAlong(outline, () => [...new Set(syntax.ownSpans())]);
     return syntax;

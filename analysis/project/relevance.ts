@@ -4,8 +4,9 @@ import { type Span } from "../source";
 import { type Hints } from "../walk/context";
 import { RELEASING_NAME } from "../walk/call";
 import { namedType } from "../syntax/declarators";
+import { lastName } from "../catalog/configured";
 import { ENDS_PROCESS } from "../catalog/language";
-import { isCudaName, isHostLibrary, listedFunction } from "../catalog/lookup";
+import { isCudaName, isHostLibrary, listedFunction, type ApiFunction } from "../catalog/lookup";
 import type { Dependencies, Table } from "../memo";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { keys } from "./name-index";
@@ -19,16 +20,14 @@ const MAX_DEFINING_FILES = 12;
 export const CUDA_TEXT =
   /\b(?:pfn_)?(?:cu[A-Z]|cu(?:da|blas|dnn|sparse|solver|fft|rand|tensor)|nccl|nv(?:rtc|ml|jpeg|shmem|Jit)|npp)\w*\s*\(/;
 
-function opens(name: string): boolean {
-  const api = listedFunction(name);
+function opens(api: ApiFunction | undefined): boolean {
   if (!api || isHostLibrary(api.library)) return false;
   return (
     api.acquires.length > 0 || api.bracket?.role === "open" || (api.setting !== undefined && api.setting.role !== "get")
   );
 }
 
-function closes(name: string): boolean {
-  const api = listedFunction(name);
+function closes(api: ApiFunction | undefined): boolean {
   if (!api || isHostLibrary(api.library)) return false;
   return api.releases.length > 0 || api.bracket?.role === "close" || api.isTeardown === true;
 }
@@ -36,7 +35,7 @@ function closes(name: string): boolean {
 /** How many macros deep a `throw` is looked for. */
 const MAX_MACRO_DEPTH = 6;
 /** A longer function that names `exit` or `cudaGetDevice` is no mere wrapper of it. */
-const MAX_WRAPPER_LENGTH = 1200;
+const MAX_WRAPPER_SIZE = 250;
 
 /** Tells from names alone which functions can matter, so that the rest are never parsed. */
 export class Relevance {
@@ -49,9 +48,15 @@ export class Relevance {
     private readonly project: Project,
     private readonly dependencies: Dependencies,
   ) {
-    this.hasCudaText = dependencies.table((path) => CUDA_TEXT.test(project.files.text.get(path) ?? ""));
-    this.leadsToOpening = this.leadingTo(opens, MAX_DISTANCE);
-    this.leadsToClosing = this.leadingTo(closes, MAX_DISTANCE);
+    const ownNames = project.settings.resources
+      .flatMap(({ acquire, release }) => [...acquire, ...release])
+      .map((call) => lastName(call.function));
+    this.hasCudaText = dependencies.table((path) => {
+      const text = project.files.text.get(path) ?? "";
+      return CUDA_TEXT.test(text) || ownNames.some((name) => text.includes(name));
+    });
+    this.leadsToOpening = this.leadingTo((name) => opens(this.apiNamed(name)), MAX_DISTANCE);
+    this.leadsToClosing = this.leadingTo((name) => closes(this.apiNamed(name)), MAX_DISTANCE);
     this.hints = dependencies.table((outline) => this.findHints(outline), areEqual);
   }
 
@@ -62,9 +67,13 @@ export class Relevance {
     return [...mentions].some((name) => isCudaCall(name) || this.opensFrom(span.path, name));
   }
 
+  private apiNamed(name: string): ApiFunction | undefined {
+    return listedFunction(name) ?? this.project.symbols.configured.named(name);
+  }
+
   /** Closures go by name alone, so the first step at least is held to what the file can see. */
   private opensFrom(path: string, name: string): boolean {
-    if (opens(name)) return true;
+    if (opens(this.apiNamed(name))) return true;
     if (!this.leadsToOpening(name)) return false;
     const { files, symbols } = this.project;
     const sees = (file: string): boolean =>
@@ -84,10 +93,10 @@ export class Relevance {
     );
   }
 
-  private findHints({ name, mentions, span, returnType }: FunctionOutline): Hints {
+  private findHints({ name, mentions, span, returnType, size }: FunctionOutline): Hints {
     const names = [...mentions];
     const isAllocator = returnType.indirections > 0 || /alloc/i.test(name);
-    const isShort = span.end - span.start <= MAX_WRAPPER_LENGTH;
+    const isShort = size <= MAX_WRAPPER_SIZE;
     const seen = new Set<string>();
     return {
       // Loggers read the current device too, so a read counts only in a short function.

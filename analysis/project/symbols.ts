@@ -1,4 +1,5 @@
 import { preferUsual } from "../syntax/conditions";
+import type { ConfiguredFunctions } from "../catalog/configured";
 import { type Library } from "../catalog/types";
 import { listedFunction } from "../catalog/lookup";
 import { haveSameItems, type Dependencies, type Table } from "../memo";
@@ -56,6 +57,7 @@ export class Symbols {
   constructor(
     private readonly files: Files,
     dependencies: Dependencies,
+    readonly configured: ConfiguredFunctions,
   ) {
     this.types = dependencies.table((path) => dependencies.table((name) => this.findTypes(path, name), haveSameItems));
     this.freeFunctions = dependencies.table((path) =>

@@ -1,6 +1,9 @@
-import { readDirectives, type Macro } from "../syntax/directives";
+import type { CheckMeaning, Settings } from "../settings";
+import { MARKERS } from "../syntax/mask";
+import { readDirectives, type Directives, type Macro } from "../syntax/directives";
 
 export const BUILT_IN_PATH = "<built-in>";
+export const CONFIGURED_PATH = "<configured>";
 
 function define(names: string, definition: string): string[] {
   return names.split(" ").map((name) => `#define ${name}${definition}`);
@@ -66,4 +69,19 @@ const MACROS = readDirectives(BUILT_IN_PATH, DEFINITIONS.join("\n")).macros;
 
 export function wellKnownMacro(name: string): Macro | undefined {
   return MACROS.get(name)?.[0];
+}
+
+const ON_FAILURE: Readonly<Record<CheckMeaning, string>> = {
+  throw: THROWS,
+  return: RETURNS,
+  exit: ENDS,
+  continue: GOES_ON,
+};
+
+/** Definitions for the checks that a configuration names. */
+export function configuredMacros(checks: Settings["checks"]): Directives["macros"] {
+  const definitions = Object.entries(checks)
+    .filter(([name]) => /^\w+$/.test(name))
+    .flatMap(([name, meaning]) => define(name, `(call, ...) if (${MARKERS.fails}(call)) ${ON_FAILURE[meaning]}`));
+  return readDirectives(CONFIGURED_PATH, definitions.join("\n")).macros;
 }

@@ -77,6 +77,7 @@ class Outliner {
       parameters: signature
         .slice(Number(isBound))
         .map((one) => ({ name: one.name, type: namedType(), hasInitializer: false, isStatic: false })),
+      size: block.last - block.first,
       variadic: false,
       initializers: undefined,
       body: syntax.span(block),

@@ -67,7 +67,7 @@ export function lastName(syntax: FunctionSyntax, node: SyntaxNode | undefined): 
   return node && /^(?:identifier|attribute)$/.test(node.type) ? syntax.token(node.last).text : "";
 }
 
-export function argumentsOf(call: SyntaxNode | undefined): SyntaxNode[] {
+export function argumentsOf(call: SyntaxNode | undefined): readonly SyntaxNode[] {
   const list = fieldOf(call, "arguments");
   return list?.type === "argument_list" ? list.children : list ? [list] : [];
 }

@@ -62,8 +62,10 @@ export function likeliestBranch(group: BranchGroup): Branch | undefined {
 }
 
 /** The tokens of the likeliest build. */
-export function likeliestTokens(pieces: readonly Piece[]): Token[] {
-  return pieces.flatMap((piece) =>
-    piece.kind === "group" ? likeliestTokens(likeliestBranch(piece)?.pieces ?? []) : piece,
-  );
+export function likeliestTokens(pieces: readonly Piece[], tokens: Token[] = []): Token[] {
+  for (const piece of pieces) {
+    if (piece.kind === "group") likeliestTokens(likeliestBranch(piece)?.pieces ?? [], tokens);
+    else tokens.push(piece);
+  }
+  return tokens;
 }

@@ -49,9 +49,12 @@ export function namedType(...name: string[]): Type {
   return { name, templateArguments: [], indirections: 0, isArray: false, isReference: false, isConst: false };
 }
 
+/** Shared, as an outline holds thousands of types. */
+const NONE: readonly never[] = [];
+
 export function readType(words: readonly Word[], depth = 0): Type {
-  let name: string[] = [];
-  let templateArguments: Type[] = [];
+  let name: readonly string[] = NONE;
+  let templateArguments: readonly Type[] = NONE;
   let [indirections, isArray, isReference, isConst] = [0, false, false, false];
   for (let at = 0; at < words.length; at++) {
     const { kind, text } = words[at] as Word;
@@ -70,8 +73,8 @@ export function readType(words: readonly Word[], depth = 0): Type {
       at = endOfGroup(words, at);
     } else if (kind === "name" && !SPECIFIERS.has(text) && !ATTRIBUTE_CALLS.has(text)) {
       // Of several names the last is the type, unless it is an export macro: `API Foo` and `Foo CALLCONV`.
-      if (words[at - 1]?.text === "::") [name, templateArguments] = [[...name, text], []];
-      else if (name.length === 0 || !looksLikeMacro(text)) [name, templateArguments] = [[text], []];
+      if (words[at - 1]?.text === "::") [name, templateArguments] = [name.concat(text), NONE];
+      else if (name.length === 0 || !looksLikeMacro(text)) [name, templateArguments] = [[text], NONE];
     }
   }
   return { name, templateArguments, indirections, isArray, isReference, isConst };

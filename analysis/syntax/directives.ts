@@ -64,7 +64,7 @@ export function readDirectives(path: string, text: string): Directives {
   const includes: Include[] = [];
   const macros = new Map<string, Macro[]>();
   const conditions = new ConditionStack();
-  for (const directive of lex(text, { only: "directive" })) {
+  for (const directive of lex(text, { only: "directive", end: text.lastIndexOf("#") + 1 })) {
     const conditional = readConditional(directive.text);
     if (conditional) conditions.follow(conditional);
     if (conditional || conditions.never) continue;

@@ -14,7 +14,11 @@ const PUNCTUATION = /\.\.\.|<=>|->\*|<<=|>>=|::|->|\+\+|--|<<|>>|&&|\|\||##|[-+*
 const NUMBER = /\.?\d(?:[eEpP][-+]|'\w|[\w.])*/y;
 const RAW_PREFIX = /^(?:u8|[uUL])?R$/;
 const STRING_PREFIX = /^(?:u8|[uUL])$/;
-const SINGLE = new Set([..."(){}[],;?~"].map((character) => character.charCodeAt(0)));
+/** By character code: 1 for punctuation that is always a token by itself, 2 for that which may start a longer one. */
+const PUNCTUATORS = Uint8Array.from({ length: 128 }, (_, code) => {
+  const character = String.fromCharCode(code);
+  return "(){}[],;?~".includes(character) ? 1 : "<>=&|+-*%^!:.".includes(character) ? 2 : 0;
+});
 
 const [LINE_FEED, RETURN, QUOTE, HASH, APOSTROPHE, STAR, DOT, SLASH, BACKSLASH] = [10, 13, 34, 35, 39, 42, 46, 47, 92];
 
@@ -24,6 +28,11 @@ function isDigit(code: number): boolean {
 
 function isNamePart(code: number): boolean {
   return (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === 95 || code === 36 || isDigit(code);
+}
+
+/** Spares most punctuation the regular expression. */
+function isAlone(code: number, next: number): boolean {
+  return PUNCTUATORS[code] === 1 || (PUNCTUATORS[code] === 2 && PUNCTUATORS[next] !== 2);
 }
 
 function endsLine(code: number): boolean {
@@ -123,7 +132,7 @@ export function lex(text: string, options: LexOptions = {}): Token[] {
       else if ((next === QUOTE || next === APOSTROPHE) && STRING_PREFIX.test(text.slice(start, at))) {
         [kind, at] = ["string", endOfQuoted(text, at)];
       }
-    } else if (SINGLE.has(code)) {
+    } else if (isAlone(code, text.charCodeAt(at + 1))) {
       at++;
     } else if (code === QUOTE || code === APOSTROPHE) {
       kind = "string";

@@ -19,6 +19,7 @@ export function outlineOfMacro(macro: Macro): FunctionOutline | undefined {
     initializers: undefined,
     body: { path: macro.span.path, start: first.start, end: last.end },
     mentions: namesIn(macro.body),
+    size: macro.body.length,
     specifiers: new Set(["#define"]),
     isInternal: true,
     unusual: macro.unusual,

@@ -14,6 +14,8 @@ export const MARKERS = {
   setting: "__setting_",
   /** `__throw(x)` is a `throw` inside an expression. */
   throw: "__throw",
+  /** `__fails(x)` holds of a status that is not zero, and of a comparison that is false. */
+  fails: "__fails",
 } as const;
 
 const QUALIFIERS = new Set(

@@ -20,6 +20,8 @@ export interface FunctionOutline {
   readonly body: Span;
   /** The names that its initializers and body spell. */
   readonly mentions: ReadonlySet<string>;
+  /** How many tokens its body has. Unlike its length, that does not depend on comments and layout. */
+  readonly size: number;
   readonly specifiers: ReadonlySet<string>;
   /** Other files cannot call it. */
   readonly isInternal: boolean;

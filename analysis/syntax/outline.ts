@@ -1,7 +1,7 @@
 import type { Span } from "../source";
 import { closing, findOutside, isBalanced, splitAtCommas } from "./brackets";
 import { groupBranches, likeliestBranch, likeliestTokens, possibleBranches, type Piece } from "./branches";
-import { readDeclared, readType, readVariables } from "./declarators";
+import { readDeclared, readType, readVariables, type Declared } from "./declarators";
 import { readClassHead, readFunctionHead, type FunctionHead } from "./heads";
 import { lex, type Token } from "./lexer";
 import { namesIn, type ClassOutline, type Outline, type Prototype } from "./outline-types";
@@ -13,6 +13,8 @@ interface Scope {
   readonly isTypedef: boolean;
 }
 
+/** Each scope lists those around it, so endless nesting would cost its square. */
+const MAX_SCOPE_NAMES = 32;
 const ACCESS = new Set(["public", "private", "protected"]);
 
 /** Finds functions and classes without parsing, so that only those that matter are parsed, each on its own. */
@@ -24,6 +26,7 @@ class OutlineReader {
   private readonly outline: Outline = { functions: [], classes: [], aliases: [], prototypes: [], globals: [] };
   private readonly tokens: Token[] = [];
   private readonly unusualOpenings = new Set<Token>();
+  private readonly parameters = new Map<string, Declared>();
   private readonly scopes: Scope[] = [];
   private scope: Scope = { names: [], owner: undefined, isInternal: false, isTypedef: false };
   private readonly bracesMatch: boolean;
@@ -138,7 +141,7 @@ class OutlineReader {
 
   private enterScope(scope: Scope): void {
     this.scopes.push(this.scope);
-    this.scope = scope;
+    this.scope = { ...scope, names: scope.names.slice(-MAX_SCOPE_NAMES) };
   }
 
   private leaveScope(close: number): number {
@@ -189,6 +192,7 @@ class OutlineReader {
       initializers: colon && { path: this.path, start: colon.end, end: (tokens[first] as Token).start },
       body: this.span(tokens[first] as Token, tokens[end]),
       mentions: namesIn(tokens.slice(colon ? open - head.length + parts.colon : open, end)),
+      size: end - open,
       isInternal: this.scope.isInternal || (!this.scope.owner && prototype.specifiers.has("static")),
       unusual: this.unusualOpenings.has(tokens[open] as Token),
     });
@@ -197,9 +201,18 @@ class OutlineReader {
 
   private prototype(head: readonly Token[], { name, nameStart, open, close, colon }: FunctionHead): Prototype {
     const list = head.slice(open + 1, close);
-    const parameters = list.length === 1 && list[0]?.text === "void" ? [] : splitAtCommas(list).map(readDeclared);
+    const parameters =
+      list.length === 1 && list[0]?.text === "void" ? [] : splitAtCommas(list).map((words) => this.parameter(words));
     const around = [...head.slice(0, nameStart), ...head.slice(close, colon < 0 ? undefined : colon)];
     return { name, parameters, specifiers: namesIn(around) };
+  }
+
+  /** Generated headers spell the same parameters thousands of times. */
+  private parameter(words: readonly Token[]): Declared {
+    const spelling = this.text.slice(words[0]?.start ?? 0, words.at(-1)?.end ?? 0);
+    const declared = this.parameters.get(spelling) ?? readDeclared(words);
+    this.parameters.set(spelling, declared);
+    return declared;
   }
 
   private declaration(words: readonly Token[]): void {
@@ -241,6 +254,7 @@ class OutlineReader {
         initializers: undefined,
         body: this.span(words[open] as Token, words[end]),
         mentions: namesIn(words.slice(open, end)),
+        size: end - open,
         specifiers: new Set(),
         isInternal: true,
         unusual: false,

@@ -8,7 +8,7 @@ export interface SyntaxNode {
   /** The name of the field that holds it in its parent. */
   readonly field: string | undefined;
   readonly parent: SyntaxNode | undefined;
-  readonly children: SyntaxNode[];
+  children: readonly SyntaxNode[];
   /** Its tokens, by index; both ends belong to it. */
   readonly first: number;
   readonly last: number;
@@ -18,6 +18,7 @@ export interface SyntaxNode {
 
 /** Real code stays far below this; deeper trees would overflow the stack of all that recurses over them. */
 const MAX_TREE_DEPTH = 600;
+const NO_CHILDREN: readonly SyntaxNode[] = [];
 const PREFIX = "void f() ";
 
 export class CppParser {
@@ -66,17 +67,20 @@ function copy(
   const type = cursor.nodeType;
   const [first, last] = [tokenAt[cursor.startIndex] ?? 0, tokenAt[cursor.endIndex - 1] ?? 0];
   const field = cursor.currentFieldName ?? undefined;
-  const node: SyntaxNode = { type, field, parent, children: [], first, last, hasError: type === "ERROR" };
+  const node: SyntaxNode = { type, field, parent, children: NO_CHILDREN, first, last, hasError: type === "ERROR" };
   if (type.endsWith("literal") || !cursor.gotoFirstChild()) return node;
+  const children: SyntaxNode[] = [];
   do {
     if (mayHaveErrors && cursor.nodeIsMissing) node.hasError = true;
     else if (cursor.nodeIsNamed) {
       const child = copy(cursor, node, tokenAt, mayHaveErrors, depth + 1);
-      node.children.push(child);
+      children.push(child);
       node.hasError ||= child.hasError && !isStatement(child) && type !== "compound_statement";
     }
   } while (cursor.gotoNextSibling());
   cursor.gotoParent();
+  // An array that has grown has room to spare.
+  node.children = children.slice();
   return node;
 }
 

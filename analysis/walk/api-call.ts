@@ -5,7 +5,7 @@ import type { Acquisition, ResourceKind } from "../catalog/types";
 import type { Call, Node } from "../flow/graph";
 import { close, isSavedValue, open, save, set } from "./changes";
 import type { Context, Continuation } from "./context";
-import { assume, truthOf } from "./facts";
+import { assume, operate, truthOf } from "./facts";
 import { fieldsOf, pointeesOf, read, readAll, write } from "./memory";
 import { enclosingBlock, reachableFrom } from "./reach";
 import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult, tearDown } from "./resources";
@@ -42,6 +42,7 @@ export function callApi(state: State, site: CallSite, api: ApiFunction): Continu
   const { context, node, terms } = site;
   if (api.errorString !== undefined) return lookUpErrorString(state, site, api.errorString);
   terms.forEach((term, at) => readAsText(context, state, term, node, at));
+  if (api.library.hasOpaqueResult && api.acquires[0]?.call.via === "out") return acquireOpaquely(state, site, api);
   const status = api.library.status ? statusOf(site) : fresh(node.index, "result", "value");
   const undoes =
     api.releases.length > 0 || api.isTeardown || api.bracket?.role === "close" || restores(state, site, api);
@@ -60,6 +61,16 @@ export function callApi(state: State, site: CallSite, api: ApiFunction): Continu
     !undoes && api.library.status && isFailureSeen(site, api) ? [fail(state.clone(), site, api, status)] : [];
   if (api.library.status) assume(state, status, false);
   const result = succeed(state, site, api) ?? status;
+  return [{ state, result }, ...failed];
+}
+
+/** The result only depends on the status: see `handler` of a branch. */
+function acquireOpaquely(state: State, site: CallSite, api: ApiFunction): Continuation[] {
+  const status = statusOf(site);
+  const result = operate(`${api.name}()`, [status]);
+  const failed = isFailureSeen(site, api) ? [{ ...fail(state.clone(), site, api, status), result }] : [];
+  assume(state, status, false);
+  succeed(state, site, api);
   return [{ state, result }, ...failed];
 }
 

@@ -21,7 +21,7 @@ export const RELEASING_NAME =
 const LOGGING_NAME = /(?:^|_)(?:log|LOG|WARN|INFO|TRACE)|[a-z]Log(?![a-z])|printf/;
 
 /** A body this short is cheap to read, and often just gives a field. */
-const MAX_GETTER_LENGTH = 80;
+const MAX_TRIVIAL_SIZE = 20;
 
 export function executeCall(context: Context, state: State, node: Node, call: Call): Continuation[] {
   // A library has no use for the sizes that it is given, and building their terms is a good part of a walk.
@@ -87,7 +87,7 @@ function isWorthReading(
     pointersIn(term).some(
       (pointer) => canMatter(pointer) && !(pointer.kind === "initial" && pointer.location.isObject),
     );
-  const isGetter = candidates.every(({ body }) => body.end - body.start < MAX_GETTER_LENGTH);
+  const isGetter = candidates.every(({ size }) => size < MAX_TRIVIAL_SIZE);
   return (
     call.role !== undefined ||
     isGetter ||

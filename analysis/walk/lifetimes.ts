@@ -259,10 +259,10 @@ class LifetimeWatcher {
 }
 
 /** A longer callee is taken to return and to change all that it can reach, which costs far less than reading it. */
-const MAX_CALLEE_LENGTH = 1500;
+const MAX_CALLEE_SIZE = 375;
 
 function ofShortCallees(knowledge: Knowledge): Knowledge {
-  const isShort = ({ body }: FunctionOutline): boolean => body.end - body.start <= MAX_CALLEE_LENGTH;
+  const isShort = ({ size }: FunctionOutline): boolean => size <= MAX_CALLEE_SIZE;
   return { ...knowledge, summary: (outline) => (isShort(outline) ? knowledge.summary(outline) : undefined) };
 }
 

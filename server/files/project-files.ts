@@ -11,12 +11,18 @@ export interface Overlay {
   readonly language?: Language;
 }
 
+interface Snapshot {
+  /** From before the file was first read. */
+  readonly stamp: string;
+  content?: ReadResult;
+}
+
 /** The project's files as the analysis sees them. They change only through `setOverlay` and `refresh`. */
 export class ProjectFiles implements SourceReader {
   private database: CompileDatabase | undefined;
   private databaseStamp = "";
   private readonly overlays = new Map<string, Overlay>();
-  private readonly snapshots = new Map<string, { readonly stamp: string; readonly content: ReadResult }>();
+  private readonly snapshots = new Map<string, Snapshot>();
 
   constructor(
     readonly root: string,
@@ -59,10 +65,18 @@ export class ProjectFiles implements SourceReader {
     return this.overlays.get(path) ?? this.onDisk(path);
   }
 
+  skim(path: string): string | undefined {
+    const content = this.overlays.get(path) ?? this.snapshotOf(path).content ?? readSourceFile(path);
+    return "text" in content ? content.text : undefined;
+  }
+
   onDisk(path: string): ReadResult {
-    const snapshot = this.snapshots.get(path) ?? { stamp: fileStamp(path), content: readSourceFile(path) };
-    this.snapshots.set(path, snapshot);
-    return snapshot.content;
+    return (this.snapshotOf(path).content ??= readSourceFile(path));
+  }
+
+  /** For when the analysis has forgotten them too. */
+  forgetTexts(isUnused: (path: string) => boolean): void {
+    for (const [path, snapshot] of this.snapshots) if (isUnused(path)) snapshot.content = undefined;
   }
 
   overlay(path: string): Overlay | undefined {
@@ -95,6 +109,12 @@ export class ProjectFiles implements SourceReader {
       if (!this.overlays.has(path)) changed.add(path);
     }
     return { changed, includeFoldersChanged: this.refreshDatabase() };
+  }
+
+  private snapshotOf(path: string): Snapshot {
+    const snapshot = this.snapshots.get(path) ?? { stamp: fileStamp(path) };
+    this.snapshots.set(path, snapshot);
+    return snapshot;
   }
 
   private refreshDatabase(): boolean {

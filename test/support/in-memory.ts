@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { Project } from "../../analysis/project/project";
 import { loadParsers, type Parsers } from "../../analysis/parsers";
+import { NO_SETTINGS, type Settings } from "../../analysis/settings";
 import { checkFile, syntaxErrorCount } from "../../rules/check";
 import type { Finding } from "../../rules/finding";
 import { lineOf } from "../../rules/story";
@@ -14,25 +15,26 @@ const ROOT = "/project";
 let parsers: Promise<Parsers> | undefined;
 
 export class MemoryProject {
-  readonly project: Project;
+  project: Project;
   private readonly texts: Map<string, string>;
 
-  private constructor(files: Sources, loaded: Parsers) {
+  private constructor(files: Sources, loaded: Parsers, settings: Settings) {
     this.texts = new Map(Object.entries(files).map(([name, text]) => [this.path(name), text]));
     this.project = new Project(
       { list: () => [...this.texts.keys()], read: (path) => this.texts.get(path) },
       loaded,
       ROOT,
+      settings,
     );
   }
 
-  static async open(files: Sources): Promise<MemoryProject> {
+  static async open(files: Sources, settings: Partial<Settings> = {}): Promise<MemoryProject> {
     parsers ??= loadParsers({
       runtime: readFileSync("node_modules/web-tree-sitter/web-tree-sitter.wasm"),
       cpp: readFileSync("node_modules/tree-sitter-cpp/tree-sitter-cpp.wasm"),
       python: readFileSync("node_modules/tree-sitter-python/tree-sitter-python.wasm"),
     });
-    return new MemoryProject(files, await parsers);
+    return new MemoryProject(files, await parsers, { ...NO_SETTINGS, ...settings });
   }
 
   path(name: string): string {

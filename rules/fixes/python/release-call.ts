@@ -75,7 +75,7 @@ export function spellRelease(
     const isStable = argument && /^(?:identifier|attribute|integer)$/.test(argument.type);
     return isStable ? spelling(syntax, argument) : refuse("the release takes an argument that has no name");
   });
-  if (further.length !== (release.arity ?? 1) - 1) refuse("the release takes more than is known");
+  if (further.length + 1 !== (release.arity ?? 1)) refuse("the release takes more than is known");
   const { text, edits } = spellFunction(context, release.name, scope, node);
   return { text: `${text}(${further.toSpliced(release.argument, 0, handle).join(", ")})`, edits };
 }

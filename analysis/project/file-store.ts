@@ -1,0 +1,65 @@
+import { languageOf, type SourceReader } from "../source";
+import { changeBetween, type TextChange } from "../syntax/carry-over";
+import { readDirectives } from "../syntax/directives";
+import { readOutline } from "../syntax/outline";
+import { NameStore } from "./name-index";
+
+interface Reading<Value> {
+  readonly text: string;
+  readonly value: Value;
+}
+
+/** What was last made of each file's text. */
+export class Readings<Value> {
+  /** How much text was read afresh since the last sweep. */
+  freshLength = 0;
+  private recent = new Map<string, Reading<Value>>();
+  private older = new Map<string, Reading<Value>>();
+
+  constructor(private readonly readAfresh: (path: string, text: string) => Value) {}
+
+  has(path: string): boolean {
+    return this.recent.has(path) || this.older.has(path);
+  }
+
+  read(path: string, text: string, carryOver: (before: Value, after: Value, change: TextChange) => Value): Value {
+    const last = this.recent.get(path) ?? this.older.get(path);
+    let value = last?.text === text ? last.value : undefined;
+    if (value === undefined) {
+      this.freshLength += text.length;
+      value = this.readAfresh(path, text);
+      if (last) value = carryOver(last.value, value, changeBetween(last.text, text));
+    }
+    this.recent.set(path, { text, value });
+    return value;
+  }
+
+  /** Drops what was not asked for since the last sweep. */
+  sweep(): void {
+    [this.older, this.recent, this.freshLength] = [this.recent, new Map<string, Reading<Value>>(), 0];
+  }
+}
+
+/** What is read from single files. It is costly and much shared, so it stays when a scan forgets the rest. */
+export class FileStore {
+  readonly names: NameStore;
+  readonly directives = new Readings(readDirectives);
+  readonly outlines = new Readings(readOutline);
+
+  constructor(reader: SourceReader) {
+    const skim = (path: string): string | undefined => (reader.skim ? reader.skim(path) : reader.read(path));
+    this.names = new NameStore({
+      list: () => reader.list(),
+      read: (path) => (languageOf(reader, path) === "python" ? undefined : skim(path)),
+    });
+  }
+
+  holds(path: string): boolean {
+    return this.directives.has(path) || this.outlines.has(path);
+  }
+
+  sweep(): void {
+    this.directives.sweep();
+    this.outlines.sweep();
+  }
+}
