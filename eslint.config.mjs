@@ -33,7 +33,7 @@ export default defineConfig(
     },
   },
   // Vitest types its matchers, such as expect.stringContaining, as `any`.
-  { files: ["**/*.test.ts"], rules: { "@typescript-eslint/no-unsafe-assignment": "off" } },
+  { files: ["**/*.{test,check}.ts"], rules: { "@typescript-eslint/no-unsafe-assignment": "off" } },
   layer("analysis", folders("rules", "server", "client", "test"), outsideWorld),
   layer("rules", folders("server", "client", "test"), outsideWorld),
   layer("server", folders("client", "test"), editorApi),

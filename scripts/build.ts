@@ -1,7 +1,8 @@
 // Bundles the command and the extension into dist/, so that neither package needs node_modules.
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build, type Metafile } from "esbuild";
+import { RULES } from "../rules/registry";
 import { jsonSchema } from "../server/configuration/schema";
 
 const WASM_FILES = [
@@ -38,10 +39,7 @@ async function main(): Promise<void> {
 
 function copyRulePages(): void {
   mkdirSync("dist/rules", { recursive: true });
-  for (const rule of readdirSync("rules")) {
-    const page = join("rules", rule, "page.md");
-    if (existsSync(page)) copyFileSync(page, join("dist/rules", `${rule}.md`));
-  }
+  for (const { id } of RULES) copyFileSync(join("rules", id, "page.md"), join("dist/rules", `${id}.md`));
 }
 
 /** The licences of the bundled packages ask that their texts travel with the code. */

@@ -1,0 +1,49 @@
+/** The manual's recipes, in the programs that they are for. */
+import { chmodSync, readFileSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
+import { expect, it } from "vitest";
+import { COMMAND, git } from "../support/product";
+import { NEVER_FREED } from "../support/samples";
+import { sampleProject, scratchFolder, writeFiles } from "../support/scratch";
+import { examplesIn, run, succeed } from "./tools";
+
+/** The built command is on PATH, and a program's own files go to a scratch folder. */
+function userEnvironment(): NodeJS.ProcessEnv {
+  const home = scratchFolder({ "bin/cuda-hygiene": `#!/bin/sh\nexec "${process.execPath}" "${COMMAND}" "$@"\n` });
+  chmodSync(`${home}/bin/cuda-hygiene`, 0o755);
+  return { PATH: `${home}/bin${delimiter}${process.env.PATH}`, XDG_CACHE_HOME: home, XDG_STATE_HOME: home };
+}
+
+it("Neovim shows a finding, applies its fix, and checks the workspace", () => {
+  const root = sampleProject({ "init.lua": examplesIn("editor.md", "lua").join("\n"), "closed.cu": NEVER_FREED });
+  const words = ["nvim", "--headless", "--clean", "-u", "init.lua", "-l", resolve("test/installed/neovim.lua")];
+  expect(JSON.parse(succeed(root, words, userEnvironment()))).toEqual({
+    opened: ["leak-on-error"],
+    fixed: expect.stringContaining("std::unique_ptr"),
+    listed: ["closed.cu"],
+  });
+});
+
+it("actionlint accepts the workflow, with its steps for code scanning", () => {
+  const [workflow = "", scanning = ""] = examplesIn("ci.md", "yaml");
+  const folder = scratchFolder({ "check.yml": workflow + scanning });
+  expect(run(folder, ["actionlint", "check.yml"])).toEqual({ status: 0, stdout: "", stderr: "" });
+});
+
+it("pre-commit fails on a staged finding, and not on a vendored one", () => {
+  succeed(".", ["pre-commit", "validate-manifest", ".pre-commit-hooks.yaml"], userEnvironment());
+  // The built command stands in for pre-commit's own build, which packs and installs as the other tests do.
+  const hook = readFileSync(".pre-commit-hooks.yaml", "utf8").replace("language: node", "language: system");
+  const root = scratchFolder({
+    ".pre-commit-config.yaml": `repos:\n- repo: local\n  hooks:\n${hook.replace(/^/gm, "  ")}`,
+    "vendor/theirs.cu": NEVER_FREED,
+  });
+  const commitCheck = (): ReturnType<typeof run> => {
+    git(root, "add", ".");
+    return run(root, ["pre-commit", "run"], userEnvironment());
+  };
+  git(root, "init");
+  expect(commitCheck()).toMatchObject({ status: 0, stdout: expect.stringContaining("Passed") });
+  writeFiles(root, { "OURS.CU": NEVER_FREED });
+  expect(commitCheck()).toMatchObject({ status: 1, stdout: expect.stringContaining("OURS.CU:3:") });
+});
