@@ -11,13 +11,16 @@ import { lowerFunction } from "./lower/function";
 import { Names } from "./names";
 import type { PythonGraph } from "./notes";
 import { outlineModule } from "./outline";
-import { mergeAll, type Shape } from "./shapes";
+import { isResult, mergeAll, type Shape } from "./shapes";
 import { parseModule } from "./syntax";
 
 /** How many wrappers may lie between a function and the CUDA call that makes it matter. */
 const MAX_DISTANCE = 3;
 
 type Question = (definition: PythonFunction) => boolean;
+
+/** The decorators of functions that a compiler turns into kernels. */
+const DEVICE_CODE = ["jit", "kernel"];
 
 function opens({ acquires, bracket, setting }: ApiFunction): boolean {
   return acquires.length > 0 || bracket?.role === "open" || setting !== undefined;
@@ -39,7 +42,8 @@ function cudaNamesIn({ locals, block, mentions }: PythonFunction): string[] {
 export class PythonProject {
   readonly names: Names;
   /** Whether the function calls CUDA, by itself or through what it calls. */
-  readonly usesCuda: Question;
+  private readonly usesCuda: Question;
+  private readonly changesAnything: Question;
   readonly hints: Table<PythonFunction, Hints>;
   private readonly modules: Table<string, Module | Unreadable>;
   private readonly callees: Table<PythonFunction, readonly PythonFunction[]>;
@@ -56,6 +60,7 @@ export class PythonProject {
       this.leadingTo((names) => names.flatMap((name) => listedFunction(name) ?? []).some(isWanted), MAX_DISTANCE);
     const [leadsToOpening, leadsToClosing] = [calling(opens), calling(closes)];
     this.usesCuda = this.leadingTo((names) => names.length > 0, MAX_DISTANCE);
+    this.changesAnything = calling((api) => (opens(api) && api.setting?.role !== "get") || closes(api));
     this.hints = dependencies.table((definition) => ({
       opens: leadsToOpening(definition),
       allocates: false,
@@ -77,14 +82,19 @@ export class PythonProject {
 
   /** Whether it can have a finding. A nested function is checked with the one around it. */
   matters(definition: PythonFunction): boolean {
-    const { isNested, node, signature, locals, enclosingClass, mentions } = definition;
+    const { isNested, node, signature, locals, enclosingClass, mentions, specifiers } = definition;
     if (isNested || node.type === "lambda") return false;
-    const takesHandle = signature.some((parameter) => this.names.annotated(parameter, locals)?.kind === "handle");
-    const isOfUser = enclosingClass?.methods.some(this.usesCuda) === true;
-    return (
-      this.usesCuda(definition) ||
-      ((takesHandle || isOfUser) && ["if", "while", "assert"].some((word) => mentions.has(word)))
-    );
+    if (cudaNamesIn(definition).length > 0) return true;
+    if (DEVICE_CODE.some((mark) => specifiers.has(mark))) return false;
+    const mayTestHandle =
+      signature.some((parameter) => this.names.annotated(parameter, locals)?.kind === "handle") ||
+      enclosingClass?.methods.some((method) => cudaNamesIn(method).length > 0) === true;
+    if (mayTestHandle && ["if", "while", "assert"].some((word) => mentions.has(word))) return true;
+    const givesCudaValue = (callee: PythonFunction): boolean => {
+      const shape = this.surroundings.resultOf(callee);
+      return isResult(shape) || shape?.kind === "handle";
+    };
+    return this.changesAnything(definition) || this.callees.get(definition).some(givesCudaValue);
   }
 
   /** Throws `Unreadable`. */

@@ -153,13 +153,23 @@ export class ResourceLedger {
     return account;
   }
 
-  private homeOf(state: State, survivors: Survivors, { handle }: Resource): Home | undefined {
+  private homeOf(
+    state: State,
+    survivors: Survivors,
+    { handle }: Pick<Resource, "handle">,
+    isNested = false,
+  ): Home | undefined {
     const holds = (value: typeof handle | undefined): boolean =>
       value !== undefined && pointersIn(value).some(({ key }) => key === handle.key);
     const holders = [...state.cells.values()].filter(
       ({ location, value }) => holds(value) && (location.owning || survivors.outlives(location)),
     );
-    return holders.length === 1 && holders[0] && !holds(state.result) ? homeAt(holders[0].location) : undefined;
+    const location = holders.length === 1 && !holds(state.result) ? holders[0]?.location : undefined;
+    // A list that the function made is at home wherever it put the list.
+    const list = location?.kind === "pointee" && location.weak ? location.object : undefined;
+    if (list?.kind === "fresh" && list.origin === "managed" && !isNested)
+      return this.homeOf(state, survivors, { handle: list }, true);
+    return location && homeAt(location);
   }
 }
 

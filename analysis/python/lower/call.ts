@@ -121,6 +121,10 @@ export function callFunction(
       lend(builder, name, [...others, ...allOf(given)], syntax, true, receiver)
     );
   }
+  // A check that cannot be lowered in place has a summary that may raise although the call succeeded.
+  const raises = definition.mentions.has("raise") && !builder.surroundings.opens(definition);
+  const check = raises ? callHiddenCheck(builder, name, given, syntax, "throw") : undefined;
+  if (check) return check;
   const callee: Callee =
     isNested && closure ? { kind: "value", value: closure } : { kind: "project", candidates: [definition] };
   const unpackedTo = new Map<string, string>();

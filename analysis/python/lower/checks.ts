@@ -17,7 +17,7 @@ import { itemsOf, tupleOf, valueOf } from "./tuples";
 import { bindName } from "./variables";
 
 /** Helpers of helpers are followed this deep; further ones by their summaries. */
-const MAX_DEPTH = 3;
+const MAX_DEPTH = 4;
 /** A longer function does more than check, and each call would copy it. */
 const MAX_TOKENS = 600;
 
@@ -48,7 +48,6 @@ export function inlineCheck(
   const isFit =
     operands.some(isCheckable) &&
     callers.length <= MAX_DEPTH &&
-    callers.every((outer) => outer.definition !== definition) &&
     block.last - block.first <= MAX_TOKENS &&
     !locals.module.errors.some((offset) => span.start <= offset && offset <= span.end) &&
     !builder.surroundings.opens(definition);
@@ -111,6 +110,7 @@ export function callHiddenCheck(
   name: string,
   given: Arguments,
   syntax: SyntaxNode,
+  guess?: CheckMeaning,
 ): Operand | undefined {
   const { checks } = builder.surroundings.settings;
   const meaning = Object.hasOwn(checks, name) ? checks[name] : WELL_KNOWN.test(name) ? "throw" : undefined;
@@ -121,7 +121,7 @@ export function callHiddenCheck(
   const checked = (isFunction && callBindings(builder, first, { ...given, positional: others }, syntax)) || first;
   const [status, ...outputs] = isResult(checked.shape) ? (itemsOf(builder, checked) ?? []) : [checked];
   if (status?.shape?.kind !== "status" || (!meaning && /^_*(?:error|warn)/.test(name))) return undefined;
-  onFailure(builder, meaning, name, status, syntax);
+  onFailure(builder, meaning ?? guess, name, status, syntax);
   const isOpen = checked.shape?.kind === "tuple" && checked.shape.isOpen;
   return outputs.length > 1 ? tupleOf(outputs, isOpen) : (outputs[0] ?? NONE_OPERAND);
 }

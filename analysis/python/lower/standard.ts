@@ -33,8 +33,8 @@ function isInstance(shape: Shape | undefined, type: Operand): boolean | undefine
   }
   const name = externalName(type.shape);
   const library = statusTypeAt(name);
-  // A helper that is asked about a status is taken to have been given one.
-  if (library) return !shape || (shape.kind === "status" && (shape.library ?? library) === library);
+  // A status that may be of several libraries is taken to be of the first that is asked about.
+  if (library) return shape && shape.kind === "status" && (shape.library ?? library) === library;
   if (shape?.mayBeNone) return undefined;
   if (shape?.kind === "tuple") return /\.(?:tuple|Sequence|Iterable)$/.test(name);
   if (shape?.kind === "status") return /^builtins\.int$|^enum\./.test(name) ? undefined : name ? false : undefined;

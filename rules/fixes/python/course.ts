@@ -4,6 +4,7 @@ import { apiOf, isCall } from "../../../analysis/flow/search";
 import { encloses } from "../../../analysis/python/tree";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
 import { ancestorsOf, descendantsOf } from "../../../analysis/syntax/tree";
+import { RELEASING_NAME } from "../../../analysis/walk/call";
 import type { Move } from "../../../analysis/walk/function-facts";
 import type { State } from "../../../analysis/walk/state";
 import { stepsSince } from "../../../analysis/walk/steps";
@@ -13,6 +14,7 @@ import type { Debt } from "./debt";
 import { Source } from "./source";
 import {
   assignedIn,
+  contains,
   following,
   handlersAround,
   isWithin,
@@ -62,7 +64,10 @@ export class Course {
     const closures = descendantsOf(context.graph.body).filter(({ type }) =>
       /^(?:lambda|function_definition|class_definition)$/.test(type),
     );
-    if (this.pathsIn(closures).has(debt.holder)) refuse("a nested function uses it");
+    const users = closures.filter((closure) => this.pathsIn([closure]).has(debt.holder));
+    const mayRelease =
+      [...this.pathsIn(users)].some((path) => RELEASING_NAME.test(path)) || contains(users, /^nonlocal_/);
+    if (users.length > 0 && (debt.isForgotten || mayRelease)) refuse("a nested function may outlive it, or release it");
   }
 
   pathsIn(nodes: readonly SyntaxNode[]): Set<string> {
