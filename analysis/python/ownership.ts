@@ -15,7 +15,13 @@ const MAX_FILES = 12;
 /** Code that spells one of these may reach an attribute without naming it. */
 const REFLECTION = ["getattr", "vars", "__dict__", "globals", "attrgetter"];
 
-const TEARDOWN_NAMES = ["close", "__exit__", "__del__"];
+/** The methods that end an object's life, the likeliest first. */
+const TEARDOWNS = [
+  /^close$/,
+  /^_?(?:free|destroy|release|clean_?up|dispose|tear_?down|finali[sz]e|shutdown)$/i,
+  /^__exit__$/,
+  /^__del__$/,
+];
 
 function methodsOf({ python }: Project, owner: PythonClass): PythonFunction[] {
   return python.names.lineage(owner).classes.flatMap(({ methods }) => methods);
@@ -24,12 +30,7 @@ function methodsOf({ python }: Project, owner: PythonClass): PythonFunction[] {
 /** The method in which the class releases what it owns. */
 export function teardownOf(project: Project, owner: PythonClass): PythonFunction | undefined {
   const methods = methodsOf(project, owner);
-  const candidates = [
-    ...TEARDOWN_NAMES.slice(0, 1).flatMap((wanted) => methods.filter(({ name }) => name === wanted)),
-    ...methods.filter(({ name, parameters }) => RELEASING_NAME.test(name) && parameters.length === 0),
-    ...TEARDOWN_NAMES.flatMap((wanted) => methods.filter(({ name }) => name === wanted)),
-  ];
-  return candidates[0];
+  return TEARDOWNS.flatMap((wanted) => methods.filter(({ name }) => wanted.test(name)))[0];
 }
 
 /** Whether an object of the class may release what the attribute holds, or give it to someone who does. */
@@ -43,38 +44,38 @@ export function cleansUp(project: Project, owner: PythonClass, field: string): b
   return python.names.lineage(owner).hidden.length > 0 || methodsOf(project, owner).some(mayCleanUp);
 }
 
-function isAt(location: Location, name: string): boolean {
+function isAt(location: Location, names: ReadonlySet<string>): boolean {
   if (location.kind === "variable") return false;
   // Another module's global has that module's path after its name.
-  if (location.kind !== "pointee" && location.name.split(" ")[0] === name) return true;
-  return location.kind === "pointee" && comesFrom(location.object, name);
+  if (location.kind !== "pointee" && names.has(location.name.split(" ")[0] ?? "")) return true;
+  return location.kind === "pointee" && comesFrom(location.object, names);
 }
 
-function comesFrom(term: Term, name: string): boolean {
-  return pointersIn(term).some((pointer) => "location" in pointer && isAt(pointer.location, name));
+function comesFrom(term: Term, names: ReadonlySet<string>): boolean {
+  return pointersIn(term).some((pointer) => "location" in pointer && isAt(pointer.location, names));
 }
 
 type Use = "releases" | "returns" | "borrows";
 
 /** What the function does with the attribute or global. Giving it to code out of sight counts as releasing it. */
-function useIn(project: Project, user: PythonFunction, name: string): Use {
+function useIn(project: Project, user: PythonFunction, names: ReadonlySet<string>): Use {
   const whole = project.graph(user);
   if (!whole) return "releases";
   let [releases, returns] = [false, false];
   for (const graph of withLambdas(whole)) {
     const stored = new Set<string>();
     const isOurs = (term: Term): boolean =>
-      comesFrom(term, name) || pointersIn(term).some(({ key }) => stored.has(key));
+      comesFrom(term, names) || pointersIn(term).some(({ key }) => stored.has(key));
     const summary = summarize(graph, project.knowledge, {
       release: (term) => (releases ||= isOurs(term)),
       givenAway: (term) => (releases ||= isOurs(term)),
       written: (location, value) => {
-        if (isAt(location, name)) for (const { key } of pointersIn(value)) stored.add(key);
-        else releases ||= location.kind !== "variable" && comesFrom(value, name);
+        if (isAt(location, names)) for (const { key } of pointersIn(value)) stored.add(key);
+        else releases ||= location.kind !== "variable" && comesFrom(value, names);
       },
     });
     releases ||= !summary;
-    returns ||= summary?.outcomes.some(({ result }) => comesFrom(result, name)) === true;
+    returns ||= summary?.outcomes.some(({ result }) => comesFrom(result, names)) === true;
   }
   return releases ? "releases" : returns ? "returns" : "borrows";
 }
@@ -134,7 +135,7 @@ export function isReleasedSomewhere(
     for (const user of users) {
       // Releasing the old value to make room for a new one, or undoing a failed start, does not release the last one.
       if (user === acquirer && user.name !== TOP_LEVEL && owner) continue;
-      const use = useIn(project, user, name);
+      const use = useIn(project, user, names);
       if (use === "releases") return true;
       if (use === "returns") names.add(user.name);
       if (use === "returns" && (user.name.startsWith("__") || !user.specifiers.has("property"))) return true;

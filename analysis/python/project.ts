@@ -1,11 +1,12 @@
 /** The Python side of a project: its modules, and what the walk asks about their functions. */
 import { listedFunction, type ApiFunction } from "../catalog/lookup";
-import type { Table } from "../memo";
+import { haveSameItems, type Table } from "../memo";
 import type { Project } from "../project/project";
+import type { SyntaxNode } from "../syntax/parser";
 import { orUnreadable, readable, Unreadable } from "../syntax/unreadable";
 import type { Hints } from "../walk/context";
 import { FUNCTION_NAME } from "./bindings";
-import type { Module, PythonFunction } from "./definitions";
+import { scopeOf, type Module, type PythonFunction, type Scope } from "./definitions";
 import type { Surroundings } from "./lower/builder";
 import { lowerFunction } from "./lower/function";
 import { Names } from "./names";
@@ -13,6 +14,7 @@ import type { PythonGraph } from "./notes";
 import { outlineModule } from "./outline";
 import { isResult, mergeAll, type Shape } from "./shapes";
 import { parseModule } from "./syntax";
+import { lastName } from "./tree";
 
 /** How many wrappers may lie between a function and the CUDA call that makes it matter. */
 const MAX_DISTANCE = 3;
@@ -39,6 +41,11 @@ function cudaNamesIn({ locals, block, mentions }: PythonFunction): string[] {
     .flatMap(({ kind, text }) => (kind === "name" && FUNCTION_NAME.test(text) ? text : []));
 }
 
+function namesNearCudaIn(text: string): string[] {
+  if (!/\b(?:cu|cuda|nvrtc)[A-Z]\w*\s*[(,]/.test(text)) return [];
+  return [...text.matchAll(/\b(?:def|class)[ \t]+(\w+)/g)].map(([, name = ""]) => name);
+}
+
 export class PythonProject {
   readonly names: Names;
   /** Whether the function calls CUDA, by itself or through what it calls. */
@@ -47,6 +54,8 @@ export class PythonProject {
   readonly hints: Table<PythonFunction, Hints>;
   private readonly modules: Table<string, Module | Unreadable>;
   private readonly callees: Table<PythonFunction, readonly PythonFunction[]>;
+  /** The functions and classes of all files that call CUDA. */
+  private readonly namesNearCuda: Table<undefined, ReadonlySet<string>>;
   private readonly surroundings: Surroundings;
 
   constructor(private readonly project: Project) {
@@ -55,6 +64,11 @@ export class PythonProject {
       orUnreadable(() => outlineModule(path, parseModule(project.parsers.python, path, files.text.get(path) ?? ""))),
     );
     this.names = new Names(files.python, (path) => this.readable(path));
+    const definedIn = dependencies.table((path: string) => namesNearCudaIn(files.text.get(path) ?? ""), haveSameItems);
+    this.namesNearCuda = dependencies.table(
+      () => new Set(files.python.all().flatMap((path) => definedIn.get(path))),
+      haveSameItems,
+    );
     this.callees = dependencies.table((definition) => this.findCallees(definition));
     const calling = (isWanted: (api: ApiFunction) => boolean): Question =>
       this.leadingTo((names) => names.flatMap((name) => listedFunction(name) ?? []).some(isWanted), MAX_DISTANCE);
@@ -107,12 +121,24 @@ export class PythonProject {
     const nested = [...locals.module.functions.values()].filter(
       (inner) => inner.isNested && inner.locals.parent === locals && inner.span.start > span.start,
     );
-    const called = callees.flatMap((node) => {
-      const shape = this.names.resolve(node, locals);
-      if (shape?.kind === "class") return this.names.method(shape.definition, "__init__") ?? [];
-      return shape?.kind === "function" ? shape.definition : [];
-    });
+    const called = callees
+      .filter((node) => this.mayLeadToCuda(node, locals))
+      .flatMap((node) => {
+        const shape = this.names.resolve(node, locals);
+        if (shape?.kind === "class") return this.names.method(shape.definition, "__init__") ?? [];
+        return shape?.kind === "function" ? shape.definition : [];
+      });
     return [...new Set([...called, ...nested])];
+  }
+
+  /** Resolving a name parses the module that defines it, so its spelling is asked first. */
+  private mayLeadToCuda(callee: SyntaxNode, scope: Scope): boolean {
+    const { syntax, classes } = scope.module;
+    const name = lastName(syntax, callee);
+    const [binding] = callee.type === "identifier" ? (scopeOf(name, scope)?.bindings.get(name) ?? []) : [];
+    if (binding && binding.kind !== "import") return true;
+    const isOwn = !binding && [...classes.values()].some(({ members }) => members.bindings.has(name));
+    return isOwn || this.namesNearCuda.get(undefined).has(binding?.member ?? name);
   }
 
   private leadingTo(isWanted: (names: readonly string[]) => boolean, distance: number): Question {

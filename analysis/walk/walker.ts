@@ -9,7 +9,7 @@ import { age, canMatter, evaluate, locate, write } from "./memory";
 import { contentOf, flagsOf, ownershipOf } from "./fingerprints";
 import { subjectOf, join, joinHistory, prune } from "./merge";
 import { giveAway, readAsText } from "./resources";
-import { State } from "./state";
+import { State, type Resource } from "./state";
 import type { Step } from "./steps";
 import { summarize } from "./summarize";
 import type { Summary } from "./summary-types";
@@ -117,7 +117,10 @@ class Walker {
       const states = this.waiting[this.cursor];
       this.waiting[this.cursor++] = undefined;
       if (!states) continue;
-      if (node.instruction.kind === "loopEnd") finishSweeps(states, node.instruction.first, node);
+      if (node.instruction.kind === "loopEnd") {
+        finishSweeps(states, node.instruction.first, node);
+        finishFilling(states, node.instruction.first, node);
+      }
       const merged = this.merge(node, states);
       for (const state of merged) this.steps += 1 + state.cells.size / CELLS_PER_STEP;
       if (this.steps > this.limits.steps) throw new BudgetExceeded();
@@ -318,6 +321,18 @@ function finishSweeps(states: readonly State[], first: Node, end: Node): void {
     for (const resource of state.held()) {
       if (swept.has(resource.acquired.id))
         state.update(resource, { status: "released", settledAt: swept.get(resource.acquired.id) });
+    }
+  }
+}
+
+/** A loop that puts an older handle into an array on some path, as under `if (i == rank)`, does so in some round. */
+function finishFilling(states: readonly State[], first: Node, end: Node): void {
+  const isOlder = ({ acquired }: Resource): boolean => acquired.node.index < first.index;
+  const stored = states.flatMap((state) => state.held().filter((one) => one.inElement && isOlder(one)));
+  for (const state of stored.length > 0 ? states : []) {
+    for (const resource of state.held()) {
+      if (!resource.inElement && stored.some(({ handle }) => handle.key === resource.handle.key))
+        state.update(resource, { status: "kept", settledAt: end });
     }
   }
 }

@@ -64,8 +64,8 @@ function callFunction(
     const isExchange = api.setting?.role === "exchange";
     builder.assign(place, isExchange ? (values[position] ?? UNKNOWN) : at === 0 ? NULL : UNKNOWN, syntax);
     values.splice(position, Number(isExchange), { kind: "address", place });
-    const christen = (target: string): void => void (variable.name ||= target);
-    return { value: read(place), christen };
+    const nameIt = (target: string): void => void (variable.name ||= target);
+    return { value: read(place), nameIt };
   });
   const { node, value } = builder.call({ name, callee: { kind: "api", api }, arguments: values }, syntax);
   if (callee.syntax) builder.graph.notes.callees.set(node, callee.syntax);
@@ -97,7 +97,7 @@ export function callBindings(
   if (isHandleTypeAt(name)) {
     const value = first ? valueOf(builder, first) : NULL;
     const isNull = value.kind === "constant" && value.value === 0;
-    return { value, shape: { kind: "handle", nullFrom: isNull ? member : undefined }, christen: first?.christen };
+    return { value, shape: { kind: "handle", nullFrom: isNull ? member : undefined }, nameIt: first?.nameIt };
   }
   if (!/^(?:CU|cuda|make_)/.test(member)) return /^cu|^sizeof$/.test(member) ? { value: NONZERO } : undefined;
   return { ...containerOf(builder, operands, syntax), shape: { kind: "struct" } };

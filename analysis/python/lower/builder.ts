@@ -21,8 +21,8 @@ export interface Operand {
   readonly receiver?: Operand;
   /** Where the function's own text spells it. */
   readonly syntax?: SyntaxNode;
-  /** Tells the call that made it the name that it goes by. */
-  readonly christen?: (name: string) => void;
+  /** Tells the call that made it the name that it, or its item at that position, goes by. */
+  readonly nameIt?: (name: string, position?: number) => void;
 }
 
 export const UNKNOWN_OPERAND: Operand = { value: UNKNOWN };
@@ -78,6 +78,8 @@ const MAX_NODES = 30_000;
 
 /** The graph of one Python function while it is built. */
 export class Builder {
+  /** By variable: how to tell the call that made its value a better name. */
+  readonly namers = new Map<string, Operand["nameIt"]>();
   readonly returned: Label;
   readonly thrown: Label;
   handler: Handler;

@@ -139,11 +139,11 @@ export function callFunction(
     },
     syntax,
   );
-  const christen = (target: string): void => {
-    const [variable = "", position = ""] = target.split(":").reverse();
-    if (!unpackedTo.has(position)) unpackedTo.set(position, variable);
+  const nameIt = (target: string, position?: number): void => {
+    const key = String(position ?? "");
+    if (!unpackedTo.has(key)) unpackedTo.set(key, target);
   };
-  return { value, shape: isNested ? undefined : builder.surroundings.resultOf(definition), christen };
+  return { value, shape: isNested ? undefined : builder.surroundings.resultOf(definition), nameIt };
 }
 
 function construct(builder: Builder, definition: PythonClass, given: Arguments, syntax: SyntaxNode): Operand {

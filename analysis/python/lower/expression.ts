@@ -201,7 +201,7 @@ function lowerComprehension(builder: Builder, node: SyntaxNode): Operand {
     if (hidden) variables.set(name, hidden);
     else variables.delete(name);
   }
-  return { value, shape: CONTAINER, christen: (name) => elements.forEach((element) => element.christen?.(name)) };
+  return { value, shape: CONTAINER, nameIt: (name) => elements.forEach((element) => element.nameIt?.(name)) };
 }
 
 function lowerBinary(builder: Builder, node: SyntaxNode): Operand {
@@ -258,7 +258,7 @@ export function joinPaths(
   }
   builder.place(done);
   const shape = mergeAll(taken.map(([, operand]) => (operand.receiver ? undefined : operand.shape)));
-  return { value: read(place), shape, christen: (name) => taken.forEach(([, operand]) => operand.christen?.(name)) };
+  return { value: read(place), shape, nameIt: (name) => taken.forEach(([, operand]) => operand.nameIt?.(name)) };
 }
 
 function lowerPath(builder: Builder, start: Label, node: SyntaxNode | undefined): [Label, Operand] {

@@ -51,8 +51,8 @@ function callBuiltIn(
   const written = first.syntax ?? syntax;
   switch (name) {
     case "int": {
-      const { value, shape, christen } = intendedStatus(builder, first, written, "converted", syntax);
-      return { value, shape: shape?.kind === "status" ? shape : undefined, christen };
+      const { value, shape, nameIt } = intendedStatus(builder, first, written, "converted", syntax);
+      return { value, shape: shape?.kind === "status" ? shape : undefined, nameIt };
     }
     case "bool":
       return { value: negate(negate(truthOf(builder, first, builder.isInHelper ? syntax : written))) };
@@ -102,7 +102,7 @@ export function callStandard(
   }
   if (DEFERS.test(name)) return defer(builder, operands, syntax);
   if (name === "typing.cast") return first;
-  if (CONVERTS.test(name)) return { value: valueOf(builder, first), christen: first.christen };
+  if (CONVERTS.test(name)) return { value: valueOf(builder, first), nameIt: first.nameIt };
   if (VIEWS.test(name)) return { value: valueOf(builder, first), shape: { kind: "view" } };
   if (COPIES_ELEMENTS.test(name)) {
     if (first.items && /^(?:tuple|list)$/.test(short))
@@ -153,7 +153,7 @@ export function callStandardMethod(
   if (/^(?:append(?:left)?|add|insert|put|setdefault|extend|update)$/.test(name)) {
     const isMany = name === "extend" || name === "update";
     const holder = object.syntax && builder.syntax.token(object.syntax.last);
-    if (holder?.kind === "name") for (const operand of operands) operand.christen?.(holder.text);
+    if (holder?.kind === "name") for (const operand of operands) operand.nameIt?.(holder.text);
     addElements(
       builder,
       value,

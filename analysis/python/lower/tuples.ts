@@ -5,7 +5,13 @@ import { CONTAINER, type Origin } from "../shapes";
 import { UNKNOWN_OPERAND, type Builder, type Operand } from "./builder";
 
 export function tupleOf(items: readonly Operand[], isOpen = false, origin?: Origin): Operand {
-  return { value: UNKNOWN, items, shape: { kind: "tuple", items: items.map(({ shape }) => shape), isOpen, origin } };
+  const nameIt = (target: string, position?: number): void => items[position ?? -1]?.nameIt?.(target);
+  return {
+    value: UNKNOWN,
+    items,
+    nameIt,
+    shape: { kind: "tuple", items: items.map(({ shape }) => shape), isOpen, origin },
+  };
 }
 
 function slotOf(object: Value, position: number): Place {
@@ -37,8 +43,8 @@ export function itemOf(builder: Builder, source: Operand, index: number): Operan
   }
   const at = index < 0 ? shape.items.length + index : index;
   if (items) return items[at] ?? UNKNOWN_OPERAND;
-  const christen = source.christen && ((name: string): void => source.christen?.(`${at}:${name}`));
-  return { value: read(slotOf(value, at)), shape: shape.items[at], christen };
+  const nameIt = source.nameIt && ((name: string): void => source.nameIt?.(name, at));
+  return { value: read(slotOf(value, at)), shape: shape.items[at], nameIt };
 }
 
 /** The items of a tuple whose shape is known. */
@@ -67,7 +73,7 @@ export function addElements(
 export function containerOf(builder: Builder, elements: readonly Operand[], syntax: SyntaxNode): Operand {
   const value = builder.newObject(syntax);
   addElements(builder, value, elements, syntax);
-  return { value, shape: CONTAINER, christen: (name) => elements.forEach((element) => element.christen?.(name)) };
+  return { value, shape: CONTAINER, nameIt: (name) => elements.forEach((element) => element.nameIt?.(name)) };
 }
 
 /** True if it holds a handle; else unknown. */

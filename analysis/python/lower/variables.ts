@@ -84,7 +84,7 @@ export function readName(builder: Builder, node: SyntaxNode): Operand {
   const value: Value = { kind: "read", place, syntax: builder.isInHelper ? undefined : node };
   if (!builder.shapes?.has(key)) return operandFor(builder.resolve(node), value);
   const shape = builder.shapes.get(key);
-  return isDeclared(shape) ? operandFor(shape, value) : { value, shape };
+  return isDeclared(shape) ? operandFor(shape, value) : { value, shape, nameIt: builder.namers.get(key) };
 }
 
 /** Forgets the shapes of the names, which a later round of a loop finds otherwise. */
@@ -105,10 +105,11 @@ export function bindName(builder: Builder, name: string, operand: Operand, synta
   if (builder.isInHelper && isFixed && bindings.get(name)?.length === 1 && !shared.has(name))
     return void aliases.set(name, operand);
   const { place, key } = homeOf(builder, name);
-  if (!builder.isInHelper) operand.christen?.(name);
+  if (!builder.isInHelper) operand.nameIt?.(name);
   builder.assign(place, valueOf(builder, operand), syntax);
   // A bound method is followed no further than its object.
   if (key !== undefined) builder.shapes?.set(key, operand.receiver ? undefined : operand.shape);
+  if (key !== undefined) builder.namers.set(key, operand.nameIt);
   if (place.kind === "global") builder.graph.notes.stores.push({ place, shape: operand.shape });
 }
 
@@ -162,11 +163,11 @@ export function bind(builder: Builder, target: SyntaxNode | undefined, operand: 
   if (target.type === "attribute") {
     const name = lastName(builder.syntax, target);
     const place = fieldPlace(builder, object, name);
-    operand.christen?.(name);
+    operand.nameIt?.(name);
     builder.graph.notes.stores.push({ place, shape: operand.shape });
     return builder.assign(place, value, syntax);
   }
-  operand.christen?.(lastName(builder.syntax, fieldOf(target, "value")));
+  operand.nameIt?.(lastName(builder.syntax, fieldOf(target, "value")));
   const elements = elementOf(valueOf(builder, object));
   // A dictionary holds its keys too.
   const key = valueOf(builder, lowerExpression(builder, fieldOf(target, "subscript")));

@@ -144,6 +144,7 @@ export function releaseFinally(course: Course): Edit[] {
   if (
     !checked &&
     (!debt.holder ||
+      debt.namedIn !== debt.statement ||
       debt.statement.type !== "expression_statement" ||
       course.isLeftIn([debt.statement]) ||
       !debt.nodes.every((node) => course.context.graph.notes.callees.has(node)))

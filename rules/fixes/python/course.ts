@@ -97,7 +97,7 @@ export class Course {
     const { statement } = this.debt;
     for (const one of [statement, ...following(statement)]) {
       if (this.isLeftIn([one]) || this.isSettledIn([one])) return undefined;
-      if (!this.mayHaveFailedAt(one, "exit")) return one;
+      if (one.last >= this.debt.namedIn.last && !this.mayHaveFailedAt(one, "exit")) return one;
     }
     return undefined;
   }

@@ -2,19 +2,19 @@
 import { isContext } from "../../../analysis/catalog/lookup";
 import type { Node } from "../../../analysis/flow/graph";
 import { apiOf, isCall } from "../../../analysis/flow/search";
-import { argumentsOf, fieldsOf, lastName, spelling, targetsIn } from "../../../analysis/python/tree";
+import { argumentsOf, encloses, fieldsOf, lastName, spelling, targetsIn } from "../../../analysis/python/tree";
 import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
 import { ancestorsOf, descendantsOf } from "../../../analysis/syntax/tree";
 import type { ChangeFacts, Exit, Move, ResourceFacts } from "../../../analysis/walk/function-facts";
 import { Survivors } from "../../../analysis/walk/reach";
-import type { Resource, State } from "../../../analysis/walk/state";
+import type { Acquired, Resource, State } from "../../../analysis/walk/state";
 import { pointersIn } from "../../../analysis/walk/terms";
 import { createContext } from "../../../analysis/walk/walker";
 import type { Lost } from "../../leaks";
 import type { PythonContext } from "../../rule";
 import { refuse } from "../refusal";
 import { spellFunction, spellRelease, type Spelled } from "./release-call";
-import { statementOf, statementsAround } from "./statements";
+import { following, statementOf, statementsAround } from "./statements";
 
 export interface Debt {
   /** The calls that incur it: one, or one in each branch of an `if`. */
@@ -22,6 +22,8 @@ export interface Debt {
   readonly statement: SyntaxNode;
   /** The variable or attribute that holds the handle; empty for a state. */
   readonly holder: string;
+  /** The statement after which the holder has it. */
+  readonly namedIn: SyntaxNode;
   /** What a title calls it. */
   readonly noun: string;
   readonly moves: readonly Move[];
@@ -66,21 +68,21 @@ function alternativesOf(
   return isWhole ? { statement: outer, all } : { statement: own, all: [resource] };
 }
 
-function holderOf({ graph }: PythonContext, { acquired }: ResourceFacts): string {
-  const { node, call, symbol, through } = acquired;
-  const [written] = statementOf(node.syntax).children;
-  if (call.via === "subject") {
-    const at = (call.argument ?? 0) - Number(call.name === "cuDevicePrimaryCtxRetain");
-    const subject = through === "api" && !graph.notes.inlined.has(node) ? argumentsOf(node.syntax)[at] : undefined;
-    return subject && /^(?:identifier|attribute|integer)$/.test(subject.type)
-      ? spelling(graph.syntax, subject)
-      : refuse("it has no name");
-  }
-  const target =
-    written?.type === "assignment"
-      ? targetsIn(fieldOf(written, "left")).find((one) => lastName(graph.syntax, one) === symbol)
-      : undefined;
-  return target && /^[\w.]+$/.test(spelling(graph.syntax, target)) ? spelling(graph.syntax, target) : "";
+function subjectOf({ graph }: PythonContext, { node, call, through }: Acquired): string {
+  const at = (call.argument ?? 0) - Number(call.name === "cuDevicePrimaryCtxRetain");
+  const subject = through === "api" && !graph.notes.inlined.has(node) ? argumentsOf(node.syntax)[at] : undefined;
+  return subject && /^(?:identifier|attribute|integer)$/.test(subject.type)
+    ? spelling(graph.syntax, subject)
+    : refuse("it has no name");
+}
+
+/** The target that first takes the handle: in the call's own statement, or where the result tuple is taken apart. */
+function targetOf({ graph }: PythonContext, { node, symbol }: Acquired): SyntaxNode | undefined {
+  const statement = statementOf(node.syntax);
+  const target = [statement, ...following(statement)]
+    .flatMap(({ children: [written] }) => (written?.type === "assignment" ? targetsIn(fieldOf(written, "left")) : []))
+    .find((one) => lastName(graph.syntax, one) === symbol);
+  return target && /^[\w.]+$/.test(spelling(graph.syntax, target)) ? target : undefined;
 }
 
 /** It is in a list that a loop in a `finally` block releases. */
@@ -107,28 +109,32 @@ export function resourceDebt(context: PythonContext, { resource, kind }: Lost): 
   const { acquired } = resource;
   const nodes = all.map((one) => one.acquired.node);
   const moves = movesAround(context, nodes);
-  const holder = holderOf(context, resource);
+  const isSubject = acquired.call.via === "subject";
+  const target = isSubject ? undefined : targetOf(context, acquired);
+  const holder = isSubject ? subjectOf(context, acquired) : target ? spelling(graph.syntax, target) : "";
   const walk = createContext(graph, project.knowledge, { exit: () => undefined }, { forSummary: false });
   // What an earlier round of a loop acquired has an older name.
   const current = (state: State): Resource | undefined =>
     [...state.resources.values()].find(
       (one) => all.some(({ acquired: { id } }) => id === one.acquired.id) && !one.handle.key.includes("~"),
     );
+  const releasedAfter = moves
+    .map(({ after }) => current(after))
+    .flatMap((one) => (one?.status === "released" ? one.lentTo : []));
+  const borrowers = new Set(releasedAfter.filter((node) => !nodes.includes(node)));
+  // A function out of sight that nothing releases it after has taken it over.
+  const isGivenAway = ({ lentTo }: Resource): boolean =>
+    lentTo.some((node) => !borrowers.has(node) && !nodes.includes(node));
   const verdicts = new Map<State, boolean>();
   const isOwed = (state: State): boolean => {
     const held = current(state);
-    if (held?.status !== "held" || isPutInProtectedList(resource, held)) return false;
-    if (acquired.call.via === "subject") return true;
+    if (held?.status !== "held" || isGivenAway(held) || isPutInProtectedList(resource, held)) return false;
+    if (isSubject) return true;
     const survivors = (): Survivors =>
       new Survivors(walk, state, state.result ? [state.result] : [], kind === "unfinished");
     if (!verdicts.has(state)) verdicts.set(state, !pointersIn(held.handle).some((pointer) => survivors().has(pointer)));
     return verdicts.get(state) as boolean;
   };
-  const released = moves.flatMap(({ after }) =>
-    current(after)?.status === "released" ? (current(after)?.lentTo ?? []) : [],
-  );
-  const lentTo = all.flatMap((one) => [...one.lentTo]).filter((node) => !nodes.includes(node));
-  if (lentTo.some((node) => !released.includes(node))) refuse("a function out of sight may have kept it");
   const hasHeir = facts.resources.some(
     (other) =>
       !all.includes(other) &&
@@ -160,6 +166,7 @@ export function resourceDebt(context: PythonContext, { resource, kind }: Lost): 
     nodes,
     statement,
     holder,
+    namedIn: target && !encloses(statement, target) ? statementOf(target) : statement,
     noun: holder || `the ${acquired.kind.noun}`,
     moves,
     losses: all.flatMap(({ losses }) => losses),
@@ -175,7 +182,7 @@ export function resourceDebt(context: PythonContext, { resource, kind }: Lost): 
         )),
     isForgotten: kind === "always",
     isAmbient: isContext(acquired.kind),
-    isSafe: kind !== "always" && lentTo.length === 0 && !isBusy(context, resource, moves),
+    isSafe: kind !== "always" && borrowers.size === 0 && !isBusy(context, resource, moves),
     isOwed,
     isPaidBy,
     payment,
@@ -216,6 +223,7 @@ export function stateDebt(context: PythonContext, { change, exits }: ChangeFacts
     nodes: [node],
     statement,
     holder: "",
+    namedIn: statement,
     noun: kind.noun,
     moves,
     losses: exits,
