@@ -19,8 +19,8 @@ import { statusOf } from "./file-status";
 import type { Log } from "./log";
 import type { Located, OpenProjects } from "./open-projects";
 
-/** The pause in typing that starts a check. Shorter wastes work on half-typed words; longer feels late. */
-const QUIET_MILLISECONDS = 100;
+/** After a check that took longer than this, the next waits for as long a pause in typing. Quicker ones never wait. */
+const QUIET_MILLISECONDS = 250;
 
 /** Keeps the editor's diagnostics current. An editor that pulls them is never pushed any, or it would show both. */
 export class DiagnosticsService {
@@ -33,6 +33,7 @@ export class DiagnosticsService {
   private readonly known = new Set<string>();
   /** Running since the last edit. */
   private quiet: Promise<void> = Promise.resolve();
+  private wasSlow = false;
 
   constructor(
     private readonly connection: Connection,
@@ -52,7 +53,7 @@ export class DiagnosticsService {
     // A document that was just opened is not half typed.
     const isOpening = editedUri !== undefined && !this.known.has(editedUri);
     if (editedUri !== undefined) this.known.add(editedUri);
-    if (!isOpening) this.quiet = setTimeout(QUIET_MILLISECONDS);
+    if (!isOpening) this.quiet = this.wasSlow ? setTimeout(QUIET_MILLISECONDS) : Promise.resolve();
     this.recheck(++this.generation, editedUri).catch((error: unknown) => {
       this.log.error(`Could not update the diagnostics: ${describeError(error)}`);
     });
@@ -118,7 +119,9 @@ export class DiagnosticsService {
   private compute(uri: string): Diagnostic[] {
     const located = this.projects.locate(uri);
     const { workspace, path } = located;
+    const start = performance.now();
     const result = this.check(located);
+    this.wasSlow = performance.now() - start > QUIET_MILLISECONDS;
     this.onChecked(path, statusOf(uri, result, this.projects.mistakes(workspace.root)));
     const positions = new Positions(workspace);
     return "problem" in result ? [] : result.findings.map((finding) => toDiagnostic(finding, positions, this.projects));
