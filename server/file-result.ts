@@ -16,6 +16,8 @@ export interface CheckedFile extends FileReport {
 }
 
 export type FileResult = CheckedFile | { readonly problem: string };
+/** By path. */
+export type FileResults = ReadonlyMap<string, FileResult>;
 
 /** A copy that holds nothing of the analysis, so that it can leave its thread. Planning the fixes costs time. */
 export function detach(result: FileResult, withFixes: boolean): FileResult {

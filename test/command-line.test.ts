@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, symlinkSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { checkAsJson, COMMAND, git, rulesIn, runCommand } from "./support/product";
-import { LOST_ON_ERROR, lostOnError, NEVER_FREED, neverFreed, THROWING_HEADER } from "./support/samples";
+import { checkHeader, LOST_ON_ERROR, lostOnError, NEVER_FREED, neverFreed, THROWING_HEADER } from "./support/samples";
 import { sampleProject, scratchFolder, writeFiles } from "./support/scratch";
 
 describe("rule", () => {
@@ -135,6 +135,28 @@ describe("fixing", () => {
       status: 0,
       stdout: "Fixed 1 finding. Checked 2 files: no findings.\n",
     });
+  });
+
+  it("gives the same files and report in workers", () => {
+    const fixWith = (jobs: string): unknown[] => {
+      const root = sampleProject({ "src/b.cu": NEVER_FREED + LOST_ON_ERROR.replace("clear", "other") });
+      return [runCommand(root, ["check", "--fix", "--jobs", jobs]), readFileSync(`${root}/src/b.cu`, "utf8")];
+    };
+    const inWorkers = fixWith("2");
+    expect(inWorkers[0]).toMatchObject({
+      stdout: expect.stringContaining("Fixed 2 findings. Checked 3 files: 1 warning."),
+    });
+    expect(inWorkers).toEqual(fixWith("0"));
+  });
+
+  it("goes on to a file that had nothing to fix until another was fixed", () => {
+    // The header's check allocates twice, so the comment is of use until the header is mended.
+    const comment = "  // cuda-hygiene-ignore leak-on-error\n";
+    const source = `#include "check.h"\nvoid f() {\n  void* p;\n${comment}  CHECK(cudaMalloc(&p, 4));\n  cudaFree(p);\n}\n`;
+    const root = sampleProject({ "include/check.h": checkHeader("throw call"), "src/a.cu": source });
+    expect(rulesIn(root)).toEqual(["include/check.h repeated-call"]);
+    expect(rulesIn(root, "--fix", "--unsafe-fixes")).toEqual([]);
+    expect(readFileSync(`${root}/src/a.cu`, "utf8")).toBe(source.replace(comment, ""));
   });
 
   it("prints with --diff a patch that git applies, and writes nothing", () => {

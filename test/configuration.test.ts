@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { expect, it } from "vitest";
 import { checkAsJson, rulesIn, runCommand } from "./support/product";
-import { LOST_ON_ERROR, NEVER_FREED, THROWING_HEADER } from "./support/samples";
+import { ABORTING_HEADER, LOST_ON_ERROR, lostOnError, NEVER_FREED, THROWING_HEADER } from "./support/samples";
 import { type Files, sampleProject, scratchFolder } from "./support/scratch";
 
 const configured = (configuration: object, files: Files = {}): string =>
@@ -77,6 +77,24 @@ it.each([{ unfixable: ["leak-on-error"] }, { fixable: ["leak"] }])(
     expect(readFileSync(`${root}/src/a.cu`, "utf8")).toBe(LOST_ON_ERROR);
   },
 );
+
+it("tells the analysis of include folders, checks, resources and borrowers, in workers too", () => {
+  const root = scratchFolder({
+    "cuda-hygiene.json": readFileSync("test/frozen/configuration-1.jsonc"),
+    "include/check.h": THROWING_HEADER,
+    "src/near/check.h": ABORTING_HEADER,
+    "src/included.cu": LOST_ON_ERROR,
+    "src/check.cu": lostOnError("unseen").replaceAll("CHECK", "GPU_THROW"),
+    "src/pool.cc": "void use() { void* block = pool_take(); launch_all(block); }",
+  });
+  expect(rulesIn(root, "--jobs", "1")).toEqual([
+    "src/check.cu leak-on-error",
+    "src/included.cu leak-on-error",
+    "src/pool.cc leak",
+  ]);
+  rmSync(`${root}/cuda-hygiene.json`);
+  expect(rulesIn(root)).toEqual([]);
+});
 
 it("stops at a mistake, and names its file and line", () => {
   expect(runCommand(sampleProject({ "cuda-hygiene.json": '{\n  "rulse": {}\n}' }), ["check"])).toEqual({

@@ -45,6 +45,14 @@ describe("the configuration", () => {
     expect(editor.pushedRules(CONFIGURATION)).toEqual([]);
   });
 
+  it("changes the analysis of a file that is already open", async () => {
+    const editor = await editing({}, lostOnError("clear").replaceAll("CHECK", "GPU_CHECK"));
+    await shows(editor, "src/a.cu", []);
+    expect(editor.status("src/a.cu")?.details.join()).toContain("No usable definition of GPU_CHECK");
+    await write(editor, CONFIGURATION, '{ "checks": { "GPU_CHECK": "throw" } }');
+    await shows(editor, "src/a.cu", ["leak-on-error"]);
+  });
+
   it("keeps fix-all, but not the quick fix, from an unfixable rule", async () => {
     const editor = await editing({ [CONFIGURATION]: '{ "unfixable": ["leak-on-error"] }' });
     expect(await editor.actions("src/a.cu", 1, ["source.fixAll"])).toEqual([]);

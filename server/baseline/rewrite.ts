@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { describeError } from "../errors";
-import type { FileResult } from "../file-result";
+import type { FileResults } from "../file-result";
 import { pathFrom } from "../files/paths";
 import type { KnownProject } from "../targets";
 import { formatBaseline } from "./format";
@@ -12,11 +12,7 @@ import type { Identity } from "./identity";
  * The baseline that a run leaves: what it accepted, and with `addsNew` what else it found. An entry that the run could
  * not judge stays, as when only some files or rules were checked.
  */
-export function renewedEntries(
-  { root, policy }: KnownProject,
-  results: ReadonlyMap<string, FileResult>,
-  addsNew: boolean,
-): Identity[] {
+export function renewedEntries({ root, policy }: KnownProject, results: FileResults, addsNew: boolean): Identity[] {
   const judged = new Set<string>();
   const entries = [...results].flatMap(([path, result]) => {
     if ("problem" in result) return [];

@@ -1,18 +1,15 @@
 import { renewedEntries, writeBaseline } from "../baseline/rewrite";
-import { loadBundledParsers } from "../bundled-parser";
 import { inOrder } from "../collections";
-import type { FileResult } from "../file-result";
+import type { FileResult, FileResults } from "../file-result";
 import { isWithin, toSourcePath } from "../files/paths";
 import { Positions } from "../positions";
 import type { TargetProject } from "../targets";
-import { checkInWorkers, FILES_PER_WORKER, usualWorkerCount } from "../workers/check-in-workers";
-import { Workspace } from "../workspace";
 import { fixProject } from "./fixing";
-import { findInputs, type PipedFile } from "./inputs";
+import { findInputs } from "./inputs";
 import { type CheckOptions, refuseConflicts } from "./options";
-import { printReport, showsFixes } from "./output";
-import { Progress } from "./progress";
+import { printReport, needsFixes } from "./output";
 import { failsRun, RunReport } from "./run-report";
+import { Scanner } from "./scanner";
 
 /** Runs `cuda-hygiene check`. Gives the exit status, and throws if the run cannot start. */
 export async function runCheck(given: readonly string[], options: CheckOptions): Promise<number> {
@@ -24,15 +21,15 @@ export async function runCheck(given: readonly string[], options: CheckOptions):
   }
 
   const report = new RunReport(skipped, excluded);
-  const progress = new Progress(projects.flatMap(({ paths }) => paths).length, process.stderr);
   const all = new Map<string, FileResult>();
   for (const project of projects) {
     report.warnings.push(...project.policy.configuration.notices, ...project.files.notices);
-    const results = await checkProject(project, { ...options, piped }, report, progress);
+    const scanner = new Scanner(project, options.jobs, needsFixes(options));
+    let results = await scanner.scan();
+    if (options.fix ?? options.diff) results = await fixProject(scanner, results, { ...options, piped }, report);
     for (const [path, result] of results) all.set(path, result);
     if (rewritesBaseline) rewriteBaseline(project, results, options, report);
   }
-  progress.clear();
   for (const [path, result] of [...all].sort(([one], [other]) => inOrder(one, other))) {
     report.add(path, result, options.writeBaseline ?? false);
   }
@@ -44,43 +41,7 @@ export async function runCheck(given: readonly string[], options: CheckOptions):
   return report.findings.some(failsRun) ? 1 : 0;
 }
 
-async function checkProject(
-  project: TargetProject,
-  options: CheckOptions & { piped?: PipedFile },
-  report: RunReport,
-  progress: Progress,
-): Promise<Map<string, FileResult>> {
-  const { root, policy, files, paths } = project;
-  const results = new Map<string, FileResult>();
-  const onResult = (path: string, result: FileResult): void => {
-    results.set(path, result);
-    progress.advance();
-  };
-  const withFixes = showsFixes(options);
-  // A fix in one file changes the findings of others, so fixing needs the whole project in one thread.
-  const fixes = options.fix ?? options.diff;
-  const workers = options.jobs ?? (paths.length < FILES_PER_WORKER ? 0 : usualWorkerCount(paths.length));
-  if (workers > 0 && !fixes) {
-    await checkInWorkers(project, { workers, withFixes, onResult });
-    return results;
-  }
-
-  const workspace = new Workspace(root, await loadBundledParsers(), policy, files);
-  for (const path of paths) onResult(path, workspace.checkDetached(path, withFixes));
-  if (fixes) {
-    progress.clear();
-    fixProject(workspace, paths, options, report);
-    for (const path of paths) results.set(path, workspace.checkDetached(path, withFixes));
-  }
-  return results;
-}
-
-function rewriteBaseline(
-  project: TargetProject,
-  results: ReadonlyMap<string, FileResult>,
-  options: CheckOptions,
-  report: RunReport,
-): void {
+function rewriteBaseline(project: TargetProject, results: FileResults, options: CheckOptions, report: RunReport): void {
   const path = options.baseline ? toSourcePath(options.baseline) : project.policy.configuration.baselinePath;
   if (options.pruneBaseline && project.policy.baseline.entries.length === 0) return;
   const entries = renewedEntries(project, results, options.writeBaseline ?? false);

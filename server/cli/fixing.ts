@@ -1,37 +1,70 @@
 import { describeError } from "../errors";
+import type { FileResults } from "../file-result";
 import { rewriteSourceFile, whyNotWritable } from "../files/disk";
 import { encode } from "../files/encoding";
+import { hasSafeFix } from "../fixes/merge";
 import { type FixPlan, planFixes } from "../fixes/plan";
+import type { Finding } from "../../rules/finding";
 import type { Workspace } from "../workspace";
 import { formatDiff } from "./diff-format";
 import type { PipedFile } from "./inputs";
 import type { CheckOptions } from "./options";
 import type { RunReport } from "./run-report";
+import type { Scanner } from "./scanner";
 
-/** Carries out --fix or --diff for one project. Piped source is fixed onto standard output. */
-export function fixProject(
-  workspace: Workspace,
-  paths: readonly string[],
-  { diff, unsafeFixes = false, piped }: CheckOptions & { piped?: PipedFile },
+type FixOptions = CheckOptions & { readonly piped?: PipedFile };
+
+/** Carries out --fix or --diff for one project, and gives what is left to report. Piped source is fixed onto standard output. */
+export async function fixProject(
+  scanner: Scanner,
+  before: FileResults,
+  options: FixOptions,
   report: RunReport,
-): void {
-  const { configuration } = workspace.policy;
-  const named = new Set(paths);
-  const plan = planFixes(workspace, {
-    findings: () =>
-      paths.flatMap((path) => workspace.findings(path)).filter(({ rule }) => configuration.isFixable(rule)),
-    unsafe: unsafeFixes,
-    whyNotEditable: (path) => {
-      if (piped) return path === piped.path ? undefined : "only standard input is fixed";
-      return (
-        (named.has(path) ? undefined : configuration.whyExcluded(path)) ?? (diff ? undefined : whyNotWritable(path))
-      );
-    },
-  });
+): Promise<FileResults> {
+  const { diff, piped } = options;
+  const workspace = await scanner.workspace();
+  const { plan, after } = await planUntilSettled(scanner, before, options);
   report.warnings.push(...plan.refused.map(({ path, reason }) => ({ path, reason: `not fixed: ${reason}` })));
-  if (diff) printPatch(workspace, plan, piped);
-  else if (piped) printFixed(workspace, plan, piped, report);
-  else writeFixed(workspace, plan, report);
+  if (diff) {
+    printPatch(workspace, plan, piped);
+    return before;
+  }
+  if (piped) printFixed(workspace, plan, piped);
+  const unwritten = piped ? new Set() : writeFixed(workspace, plan, report);
+  report.fixed += plan.fixed.filter(({ span }) => !unwritten.has(span.path)).length;
+  return unwritten.size === 0 ? after : scanner.scan();
+}
+
+/** Plans for the few files that have something to fix. A fix in a header can give another file something, which then joins them. */
+async function planUntilSettled(
+  scanner: Scanner,
+  before: FileResults,
+  { diff, piped, unsafeFixes: unsafe = false }: FixOptions,
+): Promise<{ plan: FixPlan; after: FileResults }> {
+  const workspace = await scanner.workspace();
+  const { configuration } = workspace.policy;
+  const isFixable = (finding: Finding): boolean =>
+    configuration.isFixable(finding.rule) && (unsafe ? finding.fixes.length > 0 : hasSafeFix(finding));
+  const withWork = (results: FileResults): string[] =>
+    [...results].flatMap(([path, result]) => ("findings" in result && result.findings.some(isFixable) ? path : []));
+  const whyNotEditable = (path: string): string | undefined => {
+    if (piped) return path === piped.path ? undefined : "only standard input is fixed";
+    return (
+      (before.has(path) ? undefined : configuration.whyExcluded(path)) ?? (diff ? undefined : whyNotWritable(path))
+    );
+  };
+
+  for (let chosen = withWork(before).sort(); ;) {
+    const findings = (): Finding[] =>
+      chosen.flatMap((path) => workspace.findings(path)).filter(({ rule }) => configuration.isFixable(rule));
+    const plan = planFixes(workspace, { findings, unsafe, whyNotEditable });
+    const undoSteps = plan.changes.map(({ path, after }) => workspace.substitute(path, after));
+    const after = undoSteps.length > 0 ? await scanner.scan() : before;
+    for (const undo of undoSteps) undo();
+    const widened = new Set([...chosen, ...withWork(after)]);
+    if (widened.size === chosen.length) return { plan, after };
+    chosen = [...widened].sort();
+  }
 }
 
 function printPatch(workspace: Workspace, plan: FixPlan, piped: PipedFile | undefined): void {
@@ -41,14 +74,14 @@ function printPatch(workspace: Workspace, plan: FixPlan, piped: PipedFile | unde
   }
 }
 
-function printFixed(workspace: Workspace, plan: FixPlan, piped: PipedFile, report: RunReport): void {
+function printFixed(workspace: Workspace, plan: FixPlan, piped: PipedFile): void {
   const text = plan.changes[0]?.after ?? piped.text;
   process.stdout.write(encode(text, piped.encoding));
   workspace.setOverlay(piped.path, { text });
-  report.fixed += plan.fixed.length;
 }
 
-function writeFixed(workspace: Workspace, plan: FixPlan, report: RunReport): void {
+/** Gives the files that could not be written. */
+function writeFixed(workspace: Workspace, plan: FixPlan, report: RunReport): Set<string> {
   const unwritten = new Set<string>();
   for (const { path, before, after } of plan.changes) {
     try {
@@ -58,6 +91,6 @@ function writeFixed(workspace: Workspace, plan: FixPlan, report: RunReport): voi
       report.warnings.push({ path, reason: `not fixed: ${describeError(error)}` });
     }
   }
-  report.fixed += plan.fixed.filter(({ span }) => !unwritten.has(span.path)).length;
   if (plan.changes.length > 0) workspace.refresh();
+  return unwritten;
 }

@@ -8,9 +8,9 @@ import type { RunReport } from "./run-report";
 import { formatSarif } from "./sarif-format";
 import { formatStatistics, formatText } from "./text-format";
 
-/** Planning the fixes is a good part of a scan, so it is left out where they are not printed. */
-export function showsFixes({ format, verbose, fix, statistics }: CheckOptions): boolean {
-  return format === "json" || format === "sarif" || (format === "text" && Boolean(verbose ?? fix ?? statistics));
+/** Planning the fixes is a good part of a scan, so it is left out where they are neither printed nor applied. */
+export function needsFixes({ format, verbose, fix, diff, statistics }: CheckOptions): boolean {
+  return format === "json" || format === "sarif" || Boolean(fix ?? diff ?? verbose ?? statistics);
 }
 
 export function printReport(
@@ -20,7 +20,7 @@ export function printReport(
   stream: NodeJS.WriteStream,
 ): void {
   const { format, diff, statistics, verbose = false } = options;
-  const style = { verbose, knowsFixes: showsFixes(options), colors: createColors(wantsColor(stream)) };
+  const style = { verbose, knowsFixes: needsFixes(options), colors: createColors(wantsColor(stream)) };
   const formats = {
     text: () => (statistics ? formatStatistics(report, style) : formatText(report, positions, style)),
     json: () => formatJson(report, positions),
