@@ -21,8 +21,11 @@ export function calleeOf({ instruction }: Node): string {
 }
 
 /** The name that the text spells at the span, which is the macro's where a macro makes the call or the jump. */
-function spelledName({ project }: RuleContext, { span, name }: Step): string {
-  const spelled = /^\w+(?=\s*\()/.exec(project.files.text.get(span.path)?.slice(span.start, span.end) ?? "")?.[0];
+function spelledName({ project, facts }: RuleContext, { span, name }: Step): string {
+  if (name && isPythonGraph(facts.graph)) return name;
+  const spelled = (isPythonGraph(facts.graph) ? /^[\w.]+(?=\s*\()/ : /^\w+(?=\s*\()/).exec(
+    project.files.text.get(span.path)?.slice(span.start, span.end) ?? "",
+  )?.[0];
   return spelled === undefined || /^(?:return|throw|raise|assert|yield)$/.test(spelled) ? name : spelled;
 }
 
@@ -82,6 +85,7 @@ export function circumstance(context: RuleContext, { steps, by }: Exit): string 
     steps.findLast((step) => step.kind === "returns" && spelledName(context, step)) ??
     steps.find(({ kind }) => kind === "jumps") ??
     steps.at(-1);
+  if (!cause && by === "throw") return "when the exception leaves the function";
   if (!cause || cause.kind === "ends") return "when the function ends";
   const name = spelledName(context, cause);
   if (cause.kind === "throws" && cause.node?.syntax?.type === "yield")

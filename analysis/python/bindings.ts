@@ -68,9 +68,11 @@ export function isHandleTypeAt(name: string): boolean {
 /** Calls that succeed and give a null handle when there is none. */
 export const MAY_GIVE_NULL: ReadonlySet<string> = new Set(["cuCtxGetCurrent", "cuStreamGetGreenCtx"]);
 
-/** Calls whose result, or each item of it, lives inside the argument at that position. The catalog has the rest. */
+/** Calls whose result, or each item of it, is of no use without the argument at that position. The catalog has the rest. */
 export const INNER_HANDLES: ReadonlyMap<string, number> = new Map([
   ["cuKernelGetFunction", 0],
+  ["cuIpcGetMemHandle", 0],
+  ["cudaIpcGetMemHandle", 0],
   ["cuLibraryEnumerateKernels", 1],
   ["cuModuleEnumerateFunctions", 1],
 ]);

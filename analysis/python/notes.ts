@@ -7,8 +7,8 @@ import type { Origin, Shape } from "./shapes";
 
 /** A result tuple where its status was meant. */
 export interface TupleMisuse {
-  /** `passed`: given to the helper or function `to`, which takes a status. */
-  readonly how: "compared" | "tested" | "converted" | "passed";
+  /** `passed`: given to the helper or function `to`, which takes a status. `counted`: used as a number, where it holds one beside the status. */
+  readonly how: "compared" | "tested" | "converted" | "counted" | "passed";
   readonly tuple: SyntaxNode;
   readonly test: SyntaxNode;
   readonly origin: Origin;

@@ -61,7 +61,7 @@ class Outliner {
     const { syntax } = this;
     const [name, block = node] = [fieldOf(node, "name"), fieldOf(node, "body")];
     const decorators = (node.parent?.children ?? []).flatMap((one) => (one.type === "decorator" ? one.children : []));
-    const marks = decorators.map((decorator) => lastName(syntax, decorator));
+    const marks = decorators.map((decorator) => lastName(syntax, fieldOf(decorator, "function") ?? decorator));
     const signature = (fieldOf(node, "parameters")?.children ?? []).flatMap((one) => readParameter(syntax, one));
     const isBound = owner !== undefined && !marks.includes("staticmethod") && signature[0]?.kind === "single";
     const isOfClass = marks.includes("classmethod") || (name !== undefined && syntax.word(name) === "__new__");

@@ -8,6 +8,7 @@ import type { Hints } from "../walk/context";
 import { FUNCTION_NAME } from "./bindings";
 import { scopeOf, type Module, type PythonFunction, type Scope } from "./definitions";
 import type { Surroundings } from "./lower/builder";
+import { looksUpError } from "./lower/checks";
 import { lowerFunction } from "./lower/function";
 import { Names } from "./names";
 import type { PythonGraph } from "./notes";
@@ -106,7 +107,7 @@ export class PythonProject {
     if (mayTestHandle && ["if", "while", "assert"].some((word) => mentions.has(word))) return true;
     const givesCudaValue = (callee: PythonFunction): boolean => {
       const shape = this.surroundings.resultOf(callee);
-      return isResult(shape) || shape?.kind === "handle";
+      return isResult(shape) || shape?.kind === "handle" || looksUpError(callee);
     };
     return this.changesAnything(definition) || this.callees.get(definition).some(givesCudaValue);
   }

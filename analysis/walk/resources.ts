@@ -65,7 +65,9 @@ export function tearDown(state: State, node: Node): void {
   state.isTornDown = true;
   state.changes.clear();
   for (const resource of state.held()) {
-    if (resource.acquired.kind.livesInContext) state.update(resource, { status: "released", settledAt: node });
+    // A teardown does not show that a function out of sight only borrowed it.
+    const status = resource.lentTo.length > 0 ? "kept" : "released";
+    if (resource.acquired.kind.livesInContext) state.update(resource, { status, settledAt: node });
   }
 }
 

@@ -70,7 +70,10 @@ export function droppedInPython(context: PythonContext): Report[] {
     const [first] = syntax?.parent?.type === "assignment" ? targetsIn(fieldOf(syntax.parent, "left")) : [];
     return first && graph.syntax.word(first);
   };
-  const unnoticed = dropped.filter((node) => !isExempt(apiOf(node) as ApiFunction));
+  // A call that fails gives `None` for the handle.
+  const isHandleTested = (node: CallNode): boolean =>
+    graph.notes.nullTests.some(({ shape, how }) => shape?.kind === "handle" && shape.source === node && how !== "zero");
+  const unnoticed = dropped.filter((node) => !isExempt(apiOf(node) as ApiFunction) && !isHandleTested(node));
   // The worst of a function is enough for the Problems panel. `_` drops a status on purpose, as `(void)` does.
   const worst = unnoticed.find(
     (node) => targetOf(node)?.startsWith("_") !== true && (targetOf(node) ?? producesData(apiOf(node) as ApiFunction)),

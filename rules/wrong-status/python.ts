@@ -5,11 +5,14 @@ import type { PythonContext, Report } from "../rule";
 
 function faultOf({ how, to }: TupleMisuse): string {
   if (how === "passed") return `but ${to} takes it for a status`;
+  if (how === "counted") return "which holds a status and a value, but is used here as a number";
   if (how === "converted") return "which is used here as if it were the status";
   return how === "compared" ? "which never equals a status" : "which is always true";
 }
 
 function takeFirstItem({ graph }: PythonContext, { how, tuple }: TupleMisuse): Fix[] {
+  // Either element may be meant.
+  if (how === "counted") return [];
   const isAtom = /^(?:identifier|call|attribute|subscript)$/.test(tuple.type);
   const edits = surround(graph.syntax.span(tuple), isAtom ? "" : "(", isAtom ? "[0]" : ")[0]");
   // Success is zero, so false. Code that tests the tuple may have meant it either way round.

@@ -52,9 +52,7 @@ function callFunction(
   const origin = { name, library, call: builder.isInHelper ? undefined : syntax };
   if (describesStatus(api)) {
     noteLookup(builder, bound, operands[0], syntax);
-    // A lookup in a helper is checked once, in the helper.
-    if (api.errorString === undefined || builder.isInHelper)
-      return tupleOf([status(constant(0)), TEXT_OPERAND], false, origin);
+    if (api.errorString === undefined) return tupleOf([status(constant(0)), TEXT_OPERAND], false, origin);
   }
   const values = operands.map((operand) => valueOf(builder, operand));
   const inner = values[INNER_HANDLES.get(name) ?? -1];

@@ -2,6 +2,7 @@
  * Check helpers. One in sight is lowered in place, like a macro, since what it does hangs on the length of the tuple
  * or on the function that it is given. So its meaning comes from its definition, never from its name.
  */
+import { listedFunction } from "../../catalog/lookup";
 import type { CheckMeaning } from "../../settings";
 import type { SyntaxNode } from "../../syntax/parser";
 import { functionAt } from "../bindings";
@@ -34,6 +35,11 @@ function isCheckable({ shape, items }: Operand): boolean {
   );
 }
 
+/** Its caller may be given the `None` of an unknown code. */
+export function looksUpError({ mentions }: PythonFunction): boolean {
+  return [...mentions].some((name) => listedFunction(name)?.errorString !== undefined);
+}
+
 /** Undefined if the function is no check helper. The operands go with its parameters, `self` too. */
 export function inlineCheck(
   builder: Builder,
@@ -46,7 +52,7 @@ export function inlineCheck(
   for (let outer: Activation | undefined = caller; outer; outer = outer.caller) callers.push(outer);
   const { block, signature, locals, span } = definition;
   const isFit =
-    operands.some(isCheckable) &&
+    (operands.some(isCheckable) || looksUpError(definition)) &&
     callers.length <= MAX_DEPTH &&
     block.last - block.first <= MAX_TOKENS &&
     !locals.module.errors.some((offset) => span.start <= offset && offset <= span.end) &&

@@ -1,5 +1,5 @@
 /** Tests and comparisons. What the shapes decide is decided here, so a check helper leaves only the branch that it takes. */
-import { NONZERO, UNKNOWN, type Value } from "../../flow/graph";
+import { NONZERO, read, UNKNOWN, type Value } from "../../flow/graph";
 import { fieldOf, type SyntaxNode } from "../../syntax/parser";
 import { ancestorsOf } from "../../syntax/tree";
 import type { NullTest, TupleMisuse } from "../notes";
@@ -8,6 +8,7 @@ import { argumentsOf, spelling, withoutParentheses } from "../tree";
 import type { Builder, Label, Operand } from "./builder";
 import { lowerExpression } from "./expression";
 import { isFilled, itemOf, itemsOf, valueOf } from "./tuples";
+import { homeOf } from "./variables";
 
 export interface Targets {
   readonly whenTrue: Label;
@@ -68,11 +69,15 @@ export function intendedStatus(
   if (isDeliberate) return operand;
   let helper = builder.activation;
   while (helper.caller?.site) helper = helper.caller;
+  // A number that is wanted of `cudaGetDeviceCount()` is not its status.
+  const givesValue = shape.isOpen ? /Get|Total|Elapsed|Version/.test(shape.origin?.name ?? "") : shape.items.length > 1;
+  if (how === "counted" && !givesValue)
+    return intendedStatus(builder, operand, node, test.type === "call" ? "converted" : "compared", test);
   if (shape.origin && tuple) {
     const misuse = site ? ({ how: "passed", test: site, to: helper.definition.name } as const) : { how, test };
     builder.graph.notes.misuses.push({ ...misuse, tuple, origin: shape.origin });
   }
-  return itemOf(builder, operand, 0);
+  return itemOf(builder, operand, how === "counted" && !site ? 1 : 0);
 }
 
 function noteNullTest(
@@ -113,12 +118,15 @@ function compare(
   const [left, right] = sides.map(([written, operand], at) => {
     const node = withoutParentheses(written);
     const other = sides[1 - at]?.[1] as Operand;
-    const isNumber = other.value.kind === "constant" && other.shape?.kind !== "none";
+    const isNumber = other.value.kind === "constant" && !/^(?:none|handle)$/.test(other.shape?.kind ?? "");
     if (other.shape?.kind === "none" && operator !== "in") noteNullTest(builder, node, operand, "none");
+    else if (other.shape?.kind === "handle") noteNullTest(builder, node, operand, "integer");
     else if (isNumber && other.value.kind === "constant" && other.value.value === 0)
       noteNullTest(builder, node, operand, "zero");
     const wantsStatus = operator === "in" ? at === 0 && other.items?.some(isStatus) : isStatus(other) || isNumber;
-    return wantsStatus ? intendedStatus(builder, operand, node, "compared", test) : operand;
+    return wantsStatus
+      ? intendedStatus(builder, operand, node, isStatus(other) || other.items ? "compared" : "counted", test)
+      : operand;
   }) as [Operand, Operand];
   const choices = operator === "in" && right.items ? itemsOf(builder, right) : undefined;
   if (choices) {
@@ -139,6 +147,9 @@ function compare(
 
 export function lowerComparison(builder: Builder, node: SyntaxNode): Value {
   const { syntax } = builder;
+  // `"name" in locals()` asks whether the assignment was reached.
+  const [, asked, negation] = /^["'](\w+)["'](not\s*)?inlocals\(\)$/.exec(spelling(syntax, node)) ?? [];
+  if (asked) return (negation ? negate : (value: Value): Value => value)(read(homeOf(builder, asked).place));
   const sides = node.children.map((child) => {
     // `status in [A, B]` lists choices as a tuple does.
     const isChoice = /^(?:list|set)$/.test(child.type) && child.children.every(({ type }) => type === "attribute");

@@ -3,7 +3,7 @@ import { fieldOf, type SyntaxNode } from "../../syntax/parser";
 import { CONTAINER, mergeAll } from "../shapes";
 import { fieldsOf, lastName, literalText } from "../tree";
 import { NONE_OPERAND, TEXT_OPERAND, UNKNOWN_OPERAND, type Builder, type Label, type Operand } from "./builder";
-import { callFunction, lend, lowerCall, useAsText } from "./call";
+import { borrow, callFunction, lend, lowerCall, useAsText } from "./call";
 import {
   branchOn,
   constant,
@@ -17,7 +17,7 @@ import {
 } from "./conditions";
 import { lowerClosure } from "./function";
 import { lowerRounds } from "./loops";
-import { addElements, containerOf, elementIn, itemOf, itemsOf, tupleOf, valueOf } from "./tuples";
+import { addElements, containerOf, elementIn, entryOf, noteEntry, itemOf, itemsOf, tupleOf, valueOf } from "./tuples";
 import { bind, fieldPlace, operandFor, readName } from "./variables";
 
 /** A longer string is a message or a program, and is never compared. */
@@ -59,11 +59,7 @@ function lowerByType(builder: Builder, node: SyntaxNode): Operand {
     case "list":
     case "set":
     case "dictionary":
-      return containerOf(
-        builder,
-        node.children.flatMap((child) => lowerElements(builder, child)),
-        node,
-      );
+      return lowerDisplay(builder, node);
     case "list_comprehension":
     case "set_comprehension":
     case "dictionary_comprehension":
@@ -154,10 +150,11 @@ function lowerSubscript(builder: Builder, node: SyntaxNode): Operand {
     if (items) return tupleOf(items, object.shape?.kind === "tuple" && object.shape.isOpen);
     return { value: valueOf(builder, object), shape: object.shape?.kind === "tuple" ? CONTAINER : object.shape };
   }
-  const { value } = lowerExpression(builder, index);
+  const key = lowerExpression(builder, index);
+  const { value } = key;
   for (const other of others) lowerExpression(builder, other);
   if (object.shape?.kind === "view") return UNKNOWN_OPERAND;
-  return value.kind === "constant" ? itemOf(builder, object, value.value) : elementIn(object, builder);
+  return value.kind === "constant" ? itemOf(builder, object, value.value) : entryOf(builder, object, key);
 }
 
 /** What one entry of a list, set or dictionary puts into it. */
@@ -165,6 +162,14 @@ function lowerElements(builder: Builder, node: SyntaxNode): Operand[] {
   if (node.type === "pair") return node.children.map((side) => lowerExpression(builder, side));
   if (!node.type.endsWith("_splat")) return [lowerExpression(builder, node)];
   return [elementIn(lowerExpression(builder, node.children[0]), builder)];
+}
+
+function lowerDisplay(builder: Builder, node: SyntaxNode): Operand {
+  const entries = node.children.map((child) => lowerElements(builder, child));
+  const container = containerOf(builder, entries.flat(), node);
+  for (const [key, entry] of entries)
+    if (key && entry && !entry.items) noteEntry(builder, container, key, entry.value, node);
+  return container;
 }
 
 function lowerTuple(builder: Builder, node: SyntaxNode): Operand {
@@ -236,6 +241,9 @@ function lowerBinary(builder: Builder, node: SyntaxNode): Operand {
     left.shape?.kind !== "handle" &&
     leftNode.type !== "call";
   const sides = (isPointerLast ? [right, left] : [left, right]).map((side) => valueOf(builder, side));
+  // Rounding an address up, as in `(address + 255) // 256 * 256`, stays inside its buffer.
+  if (/^(?:\/\/|\*|<<|>>)$/.test(operator) && left.value.kind === "operation")
+    return { value: operation("+", left.value, UNKNOWN) };
   return { value: /^[-+*%&|]$/.test(operator) ? operation(operator, ...sides) : UNKNOWN };
 }
 
@@ -296,10 +304,16 @@ function lowerAssignment(builder: Builder, node: SyntaxNode): Operand {
   return operand;
 }
 
-/** Whoever takes the value may keep it. Only `contextmanager` throws into its generator as a matter of course. */
+/**
+ * Whoever takes the value may keep it, except from a context manager or a fixture, which is there to clean up. Only a
+ * context manager has exceptions thrown into it as a matter of course.
+ */
 function lowerYield(builder: Builder, node: SyntaxNode): Operand {
-  lend(builder, "yield", [lowerExpression(builder, node.children[0])], node, false);
+  const given = [lowerExpression(builder, node.children[0])];
   const { specifiers } = builder.activation.definition;
-  if (specifiers.has("contextmanager") || specifiers.has("asynccontextmanager")) builder.mayRaise(node);
+  const isManager = specifiers.has("contextmanager") || specifiers.has("asynccontextmanager");
+  if (isManager || specifiers.has("fixture")) borrow(builder, "yield", given, node);
+  else lend(builder, "yield", given, node, false);
+  if (isManager) builder.mayRaise(node);
   return UNKNOWN_OPERAND;
 }

@@ -7,7 +7,7 @@ import { allOf, type Arguments } from "./arguments";
 import { NONE_OPERAND, TEXT_OPERAND, UNKNOWN_OPERAND, type Builder, type Operand } from "./builder";
 import { borrow, keep, useAsText } from "./call";
 import { constant, intendedStatus, negate, truthOf } from "./conditions";
-import { addElements, containerOf, elementIn, isFilled, tupleOf, valueOf } from "./tuples";
+import { addElements, containerOf, elementIn, entryOf, isFilled, tupleOf, valueOf } from "./tuples";
 
 const ENDS_PROCESS = /^(?:sys\.exit|os\.(?:_exit|abort)|builtins\.(?:exit|quit))$/;
 const RAISES = /^pytest\.(?:skip|fail|xfail)$/;
@@ -21,7 +21,7 @@ const VIEWS = /^(?:numpy\.(?:frombuffer|ctypeslib\.as_array)|builtins\.memoryvie
 const COPIES_ELEMENTS =
   /^(?:builtins\.(?:list|tuple|set|frozenset|sorted|reversed|iter|enumerate|zip|dict|filter)|numpy\.(?:as)?array|collections\.(?:deque|defaultdict|OrderedDict)|itertools\.chain)$/;
 const BORROWS =
-  /^(?:builtins\.(?!map$|getattr$|vars$|exec$|eval$|next$|type$)|(?:math|time|logging|warnings|struct|os\.path|numpy\.testing)\.|ctypes\.(?:string_at|memmove|memset|sizeof)$)/;
+  /^(?:builtins\.(?!map$|getattr$|vars$|exec$|eval$|next$|type$)|(?:contextlib|math|time|logging|warnings|struct|os\.path|numpy\.testing)\.|ctypes\.(?:string_at|memmove|memset|sizeof)$)/;
 const BORROWING_METHOD = /^(?:debug|info|warning|warn|error|exception|critical|format|join|write|assert[A-Z]\w*)$/;
 const TEXT_METHOD = /^(?:decode|encode|r?strip|split|lower|upper|startswith|endswith|replace)$/;
 
@@ -51,7 +51,7 @@ function callBuiltIn(
   const written = first.syntax ?? syntax;
   switch (name) {
     case "int": {
-      const { value, shape, nameIt } = intendedStatus(builder, first, written, "converted", syntax);
+      const { value, shape, nameIt } = intendedStatus(builder, first, written, "counted", syntax);
       return { value, shape: shape?.kind === "status" ? shape : undefined, nameIt };
     }
     case "bool":
@@ -163,7 +163,7 @@ export function callStandardMethod(
     return name === "setdefault" ? elementIn(object, builder) : NONE_OPERAND;
   }
   if (/^(?:pop(?:left|item)?|get)$/.test(name))
-    return { value: builder.hold(elementIn(object, builder).value, syntax) };
+    return { value: builder.hold(entryOf(builder, object, first).value, syntax) };
   if (/^(?:values|keys|items|copy)$/.test(name)) return { value, isFlattened: name === "items" };
   return /^(?:clear|reverse|sort|remove|discard|index|count)$/.test(name) ? UNKNOWN_OPERAND : undefined;
 }

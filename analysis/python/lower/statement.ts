@@ -1,4 +1,4 @@
-import { NONZERO, placeOf, read } from "../../flow/graph";
+import { NONZERO } from "../../flow/graph";
 import { fieldOf, type SyntaxNode } from "../../syntax/parser";
 import { descendantsOf } from "../../syntax/tree";
 import { namesIn } from "../../syntax/outline-types";
@@ -11,7 +11,7 @@ import { lowerExpression } from "./expression";
 import { lowerClosure } from "./function";
 import { lowerFor, lowerWhile } from "./loops";
 import { valueOf } from "./tuples";
-import { bind, bindName, operandFor } from "./variables";
+import { bind, bindName, homeOf, operandFor } from "./variables";
 
 export function lowerBlock(builder: Builder, block: SyntaxNode | undefined): void {
   for (const statement of block?.children ?? []) {
@@ -149,14 +149,14 @@ function lowerMatch(builder: Builder, node: SyntaxNode): void {
 
 /** At the top of a module there is nothing to do: `Names` finds what is defined there. */
 function lowerDefinition(builder: Builder, node: SyntaxNode): void {
-  const { definition, variables } = builder.activation;
+  const { definition } = builder.activation;
   const name = fieldOf(node, "name");
   if (definition.locals.kind === "module" || !name) return;
   if (node.type === "class_definition") {
     const mentioned = namesIn(builder.syntax.tokensOf(node));
-    const seen = [...variables].flatMap(([word, variable]) =>
-      mentioned.has(word) ? { value: read(placeOf(variable)) } : [],
-    );
+    const seen = [...definition.locals.bindings.keys()]
+      .filter((word) => mentioned.has(word))
+      .map((word): Operand => ({ value: { kind: "address", place: homeOf(builder, word).place } }));
     return keep(builder, seen, name);
   }
   const closure = lowerClosure(builder, node);

@@ -1,8 +1,10 @@
 /** Tuples, lists and dictionaries. A tuple's items are fields named by their position, and elements as well. */
 import { elementOf, NONZERO, read, UNKNOWN, type Place, type Value } from "../../flow/graph";
 import type { SyntaxNode } from "../../syntax/parser";
-import { CONTAINER, type Origin } from "../shapes";
+import { functionAt } from "../bindings";
+import { CONTAINER, externalName, type Origin } from "../shapes";
 import { UNKNOWN_OPERAND, type Builder, type Operand } from "./builder";
+import { keep } from "./call";
 
 export function tupleOf(items: readonly Operand[], isOpen = false, origin?: Origin): Operand {
   const nameIt = (target: string, position?: number): void => items[position ?? -1]?.nameIt?.(target);
@@ -58,6 +60,36 @@ export function elementIn({ items, value }: Operand, builder: Builder): Operand 
   return { value: { kind: "operation", operator: "either", operands: items.map((item) => valueOf(builder, item)) } };
 }
 
+/** Above the positions of any tuple. */
+const FIRST_KEY_SLOT = 1000;
+
+/** A dictionary's entry with a literal key is kept as a tuple's item is, at a position that the key gives. */
+function slotFor({ value }: Operand): number | undefined {
+  if (value.kind !== "named" || !value.name.startsWith('"')) return undefined;
+  return FIRST_KEY_SLOT + [...value.name].reduce((sum, letter) => (sum * 131 + letter.charCodeAt(0)) % 2 ** 40, 0);
+}
+
+export function entryOf(builder: Builder, source: Operand, key: Operand | undefined): Operand {
+  const slot = key && slotFor(key);
+  if (slot === undefined || source.items) return elementIn(source, builder);
+  return { value: read({ kind: "pointee", pointer: source.value, indexed: true, slot }) };
+}
+
+export function noteEntry(builder: Builder, container: Operand, key: Operand, value: Value, syntax: SyntaxNode): void {
+  const slot = slotFor(key);
+  if (slot !== undefined && container.shape?.kind === "container")
+    builder.assign(slotOf(container.value, slot), value, syntax);
+}
+
+/** Something to be called later, which the walk would not see happen. */
+function isCallback({ shape, items }: Operand): boolean {
+  return (
+    shape?.kind === "function" ||
+    (functionAt(externalName(shape))?.api.releases.length ?? 0) > 0 ||
+    items?.some(isCallback) === true
+  );
+}
+
 export function addElements(
   builder: Builder,
   container: Value,
@@ -65,6 +97,7 @@ export function addElements(
   syntax: SyntaxNode,
 ): void {
   for (const element of elements) {
+    if (isCallback(element)) keep(builder, [element], syntax);
     const value = valueOf(builder, element);
     if (value.kind !== "constant" && value !== NONZERO) builder.assign(elementOf(container), value, syntax);
   }

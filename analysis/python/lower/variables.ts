@@ -8,7 +8,7 @@ import type { Shape } from "../shapes";
 import { isSequence, lastName } from "../tree";
 import type { Builder, Operand } from "./builder";
 import { lowerExpression } from "./expression";
-import { containerOf, itemOf, valueOf } from "./tuples";
+import { containerOf, itemOf, noteEntry, valueOf } from "./tuples";
 
 /** A module, class or function is the same wherever its name is read. */
 function isDeclared(shape: Shape | undefined): boolean {
@@ -170,7 +170,9 @@ export function bind(builder: Builder, target: SyntaxNode | undefined, operand: 
   operand.nameIt?.(lastName(builder.syntax, fieldOf(target, "value")));
   const elements = elementOf(valueOf(builder, object));
   // A dictionary holds its keys too.
-  const key = valueOf(builder, lowerExpression(builder, fieldOf(target, "subscript")));
+  const index = lowerExpression(builder, fieldOf(target, "subscript"));
+  const key = valueOf(builder, index);
+  noteEntry(builder, object, index, value, syntax);
   builder.assign(elements, value, syntax);
   if (key.kind === "read" && object.shape?.kind !== "view") builder.assign(elements, key, syntax);
 }

@@ -108,6 +108,7 @@ export function releaseFinally(course: Course): Edit[] {
   const { debt, source, settlers } = course;
   if (debt.outlivesOnPurpose) refuse("it is meant to outlive the function");
   const uses = [...settlers.map(({ syntax }) => syntax), ...(debt.isForgotten ? course.lastUses : [])];
+  if (uses.length === 0 && (debt.isAmbient || !debt.isForgotten)) refuse("it is made for the caller's sake");
   const top = course.outermostWith(uses);
   const loops = statementsAround(debt.statement).filter(isLoop);
   if (course.statesAt(debt.statement).some((state) => debt.isOwed(state))) {
@@ -155,7 +156,7 @@ export function releaseFinally(course: Course): Edit[] {
   const region = isPlain ? rest.filter(({ first }) => first > raisedAfter.last) : range(top, last);
   const whileOwed = range(top, last).flatMap(function owing(statement: SyntaxNode): SyntaxNode[] {
     if (statement.type === "expression_statement")
-      return stillOwed(statement) && statement !== debt.statement ? [statement] : [];
+      return stillOwed(statement) && statement !== debt.statement && statement !== debt.namedIn ? [statement] : [];
     return /_statement$|_clause$|^block$/.test(statement.type)
       ? statement.children.flatMap(owing)
       : statement.first > debt.statement.last

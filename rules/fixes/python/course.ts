@@ -155,6 +155,13 @@ export class Course {
     const handlers = handlersAround(region[0] ?? refuse("there is nothing to protect"));
     if (overlap(touched, this.pathsIn(handlers)) || this.isSettledIn(handlers))
       refuse("a handler further out deals with it too");
+    // What the walk took for dead code may release it too.
+    const statements = region
+      .flatMap(descendantsOf)
+      .filter(({ type }) => /^(?:expression|return)_statement$/.test(type));
+    const isUnseen = (statement: SyntaxNode): boolean =>
+      statementsAround(statement).at(-1)?.parent === this.context.graph.body && this.statesAt(statement).length === 0;
+    if (this.pathsIn(statements.filter(isUnseen)).has(this.debt.holder)) refuse("code that seems dead uses it");
     if (nestingOf(region) >= MAX_NESTING) refuse("the blocks would nest too deeply");
   }
 }

@@ -46,6 +46,17 @@ function movesAround({ facts }: PythonContext, nodes: readonly Node[]): Move[] {
   return nodes.flatMap((node) => facts.movesAround(node) ?? refuse("it has too many paths"));
 }
 
+/** Whether some `return` leaves it owed with nothing having failed, and is not blamed for that. */
+function leavesOnPurpose(moves: readonly Move[], isOwed: Debt["isOwed"], losses: readonly Exit[]): boolean {
+  const isBlamed = (node: Node): boolean =>
+    losses.some(
+      ({ steps }) => steps.at(-1)?.node === node && steps.every(({ kind }) => kind !== "fails" && kind !== "throws"),
+    );
+  return moves.some(
+    ({ from, after }) => from.instruction.kind === "return" && isOwed(after) && !after.hasFailed && !isBlamed(from),
+  );
+}
+
 /** The `if` statement, where each of its branches acquires the same variable, and those acquisitions. */
 function alternativesOf(
   { facts }: PythonContext,
@@ -143,6 +154,7 @@ export function resourceDebt(context: PythonContext, { resource, kind }: Lost): 
   );
   if (kind === "always" && hasHeir && !SELF_CONTAINED.test(acquired.kind.id))
     refuse("something that outlives the function may need it");
+  const losses = all.flatMap((one) => one.losses);
   const settled = new Set(all.flatMap(({ settledAt }) => [...settledAt]));
   const isPaidBy = (node: Node): boolean => {
     if (!settled.has(node) || !isCall(node)) return false;
@@ -169,17 +181,8 @@ export function resourceDebt(context: PythonContext, { resource, kind }: Lost): 
     namedIn: target && !encloses(statement, target) ? statementOf(target) : statement,
     noun: holder || `the ${acquired.kind.noun}`,
     moves,
-    losses: all.flatMap(({ losses }) => losses),
-    outlivesOnPurpose:
-      kind === "unfinished" ||
-      (kind === "onError" &&
-        moves.some(
-          ({ to, after }) =>
-            to.instruction.kind === "exit" &&
-            !after.hasFailed &&
-            isOwed(after) &&
-            resource.losses.every(({ by }) => by === "throw"),
-        )),
+    losses,
+    outlivesOnPurpose: kind === "unfinished" || leavesOnPurpose(moves, isOwed, losses),
     isForgotten: kind === "always",
     isAmbient: isContext(acquired.kind),
     isSafe: kind !== "always" && borrowers.size === 0 && !isBusy(context, resource, moves),
@@ -199,15 +202,15 @@ export function stateDebt(context: PythonContext, { change, exits }: ChangeFacts
     undoers.includes(other) && (apiOf(other)?.setting ?? apiOf(other)?.bracket)?.kind === kind;
   const statement = statementOf(node.syntax);
   const payment = (): Spelled => {
-    const undoer = undoers.find((other) => isPaidBy(other) && !graph.notes.inlined.has(other));
-    const call = undoer?.syntax ?? refuse("a helper restores it");
+    const undoer = undoers.find((other) => isPaidBy(other) && graph.notes.callees.has(other));
+    const callee = (undoer && graph.notes.callees.get(undoer)) ?? refuse("a helper restores it");
+    // A check helper may be given the function, and its arguments after it.
+    const given = argumentsOf(undoer?.syntax).filter(({ first }) => first > callee.last);
     if (
-      argumentsOf(call)
-        .flatMap(descendantsOf)
-        .some(({ type }) => !/^(?:identifier|attribute|integer|keyword_argument)$/.test(type))
+      given.flatMap(descendantsOf).some(({ type }) => !/^(?:identifier|attribute|integer|keyword_argument)$/.test(type))
     )
       refuse("its argument is computed");
-    const text = spelling(graph.syntax, call).replace(/,\)$/, ")").replaceAll(",", ", ");
+    const text = `${spelling(graph.syntax, callee)}(${given.map((one) => spelling(graph.syntax, one)).join(", ")})`;
     if (kind.id !== "capture") return { text, edits: [] };
     // Ending a capture gives a graph.
     const destroy = spellFunction(
@@ -218,7 +221,6 @@ export function stateDebt(context: PythonContext, { change, exits }: ChangeFacts
     );
     return { text: `${destroy.text}(${text}[1])`, edits: destroy.edits };
   };
-  const blamed = new Set(exits.map(({ steps }) => steps.at(-1)?.node));
   return {
     nodes: [node],
     statement,
@@ -227,9 +229,7 @@ export function stateDebt(context: PythonContext, { change, exits }: ChangeFacts
     noun: kind.noun,
     moves,
     losses: exits,
-    outlivesOnPurpose: moves.some(
-      ({ from, after }) => from.instruction.kind === "return" && isOwed(after) && !blamed.has(from),
-    ),
+    outlivesOnPurpose: leavesOnPurpose(moves, isOwed, exits),
     isForgotten: false,
     isAmbient: false,
     isSafe: !moves.some(({ before, after }) => isOwed(before) && (after.changes.get(kind.id)?.depth ?? 0) > 1),

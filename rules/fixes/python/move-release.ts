@@ -7,11 +7,14 @@ import type { Edit } from "../../finding";
 import { refuse } from "../refusal";
 import type { Course } from "./course";
 import {
+  assignedIn,
   contains,
   following,
+  handlersAround,
   isLoop,
   isWithin,
   overlap,
+  pathsIn,
   range,
   siblingsOf,
   statementOf,
@@ -48,6 +51,17 @@ function doesNothingElse(
       statementOf(node.syntax).type === "raise_statement"
     );
   };
+  const statuses = assignedIn(graph.syntax, statements);
+  const isOnFailure = (raise: SyntaxNode): boolean => {
+    const condition = fieldOf(statementsAround(raise)[1], "condition");
+    if (!condition || !isWithin(statements, condition)) return false;
+    return (
+      overlap(statuses, pathsIn(graph.syntax, [condition])) ||
+      calls.some((node) => isWanted(node) && encloses(condition, node.syntax))
+    );
+  };
+  const raises = statements.flatMap(descendantsOf).filter(({ type }) => type === "raise_statement");
+  if (!raises.every(isOnFailure)) return false;
   return (
     !contains(statements, LEAVES) &&
     calls.some(isWanted) &&
@@ -168,11 +182,13 @@ export function moveRelease(course: Course): Edit {
     return refuse("it is lost before the block can begin");
   const inside = following(before).filter(({ first }) => first < last.first);
   const region = [...inside, ...laterReleases(course, release.at(-1) as SyntaxNode)];
-  if (
-    !course.isLeftIn(inside) ||
-    (!isOfList && course.statesAt(debt.statement).some((state) => debt.isOwed(state)) && top !== debt.statement)
-  )
-    refuse("it is lost elsewhere");
+  const isLostInside =
+    course.isLeftIn(inside) ||
+    debt.losses.some(({ steps }) => steps.some(({ node }) => isWithin(inside, node?.syntax)));
+  const isRepeated =
+    !isOfList && top !== debt.statement && course.statesAt(debt.statement).some((state) => debt.isOwed(state));
+  if (!isLostInside || isRepeated) refuse("it is lost elsewhere");
+  if (isOfList && contains([debt.statement], /_comprehension$/)) refuse("the list does not exist until it is whole");
   const others = settlers.filter(({ syntax }) => !isWithin(release, syntax));
   const dropped = [...new Set(others.map(({ syntax }) => statementOf(syntax)))];
   if (!dropped.every((statement) => isRepetition(course, statement, inside, release)))
@@ -196,6 +212,12 @@ export function moveRelease(course: Course): Edit {
     )
   )
     refuse("the release needs what is released before it");
-  course.requireRoom(region, [debt.holder, ...assigned, ...(isOfList ? course.assignedIn([before]) : [])]);
+  // A handler that assigns the status anew does not read this one.
+  const renewed = course.assignedIn(handlersAround(last));
+  course.requireRoom(region, [
+    debt.holder,
+    ...[...assigned].filter((name) => !renewed.has(name)),
+    ...(isOfList ? course.assignedIn([before]) : []),
+  ]);
   return writeTry(source, { region, clause: "finally:", cleanup: { moved: release }, dropped });
 }

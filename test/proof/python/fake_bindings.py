@@ -76,6 +76,7 @@ class Ledger:
         self.use(name, handle)
         if handle is self.borrowed or handle.kind != kind:
             self.faults.append(f"{name} is given what it must not release")
+        self.captures.discard(handle.number)
         if self.live.pop(handle.number, None) and kind == "context":
             self.contexts = [other for other in self.contexts if other is not handle]
 

@@ -38,7 +38,9 @@ function ordinary(runs: Runs): [string, Run][] {
 }
 
 function lostIn(runs: Runs): Set<number | string> {
-  return new Set(ordinary(runs).flatMap(([, { leaks, states }]) => [...leaks.map(({ line }) => line), ...states]));
+  // Nor is an exception from code out of sight, unless a handler expects it.
+  const known = ordinary(runs).filter(([, { outcome }]) => !outcome.includes("compute failed"));
+  return new Set(known.flatMap(([, { leaks, states }]) => [...leaks.map(({ line }) => line), ...states]));
 }
 
 export function harmsOf(before: Runs, after: Runs): string[] {
