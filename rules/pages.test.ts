@@ -34,6 +34,12 @@ describe.each(RULES)("the page of $id", ({ id, severity, summary }) => {
     expect(await rulesFoundUnder("Repaired", page())).toEqual([]);
   });
 
+  if (page().includes("## In Python")) {
+    test("has a Python example with this fault alone", async () => {
+      expect(await rulesFoundUnder("In Python", page())).toEqual([id]);
+    });
+  }
+
   test("is in the table of rules", () => {
     const row = `| [\`${id}\`](../rules/${id}/page.md) | ${severity} | ${summary} |`;
     expect(readFileSync("docs/rules.md", "utf8")).toContain(row);

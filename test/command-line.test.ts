@@ -227,6 +227,8 @@ it("reports with --changed-since what this branch committed, edited or added, an
 it("finds in each example the fault that it is there to show", () => {
   expect(rulesIn("examples")).toEqual([
     "driver_error.cpp null-error-string",
+    "free_memory.py leak",
+    "free_memory.py leak-on-error",
     "histogram.cu leak-on-error",
     "uploader.cu constructor-leak",
   ]);

@@ -1,7 +1,7 @@
 import type { Dependencies, Table } from "../memo";
 
 /** `util` for both `a/util.py` and `a/util/__init__.py`. */
-function moduleName(path: string): string {
+export function moduleName(path: string): string {
   return /([^/]*?)(?:\/__init__)?(?:\.py)?$/.exec(path)?.[1] ?? "";
 }
 

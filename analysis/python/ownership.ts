@@ -8,6 +8,7 @@ import type { Home } from "../walk/function-facts";
 import { summarize } from "../walk/summarize";
 import { pointersIn, type Location, type Term } from "../walk/terms";
 import { TOP_LEVEL, type PythonClass, type PythonFunction } from "./definitions";
+import { moduleName } from "./files";
 
 /** A name that more files than this spell is taken to be released by one of them. */
 const MAX_FILES = 12;
@@ -118,13 +119,8 @@ export function isReleasedSomewhere(
   if (neighbours.some((one) => (kind.livesInContext && endsContext(one)) || isReflective(one))) return true;
   // A base out of sight may release an attribute that it knows by name.
   if (family?.hidden.some((base) => !/TestCase$/.test(base))) return true;
-  const module =
-    path
-      .replace(/(?:\/__init__)?\.py$/, "")
-      .split("/")
-      .at(-1) ?? "";
   const witnesses = [
-    module,
+    moduleName(path),
     ...(family?.classes.map(({ name }) => name) ?? []),
     ...kind.release.map(({ name }) => name),
   ];

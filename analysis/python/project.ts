@@ -1,7 +1,9 @@
 /** The Python side of a project: its modules, and what the walk asks about their functions. */
+import { lastName as unqualified } from "../catalog/configured";
 import { listedFunction, type ApiFunction } from "../catalog/lookup";
 import { haveSameItems, type Table } from "../memo";
 import type { Project } from "../project/project";
+import { namesIn } from "../syntax/outline-types";
 import type { SyntaxNode } from "../syntax/parser";
 import { orUnreadable, readable, Unreadable } from "../syntax/unreadable";
 import type { Hints } from "../walk/context";
@@ -33,20 +35,6 @@ function closes({ releases, bracket, isTeardown }: ApiFunction): boolean {
   return releases.length > 0 || bracket?.role === "close" || isTeardown === true;
 }
 
-/** The CUDA functions that its own text names. Top-level code does not include the functions that it defines. */
-function cudaNamesIn({ locals, block, mentions }: PythonFunction): string[] {
-  if (locals.kind !== "module") return [...mentions].filter((name) => FUNCTION_NAME.test(name));
-  return block.children
-    .filter(({ type }) => !/_definition$|^import_/.test(type))
-    .flatMap((statement) => locals.module.syntax.tokensOf(statement))
-    .flatMap(({ kind, text }) => (kind === "name" && FUNCTION_NAME.test(text) ? text : []));
-}
-
-function namesNearCudaIn(text: string): string[] {
-  if (!/\b(?:cu|cuda|nvrtc)[A-Z]\w*\s*[(,]/.test(text)) return [];
-  return [...text.matchAll(/\b(?:def|class)[ \t]+(\w+)/g)].map(([, name = ""]) => name);
-}
-
 export class PythonProject {
   readonly names: Names;
   /** Whether the function calls CUDA, by itself or through what it calls. */
@@ -57,22 +45,33 @@ export class PythonProject {
   private readonly callees: Table<PythonFunction, readonly PythonFunction[]>;
   /** The functions and classes of all files that call CUDA. */
   private readonly namesNearCuda: Table<undefined, ReadonlySet<string>>;
+  private readonly ownFunctions: readonly string[];
   private readonly surroundings: Surroundings;
 
   constructor(private readonly project: Project) {
     const { dependencies, files } = project;
+    this.ownFunctions = project.settings.resources
+      .flatMap(({ acquire, release }) => [...acquire, ...release])
+      .map((row) => unqualified(row.function));
     this.modules = dependencies.table((path) =>
       orUnreadable(() => outlineModule(path, parseModule(project.parsers.python, path, files.text.get(path) ?? ""))),
     );
     this.names = new Names(files.python, (path) => this.readable(path));
-    const definedIn = dependencies.table((path: string) => namesNearCudaIn(files.text.get(path) ?? ""), haveSameItems);
+    const definedIn = dependencies.table(
+      (path: string) => this.namesNearCudaIn(files.text.get(path) ?? ""),
+      haveSameItems,
+    );
     this.namesNearCuda = dependencies.table(
       () => new Set(files.python.all().flatMap((path) => definedIn.get(path))),
       haveSameItems,
     );
     this.callees = dependencies.table((definition) => this.findCallees(definition));
     const calling = (isWanted: (api: ApiFunction) => boolean): Question =>
-      this.leadingTo((names) => names.flatMap((name) => listedFunction(name) ?? []).some(isWanted), MAX_DISTANCE);
+      this.leadingTo(
+        (names) =>
+          names.flatMap((name) => listedFunction(name) ?? project.symbols.configured.named(name) ?? []).some(isWanted),
+        MAX_DISTANCE,
+      );
     const [leadsToOpening, leadsToClosing] = [calling(opens), calling(closes)];
     this.usesCuda = this.leadingTo((names) => names.length > 0, MAX_DISTANCE);
     this.changesAnything = calling((api) => (opens(api) && api.setting?.role !== "get") || closes(api));
@@ -99,11 +98,11 @@ export class PythonProject {
   matters(definition: PythonFunction): boolean {
     const { isNested, node, signature, locals, enclosingClass, mentions, specifiers } = definition;
     if (isNested || node.type === "lambda") return false;
-    if (cudaNamesIn(definition).length > 0) return true;
+    if (this.cudaNamesIn(definition).length > 0) return true;
     if (DEVICE_CODE.some((mark) => specifiers.has(mark))) return false;
     const mayTestHandle =
       signature.some((parameter) => this.names.annotated(parameter, locals)?.kind === "handle") ||
-      enclosingClass?.methods.some((method) => cudaNamesIn(method).length > 0) === true;
+      enclosingClass?.methods.some((method) => this.cudaNamesIn(method).length > 0) === true;
     if (mayTestHandle && ["if", "while", "assert"].some((word) => mentions.has(word))) return true;
     const givesCudaValue = (callee: PythonFunction): boolean => {
       const shape = this.surroundings.resultOf(callee);
@@ -115,6 +114,20 @@ export class PythonProject {
   /** Throws `Unreadable`. */
   lower(definition: PythonFunction): PythonGraph {
     return lowerFunction(definition, this.surroundings);
+  }
+
+  /** The CUDA functions, and those of the configuration's resources, that its own text names. */
+  private cudaNamesIn({ locals, block, mentions }: PythonFunction): string[] {
+    const isCuda = (name: string): boolean => FUNCTION_NAME.test(name) || this.ownFunctions.includes(name);
+    if (locals.kind !== "module") return [...mentions].filter(isCuda);
+    const code = block.children.filter(({ type }) => !/_definition$|^import_/.test(type));
+    return [...namesIn(code.flatMap((statement) => locals.module.syntax.tokensOf(statement)))].filter(isCuda);
+  }
+
+  private namesNearCudaIn(text: string): string[] {
+    const isNear =
+      /\b(?:cu|cuda|nvrtc)[A-Z]\w*\s*[(,]/.test(text) || this.ownFunctions.some((name) => text.includes(name));
+    return isNear ? [...text.matchAll(/\b(?:def|class)[ \t]+(\w+)/g)].map(([, name = ""]) => name) : [];
   }
 
   /** The functions in sight that it calls, itself or in its nested functions. */
@@ -146,14 +159,19 @@ export class PythonProject {
     const nearer = distance > 0 ? this.leadingTo(isWanted, distance - 1) : undefined;
     const answers = this.project.dependencies.table(
       (definition: PythonFunction) =>
-        isWanted(cudaNamesIn(definition)) || (nearer !== undefined && this.callees.get(definition).some(nearer)),
+        isWanted(this.cudaNamesIn(definition)) || (nearer !== undefined && this.callees.get(definition).some(nearer)),
     );
     return (definition) => answers.get(definition);
   }
 
   /** Counting depth ends recursion, with a result that does not depend on what was asked first. */
   private surroundingsAt(depth: number, leadsToOpening: Question): Surroundings {
-    const common = { names: this.names, settings: this.project.settings, opens: leadsToOpening };
+    const common = {
+      names: this.names,
+      settings: this.project.settings,
+      configured: this.project.symbols.configured,
+      opens: leadsToOpening,
+    };
     if (depth === 0) return { ...common, resultOf: () => undefined };
     const deeper = this.surroundingsAt(depth - 1, leadsToOpening);
     const results = this.project.dependencies.table((definition: PythonFunction): Shape | undefined => {

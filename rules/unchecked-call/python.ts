@@ -14,7 +14,7 @@ import type { PythonContext, Report } from "../rule";
 import { isExempt } from "./exempt";
 
 function ownCalls(graph: PythonGraph): CallNode[] {
-  return graph.nodes.filter(isCall).filter((node) => apiOf(node) && !graph.notes.inlined.has(node));
+  return graph.nodes.filter(isCall).filter((node) => apiOf(node)?.library.status && !graph.notes.inlined.has(node));
 }
 
 function droppedIn(graph: PythonGraph): CallNode[] {

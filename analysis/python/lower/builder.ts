@@ -1,3 +1,4 @@
+import type { ConfiguredFunctions } from "../../catalog/configured";
 import { NONZERO, NULL, placeOf, read, UNKNOWN } from "../../flow/graph";
 import type { Call, Instruction, Node, Place, Value, Variable } from "../../flow/graph";
 import type { Settings } from "../../settings";
@@ -33,6 +34,7 @@ export const TEXT_OPERAND: Operand = { value: NONZERO, shape: { kind: "text" } }
 export interface Surroundings {
   readonly names: Names;
   readonly settings: Settings;
+  readonly configured: ConfiguredFunctions;
   /** What a function that works with CUDA returns. */
   resultOf(definition: PythonFunction): Shape | undefined;
   /** Whether it acquires anything or changes some state, by itself or through what it calls. */

@@ -2,6 +2,7 @@
 import { NONZERO, placeOf, UNKNOWN, type Callee, type Value } from "../../flow/graph";
 import { fieldOf, type SyntaxNode } from "../../syntax/parser";
 import type { PythonClass, PythonFunction } from "../definitions";
+import { moduleName } from "../files";
 import { externalName, type Shape } from "../shapes";
 import { argumentsOf, lastName } from "../tree";
 import { callBindings } from "./api-call";
@@ -184,6 +185,13 @@ function lowerCallee(builder: Builder, node: SyntaxNode | undefined): { callee: 
   return { callee: builder.isInHelper ? callee : { ...callee, syntax: node }, object: isModule ? undefined : object };
 }
 
+/** The classes and modules by which a configuration may qualify the callee. */
+function scopesOf(callee: Shape | undefined, object: Operand | undefined): string[] {
+  const own = object?.shape?.kind === "instance" ? [object.shape.definition.name] : [];
+  if (callee?.kind !== "function") return [...own, ...externalName(callee).split(".").slice(-2, -1)];
+  return [...own, ...callee.definition.scope, moduleName(callee.definition.span.path)];
+}
+
 export function lowerCall(builder: Builder, node: SyntaxNode): Operand {
   const written = fieldOf(node, "function");
   const module = builder.resolve(node);
@@ -193,9 +201,11 @@ export function lowerCall(builder: Builder, node: SyntaxNode): Operand {
   if (!builder.isReachable) return UNKNOWN_OPERAND;
   const { shape } = callee;
   const name = lastName(builder.syntax, written);
-  const isConfigured = Object.hasOwn(builder.surroundings.settings.checks, name);
-  const configured = isConfigured ? callHiddenCheck(builder, name, given, node) : undefined;
-  if (configured) return configured;
+  const configured = builder.surroundings.configured.find(name, scopesOf(shape, object));
+  if (configured) {
+    const values = allOf(given).map((operand) => valueOf(builder, operand));
+    return { value: builder.call({ name, callee: { kind: "api", api: configured }, arguments: values }, node).value };
+  }
   if (shape?.kind === "function")
     return callFunction(builder, shape.definition, callee.receiver, given, node, callee.value);
   if (shape?.kind === "class") return construct(builder, shape.definition, given, node);

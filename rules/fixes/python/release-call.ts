@@ -24,7 +24,7 @@ function scopesAround(scope: Scope | undefined): Scope[] {
 export function spellFunction({ project, graph }: PythonContext, name: string, scope: Scope, near?: Node): Spelled {
   const { names } = project.python;
   const { syntax } = graph;
-  const library = listedFunction(name)?.library;
+  const library = listedFunction(name)?.library ?? refuse("it is no function of the bindings");
   const module = near && graph.notes.callees.get(near)?.children[0];
   const nearLibrary =
     near?.instruction.kind === "call" && near.instruction.callee.kind === "api"
