@@ -6,13 +6,14 @@ import { Shares } from "./shares";
 
 /** Answers each path with itself, unless the path tells it to fail. */
 const WORKER = `
-const { parentPort } = require("node:worker_threads");
+const { parentPort, resourceLimits } = require("node:worker_threads");
 let answered = 0;
 parentPort.on("message", (path) => {
   if (path === "throws") throw new Error("broken");
   if (path === "exits") process.exit(3);
   if (path === "hangs") for (;;);
   if (path === "needs a fresh worker" && answered > 0) throw new Error("out of memory");
+  if (path === "needs a large heap" && resourceLimits.maxOldGenerationSizeMb < 1024) throw new Error("out of memory");
   answered++;
   parentPort.postMessage({ problem: "answered " + path });
 });`;
@@ -43,6 +44,7 @@ describe.each([1, 3])("with %i workers", (workers) => {
     ["throws", "its check crashed: broken"],
     ["exits", "its check crashed"],
     ["needs a fresh worker", "answered needs a fresh worker"],
+    ["needs a large heap", "answered needs a large heap"],
   ])("a file that %s costs no other file its result", async (path, outcome) => {
     const results = await run(ORDINARY.toSpliced(5, 0, path), { workers });
     expect(results.sort()).toEqual([...answered(ORDINARY), `${path}: ${outcome}`].sort());

@@ -7,7 +7,7 @@ import { Shares } from "./shares";
 const PATHS_IN_FLIGHT = 4;
 /** The collector works harder near its limit, so a modest one keeps the whole process small. */
 const USUAL_HEAP_MIB = 512;
-/** For the second try of a file that a worker died on. */
+/** For a project or a file that does not fit into a fresh worker of the usual size. */
 const LARGE_HEAP_MIB = 4096;
 /** As on the main thread, so that deeply nested code gives the same result on both. */
 const STACK_MIB = 1.15;
@@ -25,6 +25,8 @@ export interface PoolOptions {
 interface Failure {
   readonly reason: string;
   readonly isHang: boolean;
+  /** It had checked no file before. */
+  readonly wasFresh: boolean;
 }
 
 /** Gives each path one result, in no fixed order, unless it is aborted. A worker that fails loses one file. */
@@ -36,17 +38,19 @@ export async function runPool(paths: readonly string[], options: PoolOptions): P
 
 async function runShare(next: () => string | undefined, options: PoolOptions): Promise<void> {
   const pending: string[] = [];
-  let retried: string | undefined;
+  let heapMib = USUAL_HEAP_MIB;
   for (;;) {
-    const failure = await runWorker(pending, next, retried === undefined ? USUAL_HEAP_MIB : LARGE_HEAP_MIB, options);
+    const failure = await runWorker(pending, next, heapMib, options);
     const [path] = pending;
     if (!failure || path === undefined || options.signal?.aborted) return;
-    // Earlier files may have filled its memory. Only what a fresh worker dies on is lost, however the work was shared.
-    if (failure.isHang || path === retried) {
+    // Earlier files may have filled its memory. Only what a fresh, large worker dies on is lost, so that the result
+    // does not depend on how the work was shared.
+    if (failure.isHang || (failure.wasFresh && heapMib === LARGE_HEAP_MIB)) {
       pending.shift();
       options.onResult(path, { problem: failure.reason });
-    } else {
-      retried = path;
+      heapMib = USUAL_HEAP_MIB;
+    } else if (failure.wasFresh) {
+      heapMib = LARGE_HEAP_MIB;
     }
   }
 }
@@ -61,10 +65,10 @@ function runWorker(
   if (signal?.aborted) return Promise.resolve(undefined);
   const resourceLimits = { maxOldGenerationSizeMb: heapMib, stackSizeMb: STACK_MIB };
   const worker = new Worker(script, { workerData, resourceLimits });
-  let failure: Failure | undefined;
+  let [reason, isHang, wasFresh] = ["its check crashed", false, true];
   const stop = (): void => void worker.terminate();
   const watchdog = setTimeout(() => {
-    failure = { reason: `its check took more than ${patienceSeconds} seconds`, isHang: true };
+    [reason, isHang] = [`its check took more than ${patienceSeconds} seconds`, true];
     stop();
   }, patienceSeconds * 1000);
   const feed = (): void => {
@@ -78,19 +82,20 @@ function runWorker(
   for (const path of pending) worker.postMessage(path);
   feed();
   worker.on("message", (result: FileResult) => {
-    const path = failure?.isHang || signal?.aborted ? undefined : pending.shift();
+    const path = isHang || signal?.aborted ? undefined : pending.shift();
     if (path === undefined) return;
+    wasFresh = false;
     watchdog.refresh();
     feed();
     onResult(path, result);
   });
-  worker.on("error", (error) => (failure ??= { reason: `its check crashed: ${describeError(error)}`, isHang: false }));
+  worker.on("error", (error) => (reason += `: ${describeError(error)}`));
   // Every answer has arrived by now, which is not so at the "error" event.
   return new Promise((resolve) =>
     worker.on("exit", () => {
       clearTimeout(watchdog);
       signal?.removeEventListener("abort", stop);
-      resolve(pending.length === 0 ? undefined : (failure ?? { reason: "its check crashed", isHang: false }));
+      resolve(pending.length === 0 ? undefined : { reason, isHang, wasFresh });
     }),
   );
 }
