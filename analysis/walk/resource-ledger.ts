@@ -60,6 +60,22 @@ function runsToEnd({ nodes }: Graph, { by, steps }: Loss): boolean {
   return by === "return" && isAtEnd && steps.every(({ kind }) => kind !== "jumps" && kind !== "catches");
 }
 
+/** It returns no value, or the one that the function's last statement does. That one may end the process instead. */
+function returnsAsUsual({ nodes, syntax }: Graph, { by, steps }: Loss): boolean {
+  const valueOf = (node: Node | undefined): string | undefined =>
+    node?.instruction.kind === "return" && node.instruction.value && node.syntax
+      ? syntax
+          .tokensOf(node.syntax)
+          .map(({ text }) => text)
+          .join()
+      : undefined;
+  const last = nodes.findLast(
+    ({ instruction }) => instruction.kind === "terminate" || (instruction.kind === "return" && instruction.isExplicit),
+  );
+  const value = valueOf(steps.at(-1)?.node);
+  return by === "return" && (value === undefined || value === valueOf(last));
+}
+
 export class ResourceLedger {
   private readonly accounts = new Map<string, Account>();
   private succeeds = false;
@@ -124,7 +140,9 @@ export class ResourceLedger {
           return isCleared && (!isInLentObject || account.isReleasedOnSuccess);
         })
         // A function whose every return looks like an error, such as `return 1`, has other habits.
-        .map(({ loss }) => (this.succeeds || loss.by === "throw" ? loss : { ...loss, isError: loss.sawFailure }));
+        .map(({ loss }) =>
+          this.succeeds || !returnsAsUsual(context.graph, loss) ? loss : { ...loss, isError: loss.sawFailure },
+        );
       // What no path releases or hands on is lost at the last return, whatever failed and was survived before.
       const isNeverSettled =
         settledAt.size === 0 && homes.length === 0 && losses.every((loss) => loss.isError || loss.sawFailure);

@@ -30,6 +30,7 @@ interface Limits {
 }
 
 const FOR_REPORT: Limits = { variants: 4, rounds: 2, owners: 10, steps: 50_000 };
+const FOR_FIX: Limits = { ...FOR_REPORT, steps: 250_000 };
 const FRUGAL: Limits = { variants: 2, rounds: 1, owners: 2, steps: 200_000 };
 const FOR_SUMMARY: Limits = { variants: 2, rounds: 1, owners: 6, steps: 6_000 };
 
@@ -102,7 +103,7 @@ class Walker {
   private steps = 0;
 
   constructor(private readonly context: Context) {
-    this.limits = context.forSummary ? FOR_SUMMARY : context.isFrugal ? FRUGAL : FOR_REPORT;
+    this.limits = context.forSummary ? FOR_SUMMARY : context.isFrugal ? FRUGAL : context.focus ? FOR_FIX : FOR_REPORT;
     this.waiting = context.graph.nodes.map(({ index }) => (index === 0 ? [new State()] : undefined));
   }
 

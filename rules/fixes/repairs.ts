@@ -20,6 +20,7 @@ import { guards } from "./guard/guard";
 import { repairInPython } from "./python/repair";
 import { firstAccepted, refuse, unlessRefused } from "./refusal";
 import { jumpToCleanup } from "./undo/jump";
+import { nameAndRelease } from "./undo/name-result";
 import { undoOnExits, type Claim } from "./undo/undo";
 
 type Subject = ResourceFacts | ChangeFacts;
@@ -42,6 +43,9 @@ const RULE_OF: Readonly<Record<Lost["kind"], string>> = {
 
 /** In a function with labels, more returning checks than this are better served by a guard than by splitting each. */
 const MAX_SPLIT_CHECKS = 1;
+
+/** More exits than this are better served by one guard than by a release each. */
+const MAX_REPEATED_RELEASES = 2;
 
 const planFor = perProject((project, facts: FunctionFacts): ReadonlyMap<Subject, readonly Fix[]> => {
   const text = project.files.text.get(facts.graph.outline.span.path) ?? "";
@@ -91,32 +95,36 @@ class Planner {
 
   plan(): Map<Subject, Fix[]> {
     const { context, body, candidates } = this;
+    const namings: [Subject, Fix[]][] = [];
     const losses = (["unfinished", "always", "onError"] as const).flatMap((kind) => verdictsOf(context, kind));
     for (const lost of losses.sort(
       (one, other) => one.resource.acquired.node.index - other.resource.acquired.node.index,
     )) {
       const { resource, kind } = lost;
       if (candidates.has(resource) || this.isSuppressed(RULE_OF[kind], resource)) continue;
-      const candidate = unlessRefused(() => this.forLoss(lost));
+      const isUnnamed = kind === "always" && resource.acquired.symbol === "";
+      const naming = isUnnamed && unlessRefused(() => nameAndRelease(body, resource.acquired, this.names));
+      if (naming) namings.push([resource, [naming]]);
+      const candidate = naming ? undefined : unlessRefused(() => this.forLoss(lost));
       const { debt } = candidate?.claim ?? {};
       // Acquisitions that fill one variable share one fix.
       if (candidate && debt instanceof ResourceDebt)
         for (const sibling of debt.course.resources) candidates.set(sibling, candidate);
     }
     for (const change of body.facts.changes) {
-      const candidate = this.isSuppressed("state-not-restored", change)
-        ? undefined
-        : unlessRefused(() => this.forChange(change));
-      if (candidate) candidates.set(change, candidate);
+      if (candidates.has(change) || this.isSuppressed("state-not-restored", change)) continue;
+      const candidate = unlessRefused(() => this.forChange(change));
+      const { debt } = candidate?.claim ?? {};
+      if (candidate && debt instanceof StateDebt)
+        for (const sibling of debt.siblings) candidates.set(sibling, candidate);
     }
     const joint = new Map([true, false].flatMap((isSafe) => this.join(isSafe)));
-    return new Map(
-      [...candidates].map(([subject, candidate]) => {
-        const undo = joint.get(candidate) ?? candidate.undo;
-        const fixes = candidate.prefers === "guard" ? [...candidate.guards, undo] : [undo, ...candidate.guards];
-        return [subject, [candidate.jump, ...fixes].filter((fix) => fix !== undefined)];
-      }),
-    );
+    const planned = [...candidates].map(([subject, candidate]): [Subject, Fix[]] => {
+      const undo = joint.get(candidate) ?? this.withDependents(candidate);
+      const fixes = candidate.prefers === "guard" ? [...candidate.guards, undo] : [undo, ...candidate.guards];
+      return [subject, [candidate.jump, ...fixes].filter((fix) => fix !== undefined)];
+    });
+    return new Map([...namings, ...planned]);
   }
 
   /** A silenced finding may be a false alarm, so no other finding's fix takes it along. */
@@ -153,7 +161,9 @@ class Planner {
       );
       if (guarded.length === 0 && !undo && !jump) refuse("neither a guard nor a release fits");
       // Where other exits release it by hand, the one that forgets should do as they do.
-      const isByHand = hidden.length === 0 ? kind === "always" || debt.course.endings.size > 1 : false;
+      const isByHand =
+        hidden.length === 0 &&
+        (debt.course.endings.size > 1 || (kind === "always" && all.length <= MAX_REPEATED_RELEASES));
       const suitsLabels = body.hasLabels && hidden.length <= MAX_SPLIT_CHECKS;
       const prefersGuard = guarded.length > 0 && (!undo || !(isByHand || suitsLabels));
       return {
@@ -173,11 +183,24 @@ class Planner {
     const isBlamed = ({ node, kind }: Exit): boolean =>
       kind === "exception" ||
       node.instruction.kind === "throw" ||
-      change.exits.some(({ steps }) =>
-        steps.some((step) => step.node === node || (kind === "end" && step.kind === "ends")),
-      );
+      debt.siblings
+        .flatMap(({ exits }) => exits)
+        .some(({ steps }) => steps.some((step) => step.node === node || (kind === "end" && step.kind === "ends")));
     const claim = { debt, exits: exitsOf(this.body, debt).filter(isBlamed) };
     return { claim, guards: [], undo: undoOnExits(this.body, [claim]), prefers: "undo" };
+  }
+
+  /** A range or a buffer can be released only once its mapping or registration has been, so its fix ends those too. */
+  private withDependents({ claim, undo }: Candidate): Fix | undefined {
+    const isOnIt = ({ debt, exits }: Claim): boolean =>
+      debt !== claim.debt &&
+      debt instanceof ResourceDebt &&
+      debt.course.acquired.call.via === "subject" &&
+      isUsedAt(claim.debt, [debt.node]) &&
+      exits.some(({ node }) => claim.exits.some((exit) => exit.node === node));
+    const dependents = [...new Set(this.candidates.values())].map((other) => other.claim).filter(isOnIt);
+    if (!undo || dependents.length === 0) return undo;
+    return unlessRefused(() => undoOnExits(this.body, [claim, ...dependents], { names: this.names }));
   }
 
   /** The one fix of all that are undone on the way out and are equally safe. */

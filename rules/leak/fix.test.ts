@@ -1,3 +1,5 @@
+import { expect, test } from "vitest";
+import { checkSources, fixSources } from "../../test/support/in-memory";
 import { diff } from "../../test/support/marked-diff";
 import { testFixes } from "../../test/support/rule-cases";
 
@@ -99,4 +101,76 @@ testFixes({
 +  cudaFree(lost);
  }
 `,
+  "releases what every branch of an #if acquires": diff`
+ #include "checks.h"
+ void mark() {
+   cudaEvent_t done;
+ #if CUDART_VERSION >= 11000
+   OR_EXIT(cudaEventCreateWithFlags(&done, 2));
+ #else
+   OR_EXIT(cudaEventCreate(&done));
+ #endif
+   OR_EXIT(cudaEventRecord(done));
++  OR_EXIT(cudaEventDestroy(done));
+ }
+`,
+  "tells apart the allocators of a wrapper's two outputs": diff`
+ #include "checks.h"
+ void prepare(int** host, int** device) {
+   OR_EXIT(cudaMalloc(device, 4));
+   *host = new int[1];
+ }
+ void run() {
+   int *host, *device;
+   prepare(&host, &device);
++  delete[] host;
+   OR_EXIT(cudaFree(device));
+ }
+`,
+  "guards what many returns lose, and breaks the long declaration": diff`
+ #include "checks.h"
++
++#include <memory>
+ int pick(int mode) {
+   cublasLtMatmulPreference_t preference;
+   OR_EXIT(cublasLtMatmulPreferenceCreate(&preference));
++  auto cublaslt_matmul_preference_deleter =
++      [](cublasLtMatmulPreference_t handle) { cublasLtMatmulPreferenceDestroy(handle); };
++  std::unique_ptr<std::remove_pointer_t<cublasLtMatmulPreference_t>,
++                  decltype(cublaslt_matmul_preference_deleter)>
++      preference_guard(preference, cublaslt_matmul_preference_deleter);
+   if (mode == 1) return 0;
+   if (mode == 2) return 0;
+   return 0;
+ }
+`,
+  "names a handle that goes straight into another call, unless that call is conditional": diff`
+ #include "checks.h"
+ float* make_scratch() { float* made; OR_EXIT(cudaMalloc(&made, 4)); return made; }
+ bool clear(float* data) { return cudaMemset(data, 0, 4) == cudaSuccess; }
+ void run(bool again) {
+-  if (!clear(make_scratch())) {
++  auto scratch_ptr = make_scratch();
++  if (!clear(scratch_ptr)) {
+     puts("failed");
+   }
++  cudaFree(scratch_ptr);
+   if (again && clear(make_scratch())) puts("done");
+ }
+`,
+});
+
+test("the fix that frees a range unmaps it first, even if it is taken alone", async () => {
+  const files = {
+    "a.cu": `void view(CUmemGenericAllocationHandle handle, size_t size) {
+  CUdeviceptr range;
+  cuMemAddressReserve(&range, size, 0, 0, 0);
+  cuMemMap(range, size, 0, handle, 0);
+}`,
+  };
+  const findings = await checkSources(files);
+  const [fix] = findings.find(({ message }) => message.startsWith("Address range"))?.fixes ?? [];
+  expect(fix?.edits.map(({ text }) => text).join("")).toMatch(/cuMemUnmap\(range, size\);\s+cuMemAddressFree/);
+  const fixed = (await fixSources(files, { unsafe: true }))["a.cu"];
+  expect(fixed?.match(/cuMem(?:Unmap|AddressFree)/g)).toEqual(["cuMemUnmap", "cuMemAddressFree"]);
 });

@@ -234,6 +234,20 @@ describe("leak", () => {
         return size(typename T::Rows{}, typename T::Columns(1));
       }`));
 
+  it("takes an error return for one, also where success ends the process", () =>
+    expectPaths(`
+      int exits(bool bad) {
+        void* p; cudaMalloc(&p, 1);  // expect: leak-on-error
+        if (bad) return EXIT_FAILURE;
+        exit(0);
+      }
+      int says_one(bool skip) {
+        void* p; cudaMalloc(&p, 1);  // expect: leak
+        if (skip) return 1;
+        cudaFree(p);
+        return 1;
+      }`));
+
   it("does not read device code", () =>
     expectPaths(`__global__ void kernel() { cudaStream_t s; cudaStreamCreateWithFlags(&s, 1); }`));
 });

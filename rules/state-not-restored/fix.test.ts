@@ -52,4 +52,23 @@ testFixes({
    int former_;
  };
 `,
+  "ends a group that either side of an if may have opened": diff`
+ #include "checks.h"
+ void share(bool isRoot, void* data, ncclComm_t comm) {
+   if (isRoot) {
+     OR_THROW(ncclGroupStart());
+     announce();
+   } else {
+     OR_THROW(ncclGroupStart());
+   }
+-  OR_THROW(ncclRecv(data, 1, ncclInt, 0, comm, 0));
++  try {
++    OR_THROW(ncclRecv(data, 1, ncclInt, 0, comm, 0));
++  } catch (...) {
++    (void)ncclGroupEnd();
++    throw;
++  }
+   OR_THROW(ncclGroupEnd());
+ }
+`,
 });

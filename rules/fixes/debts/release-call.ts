@@ -1,11 +1,12 @@
 /** The call that releases a resource, spelled as this project spells it. */
 import { isHostMemory, listedFunction } from "../../../analysis/catalog/lookup";
-import type { Release, ResourceKind } from "../../../analysis/catalog/types";
+import type { Acquisition, Release, ResourceKind } from "../../../analysis/catalog/types";
 import type { Graph, Node, Value, Variable } from "../../../analysis/flow/graph";
 import { apiOf } from "../../../analysis/flow/search";
 import type { Project } from "../../../analysis/project/project";
 import type { FunctionOutline } from "../../../analysis/syntax/outline-types";
 import { RELEASING_NAME } from "../../../analysis/walk/call";
+import { symbolOf } from "../../../analysis/walk/resources";
 import type { Acquired } from "../../../analysis/walk/state";
 import type { Body } from "../body";
 import { firstAccepted, refuse, unlessRefused } from "../refusal";
@@ -156,7 +157,11 @@ export function isDeclaredIn({ files }: Project, path: string, name: string): bo
 }
 
 /** A handle has one release. Memory may come from one of several allocators, so there the wrapper must plainly call one. */
-function isThinWrapper({ project, layout }: Body, { node, inner, kind, call }: Acquired, release: string): boolean {
+export function isThinWrapper(
+  { project, layout }: Body,
+  { node, inner, kind, call, argument }: Acquired,
+  release: string,
+): boolean {
   const callee = node.instruction.kind === "call" ? node.instruction.callee : undefined;
   const outlines = callee?.kind === "project" ? callee.candidates : [];
   const isInline = outlines.some(({ span }) => project.files.included.get(layout.path).has(span.path));
@@ -171,8 +176,22 @@ function isThinWrapper({ project, layout }: Body, { node, inner, kind, call }: A
     )
   )
     return false;
+  const values = node.instruction.kind === "call" ? node.instruction.arguments : [];
+  const fillsOtherParameter = (
+    { parameters }: FunctionOutline,
+    one: Node,
+    { via, argument: at = 0 }: Acquisition,
+  ): boolean => {
+    const name = via === "out" && one.instruction.kind === "call" ? symbolOf(one.instruction.arguments[at]) : "";
+    const position = parameters.findIndex((parameter) => parameter.name === name);
+    return name !== "" && position >= 0 && argument !== undefined && values[position] !== argument;
+  };
   const allocates = (outline: FunctionOutline): ResourceKind[] =>
-    (project.graph(outline)?.nodes ?? []).flatMap((one) => apiOf(one)?.acquires.map((other) => other.kind) ?? []);
+    (project.graph(outline)?.nodes ?? []).flatMap(
+      (one) =>
+        apiOf(one)?.acquires.flatMap((other) => (fillsOtherParameter(outline, one, other.call) ? [] : other.kind)) ??
+        [],
+    );
   return (
     kind.representation !== "memory" ||
     outlines.flatMap(allocates).every((other) => other === kind || other.representation !== "memory")

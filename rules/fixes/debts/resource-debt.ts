@@ -6,7 +6,7 @@ import type { State } from "../../../analysis/walk/state";
 import { checkAround, isEvaluatedOnce } from "../checks";
 import { refuse } from "../refusal";
 import type { Rewrite } from "../rewrite";
-import { outwardFrom, type Statement } from "../statements";
+import { covers, outwardFrom, type Statement } from "../statements";
 import { isCompiledWith } from "../text/conditionals";
 import { Contents, FOREIGN, NULL, OWNED, UNSET } from "./contents";
 import type { Course } from "./course";
@@ -100,16 +100,25 @@ export class ResourceDebt implements Debt {
     return this.contents.at(nodes, lacking.length > 0) | (isBorrowed ? FOREIGN : 0);
   }
 
+  /** Each branch of the `#if` around the acquisition makes one, so every build can name its release. */
+  isAcquiredInEveryBranch(): boolean {
+    const { body, fills } = this.course;
+    const isDirective = ({ span, syntax }: Statement): boolean =>
+      syntax.type === "if_statement" && body.textAt(span).startsWith("#");
+    const [group, ...outer] = outwardFrom(body.around(this.node)).filter(isDirective).reverse();
+    const isWhole = group !== undefined && outer.length === 0 && [...fills].every((fill) => covers(group, fill));
+    return isWhole && fills.size > 1 && this.contentsAt([group.exit]) === OWNED;
+  }
+
   payment(demand: Demand): Payment {
     const { body, holder, acquired } = this.course;
     const { layout } = body;
     const { position, nodes } = demand;
     const { start, end } = position.statement.span;
-    if (
-      acquired.node.span.start < start &&
-      !isCompiledWith(layout.text, acquired.node.span.start, position.side === "after" ? end : start)
-    )
-      refuse("it is acquired under an #if");
+    const isInEveryBuild =
+      isCompiledWith(layout.text, acquired.node.span.start, position.side === "after" ? end : start) ||
+      this.isAcquiredInEveryBranch();
+    if (acquired.node.span.start < start && !isInEveryBuild) refuse("it is acquired under an #if");
     requireInSight(body, holder.variables, position);
     this.requireUnhidden();
     const contents = this.contentsAt(nodes);

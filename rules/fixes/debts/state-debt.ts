@@ -25,6 +25,9 @@ export class StateDebt implements Debt {
   readonly scope: SyntaxNode;
   readonly moves: readonly Move[];
   readonly overwrites = [];
+  /** The findings that this one debt stands for. */
+  readonly siblings: readonly ChangeFacts[];
+  private readonly openings: ReadonlySet<Node | undefined>;
   private readonly change: Change;
   private readonly restores: ReadonlySet<Node>;
 
@@ -41,6 +44,14 @@ export class StateDebt implements Debt {
     const statement = body.around(change.node);
     this.scope = fieldOf(statement && body.tryAround(statement)?.syntax, "body") ?? body.block;
     this.moves = body.movesAround(body.graph.nodes[0] ?? change.node);
+    // The two sides of an `if` may each open it, for one call to close.
+    const isAlike = ({ change: other }: ChangeFacts): boolean =>
+      other.kind === change.kind &&
+      change.kind.shape === "bracket" &&
+      body.textAt(other.node.span) === body.textAt(change.node.span) &&
+      change.kind.subject === undefined;
+    this.siblings = body.facts.changes.filter((other) => other.change === change || isAlike(other));
+    this.openings = new Set(this.siblings.map((other) => other.change.node));
     const undoing = this.moves.filter(({ before, after }) => this.isOwed(before) && !this.isOwed(after));
     this.restores = new Set(undoing.map(({ from }) => from));
     if (this.moves.some(({ after }) => this.isOwed(after) && after.changes.get(change.kind.id)?.depth !== 1))
@@ -48,7 +59,7 @@ export class StateDebt implements Debt {
   }
 
   isOwed(state: State): boolean {
-    return state.changes.get(this.change.kind.id)?.node === this.node;
+    return this.openings.has(state.changes.get(this.change.kind.id)?.node);
   }
 
   isUsedBy({ from }: Move): boolean {
@@ -80,7 +91,11 @@ export class StateDebt implements Debt {
     const wanted = new Set(nodes);
     const isAlwaysOwed =
       this.moves.every(({ from, before }) => !wanted.has(from) || this.isOwed(before)) &&
-      !this.isReachedWithout(nodes, (one) => one.span.start === node.span.start, this.restores);
+      !this.isReachedWithout(
+        nodes,
+        (one) => [...this.openings].some((opening) => opening?.span.start === one.span.start),
+        this.restores,
+      );
     if (!isAlwaysOwed && !this.isHarmlessAt(nodes, restore)) refuse("on some path there is nothing to undo");
     // Its status is dropped on purpose: another failure is on its way out already.
     return {

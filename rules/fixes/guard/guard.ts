@@ -199,8 +199,8 @@ function siteOf(debt: ResourceDebt, variable: Variable, exits: readonly Exit[], 
     refuse("a jump would cross the guard");
   if (!isArmedAtOnce && debt.overwrites.some((node) => all.has(node) && !covers(anchor, node)))
     refuse("it is acquired again while it is held");
-  if (nestingOver(body.layout.text, anchor.span.end, Math.max(anchor.span.end, fill.span.start)).depth > 0)
-    refuse("it is acquired under an #if");
+  const { depth } = nestingOver(body.layout.text, anchor.span.end, Math.max(anchor.span.end, fill.span.start));
+  if (depth > 0 && !debt.isAcquiredInEveryBranch()) refuse("it is acquired under an #if");
   const scope = body.scopeOf(variable);
   const isBeyondBranch = ({ syntax }: Node): boolean =>
     syntax !== undefined && syntax.first > anchor.block.last && encloses(scope, syntax);

@@ -17,6 +17,15 @@ export function wrap(line: string, width: number): string[] {
   const equals = tokens.find(({ text }, at) => text === "=" && depthAt(at) === 0);
   if (equals) breaks.unshift([equals.end, indent + CONTINUATION]);
   const candidates = breaks.map(([at, hanging]) => [line.slice(0, at), hanging + line.slice(at).trimStart()]);
+  const name = open && tokens[tokens.indexOf(open) - 1];
+  const angle = tokens.find(({ text }) => text === "<");
+  if (name && angle && tokens[tokens.indexOf(name) - 1]?.text === ">") {
+    // A declaration breaks after its type, and then between the type's arguments.
+    const [type, rest] = [line.slice(0, name.start).trimEnd(), indent + CONTINUATION + line.slice(name.start)];
+    const [first = "", ...others] = type.split(/(?<=,) (?=decltype)/);
+    const aligned = others.map((argument) => indent + " ".repeat(angle.end - indent.length) + argument);
+    candidates.push([type, rest], [first, ...aligned, rest]);
+  }
   return candidates.find((lines) => lines.every(({ length }) => length <= width)) ?? [line];
 
   function depthAt(index: number): number {

@@ -46,16 +46,18 @@ function requireSameState(body: Body, debt: Debt, statement: Statement, { jump, 
     isLater ? { entry: statement.entry, exit: other.entry } : { entry: other.exit, exit: statement.exit },
   );
   if ((jump.next?.index ?? 0) < statement.exit.index) refuse("the label lies above the check");
-  // Another fix of the same round may declare something between the two.
-  if (isLater && !body.layout.isC) refuse("the jump might cross a declaration");
+  // Another fix of the same round may declare something between the two, unless it sees a jump across there already.
+  if (isLater && !body.layout.isC && !body.isJumpedOver(statement)) refuse("the jump might cross a declaration");
   if (!encloses(other.block, statement.syntax)) refuse("the other jump's variables may be out of scope");
   const isSettled = (node: Node): boolean =>
     looksLikeRelease(node) || body.facts.resources.some(({ settledAt }) => settledAt.has(node));
-  if (
-    between.some(isSettled) ||
-    debt.payment({ position: { statement, side: "before" }, nodes: [statement.entry] }).needsInitializer
-  )
-    refuse("the clean-up might release something twice");
+  const mayBeUnset = (): boolean =>
+    debt.payment({ position: { statement, side: "before" }, nodes: [statement.entry] }).needsInitializer;
+  const isAsAtModel =
+    isLater &&
+    other.block === statement.block &&
+    !between.some(({ instruction }) => instruction.kind === "assign" && instruction.target.kind !== "variable");
+  if (between.some(isSettled) || (!isAsAtModel && mayBeUnset())) refuse("the clean-up might release something twice");
   const sets = (node: Node): boolean =>
     body.facts.resources.some(({ acquired }) => acquired.node === node) ||
     body.around(node)?.syntax.type === "declaration";
