@@ -114,13 +114,16 @@ it.each([
 it("drops a request that was cancelled while the user typed", async () => {
   const editor = await editing();
   const source = new lsp.CancellationTokenSource();
-  void editor.type("src/a.cu", NEVER_FREED);
-  const request = editor.connection.sendRequest(
-    lsp.DocumentDiagnosticRequest.type,
-    editor.identify("src/a.cu"),
-    source.token,
-  );
-  source.cancel();
+  let request: Promise<unknown> | undefined;
+  await editor.whileBusy(() => {
+    request = editor.connection.sendRequest(
+      lsp.DocumentDiagnosticRequest.type,
+      editor.identify("src/a.cu"),
+      source.token,
+    );
+    source.cancel();
+    void editor.type("src/a.cu", NEVER_FREED);
+  });
   await expect(request).rejects.toMatchObject({ code: lsp.LSPErrorCodes.RequestCancelled });
 });
 

@@ -19,7 +19,8 @@ interface Snapshot {
 
 /** The project's files as the analysis sees them. They change only through `setOverlay` and `refresh`. */
 export class ProjectFiles implements SourceReader {
-  private database: CompileDatabase | undefined;
+  private databasePath: string | undefined;
+  private loadedDatabase: CompileDatabase | undefined;
   private databaseStamp = "";
   private readonly overlays = new Map<string, Overlay>();
   private readonly snapshots = new Map<string, Snapshot>();
@@ -111,6 +112,11 @@ export class ProjectFiles implements SourceReader {
     return { changed, includeFoldersChanged: this.refreshDatabase() };
   }
 
+  private get database(): CompileDatabase | undefined {
+    if (this.databasePath !== undefined) this.loadedDatabase ??= new CompileDatabase(this.databasePath);
+    return this.loadedDatabase;
+  }
+
   private snapshotOf(path: string): Snapshot {
     const snapshot = this.snapshots.get(path) ?? { stamp: fileStamp(path) };
     this.snapshots.set(path, snapshot);
@@ -122,7 +128,7 @@ export class ProjectFiles implements SourceReader {
     const stamp = path === undefined ? "" : `${path} ${fileStamp(path)}`;
     if (stamp === this.databaseStamp) return false;
     this.databaseStamp = stamp;
-    this.database = path === undefined ? undefined : new CompileDatabase(path);
+    [this.databasePath, this.loadedDatabase] = [path, undefined];
     return true;
   }
 }

@@ -9,7 +9,7 @@ import type { Overlay } from "../files/project-files";
 import { findProjectRoot, innermostHolder } from "../files/root";
 import { whyNotScanned } from "../files/scan";
 import { Workspace } from "../workspace";
-import { loadEditorPolicy } from "./editor-policy";
+import { loadEditorPolicy } from "../editor-policy";
 
 /** A folder that does not exist: with no folder open, an untitled buffer is a project of its own. */
 const NO_PROJECT = toSourcePath(tmpdir(), "cuda-hygiene-no-project");
@@ -76,8 +76,12 @@ export class OpenProjects {
   catchUpWithDisk(): void {
     if (!this.diskIsStale) return;
     this.diskIsStale = false;
+    for (const workspace of this.all) workspace.refresh();
+    this.reloadPolicies();
+  }
+
+  reloadPolicies(): void {
     for (const workspace of this.all) {
-      workspace.refresh();
       const { policy, mistakes } = loadEditorPolicy(workspace.root, workspace.policy);
       workspace.policy = policy;
       this.mistakesByRoot.set(workspace.root, mistakes);

@@ -1,14 +1,13 @@
-import { setImmediate } from "node:timers/promises";
 import type { Diagnostic, WorkDoneProgressReporter } from "vscode-languageserver";
 import { describeError } from "../errors";
 import type { FileResult } from "../file-result";
-import { tryStat } from "../files/paths";
-import type { ProjectFiles } from "../files/project-files";
+import { ProjectFiles } from "../files/project-files";
 import { Positions } from "../positions";
 import type { WorkspaceSummary } from "../protocol";
-import { findTargets, type Targets } from "../targets";
+import type { Targets } from "../targets";
 import { counted } from "../wording";
 import { checkInWorkers, usualWorkerCount } from "../workers/check-in-workers";
+import { surveyInWorker } from "../workers/survey-in-worker";
 import { toDiagnostic } from "./diagnostics";
 import type { Log } from "./log";
 import type { OpenProjects } from "./open-projects";
@@ -37,7 +36,7 @@ export class WorkspaceCheck {
 
   /** It ends a scan that is still running. */
   run(progress: WorkDoneProgressReporter, cancelled: AbortSignal): Promise<WorkspaceSummary> {
-    this.projects.diskChanged();
+    this.projects.reloadPolicies();
     return this.scan("all", progress, cancelled);
   }
 
@@ -78,7 +77,8 @@ export class WorkspaceCheck {
     this.outdated = new Set();
     try {
       const before = this.covered;
-      const targets = await this.findFiles();
+      const targets = await this.findFiles(running.signal);
+      if (!targets) return { text: "Stopped before the first file.", findings: 0, skipped: 0 };
       const isWanted = (path: string): boolean => wanted === "all" || wanted.has(path) || !before?.has(path);
       const projects = targets.projects.map((project) => ({ ...project, paths: project.paths.filter(isWanted) }));
       const summary = await this.check({ ...targets, projects }, running.signal, progress);
@@ -89,18 +89,21 @@ export class WorkspaceCheck {
     }
   }
 
-  private async findFiles(): Promise<Targets> {
+  private async findFiles(signal: AbortSignal): Promise<Targets | undefined> {
     this.projects.catchUpWithDisk();
-    // Lets a waiting keystroke in between the two passes over the disk.
-    await setImmediate();
-    const { folders } = this.projects;
-    const targets = findTargets(
-      folders.filter((folder) => tryStat(folder)?.isDirectory()),
-      { workingFolders: folders, projectAt: (root) => this.projects.workspaceAt(root) },
-    );
-    const covered = (this.covered = new Set(targets.projects.flatMap(({ paths }) => paths)));
+    const policies = this.projects.all.map(({ policy }) => policy.data);
+    const survey = await surveyInWorker({ kind: "survey", folders: this.projects.folders, policies }, signal);
+    if (!survey) return undefined;
+    const projects = survey.projects.map(({ root, listing, paths }) => {
+      const workspace = this.projects.workspaceAt(root);
+      // The scan's own, so that what it reads is fresh, and is let go after it.
+      const files = new ProjectFiles(root, listing);
+      for (const [path, overlay] of workspace.files.allOverlays()) files.setOverlay(path, overlay);
+      return { root, policy: workspace.policy, files, paths };
+    });
+    const covered = (this.covered = new Set(projects.flatMap(({ paths }) => paths)));
     for (const path of this.pushed.paths) if (!covered.has(path)) this.pushed.set(path, []);
-    return targets;
+    return { ...survey, projects };
   }
 
   private async check(

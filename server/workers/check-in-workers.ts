@@ -1,7 +1,6 @@
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
 import type { TargetProject } from "../targets";
-import type { Job } from "./job";
+import { type CheckJob, WORKER_SCRIPT } from "./job";
 import { type PoolOptions, runPool } from "./pool";
 
 /** A worker reads the project's headers for itself, which fewer files than this do not repay. */
@@ -17,9 +16,14 @@ export function usualWorkerCount(files: number, sparedCores = 0): number {
 
 export function checkInWorkers(
   { policy, files, paths }: TargetProject,
-  { withFixes, ...options }: Pick<PoolOptions, "workers" | "onResult" | "signal"> & Pick<Job, "withFixes">,
+  { withFixes, ...options }: Pick<PoolOptions, "workers" | "onResult" | "signal"> & Pick<CheckJob, "withFixes">,
 ): Promise<void> {
-  const workerData: Job = { policy: policy.data, listing: files.listing, overlays: files.allOverlays(), withFixes };
-  const script = join(__dirname, "worker.js");
-  return runPool(paths, { ...options, script, workerData, patienceSeconds: PATIENCE_SECONDS });
+  const workerData: CheckJob = {
+    kind: "check",
+    policy: policy.data,
+    listing: files.listing,
+    overlays: files.allOverlays(),
+    withFixes,
+  };
+  return runPool(paths, { ...options, script: WORKER_SCRIPT, workerData, patienceSeconds: PATIENCE_SECONDS });
 }

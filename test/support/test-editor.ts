@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { onTestFinished } from "vitest";
 import * as lsp from "vscode-languageserver-protocol/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
@@ -20,6 +20,7 @@ export class TestEditor {
   readonly statuses: FileStatus[] = [];
   refreshRequests = 0;
   serverCapabilities: lsp.ServerCapabilities = {};
+  private readonly server: ChildProcess;
   private readonly documents = new Map<string, TextDocument>();
 
   private constructor(readonly root: string) {
@@ -35,6 +36,7 @@ export class TestEditor {
     connection.onNotification(STATUS_NOTIFICATION, (status: FileStatus) => void this.statuses.push(status));
     connection.listen();
     this.connection = connection;
+    this.server = server;
     onTestFinished(() => {
       connection.dispose();
       server.kill();
@@ -57,6 +59,15 @@ export class TestEditor {
     editor.serverCapabilities = (await editor.connection.sendRequest(lsp.InitializeRequest.type, params)).capabilities;
     await editor.connection.sendNotification(lsp.InitializedNotification.type, {});
     return editor;
+  }
+
+  /** The server finds all that is sent meanwhile waiting for it, as after a long check. */
+  async whileBusy(send: () => void): Promise<void> {
+    this.server.kill("SIGSTOP");
+    send();
+    // Messages are written in order, so once this one is, all are.
+    await this.connection.sendNotification("$/written");
+    this.server.kill("SIGCONT");
   }
 
   uri(name: string): string {

@@ -1,7 +1,7 @@
-import { readBaseline } from "../baseline/baseline";
-import { Configuration, readConfiguration } from "../configuration/configuration";
-import { FileMistake } from "../errors";
-import { Policy } from "../policy";
+import { readBaseline } from "./baseline/baseline";
+import { Configuration, readConfiguration } from "./configuration/configuration";
+import { FileMistake } from "./errors";
+import { Policy } from "./policy";
 
 /** An editor goes on working while a file is half typed: in place of one with a mistake, its last good state holds. */
 export function loadEditorPolicy(root: string, previous?: Policy): { policy: Policy; mistakes: FileMistake[] } {

@@ -1,0 +1,17 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import { type Survey, type SurveyJob, WORKER_SCRIPT } from "./job";
+
+/** Walking a large tree takes long enough to be felt in typing. Undefined if it is aborted. */
+export async function surveyInWorker(job: SurveyJob, signal: AbortSignal): Promise<Survey | undefined> {
+  const worker = new Worker(WORKER_SCRIPT, { workerData: job });
+  try {
+    const [survey] = (await once(worker, "message", { signal })) as [Survey];
+    return survey;
+  } catch (error) {
+    if (signal.aborted) return undefined;
+    throw error;
+  } finally {
+    await worker.terminate();
+  }
+}
