@@ -40,6 +40,11 @@ export function statusTypeAt(name: string): Library | undefined {
   return member === library?.status?.type ? library : undefined;
 }
 
+export function statusTypeName(library: Library): string {
+  const [module] = [...MODULES].find(([, other]) => other === library) ?? [];
+  return `cuda.bindings.${module}.${library.status?.type}`;
+}
+
 /** The library whose status the name is one of. */
 export function statusValueAt(name: string): Library | undefined {
   return statusTypeAt(name.slice(0, Math.max(0, name.lastIndexOf("."))));

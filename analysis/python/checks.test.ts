@@ -109,6 +109,40 @@ def sure(result):
   });
 });
 
+describe("a test that cannot be read is taken to ask for a failure", () => {
+  const tests = [
+    'if status.name != "CUDA_SUCCESS":\n        raise OSError()',
+    "if status != type(status)(0):\n        raise OSError()",
+    "if status not in far.GOOD:\n        return",
+    "if far.is_good(status):\n        driver.cuEventDestroy(event)\n    return",
+    "assert far.is_good(status)",
+  ];
+  const body = (test: string): string => `def work(far):
+    status, event = driver.cuEventCreate(0)
+    ${test}
+    driver.cuEventDestroy(event)
+`;
+  testPythonFindings({
+    ...Object.fromEntries(tests.map((test) => [test, body(test)])),
+    "but a test of a checked value goes both ways": `def work():
+    event = check(driver.cuEventCreate(0))  # expect: leak
+    if check(driver.cuDeviceGetCount()) > 1:
+        return
+    driver.cuEventDestroy(event)
+`,
+    "in a helper": using(
+      `import far
+def sure(result):
+    if type(result[0]) is not driver.CUresult or far.is_broken():
+        raise TypeError()
+    if getattr(result[0], "value") != 0:
+        raise RuntimeError()
+    return result[-1]`,
+      wrapped,
+    ),
+  });
+});
+
 describe("a status is followed", () => {
   testPythonFindings({
     "through a tuple in a variable": `def fill(size):

@@ -94,6 +94,10 @@ def work(size):
         if created:
             driver.cuCtxDestroy(context)
 `,
+    "a context that is popped and destroyed": `def work():
+    context = check(driver.cuCtxCreate(None, 0, 0))
+    driver.cuCtxDestroy(check(driver.cuCtxPopCurrent()))
+`,
     "destroying the context frees what is in it": `def work():
     context = check(driver.cuCtxCreate(None, 0, 0))
     try:
@@ -146,6 +150,16 @@ def capture(stream, event):
     check(driver.cuStreamBeginCapture(stream, 0))  # expect: state-not-restored
     check(driver.cuEventRecord(event, stream))
     return check(driver.cuStreamEndCapture(stream))
+`,
+    "device 0 is not None": `def work(device):
+    before = None
+    try:
+        before = check(runtime.cudaGetDevice())
+        check(runtime.cudaSetDevice(device))
+        check(runtime.cudaDeviceSynchronize())
+    finally:
+        if before is not None:
+            runtime.cudaSetDevice(before)
 `,
     "restored in finally, or by a class": `class Current:
     def __init__(self, context):

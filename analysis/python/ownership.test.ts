@@ -79,6 +79,19 @@ def wrong():
     start, stop = pair()  # expect: leak
     driver.cuEventDestroy(start)
 `,
+    "give one among other things": `def connect(name, size, stream=None):
+    if stream is None:
+        stream = check(driver.cuStreamCreate(0))
+    return name, size, stream
+class Engine:
+    def __init__(self, name, size):
+        self.name, self.size, self.stream = connect(name, size)
+    def close(self):
+        driver.cuStreamDestroy(self.stream)
+def wrong(name, size):
+    name, size, stream = connect(name, size)  # expect: leak
+    return name, size
+`,
     "keep what they cache": `import functools
 _streams = {}
 @functools.lru_cache

@@ -31,7 +31,7 @@ export type Shape = { readonly mayBeNone?: boolean } & (
   /** `nullFrom`: what may have made it null. `source`: the call that acquired it. */
   | { readonly kind: "handle"; readonly nullFrom?: string; readonly source?: Node }
   /** A `struct` is one of the bindings', and owns nothing. A `view` is an array over memory that a handle stands for. */
-  | { readonly kind: "container" | "struct" | "view" | "text" | "none" }
+  | { readonly kind: "container" | "struct" | "view" | "text" | "number" | "none" }
 );
 
 export const NONE: Shape = { kind: "none" };

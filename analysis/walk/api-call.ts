@@ -175,6 +175,12 @@ function succeed(state: State, site: CallSite, api: ApiFunction): Term | undefin
     );
   }
   if (api.isTeardown) tearDown(state, node);
+  // A context that CUDA gave back, as `cuCtxPopCurrent` does, may be the one that this function made.
+  const ended = api.isTeardown && first ? argument(first.call.argument) : undefined;
+  if (ended?.kind === "fresh" && ended.origin !== "handle") {
+    for (const resource of state.held())
+      if (resource.acquired.kind === first?.kind) state.update(resource, { status: "released", settledAt: node });
+  }
   giveAway(context, state, api.keeps.map(argument), true, node);
   return api.acquires.map(({ kind, call }, at) => acquireOne(state, site, kind, call, at))[0];
 }

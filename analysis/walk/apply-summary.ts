@@ -246,7 +246,9 @@ function takeOver(state: State, site: CallSite, translation: Translation, outcom
   const holders = holds(outcome.result)
     ? []
     : outcome.writes.filter(({ value }) => holds(value)).map(({ location }) => location);
-  const item = holders.find(isTupleItem);
+  // Of `(module, kernel)`, the first is the module itself, and the second only keeps it alive.
+  const items = outcome.writes.filter(({ location }) => isTupleItem(location) && holders.includes(location));
+  const item = (items.find(({ value }) => value.key === gift.handle.key) ?? items[0])?.location;
   const holder = item ?? holders.find(({ kind }) => kind === "pointee") ?? holders[0];
   const argument = holder && call.arguments[translation.indexOf(rootOf(holder))];
   const field = /\.(\w+)\**$/.exec(holder?.key ?? "")?.[1];

@@ -34,6 +34,10 @@ function isFixed({ kind }: Term): boolean {
   return kind === "constant" || kind === "named";
 }
 
+function isSaved(term: Term): boolean {
+  return term.kind === "fresh" && term.origin === "saved";
+}
+
 function not(term: Term): Term {
   if (term.kind === "constant") return term.value ? ZERO : ONE;
   const inner = term.kind === "operation" && term.operator === "!" ? term.operands[0] : undefined;
@@ -54,6 +58,8 @@ function advance(term: Term, isUpward: boolean): Term {
 export function operate(operator: string, operands: readonly Term[]): Term {
   const [left = UNKNOWN, right] = operands;
   if (operator === "!") return not(left);
+  // Python's `is None`. The walk takes `None` for zero, but a saved device is there even if it is device 0.
+  if (operator === "isNone") return pointersIn(left).some(isSaved) ? ZERO : not(left);
   if (operator === "either") return bag([UNKNOWN, ...operands]);
   if (operator === "++" || operator === "--") return advance(left, operator === "++");
   if (operator === "-" && !right && left.kind === "constant") return constant(-left.value);
@@ -98,7 +104,6 @@ function areEqual(state: State, left: Term, right: Term): boolean | undefined {
   const isOneOfMany = left.kind === "bag" || (left.kind === "initial" && left.location.weak === true);
   if (left.key === right.key && !isVolatile(left)) return isOneOfMany ? undefined : true;
   // A variable that was preset to -1 no longer holds that once the device has been read into it.
-  const isSaved = (term: Term): boolean => term.kind === "fresh" && term.origin === "saved";
   if (right.kind === "constant" && right.value < 0 && pointersIn(left).some(isSaved)) return false;
   if (right.kind === "named" && (left.kind === "named" || UNREACHED_STATUSES.has(right.name))) return false;
   const [leftTruth, rightTruth] = [truthOf(state, left), truthOf(state, right)];

@@ -12,6 +12,7 @@ import {
   initial,
   isCallResult,
   isOffset,
+  isTupleItem,
 } from "./terms";
 import {
   mapFresh,
@@ -96,7 +97,7 @@ export function fieldsOf(state: State, value: Term, name: string, owner: FieldOw
         const location = fieldLocation(object, name, owner, weak || isOneOfMany(object));
         found.set(location.key, location);
         const elements = state.cells.get(`${object.key}*`);
-        if (elements) visit(elements.value, weak, nesting + 1);
+        if (elements && !isTupleItem(location)) visit(elements.value, weak, nesting + 1);
       }
     }
   };

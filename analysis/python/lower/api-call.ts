@@ -60,12 +60,21 @@ function callFunction(
     const variable: { -readonly [Key in keyof Variable]: Variable[Key] } = builder.temporary();
     const place = placeOf(variable);
     const isExchange = api.setting?.role === "exchange";
-    builder.assign(place, isExchange ? (values[position] ?? UNKNOWN) : at === 0 ? NULL : UNKNOWN, syntax);
+    builder.assign(
+      place,
+      isExchange
+        ? (values[position] ?? UNKNOWN)
+        : at === 0 && (!api.bracket || api.acquires.length > 0)
+          ? NULL
+          : UNKNOWN,
+      syntax,
+    );
     values.splice(position, Number(isExchange), { kind: "address", place });
     const nameIt = (target: string): void => void (variable.name ||= target);
     return { value: read(place), nameIt };
   });
   const { node, value } = builder.call({ name, callee: { kind: "api", api }, arguments: values }, syntax);
+  if (builder.isInHelper && api.errorString === undefined) builder.activation.status = value;
   if (callee.syntax) builder.graph.notes.callees.set(node, callee.syntax);
   if (results[0]) results[0] = { ...results[0], shape: outputShape(bound, node) };
   if (inner) {

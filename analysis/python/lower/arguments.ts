@@ -34,7 +34,8 @@ export function lowerArguments(builder: Builder, nodes: readonly SyntaxNode[]): 
 }
 
 function fallbackOf(node: SyntaxNode | undefined): Operand {
-  if (node?.type === "true" || node?.type === "false") return { value: constant(node.type === "true") };
+  if (node?.type === "true" || node?.type === "false")
+    return { value: constant(node.type === "true"), shape: { kind: "number" } };
   return node?.type === "none" ? NONE_OPERAND : UNKNOWN_OPERAND;
 }
 

@@ -72,6 +72,8 @@ export interface Activation {
   /** For a helper: the call, in the graph's own text, that all its nodes are put down to. */
   readonly site: SyntaxNode | undefined;
   frames: Frame[];
+  /** For a helper: the status that it checks. */
+  status?: Value;
   leave(result: Operand, statement: SyntaxNode | undefined): void;
 }
 
@@ -88,6 +90,8 @@ export class Builder {
   /** The `try` around this point has `except` clauses, so its author expects calls to raise. */
   expectsExceptions = false;
   activation: Activation;
+  /** The statuses that the expressions so far have given, the latest last. */
+  readonly statuses: Value[] = [];
   /** Undefined where no path leads. */
   shapes: Shapes | undefined = new Map();
   private readonly counter: { next: number };
@@ -182,6 +186,15 @@ export class Builder {
   }
 
   raise(type: ExceptionType, syntax: SyntaxNode, isRethrow = false): void {
+    const { status } = this.activation;
+    if (status) {
+      // A check raises for a failure only, even where its tests cannot be read.
+      const [failed, impossible] = [this.label(), this.label({ kind: "terminate" })];
+      this.emit({ kind: "branch", condition: status, whenTrue: this.reach(failed), whenFalse: impossible.node });
+      this.add(impossible.node);
+      this.stop();
+      this.place(failed);
+    }
     this.emit({ kind: "throw", isRethrow }, syntax);
     this.jump(this.handler(type));
   }

@@ -3,6 +3,7 @@
  * or on the function that it is given. So its meaning comes from its definition, never from its name.
  */
 import { listedFunction } from "../../catalog/lookup";
+import type { Value } from "../../flow/graph";
 import type { CheckMeaning } from "../../settings";
 import type { SyntaxNode } from "../../syntax/parser";
 import { functionAt } from "../bindings";
@@ -14,7 +15,7 @@ import { NONE_OPERAND, type Activation, type Builder, type Label, type Operand }
 import { branchOn } from "./conditions";
 import { joinPaths } from "./expression";
 import { lowerBody } from "./function";
-import { itemsOf, tupleOf, valueOf } from "./tuples";
+import { itemOf, itemsOf, tupleOf, valueOf } from "./tuples";
 import { bindName } from "./variables";
 
 /** Helpers of helpers are followed this deep; further ones by their summaries. */
@@ -33,6 +34,13 @@ function isCheckable({ shape, items }: Operand): boolean {
     functionAt(externalName(shape)) !== undefined ||
     items?.some(isCheckable) === true
   );
+}
+
+function statusAmong(builder: Builder, operands: readonly Operand[]): Value | undefined {
+  const all = operands.flatMap((operand) =>
+    operand.shape?.kind === "status" ? operand : isResult(operand.shape) ? itemOf(builder, operand, 0) : [],
+  );
+  return all.length === 1 ? all[0]?.value : undefined;
 }
 
 /** Its caller may be given the `None` of an unknown code. */
@@ -75,6 +83,7 @@ export function inlineCheck(
     caller,
     site: caller.site ?? syntax,
     frames: [],
+    status: statusAmong(builder, operands) ?? caller.status,
     leave,
   };
   signature.forEach(({ name }, at) => {
@@ -85,6 +94,8 @@ export function inlineCheck(
   lowerBody(builder);
   const result = joinPaths(builder, paths, syntax);
   [builder.activation, builder.expectsExceptions] = [caller, expectsExceptions];
+  // The helper has read them; a test of what it gives is no test of a status.
+  builder.statuses.length = 0;
   return result;
 }
 

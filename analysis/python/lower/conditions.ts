@@ -15,6 +15,8 @@ export interface Targets {
   readonly whenFalse: Label;
   readonly unlikely?: Label;
   readonly repeats?: boolean;
+  /** Which outcome of the test looks like the handling of a failure. */
+  readonly failsIf?: boolean;
 }
 
 const COMPARISONS: Readonly<Record<string, (left: number, right: number) => boolean>> = {
@@ -103,6 +105,13 @@ export function truthOf(builder: Builder, operand: Operand, written: SyntaxNode,
   return shape?.kind === "container" ? isFilled(meant) : meant.receiver ? NONZERO : value;
 }
 
+function isNone(builder: Builder, operand: Operand): Value {
+  const { shape } = operand;
+  if (shape?.kind === "none") return constant(true);
+  const isThere = shape && /^(?:status|tuple|text|number|container)$/.test(shape.kind) && !shape.mayBeNone;
+  return isThere ? constant(false) : operation("isNone", valueOf(builder, operand));
+}
+
 function isStatus({ shape }: Operand): boolean {
   return shape?.kind === "status";
 }
@@ -133,11 +142,8 @@ function compare(
     const tests = choices.map((choice) => operation("==", valueOf(builder, left), valueOf(builder, choice)));
     return tests.length > 0 ? tests.reduce((one, other) => operation("||", one, other)) : constant(false);
   }
-  // A status, a tuple or a number is never `None`, although the walk takes `None` for zero.
-  const isSurelyThere = ({ shape, value }: Operand): boolean =>
-    shape ? /^(?:status|tuple|text|container)$/.test(shape.kind) && !shape.mayBeNone : value.kind === "constant";
-  if ((right.shape?.kind === "none" && isSurelyThere(left)) || (left.shape?.kind === "none" && isSurelyThere(right)))
-    return constant(false);
+  const asked = right.shape?.kind === "none" ? left : left.shape?.kind === "none" ? right : undefined;
+  if (asked && /^(?:is|==)$/.test(operator)) return isNone(builder, asked);
   const [first, second] = [valueOf(builder, left), valueOf(builder, right)];
   const plain = operator === "is" ? "==" : operator;
   const fold = COMPARISONS[plain];
@@ -177,6 +183,25 @@ export function branchOn(builder: Builder, condition: Value, targets: Targets, s
   builder.emit({ kind: "branch", condition, ...sides, repeats, unlikely: isSide ? unlikely.node : undefined }, syntax);
 }
 
+/** Whether the walk can tell from the value what it says of these statuses. */
+function isReadable(value: Value, statuses: readonly Value[]): boolean {
+  if (value.kind === "operation")
+    return !value.operator.endsWith("()") && value.operands.every((part) => isReadable(part, statuses));
+  return value.kind === "constant" || value.kind === "named" || statuses.includes(value);
+}
+
+/** A test of a status that cannot be read, such as `status not in GOOD`, is taken to ask whether it is a failure. */
+function lowerTest(builder: Builder, node: SyntaxNode, targets: Targets): void {
+  const before = builder.statuses.length;
+  const condition = truthOf(builder, lowerExpression(builder, node), node);
+  const statuses = builder.statuses.slice(before);
+  const asksForType = /^(?:isinstance|hasattr)$/.test(builder.syntax.word(node));
+  const [status] = statuses;
+  if (!status || targets.failsIf === undefined || asksForType || isReadable(condition, statuses))
+    return branchOn(builder, condition, targets, node);
+  branchOn(builder, targets.failsIf ? status : negate(status), targets, node);
+}
+
 export function lowerCondition(builder: Builder, written: SyntaxNode | undefined, targets: Targets): void {
   if (!written || !builder.isReachable) return;
   const node = withoutParentheses(written);
@@ -185,9 +210,9 @@ export function lowerCondition(builder: Builder, written: SyntaxNode | undefined
       ...targets,
       whenTrue: targets.whenFalse,
       whenFalse: targets.whenTrue,
+      failsIf: targets.failsIf === undefined ? undefined : !targets.failsIf,
     });
-  if (node.type !== "boolean_operator")
-    return branchOn(builder, truthOf(builder, lowerExpression(builder, node), node), targets, node);
+  if (node.type !== "boolean_operator") return lowerTest(builder, node, targets);
   const second = builder.label();
   lowerCondition(builder, fieldOf(node, "left"), {
     ...targets,

@@ -26,6 +26,7 @@ const MAX_NAMED_STRING = 24;
 export function lowerExpression(builder: Builder, node: SyntaxNode | undefined): Operand {
   if (!node || !builder.isReachable) return UNKNOWN_OPERAND;
   const operand = lowerByType(builder, node);
+  if (operand.shape?.kind === "status" && operand.value.kind === "read") builder.statuses.push(operand.value);
   return builder.isInHelper || node.type === "parenthesized_expression" ? operand : { ...operand, syntax: node };
 }
 
@@ -38,9 +39,9 @@ function lowerByType(builder: Builder, node: SyntaxNode): Operand {
       return NONE_OPERAND;
     case "true":
     case "false":
-      return { value: constant(node.type === "true") };
+      return { value: constant(node.type === "true"), shape: { kind: "number" } };
     case "integer":
-      return { value: constant(Number(builder.syntax.word(node).replaceAll("_", ""))) };
+      return { value: constant(Number(builder.syntax.word(node).replaceAll("_", ""))), shape: { kind: "number" } };
     case "string":
     case "concatenated_string":
       return lowerString(builder, node);
@@ -153,7 +154,7 @@ function lowerSubscript(builder: Builder, node: SyntaxNode): Operand {
   const key = lowerExpression(builder, index);
   const { value } = key;
   for (const other of others) lowerExpression(builder, other);
-  if (object.shape?.kind === "view") return UNKNOWN_OPERAND;
+  if (object.shape?.kind === "view") return object;
   return value.kind === "constant" ? itemOf(builder, object, value.value) : entryOf(builder, object, key);
 }
 

@@ -1,12 +1,12 @@
 import { UNKNOWN } from "../../flow/graph";
 import { fieldOf, type SyntaxNode } from "../../syntax/parser";
 import { descendantsOf } from "../../syntax/tree";
-import { assignedBy } from "../tree";
+import { assignedBy, isSequence } from "../tree";
 import type { Builder, Operand } from "./builder";
 import { branchOn, lowerCondition, type Targets } from "./conditions";
 import { lowerExpression } from "./expression";
 import { lowerBlock } from "./statement";
-import { elementIn, valueOf } from "./tuples";
+import { containerOf, elementIn, valueOf } from "./tuples";
 import { bind, forgetShapes } from "./variables";
 
 /** The test is lowered twice, as the first round and the later ones know different things. */
@@ -44,8 +44,9 @@ export function lowerRounds(builder: Builder, node: SyntaxNode, source: Operand,
     () => {
       const element = elementIn(held, builder);
       // `enumerate`, `zip` and `items` are lowered to one list of all that they give, so each name may get any of it.
-      const parts = source.isFlattened ? descendantsOf(target).filter(({ type }) => type === "identifier") : [target];
-      for (const part of parts) bind(builder, part, element, target);
+      if (!source.isFlattened) bind(builder, target, element, target);
+      else if (isSequence(target)) for (const part of target.children) bind(builder, part, element, target);
+      else bind(builder, target, containerOf(builder, [element], target), target);
       lowerBody();
     },
   );

@@ -1,13 +1,14 @@
 /** What Python's own library, ctypes and NumPy do with the handles that they are given. */
 import { NONZERO, UNKNOWN } from "../../flow/graph";
 import type { SyntaxNode } from "../../syntax/parser";
-import { functionAt, memberAt, statusTypeAt } from "../bindings";
-import { externalName, type Shape } from "../shapes";
+import { functionAt, memberAt, statusTypeAt, statusTypeName } from "../bindings";
+import { external, externalName, type Shape } from "../shapes";
 import { allOf, type Arguments } from "./arguments";
 import { NONE_OPERAND, TEXT_OPERAND, UNKNOWN_OPERAND, type Builder, type Operand } from "./builder";
 import { borrow, keep, useAsText } from "./call";
 import { constant, intendedStatus, negate, truthOf } from "./conditions";
 import { addElements, containerOf, elementIn, entryOf, isFilled, tupleOf, valueOf } from "./tuples";
+import { operandFor } from "./variables";
 
 const ENDS_PROCESS = /^(?:sys\.exit|os\.(?:_exit|abort)|builtins\.(?:exit|quit))$/;
 const RAISES = /^pytest\.(?:skip|fail|xfail)$/;
@@ -16,8 +17,8 @@ const DEFERS = /^(?:atexit\.register|weakref\.finalize|functools\.partial|builti
 const DEFERRING_METHOD =
   /^(?:callback|push|enter_context|push_async_callback|add(?:Class|Module)?Cleanup|addfinalizer)$/;
 /** They give the same address in another type. */
-const CONVERTS = /^(?:ctypes\.(?:c_\w+|cast|pointer|byref|addressof)|numpy\.u?int(?:p|64)|typing\.cast)$/;
-const VIEWS = /^(?:numpy\.(?:frombuffer|ctypeslib\.as_array)|builtins\.memoryview)$/;
+const CONVERTS = /^(?:ctypes\.(?:c_\w+|byref|addressof)|numpy\.u?int(?:p|64)|typing\.cast)$/;
+const VIEWS = /^(?:numpy\.(?:frombuffer|ctypeslib\.as_array)|ctypes\.(?:cast|pointer)|builtins\.memoryview)$/;
 const COPIES_ELEMENTS =
   /^(?:builtins\.(?:list|tuple|set|frozenset|sorted|reversed|iter|enumerate|zip|dict|filter)|numpy\.(?:as)?array|collections\.(?:deque|defaultdict|OrderedDict)|itertools\.chain)$/;
 const BORROWS =
@@ -64,6 +65,10 @@ function callBuiltIn(
     case "isinstance": {
       const answer = second && isInstance(first.shape, second);
       return answer === undefined ? undefined : { value: constant(answer) };
+    }
+    case "type": {
+      const type = first.shape?.kind === "status" && first.shape.library && statusTypeName(first.shape.library);
+      return type ? operandFor(external(type), UNKNOWN) : undefined;
     }
     case "hasattr":
       return first.shape?.kind === "status" && second?.value.kind === "named" && second.value.name === '"value"'
@@ -122,7 +127,7 @@ export function callStandard(
 }
 
 const BUILT_INS = new Set(
-  "abs all any bin bool bytearray bytes callable divmod float format hasattr hash hex id int isinstance len max min open pow print range repr round str sum".split(
+  "abs all any bin bool bytearray bytes callable divmod float format hasattr hash hex id int isinstance len open pow print range repr round str".split(
     " ",
   ),
 );

@@ -2,6 +2,7 @@ import { NONZERO } from "../../flow/graph";
 import { fieldOf, type SyntaxNode } from "../../syntax/parser";
 import { descendantsOf } from "../../syntax/tree";
 import { namesIn } from "../../syntax/outline-types";
+import { FUNCTION_NAME } from "../bindings";
 import { assignedBy, fieldsOf } from "../tree";
 import { NONE_OPERAND, UNKNOWN_OPERAND, type Builder, type Label, type Operand } from "./builder";
 import { keep } from "./call";
@@ -60,12 +61,24 @@ function lowerStatement(builder: Builder, node: SyntaxNode): void {
 
 function lowerAssert(builder: Builder, node: SyntaxNode): void {
   const [whenTrue, whenFalse] = [builder.label(), builder.label()];
-  lowerCondition(builder, node.children[0], { whenTrue, whenFalse });
+  lowerCondition(builder, node.children[0], { whenTrue, whenFalse, failsIf: false });
   if (builder.place(whenFalse)) {
     lowerExpression(builder, node.children[1]);
     builder.raise(builtInException("AssertionError"), node);
   }
   builder.place(whenTrue);
+}
+
+/** A block that raises, or does nothing with CUDA or with a result, looks like the handling of a failure. */
+function handlesFailure(builder: Builder, block: SyntaxNode | undefined): boolean {
+  if (!block || block.children.at(-1)?.type === "raise_statement") return true;
+  const isWork = (name: string): boolean => {
+    if (FUNCTION_NAME.test(name)) return !/Error/.test(name);
+    const { aliases, variables } = builder.activation;
+    const shape = aliases.get(name)?.shape ?? builder.shapes?.get(variables.get(name)?.id ?? "");
+    return shape?.kind === "handle" || shape?.kind === "tuple";
+  };
+  return ![...namesIn(builder.syntax.tokensOf(block))].some(isWork);
 }
 
 function lowerIf(builder: Builder, node: SyntaxNode): void {
@@ -76,7 +89,11 @@ function lowerIf(builder: Builder, node: SyntaxNode): void {
       break;
     }
     const [whenTrue, whenFalse] = [builder.label(), builder.label()];
-    lowerCondition(builder, fieldOf(clause, "condition"), { whenTrue, whenFalse });
+    lowerCondition(builder, fieldOf(clause, "condition"), {
+      whenTrue,
+      whenFalse,
+      failsIf: handlesFailure(builder, fieldOf(clause, "consequence")),
+    });
     builder.place(whenTrue);
     lowerBlock(builder, fieldOf(clause, "consequence"));
     builder.jump(done);

@@ -2,7 +2,7 @@
 import { elementOf, placeOf, read, UNKNOWN } from "../../flow/graph";
 import type { FieldOwner, Place, Value, Variable } from "../../flow/graph";
 import { fieldOf, type SyntaxNode } from "../../syntax/parser";
-import { isSuccessAt, memberAt, statusValueAt } from "../bindings";
+import { isSuccessAt, memberAt, statusTypeAt, statusValueAt } from "../bindings";
 import { scopeOf, type Scope } from "../definitions";
 import type { Shape } from "../shapes";
 import { isSequence, lastName } from "../tree";
@@ -23,8 +23,13 @@ export function operandFor(shape: Shape | undefined, fallback: Value): Operand {
   if (isSuccessAt(shape.name)) return { value: { kind: "constant", value: 0 }, shape: { kind: "status", library } };
   const named: Value = { kind: "named", name: member?.split(".").at(-1) ?? shape.name };
   if (library) return { value: named, shape: { kind: "status", library } };
-  // Only the members of an enumeration are known to differ from each other.
-  return { value: member?.includes(".") ? named : read({ kind: "global", name: shape.name }), shape };
+  if (member?.endsWith(".__name__"))
+    return { value: { kind: "named", name: `"${member.split(".")[0]}"` }, shape: { kind: "text" } };
+  // Only the members of an enumeration, and the classes of statuses, are known to differ from each other.
+  return {
+    value: member?.includes(".") || statusTypeAt(shape.name) ? named : read({ kind: "global", name: shape.name }),
+    shape,
+  };
 }
 
 function localOf(builder: Builder, name: string): Variable {

@@ -112,7 +112,7 @@ function isBusy({ graph }: PythonContext, { acquired }: ResourceFacts, moves: re
 }
 
 /** Kinds that nothing else is built on, so that no longer-lived resource can need them. */
-const SELF_CONTAINED = /^(?:nvrtc-program|linker|event|stream|graph)$/;
+const SELF_CONTAINED = /^(?:nvrtc-program|linker|event|stream|(?:executable-)?graph)$/;
 
 export function resourceDebt(context: PythonContext, { resource, kind }: Lost): Debt {
   const { project, facts, graph } = context;
