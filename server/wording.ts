@@ -1,4 +1,5 @@
 import { closest } from "fastest-levenshtein";
+import type { Fix } from "../rules/finding";
 
 const MAX_QUOTED_LENGTH = 80;
 
@@ -30,4 +31,9 @@ export function describeFixError(rule: string, cause: string): string {
 
 export function newerVersion(noun: string, version: number, supported: number): string {
   return `this ${noun} has version ${version}, and this release reads up to ${supported}; upgrade cuda-hygiene`;
+}
+
+/** A fix's title, for where its safety has no place of its own. */
+export function labelled(title: string, safety: Fix["safety"]): string {
+  return safety === "safe" ? title : `${title} (unsafe)`;
 }

@@ -92,7 +92,7 @@ export class Workspace implements FixableProject {
     else for (const path of changed) this.project.fileChanged(path);
   }
 
-  forgetAnalysis(): void {
+  private forgetAnalysis(): void {
     this.project = this.newProject();
   }
 

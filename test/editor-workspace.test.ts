@@ -111,6 +111,19 @@ it.each([
   expect((await editor.pull("src/a.cu")).map(({ code }) => code)).toEqual(left);
 });
 
+it("edits a closed file in a legacy encoding only once it is open", async () => {
+  const header =
+    "#include <cuda_runtime.h>\nstruct Holder {\n  void* data = nullptr;  // café\n  Holder(const Holder&) = delete;\n  Holder();\n};\n";
+  const source = '#include "holder.h"\nHolder::Holder() { if (cudaMalloc(&data, 4)) abort(); }\n';
+  const capabilities = { textDocument: { codeAction: { resolveSupport: { properties: ["edit"] } } } };
+  const editor = await TestEditor.start(scratchFolder({ "holder.h": Buffer.from(header, "latin1") }), capabilities);
+  await editor.open("a.cu", source);
+  const [action] = await editor.actions("a.cu", 2);
+  await expect(editor.resolve(action)).rejects.toThrow("open that file first");
+  await editor.open("holder.h", header);
+  expect(await editor.apply("holder.h", action)).toMatch(/café[^]*~Holder/);
+});
+
 it("drops a request that was cancelled while the user typed", async () => {
   const editor = await editing();
   const source = new lsp.CancellationTokenSource();

@@ -1,10 +1,10 @@
+import type { Finding } from "../../rules/finding";
 import { describeError } from "../errors";
 import type { FileResults } from "../file-result";
 import { rewriteSourceFile, whyNotWritable } from "../files/disk";
 import { encode } from "../files/encoding";
-import { hasSafeFix } from "../fixes/merge";
+import { hasFix } from "../fixes/merge";
 import { type FixPlan, planFixes } from "../fixes/plan";
-import type { Finding } from "../../rules/finding";
 import type { Workspace } from "../workspace";
 import { formatDiff } from "./diff-format";
 import type { PipedFile } from "./inputs";
@@ -43,8 +43,7 @@ async function planUntilSettled(
 ): Promise<{ plan: FixPlan; after: FileResults }> {
   const workspace = await scanner.workspace();
   const { configuration } = workspace.policy;
-  const isFixable = (finding: Finding): boolean =>
-    configuration.isFixable(finding.rule) && (unsafe ? finding.fixes.length > 0 : hasSafeFix(finding));
+  const isFixable = (finding: Finding): boolean => configuration.isFixable(finding.rule) && hasFix(finding, unsafe);
   const withWork = (results: FileResults): string[] =>
     [...results].flatMap(([path, result]) => ("findings" in result && result.findings.some(isFixable) ? path : []));
   const whyNotEditable = (path: string): string | undefined => {

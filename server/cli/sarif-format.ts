@@ -11,6 +11,7 @@ import { groupBy } from "../collections";
 import type { ReportedFinding } from "../file-result";
 import type { Positions } from "../positions";
 import { pagePath } from "../rule-pages";
+import { labelled } from "../wording";
 import { displayPath, locate } from "./locations";
 import { skippedNotices } from "./notes-format";
 import type { RunReport } from "./run-report";
@@ -81,7 +82,7 @@ function toResult(finding: ReportedFinding, fingerprint: string, positions: Posi
 
 function toFix({ title, safety, edits }: Fix, positions: Positions): Sarif.Fix {
   return {
-    description: plainText(safety === "safe" ? title : `${title} (unsafe)`),
+    description: plainText(labelled(title, safety)),
     artifactChanges: [...groupBy(edits, ({ path }) => path)].map(([path, ofFile]) => ({
       artifactLocation: artifact(path),
       replacements: ofFile.map((edit) => ({

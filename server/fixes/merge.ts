@@ -32,6 +32,10 @@ export function hasSafeFix({ fixes }: Finding): boolean {
   return fixes.some(({ safety }) => safety === "safe");
 }
 
+export function hasFix(finding: Finding, allowsUnsafe: boolean): boolean {
+  return allowsUnsafe ? finding.fixes.length > 0 : hasSafeFix(finding);
+}
+
 /** Applies one file's edits, as `mergeFixes` gives them. */
 export function applyEdits(text: string, edits: readonly Edit[]): string {
   let result = "";

@@ -10,12 +10,12 @@ import type { TextDocument } from "vscode-languageserver-textdocument";
 import type { Finding } from "../../rules/finding";
 import { unusedSuppression } from "../../rules/unused-suppression/rule";
 import { groupBy } from "../collections";
-import { applyEdits, hasSafeFix } from "../fixes/merge";
-import { type FixPlan, planFixes } from "../fixes/plan";
-import { type Reach, suppressionEdit } from "../fixes/suppress";
+import { hasFix, hasSafeFix } from "../fixes/merge";
+import type { FixPlan } from "../fixes/plan";
+import type { Reach } from "../fixes/suppress";
 import { Positions } from "../positions";
-import { describeFixError } from "../wording";
-import type { Workspace } from "../workspace";
+import { describeFixError, labelled } from "../wording";
+import { type Intent, planAction } from "./action-plan";
 import { toDiagnostic } from "./diagnostics";
 import type { Log } from "./log";
 import type { OpenProjects } from "./open-projects";
@@ -23,17 +23,11 @@ import { toWorkspaceEdit } from "./workspace-edit";
 
 export const FIX_ALL_KIND = `${CodeActionKind.SourceFixAll}.cudaHygiene`;
 
-/** What an action fixes. It travels to the editor and back, as the action's data. */
 interface Job {
   readonly uri: string;
+  /** Of the document, when the action was offered. */
   readonly version: number;
-  readonly unsafe: boolean;
-  /** Without it, every rule. */
-  readonly rule?: string;
-  /** Without it, every finding. */
-  readonly single?: { readonly offset: number; readonly title: string };
-  /** It silences the single finding, in place of fixing it. */
-  readonly silences?: Reach;
+  readonly intent: Intent;
 }
 
 interface Offer extends CodeAction {
@@ -86,46 +80,36 @@ export class CodeActions {
     const findings = workspace.findings(path);
     const here = findings.filter(({ span }) => span.start <= end && start <= span.end);
     // VS Code moves an action that names no diagnostic to the end of the menu.
-    const quickFix = (title: string, finding: Finding, job: Omit<Job, "uri" | "version" | "rule">): Offer => ({
+    const quickFix = (title: string, finding: Finding, intent: Intent): Offer => ({
       title,
       kind: CodeActionKind.QuickFix,
       diagnostics: [toDiagnostic(finding, positions, this.projects)],
-      data: { uri, version, rule: finding.rule, ...job },
+      data: { uri, version, intent },
     });
 
     const singles = here.flatMap((finding) => {
-      const preferred = finding.fixes.find(({ safety }) => safety === "safe");
-      return finding.fixes.map((fix): Offer => {
-        const unsafe = fix.safety === "unsafe";
-        const single = { offset: finding.span.start, title: fix.title };
-        return {
-          ...quickFix(labelled(fix.title, unsafe), finding, { unsafe, single }),
-          isPreferred: fix === preferred,
-        };
+      const { rule, span, fixes, fixError } = finding;
+      if (fixError !== undefined) this.log.notice({ path, reason: describeFixError(rule, fixError) });
+      const preferred = fixes.find(({ safety }) => safety === "safe");
+      return fixes.map((fix): Offer => {
+        const intent: Intent = { kind: "fix", rule, offset: span.start, title: fix.title };
+        return { ...quickFix(labelled(fix.title, fix.safety), finding, intent), isPreferred: fix === preferred };
       });
     });
-    for (const { rule, fixError } of here) {
-      if (fixError !== undefined) this.log.notice({ path, reason: describeFixError(rule, fixError) });
-    }
     const byRule = [...groupBy(here, ({ rule }) => rule)];
     const wholeRules = byRule.flatMap(([rule, ofRule]): Offer[] => {
       const first = ofRule.find(({ fixes }) => fixes.length > 0);
       if (!first || !workspace.policy.configuration.isFixable(rule)) return [];
       const unsafe = !ofRule.some(hasSafeFix);
-      const count = findings.filter(
-        (each) => each.rule === rule && (unsafe ? each.fixes.length > 0 : hasSafeFix(each)),
-      ).length;
-      return count > 1
-        ? [quickFix(labelled(`Fix all ${count} ${rule} findings in this file`, unsafe), first, { unsafe })]
-        : [];
+      const count = findings.filter((finding) => finding.rule === rule && hasFix(finding, unsafe)).length;
+      const title = labelled(`Fix all ${count} ${rule} findings in this file`, unsafe ? "unsafe" : "safe");
+      return count > 1 ? [quickFix(title, first, { kind: "fix rule", rule, unsafe })] : [];
     });
     const suppressions = byRule.flatMap(([rule, [first]]): Offer[] => {
       if (!first || rule === unusedSuppression.id) return [];
-      const job = { unsafe: false, single: { offset: first.span.start, title: "" } };
-      return [
-        quickFix(`Silence ${rule} on this line`, first, { ...job, silences: "line" }),
-        quickFix(`Silence ${rule} in this file`, first, { ...job, silences: "file" }),
-      ];
+      const silence = (where: string, reach: Reach): Offer =>
+        quickFix(`Silence ${rule} ${where}`, first, { kind: "silence", rule, offset: first.span.start, reach });
+      return [silence("on this line", "line"), silence("in this file", "file")];
     });
     return [...singles, ...wholeRules, ...suppressions];
   }
@@ -139,52 +123,14 @@ export class CodeActions {
     return { ...action, edit: toWorkspaceEdit(changes, this.projects, this.editorChecksVersions) };
   }
 
-  private plan({ uri, unsafe, rule, single, silences }: Job): FixPlan {
-    const { workspace, path } = this.projects.locate(uri);
-    const { configuration } = workspace.policy;
-    const ofRule = (): Finding[] =>
-      workspace
-        .findings(path)
-        .filter((each) => (rule === undefined ? configuration.isFixable(each.rule) : each.rule === rule));
-    const chosen = (): Finding[] => ofRule().filter(({ span }) => span.start === single?.offset);
-    if (silences) return planSuppression(workspace, chosen(), silences);
-    const withChosenFix = (finding: Finding): Finding => ({
-      ...finding,
-      fixes: finding.fixes.filter(({ title }) => title === single?.title),
-    });
-    const plan = planFixes(workspace, {
-      unsafe,
-      findings: (round) => (!single ? ofRule() : round === 0 ? chosen().map(withChosenFix) : []),
-      whyNotEditable: (edited) => this.whyNotEditable(workspace, edited),
-    });
-    for (const refusal of plan.refused) this.log.notice({ ...refusal, reason: `not fixed: ${refusal.reason}` });
+  private plan({ uri, intent }: Job): FixPlan {
+    const plan = planAction(this.projects, uri, intent);
+    for (const { path, reason } of plan.refused) this.log.notice({ path, reason: `not fixed: ${reason}` });
     return plan;
   }
-
-  private whyNotEditable({ files, policy }: Workspace, path: string): string | undefined {
-    if (this.projects.documentAt(path)) return undefined;
-    const file = files.onDisk(path);
-    // The editor would take the bytes of a rewritten line for characters.
-    const isLegacy = "encoding" in file && file.encoding.charset === "latin1";
-    return isLegacy
-      ? "a file that it edits is not in Unicode; open that file first"
-      : policy.configuration.whyExcluded(path);
-  }
-}
-
-function planSuppression(workspace: Workspace, [finding]: readonly Finding[], reach: Reach): FixPlan {
-  if (!finding) return { changes: [], fixed: [], refused: [] };
-  const { path } = finding.span;
-  const before = workspace.read(path) ?? "";
-  const edit = suppressionEdit(before, finding, reach, workspace.files.language(path) === "python");
-  if (!edit) return { changes: [], fixed: [], refused: [{ path, reason: "no comment can stand on this line" }] };
-  return { changes: [{ path, before, after: applyEdits(before, [edit]) }], fixed: [], refused: [] };
 }
 
 function fixAll({ uri, version }: TextDocument): Offer {
-  return { title: "Apply all safe CUDA Hygiene fixes", kind: FIX_ALL_KIND, data: { uri, version, unsafe: false } };
-}
-
-function labelled(title: string, unsafe: boolean): string {
-  return unsafe ? `${title} (unsafe)` : title;
+  const intent: Intent = { kind: "fix all" };
+  return { title: "Apply all safe CUDA Hygiene fixes", kind: FIX_ALL_KIND, data: { uri, version, intent } };
 }

@@ -1,22 +1,10 @@
-import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { unzipSync } from "fflate";
 import { expect, it } from "vitest";
 import { RULES } from "../../rules/registry";
-import { git } from "../support/product";
 import { sampleProject, scratchFolder } from "../support/scratch";
-import { run, succeed } from "./tools";
-
-/** A repository of the working tree as it is now, with nothing built. */
-function freshRepository(): string {
-  const folder = scratchFolder();
-  const names = git(".", "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0");
-  for (const name of names.filter((each) => existsSync(each))) cpSync(name, `${folder}/${name}`);
-  git(folder, "init");
-  git(folder, "add", ".");
-  git(folder, "commit", "--message", "all");
-  return folder;
-}
+import { freshRepository, run, succeed } from "./tools";
 
 function expectToWork(command: string): void {
   const project = sampleProject();
@@ -28,7 +16,8 @@ function expectToWork(command: string): void {
 
 it("runs when it is installed from `npm pack`, and brings no other package", () => {
   const prefix = scratchFolder();
-  succeed(".", ["npm", "pack", "--pack-destination", prefix]);
+  // It is built already, and other tests are running it.
+  succeed(".", ["npm", "pack", "--ignore-scripts", "--pack-destination", prefix]);
   succeed(prefix, ["npm", "install", "--global", `./${readdirSync(prefix).join()}`], { npm_config_prefix: prefix });
   expectToWork(`${prefix}/bin/cuda-hygiene`);
   expect(existsSync(`${prefix}/lib/node_modules/cuda-hygiene/node_modules`)).toBe(false);

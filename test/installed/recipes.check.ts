@@ -1,11 +1,11 @@
 /** The manual's recipes, in the programs that they are for. */
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { expect, it } from "vitest";
 import { COMMAND, git } from "../support/product";
 import { NEVER_FREED } from "../support/samples";
 import { sampleProject, scratchFolder, writeFiles } from "../support/scratch";
-import { examplesIn, run, succeed } from "./tools";
+import { examplesIn, freshRepository, run, succeed } from "./tools";
 
 /** The built command is on PATH, and a program's own files go to a scratch folder. */
 function userEnvironment(): NodeJS.ProcessEnv {
@@ -30,17 +30,16 @@ it("actionlint accepts the workflow, with its steps for code scanning", () => {
   expect(run(folder, ["actionlint", "check.yml"])).toEqual({ status: 0, stdout: "", stderr: "" });
 });
 
-it("pre-commit fails on a staged finding, and not on a vendored one", () => {
-  succeed(".", ["pre-commit", "validate-manifest", ".pre-commit-hooks.yaml"], userEnvironment());
-  // The built command stands in for pre-commit's own build, which packs and installs as the other tests do.
-  const hook = readFileSync(".pre-commit-hooks.yaml", "utf8").replace("language: node", "language: system");
-  const root = scratchFolder({
-    ".pre-commit-config.yaml": `repos:\n- repo: local\n  hooks:\n${hook.replace(/^/gm, "  ")}`,
-    "vendor/theirs.cu": NEVER_FREED,
-  });
+it("pre-commit installs the hook, which fails on a staged finding, and not on a vendored one", () => {
+  const repository = freshRepository();
+  const configuration = (examplesIn("ci.md", "yaml").at(-1) ?? "")
+    .replace(/https:.*/, repository)
+    .replace("COMMIT", git(repository, "rev-parse", "HEAD").trim());
+  const root = scratchFolder({ ".pre-commit-config.yaml": configuration, "vendor/theirs.cu": NEVER_FREED });
+  const environment = { PRE_COMMIT_HOME: scratchFolder() };
   const commitCheck = (): ReturnType<typeof run> => {
     git(root, "add", ".");
-    return run(root, ["pre-commit", "run"], userEnvironment());
+    return run(root, ["pre-commit", "run"], environment);
   };
   git(root, "init");
   expect(commitCheck()).toMatchObject({ status: 0, stdout: expect.stringContaining("Passed") });

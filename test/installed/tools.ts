@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import type { Run } from "../support/product";
+import { cpSync, existsSync, readFileSync } from "node:fs";
+import { git, type Run } from "../support/product";
+import { scratchFolder } from "../support/scratch";
 
 /** Runs a program as a user's shell would, without what `npm run` added to the environment. Throws if it is missing. */
 export function run(cwd: string, [program = "", ...words]: readonly string[], extra: NodeJS.ProcessEnv = {}): Run {
@@ -24,4 +25,15 @@ export function succeed(cwd: string, words: readonly string[], extra?: NodeJS.Pr
 export function examplesIn(page: string, language: string): string[] {
   const blocks = readFileSync(`docs/${page}`, "utf8").matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, "gm"));
   return [...blocks].map(([, code = ""]) => code);
+}
+
+/** A repository of the working tree as it is now, with nothing built. */
+export function freshRepository(): string {
+  const folder = scratchFolder();
+  const names = git(".", "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0");
+  for (const name of names.filter((each) => existsSync(each))) cpSync(name, `${folder}/${name}`);
+  git(folder, "init");
+  git(folder, "add", ".");
+  git(folder, "commit", "--message", "all");
+  return folder;
 }

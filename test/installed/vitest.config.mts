@@ -2,5 +2,10 @@ import { defineConfig } from "vitest/config";
 
 // Apart from `npm test`, which needs no network and no programs but git and a compiler.
 export default defineConfig({
-  test: { include: ["test/installed/*.check.ts"], testTimeout: 600_000, expect: { requireAssertions: true } },
+  test: {
+    include: ["test/installed/*.check.ts"],
+    maxWorkers: 2,
+    testTimeout: 600_000,
+    expect: { requireAssertions: true },
+  },
 });

@@ -1,0 +1,60 @@
+import type { Finding } from "../../rules/finding";
+import { applyEdits } from "../fixes/merge";
+import { type FixPlan, planFixes } from "../fixes/plan";
+import { type Reach, suppressionEdit } from "../fixes/suppress";
+import type { Workspace } from "../workspace";
+import type { OpenProjects } from "./open-projects";
+
+/** What a code action does. It travels to the editor and back, as the action's data. */
+export type Intent =
+  | { readonly kind: "fix"; readonly rule: string; readonly offset: number; readonly title: string }
+  | { readonly kind: "fix rule"; readonly rule: string; readonly unsafe: boolean }
+  | { readonly kind: "fix all" }
+  | { readonly kind: "silence"; readonly rule: string; readonly offset: number; readonly reach: Reach };
+
+export function planAction(projects: OpenProjects, uri: string, intent: Intent): FixPlan {
+  const { workspace, path } = projects.locate(uri);
+  const fix = (unsafe: boolean, findings: (round: number) => readonly Finding[]): FixPlan =>
+    planFixes(workspace, {
+      unsafe,
+      findings,
+      whyNotEditable: (edited) => (projects.documentAt(edited) ? undefined : whyNotEditedClosed(workspace, edited)),
+    });
+  const ofRule = (rule: string): Finding[] => workspace.findings(path).filter((finding) => finding.rule === rule);
+  const at = (rule: string, offset: number): Finding[] => ofRule(rule).filter(({ span }) => span.start === offset);
+
+  switch (intent.kind) {
+    case "fix": {
+      const chosen = at(intent.rule, intent.offset).map((finding) => ({
+        ...finding,
+        fixes: finding.fixes.filter(({ title }) => title === intent.title),
+      }));
+      return fix(true, (round) => (round === 0 ? chosen : []));
+    }
+    case "fix rule":
+      return fix(intent.unsafe, () => ofRule(intent.rule));
+    case "fix all":
+      return fix(false, () =>
+        workspace.findings(path).filter(({ rule }) => workspace.policy.configuration.isFixable(rule)),
+      );
+    case "silence":
+      return planSuppression(workspace, at(intent.rule, intent.offset), intent.reach);
+  }
+}
+
+function whyNotEditedClosed({ files, policy }: Workspace, path: string): string | undefined {
+  const file = files.onDisk(path);
+  // The editor would take the bytes of a rewritten line for characters.
+  if ("encoding" in file && file.encoding.charset === "latin1")
+    return "a file that it edits is not in Unicode; open that file first";
+  return policy.configuration.whyExcluded(path);
+}
+
+function planSuppression(workspace: Workspace, [finding]: readonly Finding[], reach: Reach): FixPlan {
+  if (!finding) return { changes: [], fixed: [], refused: [] };
+  const { path } = finding.span;
+  const before = workspace.read(path) ?? "";
+  const edit = suppressionEdit(before, finding, reach, workspace.files.language(path) === "python");
+  if (!edit) return { changes: [], fixed: [], refused: [{ path, reason: "no comment can stand on this line" }] };
+  return { changes: [{ path, before, after: applyEdits(before, [edit]) }], fixed: [], refused: [] };
+}
