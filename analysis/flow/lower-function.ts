@@ -8,7 +8,9 @@ import { placeOf, type Graph } from "./graph";
 import { lowerExpression } from "./lower-expression";
 import { lowerStatement } from "./lower-statement";
 
-function emptyGraph(identity: Pick<Graph, "outline" | "owner" | "role" | "syntax" | "body" | "returnType">): Graph {
+export function emptyGraph(
+  identity: Pick<Graph, "outline" | "owner" | "role" | "syntax" | "body" | "returnType">,
+): Graph {
   return {
     ...identity,
     nodes: [],

@@ -33,6 +33,7 @@ describe("a handle is handed on", () => {
     "owner.buffers += [buffer]",
     'setattr(owner, "buffer", buffer)',
     "far.adopt(pointer=buffer)",
+    'owner.set_tensor_address("x", buffer)',
     "far.adopt(*[buffer])",
     "atexit.register(driver.cuMemFree, buffer)\ncheck(driver.cuCtxSynchronize())",
     "weakref.finalize(owner, driver.cuMemFree, buffer)\ncheck(driver.cuCtxSynchronize())",
@@ -52,6 +53,7 @@ describe("a handle is only used", () => {
     "copy = driver.CUDA_MEMCPY2D()\ncopy.srcDevice = buffer\ncheck(driver.cuMemcpy2D(copy))",
     "everything = [buffer]\nreturn len(everything)",
     "owner.log.info(buffer)",
+    'context = owner.create_execution_context()\ncontext.set_tensor_address("x", buffer)\ncontext.execute_v2([buffer])',
   ];
   testPythonFindings(Object.fromEntries(ways.map((way) => [way, handing(way, "  # expect: leak")])));
 });
@@ -176,6 +178,10 @@ describe("classes", () => {
     },
     "never release": owner(
       "    def close(self):\n        self.pointer = None\n    def fill(self):\n        check(driver.cuMemsetD8(self.pointer, 0, 1))",
+      "  # expect: member-leak",
+    ),
+    "never release, although another class does so with its own": owner(
+      `    def run(self):\n        far.launch(self.pointer)\n    def close(self):\n        pass\nclass Other:\n${closing("close")}`,
       "  # expect: member-leak",
     ),
     "raise before anyone has the object": owner(FILL + closing("close"), "  # expect: constructor-leak"),

@@ -7,14 +7,22 @@ import { RELEASING_NAME } from "../walk/call";
 import type { Home } from "../walk/function-facts";
 import { summarize } from "../walk/summarize";
 import { pointersIn, type Location, type Term } from "../walk/terms";
-import { TOP_LEVEL, type PythonClass, type PythonFunction } from "./definitions";
+import { isPythonClass, TOP_LEVEL, type PythonClass, type PythonFunction } from "./definitions";
 import { moduleName } from "./files";
 
 /** A name that more files than this spell is taken to be released by one of them. */
 const MAX_FILES = 12;
 
-/** Code that spells one of these may reach an attribute without naming it. */
-const REFLECTION = ["getattr", "vars", "__dict__", "globals", "attrgetter"];
+/** Whether the function may reach the attribute or global by its name as a string. */
+function mayReflect({ locals: { module }, block }: PythonFunction, name: string): boolean {
+  const words = module.syntax.tokensOf(block).map(({ text }) => text);
+  const isOther = (word = ""): boolean => /^["']\w+["']$/.test(word) && word.slice(1, -1) !== name;
+  return words.some(
+    (word, at) =>
+      /^(?:vars|__dict__|globals|attrgetter)$/.test(word) ||
+      (word === "getattr" && !isOther(words[words.indexOf(",", at) + 1])),
+  );
+}
 
 /** The methods that end an object's life, the likeliest first. */
 const TEARDOWNS = [
@@ -45,38 +53,53 @@ export function cleansUp(project: Project, owner: PythonClass, field: string): b
   return python.names.lineage(owner).hidden.length > 0 || methodsOf(project, owner).some(mayCleanUp);
 }
 
-function isAt(location: Location, names: ReadonlySet<string>): boolean {
-  if (location.kind === "variable") return false;
-  // Another module's global has that module's path after its name.
-  if (location.kind !== "pointee" && names.has(location.name.split(" ")[0] ?? "")) return true;
-  return location.kind === "pointee" && comesFrom(location.object, names);
+/** The attribute or global whose release is looked for. */
+interface Wanted {
+  /** Its name, and those of the properties that give it. */
+  readonly names: Set<string>;
+  /** Whether an attribute of that class can be it. */
+  isOf(owner: PythonClass): boolean;
 }
 
-function comesFrom(term: Term, names: ReadonlySet<string>): boolean {
-  return pointersIn(term).some((pointer) => "location" in pointer && isAt(pointer.location, names));
+function isAt(location: Location, wanted: Wanted): boolean {
+  if (location.kind === "variable") return false;
+  if (location.kind === "pointee") return comesFrom(location.object, wanted);
+  // Another module's global has that module's path after its name.
+  if (location.kind === "global") return wanted.names.has(location.name.split(" ")[0] ?? "");
+  const { name, owner, object } = location;
+  const isNamed = wanted.names.has(name) && (typeof owner !== "object" || !isPythonClass(owner) || wanted.isOf(owner));
+  // What is reached through it, as in `self.array.ctypes.data`, may be the handle again.
+  return isNamed || comesFrom(object, wanted);
+}
+
+function comesFrom(term: Term, wanted: Wanted): boolean {
+  return pointersIn(term).some((pointer) => "location" in pointer && isAt(pointer.location, wanted));
 }
 
 type Use = "releases" | "returns" | "borrows";
 
-/** What the function does with the attribute or global. Giving it to code out of sight counts as releasing it. */
-function useIn(project: Project, user: PythonFunction, names: ReadonlySet<string>): Use {
+/**
+ * What the function does with the attribute or global. Giving it to code out of sight counts as releasing it, unless
+ * `mayOnlyLend`.
+ */
+function useIn(project: Project, user: PythonFunction, wanted: Wanted, mayOnlyLend: boolean): Use {
   const whole = project.graph(user);
   if (!whole) return "releases";
   let [releases, returns] = [false, false];
   for (const graph of withLambdas(whole)) {
     const stored = new Set<string>();
     const isOurs = (term: Term): boolean =>
-      comesFrom(term, names) || pointersIn(term).some(({ key }) => stored.has(key));
+      comesFrom(term, wanted) || pointersIn(term).some(({ key }) => stored.has(key));
     const summary = summarize(graph, project.knowledge, {
       release: (term) => (releases ||= isOurs(term)),
-      givenAway: (term) => (releases ||= isOurs(term)),
+      givenAway: (term, surely) => (releases ||= (surely || !mayOnlyLend) && isOurs(term)),
       written: (location, value) => {
-        if (isAt(location, names)) for (const { key } of pointersIn(value)) stored.add(key);
-        else releases ||= location.kind !== "variable" && comesFrom(value, names);
+        if (isAt(location, wanted)) for (const { key } of pointersIn(value)) stored.add(key);
+        else releases ||= location.kind !== "variable" && comesFrom(value, wanted);
       },
     });
     releases ||= !summary;
-    returns ||= summary?.outcomes.some(({ result }) => comesFrom(result, names)) === true;
+    returns ||= summary?.outcomes.some(({ result }) => comesFrom(result, wanted)) === true;
   }
   return releases ? "releases" : returns ? "returns" : "borrows";
 }
@@ -114,24 +137,31 @@ export function isReleasedSomewhere(
   const owner = home.kind === "field" ? enclosingClass : undefined;
   const family = owner && project.python.names.lineage(owner);
   const neighbours = family?.classes.flatMap(({ methods }) => methods) ?? [...locals.module.functions.values()];
-  const isReflective = ({ mentions }: PythonFunction): boolean =>
-    REFLECTION.some((word) => mentions.has(word)) && [...mentions].some((name) => RELEASING_NAME.test(name));
+  const isReflective = (one: PythonFunction): boolean =>
+    [...one.mentions].some((name) => RELEASING_NAME.test(name)) && mayReflect(one, home.name);
   if (neighbours.some((one) => (kind.livesInContext && endsContext(one)) || isReflective(one))) return true;
   // A base out of sight may release an attribute that it knows by name.
-  if (family?.hidden.some((base) => !/TestCase$/.test(base))) return true;
+  const teardown = owner && teardownOf(project, owner);
+  if (!teardown && family?.hidden.some((base) => !/TestCase$/.test(base))) return true;
   const witnesses = [
     moduleName(path),
     ...(family?.classes.map(({ name }) => name) ?? []),
     ...kind.release.map(({ name }) => name),
   ];
   const names = new Set([home.name]);
+  const isOf = (other: PythonClass): boolean =>
+    !owner || family?.classes.includes(other) === true || project.python.names.lineage(other).classes.includes(owner);
+  const wanted = { names, isOf };
+  // A class that has a method to close it releases there, so elsewhere it only lends.
+  const closers = neighbours.filter(({ name }) => TEARDOWNS.some((pattern) => pattern.test(name)));
+  const ending = new Set(closers.flatMap(({ name, mentions }) => [name, ...mentions]));
   for (const name of names) {
     const users = usersOf(project, name, path, witnesses);
     if (!users) return true;
     for (const user of users) {
       // Releasing the old value to make room for a new one, or undoing a failed start, does not release the last one.
       if (user === acquirer && user.name !== TOP_LEVEL && owner) continue;
-      const use = useIn(project, user, names);
+      const use = useIn(project, user, wanted, teardown !== undefined && !ending.has(user.name));
       if (use === "releases") return true;
       if (use === "returns") names.add(user.name);
       if (use === "returns" && (user.name.startsWith("__") || !user.specifiers.has("property"))) return true;

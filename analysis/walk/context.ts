@@ -41,7 +41,7 @@ export interface Observer {
   move?(to: Node, state: State): void;
   release?(term: Term, node: Node): void;
   /** It goes where the walk cannot follow, alone or inside something else. */
-  givenAway?(term: Term): void;
+  givenAway?(term: Term, surely: boolean): void;
   nullStringUsed?(lookup: Node, use: Node, argument: number): void;
   unknownCheck?(node: Node): void;
   written?(location: Location, value: Term): void;

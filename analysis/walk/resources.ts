@@ -103,7 +103,7 @@ export function giveAway(context: Context, state: State, terms: readonly Term[],
   }
   const objects: Term[] = [];
   for (const term of reached.values()) {
-    context.observer.givenAway?.(term);
+    context.observer.givenAway?.(term, surely);
     if (canMatter(term)) noteEffect(context, state, { kind: surely ? "kept" : "lent", term });
     const isObject = term.kind === "fresh" && /^(?:object|managed|handle)$/.test(term.origin);
 

@@ -1,4 +1,5 @@
 import { NONZERO, type Graph, type Value } from "../../flow/graph";
+import { emptyGraph } from "../../flow/lower-function";
 import type { SyntaxNode } from "../../syntax/parser";
 import { Unreadable } from "../../syntax/unreadable";
 import { TOP_LEVEL, type PythonFunction } from "../definitions";
@@ -9,20 +10,11 @@ import { lowerExpression } from "./expression";
 import { lowerBlock } from "./statement";
 import { fillTuple, valueOf } from "./tuples";
 
-function emptyGraph(definition: PythonFunction, role: Graph["role"], outer: Graph | undefined): PythonGraph {
+function graphFor(definition: PythonFunction, role: Graph["role"], outer: Graph | undefined): PythonGraph {
+  const { locals, block, enclosingClass } = definition;
+  const { outline = definition, owner = enclosingClass } = outer ?? {};
   return {
-    outline: outer?.outline ?? definition,
-    owner: outer?.owner ?? definition.enclosingClass,
-    role,
-    syntax: definition.locals.module.syntax,
-    body: definition.block,
-    returnType: undefined,
-    nodes: [],
-    parameters: [],
-    captures: new Set(),
-    lambdas: [],
-    statements: new Map(),
-    delegates: false,
+    ...emptyGraph({ outline, owner, role, syntax: locals.module.syntax, body: block, returnType: undefined }),
     notes: {
       definition,
       misuses: [],
@@ -102,11 +94,14 @@ export function lowerFunction(definition: PythonFunction, surroundings: Surround
   const { name, enclosingClass: owner } = definition;
   // If `__enter__` raises, `__exit__` does not run: it is to a `with` what a constructor is to a variable.
   const role = owner && (name === "__init__" || name === "__enter__") ? "constructor" : "function";
-  const graph = emptyGraph(definition, role, undefined);
+  const graph = graphFor(definition, role, undefined);
   if (owner && role === "constructor") {
     // Unlike a C++ destructor, `__del__` runs although `__init__` raised. A base out of sight may have one.
     const { names } = surroundings;
-    graph.delegates = names.method(owner, "__del__") !== undefined || names.lineage(owner).hidden.length > 0;
+    const heirs = [...definition.locals.module.classes.values()].filter((one) =>
+      names.lineage(one).classes.includes(owner),
+    );
+    graph.delegates = heirs.some((one) => names.method(one, "__del__")) || names.lineage(owner).hidden.length > 0;
   }
   return build(graph, surroundings);
 }
@@ -115,7 +110,7 @@ export function lowerFunction(definition: PythonFunction, surroundings: Surround
 export function lowerClosure(outer: Builder, node: SyntaxNode): Operand {
   const definition = outer.activation.definition.locals.module.functions.get(node);
   if (!definition || outer.isInHelper) return { value: NONZERO };
-  const graph = build(emptyGraph(definition, "lambda", outer.graph), outer.surroundings, outer);
+  const graph = build(graphFor(definition, "lambda", outer.graph), outer.surroundings, outer);
   outer.graph.lambdas.push(graph);
   return { value: { kind: "closure", graph }, shape: { kind: "function", definition } };
 }

@@ -1,5 +1,6 @@
 /** What Python's own library, ctypes and NumPy do with the handles that they are given. */
 import { NONZERO, UNKNOWN } from "../../flow/graph";
+import { variableIn } from "../../flow/search";
 import type { SyntaxNode } from "../../syntax/parser";
 import { functionAt, memberAt, statusTypeAt, statusTypeName } from "../bindings";
 import { external, externalName, type Shape } from "../shapes";
@@ -24,6 +25,9 @@ const COPIES_ELEMENTS =
 const BORROWS =
   /^(?:builtins\.(?!map$|getattr$|vars$|exec$|eval$|next$|type$)|(?:contextlib|math|time|logging|warnings|struct|os\.path|numpy\.testing)\.|ctypes\.(?:string_at|memmove|memset|sizeof)$)/;
 const BORROWING_METHOD = /^(?:debug|info|warning|warn|error|exception|critical|format|join|write|assert[A-Z]\w*)$/;
+const TENSOR_RT_RUNS = /^execute(?:_async(?:_v[23])?|_v2)$/;
+const TENSOR_RT_SETS =
+  /^set_(?:(?:input_|output_)?tensor_address|device_memory|input_consumed_event|optimization_profile_async)$/;
 const TEXT_METHOD = /^(?:decode|encode|r?strip|split|lower|upper|startswith|endswith|replace)$/;
 
 /** Undefined where the shape does not tell. */
@@ -107,7 +111,7 @@ export function callStandard(
   }
   if (DEFERS.test(name)) return defer(builder, operands, syntax);
   if (name === "typing.cast") return first;
-  if (CONVERTS.test(name)) return { value: valueOf(builder, first), nameIt: first.nameIt };
+  if (CONVERTS.test(name)) return { value: valueOf(builder, first) };
   if (VIEWS.test(name)) return { value: valueOf(builder, first), shape: { kind: "view" } };
   if (COPIES_ELEMENTS.test(name)) {
     if (first.items && /^(?:tuple|list)$/.test(short))
@@ -145,6 +149,9 @@ export function callStandardMethod(
   if (name === "from_address" && first) return { value: valueOf(builder, first), shape: { kind: "view" } };
   if (!object) return undefined;
   if (DEFERRING_METHOD.test(name) && first) return defer(builder, operands, syntax);
+  // A TensorRT context remembers an address, so that is a mere loan only if the context is the function's own.
+  const isOwn = variableIn(object.value)?.role === "local" || builder.activation.definition.locals.kind === "module";
+  if (TENSOR_RT_RUNS.test(name) || (TENSOR_RT_SETS.test(name) && isOwn)) return borrow(builder, name, operands, syntax);
   if (BORROWING_METHOD.test(name)) return borrow(builder, name, operands, syntax);
   if (TEXT_METHOD.test(name)) {
     useAsText(builder, object, name, syntax);

@@ -8,7 +8,7 @@ import { ancestorsOf, descendantsOf } from "../../../analysis/syntax/tree";
 import type { ChangeFacts, Exit, Move, ResourceFacts } from "../../../analysis/walk/function-facts";
 import { Survivors } from "../../../analysis/walk/reach";
 import type { Acquired, Resource, State } from "../../../analysis/walk/state";
-import { pointersIn } from "../../../analysis/walk/terms";
+import { pointersIn, type Location } from "../../../analysis/walk/terms";
 import { createContext } from "../../../analysis/walk/walker";
 import type { Lost } from "../../leaks";
 import type { PythonContext } from "../../rule";
@@ -96,6 +96,17 @@ function targetOf({ graph }: PythonContext, { node, symbol }: Acquired): SyntaxN
   return target && /^[\w.]+$/.test(spelling(graph.syntax, target)) ? target : undefined;
 }
 
+/** Whether its name stands for the handle, and not for a list of it or for a kernel that lives in it. */
+function holdsItself(moves: readonly Move[], { id, symbol }: Acquired): boolean {
+  const nameOf = (location: Location): string =>
+    location.kind === "variable" ? location.variable.name : location.kind === "pointee" ? "" : location.name;
+  return moves.some(({ after }) =>
+    [...after.cells.values()].some(
+      ({ location, value }) => nameOf(location) === symbol && after.resources.get(value.key)?.acquired.id === id,
+    ),
+  );
+}
+
 /** It is in a list that a loop in a `finally` block releases. */
 function isPutInProtectedList({ settledAt }: ResourceFacts, { inElement }: Resource): boolean {
   const isProtected = ({ syntax }: Node): boolean =>
@@ -121,7 +132,7 @@ export function resourceDebt(context: PythonContext, { resource, kind }: Lost): 
   const nodes = all.map((one) => one.acquired.node);
   const moves = movesAround(context, nodes);
   const isSubject = acquired.call.via === "subject";
-  const target = isSubject ? undefined : targetOf(context, acquired);
+  const target = !isSubject && holdsItself(moves, acquired) ? targetOf(context, acquired) : undefined;
   const holder = isSubject ? subjectOf(context, acquired) : target ? spelling(graph.syntax, target) : "";
   const walk = createContext(graph, project.knowledge, { exit: () => undefined }, { forSummary: false });
   // What an earlier round of a loop acquired has an older name.
@@ -185,7 +196,12 @@ export function resourceDebt(context: PythonContext, { resource, kind }: Lost): 
     outlivesOnPurpose: kind === "unfinished" || leavesOnPurpose(moves, isOwed, losses),
     isForgotten: kind === "always",
     isAmbient: isContext(acquired.kind),
-    isSafe: kind !== "always" && borrowers.size === 0 && !isBusy(context, resource, moves),
+    // The caller of `__enter__` has the object, and may close it.
+    isSafe:
+      kind !== "always" &&
+      !(kind === "unfinished" && graph.outline.name === "__enter__") &&
+      borrowers.size === 0 &&
+      !isBusy(context, resource, moves),
     isOwed,
     isPaidBy,
     payment,

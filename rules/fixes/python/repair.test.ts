@@ -196,6 +196,17 @@ def current(context):
             self.stop = None
 `,
   ],
+  "a kernel, or a list, is never taken for the handle in it": [
+    `def load(image):
+    _, module = driver.cuModuleLoadData(image)
+    _, kernel = driver.cuModuleGetFunction(module, b"k")
+    return kernel
+def work(image):
+    kernel = load(image)
+    events = [check(driver.cuEventCreate(0))]
+    check(driver.cuLaunchKernel(kernel, events[0]))
+`,
+  ],
   "statements that share a line are left alone": [
     `def fill(size):
     buffer = check(driver.cuMemAlloc(size)); check(driver.cuMemsetD8(buffer, 0, size)); driver.cuMemFree(buffer)
