@@ -2,7 +2,7 @@
 import { isCall } from "../../../analysis/flow/search";
 import { encloses } from "../../../analysis/python/tree";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
-import { ancestorsOf } from "../../../analysis/syntax/tree";
+import { ancestorsOf, descendantsOf } from "../../../analysis/syntax/tree";
 import type { Edit } from "../../finding";
 import { refuse } from "../refusal";
 import type { Course } from "./course";
@@ -119,6 +119,10 @@ export function releaseFinally(course: Course): Edit[] {
   const stillOwed = (statement: SyntaxNode): boolean => course.statesAt(statement).some((state) => debt.isOwed(state));
   const last = following(top).findLast(stillOwed) ?? top;
   const { text, edits } = debt.payment();
+  const finals = range(top, last)
+    .flatMap(descendantsOf)
+    .filter(({ type }) => type === "finally_clause");
+  if (finals.some((clause) => source.textOf(clause).includes(text))) refuse("one finally block has not been enough");
   const checked = course.lastCheck;
   const rest = following(top).filter(({ first }) => first <= last.first);
 

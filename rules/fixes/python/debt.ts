@@ -98,8 +98,11 @@ function targetOf({ graph }: PythonContext, { node, symbol }: Acquired): SyntaxN
 
 /** Whether its name stands for the handle, and not for a list of it or for a kernel that lives in it. */
 function holdsItself(moves: readonly Move[], { id, symbol }: Acquired): boolean {
-  const nameOf = (location: Location): string =>
-    location.kind === "variable" ? location.variable.name : location.kind === "pointee" ? "" : location.name;
+  const nameOf = (location: Location): string | undefined => {
+    if (location.kind === "variable")
+      return location.variable.role === "temporary" ? undefined : location.variable.name;
+    return location.kind === "pointee" ? undefined : location.name;
+  };
   return moves.some(({ after }) =>
     [...after.cells.values()].some(
       ({ location, value }) => nameOf(location) === symbol && after.resources.get(value.key)?.acquired.id === id,
