@@ -1,5 +1,6 @@
 import { ENDS_PROCESS } from "../catalog/language";
 import { libraryFunction, listedFunction, type ApiFunction } from "../catalog/lookup";
+import { LAST_ERROR_READERS } from "../catalog/usage";
 import { endOfGroup } from "../syntax/brackets";
 import { baseName, looksLikeMacro, namedType, PRIMITIVES, readType, type Type } from "../syntax/declarators";
 import { MARKERS } from "../syntax/mask";
@@ -7,6 +8,7 @@ import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
 import { placeOf, UNKNOWN, type Call, type Callee, type Value } from "./graph";
+import { statusReadBy } from "./last-error";
 import { isTypeInParentheses, lowerExpression, lowerName, lowerObject, withoutParentheses } from "./lower-expression";
 import type { Typed } from "./lower-expression";
 import { construct, lowerMemberInitializer } from "./lower-object";
@@ -22,7 +24,8 @@ const CHECK_NAME = /check|assert|verify|ensure|require|enforce|safe_?call|(?:^|_
 export function emitCall(builder: Builder, parts: CallParts, node: SyntaxNode): Value {
   const result = builder.temporary();
   builder.emit({ kind: "call", receiver: undefined, ...parts, result, onThrow: builder.handler }, node);
-  return { kind: "read", place: placeOf(result), syntax: node };
+  const status = LAST_ERROR_READERS.has(parts.name) ? statusReadBy(builder.graph, node) : undefined;
+  return { kind: "read", place: placeOf(status ?? result), syntax: node };
 }
 
 export function lowerArguments(builder: Builder, list: SyntaxNode | undefined): Typed[] {

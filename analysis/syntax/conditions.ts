@@ -77,12 +77,17 @@ function isComparison(text: string): boolean {
   return Object.hasOwn(COMPARISONS, text);
 }
 
+const OPERATOR_WORDS = new Map(Object.entries({ and: "&&", or: "||", not: "!" }));
+
 /** Drops `defined`, and makes one name of a call such as `__has_include(<x.h>)`. */
 function simplify(tokens: readonly Token[]): string[] {
   const test: string[] = [];
   for (let at = 0; at < tokens.length; at++) {
     const token = tokens[at] as Token;
-    if (token.kind === "name" && tokens[at + 1]?.text === "(") {
+    const operator = OPERATOR_WORDS.get(token.text);
+    if (operator) {
+      test.push(operator);
+    } else if (token.kind === "name" && tokens[at + 1]?.text === "(") {
       const close = Math.max(at + 1, closing(tokens, at + 1));
       const words = tokens.slice(token.text === "defined" ? at + 2 : at, close).map(({ text }) => text);
       test.push(words.join("_").replace(/\W/g, "_"));

@@ -12,6 +12,8 @@ export interface Token {
 
 const PUNCTUATION = /\.\.\.|<=>|->\*|<<=|>>=|::|->|\+\+|--|<<|>>|&&|\|\||##|[-+*/%&|^!=<>]=|[^]/y;
 const NUMBER = /\.?\d(?:[eEpP][-+]|'\w|[\w.])*/y;
+/** Generated files embed megabytes as lists of numbers, which say no more than their first one does. */
+const TABLE = /(?:,\s*-?\d\w*(?![\w.'+-])){200,10000}/y;
 const RAW_PREFIX = /^(?:u8|[uUL])?R$/;
 const STRING_PREFIX = /^(?:u8|[uUL])$/;
 /** By character code: 1 for punctuation that is always a token by itself, 2 for that which may start a longer one. */
@@ -21,6 +23,8 @@ const PUNCTUATORS = Uint8Array.from({ length: 128 }, (_, code) => {
 });
 
 const [LINE_FEED, RETURN, QUOTE, HASH, APOSTROPHE, STAR, DOT, SLASH, BACKSLASH] = [10, 13, 34, 35, 39, 42, 46, 47, 92];
+
+const COMMA = 44;
 
 function isDigit(code: number): boolean {
   return code >= 48 && code <= 57;
@@ -124,6 +128,12 @@ export function lex(text: string, options: LexOptions = {}): Token[] {
     if (isDigit(code) || (code === DOT && isDigit(text.charCodeAt(at + 1)))) {
       kind = "number";
       at = endOfMatch(NUMBER, text, at);
+      const endOfTable = text.charCodeAt(at) === COMMA ? endOfMatch(TABLE, text, at) : 0;
+      if (endOfTable > 0) {
+        if (!only) tokens.push({ kind, text: text.slice(start, at), start, end: endOfTable, startsLine });
+        [at, startsLine] = [endOfTable, false];
+        continue;
+      }
     } else if (isNamePart(code)) {
       kind = "name";
       while (isNamePart(text.charCodeAt(at)) || text.charCodeAt(at) > 191) at++;

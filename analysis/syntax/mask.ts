@@ -50,6 +50,10 @@ export function mask(tokens: readonly PlacedToken[], isC: boolean): PlacedToken[
       if (previous?.kind !== "string") output.push({ ...token, text: text.endsWith("'") ? "'c'" : '""' });
     } else if (text === "[" && next?.text === "[" && tokens[at + 2]?.kind === "name") {
       at = Math.max(at, closing(tokens, at));
+    } else if (text === "->*" || (text === "." && next?.text === "*")) {
+      // The parser cannot read a call through a pointer to a member.
+      push(text === "." ? "." : "->");
+      at += Number(text === ".");
     } else if (token.kind !== "name") {
       output.push(token);
       // A label needs a statement after it.

@@ -227,6 +227,7 @@ function play(
     if (outcome.exit === "throw") state.fail({ ...step, kind: "throws" });
     else if (!passesOn) state.fail({ ...step, kind: "fails" });
   }
+  noteGetter(site, result);
   if (result.kind === "unknown") result = resultOf(site, receiver);
   else if (
     canFail &&
@@ -238,6 +239,14 @@ function play(
     result = status;
   }
   return { state, result, throws: outcome.exit === "throw" };
+}
+
+/** The caller never names a field that it reads through `enabled()`, but must keep what it learns of it. */
+function noteGetter(site: CallSite, result: Term): void {
+  if (result.kind === "operation") for (const operand of result.operands) noteGetter(site, operand);
+  if (result.kind !== "initial" || result.location.kind === "variable") return;
+  site.context.getters.set(result.location.key, site.call.name);
+  if ("object" in result.location) noteGetter(site, result.location.object);
 }
 
 function takeOver(state: State, site: CallSite, translation: Translation, outcome: Outcome, gift: Gift): void {

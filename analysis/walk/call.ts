@@ -10,7 +10,7 @@ import { assume, operate, truthOf } from "./facts";
 import { canMatter, evaluate, write } from "./memory";
 import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult } from "./resources";
 import type { State } from "./state";
-import { commonSummary } from "./summary-types";
+import { commonSummary, onlyAnswers, type Summary } from "./summary-types";
 import { UNKNOWN, pointersIn, fresh, isVolatile, type Term } from "./terms";
 
 /** What a function out of sight is called if it releases its argument. */
@@ -56,7 +56,8 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
       const summary = isWorthReading(state, site, callee.candidates)
         ? commonSummary(callee.candidates.map((outline) => context.knowledge.summary(outline)))
         : undefined;
-      return summary ? applySummary(state, site, summary, receiver) : callUnknown(state, site, receiver);
+      if (!summary) return callUnknown(state, site, receiver);
+      return (onlyAnswers(summary) ? askQuestion : applySummary)(state, site, summary, receiver);
     }
     case "value": {
       const target = evaluate(state, callee.value);
@@ -68,13 +69,27 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
   }
 }
 
+/** A function such as `use_gpu()` has no summary that ties two calls together, and the first may not even have been read. */
+function askQuestion(state: State, site: CallSite, summary: Summary, receiver: Term | undefined): Continuation[] {
+  const answer = resultOf(site, receiver);
+  if (answer.kind !== "operation") return applySummary(state, site, summary, receiver);
+  if (state.facts.where(({ term }) => term.key.includes(answer.key)).length > 0) return [{ state, result: answer }];
+  const ways = applySummary(state, site, summary, receiver);
+  return ways.length > 1 ? ways.filter((way) => assume(way.state, operate("==", [answer, way.result]), true)) : ways;
+}
+
 /** Reading a callee means reading its callees too, so it is done only where the answer can change a finding. */
 function isWorthReading(
   state: State,
-  { context, call, terms }: CallSite,
+  { context, node, call, terms }: CallSite,
   candidates: readonly FunctionOutline[],
 ): boolean {
   if (terms.some((term) => term.kind === "nullString" || term.kind === "closure" || statusIn(term))) return true;
+  if (
+    candidates.every(({ size }) => size < MAX_TRIVIAL_SIZE) &&
+    (context.forSummary || context.liveness.isResultUsed(node))
+  )
+    return true;
   const hints = candidates.map((outline) => context.knowledge.hints(outline));
   if (hints.some(({ opens, allocates }) => opens || allocates)) return true;
   if (!context.forSummary) {
@@ -87,13 +102,8 @@ function isWorthReading(
     pointersIn(term).some(
       (pointer) => canMatter(pointer) && !(pointer.kind === "initial" && pointer.location.isObject),
     );
-  const isGetter = candidates.every(({ size }) => size < MAX_TRIVIAL_SIZE);
-  return (
-    call.role !== undefined ||
-    isGetter ||
-    terms.some(mayBeHandle) ||
-    hints.some(({ closes, leaves }) => closes || leaves)
-  );
+
+  return call.role !== undefined || terms.some(mayBeHandle) || hints.some(({ closes, leaves }) => closes || leaves);
 }
 
 /** The same call with the same arguments is taken to give the same result, which keeps repeated tests in step. */

@@ -59,6 +59,8 @@ export interface Context {
   /** Track only what this node acquires. */
   readonly focus?: Node;
   readonly lessons?: Lessons;
+  /** By the key of a location, the callee whose result was read from it. */
+  readonly getters: Map<string, string>;
   lambdaSummary(graph: Graph): Summary | undefined;
 }
 

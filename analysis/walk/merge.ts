@@ -42,6 +42,8 @@ export function prune(context: Context, state: State, node: Node): void {
   const isNamedLater = (location: Location, how: "isLive" | "decides"): boolean => {
     if (location.kind === "variable")
       return liveness[how](node, location.variable.id) || location.variable.graph !== graph;
+    const getter = context.getters.get(location.key);
+    if (getter !== undefined && liveness.isLive(node, labels.call(getter))) return true;
     if (location.kind === "global")
       return location.name.includes("::") || liveness[how](node, labels.global(location.name));
     return location.kind === "pointee" || liveness[how](node, labels.field(location.name));
@@ -77,7 +79,7 @@ export function prune(context: Context, state: State, node: Node): void {
     return (
       isNamedLater(location, "decides") &&
       !state.cells.has(location.key) &&
-      (!("object" in location) || canRecur(location.object))
+      (!("object" in location) || context.getters.has(location.key) || canRecur(location.object))
     );
   };
   forgetUnusedObjects(state);

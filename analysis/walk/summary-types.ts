@@ -1,5 +1,6 @@
 /** A summary is plain data: the ways a function can end, each with its effects on the caller's access paths. */
 import type { Acquisition, ResourceKind } from "../catalog/types";
+import { canMatter } from "./memory";
 import type { Cell, Change, Effect, Fact } from "./state";
 import type { Step } from "./steps";
 import type { Term } from "./terms";
@@ -52,4 +53,18 @@ function shapeOf({ outcomes }: Summary): string {
 export function commonSummary(summaries: readonly (Summary | undefined)[]): Summary | undefined {
   const [first, ...others] = summaries;
   return first && others.every((other) => other && shapeOf(other) === shapeOf(first)) ? first : undefined;
+}
+
+/** It does nothing but return a value. */
+export function onlyAnswers({ outcomes }: Summary): boolean {
+  return (
+    outcomes.length > 0 &&
+    outcomes.every(
+      ({ exit, cause, writes, effects, gifts, changes, isTeardown, result }) =>
+        exit !== "throw" &&
+        !isTeardown &&
+        !canMatter(result) &&
+        [cause, writes, effects, gifts, changes].every(({ length }) => length === 0),
+    )
+  );
 }

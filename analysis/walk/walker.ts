@@ -68,7 +68,7 @@ export function createContext(
     if (!summaries.has(lambda)) summaries.set(lambda, summarize(lambda, knowledge));
     return summaries.get(lambda);
   };
-  return { graph, liveness, knowledge, observer, lambdaSummary, ...options };
+  return { graph, liveness, knowledge, observer, lambdaSummary, getters: new Map(), ...options };
 }
 
 /** Throws `BudgetExceeded`, after which the observer has seen only some of the paths. */

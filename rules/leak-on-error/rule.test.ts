@@ -145,4 +145,16 @@ describe("leak-on-error", () => {
         EXPECT_EQ(answer(), 42) << "wrong";
         cudaFree(p);
       }`));
+
+  it("takes a check of the last error right after an acquisition to be that call's own", () =>
+    expectPaths(`
+      #define CHECK_LAST() { cudaError_t last = cudaGetLastError(); if (last != cudaSuccess) throw last; }
+      void own() { void* p; cudaMalloc(&p, 1); CHECK_LAST(); cudaFree(p); }
+      void launches() {
+        void* p; cudaMalloc(&p, 1);  // expect: leak-on-error
+        CHECK_LAST();
+        fill<<<1, 1>>>(p);
+        CHECK_LAST();
+        cudaFree(p);
+      }`));
 });

@@ -248,6 +248,47 @@ describe("leak", () => {
         return 1;
       }`));
 
+  it("keeps the tests of one getter in step across a loop", () =>
+    expectPaths(`
+      struct Session { static Session& get(); static bool onGpu() { return get().gpu_; } bool timed() const { return timed_; } bool gpu_, timed_; };
+      void run(Session& session) {
+        cudaStream_t lane; cudaEvent_t tick, lost;
+        if (Session::onGpu()) cudaStreamCreate(&lane);
+        if (session.timed()) cudaEventCreate(&tick);
+        if (session.timed()) cudaEventCreate(&lost);  // expect: leak
+        while (more()) step();
+        if (session.timed()) cudaEventDestroy(tick);
+        if (Session::onGpu()) cudaEventDestroy(lost);
+        if (Session::onGpu()) cudaStreamDestroy(lane);
+      }`));
+
+  it("keeps the answers of a longer function in step, whether or not its first call was read", () =>
+    expectPaths(`
+      bool wants_timing() { const char* level = getenv("LEVEL"); if (!level) return false; if (atoi(level) < 2) return false; return true; }
+      void run() {
+        cudaEvent_t first, second;
+        if (wants_timing()) cudaEventCreate(&first);
+        if (wants_timing()) cudaEventDestroy(first);
+      }
+      void holding() {
+        cudaEvent_t first, second;
+        cudaEventCreate(&first);
+        if (wants_timing()) cudaEventCreate(&second);
+        if (wants_timing()) cudaEventDestroy(second);
+        cudaEventDestroy(first);
+      }`));
+
+  it("reads operator words in an #if, a call through a member pointer, and a long table", () =>
+    expectPaths(`
+      int run(Solver& solver, int (Solver::*step)(int)) {
+        static const int table[] = {${"0x1f, -2, ".repeat(300)}1.5e+3};
+        void* p; cudaMalloc(&p, 1);  // expect: leak
+      #if defined(A) and not (B or C)
+        if (table[0]) return 0;
+      #endif
+        return (solver.*step)(1) + (next()->*step)(2);
+      }`));
+
   it("does not read device code", () =>
     expectPaths(`__global__ void kernel() { cudaStream_t s; cudaStreamCreateWithFlags(&s, 1); }`));
 });

@@ -11,6 +11,12 @@ testFindings(["mismatched-release"], {
       void close() { cudaFreeHost(slots); } // expect: mismatched-release
       int* slots;
     };`,
+  "quiet if the code chooses between a release that fits and one that does not": `
+    struct Slots {
+      void open() { OR_EXIT(cudaMallocHost(&slots, 8)); }
+      void close() { if (is_pinned(slots)) cudaFreeHost(slots); else free(slots); }
+      int* slots;
+    };`,
   "quiet if a flag chooses both calls": `
     struct Slots {
       void open() { if (pinned) OR_EXIT(cudaMallocHost(&slots, 8)); else slots = (int*)malloc(8); }

@@ -1,6 +1,6 @@
 import { isHostLibrary, isHostMemory } from "../../analysis/catalog/lookup";
 import type { Graph } from "../../analysis/flow/graph";
-import { apiOf, isCall, placeIn, type CallNode } from "../../analysis/flow/search";
+import { apiOf, isCall, pathKey, placeIn, type CallNode } from "../../analysis/flow/search";
 import { fillingsOf, type Filling } from "../../analysis/project/holders";
 import { lifetimesIn } from "../../analysis/project/lifetimes";
 import type { Project } from "../../analysis/project/project";
@@ -19,7 +19,13 @@ function unfittingFilling(project: Project, graph: Graph, node: CallNode): Filli
   if (isPythonGraph(graph)) return unfittingStore(project, graph, place, node);
   const fillings = fillingsOf(project, graph, place) ?? [];
   const kinds = new Set(fillings.map(({ acquires }) => acquires.kind));
-  return kinds.size === 1 && !releases.some(({ kind }) => kinds.has(kind)) ? fillings[0] : undefined;
+  const fits = (release: CallNode): boolean =>
+    apiOf(release)?.releases.some(
+      ({ kind, call }) =>
+        kinds.has(kind) && pathKey(placeIn(release.instruction.arguments[call.argument])) === pathKey(place),
+    ) === true;
+  // Code that chooses between two releases knows of another source than the one in sight.
+  return kinds.size === 1 && !graph.nodes.filter(isCall).some(fits) ? fillings[0] : undefined;
 }
 
 function report(context: RuleContext, node: CallNode, filling: Filling): Report[] {
