@@ -27,7 +27,8 @@ function mayHaveFailed({ project, graph }: PythonContext, { operand }: NullTest)
       !after ||
       [...after].some(
         (node) =>
-          node.instruction.kind !== "skip" && !graph.notes.inlined.has(node) &&
+          node.instruction.kind !== "skip" &&
+          !graph.notes.inlined.has(node) &&
           node.syntax !== undefined &&
           encloses(node.syntax, operand) &&
           node.index > query.index,
