@@ -65,4 +65,25 @@ testFixes({
    int home;
  };
 `,
+  "undoes the rounds of a loop that fills a member through a reference": diff`
+ #include "checks.h"
+ struct Ticks {
+   explicit Ticks(int count) : ticks_(count) {
+-    for (auto& tick : ticks_) OR_THROW(cudaEventCreate(&tick));
++    try {
++      for (auto& tick : ticks_) OR_THROW(cudaEventCreate(&tick));
++    } catch (...) {
++      for (auto handle : ticks_) {
++        if (handle) cudaEventDestroy(handle);
++      }
++      throw;
++    }
+   }
+   Ticks(const Ticks&) = delete;
+   ~Ticks() {
+     for (auto tick : ticks_) cudaEventDestroy(tick);
+   }
+   std::vector<cudaEvent_t> ticks_;
+ };
+`,
 });

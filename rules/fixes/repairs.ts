@@ -142,7 +142,7 @@ class Planner {
       const isMember =
         memberAt(holder.container?.place ?? holder.place) !== undefined || holder.key.startsWith("this/");
       const debt = new ResourceDebt(
-        new Course(body, resource, holder, kind === "unfinished" && isMember),
+        new Course(body, resource, holder, kind === "unfinished" && isMember, kind !== "always"),
         kind === "always",
       );
       const all = exitsOf(body, debt);

@@ -110,6 +110,46 @@ describe("a guard", () => {
 +  cudaFree(sums_guard.release());
  }
 `,
+    "never releases on success a handle that is found again by its address": diff`
+ #include <memory>
+ #include "checks.h"
+ void unmap(void* address) {
+   CUmemGenericAllocationHandle handle;
+   OR_EXIT(cuMemRetainAllocationHandle(&handle, address));
+   OR_EXIT(cuMemRelease(handle));
+   OR_EXIT(cuMemRelease(handle));
+ }
+ CUdeviceptr map(const CUmemAllocationProp* prop) {
+   CUmemGenericAllocationHandle block;
+   OR_EXIT(cuMemCreate(&block, 64, prop, 0));
++  auto allocation_deleter = [](CUmemGenericAllocationHandle* handle) { cuMemRelease(*handle); };
++  std::unique_ptr<CUmemGenericAllocationHandle, decltype(allocation_deleter)> block_guard(
++      &block, allocation_deleter);
+   CUdeviceptr range;
+   OR_THROW(cuMemAddressReserve(&range, 64, 0, 0, 0));
+   OR_EXIT(cuMemMap(range, 64, 0, block, 0));
++  block_guard.release();
+   return range;
+ }
+`,
+    "arms a guard once where a failed call is retried": diff`
+ #include <memory>
+ #include "checks.h"
+ void run(size_t size) {
+   void* data;
+   cudaError_t first = cudaMalloc(&data, size * 2);
+   if (first == cudaErrorMemoryAllocation) {
+     OR_THROW(cudaMalloc(&data, size));
+   } else {
+     OR_THROW(first);
+   }
++  auto device_deleter = [](void* ptr) { cudaFree(ptr); };
++  std::unique_ptr<void, decltype(device_deleter)> data_guard(data, device_deleter);
+   OR_THROW(cudaMemset(data, 0, size));
+-  cudaFree(data);
++  cudaFree(data_guard.release());
+ }
+`,
   });
 });
 

@@ -4,7 +4,7 @@ import { apiOf, baseOf, partsOf } from "../../../analysis/flow/search";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
 import { RELEASING_NAME } from "../../../analysis/walk/call";
 import type { Context } from "../../../analysis/walk/context";
-import type { Move, ResourceFacts } from "../../../analysis/walk/function-facts";
+import type { Loss, Move, ResourceFacts } from "../../../analysis/walk/function-facts";
 import { evaluate, locate } from "../../../analysis/walk/memory";
 import { reachableFrom, Survivors } from "../../../analysis/walk/reach";
 import type { Acquired, Resource, State } from "../../../analysis/walk/state";
@@ -31,18 +31,25 @@ export class Course {
   private readonly context: Context;
   private readonly keptBy: ReadonlySet<Node>;
 
-  /** `isUnfinished`: the holder is a member, which only a throw from the constructor loses. */
+  private readonly keptByReturns: ReadonlySet<Node | undefined>;
+
+  /**
+   * `isUnfinished`: the holder is a member, which only a throw from the constructor loses. `isOnlyOnError`: the rule
+   * found nothing wrong with the paths that succeed.
+   */
   constructor(
     readonly body: Body,
     resource: ResourceFacts,
     readonly holder: Holder,
     readonly isUnfinished: boolean,
+    isOnlyOnError = false,
   ) {
     this.acquired = resource.acquired;
     this.context = createContext(body.graph, body.project.knowledge, { exit: () => undefined }, { forSummary: false });
     const siblings = siblingsOf(body, resource, holder);
     this.resources = [...siblings.keys()].filter((other) => !body.isRepetition(other.acquired.node));
     this.fills = new Set(siblings.values());
+    this.keptByReturns = new Set(isOnlyOnError && !isUnfinished ? this.resources.flatMap(returnsThatKeep) : []);
     this.moves = this.resources.flatMap(({ acquired }) => body.movesAround(acquired.node));
     const filled = this.moves.flatMap(({ from, after }) => (this.fills.has(from) ? locate(after, holder.place) : []));
     this.locations = [...new Set(filled.flatMap(({ key, weak }) => (weak && !holder.isElement ? [] : key)))];
@@ -75,6 +82,7 @@ export class Course {
   }
 
   isOwed(state: State): boolean {
+    if (this.keptByReturns.has(state.trail?.step.node)) return false;
     const owed = this.owedIn.get(state) ?? this.heldIn(state).filter((held) => !this.hasOtherOwner(state, held));
     this.owedIn.set(state, owed);
     return owed.length > 0;
@@ -173,6 +181,17 @@ export class Course {
       if (isCopied || RELEASING_NAME.test(callee)) refuse("code that was not read may release it");
     });
   }
+}
+
+/** A mapped handle may be dropped on success, to be found again by its address. That return hands it on. */
+function returnsThatKeep({ losses }: ResourceFacts): Node[] {
+  const exitOf = ({ steps }: Loss): Node | undefined => steps.at(-1)?.node;
+  const kept = losses.filter(({ isError, sawFailure }) => !isError && !sawFailure).map(exitOf);
+  return kept.map((node) => {
+    const isShared = losses.some((loss) => loss.isError && exitOf(loss) === node);
+    const isWritten = node?.instruction.kind === "return" && node.instruction.isExplicit;
+    return isWritten && !isShared ? node : refuse("a path that succeeds keeps it, and has no return of its own");
+  });
 }
 
 /** With the node by which each fills the holder. */

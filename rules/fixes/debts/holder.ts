@@ -6,6 +6,7 @@ import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
 import type { Move } from "../../../analysis/walk/function-facts";
 import { evaluate } from "../../../analysis/walk/memory";
 import type { Acquired } from "../../../analysis/walk/state";
+import { valuesGivenTo, variableIn } from "../../../analysis/flow/search";
 import type { Body } from "../body";
 import { refuse, unlessRefused } from "../refusal";
 import { argumentsOf, sourceOf, spell, type Phrase } from "./phrase";
@@ -51,8 +52,23 @@ function holderAt(body: Body, place: Place, text: string, fill: Node): Holder {
   return { place, key, text, variables, fill, isElement: key.includes("[]"), container };
 }
 
+/** For `&stream` in `for (auto& stream : streams)`. */
+function elementBoundTo({ graph }: Body, address: Value): { place: Place; range: SyntaxNode | undefined } | undefined {
+  const variable =
+    address.kind === "address" && address.place.kind === "pointee" && !address.place.indexed
+      ? variableIn(address.place.pointer)
+      : undefined;
+  if (!variable?.isReference || variable.declaration?.type !== "for_range_loop") return undefined;
+  const [bound, ...others] = valuesGivenTo(graph, variable);
+  return bound?.kind === "address" && others.length === 0
+    ? { place: bound.place, range: fieldOf(variable.declaration, "right") }
+    : undefined;
+}
+
 function pointedToBy(body: Body, value: Value, fill: Node, syntax: SyntaxNode | undefined): Holder {
   const source = sourceOf(body);
+  const element = elementBoundTo(body, value);
+  if (element) return holderAt(body, element.place, `${spell(source, element.range)}[]`, fill);
   if (value.kind === "address") return holderAt(body, value.place, spell(source, value.syntax), fill);
   if (value.kind === "read")
     return holderAt(body, { kind: "pointee", pointer: value, indexed: false }, `*${spell(source, value.syntax)}`, fill);

@@ -191,9 +191,19 @@ interface Site {
 function siteOf(debt: ResourceDebt, variable: Variable, exits: readonly Exit[], deleters: Deleters): Site {
   const { body, fills: all, endings } = debt.course;
   const fills = [...all].filter((fill) => !body.isRepetition(fill));
-  const armings = fills.map((fill) => armingOf(debt, fill, exits));
+  const each = fills.map((fill) => armingOf(debt, fill, exits));
+  // A retry lies inside the test of the first try, whose arming then serves for both.
+  const armings = each.filter(
+    (own, at) => !each.some((other, index) => index < at && covers(other.statement, own.statement.entry)),
+  );
+  const afterArming = body.after(
+    armings.map(({ statement }) => statement.exit),
+    (node) => all.has(node),
+  );
+  if (armings.some(({ statement }) => afterArming.has(statement.exit)) && armings.length > 1)
+    refuse("the guard would be given the same handle twice, and release it");
   const [fill, arming] = [fills[0] as Node, armings[0] as Arming];
-  const isArmedAtOnce = fills.length === 1 && isConfined(debt, variable, fill, arming);
+  const isArmedAtOnce = armings.length === 1 && isConfined(debt, variable, fill, arming);
   const anchor = isArmedAtOnce ? arming.statement : body.declarationOf(variable);
   if (!anchor || !isInBlock(anchor) || anchor.form === "opaque" || body.isJumpedOver(anchor))
     refuse("a jump would cross the guard");

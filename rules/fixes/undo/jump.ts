@@ -6,7 +6,7 @@ import { readCheck, type Check } from "../checks";
 import type { Debt } from "../debts/debt";
 import { looksLikeRelease } from "../debts/places";
 import type { Exit } from "../exits";
-import { firstAccepted, refuse } from "../refusal";
+import { firstAccepted, refuse, unlessRefused } from "../refusal";
 import { Rewrite } from "../rewrite";
 import { encloses, type Statement } from "../statements";
 
@@ -64,31 +64,40 @@ function requireSameState(body: Body, debt: Debt, statement: Statement, { jump, 
   if (isLater && between.some(sets)) refuse("the jump would skip what the clean-up relies on");
 }
 
+/** Gives the label. */
+function jumpFrom(
+  body: Body,
+  debt: Debt,
+  { kind, node, statement }: Exit,
+  models: readonly Model[],
+  rewrite: Rewrite,
+): string {
+  const own = kind === "check" && node.instruction.kind === "return" ? readCheck(body, statement) : undefined;
+  const last = own?.arguments.at(-1);
+  if (!own || !last) refuse("it is no check that returns");
+  const distance = ({ jump }: Model): number => Math.abs(jump.index - node.index);
+  return firstAccepted(
+    models.toSorted((one, other) => distance(one) - distance(other)),
+    (model) => {
+      const twin = twinOf(body, own, model);
+      requireSameState(body, debt, statement, model);
+      const extras = model.check.arguments.slice(own.arguments.length).map((span) => body.textAt(span));
+      rewrite.replace({ start: statement.span.start, end: statement.span.start + own.name.length }, twin);
+      rewrite.insert(last.end, `, ${extras.join(", ")}`);
+      return model.jump.instruction.kind === "goto" ? model.jump.instruction.label : "";
+    },
+  );
+}
+
+/** An exit that cannot jump keeps the finding, for another fix. Splitting the others too would undo their siblings' jumps. */
 export function jumpToCleanup(body: Body, debt: Debt, exits: readonly Exit[]): Fix {
   const models = modelsFor(body, debt);
-  if (models.length === 0 || exits.length === 0) refuse("no check jumps to code that releases it");
   const rewrite = new Rewrite(body);
-  const labels = new Set<string>();
-  for (const { kind, node, statement } of exits) {
-    const own = kind === "check" && node.instruction.kind === "return" ? readCheck(body, statement) : undefined;
-    const last = own?.arguments.at(-1);
-    if (!own || !last) refuse("not every exit is a check that returns");
-    const distance = ({ jump }: Model): number => Math.abs(jump.index - node.index);
-    firstAccepted(
-      models.toSorted((one, other) => distance(one) - distance(other)),
-      (model) => {
-        const twin = twinOf(body, own, model);
-        requireSameState(body, debt, statement, model);
-        const extras = model.check.arguments.slice(own.arguments.length).map((span) => body.textAt(span));
-        rewrite.replace({ start: statement.span.start, end: statement.span.start + own.name.length }, twin);
-        rewrite.insert(last.end, `, ${extras.join(", ")}`);
-        return labels.add(model.jump.instruction.kind === "goto" ? model.jump.instruction.label : "");
-      },
-    );
-  }
+  const labels = exits.flatMap((exit) => unlessRefused(() => jumpFrom(body, debt, exit, models, rewrite)) ?? []);
+  if (labels.length * 2 <= exits.length) refuse("most of its exits cannot jump to code that releases it");
   // The code after the label does more than release this one resource.
   return {
-    title: `Jump to \`${[...labels].join("`, `")}\` instead of returning`,
+    title: `Jump to \`${[...new Set(labels)].join("`, `")}\` instead of returning`,
     safety: "unsafe",
     edits: rewrite.edits(),
   };
