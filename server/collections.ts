@@ -1,13 +1,3 @@
-/** `Map.groupBy`, which Node.js 20 lacks. */
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /** By code unit, so that no locale changes an output. */
 export function inOrder(one: string, other: string): number {
   return one < other ? -1 : Number(one > other);

@@ -1,5 +1,6 @@
 import { type Stats, statSync } from "node:fs";
-import { cached, groupBy, inOrder } from "./collections";
+import { cached, inOrder } from "./collections";
+import { groupBy } from "../analysis/collections";
 import { describeError } from "./errors";
 import { isSourceFile, realPath, toSourcePath } from "./files/paths";
 import type { ProjectFiles } from "./files/project-files";

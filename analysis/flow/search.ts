@@ -107,3 +107,11 @@ export function isDiscarded({ syntax }: CallNode): boolean {
   const user = syntax?.parent?.type === "cast_expression" ? syntax.parent.parent : syntax?.parent;
   return user?.type === "expression_statement";
 }
+
+/** The member of `this` that the place is. */
+export function memberAt(place: Place | undefined): string | undefined {
+  const object = place?.kind === "field" && place.object.kind === "read" ? place.object.place : undefined;
+  return place?.kind === "field" && object?.kind === "variable" && object.variable.role === "this"
+    ? place.name
+    : undefined;
+}

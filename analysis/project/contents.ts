@@ -1,3 +1,4 @@
+import { groupBy } from "../collections";
 import { haveSameItems, type Dependencies, type Table } from "../memo";
 import { languageOf, type Language, type SourceReader, type Span } from "../source";
 import { carryOverDirectives, carryOverOutline, type TextChange } from "../syntax/carry-over";
@@ -46,13 +47,7 @@ export class Contents {
       const { classes, aliases, prototypes, globals } = this.outline.get(path);
       return { classes, aliases, prototypes, globals };
     }, areSameDeclarations);
-    this.functionsByName = dependencies.table((path) => {
-      const byName = new Map<string, FunctionOutline[]>();
-      for (const outline of this.outline.get(path).functions) {
-        if (!byName.get(outline.name)?.push(outline)) byName.set(outline.name, [outline]);
-      }
-      return byName;
-    });
+    this.functionsByName = dependencies.table((path) => groupBy(this.outline.get(path).functions, ({ name }) => name));
     this.settled = dependencies.table((path) => {
       this.outline.get(path);
       this.directives.get(path);

@@ -90,6 +90,17 @@ export class Files extends Contents {
     return candidates.filter((file) => contexts.some((context) => context.has(file)));
   }
 
+  /** The words in the macros and functions of this name, in the files that `among` picks from those that may define it. */
+  wordsInDefinitions(name: string, among: (paths: readonly string[]) => readonly string[]): string[] {
+    const defining = (key: string): readonly string[] => among(this.index.files(key));
+    const macros = defining(keys.macro(name)).flatMap((path) => this.directives.get(path).macros.get(name) ?? []);
+    const functions = defining(keys.function(name)).flatMap((path) => this.functionsNamed(path, name));
+    return [
+      ...macros.flatMap(({ body }) => body.map(({ text }) => text)),
+      ...functions.flatMap(({ mentions }) => [...mentions]),
+    ];
+  }
+
   private resolve(from: string, { target, quoted }: Include): string | undefined {
     const beside = posix.join(posix.dirname(from), target);
     const candidates = this.index.files(keys.file(fileName(target)));

@@ -1,7 +1,6 @@
 /** Tells from names alone whether a function or macro may come to make a certain call. */
 import { isHostLibrary, libraryFunction, listedFunction } from "../catalog/lookup";
 import { LAST_ERROR_READERS } from "../catalog/usage";
-import { keys } from "./name-index";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
 import { CUDA_TEXT } from "./relevance";
@@ -21,15 +20,11 @@ const spellsCuda = perProject((project, path: string) => {
 });
 
 const mentionedBy = perProject((project, name: string): readonly string[] => {
-  const { files } = project;
-  const defining = (key: string): string[] => {
-    const paths = files.index.files(key).filter((path) => spellsCuda(project, path));
+  const words = project.files.wordsInDefinitions(name, (all) => {
+    const paths = all.filter((path) => spellsCuda(project, path));
     return paths.length > MAX_DEFINING_FILES ? [] : paths;
-  };
-  const macros = defining(keys.macro(name)).flatMap((path) => files.directives.get(path).macros.get(name) ?? []);
-  const functions = defining(keys.function(name)).flatMap((path) => files.functionsNamed(path, name));
-  const words = [...macros, wellKnownMacro(name)].flatMap((macro) => macro?.body.map(({ text }) => text) ?? []);
-  return [...new Set([...words, ...functions.flatMap(({ mentions }) => [...mentions])])];
+  });
+  return [...new Set([...words, ...(wellKnownMacro(name)?.body.map(({ text }) => text) ?? [])])];
 });
 
 /** Whether one of the names is a goal, or is defined with at most `distance` definitions between it and one. */

@@ -2,7 +2,8 @@
 import areEqual from "fast-deep-equal/es6";
 import { listedFunction } from "../catalog/lookup";
 import type { ResourceKind, Setting } from "../catalog/types";
-import type { Call, Graph, Value } from "../flow/graph";
+import type { Call, Graph } from "../flow/graph";
+import { memberAt, placeIn } from "../flow/search";
 import { haveSameItems, type Dependencies, type Table } from "../memo";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
 import { isBeyondCatalog, RELEASING_NAME } from "../walk/call";
@@ -18,14 +19,6 @@ const MAX_USERS = 200;
 
 /** A larger function that returns a field is not taken for its getter. */
 const MAX_GETTER_SIZE = 100;
-
-function memberIn(value: Value): string | undefined {
-  const place = value.kind === "read" || value.kind === "address" ? value.place : undefined;
-  const object = place?.kind === "field" && place.object.kind === "read" ? place.object.place : undefined;
-  return place?.kind === "field" && object?.kind === "variable" && object.variable.role === "this"
-    ? place.name
-    : undefined;
-}
 
 /** The calls of free functions that the catalog does not know, and that do not lead to one that it knows. */
 function unknownCalls({ nodes }: Graph, knowledge: Knowledge): Call[] {
@@ -235,7 +228,7 @@ export class Ownership {
     const destructor = this.teardown.get(owner)?.[0];
     const graph = destructor && this.project.graph(destructor);
     for (const { name, arguments: values } of graph ? unknownCalls(graph, this.project.knowledge) : []) {
-      const members = values.map(memberIn);
+      const members = values.map(placeIn).map(memberAt);
       members.forEach((member, argument) => {
         if (member === undefined) return;
         if (!RELEASING_NAME.test(name)) {

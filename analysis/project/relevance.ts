@@ -141,16 +141,8 @@ export class Relevance {
   }
 
   private namesInDefinitions(name: string): string[] {
-    const { files } = this.project;
-    const defining = (key: string): readonly string[] => {
-      const paths = files.index.files(key);
-      return paths.length > MAX_DEFINING_FILES ? [] : paths.filter((path) => this.hasCudaText.get(path));
-    };
-    const macros = defining(keys.macro(name)).flatMap((path) => files.directives.get(path).macros.get(name) ?? []);
-    const functions = defining(keys.function(name)).flatMap((path) => files.functionsNamed(path, name));
-    return [
-      ...macros.flatMap(({ body }) => body.map(({ text }) => text)),
-      ...functions.flatMap(({ mentions }) => [...mentions]),
-    ];
+    return this.project.files.wordsInDefinitions(name, (paths) =>
+      paths.length > MAX_DEFINING_FILES ? [] : paths.filter((path) => this.hasCudaText.get(path)),
+    );
   }
 }

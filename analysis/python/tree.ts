@@ -71,7 +71,3 @@ export function argumentsOf(call: SyntaxNode | undefined): readonly SyntaxNode[]
   const list = fieldOf(call, "arguments");
   return list?.type === "argument_list" ? list.children : list ? [list] : [];
 }
-
-export function encloses(outer: SyntaxNode, inner: SyntaxNode | undefined): boolean {
-  return inner !== undefined && outer.first <= inner.first && inner.last <= outer.last;
-}

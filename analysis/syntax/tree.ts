@@ -16,3 +16,7 @@ export function descendantsOf(node: SyntaxNode): SyntaxNode[] {
 export function userOf(node: SyntaxNode | undefined): SyntaxNode | undefined {
   return ancestorsOf(node).find(({ type }) => type !== "parenthesized_expression");
 }
+
+export function encloses(outer: SyntaxNode, inner: SyntaxNode | undefined): boolean {
+  return inner !== undefined && outer.first <= inner.first && inner.last <= outer.last;
+}

@@ -1,19 +1,21 @@
 /** Walks all paths of a graph, in the order of the text, merging states where paths meet. */
-import { thinOut } from "./thin-out";
+import { groupBy } from "../collections";
 import type { Branch, Graph, Node } from "../flow/graph";
 import { Liveness } from "../flow/liveness";
 import { executeCall, testedStatus } from "./call";
 import type { Context, Knowledge, Observer } from "./context";
 import { assume, truthOf } from "./facts";
+import { finishFilling, finishSweeps, forget } from "./loops";
 import { age, canMatter, evaluate, locate, write } from "./memory";
 import { contentOf, flagsOf, ownershipOf } from "./fingerprints";
 import { subjectOf, join, joinHistory, prune } from "./merge";
 import { giveAway, readAsText } from "./resources";
-import { State, type Resource } from "./state";
+import { State } from "./state";
 import type { Step } from "./steps";
 import { summarize } from "./summarize";
 import type { Summary } from "./summary-types";
 import { fresh, isVolatile, variableLocation, type Term } from "./terms";
+import { thinOut } from "./thin-out";
 
 interface Limits {
   /**
@@ -74,15 +76,6 @@ export function createContext(
 /** Throws `BudgetExceeded`, after which the observer has seen only some of the paths. */
 export function walk(context: Context, start?: Start): void {
   new Walker(context).run(start);
-}
-
-function groupBy(states: readonly State[], keyOf: (state: State) => number): Map<number, State[]> {
-  const groups = new Map<number, State[]>();
-  for (const state of states) {
-    const key = keyOf(state);
-    if (!groups.get(key)?.push(state)) groups.set(key, [state]);
-  }
-  return groups;
 }
 
 /** The states that have passed a node that a later node leads back to. */
@@ -298,42 +291,5 @@ class Walker {
     const other = state.clone();
     if (whenTrue && assume(state, condition, true)) this.send(state, whenTrue);
     if (whenFalse && assume(other, condition, false)) this.send(other, whenFalse);
-  }
-}
-
-/** The body of a loop may have changed what its test reads, in ways that the walk does not see. */
-function forget(state: State, condition: Term): void {
-  if (condition.kind === "fresh" && condition.origin === "status") return;
-  state.facts.delete(condition.key);
-  if (condition.kind === "operation") for (const operand of condition.operands) forget(state, operand);
-}
-
-/** A loop that releases the elements of an array on some path, as under `if (i != rank)`, releases them all. */
-function finishSweeps(states: readonly State[], first: Node, end: Node): void {
-  const isInside = (node: Node | undefined): boolean =>
-    node !== undefined && node.index >= first.index && node.index < end.index;
-  const swept = new Map<string, Node | undefined>();
-  for (const state of states) {
-    for (const { acquired, inElement, settledAt } of state.resources.values()) {
-      if (inElement && isInside(settledAt) && !isInside(acquired.node)) swept.set(acquired.id, settledAt);
-    }
-  }
-  for (const state of swept.size > 0 ? states : []) {
-    for (const resource of state.held()) {
-      if (swept.has(resource.acquired.id))
-        state.update(resource, { status: "released", settledAt: swept.get(resource.acquired.id) });
-    }
-  }
-}
-
-/** A loop that puts an older handle into an array on some path, as under `if (i == rank)`, does so in some round. */
-function finishFilling(states: readonly State[], first: Node, end: Node): void {
-  const isOlder = ({ acquired }: Resource): boolean => acquired.node.index < first.index;
-  const stored = states.flatMap((state) => state.held().filter((one) => one.inElement && isOlder(one)));
-  for (const state of stored.length > 0 ? states : []) {
-    for (const resource of state.held()) {
-      if (!resource.inElement && stored.some(({ handle }) => handle.key === resource.handle.key))
-        state.update(resource, { status: "kept", settledAt: end });
-    }
   }
 }

@@ -8,7 +8,8 @@ import type { FunctionFacts, Move } from "../../analysis/walk/function-facts";
 import type { RuleContext } from "../rule";
 import { calleeOf } from "../story";
 import { refuse } from "./refusal";
-import { covers, encloses, outwardFrom, readStatements, type Statement } from "./statements";
+import { covers, outwardFrom, readStatements, type Statement } from "./statements";
+import { encloses } from "../../analysis/syntax/tree";
 import { Layout } from "./text/layout";
 import { Names } from "./text/names";
 

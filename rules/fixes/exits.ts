@@ -4,7 +4,8 @@ import type { Move } from "../../analysis/walk/function-facts";
 import type { Body } from "./body";
 import type { Debt } from "./debts/debt";
 import { refuse } from "./refusal";
-import { covers, encloses, type Statement } from "./statements";
+import { covers, type Statement } from "./statements";
+import { encloses } from "../../analysis/syntax/tree";
 
 export interface Exit {
   /**

@@ -29,10 +29,6 @@ export function covers({ entry, exit }: Pick<Statement, "entry" | "exit">, node:
   return entry.index <= node.index && node.index <= exit.index;
 }
 
-export function encloses(outer: SyntaxNode, inner: SyntaxNode): boolean {
-  return outer.first <= inner.first && inner.last <= outer.last;
-}
-
 /** The statement, then those around it. */
 export function outwardFrom(statement: Statement | undefined): Statement[] {
   return statement ? [statement, ...outwardFrom(statement.parent)] : [];

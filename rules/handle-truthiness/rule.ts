@@ -3,9 +3,9 @@ import { isContext } from "../../analysis/catalog/lookup";
 import type { NullTest } from "../../analysis/python/notes";
 import type { Shape } from "../../analysis/python/shapes";
 import { storedShape } from "../../analysis/python/stores";
-import { encloses, spelling } from "../../analysis/python/tree";
+import { spelling } from "../../analysis/python/tree";
 import { fieldOf } from "../../analysis/syntax/parser";
-import { ancestorsOf } from "../../analysis/syntax/tree";
+import { encloses, ancestorsOf } from "../../analysis/syntax/tree";
 import type { PythonContext, Report, Rule } from "../rule";
 import { testAsInteger } from "./fix";
 

@@ -1,6 +1,6 @@
 /** Whether a destructor may release a member: one object owns it, and it always holds a handle or null. */
 import type { Graph, Node } from "../../analysis/flow/graph";
-import { callBehind } from "../../analysis/flow/search";
+import { memberAt, callBehind } from "../../analysis/flow/search";
 import { releasesCuda } from "../../analysis/project/owners";
 import type { Project } from "../../analysis/project/project";
 import { baseName } from "../../analysis/syntax/declarators";
@@ -9,7 +9,7 @@ import type { Edit } from "../finding";
 import { layoutOf, waysOn } from "../fixes/body";
 import type { Course } from "../fixes/debts/course";
 import { declarationOfMember, startsEmpty } from "../fixes/debts/initial";
-import { memberAt, writtenBy } from "../fixes/debts/places";
+import { writtenBy } from "../fixes/debts/places";
 import { refuse } from "../fixes/refusal";
 
 function methodsOf({ symbols }: Project, owner: ClassOutline): FunctionOutline[] {

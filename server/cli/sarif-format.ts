@@ -7,7 +7,7 @@ import type { Fix, Severity } from "../../rules/finding";
 import { RULES } from "../../rules/registry";
 import type { Rule } from "../../rules/rule";
 import { digest } from "../baseline/identity";
-import { groupBy } from "../collections";
+import { groupBy } from "../../analysis/collections";
 import type { ReportedFinding } from "../file-result";
 import type { Positions } from "../positions";
 import { pagePath } from "../rule-pages";

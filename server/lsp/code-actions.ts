@@ -9,7 +9,7 @@ import {
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import type { Finding } from "../../rules/finding";
 import { unusedSuppression } from "../../rules/unused-suppression/rule";
-import { groupBy } from "../collections";
+import { groupBy } from "../../analysis/collections";
 import { hasFix, hasSafeFix } from "../fixes/merge";
 import type { FixPlan } from "../fixes/plan";
 import type { Reach } from "../fixes/suppress";

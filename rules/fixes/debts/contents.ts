@@ -6,7 +6,8 @@ import type { Node } from "../../../analysis/flow/graph";
 import { waysOn } from "../body";
 import type { Course } from "./course";
 import { declarationOfMember, isFilledWithNull, startsEmpty } from "./initial";
-import { isRelease, keyOf, mayLeadTo, memberAt, valuesOf, writtenBy } from "./places";
+import { isRelease, keyOf, mayLeadTo, valuesOf, writtenBy } from "./places";
+import { memberAt } from "../../../analysis/flow/search";
 
 export const UNSET = 1;
 export const NULL = 2;

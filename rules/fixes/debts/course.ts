@@ -12,7 +12,7 @@ import { pointersIn, type Term } from "../../../analysis/walk/terms";
 import { createContext } from "../../../analysis/walk/walker";
 import type { Body } from "../body";
 import { refuse, unlessRefused } from "../refusal";
-import { encloses } from "../statements";
+import { encloses } from "../../../analysis/syntax/tree";
 import { holdersOf, localAt, type Holder } from "./holder";
 import { isRelease, keyOf, mayLeadTo, valuesOf, writtenBy } from "./places";
 

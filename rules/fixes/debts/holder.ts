@@ -6,11 +6,11 @@ import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
 import type { Move } from "../../../analysis/walk/function-facts";
 import { evaluate } from "../../../analysis/walk/memory";
 import type { Acquired } from "../../../analysis/walk/state";
-import { valuesGivenTo, variableIn } from "../../../analysis/flow/search";
+import { memberAt, valuesGivenTo, variableIn } from "../../../analysis/flow/search";
 import type { Body } from "../body";
 import { refuse, unlessRefused } from "../refusal";
 import { argumentsOf, sourceOf, spell, type Phrase } from "./phrase";
-import { keyOf, memberAt, variablesIn } from "./places";
+import { keyOf, variablesIn } from "./places";
 
 export interface Holder extends Phrase {
   readonly place: Place;

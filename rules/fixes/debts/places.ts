@@ -81,11 +81,3 @@ export function endsOthers({ release }: ResourceKind): boolean {
 export function looksLikeRelease(node: Node): boolean {
   return isRelease(node) || (node.instruction.kind === "call" && RELEASING_NAME.test(node.instruction.name));
 }
-
-/** The member of `this` that the place is. */
-export function memberAt(place: Place): string | undefined {
-  const object = place.kind === "field" && place.object.kind === "read" ? place.object.place : undefined;
-  return place.kind === "field" && object?.kind === "variable" && object.variable.role === "this"
-    ? place.name
-    : undefined;
-}

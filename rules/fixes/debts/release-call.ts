@@ -2,7 +2,7 @@
 import { isHostMemory, listedFunction } from "../../../analysis/catalog/lookup";
 import type { Acquisition, Release, ResourceKind } from "../../../analysis/catalog/types";
 import type { Graph, Node, Value, Variable } from "../../../analysis/flow/graph";
-import { apiOf } from "../../../analysis/flow/search";
+import { memberAt, apiOf } from "../../../analysis/flow/search";
 import type { Project } from "../../../analysis/project/project";
 import type { FunctionOutline } from "../../../analysis/syntax/outline-types";
 import { RELEASING_NAME } from "../../../analysis/walk/call";
@@ -15,7 +15,7 @@ import { wordsOf } from "../text/names";
 import type { Course } from "./course";
 import { declaredType } from "./holder";
 import { argumentsOf, calleeName, repeatable, sourceOf, spell, type Phrase, type Source } from "./phrase";
-import { keyOf, memberAt } from "./places";
+import { keyOf } from "./places";
 
 export interface ReleaseCall {
   /** The call, with no semicolon. */

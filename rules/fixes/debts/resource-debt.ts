@@ -14,7 +14,8 @@ import type { Debt, Demand, Payment } from "./debt";
 import { completedLoop, sweepOf } from "./elements";
 import { declaredType, localAt } from "./holder";
 import { requireInSight, requireUnchanged } from "./phrase";
-import { endsOthers, isRelease, keyOf, memberAt, valuesOf } from "./places";
+import { endsOthers, isRelease, keyOf, valuesOf } from "./places";
+import { memberAt } from "../../../analysis/flow/search";
 import { chooseRelease, quietly, type ReleaseCall } from "./release-call";
 
 /** A resource in one holder, which has to be released. */

@@ -1,8 +1,7 @@
 /** The fixes that write a new release: in a handler, before an early exit, or in `finally`, under a flag if need be. */
 import { isCall } from "../../../analysis/flow/search";
-import { encloses } from "../../../analysis/python/tree";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
-import { ancestorsOf, descendantsOf } from "../../../analysis/syntax/tree";
+import { encloses, ancestorsOf, descendantsOf } from "../../../analysis/syntax/tree";
 import type { Edit } from "../../finding";
 import { refuse } from "../refusal";
 import type { Course } from "./course";

@@ -1,9 +1,8 @@
 /** A debt, statement by statement: where it begins, where it is settled, and where it is lost. */
 import type { Node } from "../../../analysis/flow/graph";
 import { apiOf, isCall } from "../../../analysis/flow/search";
-import { encloses } from "../../../analysis/python/tree";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
-import { ancestorsOf, descendantsOf } from "../../../analysis/syntax/tree";
+import { encloses, ancestorsOf, descendantsOf } from "../../../analysis/syntax/tree";
 import { RELEASING_NAME } from "../../../analysis/walk/call";
 import type { Move } from "../../../analysis/walk/function-facts";
 import type { State } from "../../../analysis/walk/state";

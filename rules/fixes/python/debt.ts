@@ -2,9 +2,9 @@
 import { isContext } from "../../../analysis/catalog/lookup";
 import type { Node } from "../../../analysis/flow/graph";
 import { apiOf, isCall } from "../../../analysis/flow/search";
-import { argumentsOf, encloses, fieldsOf, lastName, spelling, targetsIn } from "../../../analysis/python/tree";
+import { argumentsOf, fieldsOf, lastName, spelling, targetsIn } from "../../../analysis/python/tree";
 import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
-import { ancestorsOf, descendantsOf } from "../../../analysis/syntax/tree";
+import { encloses, ancestorsOf, descendantsOf } from "../../../analysis/syntax/tree";
 import type { ChangeFacts, Exit, Move, ResourceFacts } from "../../../analysis/walk/function-facts";
 import { Survivors } from "../../../analysis/walk/reach";
 import type { Acquired, Resource, State } from "../../../analysis/walk/state";

@@ -1,8 +1,8 @@
 /** The fix that moves the function's own release into a `finally` block. */
 import { apiOf, isCall } from "../../../analysis/flow/search";
-import { encloses, spelling } from "../../../analysis/python/tree";
+import { spelling } from "../../../analysis/python/tree";
 import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
-import { descendantsOf } from "../../../analysis/syntax/tree";
+import { encloses, descendantsOf } from "../../../analysis/syntax/tree";
 import type { Edit } from "../../finding";
 import { refuse } from "../refusal";
 import type { Course } from "./course";

@@ -1,8 +1,8 @@
 /** Where Python statements stand, and which names they read and write. */
-import { assignedBy, encloses, spelling } from "../../../analysis/python/tree";
+import { assignedBy, spelling } from "../../../analysis/python/tree";
 import type { FunctionSyntax } from "../../../analysis/syntax/function-syntax";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
-import { ancestorsOf, descendantsOf } from "../../../analysis/syntax/tree";
+import { encloses, ancestorsOf, descendantsOf } from "../../../analysis/syntax/tree";
 import { refuse } from "../refusal";
 
 function isStatement({ parent }: SyntaxNode): boolean {

@@ -8,7 +8,8 @@ import { looksLikeRelease } from "../debts/places";
 import type { Exit } from "../exits";
 import { firstAccepted, refuse, unlessRefused } from "../refusal";
 import { Rewrite } from "../rewrite";
-import { encloses, type Statement } from "../statements";
+import { type Statement } from "../statements";
+import { encloses } from "../../../analysis/syntax/tree";
 
 interface Model {
   readonly jump: Node;

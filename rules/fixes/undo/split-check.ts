@@ -8,12 +8,12 @@ import type { Node } from "../../../analysis/flow/graph";
 import type { Span } from "../../../analysis/source";
 import { lex } from "../../../analysis/syntax/lexer";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
-import { descendantsOf } from "../../../analysis/syntax/tree";
+import { encloses, descendantsOf } from "../../../analysis/syntax/tree";
 import type { Body } from "../body";
 import { isEvaluatedOnce, readCheck } from "../checks";
 import { refuse } from "../refusal";
 import type { Rewrite } from "../rewrite";
-import { covers, encloses, isInBlock, type Statement } from "../statements";
+import { covers, isInBlock, type Statement } from "../statements";
 import type { Names } from "../text/names";
 
 interface FailureTest {

@@ -6,7 +6,8 @@ import type { Debt, Payment } from "../debts/debt";
 import { variablesIn } from "../debts/places";
 import type { Exit } from "../exits";
 import { refuse, unlessRefused } from "../refusal";
-import { covers, encloses, isInBlock, outwardFrom, type Statement } from "../statements";
+import { covers, isInBlock, outwardFrom, type Statement } from "../statements";
+import { encloses } from "../../../analysis/syntax/tree";
 import { nestingOver } from "../text/conditionals";
 
 export interface Hazard extends Exit {
