@@ -48,7 +48,7 @@ export class Ownership {
   readonly teardown: Table<ClassOutline, readonly FunctionOutline[] | undefined>;
   readonly lessons: Table<ClassOutline, Lessons>;
   /** The files that include a file, directly or not, and itself. */
-  private readonly audience: Table<string, readonly string[]>;
+  readonly audience: Table<string, readonly string[]>;
   /** For a function, by the class of a field, then by the name of the field or global. */
   private readonly releasing: Table<FunctionOutline, Table<ClassOutline | undefined, Table<string, boolean>>>;
 

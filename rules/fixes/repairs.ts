@@ -16,6 +16,7 @@ import { ResourceDebt } from "./debts/resource-debt";
 import { StateDebt } from "./debts/state-debt";
 import { requireNoHiddenOwner } from "./doubts";
 import { exitsOf, isUsedAt, type Exit } from "./exits";
+import { guardContainer } from "./guard/container-guard";
 import { Deleters } from "./guard/deleters";
 import { guards } from "./guard/guard";
 import { repairInPython } from "./python/repair";
@@ -148,7 +149,12 @@ class Planner {
       );
       const all = exitsOf(body, debt);
       requireNoHiddenOwner(debt, all, kind === "always");
-      const guarded = unlessRefused(() => guards(debt, all, this.names, this.deleters)) ?? [];
+      const repeatsLoop =
+        holder.isElement && all.filter((exit) => exit.kind !== "exception").length > MAX_REPEATED_RELEASES;
+      const guarded =
+        unlessRefused(() =>
+          repeatsLoop ? [guardContainer(debt, this.names)] : guards(debt, all, this.names, this.deleters),
+        ) ?? [];
       const jump = unlessRefused(() => jumpToCleanup(body, debt, all));
       // The exits that only a failure takes are left to the next round, where they are planned with their like.
       const hidden = all.filter(isHidden);
@@ -166,7 +172,7 @@ class Planner {
         hidden.length === 0 &&
         (debt.course.endings.size > 1 || (kind === "always" && all.length <= MAX_REPEATED_RELEASES));
       const suitsLabels = body.hasLabels && hidden.length <= MAX_SPLIT_CHECKS;
-      const prefersGuard = guarded.length > 0 && (!undo || !(isByHand || suitsLabels));
+      const prefersGuard = guarded.length > 0 && (!undo || repeatsLoop || !(isByHand || suitsLabels));
       return {
         claim,
         jump,

@@ -14,6 +14,8 @@ interface Additions {
   isEnclosed: boolean;
   /** One edit takes in the whole statement, so other fixes that touch it wait for the next round. */
   isExclusive: boolean;
+  /** What goes before the statement was part of it, so the comments above it stay above that. */
+  isUnderComments?: boolean;
 }
 
 interface TryBlock {
@@ -51,6 +53,7 @@ export class Rewrite {
     additions.before.push(...lines);
     additions.isEnclosed ||= options.isEnclosed ?? false;
     additions.isExclusive ||= options.isExclusive ?? false;
+    additions.isUnderComments ||= options.isUnderComments;
   }
 
   after(statement: Statement, lines: readonly string[], { isExclusive = false } = {}): void {
@@ -102,14 +105,14 @@ export class Rewrite {
     return lines.flatMap((line) => wrap(indent + line, width)).join(lineEnd);
   }
 
-  private addBeside(statement: Statement, { before, after, isExclusive }: Additions): void {
+  private addBeside(statement: Statement, { before, after, isExclusive, isUnderComments }: Additions): void {
     const { layout } = this;
     const { lineEnd } = layout;
     const { start } = statement.span;
     const indent = indentOf(this.body, statement);
     if (before.length > 0) {
       const startsLine = layout.startsLine(start);
-      const at = startsLine ? startOfComments(layout, statement) : start;
+      const at = !startsLine ? start : isUnderComments ? layout.lineStart(start) : startOfComments(layout, statement);
       const text = startsLine ? this.render(before, indent) + lineEnd : `${inline(before)} `;
       const [from, to] = [at - (startsLine ? lineEnd.length : 1), statement.span.end];
       if (isExclusive)

@@ -132,6 +132,26 @@ describe("a guard", () => {
    return range;
  }
 `,
+    "guards a whole array that many returns lose": diff`
+ #include <memory>
+ #include "checks.h"
+ cudaError_t time_it(float* elapsed) {
+-  cudaEvent_t ticks[2];
++  cudaEvent_t ticks[2] = {};
++  auto ticks_deleter = [&](void*) {
++    for (auto handle : ticks) {
++      if (handle) cudaEventDestroy(handle);
++    }
++  };
++  std::unique_ptr<void, decltype(ticks_deleter)> ticks_guard(&ticks, ticks_deleter);
+   for (auto& tick : ticks) OR_RETURN(cudaEventCreate(&tick));
+   OR_RETURN(cudaEventRecord(ticks[0]));
+   OR_RETURN(cudaEventRecord(ticks[1]));
++  ticks_guard.release();
+   for (auto tick : ticks) cudaEventDestroy(tick);
+   return cudaSuccess;
+ }
+`,
     "arms a guard once where a failed call is retried": diff`
  #include <memory>
  #include "checks.h"

@@ -58,4 +58,27 @@ testFixes({
    cudaFree(self->keys);
  }
 `,
+  "forbids copies along with a new destructor, where nothing makes one": diff`
+ #include "checks.h"
+ struct Stopwatch {
+   Stopwatch() { OR_EXIT(cudaEventCreate(&tick)); }
+   void mark() { OR_EXIT(cudaEventRecord(tick)); }
+   cudaEvent_t tick;
++
++  Stopwatch(const Stopwatch&) = delete;
++  Stopwatch& operator=(const Stopwatch&) = delete;
++  ~Stopwatch() {
++    cudaEventDestroy(tick);
++  }
+ };
+ void run() { Stopwatch watch; watch.mark(); }
+`,
+  "leaves alone a class whose object is passed on": diff`
+ #include "checks.h"
+ struct Stopwatch {
+   Stopwatch() { OR_EXIT(cudaEventCreate(&tick)); }
+   cudaEvent_t tick;
+ };
+ void run() { Stopwatch watch; watches.push_back(watch); }
+`,
 });

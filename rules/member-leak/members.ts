@@ -11,6 +11,7 @@ import type { Course } from "../fixes/debts/course";
 import { declarationOfMember, startsEmpty } from "../fixes/debts/initial";
 import { writtenBy } from "../fixes/debts/places";
 import { refuse } from "../fixes/refusal";
+import { isNeverCopied } from "./copies";
 
 function methodsOf({ symbols }: Project, owner: ClassOutline): FunctionOutline[] {
   return [...new Set(owner.prototypes.map(({ name }) => name))].flatMap((name) => symbols.definitions(owner, name));
@@ -34,7 +35,8 @@ export function requireSoleOwner(
     ({ type }) => type.indirections === 0 && /^(?:unique_ptr|mutex|atomic|thread)$/.test(baseName(type)),
   );
   // Where the destructor releases other members already, a copy is a fault with or without this one.
-  if (!isDeleted && !(destructor && (isMoveOnly || releasesCuda(project, owner)))) refuse("the class can be copied");
+  const isSafe = destructor ? isMoveOnly || releasesCuda(project, owner) : isNeverCopied(project, owner);
+  if (!isDeleted && !isSafe) refuse("the class can be copied");
   for (const method of methodsOf(project, owner).filter(({ mentions }) => mentions.has(field))) {
     const graph = project.graph(method) ?? refuse("a method cannot be read");
     if (graph.nodes.some((node) => storesBorrowed(graph, node, field))) refuse("it may also hold what it does not own");

@@ -46,7 +46,7 @@ function fillEmptyBlock({ layout, graph }: Body, lines: readonly string[]): Edit
   return { path, start: start + 1 + inside.trimEnd().length, end: end - 1, text: text + layout.lineEnd + indent };
 }
 
-/** Beside the deleted copy constructor. */
+/** Beside the deleted copy constructor, or else at the end of the class, together with one. */
 export function addDestructor(layout: Layout, owner: ClassOutline, lines: readonly string[]): Edit[] {
   const { text, path, lineEnd } = layout;
   if (owner.prototypes.some(({ name }) => name === `~${owner.name}`)) refuse("its destructor is defaulted");
@@ -54,15 +54,19 @@ export function addDestructor(layout: Layout, owner: ClassOutline, lines: readon
   const deleted = new RegExp(`^[ \\t]*${owner.name} ?\\((?:const )?${owner.name}\\b[^()]*\\) = delete;`, "m").exec(
     text.slice(start, end),
   );
-  const at = start + (deleted?.index ?? refuse("there is no place for a destructor"));
+  const forbidsCopies = owner.prototypes.some(
+    ({ name, specifiers }) => name === owner.name && specifiers.has("delete"),
+  );
+  if (!deleted && (forbidsCopies || !layout.startsLine(end - 1))) refuse("there is no place for a destructor");
+  const at = deleted ? start + deleted.index : layout.lineStart(end - 1);
   const access = lex(text, { start, end: at }).findLast((token) => /^(?:public|protected|private)$/.test(token.text));
   const isStruct = /\bstruct\s+$/.test(text.slice(0, owner.nameSpan.start).slice(-20));
   if (access ? access.text !== "public" : !isStruct) refuse("the destructor would not be public");
-  const indent = layout.indentAt(at);
-  const added = layout
-    .block(`~${owner.name}()`, lines)
-    .map((line) => indent + line + lineEnd)
-    .join("");
+  const { name } = owner;
+  const destructor = layout.block(`~${name}()`, lines);
+  const noCopies = [`${name}(const ${name}&) = delete;`, `${name}& operator=(const ${name}&) = delete;`];
+  const members = deleted ? destructor : ["", ...layout.indented([...noCopies, ...destructor])];
+  const added = members.map((line) => (line && layout.indentAt(at) + line) + lineEnd).join("");
   // Replacing the first character makes the fix of a second member wait, and add its line to this destructor.
   return [{ path, start: at, end: at + 1, text: added + text.charAt(at) }];
 }

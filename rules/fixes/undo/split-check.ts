@@ -124,6 +124,7 @@ export class CheckSplitter {
     rewrite.before(statement, [...evaluation, ...body.layout.controlled(`if (${condition})`, payment)], {
       isEnclosed,
       isExclusive: true,
+      isUnderComments: true,
     });
     if (type === undefined) return;
     const opening = body.layout.text.slice(0, argument.start).trimEnd().length;

@@ -1,0 +1,79 @@
+/** One guard for all elements of a local array or container, where releasing them at each exit would repeat a loop. */
+import type { Node } from "../../../analysis/flow/graph";
+import type { Fix } from "../../finding";
+import { FOREIGN, UNSET } from "../debts/contents";
+import { sweepOf } from "../debts/elements";
+import { localAt } from "../debts/holder";
+import { requireInSight, requireUnchanged } from "../debts/phrase";
+import { chooseRelease, quietly } from "../debts/release-call";
+import type { ResourceDebt } from "../debts/resource-debt";
+import { refuse } from "../refusal";
+import { Rewrite } from "../rewrite";
+import { covers, isInBlock, outwardFrom, type Statement } from "../statements";
+import { nestingOver } from "../text/conditionals";
+import { includeStandard } from "../text/includes";
+import type { Names } from "../text/names";
+
+function isLoop({ syntax, form }: Statement): boolean {
+  return form === "written" && /^(?:for|while|do)_/.test(syntax.type);
+}
+
+export function guardContainer(debt: ResourceDebt, names: Names): Fix {
+  const { course } = debt;
+  const { body, holder, acquired, endings } = course;
+  const { layout } = body;
+  const variable = holder.isElement && holder.container ? localAt(body, holder.container.place) : undefined;
+  const declaration = variable && body.declarationOf(variable);
+  if (layout.isC || body.graph.outline.specifiers.has("__device__") || body.hasLabels)
+    refuse("no guard can be declared");
+  if (
+    !declaration ||
+    variable.isReference ||
+    declaration.form !== "written" ||
+    !isInBlock(declaration) ||
+    body.isJumpedOver(declaration)
+  )
+    refuse("no local container holds it");
+  if (acquired.call.via === "subject" || (acquired.call.handle ?? acquired.kind).representation === "struct")
+    refuse("nothing tells whether it was acquired");
+  if (nestingOver(layout.text, declaration.span.end, acquired.node.span.start).depth > 0)
+    refuse("it is acquired under an #if");
+  const scope = { entry: declaration.exit, exit: declaration.siblings.at(-1)?.exit ?? declaration.exit };
+  // It lets go ahead of the whole loop that releases them, as it could not tell how far that has come.
+  const lettings = new Set(
+    [...endings]
+      .filter((node) => covers(scope, node))
+      .map((node) => {
+        const inner = outwardFrom(body.statementOf(node)).filter(({ entry }) => covers(scope, entry));
+        return inner.findLast(isLoop) ?? body.statementOf(node);
+      }),
+  );
+  if ([...lettings].some((statement) => covers(statement, acquired.node))) refuse("one loop acquires and releases");
+  const isDisarmed = (node: Node): boolean => !covers(scope, node) || [...lettings].some(({ entry }) => entry === node);
+  const armed = [...body.after([declaration.exit], isDisarmed)].filter((node) => !isDisarmed(node));
+  const contents = debt.contentsAt(armed);
+  if (contents & FOREIGN || debt.overwrites.length > 0) refuse("on some path it holds something that is not its own");
+
+  const release = chooseRelease(course, ({ variables }) => {
+    requireInSight(body, variables, { statement: declaration, side: "after" });
+    requireUnchanged(body, variables, declaration.exit);
+  });
+  const { head, element } = sweepOf(course);
+  const call = quietly(body, release, element);
+  const sweep = layout.controlled(head, release.isNullSafe ? call : layout.controlled(`if (${element})`, call));
+  const [deleter, guard] = ["deleter", "guard"].map((word) => names.take(names.extend(variable.name, word)));
+  const rewrite = new Rewrite(body);
+  if (contents & UNSET) debt.initialize(rewrite, declaration);
+  rewrite.after(declaration, [
+    `auto ${deleter} = [&](void*) {`,
+    ...layout.indented(sweep),
+    "};",
+    `std::unique_ptr<void, decltype(${deleter})> ${guard}(&${variable.name}, ${deleter});`,
+  ]);
+  for (const statement of lettings) rewrite.before(statement, [`${guard}.release();`]);
+  return {
+    title: `Guard ${debt.object} with a std::unique_ptr`,
+    safety: debt.isSafe ? "safe" : "unsafe",
+    edits: [...includeStandard(body.project, layout, "memory", body.graph.outline.span.start), ...rewrite.edits()],
+  };
+}
