@@ -114,7 +114,8 @@ function areEqual(state: State, left: Term, right: Term): boolean | undefined {
     (term.kind === "fresh" && term.origin === "object") ||
     /^(?:initial|address|constant|named)$/.test(term.kind);
   if ((isNewObject(state, left) || isNewObject(state, right)) && isDistinct(left) && isDistinct(right)) return false;
-  if (!isFixed(right)) return undefined;
+  // That one element has one value says nothing of the next.
+  if (!isFixed(right) || isOneOfMany) return undefined;
   for (const { term, truth } of state.facts.values()) {
     if (!truth || term.kind !== "operation" || term.operator !== "==" || term.operands[0]?.key !== left.key) continue;
     if (term.operands[1]?.kind === right.kind) return term.operands[1].key === right.key;

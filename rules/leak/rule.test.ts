@@ -278,6 +278,16 @@ describe("leak", () => {
         cudaEventDestroy(first);
       }`));
 
+  it("goes on past tests that give two elements of an array different values", () =>
+    expectPaths(`
+      void load(FILE* file) {
+        int header[4];
+        fread(header, sizeof(int), 4, file);
+        if (header[0] != 77) exit(1);
+        if (header[1] != 2) exit(1);
+        void* p; cudaMalloc(&p, 1);  // expect: leak
+      }`));
+
   it("reads operator words in an #if, a call through a member pointer, and a long table", () =>
     expectPaths(`
       int run(Solver& solver, int (Solver::*step)(int)) {
