@@ -1,5 +1,6 @@
 /** What the leak rules share: each acquisition gets one verdict, however many exits lose it. */
 import { isHostMemory } from "../analysis/catalog/lookup";
+import { isRepetition } from "../analysis/flow/search";
 import { perProject } from "../analysis/project/per-project";
 import type { Project } from "../analysis/project/project";
 import { isPythonClass, isPythonFunction, TOP_LEVEL } from "../analysis/python/definitions";
@@ -59,6 +60,8 @@ function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFac
 function judge(project: Project, facts: FunctionFacts, resource: ResourceFacts): Verdict | undefined {
   const { acquired } = resource;
 
+  // The call that describes a failure fails again. Making it at all is the fault of `repeated-call`.
+  if (resource.losses.length > 0 && isRepetition(facts.graph, acquired.node)) return undefined;
   const through = acquired.call.recovers ? undefined : acquired.kind.acquire.find(({ recovers }) => recovers)?.recovers;
   const isRecoverable =
     facts.resources.some((other) => other.acquired.kind.id === through) &&

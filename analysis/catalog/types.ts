@@ -111,6 +111,8 @@ export interface Bracket {
   readonly noun: string;
   readonly open: readonly string[];
   readonly close: readonly string[];
+  /** The opening calls that are given the handle which the closing one would otherwise make. */
+  readonly fillsGiven?: readonly string[];
   /** The argument of these calls that names the handle it is open on; releasing that handle closes it too. */
   readonly subject?: number;
   /** The call that abandons it, with `$subject` for the handle: `cudaStreamEndCapture($subject, nullptr)`. */

@@ -115,3 +115,14 @@ export function memberAt(place: Place | undefined): string | undefined {
     ? place.name
     : undefined;
 }
+
+/** A check that evaluates its argument twice makes the call again, only to describe its failure. */
+export function isRepetition({ nodes }: Graph, call: Node): boolean {
+  const isTwin = (node: Node): boolean =>
+    node.span.start === call.span.start &&
+    node.syntax !== call.syntax &&
+    isCall(node) &&
+    isCall(call) &&
+    node.instruction.name === call.instruction.name;
+  return nodes.slice(0, call.index).some(isTwin);
+}

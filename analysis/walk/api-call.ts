@@ -3,6 +3,7 @@ import { baseName } from "../syntax/declarators";
 import { isCudaName, isHostMemory, type ApiFunction } from "../catalog/lookup";
 import type { Acquisition, ResourceKind } from "../catalog/types";
 import type { Call, Node } from "../flow/graph";
+import { apiOf } from "../flow/search";
 import { close, isSavedValue, open, save, set } from "./changes";
 import type { Context, Continuation } from "./context";
 import { assume, operate, truthOf } from "./facts";
@@ -144,6 +145,8 @@ function fail(state: State, site: CallSite, api: ApiFunction, status: Term): Con
 function succeed(state: State, site: CallSite, api: ApiFunction): Term | undefined {
   const { context, node, terms } = site;
   const argument = (at: number | undefined): Term => terms[at ?? -1] ?? UNKNOWN;
+  const opening = api.bracket?.role === "close" ? state.changes.get(api.bracket.kind.id)?.node : undefined;
+  const makesNothing = opening !== undefined && api.bracket?.kind.fillsGiven?.includes(apiOf(opening)?.name ?? "");
   if (api.bracket)
     (api.bracket.role === "open" ? open : close)(state, api.bracket.kind, argument(api.bracket.kind.subject), node);
   if (api.setting) {
@@ -182,7 +185,9 @@ function succeed(state: State, site: CallSite, api: ApiFunction): Term | undefin
       if (resource.acquired.kind === first?.kind) state.update(resource, { status: "released", settledAt: node });
   }
   giveAway(context, state, api.keeps.map(argument), true, node);
-  return api.acquires.map(({ kind, call }, at) => acquireOne(state, site, kind, call, at))[0];
+  return makesNothing
+    ? undefined
+    : api.acquires.map(({ kind, call }, at) => acquireOne(state, site, kind, call, at))[0];
 }
 
 /** Returns the handle if the call returns it. */

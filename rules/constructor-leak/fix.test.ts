@@ -86,4 +86,26 @@ testFixes({
    std::vector<cudaEvent_t> ticks_;
  };
 `,
+  "clears a member array first, so that the handler can tell what was made": diff`
+ #include "checks.h"
+ struct Pair {
+   Pair() {
+-    for (int i = 0; i < 2; i++) OR_THROW(cudaEventCreate(&ticks_[i]));
++    for (auto& handle : ticks_) handle = nullptr;
++    try {
++      for (int i = 0; i < 2; i++) OR_THROW(cudaEventCreate(&ticks_[i]));
++    } catch (...) {
++      for (auto handle : ticks_) {
++        if (handle) cudaEventDestroy(handle);
++      }
++      throw;
++    }
+   }
+   Pair(const Pair&) = delete;
+   ~Pair() {
+     for (auto tick : ticks_) cudaEventDestroy(tick);
+   }
+   cudaEvent_t ticks_[2];
+ };
+`,
 });

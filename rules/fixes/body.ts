@@ -6,7 +6,6 @@ import { lex, type Token } from "../../analysis/syntax/lexer";
 import type { SyntaxNode } from "../../analysis/syntax/parser";
 import type { FunctionFacts, Move } from "../../analysis/walk/function-facts";
 import type { RuleContext } from "../rule";
-import { calleeOf } from "../story";
 import { refuse } from "./refusal";
 import { covers, outwardFrom, readStatements, type Statement } from "./statements";
 import { encloses } from "../../analysis/syntax/tree";
@@ -100,16 +99,6 @@ export class Body {
   statementOf(node: Node): Statement {
     const statement = this.around(node);
     return statement && statement.form !== "opaque" ? statement : refuse("the statement cannot be edited");
-  }
-
-  /** A check that evaluates its argument twice makes the call again, only to describe its failure. */
-  isRepetition(call: Node): boolean {
-    const isTwin = (node: Node): boolean =>
-      node.span.start === call.span.start &&
-      node.syntax !== call.syntax &&
-      node.instruction.kind === "call" &&
-      calleeOf(node) === calleeOf(call);
-    return this.graph.nodes.slice(0, call.index).some(isTwin);
   }
 
   declarationOf({ declaration }: Variable): Statement | undefined {

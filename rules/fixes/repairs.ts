@@ -11,7 +11,7 @@ import { Body } from "./body";
 import { Course } from "./debts/course";
 import { holdersOf } from "./debts/holder";
 import { endsOthers } from "./debts/places";
-import { memberAt } from "../../analysis/flow/search";
+import { memberAt, isRepetition } from "../../analysis/flow/search";
 import { ResourceDebt } from "./debts/resource-debt";
 import { StateDebt } from "./debts/state-debt";
 import { requireNoHiddenOwner } from "./doubts";
@@ -138,7 +138,7 @@ class Planner {
 
   private forLoss({ resource, kind }: Lost): Candidate {
     const { body } = this;
-    if (body.isRepetition(resource.acquired.node)) refuse("only a repeated call acquires it");
+
     const holders = holdersOf(body, resource.acquired, body.movesAround(resource.acquired.node));
     return firstAccepted(holders, (holder) => {
       const isMember =
@@ -184,7 +184,7 @@ class Planner {
   }
 
   private forChange(change: ChangeFacts): Candidate {
-    if (this.body.isRepetition(change.change.node)) refuse("only a repeated call changes it");
+    if (isRepetition(this.body.graph, change.change.node)) refuse("only a repeated call changes it");
     const debt = new StateDebt(this.body, change);
     // A return that the finding does not blame leaves the state in force on purpose.
     const isBlamed = ({ node, kind }: Exit): boolean =>

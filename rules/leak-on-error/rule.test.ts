@@ -157,4 +157,9 @@ describe("leak-on-error", () => {
         CHECK_LAST();
         cudaFree(p);
       }`));
+
+  it("takes the call that a check repeats after a failure to fail again", () =>
+    expectPaths(`
+      #define TWICE(call) if ((call) != cudaSuccess) throw describe(call)
+      void run() { void* p; TWICE(cudaMalloc(&p, 1)); cudaFree(p); }`));
 });

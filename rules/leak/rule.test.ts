@@ -288,6 +288,16 @@ describe("leak", () => {
         void* p; cudaMalloc(&p, 1);  // expect: leak
       }`));
 
+  it("knows that a capture into a given graph makes no other", () =>
+    expectPaths(`
+      void record(cudaStream_t lane) {
+        cudaGraph_t graph;
+        cudaGraphCreate(&graph, 0);
+        cudaStreamBeginCaptureToGraph(lane, graph, nullptr, nullptr, 0, cudaStreamCaptureModeRelaxed);
+        cudaStreamEndCapture(lane, &graph);
+        cudaGraphDestroy(graph);
+      }`));
+
   it("reads operator words in an #if, a call through a member pointer, and a long table", () =>
     expectPaths(`
       int run(Solver& solver, int (Solver::*step)(int)) {

@@ -42,6 +42,7 @@ export const RUNTIME: Library = {
       ),
       close: ["cudaStreamEndCapture", "cuStreamEndCapture"],
       subject: 0,
+      fillsGiven: ["cudaStreamBeginCaptureToGraph", "cuStreamBeginCaptureToGraph"],
       abandon: "cudaStreamEndCapture($subject, nullptr)",
     },
   ],

@@ -1,6 +1,6 @@
 /** What becomes of the resources in one holder: where they are owed, and what ends that. */
 import type { Node, Value } from "../../../analysis/flow/graph";
-import { apiOf, baseOf, partsOf } from "../../../analysis/flow/search";
+import { apiOf, baseOf, partsOf, isRepetition } from "../../../analysis/flow/search";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
 import { RELEASING_NAME } from "../../../analysis/walk/call";
 import type { Context } from "../../../analysis/walk/context";
@@ -47,7 +47,7 @@ export class Course {
     this.acquired = resource.acquired;
     this.context = createContext(body.graph, body.project.knowledge, { exit: () => undefined }, { forSummary: false });
     const siblings = siblingsOf(body, resource, holder);
-    this.resources = [...siblings.keys()].filter((other) => !body.isRepetition(other.acquired.node));
+    this.resources = [...siblings.keys()].filter((other) => !isRepetition(body.graph, other.acquired.node));
     this.fills = new Set(siblings.values());
     this.keptByReturns = new Set(isOnlyOnError && !isUnfinished ? this.resources.flatMap(returnsThatKeep) : []);
     this.moves = this.resources.flatMap(({ acquired }) => body.movesAround(acquired.node));

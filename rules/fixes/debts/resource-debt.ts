@@ -156,7 +156,11 @@ export class ResourceDebt implements Debt {
       return rewrite.insert(place, ` = ${holder.container && holder.place.kind === "pointee" ? zeroes : this.null}`);
     }
     const outermost = outwardFrom(first).find(({ block }) => block === body.block) ?? place;
-    rewrite.before(outermost.entry.index < place.entry.index ? outermost : place, [`${holder.text} = ${this.null};`]);
+    const element = body.newNames().unused("handle", "element");
+    const lines = holder.isElement
+      ? body.layout.controlled(`for (auto& ${element} : ${holder.container?.text})`, [`${element} = ${this.null};`])
+      : [`${holder.text} = ${this.null};`];
+    rewrite.before(outermost.entry.index < place.entry.index ? outermost : place, lines);
   }
 
   /** The end of a local's declarator, or the last statement before which a member may be set. */
@@ -167,7 +171,9 @@ export class ResourceDebt implements Debt {
     if (local) return this.endOfDeclarator(local);
     const first = outwardFrom(body.around(this.node)).find(({ block }) => block === body.block);
     const isSettable =
-      memberAt(holder.place) !== undefined && first && !(this.contents.onReaching(first.entry) & ~(UNSET | NULL));
+      memberAt(holder.isElement && place && declaredType(body, place)?.isArray ? place : holder.place) !== undefined &&
+      first &&
+      !(this.contents.onReaching(first.entry) & ~(UNSET | NULL));
     return isSettable ? first : refuse("it cannot be initialised");
   }
 

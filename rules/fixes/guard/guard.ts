@@ -2,6 +2,7 @@
  * Gives a local handle to a `std::unique_ptr`, which lets go wherever the code releases the handle or hands it on.
  * Letting go too early only leaves the code as it was, so the guard fires just where the handle was lost.
  */
+import { isRepetition } from "../../../analysis/flow/search";
 import type { Node, Variable } from "../../../analysis/flow/graph";
 import type { Edit, Fix } from "../../finding";
 import type { Body } from "../body";
@@ -191,7 +192,7 @@ interface Site {
 
 function siteOf(debt: ResourceDebt, variable: Variable, exits: readonly Exit[], deleters: Deleters): Site {
   const { body, fills: all, endings } = debt.course;
-  const fills = [...all].filter((fill) => !body.isRepetition(fill));
+  const fills = [...all].filter((fill) => !isRepetition(body.graph, fill));
   const each = fills.map((fill) => armingOf(debt, fill, exits));
   // A retry lies inside the test of the first try, whose arming then serves for both.
   const armings = each.filter(
