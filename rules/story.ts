@@ -12,8 +12,13 @@ export function capitalize(words: string): string {
   return /^[a-z]+[A-Z]/.test(words) ? words : words.charAt(0).toUpperCase() + words.slice(1);
 }
 
+/** Of the last text, as the findings of a file are worded in a row. */
+let lines = { text: "", starts: [0] };
+
 export function lineOf(text: string, { start }: Span): number {
-  return text.slice(0, start).split(/\r\n?|\n/).length;
+  if (lines.text !== text)
+    lines = { text, starts: [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)] };
+  return lines.starts.findLastIndex((lineStart) => lineStart <= start) + 1;
 }
 
 export function calleeOf({ instruction }: Node): string {

@@ -1,6 +1,7 @@
 /** Tells by names whether a function can misuse a release, so that the rest need no walk for it. */
-import type { Graph, Node, Value } from "./graph";
-import { apiOf, isCall, partsOf, pathKey, placeIn, reachable, valuesIn } from "./search";
+import { groupBy } from "../collections";
+import { successors, type Graph, type Node, type Value } from "./graph";
+import { apiOf, isCall, partsOf, pathKey, placeIn, reachable, valuesIn, type CallNode } from "./search";
 
 export interface ReleaseSite {
   readonly node: Node;
@@ -11,15 +12,49 @@ function keyOf(value: Value | undefined): string {
   return value?.kind === "operation" ? keyOf(value.operands[0]) : pathKey(placeIn(value));
 }
 
+/** What is asked once for each release, which would otherwise cost the square of a function's length. */
+interface Names {
+  /** By each of the two access paths of an assignment. */
+  readonly copies: ReadonlyMap<string, readonly (readonly [string, string])[]>;
+  readonly lastMentions: ReadonlyMap<string, number>;
+  readonly acquiring: readonly CallNode[];
+  /** For each index, the lowest that an edge from it or from a later node leads to. */
+  readonly lowestTargets: readonly number[];
+}
+
+const namesByGraph = new WeakMap<Graph, Names>();
+
+function namesIn(graph: Graph): Names {
+  const known = namesByGraph.get(graph);
+  if (known) return known;
+  const { nodes } = graph;
+  const pairs = nodes.flatMap(({ instruction }): [string, string][] => {
+    if (instruction.kind !== "assign") return [];
+    const [target, source] = [pathKey(instruction.target), keyOf(instruction.value)];
+    return [
+      [target, source],
+      [source, target],
+    ];
+  });
+  const lastMentions = new Map<string, number>();
+  for (const { instruction, index } of nodes)
+    for (const part of valuesIn(instruction)) lastMentions.set(keyOf(part), index);
+  let lowest = nodes.length;
+  const lowestTargets = nodes
+    .toReversed()
+    .map((node) => (lowest = Math.min(lowest, ...successors(node).map(({ index }) => index))))
+    .reverse();
+  const acquiring = nodes.filter(isCall).filter((node) => apiOf(node)?.acquires.length);
+  const names = { copies: groupBy(pairs, ([key]) => key), lastMentions, acquiring, lowestTargets };
+  namesByGraph.set(graph, names);
+  return names;
+}
+
 /** The access paths that a value is copied to or from. */
-function aliasesOf({ nodes }: Graph, value: Value | undefined): Set<string> {
-  const copies = nodes.flatMap(({ instruction }) =>
-    instruction.kind === "assign" ? [[pathKey(instruction.target), keyOf(instruction.value)]] : [],
-  );
+function aliasesOf(graph: Graph, value: Value | undefined): Set<string> {
+  const { copies } = namesIn(graph);
   const aliases = new Set([keyOf(value)]);
-  for (const alias of aliases) {
-    for (const pair of copies) if (alias !== "?" && pair.includes(alias)) for (const key of pair) aliases.add(key);
-  }
+  for (const alias of aliases) for (const [, other] of (alias !== "?" && copies.get(alias)) || []) aliases.add(other);
   aliases.delete("?");
   return aliases;
 }
@@ -28,7 +63,7 @@ function aliasesOf({ nodes }: Graph, value: Value | undefined): Set<string> {
 export function mayBeMismatched(graph: Graph, { node, value }: ReleaseSite): boolean {
   const aliases = aliasesOf(graph, value);
   const fitting = apiOf(node)?.releases.map(({ kind }) => kind);
-  return graph.nodes.filter(isCall).some((other) =>
+  return namesIn(graph).acquiring.some((other) =>
     apiOf(other)?.acquires.some(({ kind, call }) => {
       const { result, arguments: values } = other.instruction;
       const target = call.via === "result" ? result?.id : keyOf(values[call.argument ?? 0]);
@@ -44,6 +79,9 @@ export function mayBeUsedLater(graph: Graph, { node, value }: ReleaseSite): bool
   if (partsOf(value).some((part) => part.kind === "read" && part.place.kind === "pointee" && part.place.indexed))
     return false;
   const aliases = aliasesOf(graph, value);
+  const { lastMentions, lowestTargets } = namesIn(graph);
+  const onlyGoesForward = (lowestTargets[node.index] ?? 0) > node.index;
+  if (onlyGoesForward && [...aliases].every((alias) => (lastMentions.get(alias) ?? 0) <= node.index)) return false;
   const names = ({ instruction }: Node): boolean => valuesIn(instruction).some((part) => aliases.has(keyOf(part)));
   const refills = ({ instruction }: Node): boolean =>
     aliases.size === 1 && instruction.kind === "assign" && aliases.has(pathKey(instruction.target));

@@ -1,5 +1,6 @@
 import { RUNTIME } from "../../analysis/catalog/libraries/cuda";
 import { GET_LAST_ERROR } from "../../analysis/catalog/usage";
+import type { Node } from "../../analysis/flow/graph";
 import { isCall, isLaunch, reachable, type CallNode } from "../../analysis/flow/search";
 import { someCaller } from "../../analysis/project/callers";
 import { lastErrorChecksIn, mayReadLastError } from "../../analysis/project/last-error";
@@ -36,9 +37,10 @@ function check(context: GraphContext): Report[] {
   const { outline } = graph;
   const launches = graph.nodes.filter(isCall).filter(isLaunch);
   const checks = launches.length > 0 ? lastErrorChecksIn(project, graph) : [];
+  const readers = new Set<Node>(checks);
   // One check after the last launch serves those before it.
   const launch = launches.findLast((node) => {
-    const later = reachable(node);
+    const later = reachable(node, (other) => readers.has(other));
     return !checks.some((reader) => later.has(reader)) && !isFollowedByCheckMacro(context, node);
   });
   const isCheckedAbove = (caller: typeof outline): boolean =>
