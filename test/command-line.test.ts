@@ -150,13 +150,20 @@ describe("fixing", () => {
   });
 
   it("goes on to a file that had nothing to fix until another was fixed", () => {
-    // The header's check allocates twice, so the comment is of use until the header is mended.
-    const comment = "  // cuda-hygiene-ignore leak-on-error\n";
-    const source = `#include "check.h"\nvoid f() {\n  void* p;\n${comment}  CHECK(cudaMalloc(&p, 4));\n  cudaFree(p);\n}\n`;
-    const root = sampleProject({ "include/check.h": checkHeader("throw call"), "src/a.cu": source });
-    expect(rulesIn(root)).toEqual(["include/check.h repeated-call"]);
+    // A check that makes its call twice cannot be split, so the leak has no fix until the header is mended.
+    const source = `#include "check.h"
+int f(void) {
+  void* p;
+  CHECK(cudaMalloc(&p, 4));
+  CHECK(cudaMemset(p, 0, 4));
+  cudaFree(p);
+  return 0;
+}
+`;
+    const root = sampleProject({ "include/check.h": checkHeader("return call"), "src/a.cu": "", "src/b.c": source });
+    expect(checkAsJson(root).findings).toMatchObject([{ rule: "repeated-call" }, { rule: "leak-on-error", fixes: [] }]);
     expect(rulesIn(root, "--fix", "--unsafe-fixes")).toEqual([]);
-    expect(readFileSync(`${root}/src/a.cu`, "utf8")).toBe(source.replace(comment, ""));
+    expect(readFileSync(`${root}/src/b.c`, "utf8")).toContain("!= cudaSuccess) cudaFree(p);");
   });
 
   it("prints with --diff a patch that git applies, and writes nothing", () => {
