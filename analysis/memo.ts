@@ -80,6 +80,12 @@ export class Dependencies {
     return this.read(new Entry(undefined, { compute, isSame }));
   }
 
+  /** A table of one entry. */
+  cell<Value>(compute: () => Value): () => Value {
+    const entry = new Entry(undefined, { compute, isSame: Object.is });
+    return () => this.read(entry);
+  }
+
   private read<Key, Value>(entry: Entry<Key, Value>): Value {
     // Recorded first, as a reader that survives an exception from it depends on it too.
     if (entry.lastReading !== this.reading) this.inputs?.push(entry);

@@ -1,12 +1,13 @@
 import { groupBy } from "../collections";
 import { haveSameItems, type Dependencies, type Table } from "../memo";
 import { languageOf, type Language, type SourceReader, type Span } from "../source";
-import { carryOverDirectives, carryOverOutline, type TextChange } from "../syntax/carry-over";
+import { Anchors, carryOverDirectives, carryOverOutline } from "../syntax/carry-over";
+import type { CppFunction } from "../syntax/cpp-function";
 import type { Directives } from "../syntax/directives";
 
 import type { FunctionOutline, Outline } from "../syntax/outline-types";
 
-import type { FileStore, Readings } from "./file-store";
+import type { Earlier, FileStore, Readings } from "./file-store";
 
 export type Declarations = Omit<Outline, "functions">;
 
@@ -24,13 +25,17 @@ export class Contents {
   readonly directives: Table<string, Directives>;
   readonly outline: Table<string, Outline>;
   readonly declarations: Table<string, Declarations>;
+  /** The files that have changed since the project was opened, and so are likely to again. */
+  readonly edited = new Set<string>();
 
   private readonly languages: Table<string, Language>;
+  private readonly spellings: Table<string, Table<string, boolean>>;
   private readonly functionsByName: Table<string, ReadonlyMap<string, readonly FunctionOutline[]>>;
   /** Reading it brings the file's spans up to date, and makes no reader stale. */
   private readonly settled: Table<string, void>;
   private readonly derivedSpans = new WeakMap<FunctionOutline, () => readonly Span[]>();
-  private readonly edited = new Set<string>();
+  private readonly anchors = new Map<string, Anchors>();
+  private readonly bodyReaders = new WeakMap<FunctionOutline, () => unknown>();
 
   constructor(
     protected readonly reader: SourceReader,
@@ -39,14 +44,15 @@ export class Contents {
   ) {
     this.text = dependencies.table((path) => reader.read(path));
     this.languages = dependencies.table((path) => languageOf(reader, path));
-    this.directives = this.readings(store.directives, carryOverDirectives);
-    this.outline = this.readings(store.outlines, (before, after, change) =>
-      carryOverOutline(before, after, change, (outline) => this.derivedSpans.get(outline)?.() ?? []),
+    this.directives = this.readings(store.directives, (_, after, earlier) =>
+      earlier ? carryOverDirectives(earlier.value, after, earlier.change) : after,
     );
+    this.outline = this.readings(store.outlines, (path, after, earlier) => this.finishOutline(path, after, earlier));
     this.declarations = dependencies.table((path) => {
       const { classes, aliases, prototypes, globals } = this.outline.get(path);
       return { classes, aliases, prototypes, globals };
     }, areSameDeclarations);
+    this.spellings = dependencies.table((path) => dependencies.table((word) => this.holds(path, word)));
     this.functionsByName = dependencies.table((path) => groupBy(this.outline.get(path).functions, ({ name }) => name));
     this.settled = dependencies.table((path) => {
       this.outline.get(path);
@@ -69,8 +75,10 @@ export class Contents {
   }
 
   /** The whole text of the function's file, for a reader that looks only at the function. */
-  textAround({ span: { path } }: FunctionOutline): string {
+  textAround(outline: FunctionOutline): string {
+    const { path } = outline.span;
     this.settled.get(path);
+    this.bodyReaders.get(outline)?.();
     return this.reader.read(path) ?? "";
   }
 
@@ -80,12 +88,18 @@ export class Contents {
     this.derivedSpans.set(outline, () => (spans ??= findSpans()));
   }
 
+  /** A span for a result that may outlast the function's syntax tree. */
+  anchor(span: Span): Span {
+    return this.anchors.get(span.path)?.at(span) ?? span;
+  }
+
   textMatches(path: string, test: (text: string) => boolean): boolean {
     return this.ask(path, () => test(this.text.get(path) ?? ""));
   }
 
   spells(path: string, word: string): boolean {
-    return this.textMatches(path, (text) => text.includes(word));
+    // After an edit the same questions come again, of files that it left alone.
+    return this.edited.size > 0 ? this.spellings.get(path).get(word) : this.holds(path, word);
   }
 
   functionsNamed(path: string, name: string): readonly FunctionOutline[] {
@@ -100,17 +114,51 @@ export class Contents {
     return this.spells(path, name) ? this.functionsWhere(path, ({ mentions }) => mentions.has(name)) : [];
   }
 
+  private holds(path: string, word: string): boolean {
+    return this.text.get(path)?.includes(word) ?? false;
+  }
+
   /** Remembering each question costs memory, which pays only for a file that is being edited. */
   private ask<Answer>(path: string, question: () => Answer, isSame?: (one: Answer, other: Answer) => boolean): Answer {
     return this.edited.has(path) ? this.dependencies.narrow(question, isSame) : question();
   }
 
+  private finishOutline(path: string, after: Outline, earlier: Earlier<Outline> | undefined): Outline {
+    if (this.edited.has(path) && !this.isPython(path)) {
+      if (!this.anchors.has(path)) this.anchors.set(path, new Anchors());
+      if (earlier) this.anchors.get(path)?.follow(earlier.change);
+    }
+    const outline = !earlier
+      ? after
+      : carryOverOutline(
+          earlier.value,
+          after,
+          earlier.change,
+          (one) => this.derivedSpans.get(one)?.() ?? [],
+          (one) => this.bodyReaders.has(one),
+        );
+    // One that was carried over may have had readers that nobody recorded.
+    if (this.edited.has(path))
+      outline.functions.forEach((one, at) => one === after.functions[at] && this.recordBodyReaders(one));
+    return outline;
+  }
+
+  private recordBodyReaders(outline: CppFunction): void {
+    outline.onBodyRead = this.dependencies.cell(() => {
+      this.outline.get(outline.span.path);
+      return outline.wording;
+    });
+    this.bodyReaders.set(outline, outline.onBodyRead);
+  }
+
   private readings<Value>(
     readings: Readings<Value>,
-    carryOver: (before: Value, after: Value, change: TextChange) => Value,
+    finish: (path: string, value: Value, earlier: Earlier<Value> | undefined) => Value,
   ): Table<string, Value> {
     return this.dependencies.table((path) =>
-      readings.read(path, this.isPython(path) ? "" : (this.text.get(path) ?? ""), carryOver),
+      readings.read(path, this.isPython(path) ? "" : (this.text.get(path) ?? ""), (value, earlier) =>
+        finish(path, value, earlier),
+      ),
     );
   }
 }

@@ -9,6 +9,12 @@ interface Reading<Value> {
   readonly value: Value;
 }
 
+/** What was made of a file before, and how its text has changed since. */
+export interface Earlier<Value> {
+  readonly value: Value;
+  readonly change: TextChange;
+}
+
 /** What was last made of each file's text. */
 export class Readings<Value> {
   /** How much text was read afresh since the last sweep. */
@@ -22,16 +28,24 @@ export class Readings<Value> {
     return this.recent.has(path) || this.older.has(path);
   }
 
-  read(path: string, text: string, carryOver: (before: Value, after: Value, change: TextChange) => Value): Value {
+  /** `finish` is given each reading that is made afresh. */
+  read(path: string, text: string, finish: (value: Value, earlier: Earlier<Value> | undefined) => Value): Value {
     const last = this.recent.get(path) ?? this.older.get(path);
     let value = last?.text === text ? last.value : undefined;
     if (value === undefined) {
       this.freshLength += text.length;
-      value = this.readAfresh(path, text);
-      if (last) value = carryOver(last.value, value, changeBetween(last.text, text));
+      value = finish(
+        this.readAfresh(path, text),
+        last && { value: last.value, change: changeBetween(last.text, text) },
+      );
     }
     this.recent.set(path, { text, value });
     return value;
+  }
+
+  forget(path: string): void {
+    this.recent.delete(path);
+    this.older.delete(path);
   }
 
   /** Drops what was not asked for since the last sweep. */
@@ -58,7 +72,9 @@ export class FileStore {
     return this.directives.has(path) || this.outlines.has(path);
   }
 
-  sweep(): void {
+  /** The outlines of `edited` files are tied to the project that read them. */
+  sweep(edited: Iterable<string>): void {
+    for (const path of edited) this.outlines.forget(path);
     this.directives.sweep();
     this.outlines.sweep();
   }

@@ -4,18 +4,21 @@ import type { Graph } from "../flow/graph";
 import { apiOf, isCall, isDiscarded, type CallNode } from "../flow/search";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { LAST_ERROR_CHECK, leadsToLastError } from "./leads";
+import { perProject } from "./per-project";
 import type { Project } from "./project";
 
 export function mayReadLastError(project: Project, { mentions }: Pick<FunctionOutline, "mentions">): boolean {
   return leadsToLastError(project, mentions);
 }
 
+const readsInBody = perProject((project, outline: FunctionOutline) => mayReadLastError(project, outline));
+
 /** The calls that may look at it. A bare `cudaGetLastError();` only clears it. */
 export function lastErrorChecksIn(project: Project, { nodes }: Graph): CallNode[] {
   return nodes.filter(isCall).filter((node) => {
     const { name, callee } = node.instruction;
     if (LAST_ERROR_READERS.has(apiOf(node)?.name ?? "")) return !isDiscarded(node);
-    if (callee.kind === "project") return callee.candidates.some((outline) => mayReadLastError(project, outline));
+    if (callee.kind === "project") return callee.candidates.some((outline) => readsInBody(project, outline));
     return (
       LAST_ERROR_CHECK.test(name) ||
       (callee.kind === "unknown" && /check/i.test(name) && node.instruction.arguments.length === 0)

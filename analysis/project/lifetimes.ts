@@ -1,15 +1,28 @@
 /** Gives the search for late uses what it must know of callees. */
 import type { Graph } from "../flow/graph";
 import { isCall, pathKey, valuesGivenTo, variableIn, type CallNode } from "../flow/search";
+import { haveSameItems } from "../memo";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { RELEASING_NAME } from "../walk/call";
-import { followLifetimes, needsAlive, sureReleases, type Callees, type Lifetimes } from "../walk/lifetimes";
+import {
+  followLifetimes,
+  needsAlive,
+  sureReleases,
+  type Callees,
+  type Lifetimes,
+  type SureRelease,
+} from "../walk/lifetimes";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
 
 /** How many wrappers may lie between a call and the release or use. */
 const DEPTH = 2;
 const NO_CALLEES: Callees = { releases: () => [], uses: () => false };
+
+function areSameReleases(one: readonly SureRelease[], other: readonly SureRelease[]): boolean {
+  const flat = (list: readonly SureRelease[]): unknown[] => list.flatMap(({ argument, api }) => [argument, api]);
+  return haveSameItems(flat(one), flat(other));
+}
 
 function calleesAt(depth: number): (project: Project) => Callees {
   if (depth === 0) return () => NO_CALLEES;
@@ -25,7 +38,7 @@ function calleesAt(depth: number): (project: Project) => Callees {
     return graph?.nodes.filter(isCall).some(releasesParameter)
       ? followLifetimes(graph, project.knowledge, deeper(project), true).releases
       : [];
-  });
+  }, areSameReleases);
   const used = perProject((project, outline: FunctionOutline): boolean[] => {
     const graph = project.graph(outline);
     const calls = graph?.nodes.filter(isCall) ?? [];
@@ -42,7 +55,7 @@ function calleesAt(depth: number): (project: Project) => Callees {
           ),
         ),
     );
-  });
+  }, haveSameItems);
   return (project) => ({
     releases: (outline) => releases(project, outline),
     uses: (outline, argument) => used(project, outline)[argument] ?? false,

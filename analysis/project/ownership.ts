@@ -49,6 +49,7 @@ export class Ownership {
   readonly lessons: Table<ClassOutline, Lessons>;
   /** The files that include a file, directly or not, and itself. */
   readonly audience: Table<string, readonly string[]>;
+  private readonly cleanedUp: Table<ClassOutline, Table<string, boolean>>;
   /** For a function, by the class of a field, then by the name of the field or global. */
   private readonly releasing: Table<FunctionOutline, Table<ClassOutline | undefined, Table<string, boolean>>>;
 
@@ -59,6 +60,9 @@ export class Ownership {
     this.teardown = dependencies.table(
       (owner) => this.findTeardown(owner),
       (before, after) => (before && after ? haveSameItems(before, after) : before === after),
+    );
+    this.cleanedUp = dependencies.table((owner) =>
+      dependencies.table((field) => this.teardown.get(owner)?.some(({ mentions }) => mentions.has(field)) ?? true),
     );
     this.lessons = dependencies.table((owner) => this.learn(owner), areEqual);
     this.releasing = dependencies.table((outline) =>
@@ -76,7 +80,7 @@ export class Ownership {
   }
 
   cleansUp(owner: ClassOutline, field: string): boolean {
-    return this.teardown.get(owner)?.some(({ mentions }) => mentions.has(field)) ?? true;
+    return this.cleanedUp.get(owner).get(field);
   }
 
   /** Whether any function may release what the field or global holds, or hands it on. `acquirer` fills it. */

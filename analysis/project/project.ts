@@ -13,10 +13,11 @@ import { FunctionSyntax } from "../syntax/function-syntax";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { prepare } from "../syntax/prepare";
 import { orUnreadable, readable, Unreadable } from "../syntax/unreadable";
-import type { Knowledge } from "../walk/context";
+import { extentOf, type Extent, type Knowledge } from "../walk/context";
 import { examine } from "../walk/examine";
 import type { FunctionFacts } from "../walk/function-facts";
 import { summarizeOnce } from "../walk/reuse";
+import { areSameSummaries } from "../walk/summary-form";
 import type { Summary } from "../walk/summary-types";
 import { FileStore } from "./file-store";
 import { Files } from "./files";
@@ -57,6 +58,7 @@ export class Project {
   private readonly syntaxes: Table<FunctionOutline, FunctionSyntax | Unreadable>;
   private readonly graphs: Table<FunctionOutline, Graph | Unreadable>;
   private readonly facts: Table<FunctionOutline, FunctionFacts[] | Unreadable>;
+  private readonly extents: Table<FunctionOutline, Extent>;
 
   constructor(
     private readonly reader: SourceReader,
@@ -75,13 +77,14 @@ export class Project {
     this.syntaxes = dependencies.table((outline) => orUnreadable(() => this.parse(outline)));
     this.graphs = dependencies.table((outline) => orUnreadable(() => this.lower(outline)));
     this.facts = dependencies.table((outline) => orUnreadable(() => this.findFacts(outline)));
+    this.extents = dependencies.table(extentOf);
     this.knowledge = this.knowledgeAt(CALL_DEPTH);
   }
 
   /** For a scan, between two files: this project, or one that has forgotten what is no longer in use. */
   keptSmall(): Project {
     if (this.store.outlines.freshLength < MAX_OUTLINED_LENGTH && this.parsedTokens < MAX_PARSED_TOKENS) return this;
-    this.store.sweep();
+    this.store.sweep(this.files.edited);
     return new Project(this.reader, this.parsers, this.root, this.settings, this.store);
   }
 
@@ -141,12 +144,14 @@ export class Project {
       isPythonClass(owner) ? cleansUpInPython(this, owner, field) : this.ownership.cleansUp(owner, field);
     const hints: Knowledge["hints"] = (outline) =>
       isPythonFunction(outline) ? this.python.hints.get(outline) : this.relevance.hints.get(outline);
-    if (depth === 0) return { summary: () => undefined, cleansUp, hints };
+    const extent: Knowledge["extent"] = (outline) => this.extents.get(outline);
+    if (depth === 0) return { summary: () => undefined, cleansUp, hints, extent };
     const deeper = this.knowledgeAt(depth - 1);
     const summaries = this.dependencies.table((outline: FunctionOutline): Summary | undefined => {
       const graph = this.graph(outline);
-      return graph && summarizeOnce(graph, deeper);
-    });
-    return { summary: (outline) => summaries.get(outline), cleansUp, hints };
+      const anchor = (span: Span): Span => (span.path === outline.span.path ? this.files.anchor(span) : span);
+      return graph && summarizeOnce(graph, deeper, anchor);
+    }, areSameSummaries);
+    return { summary: (outline) => summaries.get(outline), cleansUp, hints, extent };
   }
 }

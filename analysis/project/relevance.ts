@@ -8,6 +8,8 @@ import { lastName } from "../catalog/configured";
 import { ENDS_PROCESS } from "../catalog/language";
 import { isCudaName, isHostLibrary, listedFunction, type ApiFunction } from "../catalog/lookup";
 import type { Dependencies, Table } from "../memo";
+import { remembering } from "../remember";
+import { isDeviceCode } from "../syntax/host-code";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { keys } from "./name-index";
 import type { Project } from "./project";
@@ -32,6 +34,8 @@ function closes(api: ApiFunction | undefined): boolean {
   return api.releases.length > 0 || api.bracket?.role === "close" || api.isTeardown === true;
 }
 
+const isCudaCall = remembering((name) => isCudaName(name.replace(/^pfn_/, "")) && !/_t$|^CU|^dim3$/.test(name));
+
 /** How many macros deep a `throw` is looked for. */
 const MAX_MACRO_DEPTH = 6;
 /** A longer function that names `exit` or `cudaGetDevice` is no mere wrapper of it. */
@@ -43,6 +47,7 @@ export class Relevance {
   private readonly leadsToOpening: (name: string) => boolean;
   private readonly leadsToClosing: (name: string) => boolean;
   private readonly hasCudaText: Table<string, boolean>;
+  private readonly openersInSight: Table<string, Table<string, boolean>>;
 
   constructor(
     private readonly project: Project,
@@ -57,24 +62,27 @@ export class Relevance {
     });
     this.leadsToOpening = this.leadingTo((name) => opens(this.apiNamed(name)), MAX_DISTANCE);
     this.leadsToClosing = this.leadingTo((name) => closes(this.apiNamed(name)), MAX_DISTANCE);
+    this.openersInSight = dependencies.table((path) => dependencies.table((name) => this.isOpenerInSight(path, name)));
     this.hints = dependencies.table((outline) => this.findHints(outline), areEqual);
   }
 
   /** It spells a CUDA call, or a name that may lead to an acquisition or a change of state. */
-  matters({ mentions, specifiers, span }: FunctionOutline): boolean {
-    if (specifiers.has("__global__") || (specifiers.has("__device__") && !specifiers.has("__host__"))) return false;
-    const isCudaCall = (name: string): boolean => isCudaName(name.replace(/^pfn_/, "")) && !/_t$|^CU|^dim3$/.test(name);
-    return [...mentions].some((name) => isCudaCall(name) || this.opensFrom(span.path, name));
+  matters(outline: FunctionOutline): boolean {
+    if (isDeviceCode(outline)) return false;
+    for (const name of outline.mentions) if (isCudaCall(name) || this.opensFrom(outline.span.path, name)) return true;
+    return false;
   }
 
   private apiNamed(name: string): ApiFunction | undefined {
     return listedFunction(name) ?? this.project.symbols.configured.named(name);
   }
 
-  /** Closures go by name alone, so the first step at least is held to what the file can see. */
   private opensFrom(path: string, name: string): boolean {
-    if (opens(this.apiNamed(name))) return true;
-    if (!this.leadsToOpening(name)) return false;
+    return this.leadsToOpening(name) && (opens(this.apiNamed(name)) || this.openersInSight.get(path).get(name));
+  }
+
+  /** Closures go by name alone, so the first step at least is held to what the file can see. */
+  private isOpenerInSight(path: string, name: string): boolean {
     const { files, symbols } = this.project;
     const sees = (file: string): boolean =>
       files.included.get(path).has(file) || files.contexts.get(path).some((context) => context.has(file));
@@ -136,8 +144,10 @@ export class Relevance {
   private leadingTo(isWanted: (name: string) => boolean, distance: number): (name: string) => boolean {
     if (distance === 0) return isWanted;
     const nearer = this.leadingTo(isWanted, distance - 1);
-    const known = this.dependencies.table((name: string) => this.namesInDefinitions(name).some(nearer));
-    return (name) => isWanted(name) || known.get(name);
+    const known = this.dependencies.table(
+      (name: string) => isWanted(name) || this.namesInDefinitions(name).some(nearer),
+    );
+    return (name) => known.get(name);
   }
 
   private namesInDefinitions(name: string): string[] {

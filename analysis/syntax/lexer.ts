@@ -34,6 +34,8 @@ function isNamePart(code: number): boolean {
   return (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === 95 || code === 36 || isDigit(code);
 }
 
+const NAME_PARTS = Uint8Array.from({ length: 128 }, (_, code) => Number(isNamePart(code)));
+
 /** Spares most punctuation the regular expression. */
 function isAlone(code: number, next: number): boolean {
   return PUNCTUATORS[code] === 1 || (PUNCTUATORS[code] === 2 && PUNCTUATORS[next] !== 2);
@@ -109,56 +111,91 @@ export interface LexOptions {
   readonly insideDirective?: boolean;
 }
 
-export function lex(text: string, options: LexOptions = {}): Token[] {
-  const { only, end: limit = text.length } = options;
-  const readsDirectives = !options.insideDirective && only !== "comment";
-  const tokens: Token[] = [];
-  let at = options.start ?? 0;
-  let startsLine = true;
-  while (at < limit) {
-    const code = text.charCodeAt(at);
-    // Outside literals and comments, a backslash only joins lines and a non-ASCII character is stray.
-    if (code <= 32 || code === BACKSLASH || code > 126) {
-      if (endsLine(code)) startsLine = true;
-      at++;
-      continue;
-    }
-    const start = at;
-    let kind: TokenKind = "punctuation";
-    if (isDigit(code) || (code === DOT && isDigit(text.charCodeAt(at + 1)))) {
-      kind = "number";
-      at = endOfMatch(NUMBER, text, at);
-      const endOfTable = text.charCodeAt(at) === COMMA ? endOfMatch(TABLE, text, at) : 0;
-      if (endOfTable > 0) {
-        if (!only) tokens.push({ kind, text: text.slice(start, at), start, end: endOfTable, startsLine });
-        [at, startsLine] = [endOfTable, false];
+/** Steps through the tokens of a text, and makes an object only of those that are asked for. */
+export class Scanner {
+  kind: TokenKind = "comment";
+  start = 0;
+  end: number;
+  private startsLine = true;
+  /** Before `end` for the number that stands for a table. */
+  private endOfText = 0;
+  private readonly limit: number;
+  private readonly readsDirectives: boolean;
+  private readonly keepsComments: boolean;
+
+  constructor(
+    private readonly text: string,
+    { start = 0, end = text.length, only, insideDirective }: LexOptions = {},
+  ) {
+    this.end = start;
+    this.limit = end;
+    this.keepsComments = only === "comment";
+    this.readsDirectives = !insideDirective && !this.keepsComments;
+  }
+
+  get spelling(): string {
+    return this.text.slice(this.start, this.endOfText);
+  }
+
+  token(): Token {
+    return { kind: this.kind, text: this.spelling, start: this.start, end: this.end, startsLine: this.startsLine };
+  }
+
+  /** False at the end of the text. */
+  advance(): boolean {
+    const { text, limit } = this;
+    if (this.kind !== "comment") this.startsLine = false;
+    for (let at = this.end; at < limit; at++) {
+      const code = text.charCodeAt(at);
+      // Outside literals and comments, a backslash only joins lines and a non-ASCII character is stray.
+      if (code <= 32 || code === BACKSLASH || code > 126) {
+        if (endsLine(code)) this.startsLine = true;
         continue;
       }
-    } else if (isNamePart(code)) {
-      kind = "name";
-      while (isNamePart(text.charCodeAt(at)) || text.charCodeAt(at) > 191) at++;
-      const next = text.charCodeAt(at);
-      if (next === QUOTE && RAW_PREFIX.test(text.slice(start, at))) [kind, at] = ["string", endOfRawString(text, at)];
-      else if ((next === QUOTE || next === APOSTROPHE) && STRING_PREFIX.test(text.slice(start, at))) {
-        [kind, at] = ["string", endOfQuoted(text, at)];
-      }
-    } else if (isAlone(code, text.charCodeAt(at + 1))) {
-      at++;
-    } else if (code === QUOTE || code === APOSTROPHE) {
-      kind = "string";
-      at = endOfQuoted(text, at);
-    } else if (code === SLASH && (at = endOfComment(text, start)) > start) {
-      kind = "comment";
-    } else if (code === HASH && startsLine && readsDirectives) {
-      kind = "directive";
-      at = endOfDirective(text, at);
-    } else {
-      at = endOfMatch(PUNCTUATION, text, at);
+      this.start = at;
+      this.end = this.endOfText = this.read(at, code);
+      if (this.kind === "number" && text.charCodeAt(this.end) === COMMA)
+        this.end = endOfMatch(TABLE, text, this.end) || this.end;
+      if (this.kind !== "comment" || this.keepsComments) return true;
+      at = this.end - 1;
     }
-    if (only ? kind === only : kind !== "comment") {
-      tokens.push({ kind, text: text.slice(start, at), start, end: at, startsLine });
-    }
-    if (kind !== "comment") startsLine = false;
+    return false;
   }
+
+  /** Sets the kind of the token that starts there, and gives its end. */
+  private read(start: number, code: number): number {
+    const { text } = this;
+    const next = text.charCodeAt(start + 1);
+    if (isDigit(code) || (code === DOT && isDigit(next))) return this.found("number", endOfMatch(NUMBER, text, start));
+    if (isNamePart(code)) return this.readName(start);
+    if (isAlone(code, next)) return this.found("punctuation", start + 1);
+    if (code === QUOTE || code === APOSTROPHE) return this.found("string", endOfQuoted(text, start));
+    if (code === SLASH && (next === SLASH || next === STAR)) return this.found("comment", endOfComment(text, start));
+    if (code === HASH && this.startsLine && this.readsDirectives)
+      return this.found("directive", endOfDirective(text, start));
+    return this.found("punctuation", endOfMatch(PUNCTUATION, text, start));
+  }
+
+  private readName(start: number): number {
+    const { text } = this;
+    let at = start + 1;
+    let next = text.charCodeAt(at);
+    while (next < 128 ? NAME_PARTS[next] === 1 : next > 191) next = text.charCodeAt(++at);
+    if (next === QUOTE && RAW_PREFIX.test(text.slice(start, at))) return this.found("string", endOfRawString(text, at));
+    if ((next === QUOTE || next === APOSTROPHE) && STRING_PREFIX.test(text.slice(start, at)))
+      return this.found("string", endOfQuoted(text, at));
+    return this.found("name", at);
+  }
+
+  private found(kind: TokenKind, end: number): number {
+    this.kind = kind;
+    return end;
+  }
+}
+
+export function lex(text: string, options: LexOptions = {}): Token[] {
+  const scanner = new Scanner(text, options);
+  const tokens: Token[] = [];
+  while (scanner.advance()) if (!options.only || scanner.kind === options.only) tokens.push(scanner.token());
   return tokens;
 }

@@ -1,4 +1,5 @@
 import type { Span } from "../source";
+import type { CppFunction } from "./cpp-function";
 import type { Declared, Type } from "./declarators";
 import type { Token } from "./lexer";
 
@@ -56,7 +57,7 @@ export interface Alias {
 
 /** What a file declares, read from its tokens alone. */
 export interface Outline {
-  readonly functions: FunctionOutline[];
+  readonly functions: CppFunction[];
   readonly classes: ClassOutline[];
   readonly aliases: Alias[];
   readonly prototypes: Prototype[];

@@ -1,7 +1,9 @@
 import type { Span } from "../source";
 import { closing, findOutside, isBalanced, splitAtCommas } from "./brackets";
 import { groupBranches, likeliestBranch, likeliestTokens, possibleBranches, type Piece } from "./branches";
+import { CppFunction, Wording } from "./cpp-function";
 import { readDeclared, readType, readVariables, type Declared } from "./declarators";
+import { lexFolded } from "./folding";
 import { readClassHead, readFunctionHead, type FunctionHead } from "./heads";
 import { lex, type Token } from "./lexer";
 import { namesIn, type ClassOutline, type Outline, type Prototype } from "./outline-types";
@@ -19,7 +21,18 @@ const ACCESS = new Set(["public", "private", "protected"]);
 
 /** Finds functions and classes without parsing, so that only those that matter are parsed, each on its own. */
 export function readOutline(path: string, text: string): Outline {
-  return new OutlineReader(path, text).read();
+  const folded = new OutlineReader(path, text, lexFolded(text));
+  return (folded.bracesMatch ? folded : new OutlineReader(path, text, lex(text))).read();
+}
+
+/** The braces, and what no pair of them encloses. A half-typed call in a body must not cost a whole branch. */
+function outsideBlocks(tokens: readonly Token[]): Token[] {
+  let depth = 0;
+  return tokens.filter(({ text }) => {
+    const step = text === "{" ? 1 : text === "}" ? -1 : 0;
+    depth += step;
+    return step !== 0 || depth === 0;
+  });
 }
 
 class OutlineReader {
@@ -29,13 +42,14 @@ class OutlineReader {
   private readonly parameters = new Map<string, Declared>();
   private readonly scopes: Scope[] = [];
   private scope: Scope = { names: [], owner: undefined, isInternal: false, isTypedef: false };
-  private readonly bracesMatch: boolean;
+  readonly bracesMatch: boolean;
 
   constructor(
     private readonly path: string,
     private readonly text: string,
+    tokens: readonly Token[],
   ) {
-    this.flatten(groupBranches(lex(text)), false);
+    this.flatten(groupBranches(tokens), false);
     this.bracesMatch = isBalanced(this.tokens.filter((token) => token.text === "{" || token.text === "}"));
   }
 
@@ -49,7 +63,8 @@ class OutlineReader {
       }
       const branches = possibleBranches(piece);
       const likeliest = likeliestBranch(piece);
-      const keepsAll = branches.every((branch) => isBalanced(likeliestTokens(branch.pieces)));
+      const keepsAll =
+        branches.length === 1 || branches.every((branch) => isBalanced(outsideBlocks(likeliestTokens(branch.pieces))));
       for (const branch of branches) {
         const isOutranked =
           branch.conditional.usual === false || (likeliest?.conditional.usual && branch !== likeliest);
@@ -181,8 +196,10 @@ class OutlineReader {
     const arrow = head.findIndex(({ text }, index) => index > parts.close && text === "->");
     const name = head[parts.nameStart] as Token;
     this.scope.owner?.prototypes.push(prototype);
-    this.outline.functions.push({
-      ...prototype,
+    const frame = {
+      name: prototype.name,
+      parameters: prototype.parameters,
+      specifiers: prototype.specifiers,
       scope: [...this.scope.names, ...parts.qualifiers],
       enclosingClass: prototype.specifiers.has("friend") ? undefined : this.scope.owner,
       nameSpan: this.span(name, head[parts.open - 1]),
@@ -191,11 +208,11 @@ class OutlineReader {
       variadic: head.slice(parts.open, parts.close).some(({ text }) => text === "..."),
       initializers: colon && { path: this.path, start: colon.end, end: (tokens[first] as Token).start },
       body: this.span(tokens[first] as Token, tokens[end]),
-      mentions: namesIn(tokens.slice(colon ? open - head.length + parts.colon : open, end)),
-      size: end - open,
       isInternal: this.scope.isInternal || (!this.scope.owner && prototype.specifiers.has("static")),
       unusual: this.unusualOpenings.has(tokens[open] as Token),
-    });
+    };
+    const wording = new Wording(this.text, colon ? head.slice(parts.colon) : [], tokens.slice(open, end));
+    this.outline.functions.push(new CppFunction(frame, wording));
     return end;
   }
 
@@ -242,7 +259,7 @@ class OutlineReader {
       const end = close >= 0 && words[open]?.text === "{" ? closing(words, open) : -1;
       if (end < 0) continue;
       const start = words[at] as Token;
-      this.outline.functions.push({
+      const frame = {
         name: "(lambda)",
         scope: this.scope.names,
         enclosingClass: this.scope.owner,
@@ -253,12 +270,11 @@ class OutlineReader {
         variadic: false,
         initializers: undefined,
         body: this.span(words[open] as Token, words[end]),
-        mentions: namesIn(words.slice(open, end)),
-        size: end - open,
-        specifiers: new Set(),
+        specifiers: new Set<string>(),
         isInternal: true,
         unusual: false,
-      });
+      };
+      this.outline.functions.push(new CppFunction(frame, new Wording(this.text, [], words.slice(open, end))));
       at = end;
     }
   }

@@ -20,9 +20,6 @@ export const RELEASING_NAME =
 /** With a string literal among its arguments, a function of such a name only prints. */
 const LOGGING_NAME = /(?:^|_)(?:log|LOG|WARN|INFO|TRACE)|[a-z]Log(?![a-z])|printf/;
 
-/** A body this short is cheap to read, and often just gives a field. */
-const MAX_TRIVIAL_SIZE = 20;
-
 export function executeCall(context: Context, state: State, node: Node, call: Call): Continuation[] {
   // A library has no use for the sizes that it is given, and building their terms is a good part of a walk.
   const isSize = (value: Value): boolean =>
@@ -85,9 +82,10 @@ function isWorthReading(
   candidates: readonly FunctionOutline[],
 ): boolean {
   if (terms.some((term) => term.kind === "nullString" || term.kind === "closure" || statusIn(term))) return true;
+  // A trivial body is cheap to read, and often just gives a field.
   if (
-    candidates.every(({ size }) => size < MAX_TRIVIAL_SIZE) &&
-    (context.forSummary || context.liveness.isResultUsed(node))
+    (context.forSummary || context.liveness.isResultUsed(node)) &&
+    candidates.every((outline) => context.knowledge.extent(outline) === "trivial")
   )
     return true;
   const hints = candidates.map((outline) => context.knowledge.hints(outline));

@@ -24,11 +24,19 @@ export interface Hints {
   readonly leaves: boolean;
 }
 
+/** How long a body is, as coarsely as a walk needs it, so that most edits to it concern no caller. */
+export type Extent = "trivial" | "short" | "long";
+
+export function extentOf({ size }: FunctionOutline): Extent {
+  return size < 20 ? "trivial" : size <= 375 ? "short" : "long";
+}
+
 /** What the walk asks of the project. */
 export interface Knowledge {
   /** Undefined if the body cannot be read or lies too many calls away. */
   summary(outline: FunctionOutline): Summary | undefined;
   hints(outline: FunctionOutline): Hints;
+  extent(outline: FunctionOutline): Extent;
   /** Whether the class's destructor may release what the field holds. */
   cleansUp(owner: ClassOutline, field: string): boolean;
 }

@@ -258,11 +258,9 @@ class LifetimeWatcher {
   }
 }
 
-/** A longer callee is taken to return and to change all that it can reach, which costs far less than reading it. */
-const MAX_CALLEE_SIZE = 375;
-
+/** A long callee is taken to return and to change all that it can reach, which costs far less than reading it. */
 function ofShortCallees(knowledge: Knowledge): Knowledge {
-  const isShort = ({ size }: FunctionOutline): boolean => size <= MAX_CALLEE_SIZE;
+  const isShort = (outline: FunctionOutline): boolean => knowledge.extent(outline) !== "long";
   return { ...knowledge, summary: (outline) => (isShort(outline) ? knowledge.summary(outline) : undefined) };
 }
 

@@ -2,6 +2,7 @@
 import type { Graph } from "../flow/graph";
 import type { Knowledge } from "./context";
 import { summarize } from "./summarize";
+import { areSameSummaries, inNormalForm, type Anchor } from "./summary-form";
 import type { Summary } from "./summary-types";
 
 interface Walked {
@@ -16,7 +17,7 @@ const MAX_REMEMBERED = 4;
 const walksByGraph = new WeakMap<Graph, readonly Walked[]>();
 
 /** As `summarize`, but walks only if the project answers some question of each earlier walk differently. */
-export function summarizeOnce(graph: Graph, knowledge: Knowledge): Summary | undefined {
+export function summarizeOnce(graph: Graph, knowledge: Knowledge, anchor: Anchor): Summary | undefined {
   const earlier = walksByGraph.get(graph)?.find(({ questions }) => questions.every((isSame) => isSame(knowledge)));
   if (earlier) return earlier.summary;
   const questions: Walked["questions"][number][] = [];
@@ -30,11 +31,16 @@ export function summarizeOnce(graph: Graph, knowledge: Knowledge): Summary | und
       return answer;
     };
   };
-  const summary = summarize(graph, {
+  const found = summarize(graph, {
     summary: noting((from, outline) => from.summary(outline)),
     hints: noting((from, outline) => from.hints(outline)),
+    extent: noting((from, outline) => from.extent(outline)),
     cleansUp: (owner, field) => noting((from) => from.cleansUp(owner, field))(undefined),
   });
-  walksByGraph.set(graph, [{ questions, summary }, ...(walksByGraph.get(graph) ?? [])].slice(0, MAX_REMEMBERED));
+  const normal = found && inNormalForm(found, anchor);
+  const walks = walksByGraph.get(graph) ?? [];
+  // The same object, so that the walks of its callers can be reused in turn.
+  const summary = walks.find((walk) => areSameSummaries(walk.summary, normal))?.summary ?? normal;
+  walksByGraph.set(graph, [{ questions, summary }, ...walks].slice(0, MAX_REMEMBERED));
   return summary;
 }

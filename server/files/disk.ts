@@ -13,7 +13,9 @@ export type ReadResult = DecodedFile | { readonly problem: string };
 
 export function readSourceFile(path: string, maxMib = MAX_FILE_MIB): ReadResult {
   try {
-    const stats = statSync(path);
+    // Most places where an include might be hold nothing, and an exception for each is slow.
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return { problem: "no such file or directory" };
     // Reading a named pipe would never end.
     if (!stats.isFile()) return { problem: "not a regular file" };
     if (stats.size > maxMib * 2 ** 20) return { problem: `larger than ${maxMib} MiB` };

@@ -3,6 +3,7 @@ import { lex } from "../../analysis/syntax/lexer";
 import { checkFunction } from "../../rules/check-part";
 import { Random } from "../proof/generate/random";
 import { checkSources, MemoryProject, type Sources } from "../support/in-memory";
+import { CHECKS } from "../support/marked";
 import { edited } from "./edits";
 import { internalErrorsIn, projectFor, reportsOf } from "./projects";
 
@@ -25,19 +26,52 @@ describe("after edits", () => {
     }
   });
 
-  it("only the edited function and its callers are checked again", async () => {
-    const text = (typed: string): string => `void above() { cudaFree(0); }
-      void edited(void* p) { ${typed} cudaFree(p); }
-      void caller() { void* p; cudaMalloc(&p, 1); edited(p); }
+  it.each([
+    ["cudaMemset(p, 0, 1);", []],
+    ["if (p) { int spare = 0; }", []],
+    ["keep(p);", ["caller", "outer"]],
+    ["cudaMemset(p, ", ["caller", "outer"]],
+  ])("typing %s checks the function again, and of its callers %j", async (statement, callers) => {
+    const text = (typed: string): string => `#include "checks.h"
+      void above() { cudaFree(0); }
+      void edited(void* p, void** made) {
+        prepare(1, 2, 3, 4, 5, 6);
+        ${typed}
+        OR_THROW(cudaMalloc(made, 1));
+      }
+      void caller(void* p, void** made) { edited(p, made); cudaFree(0); }
+      void outer(void* p) { void* made; caller(p, &made); cudaFree(made); }
       struct Below { void method() { cudaFree(0); } };`;
-    const memory = await MemoryProject.open({});
+    const memory = await MemoryProject.open({ "checks.h": CHECKS });
     const path = memory.path("a.cu");
-    const results = (typed: string): object[] => {
+    const results = (typed: string): Map<string, object> => {
       memory.write(path, text(typed));
-      return memory.project.files.outline.get(path).functions.map((one) => checkFunction(memory.project, one));
+      const { functions } = memory.project.files.outline.get(path);
+      return new Map(functions.map((one) => [one.name, checkFunction(memory.project, one)]));
     };
-    const [before, after] = [results(""), results("cudaMemset(p, 0, 1);")];
-    expect(after.map((result, at) => result === before[at])).toEqual([true, false, false, true]);
+    const [before, after] = [results(""), results(statement)];
+    const checkedAgain = [...after].flatMap(([name, result]) => (result === before.get(name) ? [] : name));
+    expect(checkedAgain).toEqual(["edited", ...callers]);
+  });
+
+  it("a path through a callee follows the edits to it that concern no caller", async () => {
+    const header = (typed: string): string => `#include "checks.h"
+      inline void make(void** made) { ${typed} OR_THROW(cudaMalloc(made, 1)); }`;
+    const caller = `#include "make.h"\nvoid f() { void *a, *b; make(&a); make(&b); cudaFree(a); cudaFree(b); }`;
+    const files = { "checks.h": CHECKS, "a.cu": caller, "make.h": header("") };
+    const memory = await MemoryProject.open(files);
+    for (const typed of ["int n;", "int n = 0;\n", "int n = 0;\n\nn++;", "", "/* OR_THROW(cudaMalloc(made, 1)); */"]) {
+      memory.write(memory.path("make.h"), (files["make.h"] = header(typed)));
+      const reports = reportsOf(memory, ["a.cu"]);
+      expect(reports[0]?.findings[0]?.trace.map(({ span }) => span.path)).toContain(memory.path("make.h"));
+      expect(reports).toEqual(reportsOf(await MemoryProject.open(files), ["a.cu"]));
+    }
+  });
+
+  it("a half-typed call costs the other functions of its branch nothing", async () => {
+    const leak = "void leaks() { void* lost; cudaMalloc(&lost, 1); }";
+    const text = `#ifdef ONE\nvoid one() {}\n#else\nvoid typed() { call(1, }\n${leak}\n#endif\n`;
+    expect((await checkSources({ "a.cu": text })).map(({ symbol }) => symbol)).toContain("lost");
   });
 
   it("a project that has forgotten what a scan read gives the same reports", async () => {

@@ -1,0 +1,88 @@
+import areEqual from "fast-deep-equal/es6";
+import { isFold, namesUnfolded, sizeOf } from "./folding";
+import type { Token } from "./lexer";
+import type { FunctionOutline } from "./outline-types";
+
+/** What a function's initializers and body spell. */
+export class Wording {
+  readonly size: number;
+  private readonly isOneFold: boolean;
+  /** Most functions are never asked for their names, so a folded body's are read only then. */
+  private source: Set<string> | { readonly text: string; readonly tokens: readonly Token[] };
+
+  /** `body` runs from the opening brace to before the closing one. */
+  constructor(text: string, initializers: readonly Token[], body: readonly Token[]) {
+    this.size = sizeOf(body);
+    this.isOneFold = initializers.length === 0 && body.length === 2 && isFold(body[1] as Token);
+    this.source = this.isOneFold ? { text, tokens: body.slice(1) } : namesUnfolded(text, initializers.concat(body));
+  }
+
+  get names(): ReadonlySet<string> {
+    if (!(this.source instanceof Set)) this.source = namesUnfolded(this.source.text, this.source.tokens);
+    return this.source;
+  }
+
+  /** For two readings of the same text, which the conditionals around it can still set apart. */
+  agreesWith(other: Wording): boolean {
+    return this.size === other.size && ((this.isOneFold && other.isOneFold) || areEqual(this.names, other.names));
+  }
+}
+
+type Frame = Omit<FunctionOutline, "mentions" | "size">;
+
+/** A function of a C or C++ file. It can outlast edits to its body, so that its callers need not be read again. */
+export class CppFunction implements FunctionOutline {
+  readonly name: Frame["name"];
+  readonly scope: Frame["scope"];
+  enclosingClass: Frame["enclosingClass"];
+  readonly nameSpan: Frame["nameSpan"];
+  readonly span: Frame["span"];
+  readonly returnType: Frame["returnType"];
+  readonly parameters: Frame["parameters"];
+  readonly variadic: boolean;
+  readonly initializers: Frame["initializers"];
+  readonly body: Frame["body"];
+  readonly specifiers: Frame["specifiers"];
+  readonly isInternal: boolean;
+  readonly unusual: boolean;
+  /** Makes whoever reads of the body depend on it. Without this, an edit to the body makes a new function. */
+  onBodyRead: (() => unknown) | undefined = undefined;
+
+  constructor(
+    frame: Frame,
+    /** Another object after each edit to the body. */
+    public wording: Wording,
+  ) {
+    this.name = frame.name;
+    this.scope = frame.scope;
+    this.enclosingClass = frame.enclosingClass;
+    this.nameSpan = frame.nameSpan;
+    this.span = frame.span;
+    this.returnType = frame.returnType;
+    this.parameters = frame.parameters;
+    this.variadic = frame.variadic;
+    this.initializers = frame.initializers;
+    this.body = frame.body;
+    this.specifiers = frame.specifiers;
+    this.isInternal = frame.isInternal;
+    this.unusual = frame.unusual;
+  }
+
+  get mentions(): ReadonlySet<string> {
+    this.onBodyRead?.();
+    return this.wording.names;
+  }
+
+  get size(): number {
+    this.onBodyRead?.();
+    return this.wording.size;
+  }
+
+  hasFrameOf(other: CppFunction): boolean {
+    return (Object.keys(this) as (keyof CppFunction)[]).every((key) =>
+      key === "enclosingClass"
+        ? this[key] === other[key]
+        : key === "wording" || key === "onBodyRead" || areEqual(this[key], other[key]),
+    );
+  }
+}
