@@ -1,8 +1,9 @@
 import type { Symbols, Viewpoint } from "../project/symbols";
+import type { Span } from "../source";
 import type { Type } from "../syntax/declarators";
 import type { SyntaxNode } from "../syntax/parser";
 import { Unreadable } from "../syntax/unreadable";
-import { placeOf, read } from "./graph";
+import { placeOf, read, SKIP } from "./graph";
 import type { Call, Graph, Instruction, Node, Place, Value, Variable } from "./graph";
 import { Types } from "./types";
 
@@ -39,6 +40,8 @@ export class Builder {
   private readonly scopes: Scope[] = [];
   private readonly labels = new Map<string, Node>();
   private readonly counter: { next: number };
+  /** Stands for the nodes that no syntax gives rise to. */
+  private readonly closingBrace: Span;
   private last: Node | undefined;
 
   constructor(
@@ -46,6 +49,8 @@ export class Builder {
     readonly symbols: Symbols,
     private readonly parent?: Builder,
   ) {
+    const { path, end } = graph.outline.body;
+    this.closingBrace = { path, start: end - 1, end };
     this.counter = parent?.counter ?? { next: 0 };
     this.types = parent?.types ?? new Types(symbols, this.viewpoint);
     this.returned = this.node({ kind: "exit", by: "return" });
@@ -54,7 +59,7 @@ export class Builder {
     const isMethod = owner !== undefined && !outline.specifiers.has("static");
     this.self = parent ? parent.self : isMethod ? this.variable("this", "this", undefined) : undefined;
     this.enterScope();
-    this.emit({ kind: "skip" });
+    this.emit(SKIP);
   }
 
   get viewpoint(): Viewpoint {
@@ -70,9 +75,8 @@ export class Builder {
   }
 
   /** A node that is not yet in the graph. */
-  node(instruction: Instruction = { kind: "skip" }, syntax?: SyntaxNode): Node {
-    const { body } = this.graph.outline;
-    const span = syntax ? this.graph.syntax.span(syntax) : { ...body, start: body.end - 1 };
+  node(instruction: Instruction = SKIP, syntax?: SyntaxNode): Node {
+    const span = syntax ? this.graph.syntax.span(syntax) : this.closingBrace;
     return { index: -1, instruction, next: undefined, span, syntax };
   }
 

@@ -148,6 +148,7 @@ export function successors({ instruction, next }: Node): Node[] {
   return instruction.kind === "call" ? [...following, instruction.onThrow] : following;
 }
 
+export const SKIP: Instruction = { kind: "skip" };
 export const UNKNOWN: Value = { kind: "unknown" };
 export const NONZERO: Value = { kind: "nonzero" };
 export const NULL: Value = { kind: "constant", value: 0 };

@@ -1,11 +1,14 @@
+import { remembering } from "../remember";
 import { successors, type Graph, type Instruction, type Node, type Place, type Value } from "./graph";
 
-/** Fields, globals and callees are followed by name, beside the variables. */
+/** Fields, globals and callees are followed by name, beside the variables. A remembered string is hashed only once. */
 export const labels = {
-  field: (name: string): string => `.${name}`,
-  global: (name: string): string => `::${name}`,
-  call: (name: string): string => `${name}()`,
+  field: remembering((name) => `.${name}`),
+  global: remembering((name) => `::${name}`),
+  call: remembering((name) => `${name}()`),
 };
+
+const NO_USES: readonly number[] = [];
 
 /** What later code may still read. The walk forgets the rest, so that more of its states are equal. */
 export class Liveness {
@@ -14,7 +17,7 @@ export class Liveness {
   private readonly looping: Uint8Array;
   private readonly bits = new Map<string, number>();
   /** Read through a pointer or by a lambda, at times that the graph does not show. */
-  private readonly pinned = new Set<string>();
+  private readonly pinned = new Set<number>();
   /** For each label, the index of the last node at which its value can still decide which way a path goes. */
   private readonly lastDecision: Int32Array;
   private readonly words: number;
@@ -41,13 +44,13 @@ export class Liveness {
 
   isLive(node: Node, label: string): boolean {
     const bit = this.bits.get(label);
-    if (bit === undefined) return false;
-    return ((this.live[node.index * this.words + (bit >> 5)] as number) & (1 << bit)) !== 0 || this.pinned.has(label);
+    return bit !== undefined && this.isSet(node, bit);
   }
 
   /** Whether a later branch, result or callee in sight may depend on the value; passing it to a library does not. */
   decides(node: Node, label: string): boolean {
-    return (this.lastDecision[this.bits.get(label) ?? -1] ?? -1) >= node.index && this.isLive(node, label);
+    const bit = this.bits.get(label);
+    return bit !== undefined && (this.lastDecision[bit] as number) >= node.index && this.isSet(node, bit);
   }
 
   mayRepeat(node: Node): boolean {
@@ -63,19 +66,26 @@ export class Liveness {
     return !next.next || copy.target.variable.role !== "local" || this.isLive(next.next, copy.target.variable.id);
   }
 
-  private findDecisions(nodes: readonly Node[], uses: readonly number[][]): Int32Array {
+  private isSet({ index }: Node, bit: number): boolean {
+    return ((this.live[index * this.words + (bit >> 5)] as number) & (1 << bit)) !== 0 || this.pinned.has(bit);
+  }
+
+  private findDecisions(nodes: readonly Node[], uses: readonly (readonly number[])[]): Int32Array {
     const last = new Int32Array(this.bits.size).fill(-1);
+    const isLater = (label: string | undefined, index: number): boolean => {
+      const bit = this.bits.get(label ?? "");
+      return bit !== undefined && (last[bit] as number) >= index;
+    };
     const feedsDecision = ({ instruction, index }: Node): boolean => {
-      const isLater = (label: string | undefined): boolean => (last[this.bits.get(label ?? "") ?? -1] ?? -1) >= index;
       if (instruction.kind === "call") {
         const { callee, result } = instruction;
         if (callee.kind === "api") return callee.api.setting !== undefined;
-        return callee.kind === "unknown" || callee.kind === "borrower" ? isLater(result?.id) : true;
+        return callee.kind === "unknown" || callee.kind === "borrower" ? isLater(result?.id, index) : true;
       }
       if (instruction.kind !== "assign") return instruction.kind === "branch" || instruction.kind === "return";
       const { target } = instruction;
       if (target.kind === "pointee") return !target.indexed;
-      return isLater(target.kind === "variable" ? target.variable.id : labels[target.kind](target.name));
+      return isLater(target.kind === "variable" ? target.variable.id : labels[target.kind](target.name), index);
     };
     // The second round carries decisions around loops.
     for (let round = 0; round < 2; round++) {
@@ -85,11 +95,15 @@ export class Liveness {
         if (feedsDecision(node)) for (const bit of uses[node.index] ?? []) last[bit] = Math.max(last[bit] ?? -1, reach);
       }
     }
-    for (const label of this.pinned) last[this.bits.get(label) as number] = nodes.length;
+    for (const bit of this.pinned) last[bit] = nodes.length;
     return last;
   }
 
-  private solve(edges: readonly number[][], uses: readonly number[][], kills: readonly (number | undefined)[]): void {
+  private solve(
+    edges: readonly number[][],
+    uses: readonly (readonly number[])[],
+    kills: readonly (number | undefined)[],
+  ): void {
     const { live, words } = this;
     const row = new Uint32Array(words);
     for (let changed = true; changed;) {
@@ -102,18 +116,22 @@ export class Liveness {
         const kill = kills[index];
         if (kill !== undefined) (row[kill >> 5] as number) &= ~(1 << kill);
         for (const bit of uses[index] ?? []) (row[bit >> 5] as number) |= 1 << bit;
-        for (let word = 0; word < words; word++) changed ||= row[word] !== live[index * words + word];
-        live.set(row, index * words);
+        for (let word = 0; word < words; word++) {
+          changed ||= row[word] !== live[index * words + word];
+          live[index * words + word] = row[word] as number;
+        }
       }
     }
   }
 
-  private usesOf(instruction: Instruction): number[] {
+  private usesOf(instruction: Instruction): readonly number[] {
+    if (instruction.kind === "skip") return NO_USES;
     const found: number[] = [];
     const use = (label: string, isPinned = false): void => {
-      if (!this.bits.has(label)) this.bits.set(label, this.bits.size);
-      found.push(this.bits.get(label) as number);
-      if (isPinned) this.pinned.add(label);
+      const bit = this.bits.get(label) ?? this.bits.size;
+      if (bit === this.bits.size) this.bits.set(label, bit);
+      found.push(bit);
+      if (isPinned) this.pinned.add(bit);
     };
     const visitPlace = (place: Place, isStored: boolean): void => {
       if (place.kind === "variable") use(place.variable.id, isStored);

@@ -3,7 +3,7 @@ import { MARKERS } from "../syntax/mask";
 import { fieldOf, isStatement, type SyntaxNode } from "../syntax/parser";
 import { Unreadable } from "../syntax/unreadable";
 import type { Builder } from "./builder";
-import { elementOf, UNKNOWN, type Node, type Value } from "./graph";
+import { elementOf, SKIP, UNKNOWN, type Node, type Value } from "./graph";
 import { bind, lowerDeclaration } from "./lower-declaration";
 import { addressOf, lowerCondition, lowerExpression, operation, readOf, readVariable } from "./lower-expression";
 import type { Targets, Typed } from "./lower-expression";
@@ -14,10 +14,10 @@ export function lowerStatement(builder: Builder, node: SyntaxNode | undefined): 
   if (!node || node.type === "struct_specifier" || node.type === "class_specifier") return;
   const { syntax, statements } = builder.graph;
   const isSpelled = !node.parent || !syntax.token(node.parent.first).macro;
-  const entry = isSpelled ? builder.emit({ kind: "skip" }, node) : undefined;
+  const entry = isSpelled ? builder.emit(SKIP, node) : undefined;
   if ((node.hasError && node.type !== "compound_statement") || isRunOn(builder, node)) lowerBroken(builder, node);
   else lowerSound(builder, node);
-  if (entry) statements.set(node, { entry, exit: builder.emit({ kind: "skip" }, node) });
+  if (entry) statements.set(node, { entry, exit: builder.emit(SKIP, node) });
 }
 
 /** A half-typed word above a call reads as a declaration: `cudaFr`, then `cudaFree(other);`. */

@@ -83,7 +83,8 @@ export class Project {
 
   /** For a scan, between two files: this project, or one that has forgotten what is no longer in use. */
   keptSmall(): Project {
-    if (this.store.outlines.freshLength < MAX_OUTLINED_LENGTH && this.parsedTokens < MAX_PARSED_TOKENS) return this;
+    const parsedTokens = this.parsedTokens + this.python.parsedTokens;
+    if (this.store.outlines.freshLength < MAX_OUTLINED_LENGTH && parsedTokens < MAX_PARSED_TOKENS) return this;
     this.store.sweep(this.files.edited);
     return new Project(this.reader, this.parsers, this.root, this.settings, this.store);
   }

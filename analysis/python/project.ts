@@ -37,6 +37,7 @@ function closes({ releases, bracket, isTeardown }: ApiFunction): boolean {
 
 export class PythonProject {
   readonly names: Names;
+  parsedTokens = 0;
   /** Whether the function calls CUDA, by itself or through what it calls. */
   private readonly usesCuda: Question;
   private readonly changesAnything: Question;
@@ -53,9 +54,7 @@ export class PythonProject {
     this.ownFunctions = project.settings.resources
       .flatMap(({ acquire, release }) => [...acquire, ...release])
       .map((row) => unqualified(row.function));
-    this.modules = dependencies.table((path) =>
-      orUnreadable(() => outlineModule(path, parseModule(project.parsers.python, path, files.text.get(path) ?? ""))),
-    );
+    this.modules = dependencies.table((path) => orUnreadable(() => this.parse(path)));
     this.names = new Names(files.python, (path) => this.readable(path));
     const definedIn = dependencies.table(
       (path: string) => this.namesNearCudaIn(files.text.get(path) ?? ""),
@@ -114,6 +113,12 @@ export class PythonProject {
   /** Throws `Unreadable`. */
   lower(definition: PythonFunction): PythonGraph {
     return lowerFunction(definition, this.surroundings);
+  }
+
+  private parse(path: string): Module {
+    const parsed = parseModule(this.project.parsers.python, path, this.project.files.text.get(path) ?? "");
+    this.parsedTokens += parsed.syntax.tokens.length;
+    return outlineModule(path, parsed);
   }
 
   /** The CUDA functions, and those of the configuration's resources, that its own text names. */

@@ -2,11 +2,13 @@
 import type { Parser, TreeCursor } from "web-tree-sitter";
 import { place, type PlacedToken } from "../syntax/expand";
 import { FunctionSyntax } from "../syntax/function-syntax";
+import { ERROR, nodeTypesOf, type NodeType } from "../syntax/node-types";
 import type { SyntaxNode } from "../syntax/parser";
 import { Unreadable } from "../syntax/unreadable";
 
 /** Real code stays far below this; deeper trees would overflow the stack of all that recurses over them. */
 const MAX_TREE_DEPTH = 400;
+const NO_CHILDREN: readonly SyntaxNode[] = [];
 const TRIVIA = new Set(["comment", "line_continuation"]);
 
 export interface ParsedModule {
@@ -23,27 +25,30 @@ class TreeCopier {
     private readonly path: string,
     private readonly text: string,
     private readonly cursor: TreeCursor,
+    private readonly types: readonly NodeType[],
     private readonly mayHaveErrors: boolean,
   ) {}
 
-  copy(type: string, outer: SyntaxNode | undefined, depth: number): SyntaxNode {
+  copy({ name: type, isLeaf }: NodeType, outer: SyntaxNode | undefined, depth: number): SyntaxNode {
     if (depth > MAX_TREE_DEPTH) throw new Unreadable("it is nested too deeply");
     const { cursor, tokens } = this;
     const field = cursor.currentFieldName ?? undefined;
     // A function's body is a tree of its own, as in C++.
     const parent = field === "body" && outer?.type === "function_definition" ? undefined : outer;
-    const children: SyntaxNode[] = [];
-    const node = { type, field, parent, children, first: tokens.length, last: 0, hasError: false };
+    const node = { type, field, parent, children: NO_CHILDREN, first: tokens.length, last: 0, hasError: false };
     if (type === "ERROR") this.errors.push(cursor.startIndex);
-    if (this.isPlainString(type) || !cursor.gotoFirstChild()) this.addToken(type);
+    if (isLeaf || this.isPlainString(type) || !cursor.gotoFirstChild()) this.addToken(type);
     else {
+      const children: SyntaxNode[] = [];
       do {
-        const inner = cursor.nodeType;
+        const inner = this.types[cursor.nodeTypeId] ?? ERROR;
         if (this.mayHaveErrors && cursor.nodeIsMissing) this.errors.push(cursor.startIndex);
-        else if (!cursor.nodeIsNamed) this.addToken(inner);
-        else if (!TRIVIA.has(inner)) children.push(this.copy(inner, node, depth + 1));
+        else if (!inner.isNamed) this.addToken(inner.name);
+        else if (!TRIVIA.has(inner.name)) children.push(this.copy(inner, node, depth + 1));
       } while (cursor.gotoNextSibling());
       cursor.gotoParent();
+      // An array that has grown has room to spare.
+      node.children = children.slice();
     }
     if (tokens.length === node.first) this.addToken(type);
     node.last = tokens.length - 1;
@@ -51,7 +56,7 @@ class TreeCopier {
   }
 
   private isPlainString(type: string): boolean {
-    if (type !== "string") return type === "string_content";
+    if (type !== "string") return false;
     const start = this.cursor.startIndex;
     return !/^r?[ft]/i.test(this.text.slice(start, start + 2));
   }
@@ -64,14 +69,19 @@ class TreeCopier {
   }
 }
 
+const typesByParser = new WeakMap<Parser, readonly NodeType[]>();
+
 /** Throws `Unreadable`. */
 export function parseModule(parser: Parser, path: string, text: string): ParsedModule {
   const tree = parser.parse(text);
   if (!tree) throw new Unreadable("it cannot be parsed");
   const cursor = tree.walk();
   try {
-    const copier = new TreeCopier(path, text, cursor, tree.rootNode.hasError);
-    const root = copier.copy(cursor.nodeType, undefined, 0);
+    const types =
+      typesByParser.get(parser) ?? nodeTypesOf(parser, /^(?:identifier|integer|float)$/, /^string_content$/);
+    typesByParser.set(parser, types);
+    const copier = new TreeCopier(path, text, cursor, types, tree.rootNode.hasError);
+    const root = copier.copy(types[cursor.nodeTypeId] ?? ERROR, undefined, 0);
     return { syntax: new FunctionSyntax(copier.tokens, root), errors: copier.errors };
   } finally {
     cursor.delete();

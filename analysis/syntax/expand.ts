@@ -40,7 +40,9 @@ export function place(path: string, token: Token): PlacedToken {
 
 /** A token that stands in for syntax that the parser cannot read. */
 export function synthesize(text: string, beside: PlacedToken): PlacedToken {
-  return { ...beside, kind: /^\w/.test(text) ? "name" : "punctuation", text, startsLine: false };
+  const { spelled, macro, site, outer, hidden } = beside;
+  const kind = /^\w/.test(text) ? "name" : "punctuation";
+  return { kind, text, startsLine: false, spelled, macro, site, outer, hidden };
 }
 
 export function cover(first: Span, second: Span): Span {
@@ -59,6 +61,11 @@ interface Invocation {
   readonly site: Span;
   readonly outer: Span;
   readonly hidden: Hidden;
+}
+
+function asArgumentOf({ outer, hidden }: Invocation, token: PlacedToken): PlacedToken {
+  const { kind, text, startsLine, spelled, macro, site } = token;
+  return { kind, text, startsLine, spelled, macro, site, outer, hidden: token.hidden ?? hidden };
 }
 
 export class Expander {
@@ -110,7 +117,7 @@ export class Expander {
         at = Math.max(at, close);
       } else if (argument) {
         const expanded = pastes || body[at + 1]?.text === "##" ? argument : this.expand(argument, nesting + 1);
-        pieces = expanded.map((piece) => ({ ...piece, outer, hidden: piece.hidden ?? hidden }));
+        pieces = expanded.map((piece) => asArgumentOf(invocation, piece));
       } else {
         pieces = [fromBody(token)];
       }

@@ -28,6 +28,8 @@ const DROPPED_CALLS = new Set([...ATTRIBUTE_CALLS, "_Pragma", "__pragma"]);
 /** Their operand is not evaluated, and may be a type. */
 const UNEVALUATED = new Set(["sizeof", "alignof", "offsetof", "typeid", "va_arg", "static_assert", "__alignof__"]);
 const CXX_KEYWORDS = new Set("new delete class this template try catch throw namespace operator private".split(" "));
+const TYPEOF = new Set(["typeof", "__typeof__", "__typeof"]);
+const STATEMENT_BORDERS = new Set<string | undefined>([";", "{", "}"]);
 const STATEMENT_KEYWORDS = /^(?:for|if|while|do|switch|return|try)$/;
 
 /** Rewrites or blanks what tree-sitter-cpp cannot read. */
@@ -35,11 +37,13 @@ export function mask(tokens: readonly PlacedToken[], isC: boolean): PlacedToken[
   const output: PlacedToken[] = [];
   /** Text to put in after the token at an index. */
   const after = new Map<number, string>();
+  let token: PlacedToken;
+  const push = (...texts: string[]): number => output.push(...texts.map((piece) => synthesize(piece, token)));
   for (let at = 0; at < tokens.length; at++) {
-    const token = tokens[at] as PlacedToken;
+    token = tokens[at] as PlacedToken;
     const { text } = token;
-    const [previous, next] = [output.at(-1), tokens[at + 1]];
-    const push = (...texts: string[]): number => output.push(...texts.map((piece) => synthesize(piece, token)));
+    const previous = output.at(-1);
+    const next = tokens[at + 1];
     const launchEnd = text === "<<" && next?.text === "<" ? endOfLaunch(tokens, at) : -1;
     if (launchEnd > 0) {
       push("(", MARKERS.launch, "(");
@@ -66,7 +70,7 @@ export function mask(tokens: readonly PlacedToken[], isC: boolean): PlacedToken[
     } else if (UNEVALUATED.has(text) && next?.text === "(") {
       push("sizeof", "(", "int");
       at = Math.max(at + 1, closing(tokens, at + 1) - 1);
-    } else if (/^(?:typeof|__typeof__|__typeof)$/.test(text)) {
+    } else if (TYPEOF.has(text)) {
       push("decltype");
     } else if (text === "typename" && /^(?:::|<)$/.test(tokens[at + 2]?.text ?? "")) {
       // The parser cannot read it in an expression, and needs it nowhere.
@@ -78,10 +82,10 @@ export function mask(tokens: readonly PlacedToken[], isC: boolean): PlacedToken[
       after.set(endOfOperand(tokens, at), ")");
     } else if (!QUALIFIERS.has(text) && !isPartOfString(text, previous, next)) {
       output.push(token);
-      const end = /^[;{}]$/.test(previous?.text ?? "") ? endOfBareMacro(tokens, at) : -1;
+      const end = STATEMENT_BORDERS.has(previous?.text) ? endOfBareMacro(tokens, at) : -1;
       if (end >= 0) after.set(end, ";");
     }
-    const insertion = after.get(at);
+    const insertion = after.size > 0 && after.get(at);
     if (insertion) output.push(synthesize(insertion, tokens[at] as PlacedToken));
   }
   return output;

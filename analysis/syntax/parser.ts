@@ -1,5 +1,6 @@
 import type { Parser, TreeCursor } from "web-tree-sitter";
 import type { PlacedToken } from "./expand";
+import { ERROR, nodeTypesOf, type NodeType } from "./node-types";
 import { Unreadable } from "./unreadable";
 
 /** A named node of tree-sitter-cpp, copied out of WASM memory so that it needs no clean-up. */
@@ -22,7 +23,15 @@ const NO_CHILDREN: readonly SyntaxNode[] = [];
 const PREFIX = "void f() ";
 
 export class CppParser {
-  constructor(private readonly parser: Parser) {}
+  private readonly types: readonly NodeType[];
+
+  constructor(private readonly parser: Parser) {
+    this.types = nodeTypesOf(
+      parser,
+      /^(?:(?:field|type|namespace|statement)_)?identifier$|^primitive_type$/,
+      /literal$/,
+    );
+  }
 
   /** Parses a block, from `{` to `}`. */
   parseBlock(tokens: readonly PlacedToken[]): SyntaxNode {
@@ -35,7 +44,11 @@ export class CppParser {
     const cursor = body?.walk();
     try {
       if (!body || !cursor) throw new Unreadable("it has a syntax error");
-      return copy(cursor, undefined, tokenAt, body.hasError, 0);
+      return new TreeCopier(cursor, this.types, tokenAt, body.hasError).copy(
+        this.types[body.typeId] ?? ERROR,
+        undefined,
+        0,
+      );
     } finally {
       cursor?.delete();
       tree?.delete();
@@ -56,32 +69,37 @@ export class CppParser {
   }
 }
 
-function copy(
-  cursor: TreeCursor,
-  parent: SyntaxNode | undefined,
-  tokenAt: Int32Array,
-  mayHaveErrors: boolean,
-  depth: number,
-): SyntaxNode {
-  if (depth > MAX_TREE_DEPTH) throw new Unreadable("it is nested too deeply");
-  const type = cursor.nodeType;
-  const [first, last] = [tokenAt[cursor.startIndex] ?? 0, tokenAt[cursor.endIndex - 1] ?? 0];
-  const field = cursor.currentFieldName ?? undefined;
-  const node: SyntaxNode = { type, field, parent, children: NO_CHILDREN, first, last, hasError: type === "ERROR" };
-  if (type.endsWith("literal") || !cursor.gotoFirstChild()) return node;
-  const children: SyntaxNode[] = [];
-  do {
-    if (mayHaveErrors && cursor.nodeIsMissing) node.hasError = true;
-    else if (cursor.nodeIsNamed) {
-      const child = copy(cursor, node, tokenAt, mayHaveErrors, depth + 1);
-      children.push(child);
-      node.hasError ||= child.hasError && !isStatement(child) && type !== "compound_statement";
-    }
-  } while (cursor.gotoNextSibling());
-  cursor.gotoParent();
-  // An array that has grown has room to spare.
-  node.children = children.slice();
-  return node;
+class TreeCopier {
+  constructor(
+    private readonly cursor: TreeCursor,
+    private readonly types: readonly NodeType[],
+    private readonly tokenAt: Int32Array,
+    private readonly mayHaveErrors: boolean,
+  ) {}
+
+  copy({ name: type, isWord, isLeaf }: NodeType, parent: SyntaxNode | undefined, depth: number): SyntaxNode {
+    if (depth > MAX_TREE_DEPTH) throw new Unreadable("it is nested too deeply");
+    const { cursor, tokenAt } = this;
+    const first = tokenAt[cursor.startIndex] ?? 0;
+    const last = isWord && !this.mayHaveErrors ? first : (tokenAt[cursor.endIndex - 1] ?? 0);
+    const field = cursor.currentFieldName ?? undefined;
+    const node: SyntaxNode = { type, field, parent, children: NO_CHILDREN, first, last, hasError: type === "ERROR" };
+    if (isLeaf || !cursor.gotoFirstChild()) return node;
+    const children: SyntaxNode[] = [];
+    do {
+      const inner = this.types[cursor.nodeTypeId] ?? ERROR;
+      if (this.mayHaveErrors && cursor.nodeIsMissing) node.hasError = true;
+      else if (inner.isNamed) {
+        const child = this.copy(inner, node, depth + 1);
+        children.push(child);
+        node.hasError ||= child.hasError && !isStatement(child) && type !== "compound_statement";
+      }
+    } while (cursor.gotoNextSibling());
+    cursor.gotoParent();
+    // An array that has grown has room to spare.
+    node.children = children.slice();
+    return node;
+  }
 }
 
 export function isStatement({ type, parent }: SyntaxNode): boolean {

@@ -31,20 +31,25 @@ function hashOfCell(cell: Cell): number {
   return (cell.hash ??= hash(`${cell.location.key}=${cell.value.key}`));
 }
 
+function hashOfLocation(cell: Cell): number {
+  return (cell.locationHash ??= hash(cell.location.key));
+}
+
 function hashOfFact(fact: Fact): number {
   return (fact.hash ??= hash(`${fact.term.key}?${fact.truth}`));
 }
 
 /** States that differ in this are never merged: they differ in what they own, or have changed. */
 export function ownershipOf(state: State): number {
-  let sum = hash(`${state.label}${state.hasFailed}${state.result?.key ?? ""}`);
+  let sum = hash(state.label) + 3 * hash(state.result?.key ?? "") + Number(state.hasFailed);
   for (const resource of state.resources.values()) {
     if (resource.status === "held") sum = (sum + hashOfResource(resource)) % RANGE;
   }
   for (const cell of state.cells.values()) {
     const { location, value } = cell;
     if (value.kind === "nullString") sum = (sum + hashOfCell(cell)) % RANGE;
-    else if (!isGivenAway(location) && holdsResource(state, value)) sum = (sum + hash(location.key)) % RANGE;
+    else if (state.resources.size > 0 && !isGivenAway(location) && holdsResource(state, value))
+      sum = (sum + hashOfLocation(cell)) % RANGE;
   }
   for (const [id, { node, depth, isUndoable }] of state.changes) {
     if (isUndoable) sum = (sum + hash(`${id}@${node.index}x${depth}`)) % RANGE;
@@ -55,9 +60,9 @@ export function ownershipOf(state: State): number {
 /** What is known of the local flags, statuses and pointers. */
 export function flagsOf(state: State): number {
   let sum = 0;
-  for (const { location, value } of state.cells.values()) {
-    const truth = location.kind === "variable" ? truthOf(state, value) : undefined;
-    if (truth !== undefined) sum = (sum + hash(`${location.key}${truth}`)) % RANGE;
+  for (const cell of state.cells.values()) {
+    const truth = cell.location.kind === "variable" ? truthOf(state, cell.value) : undefined;
+    if (truth !== undefined) sum = (sum + hashOfLocation(cell) * (truth ? 1 : 3)) % RANGE;
   }
   return sum;
 }

@@ -43,8 +43,12 @@ export function evaluate(state: State, value: Value): Term {
       return UNKNOWN;
     case "nonzero":
       return NONZERO;
-    case "read":
-      return readAll(state, locate(state, value.place));
+    case "read": {
+      // Most reads are of a local that has a value, which needs no location.
+      const { place } = value;
+      const cell = place.kind === "variable" ? state.cells.get(place.variable.id) : undefined;
+      return cell?.value ?? readAll(state, locate(state, place));
+    }
     case "address":
       return bag(locate(state, value.place).map(address));
     case "operation":
@@ -85,6 +89,8 @@ export function pointeesOf(pointer: Term, indexed: boolean, slot?: number): Loca
 }
 
 export function fieldsOf(state: State, value: Term, name: string, owner: FieldOwner): Location[] {
+  const isPlain = value.kind === "fresh" || (value.kind === "initial" && value.location.kind !== "pointee");
+  if (isPlain && !state.cells.has(`${value.key}*`)) return [fieldLocation(value, name, owner, isOneOfMany(value))];
   const found = new Map<string, Location>();
   const visit = (term: Term, isWeak: boolean, nesting: number): void => {
     const weak = isWeak || isOneOfMany(term);

@@ -13,6 +13,7 @@ import {
   fresh,
   initial,
   isCallResult,
+  isOffset,
   isTupleItem,
   membersOf,
   pointersIn,
@@ -30,7 +31,9 @@ function collect(term: Term, keys: Set<string>): void {
   keys.add(term.key);
   if (term.kind === "operation") for (const operand of term.operands) collect(operand, keys);
   else if (term.kind === "bag") for (const member of term.members) collect(member, keys);
-  else if ("location" in term && "object" in term.location) collect(term.location.object, keys);
+  else if (term.kind === "initial" || term.kind === "address") {
+    if (term.location.kind === "field" || term.location.kind === "pointee") collect(term.location.object, keys);
+  }
 }
 
 function isShallow({ key }: Location): boolean {
@@ -42,7 +45,7 @@ export function prune(context: Context, state: State, node: Node): void {
   const isNamedLater = (location: Location, how: "isLive" | "decides"): boolean => {
     if (location.kind === "variable")
       return liveness[how](node, location.variable.id) || location.variable.graph !== graph;
-    const getter = context.getters.get(location.key);
+    const getter = context.getters.size > 0 ? context.getters.get(location.key) : undefined;
     if (getter !== undefined && liveness.isLive(node, labels.call(getter))) return true;
     if (location.kind === "global")
       return location.name.includes("::") || liveness[how](node, labels.global(location.name));
@@ -61,11 +64,15 @@ export function prune(context: Context, state: State, node: Node): void {
     return isOwner || isNamedLater(location, "isLive");
   };
   const inUse = new Set<string>();
+  const hasFacts = state.facts.size > 0;
   if (state.result) collect(state.result, inUse);
   for (const cell of state.cells.values()) {
     const decides = isNamedLater(cell.location, "decides");
     if (!decides && !isNeeded(cell)) state.cells.delete(cell.location.key);
-    else if ((decides && !cell.location.weak) || (cell.value.kind === "fresh" && cell.value.origin === "status"))
+    else if (
+      hasFacts &&
+      ((decides && !cell.location.weak) || (cell.value.kind === "fresh" && cell.value.origin === "status"))
+    )
       collect(cell.value, inUse);
   }
   const canRecur = (term: Term): boolean => {
@@ -95,9 +102,14 @@ function forgetUnusedObjects(state: State): void {
   const givenAway = state.cells.where(({ location }) => isGivenAway(location));
   if (ofObjects.length === 0 && givenAway.length === 0) return;
   const referenced = new Set<string>();
+  // Only values that this function made are asked about.
   const note = (term: Term): void => {
-    for (const pointer of pointersIn(term))
-      referenced.add("location" in pointer ? rootOf(pointer.location).key : pointer.key);
+    if (term.kind === "fresh") referenced.add(term.key);
+    else if (term.kind === "bag") term.members.forEach(note);
+    else if (term.kind === "initial" || term.kind === "address") {
+      const root = rootOf(term.location);
+      if (root.kind === "fresh") referenced.add(root.key);
+    } else if (isOffset(term)) note(term.operands[0] as Term);
   };
   if (state.result) note(state.result);
   for (const { location, value } of state.cells.values()) if (!isGivenAway(location)) note(value);

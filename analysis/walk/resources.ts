@@ -5,7 +5,9 @@ import { truthOf } from "./facts";
 import { canMatter, write } from "./memory";
 import { enclosingBlock, isCallers, KEPT, LENT, reachableFrom } from "./reach";
 import { resourceKey, type Acquired, type Effect, type State } from "./state";
-import { isPart, bag, fresh, globalLocation, pointersIn, variableLocation, type Term } from "./terms";
+import { isPart, bag, fresh, globalLocation, pointersIn, variableLocation, type Origin, type Term } from "./terms";
+
+const OBJECT_ORIGINS = new Set<Origin>(["object", "managed", "handle"]);
 
 export function isTracked(context: Context, node: Node): boolean {
   return !context.focus || context.focus === node;
@@ -92,6 +94,7 @@ function concernedBy(context: Context, state: State, term: Term, node: Node): Te
 
 /** Gives the terms, and all they reach, to code that the walk cannot follow. `surely` if that is known to keep them. */
 export function giveAway(context: Context, state: State, terms: readonly Term[], surely: boolean, node: Node): void {
+  if (terms.length === 0) return;
   const reached = reachableFrom(
     state,
     surely ? terms : terms.flatMap((term) => concernedBy(context, state, term, node)),
@@ -105,8 +108,7 @@ export function giveAway(context: Context, state: State, terms: readonly Term[],
   for (const term of reached.values()) {
     context.observer.givenAway?.(term, surely);
     if (canMatter(term)) noteEffect(context, state, { kind: surely ? "kept" : "lent", term });
-    const isObject = term.kind === "fresh" && /^(?:object|managed|handle)$/.test(term.origin);
-
+    const isObject = term.kind === "fresh" && OBJECT_ORIGINS.has(term.origin);
     if (
       isObject ||
       (surely && term.kind === "address") ||

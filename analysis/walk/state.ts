@@ -67,6 +67,7 @@ export interface Cell {
   readonly value: Term;
   /** Filled in by `fingerprints.ts`. */
   hash?: number;
+  locationHash?: number;
 }
 
 export interface Fact {
@@ -79,6 +80,9 @@ export interface Fact {
 export function resourceKey({ handle, acquired }: Pick<Resource, "handle" | "acquired">): string {
   return acquired.call.via === "subject" ? `${handle.key}/${acquired.kind.id}` : handle.key;
 }
+
+const NO_EFFECTS: ReadonlyMap<string, Effect> = new Map();
+const NO_KEYS: ReadonlySet<string> = new Set();
 
 /** All that is known at one point of one path, or of several merged ones. */
 export class State {
@@ -111,9 +115,9 @@ export class State {
     this.changes = original?.changes.copy() ?? SharedMap.empty();
     this.saved = original?.saved ?? [];
     this.undone = original?.undone ?? [];
-    this.effects = original?.effects ?? new Map();
+    this.effects = original?.effects ?? NO_EFFECTS;
     this.trail = original?.trail;
-    this.blurred = original?.blurred ?? new Set();
+    this.blurred = original?.blurred ?? NO_KEYS;
     this.guesses = original?.guesses ?? [];
     this.label = original?.label ?? "";
     this.hasFailed = original?.hasFailed ?? false;

@@ -92,7 +92,9 @@ export function address(location: Location): Term {
 }
 
 export function rawOperation(operator: string, operands: readonly Term[]): Term {
-  return { kind: "operation", key: `${operator}(${operands.map(({ key }) => key).join()})`, operator, operands };
+  let list = operands[0]?.key ?? "";
+  for (let at = 1; at < operands.length; at++) list += `,${(operands[at] as Term).key}`;
+  return { kind: "operation", key: `${operator}(${list})`, operator, operands };
 }
 
 export function membersOf(term: Term): readonly Term[] {

@@ -69,7 +69,9 @@ export class Course {
 
   /** Those that the holder holds, whoever else does. */
   heldIn(state: State): Resource[] {
-    const own = state.held().filter(({ acquired }) => this.resources.some((one) => one.acquired.id === acquired.id));
+    const own = state.resources.where(
+      ({ status, acquired }) => status === "held" && this.resources.some((one) => one.acquired.id === acquired.id),
+    );
     if (own.length === 0 || this.acquired.call.via === "subject") return own;
     // The walk forgets a variable that is never read again, but not what its fields and elements hold.
     const stored = this.locations.flatMap((key) => state.cells.get(key)?.value ?? []);
