@@ -1,3 +1,5 @@
+import { detached } from "./remember";
+
 /** A cached result, or an input such as a file's text. It knows what it was computed from. */
 class Entry<Key, Value> {
   value: Value | undefined;
@@ -25,25 +27,41 @@ export interface Table<Key, Value> {
   get(key: Key): Value;
   /** For a result that was computed from something outside the tables, which has changed. */
   invalidate(key: Key): void;
+  /** Frees a result, unless another was computed from it. Not for a table that is ever invalidated. */
+  forget(key: Key): void;
 }
 
 function isObject(key: unknown): key is object {
   return typeof key === "object" || typeof key === "function";
 }
 
-/** Results are held only as long as the object that they are about. */
+function ownCopy<Key>(key: Key): Key {
+  return typeof key === "string" ? (detached(key) as Key) : key;
+}
+
+/** By the object that they are about, then by their table. They are held only as long as that object. */
+type ResultsByObject = WeakMap<object, Map<object, Entry<unknown, unknown>>>;
+
 class Entries<Key, Value> {
-  private readonly byObject = new WeakMap<object, Entry<Key, Value>>();
   private readonly byName = new Map<Key, Entry<Key, Value>>();
 
+  /** `results` is shared by all tables. */
+  constructor(private readonly results: ResultsByObject) {}
+
   get(key: Key): Entry<Key, Value> | undefined {
-    return isObject(key) ? this.byObject.get(key) : this.byName.get(key);
+    return isObject(key) ? (this.results.get(key)?.get(this) as Entry<Key, Value> | undefined) : this.byName.get(key);
   }
 
   add(entry: Entry<Key, Value>): Entry<Key, Value> {
-    if (isObject(entry.key)) this.byObject.set(entry.key, entry);
-    else this.byName.set(entry.key, entry);
+    const { key } = entry;
+    if (!isObject(key)) this.byName.set(key, entry);
+    else if (!this.results.get(key)?.set(this, entry)) this.results.set(key, new Map([[this, entry]]));
     return entry;
+  }
+
+  delete(key: Key): void {
+    if (isObject(key)) this.results.get(key)?.delete(this);
+    else this.byName.delete(key);
   }
 }
 
@@ -52,6 +70,7 @@ class Entries<Key, Value> {
  * of its inputs has come out differently.
  */
 export class Dependencies {
+  private readonly results: ResultsByObject = new WeakMap();
   private revision = 0;
   private readings = 0;
   private reading = 0;
@@ -62,10 +81,11 @@ export class Dependencies {
     compute: (key: Key, before: Value | undefined) => Value,
     isSame: (before: Value, after: Value) => boolean = Object.is,
   ): Table<Key, Value> {
-    const entries = new Entries<Key, Value>();
+    const entries = new Entries<Key, Value>(this.results);
     const definition = { compute, isSame };
     return {
-      get: (key) => this.read(entries.get(key) ?? entries.add(new Entry(key, definition))),
+      get: (key) => this.read(entries.get(key) ?? entries.add(new Entry(ownCopy(key), definition))),
+      forget: (key) => entries.delete(key),
       invalidate: (key) => {
         const entry = entries.get(key);
         if (!entry) return;
@@ -73,6 +93,11 @@ export class Dependencies {
         this.revision++;
       },
     };
+  }
+
+  /** As `forget` in every table. */
+  forgetAbout(key: object): void {
+    this.results.delete(key);
   }
 
   /** Makes the result being computed depend on this answer alone, not on all that was read to find it. */

@@ -18,7 +18,7 @@ import { applySuppressions } from "./unused-suppression/rule";
 export { explainCheck } from "./explain";
 
 /** Gives the same object until something that the report was read from changes. */
-export const checkFile: (project: Project, path: string) => FileReport = perProject(check);
+export const checkFile: (project: Project, path: string) => FileReport = perProject(checkFileOnce);
 
 function macrosWithLookups(project: Project, path: string): FunctionOutline[] {
   return [...project.files.directives.get(path).macros.values()]
@@ -29,7 +29,8 @@ function macrosWithLookups(project: Project, path: string): FunctionOutline[] {
     .flatMap((macro) => outlineOfMacro(macro) ?? []);
 }
 
-function check(project: Project, path: string): FileReport {
+/** For a scan, which asks about no file twice, and so should hold no report. */
+export function checkFileOnce(project: Project, path: string): FileReport {
   const text = project.files.text.get(path) ?? "";
   const functions = project.files.outline.get(path).functions.filter((outline) => !isDeviceCode(outline));
   const parts = [

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Parsers } from "../analysis/parsers";
 import { Project } from "../analysis/project/project";
-import { checkFile, explainCheck, syntaxErrorCount } from "../rules/check";
+import { checkFile, checkFileOnce, explainCheck, syntaxErrorCount } from "../rules/check";
 import type { CheckExplanation, FileReport, Finding } from "../rules/finding";
 import { cppScopes, identify, pythonScopes, type Scope } from "./baseline/identity";
 import { describeError } from "./errors";
@@ -37,10 +37,10 @@ export class Workspace implements FixableProject {
   }
 
   /** Never throws: a file that cannot be checked must not cost another its result. */
-  check(path: string): FileResult {
+  check(path: string, findReport = checkFile): FileResult {
     return orProblem(() => {
       const content = this.files.content(path);
-      return "problem" in content ? content : this.checkText(path, content.text);
+      return "problem" in content ? content : this.checkText(path, content.text, findReport);
     });
   }
 
@@ -49,7 +49,11 @@ export class Workspace implements FixableProject {
     const project = this.project.keptSmall();
     if (project !== this.project) this.files.forgetTexts((path) => !project.store.holds(path));
     this.project = project;
-    return orProblem(() => detach(this.check(path), withFixes));
+    return orProblem(() => {
+      const result = detach(this.check(path, checkFileOnce), withFixes);
+      if (!("problem" in result) && !this.isOtherPython(path)) project.finishWith(path);
+      return result;
+    });
   }
 
   findings(path: string): readonly Finding[] {
@@ -100,11 +104,11 @@ export class Workspace implements FixableProject {
     return new Project(this.files, this.parsers, this.root, this.policy.configuration.settings);
   }
 
-  private checkText(path: string, text: string): CheckedFile {
+  private checkText(path: string, text: string, findReport: typeof checkFile): CheckedFile {
     const { policy } = this;
     const isPython = this.files.language(path) === "python";
     const rules = policy.rulesFor(path);
-    const report = this.isOtherPython(path) ? NOTHING_TO_REPORT : checkFile(this.project, path);
+    const report = this.isOtherPython(path) ? NOTHING_TO_REPORT : findReport(this.project, path);
     const wanted = report.findings.filter(({ rule }) => rules.has(rule));
     const name = pathFrom(this.root, path);
     let scopes: Scope[] = [];

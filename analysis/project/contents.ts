@@ -28,6 +28,8 @@ export class Contents {
   /** The files that have changed since the project was opened, and so are likely to again. */
   readonly edited = new Set<string>();
 
+  /** Another object after each change to the file, and got without reading it. */
+  private readonly versions: Table<string, object>;
   private readonly languages: Table<string, Language>;
   private readonly spellings: Table<string, Table<string, boolean>>;
   private readonly functionsByName: Table<string, ReadonlyMap<string, readonly FunctionOutline[]>>;
@@ -40,9 +42,10 @@ export class Contents {
   constructor(
     protected readonly reader: SourceReader,
     private readonly dependencies: Dependencies,
-    store: FileStore,
+    private readonly store: FileStore,
   ) {
     this.text = dependencies.table((path) => reader.read(path));
+    this.versions = dependencies.table(() => ({}));
     this.languages = dependencies.table((path) => languageOf(reader, path));
     this.directives = this.readings(store.directives, (_, after, earlier) =>
       earlier ? carryOverDirectives(earlier.value, after, earlier.change) : after,
@@ -64,6 +67,8 @@ export class Contents {
     this.edited.add(path);
     this.text.invalidate(path);
     this.languages.invalidate(path);
+    this.versions.invalidate(path);
+    this.store.fileChanged(path);
   }
 
   isPython(path: string): boolean {
@@ -91,6 +96,25 @@ export class Contents {
   /** A span for a result that may outlast the function's syntax tree. */
   anchor(span: Span): Span {
     return this.anchors.get(span.path)?.at(span) ?? span;
+  }
+
+  /**
+   * A table of answers that the file's own text decides, and that outlast a scan's forgetting. `question` names it,
+   * and an answer must hold no part of the text.
+   */
+  protected lasting<Answer>(
+    question: string,
+    find: (path: string, text: string) => Answer,
+    isSame?: (one: Answer, other: Answer) => boolean,
+  ): Table<string, Answer> {
+    return this.dependencies.table((path) => {
+      this.versions.get(path);
+      return this.store.answer(path, question, () => find(path, this.skim(path)));
+    }, isSame);
+  }
+
+  private skim(path: string): string {
+    return (this.reader.skim ? this.reader.skim(path) : this.reader.read(path)) ?? "";
   }
 
   textMatches(path: string, test: (text: string) => boolean): boolean {

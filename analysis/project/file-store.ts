@@ -60,12 +60,26 @@ export class FileStore {
   readonly directives = new Readings(readDirectives);
   readonly outlines = new Readings(readOutline);
 
+  /** Small answers about a file's text, by its path and the question. They spare a scan reading it again. */
+  private readonly answers = new Map<string, Map<string, unknown>>();
+
   constructor(reader: SourceReader) {
     const skim = (path: string): string | undefined => (reader.skim ? reader.skim(path) : reader.read(path));
     this.names = new NameStore({
       list: () => reader.list(),
       read: (path) => (languageOf(reader, path) === "python" ? undefined : skim(path)),
     });
+  }
+
+  answer<Answer>(path: string, question: string, find: () => Answer): Answer {
+    const known = this.answers.get(path) ?? new Map<string, unknown>();
+    this.answers.set(path, known);
+    if (!known.has(question)) known.set(question, find());
+    return known.get(question) as Answer;
+  }
+
+  fileChanged(path: string): void {
+    this.answers.delete(path);
   }
 
   holds(path: string): boolean {

@@ -1,15 +1,21 @@
 import { posix } from "node:path";
+import areEqual from "fast-deep-equal/es6";
 import { haveSameItems, type Dependencies, type Table } from "../memo";
 import { PythonFiles } from "../python/files";
-import { remembering } from "../remember";
+import { detached, remembering } from "../remember";
 import { languageOf, type SourceReader } from "../source";
-import type { Include } from "../syntax/directives";
+import { readDirectives, type Include } from "../syntax/directives";
 import { Contents } from "./contents";
 import type { FileStore } from "./file-store";
 import { fileName, keys, NameIndex } from "./name-index";
 
 /** A header that hundreds of files include learns nothing more from the rest of them. */
 const MAX_INCLUDERS = 8;
+
+const CUDA_TEXT =
+  /\b(?:pfn_)?(?:cu[A-Z]|cu(?:da|blas|dnn|sparse|solver|fft|rand|tensor)|nccl|nv(?:rtc|ml|jpeg|shmem|Jit)|npp)\w*\s*\(/;
+
+type Included = Pick<Include, "target" | "quoted">;
 
 export function isHeader(path: string): boolean {
   return !/\.(?:c|cc|cpp|cxx|cu|c\+\+)$/i.test(path);
@@ -41,6 +47,8 @@ export class Files extends Contents {
   readonly contexts: Table<string, readonly ReadonlySet<string>[]>;
   /** The included files that the index does not cover. */
   readonly unlisted: Table<string, readonly string[]>;
+  readonly spellsCudaCall: Table<string, boolean>;
+  readonly spellsLaunch: Table<string, boolean>;
   private readonly direct: Table<string, readonly string[]>;
 
   constructor(
@@ -55,8 +63,11 @@ export class Files extends Contents {
       () => reader.list().filter((path) => languageOf(reader, path) === "python"),
       dependencies,
     );
+    this.spellsCudaCall = this.lasting("CUDA call", (_, text) => CUDA_TEXT.test(text));
+    this.spellsLaunch = this.lasting("launch", (_, text) => text.includes("<<<"));
+    const includes = this.lasting("includes", (path, text) => this.includesIn(path, text), areEqual);
     this.direct = dependencies.table(
-      (path) => this.directives.get(path).includes.flatMap((include) => this.resolve(path, include) ?? []),
+      (path) => includes.get(path).flatMap((include) => this.resolve(path, include) ?? []),
       haveSameItems,
     );
     this.included = dependencies.table((path) => this.closure(path), haveSameItems);
@@ -101,7 +112,13 @@ export class Files extends Contents {
     ];
   }
 
-  private resolve(from: string, { target, quoted }: Include): string | undefined {
+  private includesIn(path: string, text: string): Included[] {
+    const end = [...text.matchAll(/#\s*include.*/g)].map(({ 0: line, index }) => index + line.length).at(-1) ?? 0;
+    const { includes } = readDirectives(path, this.isPython(path) ? "" : text.slice(0, end));
+    return includes.map(({ target, quoted }) => ({ target: detached(target), quoted }));
+  }
+
+  private resolve(from: string, { target, quoted }: Included): string | undefined {
     const beside = posix.join(posix.dirname(from), target);
     const candidates = this.index.files(keys.file(fileName(target)));
     const exists = (path: string): boolean => candidates.includes(path) || this.text.get(path) !== undefined;

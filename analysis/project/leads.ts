@@ -3,7 +3,6 @@ import { isHostLibrary, libraryFunction, listedFunction } from "../catalog/looku
 import { LAST_ERROR_READERS } from "../catalog/usage";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
-import { CUDA_TEXT } from "./relevance";
 import { wellKnownMacro } from "./well-known-macros";
 
 /** A name that more files than this use CUDA to define, such as `init`, says nothing by itself. */
@@ -14,10 +13,9 @@ type Question = (project: Project, names: Iterable<string>) => boolean;
 /** What a check of the last error is called, where its definition is out of sight. */
 export const LAST_ERROR_CHECK = /last\w*err|(?:launch|kernel)\w*check|check\w*(?:launch|kernel)/i;
 
-const spellsCuda = perProject((project, path: string) => {
-  const text = project.files.text.get(path) ?? "";
-  return CUDA_TEXT.test(text) || text.includes("<<<");
-});
+const spellsCuda = perProject(
+  ({ files }, path: string) => files.spellsCudaCall.get(path) || files.spellsLaunch.get(path),
+);
 
 const mentionedBy = perProject((project, name: string): readonly string[] => {
   const words = project.files.wordsInDefinitions(name, (all) => {

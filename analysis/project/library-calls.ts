@@ -5,14 +5,13 @@ import { haveSameItems } from "../memo";
 import { keys } from "./name-index";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
-import { CUDA_TEXT } from "./relevance";
 
 /** The libraries write their names in camel case, with at most a version or a type after an underscore. */
 const LIBRARY_SPELLING = /^[a-z]+[A-Z][A-Za-z\d]{2,}(?:_v\d|_64|_\d+[a-z]+_\w+)?$/;
 
 const declaredIn = perProject(
   ({ files }, path: string): string[] =>
-    CUDA_TEXT.test(files.text.get(path) ?? "")
+    files.spellsCudaCall.get(path)
       ? files.declarations.get(path).prototypes.flatMap(({ name }) => (LIBRARY_SPELLING.test(name) ? name : []))
       : [],
   haveSameItems,

@@ -1,4 +1,5 @@
 import { haveSameItems, type Dependencies, type Table } from "../memo";
+import { detached } from "../remember";
 import type { SourceReader } from "../source";
 
 const GAP = String.raw`(?:\s|//[^\n]*\n|/\*[^*]*\*/)`;
@@ -57,11 +58,6 @@ function keysIn(path: string, text: string | undefined): Set<string> {
   }
   for (const { index } of text.matchAll(BEFORE_BODY)) addFunctionBefore(text, index, found);
   return found;
-}
-
-/** A string that was cut from a text keeps all of that text in memory; a joined one does not. */
-function detached(key: string): string {
-  return [key.charAt(0), key.slice(1)].join("");
 }
 
 /** Name → the files that may define it. Built at the first lookup. */

@@ -9,6 +9,7 @@ import { cleansUp as cleansUpInPython } from "../python/ownership";
 import { PythonProject } from "../python/project";
 import { NO_SETTINGS, type Settings } from "../settings";
 import type { SourceReader, Span } from "../source";
+import { looksLikeMacro } from "../syntax/declarators";
 import { FunctionSyntax } from "../syntax/function-syntax";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { prepare } from "../syntax/prepare";
@@ -20,7 +21,7 @@ import { summarizeOnce } from "../walk/reuse";
 import { areSameSummaries } from "../walk/summary-form";
 import type { Summary } from "../walk/summary-types";
 import { FileStore } from "./file-store";
-import { Files } from "./files";
+import { Files, isHeader } from "./files";
 import { Macros } from "./macros";
 
 import { Ownership } from "./ownership";
@@ -38,7 +39,7 @@ const CALL_DEPTH = 4;
  * What a scan reads before it forgets: about 5 bytes for a character, and 350 for a token with its graph
  * and summaries. Too low reads the common callees again and again.
  */
-const [MAX_OUTLINED_LENGTH, MAX_PARSED_TOKENS] = [6_000_000, 800_000];
+const [MAX_OUTLINED_LENGTH, MAX_PARSED_TOKENS] = [6_000_000, 600_000];
 
 function spansOfNodes(graph: Graph): Span[] {
   return withLambdas(graph).flatMap(({ nodes }) => nodes.map(({ span }) => span));
@@ -54,7 +55,8 @@ export class Project {
   readonly relevance: Relevance;
   readonly python: PythonProject;
   readonly knowledge: Knowledge;
-  private parsedTokens = 0;
+  /** By file. */
+  private readonly parsedTokens = new Map<string, number>();
   private readonly syntaxes: Table<FunctionOutline, FunctionSyntax | Unreadable>;
   private readonly graphs: Table<FunctionOutline, Graph | Unreadable>;
   private readonly facts: Table<FunctionOutline, FunctionFacts[] | Unreadable>;
@@ -83,10 +85,19 @@ export class Project {
 
   /** For a scan, between two files: this project, or one that has forgotten what is no longer in use. */
   keptSmall(): Project {
-    const parsedTokens = this.parsedTokens + this.python.parsedTokens;
+    const parsedTokens = [...this.parsedTokens.values()].reduce((sum, count) => sum + count, this.python.parsedTokens);
     if (this.store.outlines.freshLength < MAX_OUTLINED_LENGTH && parsedTokens < MAX_PARSED_TOKENS) return this;
     this.store.sweep(this.files.edited);
     return new Project(this.reader, this.parsers, this.root, this.settings, this.store);
+  }
+
+  /** For a scan, after a file: frees what was made of it, if it is a program or a test, which no other file calls. */
+  finishWith(path: string): void {
+    if (this.files.isPython(path)) return this.python.finishWith(path);
+    const { functions } = this.files.outline.get(path);
+    if (isHeader(path) || !functions.some(({ name }) => name === "main" || looksLikeMacro(name))) return;
+    for (const outline of functions) this.dependencies.forgetAbout(outline);
+    this.parsedTokens.delete(path);
   }
 
   /** The file's text changed, or it was added or deleted. */
@@ -134,7 +145,7 @@ export class Project {
         ? undefined
         : this.macros.lookup(path, name, isMacro ? Number.MAX_SAFE_INTEGER : offset);
     const tokens = prepare(this.files.textAround(outline), outline, lookup, this.files.isC(path));
-    this.parsedTokens += tokens.length;
+    this.parsedTokens.set(path, (this.parsedTokens.get(path) ?? 0) + tokens.length);
     const syntax = new FunctionSyntax(tokens, this.parsers.cpp.parseBlock(tokens));
     this.files.moveAlong(outline, () => [...new Set(syntax.ownSpans())]);
     return syntax;

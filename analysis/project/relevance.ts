@@ -19,9 +19,6 @@ const MAX_DISTANCE = 3;
 /** A name that more files than this define, such as `init`, says nothing by itself. */
 const MAX_DEFINING_FILES = 12;
 
-export const CUDA_TEXT =
-  /\b(?:pfn_)?(?:cu[A-Z]|cu(?:da|blas|dnn|sparse|solver|fft|rand|tensor)|nccl|nv(?:rtc|ml|jpeg|shmem|Jit)|npp)\w*\s*\(/;
-
 function opens(api: ApiFunction | undefined): boolean {
   if (!api || isHostLibrary(api.library)) return false;
   return (
@@ -56,10 +53,10 @@ export class Relevance {
     const ownNames = project.settings.resources
       .flatMap(({ acquire, release }) => [...acquire, ...release])
       .map((call) => lastName(call.function));
-    this.hasCudaText = dependencies.table((path) => {
-      const text = project.files.text.get(path) ?? "";
-      return CUDA_TEXT.test(text) || ownNames.some((name) => text.includes(name));
-    });
+    const { files } = project;
+    this.hasCudaText = dependencies.table(
+      (path) => files.spellsCudaCall.get(path) || ownNames.some((name) => files.spells(path, name)),
+    );
     this.leadsToOpening = this.leadingTo((name) => opens(this.apiNamed(name)), MAX_DISTANCE);
     this.leadsToClosing = this.leadingTo((name) => closes(this.apiNamed(name)), MAX_DISTANCE);
     this.openersInSight = dependencies.table((path) => dependencies.table((name) => this.isOpenerInSight(path, name)));

@@ -43,6 +43,7 @@ export class PythonProject {
   private readonly changesAnything: Question;
   readonly hints: Table<PythonFunction, Hints>;
   private readonly modules: Table<string, Module | Unreadable>;
+  private readonly imported = new Set<string>();
   private readonly callees: Table<PythonFunction, readonly PythonFunction[]>;
   /** The functions and classes of all files that call CUDA. */
   private readonly namesNearCuda: Table<undefined, ReadonlySet<string>>;
@@ -88,9 +89,19 @@ export class PythonProject {
     return readable(this.modules.get(path));
   }
 
+  /** For a module that another one needs. */
   readable(path: string): Module | undefined {
+    this.imported.add(path);
     const module = this.modules.get(path);
     return module instanceof Unreadable ? undefined : module;
+  }
+
+  /** Frees a module that no other has imported. */
+  finishWith(path: string): void {
+    if (this.imported.has(path)) return;
+    const module = this.modules.get(path);
+    if (!(module instanceof Unreadable)) this.parsedTokens -= module.syntax.tokens.length;
+    this.modules.forget(path);
   }
 
   /** Whether it can have a finding. A nested function is checked with the one around it. */

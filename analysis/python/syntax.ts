@@ -1,6 +1,8 @@
 /** Text → a syntax tree in the shape that the C++ front end gives, so that graphs and rules read both alike. */
 import type { Parser, TreeCursor } from "web-tree-sitter";
-import { place, type PlacedToken } from "../syntax/expand";
+import type { Span } from "../source";
+import type { PlacedToken } from "../syntax/expand";
+import type { TokenKind } from "../syntax/lexer";
 import { FunctionSyntax } from "../syntax/function-syntax";
 import { ERROR, nodeTypesOf, type NodeType } from "../syntax/node-types";
 import type { SyntaxNode } from "../syntax/parser";
@@ -17,9 +19,48 @@ export interface ParsedModule {
   readonly errors: readonly number[];
 }
 
+/** Python has no macros, so a token has one place. A module's tokens are most of its memory, and so hold no spans. */
+class PythonToken implements PlacedToken {
+  constructor(
+    readonly text: string,
+    private readonly isString: boolean,
+    private readonly path: string,
+    private readonly start: number,
+  ) {}
+
+  get kind(): TokenKind {
+    return this.isString ? "string" : /^[\p{L}_]/u.test(this.text) ? "name" : "punctuation";
+  }
+
+  get spelled(): Span {
+    return { path: this.path, start: this.start, end: this.start + this.text.length };
+  }
+
+  get site(): Span {
+    return this.spelled;
+  }
+
+  get outer(): Span {
+    return this.spelled;
+  }
+
+  get startsLine(): boolean {
+    return false;
+  }
+
+  get macro(): undefined {
+    return undefined;
+  }
+
+  get hidden(): undefined {
+    return undefined;
+  }
+}
+
 class TreeCopier {
   readonly tokens: PlacedToken[] = [];
   readonly errors: number[] = [];
+  private readonly words = new Map<string, string>();
 
   constructor(
     private readonly path: string,
@@ -64,8 +105,9 @@ class TreeCopier {
   private addToken(type: string): void {
     const { startIndex: start, endIndex: end } = this.cursor;
     const text = this.text.slice(start, end);
-    const kind = type.startsWith("string") ? "string" : /^[\p{L}_]/u.test(text) ? "name" : "punctuation";
-    this.tokens.push(place(this.path, { kind, text, start, end, startsLine: false }));
+    const word = this.words.get(text) ?? text;
+    this.words.set(word, word);
+    this.tokens.push(new PythonToken(word, type.startsWith("string"), this.path, start));
   }
 }
 

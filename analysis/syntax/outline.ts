@@ -6,7 +6,7 @@ import { readDeclared, readType, readVariables, type Declared } from "./declarat
 import { lexFolded } from "./folding";
 import { readClassHead, readFunctionHead, type FunctionHead } from "./heads";
 import { lex, type Token } from "./lexer";
-import { namesIn, type ClassOutline, type Outline, type Prototype } from "./outline-types";
+import type { ClassOutline, Outline, Prototype } from "./outline-types";
 
 interface Scope {
   readonly names: readonly string[];
@@ -39,7 +39,9 @@ class OutlineReader {
   private readonly outline: Outline = { functions: [], classes: [], aliases: [], prototypes: [], globals: [] };
   private readonly tokens: Token[] = [];
   private readonly unusualOpenings = new Set<Token>();
-  private readonly parameters = new Map<string, Declared>();
+  private readonly parameter = this.bySpelling(readDeclared);
+  private readonly type = this.bySpelling(readType);
+  private readonly specifiers = new Map<string, ReadonlySet<string>>();
   private readonly scopes: Scope[] = [];
   private scope: Scope = { names: [], owner: undefined, isInternal: false, isTypedef: false };
   readonly bracesMatch: boolean;
@@ -200,11 +202,11 @@ class OutlineReader {
       name: prototype.name,
       parameters: prototype.parameters,
       specifiers: prototype.specifiers,
-      scope: [...this.scope.names, ...parts.qualifiers],
+      scope: parts.qualifiers.length > 0 ? this.scope.names.concat(parts.qualifiers) : this.scope.names,
       enclosingClass: prototype.specifiers.has("friend") ? undefined : this.scope.owner,
       nameSpan: this.span(name, head[parts.open - 1]),
       span: this.span(name, tokens[end]),
-      returnType: readType(arrow < 0 || colon ? head.slice(0, parts.nameStart) : head.slice(arrow + 1)),
+      returnType: this.type(arrow < 0 || colon ? head.slice(0, parts.nameStart) : head.slice(arrow + 1)),
       variadic: head.slice(parts.open, parts.close).some(({ text }) => text === "..."),
       initializers: colon && { path: this.path, start: colon.end, end: (tokens[first] as Token).start },
       body: this.span(tokens[first] as Token, tokens[end]),
@@ -221,15 +223,21 @@ class OutlineReader {
     const parameters =
       list.length === 1 && list[0]?.text === "void" ? [] : splitAtCommas(list).map((words) => this.parameter(words));
     const around = [...head.slice(0, nameStart), ...head.slice(close, colon < 0 ? undefined : colon)];
-    return { name, parameters, specifiers: namesIn(around) };
+    const names = around.flatMap(({ kind, text }) => (kind === "name" ? text : []));
+    const specifiers = this.specifiers.get(names.join()) ?? new Set(names);
+    this.specifiers.set(names.join(), specifiers);
+    return { name, parameters, specifiers };
   }
 
-  /** Generated headers spell the same parameters thousands of times. */
-  private parameter(words: readonly Token[]): Declared {
-    const spelling = this.text.slice(words[0]?.start ?? 0, words.at(-1)?.end ?? 0);
-    const declared = this.parameters.get(spelling) ?? readDeclared(words);
-    this.parameters.set(spelling, declared);
-    return declared;
+  /** Generated headers spell the same parameters and types thousands of times. */
+  private bySpelling<Value>(read: (words: readonly Token[]) => Value): (words: readonly Token[]) => Value {
+    const known = new Map<string, Value>();
+    return (words) => {
+      const spelling = this.text.slice(words[0]?.start ?? 0, words.at(-1)?.end ?? 0);
+      const value = known.get(spelling) ?? read(words);
+      known.set(spelling, value);
+      return value;
+    };
   }
 
   private declaration(words: readonly Token[]): void {
@@ -237,7 +245,7 @@ class OutlineReader {
     const keyword = findOutside(words, (text) => text === "using" || text === "typedef");
     if (words[keyword]?.text === "using") {
       const [name, equals, ...type] = words.slice(keyword + 1);
-      if (name && equals?.text === "=") this.outline.aliases.push({ name: name.text, scope, type: readType(type) });
+      if (name && equals?.text === "=") this.outline.aliases.push({ name: name.text, scope, type: this.type(type) });
     } else if (keyword >= 0) {
       for (const { name, type } of readVariables(words.slice(keyword + 1))) {
         this.outline.aliases.push({ name, scope, type });
