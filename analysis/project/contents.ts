@@ -1,15 +1,14 @@
+import areEqual from "fast-deep-equal/es6";
 import { groupBy } from "../collections";
 import { haveSameItems, type Dependencies, type Table } from "../memo";
-import { languageOf, type Language, type SourceReader, type Span } from "../source";
-import { Anchors, carryOverDirectives, carryOverOutline } from "../syntax/carry-over";
-import type { CppFunction } from "../syntax/cpp-function";
+import { languageOf, type Language, type SourceReader } from "../source";
 import type { Directives } from "../syntax/directives";
-
+import { readOutline } from "../syntax/outline";
 import type { FunctionOutline, Outline } from "../syntax/outline-types";
-
 import type { Earlier, FileStore, Readings } from "./file-store";
+import { EditedOutlines, rereadDirectives } from "./rereading";
 
-export type Declarations = Omit<Outline, "functions">;
+export type Declarations = Omit<Outline, "functions" | "isWellBracketed">;
 
 function areSameDeclarations(before: Declarations, after: Declarations): boolean {
   const lists = ["aliases", "prototypes", "globals"] as const;
@@ -27,6 +26,7 @@ export class Contents {
   readonly declarations: Table<string, Declarations>;
   /** The files that have changed since the project was opened, and so are likely to again. */
   readonly edited = new Set<string>();
+  readonly edits: EditedOutlines;
 
   /** Another object after each change to the file, and got without reading it. */
   private readonly versions: Table<string, object>;
@@ -35,9 +35,6 @@ export class Contents {
   private readonly functionsByName: Table<string, ReadonlyMap<string, readonly FunctionOutline[]>>;
   /** Reading it brings the file's spans up to date, and makes no reader stale. */
   private readonly settled: Table<string, void>;
-  private readonly derivedSpans = new WeakMap<FunctionOutline, () => readonly Span[]>();
-  private readonly anchors = new Map<string, Anchors>();
-  private readonly bodyReaders = new WeakMap<FunctionOutline, () => unknown>();
 
   constructor(
     protected readonly reader: SourceReader,
@@ -47,10 +44,16 @@ export class Contents {
     this.text = dependencies.table((path) => reader.read(path));
     this.versions = dependencies.table(() => ({}));
     this.languages = dependencies.table((path) => languageOf(reader, path));
-    this.directives = this.readings(store.directives, (_, after, earlier) =>
-      earlier ? carryOverDirectives(earlier.value, after, earlier.change) : after,
+    this.edits = new EditedOutlines((outline) =>
+      dependencies.cell(() => {
+        this.outline.get(outline.span.path);
+        return outline.wording;
+      }),
     );
-    this.outline = this.readings(store.outlines, (path, after, earlier) => this.finishOutline(path, after, earlier));
+    this.directives = this.readings(store.directives, rereadDirectives);
+    this.outline = this.readings(store.outlines, (path, text, earlier) =>
+      this.edited.has(path) && !this.isPython(path) ? this.edits.read(path, text, earlier) : readOutline(path, text),
+    );
     this.declarations = dependencies.table((path) => {
       const { classes, aliases, prototypes, globals } = this.outline.get(path);
       return { classes, aliases, prototypes, globals };
@@ -83,19 +86,8 @@ export class Contents {
   textAround(outline: FunctionOutline): string {
     const { path } = outline.span;
     this.settled.get(path);
-    this.bodyReaders.get(outline)?.();
+    this.edits.noteRead(outline);
     return this.reader.read(path) ?? "";
-  }
-
-  /** The spans move with the function when the text above it is edited. */
-  moveAlong(outline: FunctionOutline, findSpans: () => readonly Span[]): void {
-    let spans: readonly Span[] | undefined;
-    this.derivedSpans.set(outline, () => (spans ??= findSpans()));
-  }
-
-  /** A span for a result that may outlast the function's syntax tree. */
-  anchor(span: Span): Span {
-    return this.anchors.get(span.path)?.at(span) ?? span;
   }
 
   /**
@@ -138,6 +130,11 @@ export class Contents {
     return this.spells(path, name) ? this.functionsWhere(path, ({ mentions }) => mentions.has(name)) : [];
   }
 
+  /** Declaring one thing then concerns only those who ask about it. */
+  declared<Answer>(path: string, find: (declarations: Declarations) => Answer): Answer {
+    return this.ask(path, () => find(this.declarations.get(path)), areEqual);
+  }
+
   private holds(path: string, word: string): boolean {
     return this.text.get(path)?.includes(word) ?? false;
   }
@@ -147,42 +144,13 @@ export class Contents {
     return this.edited.has(path) ? this.dependencies.narrow(question, isSame) : question();
   }
 
-  private finishOutline(path: string, after: Outline, earlier: Earlier<Outline> | undefined): Outline {
-    if (this.edited.has(path) && !this.isPython(path)) {
-      if (!this.anchors.has(path)) this.anchors.set(path, new Anchors());
-      if (earlier) this.anchors.get(path)?.follow(earlier.change);
-    }
-    const outline = !earlier
-      ? after
-      : carryOverOutline(
-          earlier.value,
-          after,
-          earlier.change,
-          (one) => this.derivedSpans.get(one)?.() ?? [],
-          (one) => this.bodyReaders.has(one),
-        );
-    // One that was carried over may have had readers that nobody recorded.
-    if (this.edited.has(path))
-      outline.functions.forEach((one, at) => one === after.functions[at] && this.recordBodyReaders(one));
-    return outline;
-  }
-
-  private recordBodyReaders(outline: CppFunction): void {
-    outline.onBodyRead = this.dependencies.cell(() => {
-      this.outline.get(outline.span.path);
-      return outline.wording;
-    });
-    this.bodyReaders.set(outline, outline.onBodyRead);
-  }
-
   private readings<Value>(
     readings: Readings<Value>,
-    finish: (path: string, value: Value, earlier: Earlier<Value> | undefined) => Value,
+    read: (path: string, text: string, earlier: Earlier<Value> | undefined) => Value,
   ): Table<string, Value> {
-    return this.dependencies.table((path) =>
-      readings.read(path, this.isPython(path) ? "" : (this.text.get(path) ?? ""), (value, earlier) =>
-        finish(path, value, earlier),
-      ),
-    );
+    return this.dependencies.table((path) => {
+      const text = this.isPython(path) ? "" : (this.text.get(path) ?? "");
+      return readings.read(path, text, (earlier) => read(path, text, earlier));
+    });
   }
 }

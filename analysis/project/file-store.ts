@@ -1,7 +1,7 @@
 import { languageOf, type SourceReader } from "../source";
-import { changeBetween, type TextChange } from "../syntax/carry-over";
-import { readDirectives } from "../syntax/directives";
-import { readOutline } from "../syntax/outline";
+import type { Directives } from "../syntax/directives";
+import type { Outline } from "../syntax/outline-types";
+import { changeBetween, type TextChange } from "../syntax/text-change";
 import { NameStore } from "./name-index";
 
 interface Reading<Value> {
@@ -10,8 +10,7 @@ interface Reading<Value> {
 }
 
 /** What was made of a file before, and how its text has changed since. */
-export interface Earlier<Value> {
-  readonly value: Value;
+export interface Earlier<Value> extends Reading<Value> {
   readonly change: TextChange;
 }
 
@@ -22,22 +21,16 @@ export class Readings<Value> {
   private recent = new Map<string, Reading<Value>>();
   private older = new Map<string, Reading<Value>>();
 
-  constructor(private readonly readAfresh: (path: string, text: string) => Value) {}
-
   has(path: string): boolean {
     return this.recent.has(path) || this.older.has(path);
   }
 
-  /** `finish` is given each reading that is made afresh. */
-  read(path: string, text: string, finish: (value: Value, earlier: Earlier<Value> | undefined) => Value): Value {
+  read(path: string, text: string, make: (earlier: Earlier<Value> | undefined) => Value): Value {
     const last = this.recent.get(path) ?? this.older.get(path);
     let value = last?.text === text ? last.value : undefined;
     if (value === undefined) {
       this.freshLength += text.length;
-      value = finish(
-        this.readAfresh(path, text),
-        last && { value: last.value, change: changeBetween(last.text, text) },
-      );
+      value = make(last && { ...last, change: changeBetween(last.text, text) });
     }
     this.recent.set(path, { text, value });
     return value;
@@ -57,8 +50,8 @@ export class Readings<Value> {
 /** What is read from single files. It is costly and much shared, so it stays when a scan forgets the rest. */
 export class FileStore {
   readonly names: NameStore;
-  readonly directives = new Readings(readDirectives);
-  readonly outlines = new Readings(readOutline);
+  readonly directives = new Readings<Directives>();
+  readonly outlines = new Readings<Outline>();
 
   /** Small answers about a file's text, by its path and the question. They spare a scan reading it again. */
   private readonly answers = new Map<string, Map<string, unknown>>();

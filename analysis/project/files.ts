@@ -112,6 +112,7 @@ export class Files extends Contents {
     ];
   }
 
+  /** Reads no further than the last of them, as most files are asked for nothing else. */
   private includesIn(path: string, text: string): Included[] {
     const end = [...text.matchAll(/#\s*include.*/g)].map(({ 0: line, index }) => index + line.length).at(-1) ?? 0;
     const { includes } = readDirectives(path, this.isPython(path) ? "" : text.slice(0, end));

@@ -1,6 +1,7 @@
 import { haveSameItems, type Dependencies, type Table } from "../memo";
 import { detached } from "../remember";
 import type { SourceReader } from "../source";
+import { changeBetween, linesAround } from "../syntax/text-change";
 
 const GAP = String.raw`(?:\s|//[^\n]*\n|/\*[^*]*\*/)`;
 const BEFORE_BODY = new RegExp(String.raw`\)(?:${GAP}|[\w&]){0,200}?(?:\{|:(?!:)|->[^;{}]{1,200}\{)`, "g");
@@ -60,11 +61,19 @@ function keysIn(path: string, text: string | undefined): Set<string> {
   return found;
 }
 
+/** Judged by as much text around the change as a key is read from. */
+function keepsKeys(path: string, before: string | undefined, after: string | undefined): boolean {
+  if (before === undefined || after === undefined) return false;
+  const [one, other] = linesAround(before, after, changeBetween(before, after), 2 * MAX_PARAMETERS_LENGTH);
+  return haveSameItems(keysIn(path, one), keysIn(path, other));
+}
+
 /** Name → the files that may define it. Built at the first lookup. */
 export class NameStore {
   private filesByKey: Map<string, string[]> | undefined;
   /** Kept for one file only, as typing changes the same one again and again. */
-  private lastChanged: { readonly path: string; readonly keys: ReadonlySet<string> } | undefined;
+  private lastChanged:
+    { readonly path: string; readonly text: string | undefined; readonly keys: ReadonlySet<string> } | undefined;
 
   constructor(private readonly reader: SourceReader) {}
 
@@ -76,12 +85,17 @@ export class NameStore {
   update(path: string): string[] {
     const { filesByKey, lastChanged } = this;
     if (!filesByKey) return [];
+    const text = this.reader.list().includes(path) ? this.reader.read(path) : undefined;
+    if (lastChanged?.path === path && keepsKeys(path, lastChanged.text, text)) {
+      this.lastChanged = { ...lastChanged, text };
+      return [];
+    }
     const before =
       lastChanged?.path === path
         ? lastChanged.keys
         : new Set([...filesByKey].flatMap(([key, paths]) => (paths.includes(path) ? key : [])));
-    const after = keysIn(path, this.reader.list().includes(path) ? this.reader.read(path) : undefined);
-    this.lastChanged = { path, keys: after };
+    const after = keysIn(path, text);
+    this.lastChanged = { path, text, keys: after };
     const lost = [...before].filter((key) => !after.has(key));
     const gained = [...after].filter((key) => !before.has(key));
     for (const key of lost) {

@@ -96,7 +96,10 @@ export class Project {
     if (this.files.isPython(path)) return this.python.finishWith(path);
     const { functions } = this.files.outline.get(path);
     if (isHeader(path) || !functions.some(({ name }) => name === "main" || looksLikeMacro(name))) return;
-    for (const outline of functions) this.dependencies.forgetAbout(outline);
+    for (const outline of functions) {
+      this.dependencies.forgetAbout(outline);
+      this.files.edits.moveAlong(outline, () => []);
+    }
     this.parsedTokens.delete(path);
   }
 
@@ -132,7 +135,7 @@ export class Project {
     if (isPythonFunction(outline)) return this.python.lower(outline);
     const syntax = readable(this.syntaxes.get(outline));
     const graph = lowerFunction(outline, syntax, this.symbols);
-    this.files.moveAlong(outline, () => [...new Set([...syntax.ownSpans(), ...spansOfNodes(graph)])]);
+    this.files.edits.moveAlong(outline, () => [...new Set([...syntax.ownSpans(), ...spansOfNodes(graph)])]);
     return graph;
   }
 
@@ -147,7 +150,7 @@ export class Project {
     const tokens = prepare(this.files.textAround(outline), outline, lookup, this.files.isC(path));
     this.parsedTokens.set(path, (this.parsedTokens.get(path) ?? 0) + tokens.length);
     const syntax = new FunctionSyntax(tokens, this.parsers.cpp.parseBlock(tokens));
-    this.files.moveAlong(outline, () => [...new Set(syntax.ownSpans())]);
+    this.files.edits.moveAlong(outline, () => [...new Set(syntax.ownSpans())]);
     return syntax;
   }
 
@@ -161,7 +164,7 @@ export class Project {
     const deeper = this.knowledgeAt(depth - 1);
     const summaries = this.dependencies.table((outline: FunctionOutline): Summary | undefined => {
       const graph = this.graph(outline);
-      const anchor = (span: Span): Span => (span.path === outline.span.path ? this.files.anchor(span) : span);
+      const anchor = (span: Span): Span => (span.path === outline.span.path ? this.files.edits.anchor(span) : span);
       return graph && summarizeOnce(graph, deeper, anchor);
     }, areSameSummaries);
     return { summary: (outline) => summaries.get(outline), cleansUp, hints, extent };

@@ -154,11 +154,11 @@ export class Symbols {
 
   /** The declarations in the file itself. */
   prototypes(name: string, path: string): Prototype[] {
-    return this.files.declarations.get(path).prototypes.filter((prototype) => prototype.name === name);
+    return this.files.declared(path, ({ prototypes }) => prototypes.filter((prototype) => prototype.name === name));
   }
 
   global(name: string, path: string): Declared | undefined {
-    return this.files.declarations.get(path).globals.find((global) => global.name === name);
+    return this.files.declared(path, ({ globals }) => globals.find((global) => global.name === name));
   }
 
   private findTypes(path: string, name: string): (ClassOutline | Alias)[] {

@@ -7,30 +7,9 @@ import type { Span } from "../source";
 import type { CppFunction } from "./cpp-function";
 import type { Directives } from "./directives";
 import type { ClassOutline, FunctionOutline, Outline } from "./outline-types";
-
-/** The one stretch of the old text that holds all differences, and how much longer the text has become. */
-export interface TextChange {
-  readonly start: number;
-  readonly end: number;
-  readonly growth: number;
-}
+import type { TextChange } from "./text-change";
 
 type Movable = { -readonly [Key in "start" | "end"]: Span[Key] };
-
-/** Comparing slices is far quicker than comparing characters. */
-const STRIDES = [4096, 64, 1];
-
-export function changeBetween(before: string, after: string): TextChange {
-  const growth = after.length - before.length;
-  const agree = (from: number, to: number, shift: number): boolean =>
-    before.slice(from, to) === after.slice(from + shift, to + shift);
-  const common = Math.min(before.length, after.length);
-  let [start, end] = [0, before.length];
-  for (const stride of STRIDES) while (start + stride <= common && agree(start, start + stride, 0)) start += stride;
-  for (const stride of STRIDES)
-    while (Math.min(end, end + growth) - stride >= start && agree(end - stride, end, growth)) end -= stride;
-  return { start, end, growth };
-}
 
 function move(span: Movable, { start, end, growth }: TextChange): void {
   if (span.start >= end) span.start += growth;
@@ -56,53 +35,58 @@ export class Anchors {
   }
 }
 
-/** Gives `before`, moved, if the edit changed no directive. */
-export function carryOverDirectives(before: Directives, after: Directives, change: TextChange): Directives {
-  for (const { span } of before.includes) move(span, change);
-  for (const macro of [...before.macros.values()].flat()) {
+export function moveDirectives(directives: Directives, change: TextChange): Directives {
+  for (const { span } of directives.includes) move(span, change);
+  for (const macro of [...directives.macros.values()].flat()) {
     for (const span of [macro.span, ...macro.body.flatMap((token) => [token, token.spelled])]) move(span, change);
     if (macro.undefinedAt >= change.end) macro.undefinedAt += change.growth;
   }
-  return areEqual(before, after) ? before : after;
+  return directives;
 }
 
-function sameOrNew<Value>(before: Value | undefined, after: Value): Value {
+export function sameOrNew<Value>(before: Value | undefined, after: Value): Value {
   return before !== undefined && areEqual(before, after) ? before : after;
 }
 
 /**
- * Gives `after`, made of the parts of `before` that it shares. `spansIn` gives the spans made from a function's text.
- * A function that `canOutlast` an edit within its body takes on the new wording.
+ * Moves the spans of the classes, of the functions that the change leaves alone, and of `edited`, whose body holds it.
+ * Gives those functions. `spansIn` gives the spans made from a function's text.
  */
+export function moveOutline(
+  { classes, functions }: Outline,
+  change: TextChange,
+  spansIn: (outline: FunctionOutline) => readonly Span[],
+  edited: CppFunction | undefined,
+): CppFunction[] {
+  for (const { nameSpan, body } of classes) for (const span of [nameSpan, body]) move(span, change);
+  return functions.filter((outline) => {
+    const { nameSpan, span, initializers, body } = outline;
+    if (outline === edited) for (const part of [span, body]) move(part, change);
+    else if (span.start < change.end) return span.end <= change.start;
+    else {
+      for (const part of [nameSpan, span, initializers, body]) if (part) move(part, change);
+      for (const part of spansIn(outline)) move(part, change);
+    }
+    return true;
+  });
+}
+
+/** Gives `after`, made of the parts of `before` that it shares. `moved` is what `moveOutline` gave. */
 export function carryOverOutline(
   before: Outline,
   after: Outline,
-  change: TextChange,
-  spansIn: (outline: FunctionOutline) => readonly Span[],
-  canOutlast: (outline: FunctionOutline) => boolean,
+  moved: readonly CppFunction[],
+  edited: CppFunction | undefined,
 ): Outline {
-  for (const { nameSpan, body } of before.classes) for (const span of [nameSpan, body]) move(span, change);
   const oldClasses = new Map(before.classes.map((owner) => [owner.body.start, owner]));
   const classes = new Map<ClassOutline, ClassOutline>(
     after.classes.map((owner) => [owner, sameOrNew(oldClasses.get(owner.body.start), owner)]),
   );
-  const candidates = new Map<number, CppFunction>();
-  let edited: CppFunction | undefined;
-  for (const outline of before.functions) {
-    const { nameSpan, span, initializers, body } = outline;
-    if (span.start >= change.end) {
-      for (const part of [nameSpan, span, initializers, body]) if (part) move(part, change);
-      for (const part of spansIn(outline)) move(part, change);
-    } else if (body.start < change.start && change.end < body.end && canOutlast(outline)) {
-      for (const part of [span, body]) move(part, change);
-      edited = outline;
-    } else if (span.end > change.start) continue;
-    candidates.set(span.start, outline);
-  }
+  const oldFunctions = new Map(moved.map((outline) => [outline.span.start, outline]));
   return {
     functions: after.functions.map((outline) => {
       outline.enclosingClass &&= classes.get(outline.enclosingClass);
-      const old = candidates.get(outline.span.start);
+      const old = oldFunctions.get(outline.span.start);
       if (!old?.hasFrameOf(outline)) return outline;
       if (old === edited) old.wording = outline.wording;
       return old.wording.agreesWith(outline.wording) ? old : outline;
@@ -111,5 +95,6 @@ export function carryOverOutline(
     aliases: sameOrNew(before.aliases, after.aliases),
     prototypes: sameOrNew(before.prototypes, after.prototypes),
     globals: sameOrNew(before.globals, after.globals),
+    isWellBracketed: after.isWellBracketed,
   };
 }

@@ -62,6 +62,8 @@ export interface Outline {
   readonly aliases: Alias[];
   readonly prototypes: Prototype[];
   readonly globals: Declared[];
+  /** Its braces match, and the parentheses outside functions close, so no part of it was guessed. */
+  readonly isWellBracketed: boolean;
 }
 
 export function namesIn(tokens: readonly Pick<Token, "kind" | "text">[]): Set<string> {

@@ -1,8 +1,8 @@
 import type { Span } from "../source";
 import { closing, findOutside, isBalanced, splitAtCommas } from "./brackets";
-import { groupBranches, likeliestBranch, likeliestTokens, possibleBranches, type Piece } from "./branches";
 import { CppFunction, Wording } from "./cpp-function";
 import { readDeclared, readType, readVariables, type Declared } from "./declarators";
+import { flattenBranches } from "./flatten";
 import { lexFolded } from "./folding";
 import { readClassHead, readFunctionHead, type FunctionHead } from "./heads";
 import { lex, type Token } from "./lexer";
@@ -17,6 +17,7 @@ interface Scope {
 
 /** Each scope lists those around it, so endless nesting would cost its square. */
 const MAX_SCOPE_NAMES = 32;
+export const LAMBDA_NAME = "(lambda)";
 const ACCESS = new Set(["public", "private", "protected"]);
 
 /** Finds functions and classes without parsing, so that only those that matter are parsed, each on its own. */
@@ -25,54 +26,31 @@ export function readOutline(path: string, text: string): Outline {
   return (folded.bracesMatch ? folded : new OutlineReader(path, text, lex(text))).read();
 }
 
-/** The braces, and what no pair of them encloses. A half-typed call in a body must not cost a whole branch. */
-function outsideBlocks(tokens: readonly Token[]): Token[] {
-  let depth = 0;
-  return tokens.filter(({ text }) => {
-    const step = text === "{" ? 1 : text === "}" ? -1 : 0;
-    depth += step;
-    return step !== 0 || depth === 0;
-  });
-}
-
 class OutlineReader {
-  private readonly outline: Outline = { functions: [], classes: [], aliases: [], prototypes: [], globals: [] };
-  private readonly tokens: Token[] = [];
-  private readonly unusualOpenings = new Set<Token>();
+  private readonly outline: Omit<Outline, "isWellBracketed"> = {
+    functions: [],
+    classes: [],
+    aliases: [],
+    prototypes: [],
+    globals: [],
+  };
+  private readonly tokens: readonly Token[];
+  private readonly unusualOpenings: ReadonlySet<Token>;
   private readonly parameter = this.bySpelling(readDeclared);
   private readonly type = this.bySpelling(readType);
   private readonly specifiers = new Map<string, ReadonlySet<string>>();
   private readonly scopes: Scope[] = [];
   private scope: Scope = { names: [], owner: undefined, isInternal: false, isTypedef: false };
   readonly bracesMatch: boolean;
+  private parenthesesClose = true;
 
   constructor(
     private readonly path: string,
     private readonly text: string,
     tokens: readonly Token[],
   ) {
-    this.flatten(groupBranches(tokens), false);
+    ({ tokens: this.tokens, unusualOpenings: this.unusualOpenings } = flattenBranches(tokens));
     this.bracesMatch = isBalanced(this.tokens.filter((token) => token.text === "{" || token.text === "}"));
-  }
-
-  /** Keeps all the branches of a conditional, unless that would unbalance the brackets. */
-  private flatten(pieces: readonly Piece[], unusual: boolean): void {
-    for (const piece of pieces) {
-      if (piece.kind !== "group") {
-        this.tokens.push(piece);
-        if (unusual && piece.text === "{") this.unusualOpenings.add(piece);
-        continue;
-      }
-      const branches = possibleBranches(piece);
-      const likeliest = likeliestBranch(piece);
-      const keepsAll =
-        branches.length === 1 || branches.every((branch) => isBalanced(outsideBlocks(likeliestTokens(branch.pieces))));
-      for (const branch of branches) {
-        const isOutranked =
-          branch.conditional.usual === false || (likeliest?.conditional.usual && branch !== likeliest);
-        if (keepsAll || branch === (likeliest ?? branches[0])) this.flatten(branch.pieces, unusual || !!isOutranked);
-      }
-    }
   }
 
   read(): Outline {
@@ -96,12 +74,14 @@ class OutlineReader {
       } else if (text !== ":" || !ACCESS.has(tokens[at - 1]?.text ?? "")) continue;
       start = at + 1;
     }
-    return this.outline;
+    return { ...this.outline, isWellBracketed: this.bracesMatch && this.parenthesesClose };
   }
 
   /** A half-typed parameter list must not swallow the functions below it. */
   private endOfParentheses(open: number): number {
-    return Math.max(open, closing(this.tokens, open));
+    const close = closing(this.tokens, open);
+    this.parenthesesClose &&= close >= 0;
+    return Math.max(open, close);
   }
 
   private indentAt(index: number): number {
@@ -268,7 +248,7 @@ class OutlineReader {
       if (end < 0) continue;
       const start = words[at] as Token;
       const frame = {
-        name: "(lambda)",
+        name: LAMBDA_NAME,
         scope: this.scope.names,
         enclosingClass: this.scope.owner,
         nameSpan: this.span(start),

@@ -19,7 +19,10 @@ import { statusOf } from "./file-status";
 import type { Log } from "./log";
 import type { Located, OpenProjects } from "./open-projects";
 
-/** After a check that took longer than this, the next waits for as long a pause in typing. Quicker ones never wait. */
+/**
+ * After two checks in a row that took longer than this, the next waits for as long a pause in typing. One alone says
+ * little: it is mostly the key that changed what a function does to its callers.
+ */
 const QUIET_MILLISECONDS = 250;
 
 /** Keeps the editor's diagnostics current. An editor that pulls them is never pushed any, or it would show both. */
@@ -33,7 +36,7 @@ export class DiagnosticsService {
   private readonly known = new Set<string>();
   /** Running since the last edit. */
   private quiet: Promise<void> = Promise.resolve();
-  private wasSlow = false;
+  private slowInARow = 0;
 
   constructor(
     private readonly connection: Connection,
@@ -53,7 +56,7 @@ export class DiagnosticsService {
     // A document that was just opened is not half typed.
     const isOpening = editedUri !== undefined && !this.known.has(editedUri);
     if (editedUri !== undefined) this.known.add(editedUri);
-    if (!isOpening) this.quiet = this.wasSlow ? setTimeout(QUIET_MILLISECONDS) : Promise.resolve();
+    if (!isOpening) this.quiet = this.slowInARow >= 2 ? setTimeout(QUIET_MILLISECONDS) : Promise.resolve();
     this.recheck(++this.generation, editedUri).catch((error: unknown) => {
       this.log.error(`Could not update the diagnostics: ${describeError(error)}`);
     });
@@ -121,7 +124,7 @@ export class DiagnosticsService {
     const { workspace, path } = located;
     const start = performance.now();
     const result = this.check(located);
-    this.wasSlow = performance.now() - start > QUIET_MILLISECONDS;
+    this.slowInARow = performance.now() - start > QUIET_MILLISECONDS ? this.slowInARow + 1 : 0;
     this.onChecked(path, statusOf(uri, result, this.projects.mistakes(workspace.root)));
     const positions = new Positions(workspace);
     return "problem" in result ? [] : result.findings.map((finding) => toDiagnostic(finding, positions, this.projects));

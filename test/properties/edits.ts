@@ -40,3 +40,10 @@ export function edited(text: string, random: Random): string {
   const [rest, to] = [before + after, lineStart()];
   return action === "delete" ? rest : rest.slice(0, to) + piece + rest.slice(to);
 }
+
+/** One key, or a backspace, anywhere. */
+export function keyTyped(text: string, random: Random): string {
+  const at = random.between(0, text.length);
+  const key = random.pick([...'abn0 ;,=*(())[]<\n{}/"#', "", "", "", ""]);
+  return text.slice(0, at) + key + text.slice(key === "" ? at + 1 : at);
+}

@@ -8,7 +8,7 @@ import { readFileSync } from "node:fs";
 import { extname } from "node:path";
 import { Random } from "../proof/generate/random";
 import { MemoryProject } from "../support/in-memory";
-import { edited } from "./edits";
+import { edited, keyTyped } from "./edits";
 import { internalErrorsIn, projectFor, reportsOf } from "./projects";
 
 const EDITS_PER_SEED = 30;
@@ -24,7 +24,10 @@ async function fuzz(seed: number, paths: readonly string[]): Promise<void> {
   const memory = await MemoryProject.open(files);
   for (let step = 0; step < EDITS_PER_SEED; step++) {
     const name = random.pick(names);
-    memory.write(memory.path(name), (files[name] = edited(files[name] ?? "", random)));
+    memory.write(
+      memory.path(name),
+      (files[name] = (random.chance(0.5) ? edited : keyTyped)(files[name] ?? "", random)),
+    );
     const start = performance.now();
     const reports = reportsOf(memory, names);
     deepStrictEqual(internalErrorsIn(reports), []);
