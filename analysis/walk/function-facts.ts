@@ -19,6 +19,8 @@ export interface Loss extends Exit {
   /** A member holds it, but the constructor throws, so the destructor does not run. */
   readonly isInUnfinishedObject: boolean;
   readonly overwrittenAt: Node | undefined;
+  /** Its variable has traded handles with another, which this node released. */
+  readonly swapReleasedAt?: Node;
 }
 
 /** The one place that holds a resource once the function has returned. */

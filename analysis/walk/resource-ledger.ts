@@ -54,6 +54,25 @@ function takesDirectly({ instruction }: Node, { symbol }: Acquired): boolean {
   );
 }
 
+/**
+ * The released resource in whose variable this one has ended up, as two buffers do that are swapped in each round. The
+ * release that is missing is that variable's, so the loss is told of it.
+ */
+function swappedWith(state: State, { handle, acquired, overwrittenAt }: Resource): Resource | undefined {
+  if (!overwrittenAt) return undefined;
+  const names = state.cells
+    .where(({ value }) => value.key === handle.key)
+    .flatMap(({ location }) => (location.kind === "variable" ? location.variable.name : []));
+  return state.resources.where(
+    (other) =>
+      other.status === "released" &&
+      other.overwrittenAt !== undefined &&
+      other.acquired.kind === acquired.kind &&
+      other.acquired.symbol !== acquired.symbol &&
+      names.includes(other.acquired.symbol),
+  )[0];
+}
+
 function runsToEnd({ nodes }: Graph, { by, steps }: Loss): boolean {
   const last = nodes.findLast(({ instruction }) => instruction.kind === "return" && instruction.isExplicit);
   const isAtEnd = last?.syntax?.parent?.parent?.parent === undefined && steps.at(-1)?.node === last;
@@ -106,18 +125,21 @@ export class ResourceLedger {
         kind.livesInContext && survivors.has(inner);
       if (isContext(resource.acquired.kind) && !isError && state.held().some(isInUse)) continue;
       const isInUnfinishedObject = isAborted && isSafeIn(new Survivors(context, state, result, false));
-      const { sawFailure, overwrittenAt } = resource;
+      const { sawFailure } = resource;
+      const partner = swappedWith(state, resource);
+      const overwrittenAt = partner ? undefined : resource.overwrittenAt;
       const loss = {
         by,
         isError,
         sawFailure,
         isInUnfinishedObject,
         overwrittenAt,
+        swapReleasedAt: partner?.settledAt,
         steps: stepsSince(state.trail, resource.since),
       };
       const others = lent ? pointersIn(lent).filter(({ key }) => key !== handle.key && key !== "@this") : [];
       const isInLentObject = others.length > 0 && isSafeIn(new Survivors(context, state, others, isAborted));
-      account.losses.push({
+      this.accountOf(partner ?? resource).losses.push({
         loss,
         lentTo: isInUnfinishedObject ? [] : lentTo,
         isInLentObject,

@@ -23,6 +23,7 @@ import { repairInPython } from "./python/repair";
 import { firstAccepted, refuse, unlessRefused } from "./refusal";
 import { jumpToCleanup } from "./undo/jump";
 import { nameAndRelease } from "./undo/name-result";
+import { releaseLikeItsPartner, releaseOfSwap } from "./undo/swapped";
 import { undoOnExits, type Claim } from "./undo/undo";
 
 type Subject = ResourceFacts | ChangeFacts;
@@ -97,16 +98,22 @@ class Planner {
 
   plan(): Map<Subject, Fix[]> {
     const { context, body, candidates } = this;
-    const namings: [Subject, Fix[]][] = [];
+    const standalone: [Subject, Fix[]][] = [];
     const losses = (["unfinished", "always", "onError"] as const).flatMap((kind) => verdictsOf(context, kind));
     for (const lost of losses.sort(
       (one, other) => one.resource.acquired.node.index - other.resource.acquired.node.index,
     )) {
       const { resource, kind } = lost;
       if (candidates.has(resource) || this.isSuppressed(RULE_OF[kind], resource)) continue;
+      const swap = releaseOfSwap(resource);
+      if (swap) {
+        const twin = kind === "always" && unlessRefused(() => releaseLikeItsPartner(body, resource, swap));
+        if (twin) standalone.push([resource, [twin]]);
+        continue;
+      }
       const isUnnamed = kind === "always" && resource.acquired.symbol === "";
       const naming = isUnnamed && unlessRefused(() => nameAndRelease(body, resource.acquired, this.names));
-      if (naming) namings.push([resource, [naming]]);
+      if (naming) standalone.push([resource, [naming]]);
       const candidate = naming ? undefined : unlessRefused(() => this.forLoss(lost));
       const { debt } = candidate?.claim ?? {};
       // Acquisitions that fill one variable share one fix.
@@ -126,7 +133,7 @@ class Planner {
       const fixes = candidate.prefers === "guard" ? [...candidate.guards, undo] : [undo, ...candidate.guards];
       return [subject, [candidate.jump, ...fixes].filter((fix) => fix !== undefined)];
     });
-    return new Map([...namings, ...planned]);
+    return new Map([...standalone, ...planned]);
   }
 
   /** A silenced finding may be a false alarm, so no other finding's fix takes it along. */

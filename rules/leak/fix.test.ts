@@ -13,6 +13,37 @@ testFixes({
 +  OR_EXIT(cudaEventDestroy(tick));
  }
 `,
+  "releases a swapped buffer as its partner is released": diff`
+ #include "checks.h"
+ void relax(int rounds) {
+   float *front, *back;
+   OR_EXIT(cudaMalloc(&front, 64));
+   OR_EXIT(cudaMalloc(&back, 64));
+   for (int round = 0; round < rounds; round++) std::swap(front, back);
+   OR_EXIT(cudaFree(front));
++  OR_EXIT(cudaFree(back));
+ }
+`,
+  "leaves a swapped buffer that is used after its partner's release": diff`
+ void relax(float* result) {
+   float *front, *back;
+   cudaMalloc(&front, 64);
+   cudaMalloc(&back, 64);
+   std::swap(front, back);
+   cudaFree(front);
+   cudaMemcpy(result, back, 64, cudaMemcpyDeviceToHost);
+ }
+`,
+  "leaves swapped buffers that may have become one": diff`
+ void relax(bool shares) {
+   float *front, *back;
+   cudaMalloc(&front, 64);
+   cudaMalloc(&back, 64);
+   std::swap(front, back);
+   if (shares) back = front;
+   cudaFree(front);
+ }
+`,
   "joins the other releases, ahead of what it depends on": diff`
  void draw(size_t size) {
    void* pixels = malloc(size);

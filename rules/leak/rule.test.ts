@@ -25,6 +25,16 @@ describe("leak", () => {
       void keeps() { ${acquire} ${release} }`),
   );
 
+  it("blames, of two swapped buffers, only the variable that is never released", () =>
+    expectPaths(`
+      void relax(int rounds) {
+        float *front, *back;
+        cudaMalloc(&front, 64);
+        cudaMalloc(&back, 64);  // expect: leak
+        for (int round = 0; round < rounds; round++) { float* held = front; front = back; back = held; }
+        cudaFree(front);
+      }`));
+
   it("leaves host memory alone where CUDA is not used", () =>
     expectPaths(`void plain(cudaStream_t) { int* numbers = new int[4]; numbers[0] = cudaSuccess; }`));
 

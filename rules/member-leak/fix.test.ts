@@ -39,6 +39,30 @@ testFixes({
    void* lines;
  };
 `,
+  "releases a stream after the destructor has waited for it": diff`
+ struct Lane {
+   Lane() { cudaStreamCreate(&stream); }
+   Lane(const Lane&) = delete;
+   ~Lane() {
+     cudaStreamSynchronize(stream);
++    cudaStreamDestroy(stream);
+     puts("done");
+   }
+   cudaStream_t stream;
+ };
+`,
+  "leaves a destructor that uses the member after another release": diff`
+ struct Lane {
+   Lane() { cudaStreamCreate(&stream); }
+   Lane(const Lane&) = delete;
+   ~Lane() {
+     cuCtxDestroy(context);
+     cudaStreamSynchronize(stream);
+   }
+   cudaStream_t stream;
+   CUcontext context;
+ };
+`,
   "leaves a class that can be copied": diff`
  struct Cache {
    Cache() { cudaMalloc(&lines, 64); }

@@ -16,7 +16,7 @@ import type { Layout } from "../fixes/text/layout";
 import type { Forgotten } from "../leaks";
 import type { RuleContext } from "../rule";
 import { initializeMember, requireSoleOwner } from "./members";
-import { addDestructor, addToTeardown } from "./teardown";
+import { addAfterLastUse, addDestructor, addToTeardown } from "./teardown";
 
 export function releaseInTeardown(context: RuleContext, forgotten: Forgotten): Fix[] {
   const { acquired } = forgotten.resource;
@@ -24,7 +24,6 @@ export function releaseInTeardown(context: RuleContext, forgotten: Forgotten): F
     const body = new Body(context);
     if (acquired.call.via === "subject") refuse("nothing tells whether it was acquired");
     if (endsOthers(acquired.kind)) refuse("it has to outlive all that was made in it");
-    if (forgotten.teardown?.mentions.has(forgotten.field)) refuse("the teardown still uses it");
     const holders = holdersOf(body, acquired, body.movesAround(acquired.node));
     return firstAccepted(holders, (holder) => fixFor(new Course(body, forgotten.resource, holder, false), forgotten));
   });
@@ -58,7 +57,9 @@ function fixFor(course: Course, { owner, field, teardown }: Forgotten): Fix {
   const guarded = linesFor(layout, release, handle, mayBeNull);
   const lines = sweep ? layout.controlled(sweep.head, guarded) : guarded;
   const edits: Edit[] = other
-    ? addToTeardown(other, lines, isMember && isHostMemory(acquired.kind))
+    ? teardown?.mentions.has(field)
+      ? addAfterLastUse(other, lines, field)
+      : addToTeardown(other, lines, isMember && isHostMemory(acquired.kind))
     : addDestructor(layout, owner, lines);
   return {
     title: `Release \`${field}\` in ${teardown ? teardown.name : "a new destructor"}`,

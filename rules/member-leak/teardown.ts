@@ -1,6 +1,9 @@
 /** Puts lines into a destructor or a destroy function, or into a destructor of their own. */
+import type { Node } from "../../analysis/flow/graph";
+import { apiOf, valuesIn } from "../../analysis/flow/search";
 import { lex } from "../../analysis/syntax/lexer";
 import type { ClassOutline } from "../../analysis/syntax/outline-types";
+import type { SyntaxNode } from "../../analysis/syntax/parser";
 import type { Edit } from "../finding";
 import type { Body } from "../fixes/body";
 import { looksLikeRelease } from "../fixes/debts/places";
@@ -32,6 +35,38 @@ export function addToTeardown(body: Body, lines: readonly string[], isIndependen
   const rewrite = new Rewrite(body);
   if (first || last.syntax.type === "return_statement") rewrite.before(first ?? last, lines);
   else rewrite.after(last, lines);
+  return rewrite.edits();
+}
+
+/** For a teardown that only lends the member to the library, as when it waits for a stream. */
+export function addAfterLastUse(body: Body, lines: readonly string[], field: string): Edit[] {
+  const { graph, block, syntax } = body;
+  const namesIt = (node: SyntaxNode): boolean => syntax.tokensOf(node).some(({ text }) => text === field);
+  const users = body.statements.filter((statement) => statement.block === block && namesIt(statement.syntax));
+  const last = users.at(-1) ?? refuse("the teardown uses it in code that was not read");
+  const upToLast = graph.nodes.slice(0, last.exit.index);
+  const isLibraryCall = (node: Node): boolean => {
+    const api = apiOf(node);
+    return api !== undefined && !api.isTeardown && api.releases.length === 0;
+  };
+  const uses = upToLast.filter(({ instruction }) =>
+    valuesIn(instruction).some(
+      (value) => "place" in value && value.place.kind === "field" && value.place.name === field,
+    ),
+  );
+  if (uses.length === 0 || !uses.every(isLibraryCall)) refuse("the teardown may hand it on");
+  const isSpelledLater = body.writtenTokens.some(({ text, start }) => text === field && start >= last.span.end);
+  if (isSpelledLater || last.form === "opaque" || body.hasLabels) refuse("the teardown still uses it");
+  const isOwnCall = ({ instruction }: Node): boolean =>
+    instruction.kind === "call" &&
+    instruction.callee.kind === "project" &&
+    instruction.callee.candidates.some(({ mentions }) => mentions.has(field));
+  if (graph.nodes.slice(last.exit.index).some(isOwnCall)) refuse("the teardown still uses it");
+  // A release before it may have ended the context, or freed the struct.
+  if (upToLast.some(looksLikeRelease) || !body.after([last.entry]).has(last.exit))
+    refuse("its last use comes too late");
+  const rewrite = new Rewrite(body);
+  rewrite.after(last, lines);
   return rewrite.edits();
 }
 
