@@ -107,7 +107,7 @@ export class Dependencies {
 
   /** A table of one entry. */
   cell<Value>(compute: () => Value): () => Value {
-    const entry = new Entry(undefined, { compute, isSame: Object.is });
+    const entry = new Entry<undefined, Value>(undefined, { compute, isSame: Object.is });
     return () => this.read(entry);
   }
 

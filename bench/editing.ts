@@ -20,6 +20,8 @@ import {
 import { withServer, type OpenDocument } from "./server";
 
 const USUAL_LINES = 5000;
+/** The collector takes about this many to settle on the size of its heap. */
+const WARM_UP_EDITS = 2000;
 
 /** Types a statement after random statements, key by key, and takes it out again. Gives the time of each edit. */
 async function type(document: OpenDocument, text: string, count: number, random: Random): Promise<number[]> {
@@ -67,11 +69,11 @@ export async function* memoryWhileTyping(root: string): AsyncGenerator<Row> {
   const [early = NaN, late = NaN] = await withServer(root, path, text, async (document) => {
     const after = (edits: number): Promise<number> =>
       type(document, text, edits, random).then(() => document.residentMib());
-    return [await after(1000), await after(4000)];
+    return [await after(WARM_UP_EDITS), await after(5000)];
   });
   const figures = `${late.toFixed(0)} MiB / ${early.toFixed(0)} MiB`;
   const result = `${(late / early).toFixed(2)} (goal: at most 1.1)`;
-  yield { work: "memory after 5,000 edits / after 1,000", figures, result, isMet: late / early <= 1.1 };
+  yield { work: "memory after 5,000 more edits / after the first 2,000", figures, result, isMet: late / early <= 1.1 };
 }
 
 /** For the source file of middling size among those that call the runtime or the driver. */

@@ -39,7 +39,7 @@ const CALL_DEPTH = 4;
  * What a scan reads before it forgets: about 5 bytes for a character, and 350 for a token with its graph
  * and summaries. Too low reads the common callees again and again.
  */
-const [MAX_OUTLINED_LENGTH, MAX_PARSED_TOKENS] = [6_000_000, 600_000];
+const [MAX_OUTLINED_LENGTH, MAX_PARSED_TOKENS] = [6_000_000, 750_000];
 
 function spansOfNodes(graph: Graph): Span[] {
   return withLambdas(graph).flatMap(({ nodes }) => nodes.map(({ span }) => span));
@@ -57,6 +57,7 @@ export class Project {
   readonly knowledge: Knowledge;
   /** By file. */
   private readonly parsedTokens = new Map<string, number>();
+  private readonly finished = new Set<string>();
   private readonly syntaxes: Table<FunctionOutline, FunctionSyntax | Unreadable>;
   private readonly graphs: Table<FunctionOutline, Graph | Unreadable>;
   private readonly facts: Table<FunctionOutline, FunctionFacts[] | Unreadable>;
@@ -101,10 +102,13 @@ export class Project {
       this.files.edits.moveAlong(outline, () => []);
     }
     this.parsedTokens.delete(path);
+    this.finished.add(path);
   }
 
   /** The file's text changed, or it was added or deleted. */
   fileChanged(path: string): void {
+    // Other results may still hold spans of what was freed, and nothing would move those.
+    if (this.finished.delete(path)) this.store.outlines.forget(path);
     this.files.changed(path);
   }
 

@@ -30,6 +30,8 @@ export class Wording {
 
 type Frame = Omit<FunctionOutline, "mentions" | "size">;
 
+const NOT_COMPARED_BY_VALUE = new Set(["enclosingClass", "wording", "onBodyRead"]);
+
 /** A function of a C or C++ file. It can outlast edits to its body, so that its callers need not be read again. */
 export class CppFunction implements FunctionOutline {
   readonly name: Frame["name"];
@@ -79,10 +81,10 @@ export class CppFunction implements FunctionOutline {
   }
 
   hasFrameOf(other: CppFunction): boolean {
-    return (Object.keys(this) as (keyof CppFunction)[]).every((key) =>
-      key === "enclosingClass"
-        ? this[key] === other[key]
-        : key === "wording" || key === "onBodyRead" || areEqual(this[key], other[key]),
+    const others = Object.keys(this).filter((key) => !NOT_COMPARED_BY_VALUE.has(key));
+    return (
+      this.enclosingClass === other.enclosingClass &&
+      (others as (keyof Frame)[]).every((key) => areEqual(this[key], other[key]))
     );
   }
 }

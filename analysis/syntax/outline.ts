@@ -1,7 +1,7 @@
 import type { Span } from "../source";
 import { closing, findOutside, isBalanced, splitAtCommas } from "./brackets";
 import { CppFunction, Wording } from "./cpp-function";
-import { readDeclared, readType, readVariables, type Declared } from "./declarators";
+import { readDeclared, readType, readVariables } from "./declarators";
 import { flattenBranches } from "./flatten";
 import { lexFolded } from "./folding";
 import { readClassHead, readFunctionHead, type FunctionHead } from "./heads";

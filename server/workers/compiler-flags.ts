@@ -6,7 +6,7 @@ import { setFlagsFromString } from "node:v8";
  * V8 that it was measured on.
  */
 const FLAGS = [
-  { flag: "--max-inlined-bytecode-size-cumulative=120", until: 14 },
+  { flag: "--max-inlined-bytecode-size-cumulative=120", until: 13 },
   { flag: "--interrupt-budget=600000", until: 11 },
 ];
 

@@ -68,6 +68,16 @@ describe("after edits", () => {
     }
   });
 
+  it("a path through a program that a scan has finished with follows an edit to it", async () => {
+    const program = `void make(void** made) { if (cudaMalloc(made, 1)) throw 1; }\nint main() {}\n`;
+    const files = { "main.cu": program, "user.cu": "void make(void**);\nvoid use() { void* lost; make(&lost); }" };
+    const memory = await MemoryProject.open(files);
+    expect(reportsOf(memory, ["user.cu"])[0]?.findings).toHaveLength(1);
+    memory.project.finishWith(memory.path("main.cu"));
+    memory.write(memory.path("main.cu"), (files["main.cu"] = `\n\n${program}`));
+    expect(reportsOf(memory, ["user.cu"])).toEqual(reportsOf(await MemoryProject.open(files), ["user.cu"]));
+  });
+
   it("a half-typed call costs the other functions of its branch nothing", async () => {
     const leak = "void leaks() { void* lost; cudaMalloc(&lost, 1); }";
     const text = `#ifdef ONE\nvoid one() {}\n#else\nvoid typed() { call(1, }\n${leak}\n#endif\n`;
