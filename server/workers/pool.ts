@@ -5,8 +5,11 @@ import { Shares } from "./shares";
 
 /** Sent ahead, so that a worker never waits for the main thread. */
 const PATHS_IN_FLIGHT = 4;
-/** The collector works harder near its limit, so a modest one keeps the whole process small. */
-const USUAL_HEAP_MIB = 512;
+/**
+ * The collector works harder near its limit, so a modest one keeps the whole process small. It must leave room beside
+ * what a scan remembers for the fixes of a very large function, which can take 300 MiB.
+ */
+const USUAL_HEAP_MIB = 768;
 /** For a project or a file that does not fit into a fresh worker of the usual size. */
 const LARGE_HEAP_MIB = 4096;
 /** As on the main thread, so that deeply nested code gives the same result on both. */
