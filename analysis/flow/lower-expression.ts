@@ -48,6 +48,14 @@ export function operation(operator: string, ...operands: Value[]): Value {
   return { kind: "operation", operator, operands };
 }
 
+/**
+ * The walk takes two names for two values. But a name that the code tests against others, as in `kMode == kFast`, is a
+ * template argument or a setting, and may equal any of them. A status may get there as a check's argument.
+ */
+export function asSubject(value: Value): Value {
+  return value.kind === "named" && !isFailureName(value.name) ? read({ kind: "global", name: value.name }) : value;
+}
+
 export function withoutParentheses(node: SyntaxNode): SyntaxNode {
   const inner = node.type === "parenthesized_expression" ? node.children[0] : undefined;
   return inner && inner.type !== "compound_statement" ? withoutParentheses(inner) : node;
@@ -232,7 +240,9 @@ function lowerBinary(builder: Builder, node: SyntaxNode): Typed {
     return operator === "&" ? addressOf(builder, right) : dereference(builder, right, node);
   }
   if (operator === "<<" || operator === "+") noteText(builder, [left.value, right.value], node);
-  return { value: operation(operator, left.value, right.value), type: operator === "<<" ? undefined : left.type };
+  const isTestOfName = (operator === "==" || operator === "!=") && right.value.kind === "named";
+  const subject = isTestOfName ? asSubject(left.value) : left.value;
+  return { value: operation(operator, subject, right.value), type: operator === "<<" ? undefined : left.type };
 }
 
 export function isTypeInParentheses(builder: Builder, node: SyntaxNode): boolean {

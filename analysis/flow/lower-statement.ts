@@ -5,7 +5,15 @@ import { Unreadable } from "../syntax/unreadable";
 import type { Builder } from "./builder";
 import { elementOf, SKIP, UNKNOWN, type Node, type Value } from "./graph";
 import { bind, lowerDeclaration } from "./lower-declaration";
-import { addressOf, lowerCondition, lowerExpression, operation, readOf, readVariable } from "./lower-expression";
+import {
+  addressOf,
+  asSubject,
+  lowerCondition,
+  lowerExpression,
+  operation,
+  readOf,
+  readVariable,
+} from "./lower-expression";
 import type { Targets, Typed } from "./lower-expression";
 
 const JUMP = /^(?:return|goto|throw|break|continue)$/;
@@ -215,7 +223,7 @@ function lowerLoop(builder: Builder, node: SyntaxNode): void {
 function lowerSwitch(builder: Builder, node: SyntaxNode): void {
   const clause = fieldOf(node, "condition");
   lowerStatement(builder, fieldOf(clause, "initializer"));
-  const subject = builder.hold(lowerExpression(builder, fieldOf(clause, "value")).value);
+  const subject = builder.hold(asSubject(lowerExpression(builder, fieldOf(clause, "value")).value));
   const body = fieldOf(node, "body")?.children ?? [];
   const cases = new Map(body.filter(({ type }) => type === "case_statement").map((item) => [item, builder.node()]));
   const done = builder.node();

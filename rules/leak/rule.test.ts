@@ -319,6 +319,26 @@ describe("leak", () => {
         return (solver.*step)(1) + (next()->*step)(2);
       }`));
 
+  it("lets a compile-time setting equal any of the names that it is tested against", () =>
+    expectPaths(`
+      template <Mode kMode> void loses() {
+        void* scratch;
+        if (kMode == Mode::kStaged) cudaMalloc(&scratch, 8);  // expect: leak
+      }
+      template <Mode kMode> void losesInCase() {
+        void* scratch;
+        switch (kMode) {
+          case Mode::kStaged: cudaMalloc(&scratch, 8); break;  // expect: leak
+          default: break;
+        }
+      }
+      template <Mode kMode> void keeps() {
+        void* scratch;
+        if (kMode == Mode::kStaged) cudaMalloc(&scratch, 8);
+        if (kMode == Mode::kDirect) return;
+        if (kMode == Mode::kStaged) cudaFree(scratch);
+      }`));
+
   it("does not read device code", () =>
     expectPaths(`__global__ void kernel() { cudaStream_t s; cudaStreamCreateWithFlags(&s, 1); }`));
 });
