@@ -2,6 +2,7 @@ import areEqual from "fast-deep-equal/es6";
 import { groupBy } from "../collections";
 import { haveSameItems, type Dependencies, type Table } from "../memo";
 import { languageOf, type Language, type SourceReader } from "../source";
+import { CppFunction } from "../syntax/cpp-function";
 import type { Directives } from "../syntax/directives";
 import { readOutline } from "../syntax/outline";
 import type { FunctionOutline, Outline } from "../syntax/outline-types";
@@ -86,7 +87,7 @@ export class Contents {
   textAround(outline: FunctionOutline): string {
     const { path } = outline.span;
     this.settled.get(path);
-    this.edits.noteRead(outline);
+    if (outline instanceof CppFunction) outline.onBodyRead?.();
     return this.reader.read(path) ?? "";
   }
 
@@ -101,12 +102,8 @@ export class Contents {
   ): Table<string, Answer> {
     return this.dependencies.table((path) => {
       this.versions.get(path);
-      return this.store.answer(path, question, () => find(path, this.skim(path)));
+      return this.store.answer(path, question, (text) => find(path, text));
     }, isSame);
-  }
-
-  private skim(path: string): string {
-    return (this.reader.skim ? this.reader.skim(path) : this.reader.read(path)) ?? "";
   }
 
   textMatches(path: string, test: (text: string) => boolean): boolean {

@@ -56,18 +56,17 @@ export class FileStore {
   /** Small answers about a file's text, by its path and the question. They spare a scan reading it again. */
   private readonly answers = new Map<string, Map<string, unknown>>();
 
-  constructor(reader: SourceReader) {
-    const skim = (path: string): string | undefined => (reader.skim ? reader.skim(path) : reader.read(path));
+  constructor(private readonly reader: SourceReader) {
     this.names = new NameStore({
       list: () => reader.list(),
-      read: (path) => (languageOf(reader, path) === "python" ? undefined : skim(path)),
+      read: (path) => (languageOf(reader, path) === "python" ? undefined : this.skim(path)),
     });
   }
 
-  answer<Answer>(path: string, question: string, find: () => Answer): Answer {
+  answer<Answer>(path: string, question: string, find: (text: string) => Answer): Answer {
     const known = this.answers.get(path) ?? new Map<string, unknown>();
     this.answers.set(path, known);
-    if (!known.has(question)) known.set(question, find());
+    if (!known.has(question)) known.set(question, find(this.skim(path) ?? ""));
     return known.get(question) as Answer;
   }
 
@@ -84,5 +83,9 @@ export class FileStore {
     for (const path of edited) this.outlines.forget(path);
     this.directives.sweep();
     this.outlines.sweep();
+  }
+
+  private skim(path: string): string | undefined {
+    return this.reader.skim ? this.reader.skim(path) : this.reader.read(path);
   }
 }

@@ -13,9 +13,9 @@ type Question = (project: Project, names: Iterable<string>) => boolean;
 /** What a check of the last error is called, where its definition is out of sight. */
 export const LAST_ERROR_CHECK = /last\w*err|(?:launch|kernel)\w*check|check\w*(?:launch|kernel)/i;
 
-const spellsCuda = perProject(
-  ({ files }, path: string) => files.spellsCudaCall.get(path) || files.spellsLaunch.get(path),
-);
+function spellsCuda({ files }: Project, path: string): boolean {
+  return files.spellsCudaCall.get(path) || files.spellsLaunch.get(path);
+}
 
 const mentionedBy = perProject((project, name: string): readonly string[] => {
   const words = project.files.wordsInDefinitions(name, (all) => {

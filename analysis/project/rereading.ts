@@ -20,7 +20,6 @@ export function rereadDirectives(path: string, text: string, earlier: Earlier<Di
 export class EditedOutlines {
   private readonly derivedSpans = new WeakMap<FunctionOutline, () => readonly Span[]>();
   private readonly anchors = new Map<string, Anchors>();
-  private readonly watched = new WeakMap<FunctionOutline, CppFunction>();
 
   /** `watch` gives what to call for a dependency on the function's wording. */
   constructor(private readonly watch: (outline: CppFunction) => () => unknown) {}
@@ -32,7 +31,7 @@ export class EditedOutlines {
     const { value: before, change } = earlier;
     anchors.follow(change);
     const edited = before.functions.find(
-      (one) => one.body.start < change.start && change.end < one.body.end && this.watched.has(one),
+      (one) => one.body.start < change.start && change.end < one.body.end && one.onBodyRead !== undefined,
     );
     const wording = edited && before.isWellBracketed ? readBodyEdit(edited, earlier.text, text, change) : undefined;
     const moved = moveOutline(before, change, (one) => this.derivedSpans.get(one)?.() ?? [], edited);
@@ -40,11 +39,6 @@ export class EditedOutlines {
       return this.watchNew(carryOverOutline(before, readOutline(path, text), moved, edited), moved);
     edited.wording = wording;
     return { ...before };
-  }
-
-  /** Makes what is being computed depend on the function's body. */
-  noteRead(outline: FunctionOutline): void {
-    this.watched.get(outline)?.onBodyRead?.();
   }
 
   /** The spans move with the function when the text above it is edited. */
@@ -61,10 +55,7 @@ export class EditedOutlines {
   /** A function from before the first edit has had readers that nobody recorded, and stays unwatched. */
   private watchNew(outline: Outline, old: readonly CppFunction[]): Outline {
     const known = new Set(old);
-    for (const one of outline.functions.filter((each) => !known.has(each))) {
-      one.onBodyRead = this.watch(one);
-      this.watched.set(one, one);
-    }
+    for (const one of outline.functions) if (!known.has(one)) one.onBodyRead = this.watch(one);
     return outline;
   }
 }

@@ -5,12 +5,11 @@ import type { PlacedToken } from "../syntax/expand";
 import type { TokenKind } from "../syntax/lexer";
 import { FunctionSyntax } from "../syntax/function-syntax";
 import { ERROR, nodeTypesOf, type NodeType } from "../syntax/node-types";
-import type { SyntaxNode } from "../syntax/parser";
+import { NO_CHILDREN, type SyntaxNode } from "../syntax/parser";
 import { Unreadable } from "../syntax/unreadable";
 
 /** Real code stays far below this; deeper trees would overflow the stack of all that recurses over them. */
 const MAX_TREE_DEPTH = 400;
-const NO_CHILDREN: readonly SyntaxNode[] = [];
 const TRIVIA = new Set(["comment", "line_continuation"]);
 
 export interface ParsedModule {

@@ -52,7 +52,7 @@ export function lexFolded(text: string): Token[] {
     tokens.push(token);
     if (token.kind === "name") {
       // Those of a template's parameters open none.
-      mayOpenScope ||= token.text.length < 10 && SCOPE_WORDS.has(token.text) && previous !== "<" && previous !== ",";
+      mayOpenScope ||= SCOPE_WORDS.has(token.text) && previous !== "<" && previous !== ",";
       continue;
     }
     if (

@@ -204,8 +204,9 @@ class OutlineReader {
       list.length === 1 && list[0]?.text === "void" ? [] : splitAtCommas(list).map((words) => this.parameter(words));
     const around = [...head.slice(0, nameStart), ...head.slice(close, colon < 0 ? undefined : colon)];
     const names = around.flatMap(({ kind, text }) => (kind === "name" ? text : []));
-    const specifiers = this.specifiers.get(names.join()) ?? new Set(names);
-    this.specifiers.set(names.join(), specifiers);
+    const spelling = names.join();
+    const specifiers = this.specifiers.get(spelling) ?? new Set(names);
+    this.specifiers.set(spelling, specifiers);
     return { name, parameters, specifiers };
   }
 

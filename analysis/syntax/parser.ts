@@ -19,7 +19,7 @@ export interface SyntaxNode {
 
 /** Real code stays far below this; deeper trees would overflow the stack of all that recurses over them. */
 const MAX_TREE_DEPTH = 600;
-const NO_CHILDREN: readonly SyntaxNode[] = [];
+export const NO_CHILDREN: readonly SyntaxNode[] = [];
 const PREFIX = "void f() ";
 
 export class CppParser {

@@ -27,8 +27,11 @@ export interface Hints {
 /** How long a body is, as coarsely as a walk needs it, so that most edits to it concern no caller. */
 export type Extent = "trivial" | "short" | "long";
 
+/** In tokens. */
+const [MAX_TRIVIAL_SIZE, MAX_SHORT_SIZE] = [20, 375];
+
 export function extentOf({ size }: FunctionOutline): Extent {
-  return size < 20 ? "trivial" : size <= 375 ? "short" : "long";
+  return size < MAX_TRIVIAL_SIZE ? "trivial" : size <= MAX_SHORT_SIZE ? "short" : "long";
 }
 
 /** What the walk asks of the project. */

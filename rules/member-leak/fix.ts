@@ -56,11 +56,10 @@ function fixFor(course: Course, { owner, field, teardown }: Forgotten): Fix {
     refuse("nothing tells whether it was acquired");
   const guarded = linesFor(layout, release, handle, mayBeNull);
   const lines = sweep ? layout.controlled(sweep.head, guarded) : guarded;
-  const edits: Edit[] = other
-    ? teardown?.mentions.has(field)
-      ? addAfterLastUse(other, lines, field)
-      : addToTeardown(other, lines, isMember && isHostMemory(acquired.kind))
-    : addDestructor(layout, owner, lines);
+  let edits: Edit[];
+  if (!other) edits = addDestructor(layout, owner, lines);
+  else if (teardown?.mentions.has(field)) edits = addAfterLastUse(other, lines, field);
+  else edits = addToTeardown(other, lines, isMember && isHostMemory(acquired.kind));
   return {
     title: `Release \`${field}\` in ${teardown ? teardown.name : "a new destructor"}`,
     // The code has never released it, so something may still use it afterwards.
