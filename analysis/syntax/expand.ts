@@ -41,7 +41,7 @@ export function place(path: string, token: Token): PlacedToken {
 /** A token that stands in for syntax that the parser cannot read. */
 export function synthesize(text: string, beside: PlacedToken): PlacedToken {
   const { spelled, macro, site, outer, hidden } = beside;
-  const kind = /^\w/.test(text) ? "name" : "punctuation";
+  const kind = /^\d/.test(text) ? "number" : /^\w/.test(text) ? "name" : "punctuation";
   return { kind, text, startsLine: false, spelled, macro, site, outer, hidden };
 }
 

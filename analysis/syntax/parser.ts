@@ -1,7 +1,8 @@
-import type { Parser, TreeCursor } from "web-tree-sitter";
+import type { Parser } from "web-tree-sitter";
 import type { PlacedToken } from "./expand";
-import { ERROR, nodeTypesOf, type NodeType } from "./node-types";
-import { Unreadable } from "./unreadable";
+import { Patterns, type Pattern } from "./patterns";
+import { StatementSplitter } from "./statement-split";
+import { MAX_TREE_DEPTH, tooDeep } from "./unreadable";
 
 /** A named node of tree-sitter-cpp, copied out of WASM memory so that it needs no clean-up. */
 export interface SyntaxNode {
@@ -17,42 +18,20 @@ export interface SyntaxNode {
   hasError: boolean;
 }
 
-/** Real code stays far below this; deeper trees would overflow the stack of all that recurses over them. */
-const MAX_TREE_DEPTH = 600;
 export const NO_CHILDREN: readonly SyntaxNode[] = [];
-const PREFIX = "void f() ";
+
+type Growing = { -readonly [Key in keyof SyntaxNode]: SyntaxNode[Key] };
 
 export class CppParser {
-  private readonly types: readonly NodeType[];
+  private readonly patterns: Patterns;
 
   constructor(private readonly parser: Parser) {
-    this.types = nodeTypesOf(
-      parser,
-      /^(?:(?:field|type|namespace|statement)_)?identifier$|^primitive_type$/,
-      /literal$/,
-    );
+    this.patterns = new Patterns(parser);
   }
 
   /** Parses a block, from `{` to `}`. */
   parseBlock(tokens: readonly PlacedToken[]): SyntaxNode {
-    const text = PREFIX + tokens.map((token) => token.text).join(" ");
-    const tokenAt = new Int32Array(text.length + 1);
-    let offset = PREFIX.length;
-    tokens.forEach((token, index) => tokenAt.fill(index, offset, (offset += token.text.length + 1)));
-    const tree = this.parser.parse(text);
-    const body = tree?.rootNode.childCount === 1 ? tree.rootNode.firstChild?.childForFieldName("body") : undefined;
-    const cursor = body?.walk();
-    try {
-      if (!body || !cursor) throw new Unreadable("it has a syntax error");
-      return new TreeCopier(cursor, this.types, tokenAt, body.hasError).copy(
-        this.types[body.typeId] ?? ERROR,
-        undefined,
-        0,
-      );
-    } finally {
-      cursor?.delete();
-      tree?.delete();
-    }
+    return new TreeBuilder(tokens, this.patterns).root();
   }
 
   countErrors(tokens: readonly PlacedToken[]): number {
@@ -69,37 +48,95 @@ export class CppParser {
   }
 }
 
-class TreeCopier {
-  constructor(
-    private readonly cursor: TreeCursor,
-    private readonly types: readonly NodeType[],
-    private readonly tokenAt: Int32Array,
-    private readonly mayHaveErrors: boolean,
-  ) {}
+/** Puts a function's tree together from those of its statements. */
+class TreeBuilder {
+  private readonly splitter: StatementSplitter;
 
-  copy({ name: type, isWord, isLeaf }: NodeType, parent: SyntaxNode | undefined, depth: number): SyntaxNode {
-    if (depth > MAX_TREE_DEPTH) throw new Unreadable("it is nested too deeply");
-    const { cursor, tokenAt } = this;
-    const first = tokenAt[cursor.startIndex] ?? 0;
-    const last = isWord && !this.mayHaveErrors ? first : (tokenAt[cursor.endIndex - 1] ?? 0);
-    const field = cursor.currentFieldName ?? undefined;
-    const node: SyntaxNode = { type, field, parent, children: NO_CHILDREN, first, last, hasError: type === "ERROR" };
-    if (isLeaf || !cursor.gotoFirstChild()) return node;
-    const children: SyntaxNode[] = [];
-    do {
-      const inner = this.types[cursor.nodeTypeId] ?? ERROR;
-      if (this.mayHaveErrors && cursor.nodeIsMissing) node.hasError = true;
-      else if (inner.isNamed) {
-        const child = this.copy(inner, node, depth + 1);
-        children.push(child);
-        node.hasError ||= child.hasError && !isStatement(child) && type !== "compound_statement";
+  constructor(
+    private readonly tokens: readonly PlacedToken[],
+    private readonly patterns: Patterns,
+  ) {
+    this.splitter = new StatementSplitter(tokens);
+  }
+
+  root(): SyntaxNode {
+    const root = newNode("compound_statement", undefined, undefined, 0, this.tokens.length - 1);
+    this.fillBlock(root, 0);
+    return root;
+  }
+
+  private fillBlock(block: Growing, depth: number): void {
+    const statements: Growing[] = [];
+    for (let at = block.first + 1; at < block.last;) {
+      let indices = this.splitter.statementAt(at, block.last);
+      let pattern = indices && this.patterns.ofStatement(this.tokens, indices);
+      const isSound = pattern !== undefined;
+      if (!indices || !pattern) {
+        const length = this.splitter.endOfBroken(at, block.last) - at;
+        indices = Array.from({ length }, (_, offset) => at + offset);
+        pattern = this.patterns.ofAnything(this.tokens, indices);
       }
-    } while (cursor.gotoNextSibling());
-    cursor.gotoParent();
-    // An array that has grown has room to spare.
-    node.children = children.slice();
+      block.hasError ||= pattern.lacksToken;
+      for (const inner of pattern.children) statements.push(this.build(inner, indices, block, depth + 1, isSound));
+      at = (indices[indices.length - 1] as number) + 1;
+    }
+    if (statements.length > 0) block.children = underTheirCases(statements);
+  }
+
+  private build(
+    pattern: Pattern,
+    indices: readonly number[],
+    parent: SyntaxNode,
+    depth: number,
+    isSound: boolean,
+  ): Growing {
+    if (depth > MAX_TREE_DEPTH) throw tooDeep();
+    const { type, children } = pattern;
+    const node = newNode(
+      type,
+      pattern.field,
+      parent,
+      indices[pattern.first] as number,
+      indices[pattern.last] as number,
+    );
+    if (children.length > 0) node.children = children.map((one) => this.build(one, indices, node, depth + 1, isSound));
+    else if (type === "compound_statement" && isSound) this.fillBlock(node, depth);
+    if (isSound) return node;
+    const spreadsError = (child: SyntaxNode): boolean => child.hasError && !isStatement(child);
+    node.hasError =
+      type === "ERROR" || pattern.lacksToken || (type !== "compound_statement" && node.children.some(spreadsError));
     return node;
   }
+}
+
+function newNode(
+  type: string,
+  field: string | undefined,
+  parent: SyntaxNode | undefined,
+  first: number,
+  last: number,
+): Growing {
+  return { type, field, parent, children: NO_CHILDREN, first, last, hasError: false };
+}
+
+/** In the grammar, a case holds the statements up to the next. */
+function underTheirCases(statements: readonly Growing[]): SyntaxNode[] {
+  const cases = statements.findIndex(({ type }) => type === "case_statement");
+  // An array that has grown has room to spare.
+  const outer = statements.slice(0, cases < 0 ? undefined : cases);
+  for (let at = outer.length; at < statements.length;) {
+    const label = statements[at++] as Growing;
+    const children = [...label.children];
+    for (let next = statements[at]; next && next.type !== "case_statement"; next = statements[++at]) {
+      next.parent = label;
+      label.last = next.last;
+      label.hasError ||= next.hasError && !isStatement(next);
+      children.push(next);
+    }
+    label.children = children;
+    outer.push(label);
+  }
+  return outer;
 }
 
 export function isStatement({ type, parent }: SyntaxNode): boolean {
@@ -108,5 +145,6 @@ export function isStatement({ type, parent }: SyntaxNode): boolean {
 }
 
 export function fieldOf(node: SyntaxNode | undefined, field: string): SyntaxNode | undefined {
-  return node?.children.find((child) => child.field === field);
+  for (const child of node?.children ?? NO_CHILDREN) if (child.field === field) return child;
+  return undefined;
 }

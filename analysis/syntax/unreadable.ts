@@ -15,3 +15,10 @@ export function readable<Value>(value: Value | Unreadable): Value {
   if (value instanceof Unreadable) throw value;
   return value;
 }
+
+/** Real code stays far below this; deeper trees would overflow the stack of all that recurses over them. */
+export const MAX_TREE_DEPTH = 600;
+
+export function tooDeep(): Unreadable {
+  return new Unreadable("it is nested too deeply");
+}

@@ -14,6 +14,14 @@ export type PlacedFinding = Finding & { readonly path: string; readonly line: nu
 const ROOT = "/project";
 let parsers: Promise<Parsers> | undefined;
 
+export function sharedParsers(): Promise<Parsers> {
+  return (parsers ??= loadParsers({
+    runtime: readFileSync("node_modules/web-tree-sitter/web-tree-sitter.wasm"),
+    cpp: readFileSync("node_modules/tree-sitter-cpp/tree-sitter-cpp.wasm"),
+    python: readFileSync("node_modules/tree-sitter-python/tree-sitter-python.wasm"),
+  }));
+}
+
 export class MemoryProject {
   project: Project;
   private readonly texts: Map<string, string>;
@@ -29,12 +37,7 @@ export class MemoryProject {
   }
 
   static async open(files: Sources, settings: Partial<Settings> = {}): Promise<MemoryProject> {
-    parsers ??= loadParsers({
-      runtime: readFileSync("node_modules/web-tree-sitter/web-tree-sitter.wasm"),
-      cpp: readFileSync("node_modules/tree-sitter-cpp/tree-sitter-cpp.wasm"),
-      python: readFileSync("node_modules/tree-sitter-python/tree-sitter-python.wasm"),
-    });
-    return new MemoryProject(files, await parsers, { ...NO_SETTINGS, ...settings });
+    return new MemoryProject(files, await sharedParsers(), { ...NO_SETTINGS, ...settings });
   }
 
   path(name: string): string {
