@@ -58,6 +58,10 @@ export function mask(tokens: readonly PlacedToken[], isC: boolean): PlacedToken[
       // The parser cannot read a call through a pointer to a member.
       push(text === "." ? "." : "->");
       at += Number(text === ".");
+    } else if (text === "(" && endOfMemberScope(tokens, at) > at) {
+      // Nor can it read such a pointer's type: `int (Owner::*)()`.
+      output.push(token);
+      at = endOfMemberScope(tokens, at);
     } else if (token.kind !== "name") {
       output.push(token);
       // A label needs a statement after it.
@@ -77,6 +81,11 @@ export function mask(tokens: readonly PlacedToken[], isC: boolean): PlacedToken[
       continue;
     } else if (isC && CXX_KEYWORDS.has(text)) {
       push(`${text}_`);
+    } else if (text === "new" && endOfPointerType(tokens, at) > at) {
+      // The parser reads the star of `new T*[n]` as a product.
+      output.push(token);
+      push("uintptr_t");
+      at = endOfPointerType(tokens, at);
     } else if (text === "throw" && /^[?:(,]$/.test(previous?.text ?? "") && !followsLabel(output)) {
       push(MARKERS.throw, "(");
       after.set(endOfOperand(tokens, at), ")");
@@ -126,4 +135,18 @@ function endOfBareMacro(tokens: readonly PlacedToken[], start: number): number {
   if (!next || !looksLikeMacro(tokens[start]?.text ?? "")) return -1;
   const startsStatement = next.text === "}" || next.text === "{" || STATEMENT_KEYWORDS.test(next.text);
   return startsStatement || (next.kind === "name" && next.startsLine) ? end : -1;
+}
+
+/** The index of the `::` in `(Owner::*`, or -1. */
+function endOfMemberScope(tokens: readonly PlacedToken[], open: number): number {
+  let at = open;
+  while (tokens[at + 1]?.kind === "name" && tokens[at + 2]?.text === "::") at += 2;
+  return at > open && tokens[at + 1]?.text === "*" ? at : -1;
+}
+
+/** The index of the last star in `new T**[n]`, or -1. */
+function endOfPointerType(tokens: readonly PlacedToken[], start: number): number {
+  let at = start;
+  while (tokens[at + 1]?.kind === "name" || /^(?:\*|::|<|>>?)$/.test(tokens[at + 1]?.text ?? "")) at++;
+  return tokens[at]?.text === "*" && tokens[at + 1]?.text === "[" ? at : -1;
 }

@@ -236,6 +236,24 @@ describe("leak", () => {
   it("reads a delete whose operand is in parentheses", () =>
     expectPaths(`void f() { int* a = new int[1]; int* b = new int[1]; cudaFree(0); delete[] (a); }  // expect: leak`));
 
+  it("reads a new array of pointers", () =>
+    expectPaths(`
+      void lost(int n) { cudaFree(0); const char** names = new const char*[n]; }  // expect: leak
+      void freed(int n) {
+        float** rows = new float*[n];
+        for (int i = 0; i < n; i++) cudaMalloc(&rows[i], 4);
+        for (int i = 0; i < n; i++) cudaFree(rows[i]);
+        delete[] rows;
+      }`));
+
+  it("reads a cast to a pointer to a member", () =>
+    expectPaths(`
+      int pick() {
+        void* p;
+        cudaMalloc(&p, 1);  // expect: leak
+        return bind(static_cast<int (outer::Pool::*)(const Key&)>(&outer::Pool::find));
+      }`));
+
   it("reads a dependent type in an expression", () =>
     expectPaths(`
       template <class T> int run() {
