@@ -1,12 +1,16 @@
-import { detached } from "./remember";
+import { interned } from "./remember";
 
 /** A cached result, or an input such as a file's text. It knows what it was computed from. */
 class Entry<Key, Value> {
   value: Value | undefined;
-  inputs: Entry<unknown, unknown>[] = [];
+  inputs: readonly Entry<unknown, unknown>[] = NO_INPUTS;
   /** The revision in which it was last known to be right; `NEVER` if it has to be computed. */
   verifiedAt = NEVER;
   changedAt = NEVER;
+  /** It has been invalidated, as the text of an open file is at each key. */
+  isEdited = false;
+  /** It is edited, or was computed from something that is. */
+  isVolatile = false;
   /** The computation that read it last, which need not record it again. */
   lastReading = 0;
 
@@ -22,6 +26,7 @@ interface Definition<Key, Value> {
 }
 
 const NEVER = -1;
+const NO_INPUTS: readonly never[] = [];
 
 export interface Table<Key, Value> {
   get(key: Key): Value;
@@ -36,7 +41,7 @@ function isObject(key: unknown): key is object {
 }
 
 function ownCopy<Key>(key: Key): Key {
-  return typeof key === "string" ? (detached(key) as Key) : key;
+  return typeof key === "string" ? (interned(key) as Key) : key;
 }
 
 /** By the object that they are about, then by their table. They are held only as long as that object. */
@@ -72,6 +77,8 @@ class Entries<Key, Value> {
 export class Dependencies {
   private readonly results: ResultsByObject = new WeakMap();
   private revision = 0;
+  /** When something was last invalidated for the first time. Since then, only volatile results can have gone stale. */
+  private widenedAt = 0;
   private readings = 0;
   private reading = 0;
   private inputs: Entry<unknown, unknown>[] | undefined;
@@ -91,6 +98,8 @@ export class Dependencies {
         if (!entry) return;
         entry.verifiedAt = NEVER;
         this.revision++;
+        if (!entry.isEdited) this.widenedAt = this.revision;
+        entry.isEdited = true;
       },
     };
   }
@@ -120,7 +129,10 @@ export class Dependencies {
   }
 
   private refresh(entry: Entry<unknown, unknown>): void {
-    if (!this.isStillRight(entry)) this.compute(entry);
+    if (entry.isVolatile || entry.verifiedAt < this.widenedAt) {
+      if (!this.isStillRight(entry)) this.compute(entry);
+      entry.isVolatile = entry.isEdited || (this.revision > 0 && entry.inputs.some((input) => input.isVolatile));
+    }
     entry.verifiedAt = this.revision;
   }
 
@@ -147,12 +159,14 @@ export class Dependencies {
     this.inputs = [];
     this.reading = ++this.readings;
     entry.verifiedAt = entry.changedAt = NEVER;
+    // It stays so if it throws, as what it read is not kept then.
+    entry.isVolatile = true;
     try {
       const value = definition.compute(entry.key, entry.value);
       const isSame = changedAt !== NEVER && definition.isSame(entry.value, value);
       if (!isSame) entry.value = value;
       entry.changedAt = isSame ? changedAt : this.revision;
-      entry.inputs = this.inputs.slice();
+      entry.inputs = this.inputs.length > 0 ? this.inputs.slice() : NO_INPUTS;
     } finally {
       this.inputs = inputs;
       this.reading = reading;
@@ -162,6 +176,9 @@ export class Dependencies {
 
 /** For a table of lists. */
 export function haveSameItems<Item>(before: Iterable<Item>, after: Iterable<Item>): boolean {
-  const [one, other] = [[...before], [...after]];
-  return one.length === other.length && one.every((item, at) => item === other[at]);
+  if (before === after) return true;
+  const other = [...after];
+  let at = 0;
+  for (const item of before) if (at === other.length || item !== other[at++]) return false;
+  return at === other.length;
 }

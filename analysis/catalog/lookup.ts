@@ -63,11 +63,11 @@ export const listedFunction = remembering(
 );
 
 /** Any function that a library's prefix covers. Projects use these prefixes too, so look for their definition first. */
-export function libraryFunction(spelled: string): ApiFunction | undefined {
+export const libraryFunction = remembering((spelled): ApiFunction | undefined => {
   const name = withoutPointerAffix(spelled);
   const library = libraryOf(name);
   return listed.get(name) ?? (library && borrower(name, library));
-}
+});
 
 export function isHostLibrary({ name }: Library): boolean {
   return name === "C" || name === "C++" || name === "MPI";
@@ -94,8 +94,6 @@ export function isSuccessName(name: string): boolean {
   return SUCCESSES.has(name) || /(?:[a-z]Success|(?:^|_)SUCCESS|_NO_ERROR|_OK)$/.test(name);
 }
 
-export function isFailureName(name: string): boolean {
-  return /(?:^|_)(?:ERROR|ERR|FAIL|FAILED|FAILURE|INVALID|STATUS)(?:_|$)|[a-z](?:Error|Invalid|Fail)|^E[A-Z]{3,}$/.test(
-    name,
-  );
-}
+export const isFailureName = remembering((name) =>
+  /(?:^|_)(?:ERROR|ERR|FAIL|FAILED|FAILURE|INVALID|STATUS)(?:_|$)|[a-z](?:Error|Invalid|Fail)|^E[A-Z]{3,}$/.test(name),
+);

@@ -11,7 +11,8 @@ import { Types } from "./types";
 export type Cleanup = Pick<Call, "name" | "callee" | "receiver" | "role"> & { readonly syntax: SyntaxNode };
 
 interface Scope {
-  readonly variables: Map<string, Variable>;
+  /** Most scopes declare none. */
+  variables: Map<string, Variable> | undefined;
   readonly cleanups: Cleanup[];
   readonly outerHandler: Node;
 }
@@ -27,6 +28,7 @@ const MAX_NODES = 60_000;
 
 /** The graph of one function or lambda while it is built: where the next node goes, and what is in scope. */
 export class Builder {
+  readonly viewpoint: Viewpoint;
   readonly types: Types;
   readonly returned: Node;
   readonly thrown: Node;
@@ -52,6 +54,7 @@ export class Builder {
     const { path, end } = graph.outline.body;
     this.closingBrace = { path, start: end - 1, end };
     this.counter = parent?.counter ?? { next: 0 };
+    this.viewpoint = { path: graph.outline.span.path, scope: graph.outline.scope };
     this.types = parent?.types ?? new Types(symbols, this.viewpoint);
     this.returned = this.node({ kind: "exit", by: "return" });
     this.handler = this.thrown = this.node({ kind: "exit", by: "throw" });
@@ -60,10 +63,6 @@ export class Builder {
     this.self = parent ? parent.self : isMethod ? this.variable("this", "this", undefined) : undefined;
     this.enterScope();
     this.emit(SKIP);
-  }
-
-  get viewpoint(): Viewpoint {
-    return { path: this.graph.outline.span.path, scope: this.graph.outline.scope };
   }
 
   get depth(): number {
@@ -115,9 +114,15 @@ export class Builder {
     this.emit({ kind: "assign", target, value }, syntax);
   }
 
-  variable(name: string, role: Variable["role"], type: Type | undefined, extra: Partial<Variable> = {}): Variable {
+  variable(
+    name: string,
+    role: Variable["role"],
+    type: Type | undefined,
+    extra: Partial<Pick<Variable, "isReference" | "declaration">> = {},
+  ): Variable {
     const id = role === "this" ? "this" : `${name}'${this.counter.next++}`;
-    return { id, name, role, type, isReference: false, graph: this.graph, ...extra };
+    const { isReference = false, declaration } = extra;
+    return { id, name, role, type, isReference, graph: this.graph, declaration };
   }
 
   temporary(): Variable {
@@ -132,14 +137,17 @@ export class Builder {
   }
 
   declare(variable: Variable): Variable {
-    this.scopes.at(-1)?.variables.set(variable.name, variable);
+    const scope = this.scopes.at(-1);
+    if (scope) (scope.variables ??= new Map()).set(variable.name, variable);
     return variable;
   }
 
   find(name: string): Variable | undefined {
-    const own = this.scopes.findLast((scope) => scope.variables.has(name))?.variables.get(name);
-    if (own || !this.parent) return own;
-    const outer = this.parent.find(name);
+    for (let depth = this.scopes.length - 1; depth >= 0; depth--) {
+      const own = this.scopes[depth]?.variables?.get(name);
+      if (own) return own;
+    }
+    const outer = this.parent?.find(name);
     if (outer) this.graph.captures.add(outer);
     return outer;
   }
@@ -154,7 +162,7 @@ export class Builder {
   }
 
   enterScope(): void {
-    this.scopes.push({ variables: new Map(), cleanups: [], outerHandler: this.handler });
+    this.scopes.push({ variables: undefined, cleanups: [], outerHandler: this.handler });
   }
 
   leaveScope(): void {
@@ -175,7 +183,7 @@ export class Builder {
   }
 
   endFullExpression(): void {
-    for (const cleanup of this.temporaries.splice(0).reverse()) this.runCleanup(cleanup, this.handler);
+    for (let cleanup; (cleanup = this.temporaries.pop());) this.runCleanup(cleanup, this.handler);
   }
 
   /** A `goto` to a label that is not there yet leads nowhere, so that half-typed code reports nothing. */
@@ -188,10 +196,14 @@ export class Builder {
   }
 
   private runCleanups(scope: Scope): void {
+    if (scope.cleanups.length === 0) return;
     for (const cleanup of scope.cleanups.toReversed()) this.runCleanup(cleanup, scope.outerHandler);
   }
 
-  private runCleanup({ syntax, ...call }: Cleanup, onThrow: Node): void {
-    this.emit({ kind: "call", ...call, arguments: [], result: undefined, onThrow }, syntax);
+  private runCleanup({ syntax, name, callee, receiver, role }: Cleanup, onThrow: Node): void {
+    this.emit(
+      { kind: "call", name, callee, receiver, arguments: [], role, callbacks: undefined, result: undefined, onThrow },
+      syntax,
+    );
   }
 }

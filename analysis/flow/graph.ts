@@ -144,8 +144,8 @@ export interface Graph {
 
 export function successors({ instruction, next }: Node): Node[] {
   if (instruction.kind === "branch") return [instruction.whenTrue, instruction.whenFalse];
-  const following = next ? [next] : [];
-  return instruction.kind === "call" ? [...following, instruction.onThrow] : following;
+  if (instruction.kind === "call") return next ? [next, instruction.onThrow] : [instruction.onThrow];
+  return next ? [next] : [];
 }
 
 export const SKIP: Instruction = { kind: "skip" };
@@ -158,9 +158,27 @@ export function placeOf(variable: Variable): Place {
 }
 
 export function read(place: Place): Value {
-  return { kind: "read", place };
+  return { kind: "read", place, syntax: undefined };
 }
 
 export function elementOf(pointer: Value): Place {
   return { kind: "pointee", pointer, indexed: true };
+}
+
+/** Spelling each field out gives each kind one shape, and is far faster than a spread. */
+export function placeWith(place: Place, { owning, isPointer, isNumber, isObject }: PlaceTraits): Place {
+  switch (place.kind) {
+    case "variable":
+      return { kind: "variable", owning, isPointer, isNumber, isObject, variable: place.variable };
+    case "global":
+      return { kind: "global", owning, isPointer, isNumber, isObject, name: place.name };
+    case "field": {
+      const { object, name, owner } = place;
+      return { kind: "field", owning, isPointer, isNumber, isObject, object, name, owner };
+    }
+    case "pointee": {
+      const { pointer, indexed, slot } = place;
+      return { kind: "pointee", owning, isPointer, isNumber, isObject, pointer, indexed, slot };
+    }
+  }
 }

@@ -1,5 +1,5 @@
 import { remembering } from "../remember";
-import { successors, type Graph, type Instruction, type Node, type Place, type Value } from "./graph";
+import type { Graph, Instruction, Node, Place, Value } from "./graph";
 
 /** Fields, globals and callees are followed by name, beside the variables. A remembered string is hashed only once. */
 export const labels = {
@@ -8,12 +8,13 @@ export const labels = {
   call: remembering((name) => `${name}()`),
 };
 
+const NONE = -1;
 const NO_USES: readonly number[] = [];
 
 /** What later code may still read. The walk forgets the rest, so that more of its states are equal. */
 export class Liveness {
-  /** How many edges lead to each node. */
-  readonly arrivals: Uint32Array;
+  /** How many edges lead to each node, counted up to two. */
+  readonly arrivals: Uint8Array;
   private readonly looping: Uint8Array;
   private readonly bits = new Map<string, number>();
   /** Read through a pointer or by a lambda, at times that the graph does not show. */
@@ -25,20 +26,29 @@ export class Liveness {
 
   constructor({ nodes }: Graph) {
     const uses = nodes.map(({ instruction }) => this.usesOf(instruction));
-    const edges = nodes.map((node) => successors(node).map(({ index }) => index));
-    const kills = nodes.map(({ instruction }) => this.bits.get(overwritten(instruction) ?? ""));
     this.words = (this.bits.size >> 5) + 1;
     this.live = new Uint32Array(nodes.length * this.words);
-    this.arrivals = new Uint32Array(nodes.length);
+    this.arrivals = new Uint8Array(nodes.length);
     this.looping = new Uint8Array(nodes.length);
-    edges.forEach((targets, from) => {
-      for (const to of targets) {
-        (this.arrivals[to] as number)++;
-        const isUnwinding = nodes[from]?.instruction.kind === "call" && nodes[from].next?.index !== to;
-        if (to <= from && !isUnwinding) this.looping.fill(1, to, from + 1);
-      }
-    });
-    this.solve(edges, uses, kills);
+    const edges = new Int32Array(nodes.length * 2);
+    const kills = new Int32Array(nodes.length);
+    let leadsBack = false;
+    for (const { index, instruction, next } of nodes) {
+      const isBranch = instruction.kind === "branch";
+      const first = (isBranch ? instruction.whenTrue : next)?.index ?? NONE;
+      const second = isBranch
+        ? instruction.whenFalse.index
+        : instruction.kind === "call"
+          ? instruction.onThrow.index
+          : NONE;
+      this.noteEdge(index, first, false);
+      this.noteEdge(index, second, !isBranch && second !== first);
+      edges[index * 2] = first;
+      edges[index * 2 + 1] = second;
+      kills[index] = this.bits.get(overwritten(instruction) ?? "") ?? NONE;
+      leadsBack ||= (first !== NONE && first <= index) || (second !== NONE && second <= index);
+    }
+    while (this.spreadBackwards(edges, uses, kills) && leadsBack);
     this.lastDecision = this.findDecisions(nodes, uses);
   }
 
@@ -92,83 +102,92 @@ export class Liveness {
       let reach = nodes.length;
       for (const node of nodes.toReversed()) {
         if (!this.mayRepeat(node)) reach = node.index;
-        if (feedsDecision(node)) for (const bit of uses[node.index] ?? []) last[bit] = Math.max(last[bit] ?? -1, reach);
+        if (uses[node.index] !== NO_USES && feedsDecision(node))
+          for (const bit of uses[node.index] ?? []) last[bit] = Math.max(last[bit] ?? -1, reach);
       }
     }
     for (const bit of this.pinned) last[bit] = nodes.length;
     return last;
   }
 
-  private solve(
-    edges: readonly number[][],
-    uses: readonly (readonly number[])[],
-    kills: readonly (number | undefined)[],
-  ): void {
+  private noteEdge(from: number, to: number, isUnwinding: boolean): void {
+    if (to === NONE) return;
+    this.arrivals[to] = this.arrivals[to] ? 2 : 1;
+    if (to <= from && !isUnwinding) this.looping.fill(1, to, from + 1);
+  }
+
+  /** One pass over the nodes, each with two places in `edges`. Tells whether anything changed. */
+  private spreadBackwards(edges: Int32Array, uses: readonly (readonly number[])[], kills: Int32Array): boolean {
     const { live, words } = this;
     const row = new Uint32Array(words);
-    for (let changed = true; changed;) {
-      changed = false;
-      for (let index = edges.length - 1; index >= 0; index--) {
-        row.fill(0);
-        for (const to of edges[index] ?? []) {
-          for (let word = 0; word < words; word++) (row[word] as number) |= live[to * words + word] as number;
-        }
-        const kill = kills[index];
-        if (kill !== undefined) (row[kill >> 5] as number) &= ~(1 << kill);
-        for (const bit of uses[index] ?? []) (row[bit >> 5] as number) |= 1 << bit;
-        for (let word = 0; word < words; word++) {
-          changed ||= row[word] !== live[index * words + word];
-          live[index * words + word] = row[word] as number;
-        }
+    let changed = false;
+    for (let index = kills.length - 1; index >= 0; index--) {
+      const first = (edges[index * 2] as number) * words;
+      const second = (edges[index * 2 + 1] as number) * words;
+      for (let word = 0; word < words; word++)
+        row[word] =
+          (first < 0 ? 0 : (live[first + word] as number)) | (second < 0 ? 0 : (live[second + word] as number));
+      const kill = kills[index] as number;
+      if (kill !== NONE) (row[kill >> 5] as number) &= ~(1 << kill);
+      for (const bit of uses[index] as readonly number[]) (row[bit >> 5] as number) |= 1 << bit;
+      for (let word = 0; word < words; word++) {
+        changed ||= row[word] !== live[index * words + word];
+        live[index * words + word] = row[word] as number;
       }
     }
+    return changed;
   }
 
   private usesOf(instruction: Instruction): readonly number[] {
     if (instruction.kind === "skip") return NO_USES;
     const found: number[] = [];
-    const use = (label: string, isPinned = false): void => {
-      const bit = this.bits.get(label) ?? this.bits.size;
-      if (bit === this.bits.size) this.bits.set(label, bit);
-      found.push(bit);
-      if (isPinned) this.pinned.add(bit);
-    };
-    const visitPlace = (place: Place, isStored: boolean): void => {
-      if (place.kind === "variable") use(place.variable.id, isStored);
-      else if (place.kind === "global") use(labels.global(place.name));
-      else if (place.kind === "pointee") visit(place.pointer, false);
-      else {
-        use(labels.field(place.name));
-        visit(place.object, false);
-      }
-    };
-    const visit = (value: Value | undefined, isStored: boolean): void => {
-      if (value?.kind === "read" || value?.kind === "address")
-        visitPlace(value.place, isStored && value.kind === "address");
-      else if (value?.kind === "operation") for (const operand of value.operands) visit(operand, isStored);
-      else if (value?.kind === "closure") for (const { id } of value.graph.captures) use(id, true);
-    };
     switch (instruction.kind) {
       case "assign":
-        if (instruction.target.kind !== "variable") visitPlace(instruction.target, false);
-        visit(instruction.value, true);
+        if (instruction.target.kind !== "variable") this.usePlace(instruction.target, false, found);
+        this.useValue(instruction.value, true, found);
         break;
-      case "call":
-        use(labels.call(instruction.name));
-        if (instruction.callee.kind === "value") visit(instruction.callee.value, false);
-        for (const value of [instruction.receiver, ...instruction.arguments])
-          visit(value, instruction.role === "constructor");
+      case "call": {
+        const isStored = instruction.role === "constructor";
+        this.use(labels.call(instruction.name), false, found);
+        if (instruction.callee.kind === "value") this.useValue(instruction.callee.value, false, found);
+        this.useValue(instruction.receiver, isStored, found);
+        for (const value of instruction.arguments) this.useValue(value, isStored, found);
         break;
+      }
       case "branch":
-        visit(instruction.condition, false);
+        this.useValue(instruction.condition, false, found);
         break;
       case "return":
-        visit(instruction.value, false);
+        this.useValue(instruction.value, false, found);
         break;
       case "escape":
-        for (const value of instruction.values) visit(value, true);
+        for (const value of instruction.values) this.useValue(value, true, found);
     }
     return found;
+  }
+
+  private use(label: string, isPinned: boolean, found: number[]): void {
+    const bit = this.bits.get(label) ?? this.bits.size;
+    if (bit === this.bits.size) this.bits.set(label, bit);
+    found.push(bit);
+    if (isPinned) this.pinned.add(bit);
+  }
+
+  private usePlace(place: Place, isStored: boolean, found: number[]): void {
+    if (place.kind === "variable") this.use(place.variable.id, isStored, found);
+    else if (place.kind === "global") this.use(labels.global(place.name), false, found);
+    else if (place.kind === "pointee") this.useValue(place.pointer, false, found);
+    else {
+      this.use(labels.field(place.name), false, found);
+      this.useValue(place.object, false, found);
+    }
+  }
+
+  private useValue(value: Value | undefined, isStored: boolean, found: number[]): void {
+    if (value?.kind === "read" || value?.kind === "address")
+      this.usePlace(value.place, isStored && value.kind === "address", found);
+    else if (value?.kind === "operation") for (const operand of value.operands) this.useValue(operand, isStored, found);
+    else if (value?.kind === "closure") for (const { id } of value.graph.captures) this.use(id, true, found);
   }
 }
 

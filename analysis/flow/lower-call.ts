@@ -23,7 +23,9 @@ const CHECK_NAME = /check|assert|verify|ensure|require|enforce|safe_?call|(?:^|_
 
 export function emitCall(builder: Builder, parts: CallParts, node: SyntaxNode): Value {
   const result = builder.temporary();
-  builder.emit({ kind: "call", receiver: undefined, ...parts, result, onThrow: builder.handler }, node);
+  const { name, callee, receiver, arguments: values, role, callbacks } = parts;
+  const onThrow = builder.handler;
+  builder.emit({ kind: "call", name, callee, receiver, arguments: values, role, callbacks, result, onThrow }, node);
   const status = LAST_ERROR_READERS.has(parts.name) ? statusReadBy(builder.graph, node) : undefined;
   return { kind: "read", place: placeOf(status ?? result), syntax: node };
 }
@@ -38,6 +40,7 @@ export function valuesOf(items: readonly Typed[]): Value[] {
 
 /** `a::b<T>::c<U>` as its names, and the template arguments of the last. */
 function nameOf(builder: Builder, node: SyntaxNode): Type {
+  if (node.type === "identifier" || node.type === "field_identifier") return namedType(builder.word(node));
   const tokens = builder.graph.syntax.tokensOf(node);
   const name: string[] = [];
   for (let at = 0; at < tokens.length; at = endOfGroup(tokens, at) + 1) {
@@ -177,7 +180,7 @@ export function callProject(
   candidates: readonly FunctionOutline[],
   node: SyntaxNode,
 ): Typed {
-  const value = emitCall(builder, { ...parts, callee: { kind: "project", candidates } }, node);
+  const value = emitCall(builder, { callee: { kind: "project", candidates }, ...parts }, node);
   if (candidates.every(neverReturns)) builder.emit({ kind: "terminate" }, node);
   const [first] = candidates;
   return { value, type: first && builder.types.know(first.returnType, { path: first.span.path, scope: first.scope }) };
@@ -199,7 +202,7 @@ function callMethod(
   const isVirtual = method.prototypes.some(({ specifiers: has }) => has.has("virtual") && !has.has("final"));
   const candidates = isVirtual ? [] : chooseOverloads(builder.symbols.definitions(method.owner, name), items);
   if (candidates.length > 0) return callProject(builder, parts, candidates, node);
-  return { value: emitCall(builder, { ...parts, callee: { kind: "unknown" } }, node) };
+  return { value: emitCall(builder, { callee: { kind: "unknown" }, ...parts }, node) };
 }
 
 function lowerMethodCall(builder: Builder, access: SyntaxNode, list: SyntaxNode | undefined, node: SyntaxNode): Typed {

@@ -1,9 +1,10 @@
 import { isCudaName, isFailureName, isSuccessName } from "../catalog/lookup";
+import { remembering } from "../remember";
 import { looksLikeMacro, namedType, readType } from "../syntax/declarators";
 import { MARKERS } from "../syntax/mask";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
-import { elementOf, NONZERO, NULL, placeOf, read, UNKNOWN } from "./graph";
+import { elementOf, NONZERO, NULL, placeOf, placeWith, read, UNKNOWN } from "./graph";
 import type { Branch, Node, Place, Value, Variable } from "./graph";
 import { emitCall, lowerCall } from "./lower-call";
 import { lowerLambda } from "./lower-function";
@@ -35,7 +36,7 @@ export function readOf(place: Place, type: KnownType | undefined, syntax?: Synta
     isNumber: isNumber(type),
     isObject: type?.outline !== undefined || type?.category === "string",
   };
-  return { value: { kind: "read", place: { ...place, ...traits }, syntax }, type };
+  return { value: { kind: "read", place: placeWith(place, traits), syntax }, type };
 }
 
 export function readVariable(builder: Builder, variable: Variable, syntax?: SyntaxNode): Typed {
@@ -164,13 +165,19 @@ function dereference(builder: Builder, pointer: Typed, node: SyntaxNode): Typed 
   return readOf({ kind: "pointee", pointer: pointer.value, indexed: false }, builder.types.inner(pointer.type), node);
 }
 
-function nonLocal(name: string, isQualified: boolean): Value {
+/** Undefined if the name does not look like a constant's. */
+const constantNamed = remembering((name): Value | undefined => {
   if (name === "NULL" || isSuccessName(name)) return NULL;
   const isConstant = looksLikeMacro(name) || /^k[A-Z]/.test(name) || isFailureName(name);
   const isEnumerator = /^(?:cuda|nccl)[A-Z][a-z]+[A-Z]\w*[A-Z]/.test(name) && isCudaName(name);
-  return !name.startsWith(MARKERS.setting) && (isConstant || isEnumerator || (isQualified && /^[A-Z]/.test(name)))
-    ? { kind: "named", name }
-    : read({ kind: "global", name });
+  return !name.startsWith(MARKERS.setting) && (isConstant || isEnumerator) ? { kind: "named", name } : undefined;
+});
+
+function nonLocal(name: string, isQualified: boolean): Value {
+  return (
+    constantNamed(name) ??
+    (isQualified && /^[A-Z]/.test(name) ? { kind: "named", name } : read({ kind: "global", name }))
+  );
 }
 
 export function lowerName(builder: Builder, name: string, node: SyntaxNode): Typed {
@@ -196,7 +203,9 @@ export function lowerName(builder: Builder, name: string, node: SyntaxNode): Typ
 /** The object of `x.f` or `x->f`. */
 export function lowerObject(builder: Builder, access: SyntaxNode): Typed {
   const object = lowerExpression(builder, fieldOf(access, "argument"));
-  return operatorOf(builder, access) === "->" ? { ...object, type: builder.types.inner(object.type) } : object;
+  return operatorOf(builder, access) === "->"
+    ? { value: object.value, type: builder.types.inner(object.type) }
+    : object;
 }
 
 function lowerField(builder: Builder, node: SyntaxNode): Typed {
@@ -307,14 +316,18 @@ function lowerAssignment(builder: Builder, node: SyntaxNode): Typed {
 
 export type Targets = Omit<Branch, "kind" | "condition">;
 
+export function branchOn(condition: Value, { whenTrue, whenFalse, unlikely, handler, repeats }: Targets): Branch {
+  return { kind: "branch", condition, whenTrue, whenFalse, unlikely, handler, repeats };
+}
+
 export function lowerCondition(builder: Builder, written: SyntaxNode | undefined, targets: Targets): void {
   if (!written) return builder.jump(targets.whenTrue);
   const node = withoutParentheses(written);
   const logical = logicalOperator(builder, node);
   if (logical) {
     const middle: Node = builder.node();
-    const side = logical === "&&" ? "whenTrue" : "whenFalse";
-    lowerCondition(builder, fieldOf(node, "left"), { ...targets, [side]: middle });
+    const first = logical === "&&" ? { ...targets, whenTrue: middle } : { ...targets, whenFalse: middle };
+    lowerCondition(builder, fieldOf(node, "left"), first);
     builder.add(middle);
     lowerCondition(builder, fieldOf(node, "right"), targets);
   } else if (node.type === "unary_expression" && builder.word(node) === "!") {
@@ -323,6 +336,6 @@ export function lowerCondition(builder: Builder, written: SyntaxNode | undefined
     const { value } = lowerExpression(builder, node);
     builder.temporaries.length = 0;
     if (value.kind === "constant") builder.jump(value.value ? targets.whenTrue : targets.whenFalse);
-    else builder.emit({ kind: "branch", condition: value, ...targets }, node);
+    else builder.emit(branchOn(value, targets), node);
   }
 }

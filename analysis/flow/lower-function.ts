@@ -11,8 +11,14 @@ import { lowerStatement } from "./lower-statement";
 export function emptyGraph(
   identity: Pick<Graph, "outline" | "owner" | "role" | "syntax" | "body" | "returnType">,
 ): Graph {
+  const { outline, owner, role, syntax, body, returnType } = identity;
   return {
-    ...identity,
+    outline,
+    owner,
+    role,
+    syntax,
+    body,
+    returnType,
     nodes: [],
     parameters: [],
     captures: new Set(),

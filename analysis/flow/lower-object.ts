@@ -66,7 +66,7 @@ export function initializeObject(
   }
   const candidates = outline ? chooseOverloads(builder.symbols.definitions(outline, outline.name), items) : [];
   if (candidates.length > 0) callProject(builder, parts, candidates, node);
-  else if (items.length > 0) emitCall(builder, { ...parts, receiver: undefined, callee: { kind: "unknown" } }, node);
+  else if (items.length > 0) emitCall(builder, { callee: { kind: "unknown" }, ...parts, receiver: undefined }, node);
 }
 
 function fieldPlace(builder: Builder, object: Value, outline: ClassOutline, name: string): Place {

@@ -8,6 +8,7 @@ import { bind, lowerDeclaration } from "./lower-declaration";
 import {
   addressOf,
   asSubject,
+  branchOn,
   lowerCondition,
   lowerExpression,
   operation,
@@ -147,10 +148,7 @@ function lowerClause(builder: Builder, clause: SyntaxNode | undefined, targets: 
   const test = fieldOf(clause, "value");
   if (test?.type !== "declaration") return lowerCondition(builder, test, targets);
   const variable = lowerDeclaration(builder, test);
-  builder.emit(
-    { kind: "branch", condition: variable ? readVariable(builder, variable).value : UNKNOWN, ...targets },
-    test,
-  );
+  builder.emit(branchOn(variable ? readVariable(builder, variable).value : UNKNOWN, targets), test);
 }
 
 function endsInJump(statement: SyntaxNode | undefined): boolean {
@@ -187,7 +185,8 @@ function withTargets(builder: Builder, onBreak: Node, onContinue: Node | undefin
   builder.breakTarget = { node: onBreak, depth };
   if (onContinue) builder.continueTarget = { node: onContinue, depth };
   lower();
-  Object.assign(builder, { breakTarget, continueTarget });
+  builder.breakTarget = breakTarget;
+  builder.continueTarget = continueTarget;
 }
 
 /** The test is lowered twice, as the first round and the later ones know different things. */
@@ -200,7 +199,7 @@ function lowerLoop(builder: Builder, node: SyntaxNode): void {
   const range = declarator && lowerExpression(builder, fieldOf(node, "right"));
   const [body, again, done] = [builder.node(), builder.node(), builder.node()];
   const test = (targets: Targets): void => {
-    if (range) builder.emit({ kind: "branch", condition: UNKNOWN, ...targets }, declarator);
+    if (range) builder.emit(branchOn(UNKNOWN, targets), declarator);
     else lowerClause(builder, fieldOf(node, "condition"), targets);
   };
   if (node.type !== "do_statement") test({ whenTrue: body, whenFalse: done, unlikely: done });

@@ -1,5 +1,6 @@
 /** Questions that the shape of a graph answers, with no walk. */
 import { isHostLibrary, type ApiFunction } from "../catalog/lookup";
+import { flatMap } from "../collections";
 import { successors, type Call, type Graph, type Instruction, type Node } from "./graph";
 import type { Place, Value, Variable } from "./graph";
 
@@ -10,7 +11,7 @@ export function isCall(node: Node): node is CallNode {
 }
 
 export function withLambdas(graph: Graph): Graph[] {
-  return [graph, ...graph.lambdas.flatMap(withLambdas)];
+  return [graph, ...flatMap(graph.lambdas, withLambdas)];
 }
 
 export function apiOf({ instruction }: Node): ApiFunction | undefined {
@@ -67,22 +68,22 @@ export function partsOf(value: Value | undefined): Value[] {
   if (!value) return [];
   const place = placeIn(value);
   const inner = value.kind === "operation" ? value.operands : place ? [baseOf(place)] : [];
-  return [value, ...inner.flatMap(partsOf)];
+  return [value, ...flatMap(inner, partsOf)];
 }
 
 /** Every value that the instruction evaluates, with its parts. */
 export function valuesIn(instruction: Instruction): Value[] {
   switch (instruction.kind) {
     case "assign":
-      return [instruction.value, baseOf(instruction.target)].flatMap(partsOf);
+      return flatMap([instruction.value, baseOf(instruction.target)], partsOf);
     case "call":
-      return [instruction.receiver, ...instruction.arguments].flatMap(partsOf);
+      return flatMap([instruction.receiver, ...instruction.arguments], partsOf);
     case "branch":
       return partsOf(instruction.condition);
     case "return":
       return partsOf(instruction.value);
     case "escape":
-      return instruction.values.flatMap(partsOf);
+      return flatMap(instruction.values, partsOf);
     default:
       return [];
   }
@@ -90,9 +91,16 @@ export function valuesIn(instruction: Instruction): Value[] {
 
 /** All that the function assigns to a variable. */
 export function valuesGivenTo({ nodes }: Graph, variable: Variable): Value[] {
-  return nodes.flatMap(({ instruction }) =>
-    instruction.kind === "assign" && pathKey(instruction.target) === variable.id ? instruction.value : [],
-  );
+  const values: Value[] = [];
+  for (const { instruction } of nodes) {
+    if (
+      instruction.kind === "assign" &&
+      instruction.target.kind === "variable" &&
+      instruction.target.variable === variable
+    )
+      values.push(instruction.value);
+  }
+  return values;
 }
 
 /** The call that the value is the result of. */

@@ -1,5 +1,5 @@
 /** Tells by names whether a function can misuse a release, so that the rest need no walk for it. */
-import { groupBy } from "../collections";
+import { flatMap, groupBy } from "../collections";
 import { successors, type Graph, type Node, type Value } from "./graph";
 import { apiOf, isCall, partsOf, pathKey, placeIn, reachable, valuesIn, type CallNode } from "./search";
 
@@ -28,7 +28,7 @@ function namesIn(graph: Graph): Names {
   const known = namesByGraph.get(graph);
   if (known) return known;
   const { nodes } = graph;
-  const pairs = nodes.flatMap(({ instruction }): [string, string][] => {
+  const pairs = flatMap(nodes, ({ instruction }): [string, string][] => {
     if (instruction.kind !== "assign") return [];
     const [target, source] = [pathKey(instruction.target), keyOf(instruction.value)];
     return [

@@ -1,4 +1,5 @@
 import { isCudaName } from "../catalog/lookup";
+import { haveSameItems } from "../memo";
 import { insideOf, type Symbols, type Viewpoint } from "../project/symbols";
 import { baseName, PRIMITIVES, type Type } from "../syntax/declarators";
 import type { ClassOutline } from "../syntax/outline-types";
@@ -47,6 +48,9 @@ export function isOwning(known: KnownType | undefined): boolean {
 }
 
 export class Types {
+  /** Each use of a variable asks for its type. */
+  private readonly known = new Map<Type, KnownType>();
+
   constructor(
     private readonly symbols: Symbols,
     private readonly viewpoint: Viewpoint,
@@ -54,10 +58,14 @@ export class Types {
 
   know(written: Type | undefined, from: Viewpoint = this.viewpoint): KnownType | undefined {
     if (!written || written.name.length === 0 || baseName(written) === "auto") return undefined;
+    const earlier = this.known.get(written);
+    if (earlier?.from.path === from.path && haveSameItems(earlier.from.scope, from.scope)) return earlier;
     const { type, outline } = PRIMITIVES.has(baseName(written))
       ? { type: written, outline: undefined }
       : this.symbols.resolve(written, from);
-    return { type, outline, category: categorize(type, outline), from };
+    const known = { type, outline, category: categorize(type, outline), from };
+    this.known.set(written, known);
+    return known;
   }
 
   /** What `*x`, `x[i]` or `x->` reaches. */

@@ -5,7 +5,7 @@ import { languageOf, type Language, type SourceReader } from "../source";
 import { CppFunction } from "../syntax/cpp-function";
 import type { Directives } from "../syntax/directives";
 import { readOutline } from "../syntax/outline";
-import type { FunctionOutline, Outline } from "../syntax/outline-types";
+import type { Alias, ClassOutline, FunctionOutline, Outline } from "../syntax/outline-types";
 import type { Earlier, FileStore, Readings } from "./file-store";
 import { EditedOutlines, rereadDirectives } from "./rereading";
 
@@ -34,6 +34,7 @@ export class Contents {
   private readonly languages: Table<string, Language>;
   private readonly spellings: Table<string, Table<string, boolean>>;
   private readonly functionsByName: Table<string, ReadonlyMap<string, readonly FunctionOutline[]>>;
+  private readonly typesByName: Table<string, ReadonlyMap<string, readonly (ClassOutline | Alias)[]>>;
   /** Reading it brings the file's spans up to date, and makes no reader stale. */
   private readonly settled: Table<string, void>;
 
@@ -61,6 +62,10 @@ export class Contents {
     }, areSameDeclarations);
     this.spellings = dependencies.table((path) => dependencies.table((word) => this.holds(path, word)));
     this.functionsByName = dependencies.table((path) => groupBy(this.outline.get(path).functions, ({ name }) => name));
+    this.typesByName = dependencies.table((path) => {
+      const { classes, aliases } = this.declarations.get(path);
+      return groupBy([...classes, ...aliases], ({ name }) => name);
+    });
     this.settled = dependencies.table((path) => {
       this.outline.get(path);
       this.directives.get(path);
@@ -111,12 +116,15 @@ export class Contents {
   }
 
   spells(path: string, word: string): boolean {
-    // After an edit the same questions come again, of files that it left alone.
-    return this.edited.size > 0 ? this.spellings.get(path).get(word) : this.holds(path, word);
+    return this.spellings.get(path).get(word);
   }
 
   functionsNamed(path: string, name: string): readonly FunctionOutline[] {
     return this.ask(path, () => this.functionsByName.get(path).get(name) ?? [], haveSameItems);
+  }
+
+  typesNamed(path: string, name: string): readonly (ClassOutline | Alias)[] {
+    return this.typesByName.get(path).get(name) ?? [];
   }
 
   functionsWhere(path: string, test: (outline: FunctionOutline) => boolean): readonly FunctionOutline[] {

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import areEqual from "fast-deep-equal/es6";
+import { flatMap } from "../collections";
 import { haveSameItems, type Dependencies, type Table } from "../memo";
 import { PythonFiles } from "../python/files";
-import { detached, remembering } from "../remember";
+import { interned, remembering } from "../remember";
 import { languageOf, type SourceReader } from "../source";
 import { readDirectives, type Include } from "../syntax/directives";
 import { Contents } from "./contents";
@@ -21,6 +22,18 @@ export function isHeader(path: string): boolean {
   return !/\.(?:c|cc|cpp|cxx|cu|c\+\+)$/i.test(path);
 }
 
+function endOfLastMatch(pattern: RegExp, text: string): number {
+  let end = 0;
+  while (pattern.test(text)) end = pattern.lastIndex;
+  return end;
+}
+
+/** `folder` is normal, and has no slash at its end. Most targets are normal too, which is far quicker to see than to make. */
+function joined(folder: string, target: string): string {
+  const path = `${folder}/${target}`;
+  return /(?:^|\/)\.{0,2}(?:\/|$)/.test(target) ? posix.normalize(path) : path;
+}
+
 const foldersOf = remembering((path) => path.split("/").slice(0, -1));
 
 /** How many folders lie between two files, upward steps counting most. */
@@ -32,6 +45,7 @@ export function distance(from: string, to: string): number {
 }
 
 export function nearestFirst(from: string, paths: readonly string[]): string[] {
+  if (paths.length < 2) return [...paths];
   return paths.toSorted((one, other) => distance(from, one) - distance(from, other));
 }
 
@@ -67,7 +81,7 @@ export class Files extends Contents {
     this.spellsLaunch = this.lasting("launch", (_, text) => text.includes("<<<"));
     const includes = this.lasting("includes", (path, text) => this.includesIn(path, text), areEqual);
     this.direct = dependencies.table(
-      (path) => includes.get(path).flatMap((include) => this.resolve(path, include) ?? []),
+      (path) => flatMap(includes.get(path), (include) => this.resolve(path, include) ?? []),
       haveSameItems,
     );
     this.included = dependencies.table((path) => this.closure(path), haveSameItems);
@@ -91,45 +105,50 @@ export class Files extends Contents {
     if (this.isPython(path)) this.python.fileChanged(path);
   }
 
-  /** The files that may define a name and that `from` includes; failing those, the ones that its includers do. */
-  inReach(from: string, key: string): string[] {
-    const candidates = this.index.files(key);
+  /** Of the files that may define a name, those that `from` includes; failing those, the ones that its includers do. */
+  inReach(from: string, candidates: readonly string[]): readonly string[] {
+    if (candidates.length === 0) return this.unlisted.get(from);
     const included = this.included.get(from);
     const own = [...candidates.filter((file) => included.has(file)), ...this.unlisted.get(from)];
-    if (own.length > 0 || candidates.length === 0) return own;
+    if (own.length > 0) return own;
     const contexts = this.contexts.get(from);
     return candidates.filter((file) => contexts.some((context) => context.has(file)));
   }
 
-  /** The words in the macros and functions of this name, in the files that `among` picks from those that may define it. */
-  wordsInDefinitions(name: string, among: (paths: readonly string[]) => readonly string[]): string[] {
-    const defining = (key: string): readonly string[] => among(this.index.files(key));
-    const macros = defining(keys.macro(name)).flatMap((path) => this.directives.get(path).macros.get(name) ?? []);
-    const functions = defining(keys.function(name)).flatMap((path) => this.functionsNamed(path, name));
-    return [
-      ...macros.flatMap(({ body }) => body.map(({ text }) => text)),
-      ...functions.flatMap(({ mentions }) => [...mentions]),
-    ];
+  /** The names in the macros and functions of this name, in the files that `among` picks from those that may define it. */
+  namesInDefinitions(name: string, among: (paths: readonly string[]) => readonly string[]): Set<string> {
+    const definers = this.index.definers.get(name);
+    const names = new Set<string>();
+    for (const path of among(definers.macro)) {
+      for (const { body } of this.directives.get(path).macros.get(name) ?? []) {
+        for (const { kind, text } of body) if (kind === "name") names.add(text);
+      }
+    }
+    for (const path of among(definers.function)) {
+      for (const { mentions } of this.functionsNamed(path, name)) for (const inner of mentions) names.add(inner);
+    }
+    return names;
   }
 
   /** Reads no further than the last of them, as most files are asked for nothing else. */
   private includesIn(path: string, text: string): Included[] {
-    const end = [...text.matchAll(/#\s*include.*/g)].map(({ 0: line, index }) => index + line.length).at(-1) ?? 0;
-    const { includes } = readDirectives(path, this.isPython(path) ? "" : text.slice(0, end));
-    return includes.map(({ target, quoted }) => ({ target: detached(target), quoted }));
+    if (this.isPython(path)) return [];
+    const head = (): string => text.slice(0, endOfLastMatch(/#\s*include.*/g, text));
+    const { includes } = this.edited.has(path) ? this.directives.get(path) : readDirectives(path, head());
+    return includes.map(({ target, quoted }) => ({ target: interned(target), quoted }));
   }
 
   private resolve(from: string, { target, quoted }: Included): string | undefined {
-    const beside = posix.join(posix.dirname(from), target);
+    const beside = joined(from.slice(0, from.lastIndexOf("/")), target);
     const candidates = this.index.files(keys.file(fileName(target)));
     const exists = (path: string): boolean => candidates.includes(path) || this.text.get(path) !== undefined;
-    if (quoted && exists(beside)) return beside;
+    if (quoted && exists(beside)) return interned(beside);
     for (const folder of [...this.includePaths, ...(this.reader.includeFolders?.(from) ?? [])]) {
       // The toolkit's own headers say nothing that the catalog does not.
       const path = posix.join(folder, target);
       if (exists(path) && (candidates.includes(path) || !exists(posix.join(folder, "cuda_runtime_api.h")))) return path;
     }
-    const suffix = `/${posix.normalize(target).replace(/^(?:\.\.\/)+/, "")}`;
+    const suffix = joined("", target);
     const matches = candidates.filter((path) => path.endsWith(suffix) && path !== from);
     return nearestFirst(from, matches)[0];
   }
@@ -140,7 +159,8 @@ export class Files extends Contents {
     for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
       if (seen.has(path)) continue;
       seen.add(path);
-      pending.push(...this.direct.get(path).toReversed());
+      const direct = this.direct.get(path);
+      for (let at = direct.length - 1; at >= 0; at--) pending.push(direct[at] as string);
     }
     return seen;
   }

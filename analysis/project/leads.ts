@@ -1,6 +1,7 @@
 /** Tells from names alone whether a function or macro may come to make a certain call. */
 import { isHostLibrary, libraryFunction, listedFunction } from "../catalog/lookup";
 import { LAST_ERROR_READERS } from "../catalog/usage";
+import { remembering } from "../remember";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
 import { wellKnownMacro } from "./well-known-macros";
@@ -18,20 +19,25 @@ function spellsCuda({ files }: Project, path: string): boolean {
 }
 
 const mentionedBy = perProject((project, name: string): readonly string[] => {
-  const words = project.files.wordsInDefinitions(name, (all) => {
+  const names = project.files.namesInDefinitions(name, (all) => {
     const paths = all.filter((path) => spellsCuda(project, path));
     return paths.length > MAX_DEFINING_FILES ? [] : paths;
   });
-  return [...new Set([...words, ...(wellKnownMacro(name)?.body.map(({ text }) => text) ?? [])])];
+  for (const { text } of wellKnownMacro(name)?.body ?? []) names.add(text);
+  return [...names];
 });
 
 /** Whether one of the names is a goal, or is defined with at most `distance` definitions between it and one. */
 function leadsTo(isGoal: (name: string) => boolean, distance: number): Question {
   const nearer = distance > 0 ? leadsTo(isGoal, distance - 1) : undefined;
-  const leads = perProject(
-    (project, name: string) => isGoal(name) || (nearer?.(project, mentionedBy(project, name)) ?? false),
-  );
-  return (project, names) => [...names].some((name) => leads(project, name));
+  const leads = perProject((project, name: string) => nearer?.(project, mentionedBy(project, name)) ?? false);
+  return (project, names) => {
+    for (const name of names) {
+      if (isGoal(name)) return true;
+      if (nearer && (project.files.index.defines(name) || wellKnownMacro(name)) && leads(project, name)) return true;
+    }
+    return false;
+  };
 }
 
 export const leadsToCudaCall = leadsTo((name) => {
@@ -44,4 +50,7 @@ export const leadsToCudaRelease = leadsTo((name) => {
   return api !== undefined && !isHostLibrary(api.library) && api.releases.length > 0;
 }, 2);
 
-export const leadsToLastError = leadsTo((name) => LAST_ERROR_READERS.has(name) || LAST_ERROR_CHECK.test(name), 2);
+export const leadsToLastError = leadsTo(
+  remembering((name) => LAST_ERROR_READERS.has(name) || LAST_ERROR_CHECK.test(name)),
+  2,
+);

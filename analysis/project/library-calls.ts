@@ -2,7 +2,6 @@ import { listedFunction, type ApiFunction } from "../catalog/lookup";
 import type { Node } from "../flow/graph";
 import { cudaApiOf } from "../flow/search";
 import { haveSameItems } from "../memo";
-import { keys } from "./name-index";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
 
@@ -28,8 +27,6 @@ export function statusCallOf(project: Project, node: Node): ApiFunction | undefi
   if (!api?.library.status) return undefined;
   if (listedFunction(api.name)) return api;
   if (!LIBRARY_SPELLING.test(api.name) || /check|assert/i.test(api.name)) return undefined;
-  const { files } = project;
-  if ([keys.function(api.name), keys.macro(api.name)].some((key) => files.index.files(key).length > 0))
-    return undefined;
+  if (project.files.index.defines(api.name)) return undefined;
   return declaredInReach(project, node.span.path).has(api.name) ? undefined : api;
 }

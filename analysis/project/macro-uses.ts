@@ -2,7 +2,7 @@ import { isHostLibrary, libraryFunction, type ApiFunction } from "../catalog/loo
 import { describesStatus } from "../catalog/usage";
 import type { Span } from "../source";
 import { closing, splitAtCommas } from "../syntax/brackets";
-import { lex } from "../syntax/lexer";
+import { lex, type Token } from "../syntax/lexer";
 import { perProject } from "./per-project";
 
 /** `NAME(…, cudaCall(…), …)`. */
@@ -15,18 +15,26 @@ export interface WrappedCall {
   readonly api: ApiFunction;
 }
 
+function statusCallAt(tokens: readonly Token[], at: number): ApiFunction | undefined {
+  const name = tokens[at];
+  const api = name?.kind === "name" && tokens[at + 1]?.text === "(" ? libraryFunction(name.text) : undefined;
+  return api?.library.status && !isHostLibrary(api.library) && !describesStatus(api) ? api : undefined;
+}
+
 /** The places where a file gives the status of a CUDA call straight to a macro or function. */
 export const wrappedCallsIn = perProject((project, path: string): WrappedCall[] => {
   const tokens = lex(project.files.text.get(path) ?? "");
-  return tokens.flatMap(({ kind, text: wrapper, start, end }, at) => {
+  const calls: WrappedCall[] = [];
+  if (!tokens.some((_, at) => statusCallAt(tokens, at))) return calls;
+  tokens.forEach(({ kind, text: wrapper, start, end }, at) => {
     if (kind !== "name" || tokens[at + 1]?.text !== "(" || !/^[;{}):]$|^else$|^#/.test(tokens[at - 1]?.text ?? ""))
-      return [];
+      return;
     const list = splitAtCommas(tokens.slice(at + 2, Math.max(at, closing(tokens, at + 1))));
-    return list.flatMap((words, position) => {
-      const isWholeCall = words[1]?.text === "(" && closing(words, 1) === words.length - 1;
-      const api = isWholeCall ? libraryFunction(words[0]?.text ?? "") : undefined;
-      if (!api?.library.status || isHostLibrary(api.library) || describesStatus(api)) return [];
-      return { wrapper, span: { path, start, end }, position, count: list.length, api };
+    list.forEach((words, position) => {
+      const api = statusCallAt(words, 0);
+      if (api && closing(words, 1) === words.length - 1)
+        calls.push({ wrapper, span: { path, start, end }, position, count: list.length, api });
     });
   });
+  return calls;
 });

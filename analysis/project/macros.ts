@@ -3,8 +3,8 @@ import { ENDS_PROCESS } from "../catalog/language";
 import { isCudaName, isSuccessName, listedFunction } from "../catalog/lookup";
 import type { Dependencies, Table } from "../memo";
 import type { Directives, Macro } from "../syntax/directives";
+import type { MacroLookup } from "../syntax/expand";
 import type { Files } from "./files";
-import { keys } from "./name-index";
 import { wellKnownMacro } from "./well-known-macros";
 
 /** The definitions in reach of a name; `chosen` is undefined if there are none or they disagree. */
@@ -43,9 +43,24 @@ export class Macros {
     return chosen ?? this.configured.get(name)?.[0] ?? (candidates.length > 0 ? undefined : wellKnownMacro(name));
   }
 
+  /** As `lookup`, for the many names of one function, of which few are macros and most come again. */
+  lookupIn(path: string): MacroLookup {
+    const own = this.files.directives.get(path).macros;
+    const known = new Map<string, Macro | null>();
+    return (name, offset) => {
+      let macro = known.get(name);
+      if (macro === undefined) {
+        macro = this.lookup(path, name, offset) ?? null;
+        // What the file itself defines depends on the place.
+        if (!own.has(name)) known.set(name, macro);
+      }
+      return macro ?? undefined;
+    };
+  }
+
   choice(path: string, name: string, offset: number): MacroChoice {
     const own = this.files.directives.get(path).macros.get(name) ?? [];
-    const isDefined = own.length > 0 || this.files.index.files(keys.macro(name)).length > 0;
+    const isDefined = own.length > 0 || this.files.index.definers.get(name).macro.length > 0;
     if (!isDefined && this.files.unlisted.get(path).length === 0) return NONE;
     if (NEVER_EXPANDED.test(name) || listedFunction(name)) return NONE;
     const active = own.filter((macro) => macro.span.end <= offset && offset < macro.undefinedAt && !renamesCuda(macro));
@@ -56,7 +71,7 @@ export class Macros {
 
   private definitionsInHeaders(path: string, name: string): readonly Macro[] {
     const definitions = this.files
-      .inReach(path, keys.macro(name))
+      .inReach(path, this.files.index.definers.get(name).macro)
       .flatMap((file) => (file === path ? [] : (this.files.directives.get(file).macros.get(name) ?? [])))
       .filter((macro) => macro.undefinedAt === Infinity && !renamesCuda(macro));
     return preferUsual(definitions);

@@ -1,5 +1,6 @@
+import areEqual from "fast-deep-equal/es6";
 import { haveSameItems, type Dependencies, type Table } from "../memo";
-import { detached } from "../remember";
+import { interned } from "../remember";
 import type { SourceReader } from "../source";
 import { changeBetween, linesAround } from "../syntax/text-change";
 
@@ -78,7 +79,7 @@ export class NameStore {
   constructor(private readonly reader: SourceReader) {}
 
   files(key: string): readonly string[] {
-    return this.whole().get(key) ?? [];
+    return this.whole().get(key) ?? NO_FILES;
   }
 
   /** Gives the keys that the file has gained or lost. */
@@ -110,9 +111,9 @@ export class NameStore {
   private whole(): Map<string, string[]> {
     if (this.filesByKey) return this.filesByKey;
     const filesByKey = new Map<string, string[]>();
-    for (const path of this.reader.list()) {
+    for (const path of this.reader.list().map(interned)) {
       for (const key of keysIn(path, this.reader.read(path)))
-        if (!filesByKey.get(key)?.push(path)) filesByKey.set(detached(key), [path]);
+        if (!filesByKey.get(key)?.push(path)) filesByKey.set(interned(key), [path]);
     }
     // An array that has grown has room to spare.
     for (const [key, paths] of filesByKey) if (paths.length > 1) filesByKey.set(key, paths.slice());
@@ -120,15 +121,34 @@ export class NameStore {
   }
 }
 
+/** The files that may define a name as a macro, and as a function. */
+export interface Definers {
+  readonly macro: readonly string[];
+  readonly function: readonly string[];
+}
+
+const NO_FILES: readonly string[] = [];
+const NO_DEFINERS: Definers = { macro: NO_FILES, function: NO_FILES };
+
 /** The lookups that cached results have made in the store. */
 export class NameIndex {
   private readonly lookups: Table<string, readonly string[]>;
+  /** Asked of every name that a function spells, and so by the name itself. */
+  readonly definers: Table<string, Definers>;
 
   constructor(
     private readonly store: NameStore,
     dependencies: Dependencies,
   ) {
-    this.lookups = dependencies.table((key) => store.files(key).toSorted(), haveSameItems);
+    const sorted = (key: string): readonly string[] => {
+      const paths = store.files(key);
+      return paths.length > 1 ? paths.toSorted() : paths;
+    };
+    this.lookups = dependencies.table(sorted, haveSameItems);
+    this.definers = dependencies.table((name) => {
+      const definers = { macro: sorted(keys.macro(name)), function: sorted(keys.function(name)) };
+      return definers.macro.length + definers.function.length > 0 ? definers : NO_DEFINERS;
+    }, areEqual);
   }
 
   files(key: string): readonly string[] {
@@ -139,7 +159,14 @@ export class NameIndex {
     return this.files(keys.file(fileName(path))).includes(path);
   }
 
+  defines(name: string): boolean {
+    return this.definers.get(name) !== NO_DEFINERS;
+  }
+
   fileChanged(path: string): void {
-    for (const key of this.store.update(path)) this.lookups.invalidate(key);
+    for (const key of this.store.update(path)) {
+      this.lookups.invalidate(key);
+      this.definers.invalidate(key.slice(1));
+    }
   }
 }

@@ -147,10 +147,11 @@ export class Project {
     const { path } = outline.span;
     // A macro's body sees every macro of its file, as it would where it is used.
     const isMacro = outline.specifiers.has("#define");
-    const lookup = (name: string, offset: number): ReturnType<Macros["lookup"]> =>
+    const inFile = this.macros.lookupIn(path);
+    const lookup: typeof inFile = (name, offset) =>
       isMacro && (name === outline.name || outline.parameters.some((parameter) => parameter.name === name))
         ? undefined
-        : this.macros.lookup(path, name, isMacro ? Number.MAX_SAFE_INTEGER : offset);
+        : inFile(name, isMacro ? Number.MAX_SAFE_INTEGER : offset);
     const tokens = prepare(this.files.textAround(outline), outline, lookup, this.files.isC(path));
     this.parsedTokens.set(path, (this.parsedTokens.get(path) ?? 0) + tokens.length);
     const syntax = new FunctionSyntax(tokens, this.parsers.cpp.parseBlock(tokens));

@@ -11,7 +11,6 @@ import type { Dependencies, Table } from "../memo";
 import { remembering } from "../remember";
 import { isDeviceCode } from "../syntax/host-code";
 import type { FunctionOutline } from "../syntax/outline-types";
-import { keys } from "./name-index";
 import type { Project } from "./project";
 
 /** How many wrappers and macros may lie between a function and the CUDA call that makes it worth parsing. */
@@ -44,6 +43,7 @@ export class Relevance {
   private readonly leadsToOpening: (name: string) => boolean;
   private readonly leadsToClosing: (name: string) => boolean;
   private readonly hasCudaText: Table<string, boolean>;
+  private readonly definedWith: Table<string, readonly string[]>;
   private readonly openersInSight: Table<string, Table<string, boolean>>;
 
   constructor(
@@ -57,8 +57,11 @@ export class Relevance {
     this.hasCudaText = dependencies.table(
       (path) => files.spellsCudaCall.get(path) || ownNames.some((name) => files.spells(path, name)),
     );
-    this.leadsToOpening = this.leadingTo((name) => opens(this.apiNamed(name)), MAX_DISTANCE);
-    this.leadsToClosing = this.leadingTo((name) => closes(this.apiNamed(name)), MAX_DISTANCE);
+    const telling = (paths: readonly string[]): readonly string[] =>
+      paths.length > MAX_DEFINING_FILES ? [] : paths.filter((path) => this.hasCudaText.get(path));
+    this.definedWith = dependencies.table((name) => [...files.namesInDefinitions(name, telling)]);
+    this.leadsToOpening = this.leadingTo((name) => opens(this.apiNamed(name)));
+    this.leadsToClosing = this.leadingTo((name) => closes(this.apiNamed(name)));
     this.openersInSight = dependencies.table((path) => dependencies.table((name) => this.isOpenerInSight(path, name)));
     this.hints = dependencies.table((outline) => this.findHints(outline), areEqual);
   }
@@ -81,6 +84,7 @@ export class Relevance {
   /** Closures go by name alone, so the first step at least is held to what the file can see. */
   private isOpenerInSight(path: string, name: string): boolean {
     const { files, symbols } = this.project;
+    const definers = files.index.definers.get(name);
     const sees = (file: string): boolean =>
       files.included.get(path).has(file) || files.contexts.get(path).some((context) => context.has(file));
     const isCallable = (outline: FunctionOutline): boolean => {
@@ -91,10 +95,8 @@ export class Relevance {
       );
     };
     return (
-      files.inReach(path, keys.macro(name)).length > 0 ||
-      files.index
-        .files(keys.function(name))
-        .some((file) => this.hasCudaText.get(file) && files.functionsNamed(file, name).some(isCallable))
+      files.inReach(path, definers.macro).length > 0 ||
+      definers.function.some((file) => this.hasCudaText.get(file) && files.functionsNamed(file, name).some(isCallable))
     );
   }
 
@@ -137,19 +139,15 @@ export class Relevance {
     return bodies.some((body) => body?.mentions.has("throw"));
   }
 
-  /** Whether a name is one of those wanted, or is defined in terms of one, at most `distance` definitions away. */
-  private leadingTo(isWanted: (name: string) => boolean, distance: number): (name: string) => boolean {
-    if (distance === 0) return isWanted;
-    const nearer = this.leadingTo(isWanted, distance - 1);
-    const known = this.dependencies.table(
-      (name: string) => isWanted(name) || this.namesInDefinitions(name).some(nearer),
-    );
-    return (name) => known.get(name);
-  }
-
-  private namesInDefinitions(name: string): string[] {
-    return this.project.files.wordsInDefinitions(name, (paths) =>
-      paths.length > MAX_DEFINING_FILES ? [] : paths.filter((path) => this.hasCudaText.get(path)),
-    );
+  /** Whether a name is one of those wanted, or is defined in terms of one, not too many definitions away. */
+  private leadingTo(isWanted: (name: string) => boolean): (name: string) => boolean {
+    const { files } = this.project;
+    const within = (distance: number): ((name: string) => boolean) => {
+      if (distance === 0) return isWanted;
+      const nearer = within(distance - 1);
+      const known = this.dependencies.table((name: string) => this.definedWith.get(name).some(nearer));
+      return (name) => isWanted(name) || (files.index.defines(name) && known.get(name));
+    };
+    return within(MAX_DISTANCE);
   }
 }

@@ -1,3 +1,4 @@
+import { flatMap } from "../collections";
 import { preferUsual } from "../syntax/conditions";
 import type { ConfiguredFunctions } from "../catalog/configured";
 import { type Library } from "../catalog/types";
@@ -35,6 +36,7 @@ function closest<Item extends { readonly scope: readonly string[] }>(
   qualifiers: readonly string[],
   from: Viewpoint,
 ): Item[] {
+  if (items.length === 0) return [];
   const qualifier = qualifiers.at(-1);
   const fitting = items.filter(({ scope }) => qualifier === undefined || scope.includes(qualifier));
   const rank = ({ scope }: Item): number => {
@@ -52,6 +54,7 @@ export function insideOf(outline: ClassOutline): Viewpoint {
 /** Finds the classes, aliases and functions that names refer to. */
 export class Symbols {
   private readonly types: Table<string, Table<string, readonly (ClassOutline | Alias)[]>>;
+  private readonly lineages: Table<ClassOutline, readonly ClassOutline[]>;
   private readonly freeFunctions: Table<string, Table<string, readonly FunctionOutline[]>>;
 
   constructor(
@@ -60,6 +63,7 @@ export class Symbols {
     readonly configured: ConfiguredFunctions,
   ) {
     this.types = dependencies.table((path) => dependencies.table((name) => this.findTypes(path, name), haveSameItems));
+    this.lineages = dependencies.table((outline) => this.findLineage(outline), haveSameItems);
     this.freeFunctions = dependencies.table((path) =>
       dependencies.table((name) => this.findFunctions(path, name), haveSameItems),
     );
@@ -93,12 +97,19 @@ export class Symbols {
       .filter((item) => "fields" in item);
     const outer = outline.scope.at(-2);
     const nested = classes.filter(({ scope }) => scope.at(-1) === outer);
-    const owner = closest(nested.length > 0 ? nested : classes, [], { ...outline.span, scope: outline.scope })[0];
+    const owner = closest(nested.length > 0 ? nested : classes, [], {
+      path: outline.span.path,
+      scope: outline.scope,
+    })[0];
     return owner?.prototypes.some((prototype) => prototype.name === outline.name) ? owner : undefined;
   }
 
   /** The class and its bases in sight, nearest first. */
-  lineage(outline: ClassOutline): ClassOutline[] {
+  lineage(outline: ClassOutline): readonly ClassOutline[] {
+    return outline.bases.length === 0 ? [outline] : this.lineages.get(outline);
+  }
+
+  private findLineage(outline: ClassOutline): ClassOutline[] {
     const classes = new Set([outline]);
     for (const derived of classes) {
       for (const base of derived.bases) {
@@ -131,9 +142,9 @@ export class Symbols {
     if (!owner.prototypes.some((prototype) => prototype.name === name)) return [];
     const { path } = owner.body;
     const elsewhere = nearestFirst(path, this.files.index.files(keys.function(`${owner.name}::${name}`)));
-    const found = [...new Set([path, ...elsewhere])]
-      .flatMap((file) => this.files.functionsNamed(file, name))
-      .filter((outline) => this.ownerOf(outline) === owner);
+    const found = flatMap([...new Set([path, ...elsewhere])], (file) => this.files.functionsNamed(file, name)).filter(
+      (outline) => this.ownerOf(outline) === owner,
+    );
     return preferUsual(found);
   }
 
@@ -162,21 +173,21 @@ export class Symbols {
   }
 
   private findTypes(path: string, name: string): (ClassOutline | Alias)[] {
-    const files = new Set([path, ...nearestFirst(path, this.files.inReach(path, keys.type(name)))]);
-    return [...files].flatMap((file) => {
-      const { classes, aliases } = this.files.declarations.get(file);
-      return [...classes, ...aliases].filter((item) => item.name === name);
-    });
+    const files = new Set([
+      path,
+      ...nearestFirst(path, this.files.inReach(path, this.files.index.files(keys.type(name)))),
+    ]);
+    return flatMap([...files], (file) => this.files.typesNamed(file, name));
   }
 
   private findFunctions(path: string, name: string): FunctionOutline[] {
     const definedIn = (file: string): FunctionOutline[] =>
       this.files.functionsNamed(file, name).filter((outline) => !this.ownerOf(outline));
-    const key = keys.function(name);
-    const visible = [...new Set([path, ...this.files.inReach(path, key)])].flatMap(definedIn);
+    const definers = this.files.index.definers.get(name).function;
+    const visible = flatMap([...new Set([path, ...this.files.inReach(path, definers)])], definedIn);
     if (visible.length > 0) return visible;
-    const sources = nearestFirst(path, this.files.index.files(key)).filter((file) => !isHeader(file));
-    const linked = sources.slice(0, MAX_SOURCE_CANDIDATES).flatMap(definedIn);
+    const sources = nearestFirst(path, definers).filter((file) => !isHeader(file));
+    const linked = flatMap(sources.slice(0, MAX_SOURCE_CANDIDATES), definedIn);
     const external = linked.filter((outline) => !outline.isInternal);
     const nearest = Math.min(...external.map(({ span }) => distance(path, span.path)));
     return external.filter(({ span }) => distance(path, span.path) === nearest);

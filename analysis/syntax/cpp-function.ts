@@ -1,30 +1,39 @@
 import areEqual from "fast-deep-equal/es6";
-import { isFold, namesUnfolded, sizeOf } from "./folding";
+import { isFold, unfold } from "./folding";
 import type { Token } from "./lexer";
 import type { FunctionOutline } from "./outline-types";
 
+interface Words {
+  readonly names: ReadonlySet<string>;
+  readonly size: number;
+}
+
+function wordsOf(text: string, initializers: readonly Token[], body: readonly Token[]): Words {
+  const names = new Set<string>();
+  unfold(text, initializers, names);
+  return { names, size: unfold(text, body, names) };
+}
+
 /** What a function's initializers and body spell. */
 export class Wording {
-  readonly size: number;
   private readonly isOneFold: boolean;
-  /** Most functions are never asked for their names, so a folded body's are read only then. */
-  private source: Set<string> | { readonly text: string; readonly tokens: readonly Token[] };
+  /** Most functions are never asked for their words, so a folded body's are read only then. */
+  private source: Words | { readonly text: string; readonly body: readonly Token[] };
 
   /** `body` runs from the opening brace to before the closing one. */
   constructor(text: string, initializers: readonly Token[], body: readonly Token[]) {
-    this.size = sizeOf(body);
     this.isOneFold = initializers.length === 0 && body.length === 2 && isFold(body[1] as Token);
-    this.source = this.isOneFold ? { text, tokens: body.slice(1) } : namesUnfolded(text, initializers.concat(body));
+    this.source = this.isOneFold ? { text, body } : wordsOf(text, initializers, body);
   }
 
-  get names(): ReadonlySet<string> {
-    if (!(this.source instanceof Set)) this.source = namesUnfolded(this.source.text, this.source.tokens);
+  get words(): Words {
+    if ("text" in this.source) this.source = wordsOf(this.source.text, [], this.source.body);
     return this.source;
   }
 
   /** For two readings of the same text, which the conditionals around it can still set apart. */
   agreesWith(other: Wording): boolean {
-    return this.size === other.size && ((this.isOneFold && other.isOneFold) || areEqual(this.names, other.names));
+    return (this.isOneFold && other.isOneFold) || areEqual(this.words, other.words);
   }
 }
 
@@ -72,12 +81,12 @@ export class CppFunction implements FunctionOutline {
 
   get mentions(): ReadonlySet<string> {
     this.onBodyRead?.();
-    return this.wording.names;
+    return this.wording.words.names;
   }
 
   get size(): number {
     this.onBodyRead?.();
-    return this.wording.size;
+    return this.wording.words.size;
   }
 
   hasFrameOf(other: CppFunction): boolean {

@@ -38,25 +38,19 @@ function readMacro(path: string, text: string, directive: Token, unusual: boolea
   const [, , name, ...rest] = lex(text, { start: directive.start, end: directive.end, insideDirective: true });
   if (name?.kind !== "name") return undefined;
   const span = { path, start: directive.start, end: directive.end };
-  const common = { name: name.text, span, unusual, undefinedAt: Infinity };
-  const bodyFrom = (first: number): MacroToken[] =>
-    rest.slice(first).map(({ kind, text, start, end }) => ({
-      kind,
-      text,
-      start,
-      end,
-      startsLine: false,
-      spelled: { path, start, end },
-    }));
-  if (rest[0]?.text !== "(" || rest[0].start !== name.end) {
-    return { ...common, parameters: undefined, variadic: false, body: bodyFrom(0) };
-  }
+  const macro = (parameters: string[] | undefined, variadic: boolean, first: number): Macro => {
+    const body = rest.slice(first).map(({ kind, text, start, end }): MacroToken => {
+      return { kind, text, start, end, startsLine: false, spelled: { path, start, end } };
+    });
+    return { name: name.text, parameters, variadic, body, span, unusual, undefinedAt: Infinity };
+  };
+  if (rest[0]?.text !== "(" || rest[0].start !== name.end) return macro(undefined, false, 0);
   const close = rest.findIndex((token) => token.text === ")");
   if (close < 0) return undefined;
   const parameters = rest.slice(1, close).flatMap((token) => (token.kind === "name" ? token.text : []));
   const variadic = rest[close - 1]?.text === "...";
   if (variadic && rest[close - 2]?.kind !== "name") parameters.push("__VA_ARGS__");
-  return { ...common, parameters, variadic, body: bodyFrom(close + 1) };
+  return macro(parameters, variadic, close + 1);
 }
 
 /** The includes and macros of a file, less those that no CUDA host build compiles. */

@@ -1,19 +1,14 @@
 /** An outline needs little of a function's body, so most bodies are passed over without making their tokens. */
 import { Scanner, type Token } from "./lexer";
 
-/** Stands for all that lies between two braces. Its text is empty. */
-interface Fold extends Token {
-  /** How many tokens it stands for. */
-  readonly size: number;
-}
-
 /** What may stand between a parameter list and its body. */
 const TRAILERS = new Set(["const", "noexcept", "override"]);
 /** After these, a bracket and a brace may open a scope: `struct alignas(8) {`. */
 const SCOPE_WORDS = new Set(["namespace", "struct", "class", "union", "enum"]);
 const BRACKETS = "([{)]}";
 
-export function isFold(token: Token): token is Fold {
+/** It stands for all that lies between two braces. */
+export function isFold(token: Token): boolean {
   return token.text === "";
 }
 
@@ -21,22 +16,19 @@ export function isFold(token: Token): token is Fold {
  * From a `{`, reads on to its `}`. Where a directive other than a pragma or a wrong bracket comes first, it gives the
  * offset of that instead.
  */
-function readFold(text: string, brace: Token): Fold | number {
+function readFold(text: string, brace: Token): Token | number {
   const scanner = new Scanner(text, { start: brace.start });
   const open: number[] = [];
-  for (let size = -1; scanner.advance(); size++) {
-    if (scanner.kind === "directive") {
-      if (!text.startsWith("#pragma", scanner.start)) break;
-      size--;
-    }
-    const bracket = scanner.kind === "punctuation" ? BRACKETS.indexOf(text.charAt(scanner.start)) : -1;
-    if (bracket < 0) continue;
-    if (bracket < 3) open.push(bracket);
-    else if (open.pop() !== bracket - 3) break;
+  while (scanner.skipToMark(true)) {
+    const bracket = BRACKETS.indexOf(text.charAt(scanner.start));
+    if (bracket < 0) {
+      if (!text.startsWith("#pragma", scanner.start)) return scanner.start;
+    } else if (bracket < 3) open.push(bracket);
+    else if (open.pop() !== bracket - 3) return scanner.start;
     else if (open.length === 0)
-      return { kind: "punctuation", text: "", start: brace.end, end: scanner.start, startsLine: false, size };
+      return { kind: "punctuation", text: "", start: brace.end, end: scanner.start, startsLine: false };
   }
-  return scanner.start;
+  return text.length;
 }
 
 /** As `lex`, but with one token for the inside of each plain body. */
@@ -73,18 +65,21 @@ export function lexFolded(text: string): Token[] {
   return tokens;
 }
 
-export function sizeOf(tokens: readonly Token[]): number {
-  return tokens.reduce((sum, token) => sum + (isFold(token) ? token.size : 1), 0);
-}
-
-export function namesUnfolded(text: string, tokens: readonly Token[]): Set<string> {
-  const names = new Set<string>();
+/** Adds the names among the tokens, those inside folds too, and gives the number of all tokens. */
+export function unfold(text: string, tokens: readonly Token[], names: Set<string>): number {
+  let size = 0;
   for (const token of tokens) {
     if (token.kind === "name") names.add(token.text);
-    if (!isFold(token)) continue;
+    if (!isFold(token)) {
+      size++;
+      continue;
+    }
     // From its brace, so that what follows on that line starts none.
     const scanner = new Scanner(text, { start: token.start - 1, end: token.end });
-    while (scanner.advance()) if (scanner.kind === "name") names.add(scanner.spelling);
+    for (scanner.advance(); scanner.advance();) {
+      if (scanner.kind === "name") names.add(scanner.spelling);
+      if (scanner.kind !== "directive") size++;
+    }
   }
-  return names;
+  return size;
 }

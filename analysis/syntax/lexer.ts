@@ -1,3 +1,5 @@
+import { interned } from "../remember";
+
 export type TokenKind = "name" | "number" | "string" | "punctuation" | "directive" | "comment";
 
 /** A directive is one token, with its continuation lines. */
@@ -25,6 +27,28 @@ const PUNCTUATORS = Uint8Array.from({ length: 128 }, (_, code) => {
 const [LINE_FEED, RETURN, QUOTE, HASH, APOSTROPHE, STAR, DOT, SLASH, BACKSLASH] = [10, 13, 34, 35, 39, 42, 46, 47, 92];
 
 const COMMA = 44;
+
+/** What `skipToMark` must look at, by character code. */
+const [PLAIN, BLANK, LINE_END, BRACKET, SPECIAL] = [0, 1, 2, 3, 4];
+const MARKS = Uint8Array.from({ length: 127 }, (_, code) => {
+  const character = String.fromCharCode(code);
+  if (endsLine(code)) return LINE_END;
+  if (code <= 32 || code === BACKSLASH) return BLANK;
+  return "([{)]}".includes(character) ? BRACKET : "\"'/#".includes(character) ? SPECIAL : PLAIN;
+});
+
+/** The words read last, each at the place of its hash. Most are found here, and so need no new string. */
+const recentWords = new Array<string>(2 ** 16).fill("");
+
+function wordAt(text: string, start: number, end: number): string {
+  let hash = 0;
+  for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
+  const place = (hash ^ (hash >>> 16)) & (recentWords.length - 1);
+  const known = recentWords[place] as string;
+  let isSame = known.length === end - start;
+  for (let at = start; isSame && at < end; at++) isSame = known.charCodeAt(at - start) === text.charCodeAt(at);
+  return isSame ? known : (recentWords[place] = interned(text.slice(start, end)));
+}
 
 function isDigit(code: number): boolean {
   return code >= 48 && code <= 57;
@@ -134,7 +158,10 @@ export class Scanner {
   }
 
   get spelling(): string {
-    return this.text.slice(this.start, this.endOfText);
+    const { kind, text, start, endOfText: end } = this;
+    return end - start > 1 && (kind === "name" || kind === "punctuation")
+      ? wordAt(text, start, end)
+      : text.slice(start, end);
   }
 
   token(): Token {
@@ -158,6 +185,32 @@ export class Scanner {
         this.end = endOfMatch(TABLE, text, this.end) || this.end;
       if (this.kind !== "comment" || this.keepsComments) return true;
       at = this.end - 1;
+    }
+    return false;
+  }
+
+  /** As `advance` until the token is a directive or, if they are wanted, a bracket, but several times as fast. */
+  skipToMark(wantsBrackets: boolean): boolean {
+    const { text, limit } = this;
+    let startsLine = this.startsLine && this.kind === "comment";
+    let at = this.end;
+    for (let plainFrom = at; at < limit;) {
+      const code = text.charCodeAt(at);
+      const mark = code > 126 ? BLANK : MARKS[code];
+      if (mark === SPECIAL || (mark === BRACKET && wantsBrackets)) {
+        // A quote may belong to the word before it: `R"(`, `1'000`.
+        let start = at;
+        while ((code === QUOTE || code === APOSTROPHE) && start > plainFrom && isNamePart(text.charCodeAt(start - 1)))
+          start--;
+        this.startsLine = startsLine;
+        this.start = start;
+        at = plainFrom = this.end = this.endOfText = this.read(start, text.charCodeAt(start));
+        if (mark === BRACKET || this.kind === "directive") return true;
+        startsLine &&= this.kind === "comment";
+      } else {
+        if (mark !== BLANK) startsLine = mark === LINE_END;
+        at++;
+      }
     }
     return false;
   }
@@ -196,6 +249,9 @@ export class Scanner {
 export function lex(text: string, options: LexOptions = {}): Token[] {
   const scanner = new Scanner(text, options);
   const tokens: Token[] = [];
-  while (scanner.advance()) if (!options.only || scanner.kind === options.only) tokens.push(scanner.token());
+  const { only } = options;
+  while (only === "directive" ? scanner.skipToMark(false) : scanner.advance()) {
+    if (!only || scanner.kind === only) tokens.push(scanner.token());
+  }
   return tokens;
 }

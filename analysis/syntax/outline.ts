@@ -1,3 +1,4 @@
+import { extended, flatMap } from "../collections";
 import type { Span } from "../source";
 import { closing, findOutside, isBalanced, splitAtCommas } from "./brackets";
 import { CppFunction, Wording } from "./cpp-function";
@@ -74,7 +75,7 @@ class OutlineReader {
       } else if (text !== ":" || !ACCESS.has(tokens[at - 1]?.text ?? "")) continue;
       start = at + 1;
     }
-    return { ...this.outline, isWellBracketed: this.bracesMatch && this.parenthesesClose };
+    return extended(this.outline, { isWellBracketed: this.bracesMatch && this.parenthesesClose });
   }
 
   /** A half-typed parameter list must not swallow the functions below it. */
@@ -203,7 +204,7 @@ class OutlineReader {
     const parameters =
       list.length === 1 && list[0]?.text === "void" ? [] : splitAtCommas(list).map((words) => this.parameter(words));
     const around = [...head.slice(0, nameStart), ...head.slice(close, colon < 0 ? undefined : colon)];
-    const names = around.flatMap(({ kind, text }) => (kind === "name" ? text : []));
+    const names = flatMap(around, ({ kind, text }) => (kind === "name" ? text : []));
     const spelling = names.join();
     const specifiers = this.specifiers.get(spelling) ?? new Set(names);
     this.specifiers.set(spelling, specifiers);

@@ -31,7 +31,7 @@ export function forgetPointees(state: State, { node, terms }: CallSite): void {
     const before = read(state, term.location);
     const isFollowed = before.kind === "fresh" && before.origin === "saved";
     const holdsResource = (): boolean =>
-      [...reachableFrom(state, [before]).keys()].some((key) => state.resources.has(key));
+      state.resources.size > 0 && [...reachableFrom(state, [before]).keys()].some((key) => state.resources.has(key));
     const isCallers =
       before.kind === "initial" && (term.location.kind !== "variable" || term.location.variable.role === "parameter");
     if (isFollowed || isCallers || holdsResource()) return;

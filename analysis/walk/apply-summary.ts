@@ -1,4 +1,5 @@
 /** Plays a callee's outcomes in the caller's state. */
+import { flatMap } from "../collections";
 import { type FunctionOutline } from "../syntax/outline-types";
 import type { CallSite } from "./api-call";
 import { resultOf } from "./call";
@@ -17,6 +18,7 @@ import {
   tearDown,
 } from "./resources";
 import type { State } from "./state";
+import { detached, type Step } from "./steps";
 import type { Gift, Outcome, Summary } from "./summary-types";
 import { address, bag, fresh, isTupleItem, pointeeLocation, pointersIn, rootOf, UNKNOWN, withTraits } from "./terms";
 import type { Fresh, Location, Term } from "./terms";
@@ -84,7 +86,7 @@ class Translation {
     if (value?.kind === "read") return bag(locate(this.state, value.place).map(address));
     // A reference to a temporary.
     const temporary = pointeeLocation(fresh(this.site.node.index, `temporary${at}`, "object"));
-    this.state.cells.set(temporary.key, { location: temporary, value: term });
+    this.state.store(temporary, term);
     return address(temporary);
   }
 
@@ -99,7 +101,7 @@ class Translation {
         span: node.span,
         name: call.name,
         node,
-        inner: [{ ...term.failure, node: undefined }],
+        inner: detached([term.failure]),
       } as const);
     // A handle that the caller does not take over belongs to someone else.
     const origin = term.origin === "handle" && !this.gifts.has(term.key) ? "value" : term.origin;
@@ -139,7 +141,7 @@ export function applySummary(
   else if (success && !context.liveness.isResultUsed(node))
     possible = possible.filter(({ exit, effects }) => exit !== "failure" || (effects.length > 0 && !acquiring));
   const canFail = summary.outcomes.some(({ exit, cause }) => exit === "failure" && cause.length > 0);
-  return possible.flatMap((outcome, at) => {
+  return flatMap(possible, (outcome, at) => {
     const own = at === possible.length - 1 ? state : state.clone();
     return play(own, site, summary, receiver, outcome, canFail) ?? [];
   });
@@ -221,11 +223,11 @@ function play(
     else (depth > 0 ? open : close)(state, kind, value, node);
   }
   if (outcome.cause.length > 0) {
-    const step = { span: node.span, name: call.name, node, inner: outcome.cause };
+    const step = (kind: Step["kind"]): Step => ({ kind, span: node.span, name: call.name, node, inner: outcome.cause });
     // A check that is a function only passes on the failure of its argument.
     const passesOn = state.time > time || site.terms.some((term) => term.kind === "fresh" && term.origin === "status");
-    if (outcome.exit === "throw") state.fail({ ...step, kind: "throws" });
-    else if (!passesOn) state.fail({ ...step, kind: "fails" });
+    if (outcome.exit === "throw") state.fail(step("throws"));
+    else if (!passesOn) state.fail(step("fails"));
   }
   noteGetter(site, result);
   if (result.kind === "unknown") result = resultOf(site, receiver);

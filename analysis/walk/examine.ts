@@ -65,7 +65,8 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
   ): Pick<FunctionFacts, "resources" | "changes"> | undefined => {
     const [resources, changes] = [new ResourceLedger(), new ChangeLedger(ofClass)];
     const observer: Observer = {
-      ...watcher,
+      visit: watcher?.visit,
+      move: watcher?.move,
       exit: (state, by) => {
         const isError = by === "throw" || isErrorExit(graph, state);
         resources.exit(context, state, by, isError);

@@ -56,7 +56,8 @@ function advance(term: Term, isUpward: boolean): Term {
 
 /** Builds the operation in one normal form, so that a condition is known again however it is written. */
 export function operate(operator: string, operands: readonly Term[]): Term {
-  const [left = UNKNOWN, right] = operands;
+  const left = operands[0] ?? UNKNOWN;
+  const right = operands[1];
   if (operator === "!") return not(left);
   // Python's `is None`. The walk takes `None` for zero, but a saved device is there even if it is device 0.
   if (operator === "isNone") return pointersIn(left).some(isSaved) ? ZERO : not(left);
@@ -106,7 +107,8 @@ function areEqual(state: State, left: Term, right: Term): boolean | undefined {
   // A variable that was preset to -1 no longer holds that once the device has been read into it.
   if (right.kind === "constant" && right.value < 0 && pointersIn(left).some(isSaved)) return false;
   if (right.kind === "named" && (left.kind === "named" || UNREACHED_STATUSES.has(right.name))) return false;
-  const [leftTruth, rightTruth] = [truthOf(state, left), truthOf(state, right)];
+  const leftTruth = truthOf(state, left);
+  const rightTruth = truthOf(state, right);
   if (leftTruth !== undefined && rightTruth !== undefined && !(leftTruth && rightTruth))
     return leftTruth === rightTruth;
   const isDistinct = (term: Term): boolean =>
@@ -124,11 +126,10 @@ function areEqual(state: State, left: Term, right: Term): boolean | undefined {
 }
 
 export function truthOf(state: State, term: Term): boolean | undefined {
-  const known = state.facts.get(term.key)?.truth;
+  if (term.kind === "constant") return term.value !== 0;
+  const known = state.facts.size > 0 ? state.facts.get(term.key)?.truth : undefined;
   if (known !== undefined) return known;
   switch (term.kind) {
-    case "constant":
-      return term.value !== 0;
     case "named":
       return isFailureName(term.name) || undefined;
     case "nonzero":
@@ -145,17 +146,13 @@ export function truthOf(state: State, term: Term): boolean | undefined {
       return truths.size === 1 ? [...truths][0] : undefined;
     }
     case "operation":
-      return truthOfOperation(state, term.operator, term.operands);
+      return truthOfOperation(state, term.operator, term.operands[0], term.operands[1]);
     default:
       return undefined;
   }
 }
 
-function truthOfOperation(
-  state: State,
-  operator: string,
-  [left = UNKNOWN, right = UNKNOWN]: readonly Term[],
-): boolean | undefined {
+function truthOfOperation(state: State, operator: string, left = UNKNOWN, right = UNKNOWN): boolean | undefined {
   if (operator === "==") return areEqual(state, left, right);
   const first = truthOf(state, left);
   if (operator === "!") return first === undefined ? undefined : !first;
@@ -188,7 +185,7 @@ export function assume(state: State, term: Term, truth: boolean): boolean {
       if (truth) forgetNeedlessChange(state, left, right);
     }
   }
-  if (!isVolatile(term) && term.kind !== "bag") state.facts.set(term.key, { term, truth });
+  if (!isVolatile(term) && term.kind !== "bag") state.learn(term, truth);
   if (truth && term.kind === "fresh" && term.failure) state.fail(term.failure);
   return true;
 }

@@ -1,13 +1,14 @@
 /** Numbers that tell states apart. Each is a sum over the state's parts, whose order does not matter. */
 import { truthOf } from "./facts";
-import { holdsResource, isGivenAway } from "./merge";
+import { holdsResource, isGivenAway } from "./reach";
 import type { Cell, Fact, Resource, State } from "./state";
 
 /** 44 bits: sums stay exact, and two states of one walk are most unlikely to collide. */
 const RANGE = 2 ** 44;
 
-function hash(text: string): number {
-  let [low, high] = [0x811c9dc5, 0x01000193];
+function hash(text: string, seed = 0): number {
+  let low = 0x811c9dc5 ^ Math.imul(seed, 0x27d4eb2f);
+  let high = 0x01000193;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     low = Math.imul(low ^ code, 0x9e3779b1) ^ (high >>> 15);
@@ -28,7 +29,7 @@ function hashOfResource(resource: Resource): number {
 }
 
 function hashOfCell(cell: Cell): number {
-  return (cell.hash ??= hash(`${cell.location.key}=${cell.value.key}`));
+  return (cell.hash ??= hash(cell.value.key, hashOfLocation(cell)));
 }
 
 function hashOfLocation(cell: Cell): number {
@@ -36,7 +37,7 @@ function hashOfLocation(cell: Cell): number {
 }
 
 function hashOfFact(fact: Fact): number {
-  return (fact.hash ??= hash(`${fact.term.key}?${fact.truth}`));
+  return (fact.hash ??= hash(fact.term.key, fact.truth ? 1 : 2));
 }
 
 /** States that differ in this are never merged: they differ in what they own, or have changed. */
@@ -51,8 +52,8 @@ export function ownershipOf(state: State): number {
     else if (state.resources.size > 0 && !isGivenAway(location) && holdsResource(state, value))
       sum = (sum + hashOfLocation(cell)) % RANGE;
   }
-  for (const [id, { node, depth, isUndoable }] of state.changes) {
-    if (isUndoable) sum = (sum + hash(`${id}@${node.index}x${depth}`)) % RANGE;
+  for (const { kind, node, depth, isUndoable } of state.changes.values()) {
+    if (isUndoable) sum = (sum + hash(`${kind.id}@${node.index}x${depth}`)) % RANGE;
   }
   return sum;
 }

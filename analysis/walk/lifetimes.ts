@@ -2,6 +2,7 @@
 import { isHostLibrary, type ApiFunction } from "../catalog/lookup";
 import type { ResourceKind } from "../catalog/types";
 import { COUNTED_KINDS, DEVICE_RESET, launchesGraph } from "../catalog/usage";
+import { flatMap } from "../collections";
 import type { Graph, Node, Value } from "../flow/graph";
 import { apiOf, baseOf, isCall, isLaunch, valuesIn, type CallNode } from "../flow/search";
 import { mayBeMismatched, mayBeUsedLater } from "../flow/suspects";
@@ -141,7 +142,7 @@ class LifetimeWatcher {
 
   private noteUses(node: Node, state: State): void {
     const { instruction } = node;
-    const places = valuesIn(instruction).flatMap((value) => (value.kind === "read" ? value.place : []));
+    const places = flatMap(valuesIn(instruction), (value) => (value.kind === "read" ? value.place : []));
     for (const place of instruction.kind === "assign" ? [instruction.target, ...places] : places) {
       const pointer = baseOf(place);
       if (pointer?.kind === "read" && pointer.place.isPointer) this.use(node, state, pointer, false);
@@ -201,7 +202,7 @@ class LifetimeWatcher {
 
   private markEnded(state: State, node: Node, value: Term, ordinal: number): void {
     const location = globalLocation(`${ENDED}${node.index}.${ordinal}`);
-    state.cells.set(location.key, { location, value });
+    state.store(location, value);
     relabel(state);
   }
 
@@ -224,7 +225,7 @@ class LifetimeWatcher {
         terms.filter(({ kind }) => kind === "address"),
       );
       // A copy or a `memset` may overwrite the struct that held the handle.
-      const objects = api?.releases.length === 0 ? terms.flatMap(pointersIn) : [];
+      const objects = api?.releases.length === 0 ? flatMap(terms, pointersIn) : [];
       const isOverwritten = (term: Term): boolean =>
         term.kind === "initial" && objects.some(({ key }) => term.location.key.startsWith(key));
       return this.forget(state, (term) => outputs.has(term.key) || isOverwritten(term));
@@ -266,7 +267,7 @@ function ofShortCallees(knowledge: Knowledge): Knowledge {
 
 /** `forSummary` keeps what is known of the parameters to the end, as `releases` needs. */
 export function followLifetimes(graph: Graph, knowledge: Knowledge, callees: Callees, forSummary = false): Lifetimes {
-  const sites = graph.nodes.filter(isCall).flatMap((node) =>
+  const sites = flatMap(graph.nodes.filter(isCall), (node) =>
     sureReleases(node, callees)
       // Host memory matters only in functions that use CUDA.
       .filter(({ api }) => forSummary || !isHostLibrary(api.library) || callsCuda(graph))
@@ -308,6 +309,6 @@ export function followLifetimes(graph: Graph, knowledge: Knowledge, callees: Cal
   return {
     lateUses: [...watcher.lateUses.values()],
     mismatches: watcher.mismatches,
-    releases: [...releasers].flatMap(([argument, api]) => (spared.has(argument) ? [] : { argument, api })),
+    releases: flatMap([...releasers], ([argument, api]) => (spared.has(argument) ? [] : { argument, api })),
   };
 }

@@ -1,4 +1,5 @@
 /** What the walk assumes of a loop, of which it follows only a few rounds. */
+import { flatMap } from "../collections";
 import type { Node } from "../flow/graph";
 import type { Resource, State } from "./state";
 import type { Term } from "./terms";
@@ -31,7 +32,7 @@ export function finishSweeps(states: readonly State[], first: Node, end: Node): 
 /** A loop that puts an older handle into an array on some path, as under `if (i == rank)`, does so in some round. */
 export function finishFilling(states: readonly State[], first: Node, end: Node): void {
   const isOlder = ({ acquired }: Resource): boolean => acquired.node.index < first.index;
-  const stored = states.flatMap((state) => state.held().filter((one) => one.inElement && isOlder(one)));
+  const stored = flatMap(states, (state) => state.held().filter((one) => one.inElement && isOlder(one)));
   for (const state of stored.length > 0 ? states : []) {
     for (const resource of state.held()) {
       if (!resource.inElement && stored.some(({ handle }) => handle.key === resource.handle.key))

@@ -1,4 +1,5 @@
 /** Reading and writing the state's cells. */
+import { flatMap } from "../collections";
 import type { FieldOwner, Node, Place, Value } from "../flow/graph";
 import { operate } from "./facts";
 import { resourceKey, type State } from "./state";
@@ -18,6 +19,7 @@ import {
   mapFresh,
   mapFreshIn,
   membersOf,
+  named,
   NONZERO,
   pointeeLocation,
   pointersIn,
@@ -38,7 +40,7 @@ export function evaluate(state: State, value: Value): Term {
     case "constant":
       return constant(value.value);
     case "named":
-      return { kind: "named", key: `=${value.name}`, name: value.name };
+      return named(value.name);
     case "unknown":
       return UNKNOWN;
     case "nonzero":
@@ -174,18 +176,15 @@ export function write(state: State, locations: readonly Location[], value: Term,
     const replaced = before && before.key !== value.key ? state.resources.get(before.key) : undefined;
     const isNamed = location.kind !== "variable" || location.variable.role !== "temporary";
     if (replaced?.status === "held" && isNamed) state.update(replaced, { overwrittenAt: node });
-    state.cells.set(location.key, { location, value });
+    state.store(location, value);
     return;
   }
   if (!canMatter(value) && (!before || before.kind === "bag" || before.kind === "unknown")) return;
   const stored = state.resources.get(value.key);
   if (stored) state.update(stored, { inElement: true, slot: stored.inElement ? undefined : location.slot });
   // The elements that were not written are unknown, and so is whether any one of them is zero.
-  const members = [before ?? UNKNOWN, value].flatMap(pointersIn).filter(canMatter);
-  state.cells.set(location.key, {
-    location: withTraits(location, location, location.weak, undefined),
-    value: bag([UNKNOWN, ...members]),
-  });
+  const members = flatMap([before ?? UNKNOWN, value], pointersIn).filter(canMatter);
+  state.store(withTraits(location, location, location.weak, undefined), bag([UNKNOWN, ...members]));
 }
 
 /** Before a node runs again, what it made earlier gets another name, shared by all earlier rounds. */
@@ -202,7 +201,7 @@ export function age(state: State, site: number): void {
     const earlier = state.cells.get(moved.key)?.value;
     const aged = mapFresh(value, older);
     if (moved.key !== key && !canMatter(aged)) continue;
-    state.cells.set(moved.key, { location: moved, value: earlier ? bag([earlier, aged]) : aged });
+    state.store(moved, earlier ? bag([earlier, aged]) : aged);
   }
   for (const resource of state.resources.where(({ handle }) => handle.key.includes(mark))) {
     state.resources.delete(resourceKey(resource));

@@ -2,9 +2,12 @@
 import type { Context } from "./context";
 import { read } from "./memory";
 import type { Cell, State } from "./state";
-import { pointersIn, rootOf, variableLocation, type Location, type Term } from "./terms";
+import { isOffset, pointersIn, rootOf, variableLocation, type Location, type Term } from "./terms";
 
-const NO_POINTERS = new Set<Term["kind"]>(["constant", "named", "unknown", "nonzero"]);
+/** A value that leads to no other, and that is no resource. */
+export function isInert({ kind }: Term): boolean {
+  return kind === "constant" || kind === "named" || kind === "unknown" || kind === "nonzero";
+}
 
 function isBeneath(location: Location, objects: ReadonlyMap<string, Term>): boolean {
   if (location.kind === "variable" || location.kind === "global") return false;
@@ -22,12 +25,15 @@ export function enclosingBlock(state: State, pointer: Term): Term[] {
 export function reachableFrom(state: State, terms: readonly Term[]): Map<string, Term> {
   const found = new Map<string, Term>();
   const add = (term: Term): void => {
-    for (const pointer of pointersIn(term)) {
-      if (found.has(pointer.key) || NO_POINTERS.has(pointer.kind)) continue;
-      found.set(pointer.key, pointer);
-      if (pointer.kind === "address") [read(state, pointer.location), ...enclosingBlock(state, pointer)].forEach(add);
-      if (pointer.kind !== "closure") continue;
-      for (const variable of pointer.graph.captures) add(read(state, variableLocation(variable)));
+    if (term.kind === "bag") return term.members.forEach(add);
+    if (isOffset(term)) return add(term.operands[0] as Term);
+    if (isInert(term) || found.has(term.key)) return;
+    found.set(term.key, term);
+    if (term.kind === "address") {
+      add(read(state, term.location));
+      enclosingBlock(state, term).forEach(add);
+    } else if (term.kind === "closure") {
+      for (const variable of term.graph.captures) add(read(state, variableLocation(variable)));
     }
   };
   terms.forEach(add);
@@ -114,3 +120,12 @@ export class Survivors {
 /** Pseudo-globals that hold the local objects given away for good, and those that may have been. */
 export const KEPT = "(kept)";
 export const LENT = "(lent)";
+
+export function isGivenAway(location: Location): boolean {
+  return location.kind === "global" && (location.name === KEPT || location.name === LENT);
+}
+
+export function holdsResource(state: State, term: Term): boolean {
+  if (term.kind !== "bag" && term.kind !== "operation") return state.resources.get(term.key)?.status === "held";
+  return pointersIn(term).some(({ key }) => state.resources.get(key)?.status === "held");
+}

@@ -1,10 +1,11 @@
 /** What can happen to a resource: it is acquired, released, kept by another, or lent. */
+import { flatMap } from "../collections";
 import type { Node, Value } from "../flow/graph";
 import type { Context } from "./context";
 import { truthOf } from "./facts";
 import { canMatter, write } from "./memory";
-import { enclosingBlock, isCallers, KEPT, LENT, reachableFrom } from "./reach";
-import { resourceKey, type Acquired, type Effect, type State } from "./state";
+import { enclosingBlock, isCallers, isInert, KEPT, LENT, reachableFrom } from "./reach";
+import { resourceKey, type Acquired, type Effect, type Resource, type State } from "./state";
 import { isPart, bag, fresh, globalLocation, pointersIn, variableLocation, type Origin, type Term } from "./terms";
 
 const OBJECT_ORIGINS = new Set<Origin>(["object", "managed", "handle"]);
@@ -15,7 +16,19 @@ export function isTracked(context: Context, node: Node): boolean {
 
 export function acquire(context: Context, state: State, handle: Term, acquired: Acquired, lentTo: Node[] = []): void {
   if (!isTracked(context, acquired.node)) return;
-  const resource = { handle, acquired, status: "held", lentTo, sawFailure: false, since: state.time } as const;
+  // With every field, so that an update adds none.
+  const resource: Resource = {
+    handle,
+    acquired,
+    status: "held",
+    lentTo,
+    sawFailure: false,
+    since: state.time,
+    settledAt: undefined,
+    inElement: undefined,
+    slot: undefined,
+    overwrittenAt: undefined,
+  };
   state.resources.set(resourceKey(resource), resource);
 }
 
@@ -34,7 +47,7 @@ export function release(
   node: Node,
   onlyIfItFits = false,
 ): void {
-  const pointers = pointersIn(term).flatMap((pointer) => [pointer, ...enclosingBlock(state, pointer)]);
+  const pointers = flatMap(pointersIn(term), (pointer) => [pointer, ...enclosingBlock(state, pointer)]);
   for (const resource of state.held()) {
     const { kind, call } = resource.acquired;
     const isSubject = call.via === "subject";
@@ -94,10 +107,11 @@ function concernedBy(context: Context, state: State, term: Term, node: Node): Te
 
 /** Gives the terms, and all they reach, to code that the walk cannot follow. `surely` if that is known to keep them. */
 export function giveAway(context: Context, state: State, terms: readonly Term[], surely: boolean, node: Node): void {
-  if (terms.length === 0) return;
+  if (terms.every(isInert)) return;
+  const isDirect = surely || !terms.some((term) => term.kind === "closure" || isPart(term));
   const reached = reachableFrom(
     state,
-    surely ? terms : terms.flatMap((term) => concernedBy(context, state, term, node)),
+    isDirect ? terms : flatMap(terms, (term) => concernedBy(context, state, term, node)),
   );
   for (const resource of state.held()) {
     if (!reached.has(resource.handle.key)) continue;
@@ -119,7 +133,8 @@ export function giveAway(context: Context, state: State, terms: readonly Term[],
   if (objects.length === 0) return;
   const location = globalLocation(surely ? KEPT : LENT);
   const earlier = state.cells.get(location.key)?.value;
-  state.cells.set(location.key, { location, value: bag(earlier ? [earlier, ...objects] : objects) });
+  if (earlier && objects.every(({ key }) => pointersIn(earlier).some((member) => member.key === key))) return;
+  state.store(location, bag(earlier ? [earlier, ...objects] : objects));
 }
 
 /** The argument is used as a C string. */

@@ -59,6 +59,20 @@ export class SharedMap<Value> {
     return found;
   }
 
+  /** Its values that the other lacks or disagrees on, then those that only the other has. */
+  differences(other: SharedMap<Value>, agree: (own: Value, others: Value) => boolean): Value[] {
+    const found: Value[] = [];
+    if (this.isCopyOf(other)) return found;
+    let common = 0;
+    this.map.forEach((own, key) => {
+      const others = other.get(key);
+      if (others !== undefined) common++;
+      if (others === undefined || (own !== others && !agree(own, others))) found.push(own);
+    });
+    if (common < other.size) other.map.forEach((others, key) => this.has(key) || found.push(others));
+    return found;
+  }
+
   [Symbol.iterator](): MapIterator<[string, Value]> {
     return this.map.entries();
   }

@@ -159,8 +159,16 @@ export class State {
     for (const resource of this.held()) if (!resource.sawFailure) this.update(resource, { sawFailure: true });
   }
 
+  store(location: Location, value: Term): void {
+    this.cells.set(location.key, { location, value, hash: undefined, locationHash: undefined });
+  }
+
+  learn(term: Term, truth: boolean): void {
+    this.facts.set(term.key, { term, truth, hash: undefined });
+  }
+
   held(): Resource[] {
-    return this.resources.where(({ status }) => status === "held");
+    return this.resources.size === 0 ? [] : this.resources.where(({ status }) => status === "held");
   }
 
   update(resource: Resource, change: Partial<Resource>): void {

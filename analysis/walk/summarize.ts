@@ -1,4 +1,5 @@
 import { isHostMemory } from "../catalog/lookup";
+import { flatMap } from "../collections";
 import type { Graph } from "../flow/graph";
 import type { Context, Knowledge, Observer } from "./context";
 import { isErrorExit } from "./exits";
@@ -37,7 +38,7 @@ export function summarize(
   const context = createContext(
     graph,
     knowledge,
-    { ...watcher, exit: (state, by) => exits.push({ state, by }) },
+    { exit: (state, by) => exits.push({ state, by }), ...watcher },
     { forSummary: true },
   );
   try {
@@ -46,7 +47,7 @@ export function summarize(
     if (error instanceof BudgetExceeded) return undefined;
     throw error;
   }
-  const undone = new Set(exits.flatMap(({ state }) => state.undone));
+  const undone = new Set(flatMap(exits, ({ state }) => state.undone));
   const { role, outline } = graph;
   const cannotThrow =
     role !== "lambda" &&
@@ -100,7 +101,7 @@ function outcomeOf(context: Context, state: State, by: "return" | "throw"): Outc
     .held()
     .filter(
       ({ acquired, handle }) =>
-        isHostMemory(acquired.kind) && !direct.flatMap(pointersIn).some(({ key }) => key === handle.key),
+        isHostMemory(acquired.kind) && !flatMap(direct, pointersIn).some(({ key }) => key === handle.key),
     )
     .map(({ handle }) => handle);
   const exported = reachableFrom(state, [result, ...visible.map(({ value }) => value)]);
@@ -127,7 +128,7 @@ function outcomeOf(context: Context, state: State, by: "return" | "throw"): Outc
   ]);
   // The caller must find each gift where the summary's writes and result put it.
   const placed = new Set(
-    [result, ...[...visible, ...inner].map(({ value }) => value)].flatMap(pointersIn).map(({ key }) => key),
+    flatMap([result, ...[...visible, ...inner].map(({ value }) => value)], pointersIn).map(({ key }) => key),
   );
   const owned = cells.filter(({ location }) => location.owning).map(({ value }) => value.key);
   // A call that fails is taken to have acquired nothing; what it leaves behind is its own fault.
@@ -194,7 +195,7 @@ function joinTerms(one: Term, other: Term): Term {
   if (one.key === other.key) return one;
   const isSet = (term: Term): boolean =>
     term.kind === "nonzero" || term.kind === "named" || (term.kind === "constant" && term.value !== 0);
-  const matter = [one, other].flatMap(membersOf).filter(canMatter);
+  const matter = flatMap([one, other], membersOf).filter(canMatter);
   return matter.length > 0 ? bag([UNKNOWN, ...matter]) : isSet(one) && isSet(other) ? NONZERO : UNKNOWN;
 }
 
@@ -262,7 +263,7 @@ function resultClass({ result, exit }: Outcome): string {
  * an argument is kept only where another outcome has its opposite; else a caller could be left with no way on.
  */
 function withoutIdleConditions(outcomes: readonly Outcome[]): Outcome[] {
-  const all = outcomes.flatMap(({ conditions }) => conditions);
+  const all = flatMap(outcomes, ({ conditions }) => conditions);
   const isNeeded = ({ term, truth }: Fact): boolean =>
     !term.key.includes(".") ||
     term.key.includes("@this.") ||
@@ -281,7 +282,7 @@ function condense(all: readonly Outcome[]): Outcome[] {
   if (outcomes.length > MAX_OUTCOMES) outcomes = mergeBy(outcomes, coarse);
   // Whether a release happens mostly hangs on things that the caller cannot see, so one that may happen does.
   const successes = outcomes.filter(({ exit }) => exit === "success");
-  const effects = successes.flatMap((outcome) => outcome.effects);
+  const effects = flatMap(successes, (outcome) => outcome.effects);
   const releases = effects.filter(({ kind }) => kind === "released");
   const onlyUndoes =
     successes.every(({ gifts }) => gifts.length === 0) &&

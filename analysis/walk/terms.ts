@@ -1,5 +1,6 @@
 /** What the walk knows a value to be, and where values are stored. Equal keys mean the same thing. */
 import type { FieldOwner, Graph, Node, PlaceTraits, Variable } from "../flow/graph";
+import { remembering } from "../remember";
 import type { Step } from "./steps";
 
 /**
@@ -70,6 +71,8 @@ const MAX_FOREIGN_MEMBERS = 12;
 export function constant(value: number): Term {
   return { kind: "constant", key: String(value), value };
 }
+
+export const named = remembering((name): Term => ({ kind: "named", key: `=${name}`, name }));
 
 export function fresh(site: number, tag: string, origin: Origin, extra?: Pick<Fresh, "failure" | "setting">): Fresh {
   return {
@@ -169,8 +172,7 @@ export function isOffset(term: Term): term is Term & { kind: "operation" } {
   return (
     term.kind === "operation" &&
     term.operands.length === 2 &&
-    term.operator.length === 1 &&
-    "-+&|".includes(term.operator)
+    (term.operator === "+" || term.operator === "-" || term.operator === "&" || term.operator === "|")
   );
 }
 

@@ -1,3 +1,4 @@
+import { flatMap } from "../collections";
 import type { State } from "./state";
 
 function marksOf(state: State): string[] {
@@ -6,7 +7,7 @@ function marksOf(state: State): string[] {
       `${acquired.id} ${state.hasFailed} ${settledAt?.index ?? `${sawFailure} ${lentTo.length > 0}`}`,
   );
   const changes = [...state.changes.values()].map(({ node }) => `${node.index} ${state.hasFailed}`);
-  const nullStrings = [...state.cells.values()].flatMap(({ value }) => (value.kind === "nullString" ? value.key : []));
+  const nullStrings = flatMap([...state.cells.values()], ({ value }) => (value.kind === "nullString" ? value.key : []));
   const undone = state.undone.map(({ index }) => `undone ${index} ${state.hasFailed}`);
   return [`${state.hasFailed}`, ...undone, ...resources, ...changes, ...nullStrings];
 }

@@ -1,6 +1,6 @@
 /** Walks all paths of a graph, in the order of the text, merging states where paths meet. */
-import { groupBy } from "../collections";
-import type { Branch, Graph, Node } from "../flow/graph";
+import { flatMap, groupBy } from "../collections";
+import type { Branch, Graph, Node, Variable } from "../flow/graph";
 import { Liveness } from "../flow/liveness";
 import { executeCall, testedStatus } from "./call";
 import type { Context, Knowledge, Observer } from "./context";
@@ -8,7 +8,8 @@ import { assume, truthOf } from "./facts";
 import { finishFilling, finishSweeps, forget } from "./loops";
 import { age, canMatter, evaluate, locate, write } from "./memory";
 import { contentOf, flagsOf, ownershipOf } from "./fingerprints";
-import { subjectOf, join, joinHistory, prune } from "./merge";
+import { subjectOf, join, joinHistory } from "./merge";
+import { Pruner } from "./prune";
 import { giveAway, readAsText } from "./resources";
 import { State } from "./state";
 import type { Step } from "./steps";
@@ -70,7 +71,19 @@ export function createContext(
     if (!summaries.has(lambda)) summaries.set(lambda, summarize(lambda, knowledge));
     return summaries.get(lambda);
   };
-  return { graph, liveness, knowledge, observer, lambdaSummary, getters: new Map(), ...options };
+  const { forSummary, isFrugal, focus, lessons } = options;
+  return {
+    graph,
+    liveness,
+    knowledge,
+    observer,
+    lambdaSummary,
+    getters: new Map(),
+    forSummary,
+    isFrugal,
+    focus,
+    lessons,
+  };
 }
 
 /** Throws `BudgetExceeded`, after which the observer has seen only some of the paths. */
@@ -88,7 +101,7 @@ class Walker {
   private readonly waiting: (State[] | undefined)[];
   private readonly passed = new Map<Node, Map<number, Passed>>();
   private readonly limits: Limits;
-  private readonly visited: boolean[] = [];
+  private readonly visited: Uint8Array;
   private readonly loopHeads = new Set<Node>();
   private settledCount = 1;
   private unmerged = 0;
@@ -97,7 +110,9 @@ class Walker {
 
   constructor(private readonly context: Context) {
     this.limits = context.forSummary ? FOR_SUMMARY : context.isFrugal ? FRUGAL : context.focus ? FOR_FIX : FOR_REPORT;
-    this.waiting = context.graph.nodes.map(({ index }) => (index === 0 ? [new State()] : undefined));
+    this.visited = new Uint8Array(context.graph.nodes.length);
+    this.waiting = new Array<State[] | undefined>(this.visited.length).fill(undefined);
+    this.waiting[0] = [new State()];
   }
 
   run(start?: Start): void {
@@ -124,7 +139,7 @@ class Walker {
           this.execute(node, state);
         }
       }
-      this.visited[node.index] = true;
+      this.visited[node.index] = 1;
     }
   }
 
@@ -140,14 +155,15 @@ class Walker {
     if (!to) return;
     this.context.observer.move?.(to, state);
     if (to.instruction.kind === "exit") return this.context.observer.exit(state, to.instruction.by);
-    (this.waiting[to.index] ??= []).push(state);
+    // An empty array would take room for 17.
+    if (!this.waiting[to.index]?.push(state)) this.waiting[to.index] = [state];
     if (to.index >= this.cursor) return;
     this.cursor = to.index;
     if (!this.passed.has(to)) this.passed.set(to, new Map());
   }
 
   private merge(node: Node, states: State[]): State[] {
-    const passed = this.passed.get(node);
+    const passed = this.passed.size > 0 ? this.passed.get(node) : undefined;
     // Merging costs far more than a step, so it waits until the states have grown in number or may have in size.
     const hasGrown = states.length > this.settledCount * GROWTH_BEFORE_MERGE;
     const isMeeting = (this.context.liveness.arrivals[node.index] ?? 0) > 1;
@@ -159,7 +175,8 @@ class Walker {
     )
       return states;
     this.unmerged = 0;
-    for (const state of states) prune(this.context, state, node);
+    const pruner = new Pruner(this.context, node, states.length);
+    for (const state of states) pruner.prune(state);
     this.settledCount = 1;
     if (states.length === 1 && !passed) return states;
     const joinAll = (group: readonly State[]): State => group.reduce((one, other) => join(one, other, node));
@@ -173,7 +190,7 @@ class Walker {
       if (variants.length > this.limits.variants / groups.size)
         variants = [...groupBy(variants, flagsOf).values()].map(joinAll);
       if (variants.length > Math.max(2, (2 * this.limits.variants) / groups.size)) variants = [joinAll(variants)];
-      merged.push(...(passed ? variants.flatMap((state) => this.ifNew(passed, key, state, node) ?? []) : variants));
+      merged.push(...(passed ? flatMap(variants, (state) => this.ifNew(passed, key, state, node) ?? []) : variants));
     }
     this.settledCount = Math.max(1, merged.length);
     return merged;
@@ -200,6 +217,12 @@ class Walker {
     return earlier.keys.size < earlier.keys.add(keyOf(state)).size ? state : undefined;
   }
 
+  /** A fix looks at results that the code does not. */
+  private isReadLater({ id, role }: Variable, { next }: Node): boolean {
+    const { observer, liveness } = this.context;
+    return role !== "temporary" || observer.move !== undefined || !next || liveness.isLive(next, id);
+  }
+
   private step(kind: Step["kind"], node: Node, name = ""): Step {
     return { kind, span: node.span, name, node };
   }
@@ -215,7 +238,8 @@ class Walker {
         return this.branch(state, node, instruction);
       case "call":
         for (const { state: after, result, throws } of executeCall(context, state, node, instruction)) {
-          if (instruction.result && !throws) write(after, [variableLocation(instruction.result)], result, node);
+          if (instruction.result && !throws && this.isReadLater(instruction.result, node))
+            write(after, [variableLocation(instruction.result)], result, node);
           if (throws) after.result = undefined;
           this.send(after, throws ? instruction.onThrow : node.next);
         }
@@ -274,21 +298,27 @@ class Walker {
       this.loopHeads.add(whenTrue).add(whenFalse);
     }
     // The list that a loop walks may be known for more rounds than are followed, and the path must still come out.
-    const isOpen = truthOf(state, condition) === undefined;
+    const truth = truthOf(state, condition);
+    const isOpen = truth === undefined;
     if (repeats && !isOpen && /^(?:address|bag)$/.test(subjectOf(condition).kind)) {
       this.send(state.clone(), whenTrue);
       return this.send(state, whenFalse);
     }
     if (isOpen && !repeats && !unlikely && state.blurred.has(subjectOf(condition).key))
       state.guesses = [...state.guesses, node];
-    const [onTrue, onFalse] = [whenTrue, whenFalse].map((side) => (isOpen && side === unlikely ? undefined : side));
-    this.fork(state, condition, onTrue, onFalse);
+    if (!isOpen) return this.send(state, truth ? whenTrue : whenFalse);
+    this.fork(
+      state,
+      condition,
+      whenTrue === unlikely ? undefined : whenTrue,
+      whenFalse === unlikely ? undefined : whenFalse,
+    );
   }
 
   private fork(state: State, condition: Term, whenTrue: Node | undefined, whenFalse: Node | undefined): void {
     const truth = truthOf(state, condition);
     if (truth !== undefined) return this.send(state, truth ? whenTrue : whenFalse);
-    const other = state.clone();
+    const other = whenTrue && whenFalse ? state.clone() : state;
     if (whenTrue && assume(state, condition, true)) this.send(state, whenTrue);
     if (whenFalse && assume(other, condition, false)) this.send(other, whenFalse);
   }

@@ -1,7 +1,7 @@
 import { describesStatus, isQuery, LAST_ERROR_READERS } from "../../analysis/catalog/usage";
+import { flatMap } from "../../analysis/collections";
 import { isCall, type CallNode } from "../../analysis/flow/search";
 import { statusCallOf } from "../../analysis/project/library-calls";
-import { keys } from "../../analysis/project/name-index";
 import type { PlacedToken } from "../../analysis/syntax/expand";
 import { MARKERS } from "../../analysis/syntax/mask";
 import { fieldOf } from "../../analysis/syntax/parser";
@@ -21,8 +21,8 @@ function assertionAround({ graph }: GraphContext, node: CallNode): PlacedToken |
 function hasOtherDefinition({ project: { files }, path }: GraphContext, { hidden }: PlacedToken): boolean {
   for (let outer = hidden?.rest; outer; outer = outer.rest) {
     const { name } = outer;
-    const paths = new Set([path, ...files.inReach(path, keys.macro(name))]);
-    if ([...paths].flatMap((file) => files.directives.get(file).macros.get(name) ?? []).length > 1) return true;
+    const paths = new Set([path, ...files.inReach(path, files.index.definers.get(name).macro)]);
+    if (flatMap([...paths], (file) => files.directives.get(file).macros.get(name) ?? []).length > 1) return true;
   }
   return false;
 }
@@ -59,5 +59,5 @@ export const callInAssert: Rule = {
   id: "call-in-assert",
   severity: "warning",
   summary: "A CUDA call inside an assert vanishes under NDEBUG.",
-  checkGraph: (context) => context.graph.nodes.filter(isCall).flatMap((node) => report(context, node)),
+  checkGraph: (context) => flatMap(context.graph.nodes.filter(isCall), (node) => report(context, node)),
 };

@@ -1,3 +1,4 @@
+import { flatMap } from "../../analysis/collections";
 import type { Node, Place, Value } from "../../analysis/flow/graph";
 import { pathKey, reachable, rootPlace } from "../../analysis/flow/search";
 import { creationAt, type Creation } from "../../analysis/project/creations";
@@ -21,8 +22,8 @@ function nullTestIn(condition: Value | undefined): NullTest | undefined {
   return test && { ...test, isTrueWhenSet: test.isTrueWhenSet === (condition.operator === "!=") };
 }
 
-/** Whether several threads can name the place. */
-function isShared({ project, graph, path }: GraphContext, place: Place): boolean {
+/** Whether several threads can name the place, unless its declaration says otherwise. */
+function mayBeShared({ project, graph, path }: GraphContext, place: Place): boolean {
   const root = rootPlace(place);
   // Each thread may well have an element of its own.
   if (pathKey(place).includes("*")) return false;
@@ -30,7 +31,14 @@ function isShared({ project, graph, path }: GraphContext, place: Place): boolean
     return root !== place && root.variable.role === "parameter" && threadEntriesOf(project, graph.outline).length > 1;
   if (root?.kind !== "global") return false;
   const isStaticMember = graph.owner && project.symbols.field(graph.owner, root.name)?.declared.isStatic;
-  if (!isStaticMember && !project.symbols.global(root.name, path)) return false;
+  return isStaticMember === true || project.symbols.global(root.name, path) !== undefined;
+}
+
+function isShared(context: GraphContext, place: Place): boolean {
+  const { project, path } = context;
+  const root = rootPlace(place);
+  if (!mayBeShared(context, place)) return false;
+  if (root?.kind !== "global") return true;
   return project.files.textMatches(path, (text) => {
     const words = findGlobal(text, project.files.outline.get(path), root.name)?.tokens ?? [];
     return words.length > 0 && !words.some((word) => /thread_?local|^__thread$|atomic/i.test(word.text));
@@ -48,7 +56,7 @@ function guardedCreation(
   const isBranch = (node: Node): boolean => node === branch;
   const anyway = reachable(set, isBranch);
   const guarded = [...reachable(unset, isBranch)].filter((node) => !anyway.has(node)).sort((a, b) => a.index - b.index);
-  const creations = guarded.flatMap((node) => creationAt(context.project, context.graph, node) ?? []);
+  const creations = flatMap(guarded, (node) => creationAt(context.project, context.graph, node) ?? []);
   const key = pathKey(place);
   const setsFlag = guarded.some(
     ({ instruction }) => instruction.kind === "assign" && pathKey(instruction.target) === key,
@@ -63,11 +71,11 @@ function report(context: GraphContext, node: Node): Report[] {
   const { project, graph, text } = context;
   const { instruction } = node;
   const test = instruction.kind === "branch" ? nullTestIn(instruction.condition) : undefined;
-  if (instruction.kind !== "branch" || !test || !isShared(context, test.place)) return [];
+  if (instruction.kind !== "branch" || !test || !mayBeShared(context, test.place)) return [];
   const { whenTrue, whenFalse } = instruction;
   const [set, unset] = test.isTrueWhenSet ? [whenTrue, whenFalse] : [whenFalse, whenTrue];
   const creation = guardedCreation(context, node, test.place, unset, set);
-  if (!creation || mayBeSynchronised(project, graph.outline)) return [];
+  if (!creation || !isShared(context, test.place) || mayBeSynchronised(project, graph.outline)) return [];
   const isOnThreads = threadEntriesOf(project, graph.outline).length > 0;
   if (!isOnThreads && runsOnOneThread(project, graph.outline)) return [];
   const [tested, symbol] = [test.place, creation.place].map((place) => symbolOf({ kind: "read", place })) as [
@@ -92,5 +100,5 @@ export const racyLazyInit: Rule = {
   id: "racy-lazy-init",
   severity: "warning",
   summary: "A shared resource is tested and then created, with no lock.",
-  checkGraph: (context) => context.graph.nodes.flatMap((node) => report(context, node)),
+  checkGraph: (context) => flatMap(context.graph.nodes, (node) => report(context, node)),
 };

@@ -4,6 +4,7 @@ import {
   SHARED_MEMORY_CAPS,
   SHARED_SIZE_FIELDS,
 } from "../../analysis/catalog/usage";
+import { flatMap } from "../../analysis/collections";
 import type { Node, Value, Variable } from "../../analysis/flow/graph";
 import { apiOf, isCall, isLaunch, variableIn, type CallNode } from "../../analysis/flow/search";
 import { statementAround } from "../editing";
@@ -77,5 +78,5 @@ export const stickyAttribute: Rule = {
   id: "sticky-attribute",
   severity: "info",
   summary: "A per-launch value is written to a lasting attribute of a kernel.",
-  checkGraph: (context) => context.graph.nodes.filter(isCall).flatMap((node) => report(context, node)),
+  checkGraph: (context) => flatMap(context.graph.nodes.filter(isCall), (node) => report(context, node)),
 };

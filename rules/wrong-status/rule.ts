@@ -1,6 +1,7 @@
 import { isHostLibrary } from "../../analysis/catalog/lookup";
 import { LIBRARIES } from "../../analysis/catalog/libraries";
 import { describesStatus, GET_LAST_ERROR, LAST_ERROR_READERS, PEEK_AT_LAST_ERROR } from "../../analysis/catalog/usage";
+import { flatMap } from "../../analysis/collections";
 import type { Node, Value } from "../../analysis/flow/graph";
 import { apiOf, callBehind, cudaApiOf, isCall, isLaunch, reachable } from "../../analysis/flow/search";
 import { valuesGivenTo, variableIn, type CallNode } from "../../analysis/flow/search";
@@ -86,7 +87,7 @@ export const wrongStatus: Rule = {
   severity: "error",
   summary: "A status is read twice, or given to another API's function.",
   checkGraph: (context) =>
-    context.graph.nodes.filter(isCall).flatMap((node) => {
+    flatMap(context.graph.nodes.filter(isCall), (node) => {
       const api = cudaApiOf(node);
       if (api?.name === GET_LAST_ERROR) return readTwice(context, node);
       return api && describesStatus(api) ? foreignStatus(context, node) : [];

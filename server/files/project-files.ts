@@ -77,7 +77,8 @@ export class ProjectFiles implements SourceReader {
 
   /** For when the analysis has forgotten them too. */
   forgetTexts(isUnused: (path: string) => boolean): void {
-    for (const [path, snapshot] of this.snapshots) if (isUnused(path)) snapshot.content = undefined;
+    for (const [path, snapshot] of this.snapshots)
+      if (snapshot.content && "text" in snapshot.content && isUnused(path)) snapshot.content = undefined;
   }
 
   overlay(path: string): Overlay | undefined {

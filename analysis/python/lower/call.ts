@@ -1,4 +1,5 @@
 /** Tells what a call calls, and lowers those of the project's own functions and classes. */
+import { extended } from "../../collections";
 import { NONZERO, placeOf, UNKNOWN, type Callee, type Value } from "../../flow/graph";
 import { fieldOf, type SyntaxNode } from "../../syntax/parser";
 import type { PythonClass, PythonFunction } from "../definitions";
@@ -151,7 +152,7 @@ function construct(builder: Builder, definition: PythonClass, given: Arguments, 
   const shape: Shape = { kind: "instance", definition };
   const initializer = builder.names.method(definition, "__init__");
   if (!initializer || builder.names.method(definition, "__new__"))
-    return { ...lend(builder, definition.name, allOf(given), syntax), shape };
+    return extended(lend(builder, definition.name, allOf(given), syntax), { shape });
   const object = { value: builder.newObject(syntax), shape };
   callFunction(builder, initializer, object, given, syntax);
   return object;
@@ -182,7 +183,10 @@ function lowerCallee(builder: Builder, node: SyntaxNode | undefined): { callee: 
   const hasMembers = /^(?:external|module|class|instance)$/.test(object.shape?.kind ?? "");
   const callee = hasMembers ? attributeOf(builder, object, node) : UNKNOWN_OPERAND;
   const isModule = object.shape?.kind === "external" || object.shape?.kind === "module";
-  return { callee: builder.isInHelper ? callee : { ...callee, syntax: node }, object: isModule ? undefined : object };
+  return {
+    callee: builder.isInHelper ? callee : extended(callee, { syntax: node }),
+    object: isModule ? undefined : object,
+  };
 }
 
 /** The classes and modules by which a configuration may qualify the callee. */

@@ -1,3 +1,4 @@
+import { extended } from "../../collections";
 import { NONZERO, NULL, placeOf, read, UNKNOWN, type Value } from "../../flow/graph";
 import { fieldOf, type SyntaxNode } from "../../syntax/parser";
 import { CONTAINER, mergeAll } from "../shapes";
@@ -27,7 +28,7 @@ export function lowerExpression(builder: Builder, node: SyntaxNode | undefined):
   if (!node || !builder.isReachable) return UNKNOWN_OPERAND;
   const operand = lowerByType(builder, node);
   if (operand.shape?.kind === "status" && operand.value.kind === "read") builder.statuses.push(operand.value);
-  return builder.isInHelper || node.type === "parenthesized_expression" ? operand : { ...operand, syntax: node };
+  return builder.isInHelper || node.type === "parenthesized_expression" ? operand : extended(operand, { syntax: node });
 }
 
 function lowerByType(builder: Builder, node: SyntaxNode): Operand {
