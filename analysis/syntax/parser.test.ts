@@ -5,7 +5,7 @@ import { place } from "./expand";
 import { lex } from "./lexer";
 import type { SyntaxNode } from "./parser";
 
-async function parsedByStatement(body: string): Promise<{ root: SyntaxNode; textOf(node: SyntaxNode): string }> {
+async function parsedByStatement(body: string): Promise<{ root: SyntaxNode; textOf: (node: SyntaxNode) => string }> {
   const tokens = lex(`{ ${body} }`).map((token) => place("a.cu", token));
   const words = tokens.map(({ text }) => text);
   const root = (await sharedParsers()).cpp.parseBlock(tokens);
