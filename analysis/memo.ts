@@ -11,6 +11,7 @@ class Entry<Key, Value> {
   isEdited = false;
   /** It is edited, or was computed from something that is. */
   isVolatile = false;
+  volatileInputs: readonly Entry<unknown, unknown>[] = NO_INPUTS;
   /** The computation that read it last, which need not record it again. */
   lastReading = 0;
 
@@ -129,15 +130,23 @@ export class Dependencies {
   }
 
   private refresh(entry: Entry<unknown, unknown>): void {
-    if (entry.isVolatile || entry.verifiedAt < this.widenedAt) {
-      if (!this.isStillRight(entry)) this.compute(entry);
-      entry.isVolatile = entry.isEdited || (this.revision > 0 && entry.inputs.some((input) => input.isVolatile));
+    const isSettled = entry.verifiedAt >= this.widenedAt;
+    if (entry.isVolatile || !isSettled) {
+      const isRight = this.areUnchanged(isSettled ? entry.volatileInputs : entry.inputs, entry.verifiedAt);
+      if (!isRight) this.compute(entry);
+      if (!isRight || !isSettled) this.noteVolatility(entry);
     }
     entry.verifiedAt = this.revision;
   }
 
+  private noteVolatility(entry: Entry<unknown, unknown>): void {
+    const inputs = this.revision > 0 ? entry.inputs.filter((input) => input.isVolatile) : NO_INPUTS;
+    entry.volatileInputs = inputs.length > 0 ? inputs.slice() : NO_INPUTS;
+    entry.isVolatile = entry.isEdited || inputs.length > 0;
+  }
+
   /** In the order of reading, so that nothing is computed for a key that an earlier input no longer gives. */
-  private isStillRight({ inputs, verifiedAt }: Entry<unknown, unknown>): boolean {
+  private areUnchanged(inputs: readonly Entry<unknown, unknown>[], verifiedAt: number): boolean {
     if (verifiedAt === NEVER) return false;
     for (const input of inputs) {
       if (input.verifiedAt !== this.revision) {

@@ -11,6 +11,8 @@ import { EditedOutlines, rereadDirectives } from "./rereading";
 
 export type Declarations = Omit<Outline, "functions" | "isWellBracketed">;
 
+type FunctionSearch = (path: string, name: string) => readonly FunctionOutline[];
+
 function areSameDeclarations(before: Declarations, after: Declarations): boolean {
   const lists = ["aliases", "prototypes", "globals"] as const;
   return haveSameItems(before.classes, after.classes) && lists.every((list) => before[list] === after[list]);
@@ -33,7 +35,8 @@ export class Contents {
   private readonly versions: Table<string, object>;
   private readonly languages: Table<string, Language>;
   private readonly spellings: Table<string, Table<string, boolean>>;
-  private readonly functionsByName: Table<string, ReadonlyMap<string, readonly FunctionOutline[]>>;
+  private readonly namesakes: FunctionSearch;
+  private readonly mentioners: FunctionSearch;
   private readonly typesByName: Table<string, ReadonlyMap<string, readonly (ClassOutline | Alias)[]>>;
   /** Reading it brings the file's spans up to date, and makes no reader stale. */
   private readonly settled: Table<string, void>;
@@ -61,7 +64,11 @@ export class Contents {
       return { classes, aliases, prototypes, globals };
     }, areSameDeclarations);
     this.spellings = dependencies.table((path) => dependencies.table((word) => this.holds(path, word)));
-    this.functionsByName = dependencies.table((path) => groupBy(this.outline.get(path).functions, ({ name }) => name));
+    const byName = dependencies.table((path: string) => groupBy(this.outline.get(path).functions, ({ name }) => name));
+    this.namesakes = this.shared((path, name) => byName.get(path).get(name) ?? []);
+    this.mentioners = this.shared((path, name) =>
+      this.outline.get(path).functions.filter(({ mentions }) => mentions.has(name)),
+    );
     this.typesByName = dependencies.table((path) => {
       const { classes, aliases } = this.declarations.get(path);
       return groupBy([...classes, ...aliases], ({ name }) => name);
@@ -120,7 +127,7 @@ export class Contents {
   }
 
   functionsNamed(path: string, name: string): readonly FunctionOutline[] {
-    return this.ask(path, () => this.functionsByName.get(path).get(name) ?? [], haveSameItems);
+    return this.namesakes(path, name);
   }
 
   typesNamed(path: string, name: string): readonly (ClassOutline | Alias)[] {
@@ -132,7 +139,7 @@ export class Contents {
   }
 
   functionsMentioning(path: string, name: string): readonly FunctionOutline[] {
-    return this.spells(path, name) ? this.functionsWhere(path, ({ mentions }) => mentions.has(name)) : [];
+    return this.spells(path, name) ? this.mentioners(path, name) : [];
   }
 
   /** Declaring one thing then concerns only those who ask about it. */
@@ -147,6 +154,15 @@ export class Contents {
   /** Remembering each question costs memory, which pays only for a file that is being edited. */
   private ask<Answer>(path: string, question: () => Answer, isSame?: (one: Answer, other: Answer) => boolean): Answer {
     return this.edited.has(path) ? this.dependencies.narrow(question, isSame) : question();
+  }
+
+  /** As `ask`, with one answer for all who ask about a name. */
+  private shared(search: FunctionSearch): FunctionSearch {
+    const { dependencies } = this;
+    const answers = dependencies.table((path: string) =>
+      dependencies.table((name: string) => search(path, name), haveSameItems),
+    );
+    return (path, name) => (this.edited.has(path) ? answers.get(path).get(name) : search(path, name));
   }
 
   private readings<Value>(

@@ -43,12 +43,20 @@ function comesFrom(term: Term, home: Home): boolean {
   return pointersIn(term).some((pointer) => "location" in pointer && isAt(pointer.location, home));
 }
 
+/** Undefined if not all of them are known. */
+type Functions = readonly FunctionOutline[] | undefined;
+
+function areSameFunctions(before: Functions, after: Functions): boolean {
+  return before && after ? haveSameItems(before, after) : before === after;
+}
+
 export class Ownership {
   /** The destructor and the methods that it calls; undefined if one of them is out of sight. */
-  readonly teardown: Table<ClassOutline, readonly FunctionOutline[] | undefined>;
+  readonly teardown: Table<ClassOutline, Functions>;
   readonly lessons: Table<ClassOutline, Lessons>;
   /** The files that include a file, directly or not, and itself. */
   readonly audience: Table<string, readonly string[]>;
+  private readonly fieldUsers: Table<ClassOutline, Table<string, Functions>>;
   private readonly cleanedUp: Table<ClassOutline, Table<string, boolean>>;
   /** For a function, by the class of a field, then by the name of the field or global. */
   private readonly releasing: Table<FunctionOutline, Table<ClassOutline | undefined, Table<string, boolean>>>;
@@ -57,9 +65,9 @@ export class Ownership {
     private readonly project: Project,
     dependencies: Dependencies,
   ) {
-    this.teardown = dependencies.table(
-      (owner) => this.findTeardown(owner),
-      (before, after) => (before && after ? haveSameItems(before, after) : before === after),
+    this.teardown = dependencies.table((owner) => this.findTeardown(owner), areSameFunctions);
+    this.fieldUsers = dependencies.table((owner) =>
+      dependencies.table((name) => this.usersOf({ kind: "field", name, owner }, owner.body.path), areSameFunctions),
     );
     this.cleanedUp = dependencies.table((owner) =>
       dependencies.table((field) => this.teardown.get(owner)?.some(({ mentions }) => mentions.has(field)) ?? true),
@@ -86,7 +94,8 @@ export class Ownership {
   /** Whether any function may release what the field or global holds, or hands it on. `acquirer` fills it. */
   isReleasedSomewhere(home: Home, acquirer: FunctionOutline): boolean {
     if (home.kind === "field" && !this.teardown.get(home.owner)) return true;
-    const users = this.usersOf(home, acquirer);
+    const users =
+      home.kind === "field" ? this.fieldUsers.get(home.owner).get(home.name) : this.usersOfGlobal(home, acquirer);
     if (!users) return true;
     const inTeardown = home.kind === "field" ? this.teardown.get(home.owner) : [];
     return users.some((outline) => {
@@ -136,12 +145,14 @@ export class Ownership {
       );
   }
 
-  private usersOf(home: Home, acquirer: FunctionOutline): FunctionOutline[] | undefined {
-    const { files } = this.project;
-    const declaredIn = home.kind === "field" ? home.owner.body.path : acquirer.span.path;
-    const global = home.kind === "global" ? this.project.symbols.global(home.name, declaredIn) : undefined;
+  private usersOfGlobal(home: Home, { name, span: { path } }: FunctionOutline): Functions {
+    const global = this.project.symbols.global(home.name, path);
     // Any file may name a global that is not static.
-    if (home.kind === "global" && (!global || (!global.isStatic && acquirer.name !== "main"))) return undefined;
+    return global && (global.isStatic || name === "main") ? this.usersOf(home, path) : undefined;
+  }
+
+  private usersOf(home: Home, declaredIn: string): Functions {
+    const { files } = this.project;
     const paths = isHeader(declaredIn) ? this.audience.get(declaredIn) : [declaredIn];
     const using = (name: string): FunctionOutline[] => paths.flatMap((path) => files.functionsMentioning(path, name));
     const direct = using(home.name);
