@@ -1,4 +1,5 @@
 /** The comments that silence findings: our own, clang-tidy's NOLINT family and flake8's noqa. */
+import { STRING_OR_COMMENT } from "../analysis/python/device-code";
 import { lex } from "../analysis/syntax/lexer";
 import type { Finding } from "./finding";
 
@@ -41,7 +42,7 @@ const DIRECTIVES = new RegExp(
 );
 /** Among another tool's names, ours may say whose they are. */
 const PREFIX = /^cuda-hygiene[-/.]/;
-const PYTHON_STRING_OR_COMMENT = /("""|''')(?:\\[^]|[^\\])*?\1|(["'])(?:\\[^]|[^\\\r\n])*?\2|#[^\r\n]*/g;
+
 /** How far before a call the check macros that wrap it are looked for. */
 const MAX_WRAPPER_LENGTH = 200;
 
@@ -130,7 +131,7 @@ function coverage(text: string, marker: string, comment: Comment): Stretch {
 }
 
 function pythonComments(text: string): Comment[] {
-  return [...text.matchAll(PYTHON_STRING_OR_COMMENT)]
+  return [...text.matchAll(STRING_OR_COMMENT)]
     .filter(([token]) => token.startsWith("#"))
     .map(({ 0: token, index: start }) => ({
       text: token,

@@ -107,7 +107,7 @@ export class Contents {
    * A table of answers that the file's own text decides, and that outlast a scan's forgetting. `question` names it,
    * and an answer must hold no part of the text.
    */
-  protected lasting<Answer>(
+  lasting<Answer>(
     question: string,
     find: (path: string, text: string) => Answer,
     isSame?: (one: Answer, other: Answer) => boolean,

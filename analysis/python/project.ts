@@ -3,12 +3,14 @@ import { lastName as unqualified } from "../catalog/configured";
 import { listedFunction, type ApiFunction } from "../catalog/lookup";
 import { haveSameItems, type Table } from "../memo";
 import type { Project } from "../project/project";
+import { interned } from "../remember";
 import { namesIn } from "../syntax/outline-types";
 import type { SyntaxNode } from "../syntax/parser";
 import { orUnreadable, readable, Unreadable } from "../syntax/unreadable";
 import type { Hints } from "../walk/context";
 import { FUNCTION_NAME } from "./bindings";
 import { scopeOf, type Module, type PythonFunction, type Scope } from "./definitions";
+import { DEVICE_CODE, withoutKernels } from "./device-code";
 import type { Surroundings } from "./lower/builder";
 import { looksUpError } from "./lower/checks";
 import { lowerFunction } from "./lower/function";
@@ -23,9 +25,6 @@ import { lastName } from "./tree";
 const MAX_DISTANCE = 3;
 
 type Question = (definition: PythonFunction) => boolean;
-
-/** The decorators of functions that a compiler turns into kernels. */
-const DEVICE_CODE = ["jit", "kernel"];
 
 function opens({ acquires, bracket, setting }: ApiFunction): boolean {
   return acquires.length > 0 || bracket?.role === "open" || setting !== undefined;
@@ -57,10 +56,7 @@ export class PythonProject {
       .map((row) => unqualified(row.function));
     this.modules = dependencies.table((path) => orUnreadable(() => this.parse(path)));
     this.names = new Names(files.python, (path) => this.readable(path));
-    const definedIn = dependencies.table(
-      (path: string) => this.namesNearCudaIn(files.text.get(path) ?? ""),
-      haveSameItems,
-    );
+    const definedIn = files.lasting("names near CUDA", (_, text) => this.namesNearCudaIn(text), haveSameItems);
     this.namesNearCuda = dependencies.table(
       () => new Set(files.python.all().flatMap((path) => definedIn.get(path))),
       haveSameItems,
@@ -127,7 +123,11 @@ export class PythonProject {
   }
 
   private parse(path: string): Module {
-    const parsed = parseModule(this.project.parsers.python, path, this.project.files.text.get(path) ?? "");
+    const text = withoutKernels(
+      this.project.files.text.get(path) ?? "",
+      (body) => /\b(?:cu|cuda|nvrtc)[A-Z]/.test(body) || this.ownFunctions.some((name) => body.includes(name)),
+    );
+    const parsed = parseModule(this.project.parsers.python, path, text);
     this.parsedTokens += parsed.syntax.tokens.length;
     return outlineModule(path, parsed);
   }
@@ -143,7 +143,7 @@ export class PythonProject {
   private namesNearCudaIn(text: string): string[] {
     const isNear =
       /\b(?:cu|cuda|nvrtc)[A-Z]\w*\s*[(,]/.test(text) || this.ownFunctions.some((name) => text.includes(name));
-    return isNear ? [...text.matchAll(/\b(?:def|class)[ \t]+(\w+)/g)].map(([, name = ""]) => name) : [];
+    return isNear ? [...text.matchAll(/\b(?:def|class)[ \t]+(\w+)/g)].map(([, name = ""]) => interned(name)) : [];
   }
 
   /** The functions in sight that it calls, itself or in its nested functions. */
