@@ -1,6 +1,6 @@
 /** Reads the one function that a key was typed in, where the rest of the outline cannot have changed. */
 import { closing } from "./brackets";
-import { readConditional } from "./conditions";
+import { roleOf } from "./conditions";
 import { Wording, type CppFunction } from "./cpp-function";
 import { flattenBranches } from "./flatten";
 import { lex, type Token } from "./lexer";
@@ -10,7 +10,7 @@ import { isPlainChange, type TextChange } from "./text-change";
 function holdsWholeConditionals(tokens: readonly Token[]): boolean {
   let depth = 0;
   for (const { kind, text } of tokens) {
-    const role = kind === "directive" ? readConditional(text)?.role : undefined;
+    const role = kind === "directive" ? roleOf(text) : undefined;
     if (role !== undefined && role !== "if" && depth === 0) return false;
     depth += role === "if" ? 1 : role === "endif" ? -1 : 0;
   }

@@ -99,8 +99,15 @@ function simplify(tokens: readonly Token[]): string[] {
   return test;
 }
 
+const CONDITIONAL = /^#\s*(?:(if|elif)(n?def)?|(else|endif))\b/;
+
+export function roleOf(directive: string): Conditional["role"] | undefined {
+  const match = CONDITIONAL.exec(directive);
+  return (match?.[1] ?? match?.[3]) as Conditional["role"] | undefined;
+}
+
 export function readConditional(directive: string): Conditional | undefined {
-  const match = /^#\s*(?:(if|elif)(n?def)?|(else|endif))\b/.exec(directive);
+  const match = CONDITIONAL.exec(directive);
   if (!match) return undefined;
   const role = (match[1] ?? match[3]) as Conditional["role"];
   if (match[3]) return { role, test: [], certain: true, usual: true };

@@ -1,3 +1,4 @@
+import { remembering } from "../remember";
 import { closingAngle, endOfGroup, findOutside, splitAtCommas } from "./brackets";
 import type { TokenKind } from "./lexer";
 
@@ -51,6 +52,7 @@ export function namedType(...name: string[]): Type {
 
 /** Shared, as an outline holds thousands of types. */
 const NONE: readonly never[] = [];
+const plainType = remembering(namedType);
 
 export function readType(words: readonly Word[], depth = 0): Type {
   let name: readonly string[] = NONE;
@@ -74,10 +76,13 @@ export function readType(words: readonly Word[], depth = 0): Type {
     } else if (kind === "name" && !SPECIFIERS.has(text) && !ATTRIBUTE_CALLS.has(text)) {
       // Of several names the last is the type, unless it is an export macro: `API Foo` and `Foo CALLCONV`.
       if (words[at - 1]?.text === "::") [name, templateArguments] = [name.concat(text), NONE];
-      else if (name.length === 0 || !looksLikeMacro(text)) [name, templateArguments] = [[text], NONE];
+      else if (name.length === 0 || !looksLikeMacro(text)) [name, templateArguments] = [plainType(text).name, NONE];
     }
   }
-  return { name, templateArguments, indirections, isArray, isReference, isConst };
+  const isPlain = name.length === 1 && templateArguments === NONE && indirections === 0 && !isReference && !isConst;
+  return isPlain
+    ? plainType(name[0] as string)
+    : { name, templateArguments, indirections, isArray, isReference, isConst };
 }
 
 /** The index of the declared name, or -1 if the words are only a type. */

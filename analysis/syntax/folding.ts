@@ -1,11 +1,14 @@
 /** An outline needs little of a function's body, so most bodies are passed over without making their tokens. */
-import { Scanner, type Token } from "./lexer";
+import { roleOf } from "./conditions";
+import { flattenBranches } from "./flatten";
+import { lex, Scanner, type Token } from "./lexer";
 
 /** What may stand between a parameter list and its body. */
 const TRAILERS = new Set(["const", "noexcept", "override"]);
 /** After these, a bracket and a brace may open a scope: `struct alignas(8) {`. */
 const SCOPE_WORDS = new Set(["namespace", "struct", "class", "union", "enum"]);
 const BRACKETS = "([{)]}";
+const MAY_BRANCH = /#(?!pragma)/;
 
 /** It stands for all that lies between two braces. */
 export function isFold(token: Token): boolean {
@@ -13,18 +16,23 @@ export function isFold(token: Token): boolean {
 }
 
 /**
- * From a `{`, reads on to its `}`. Where a directive other than a pragma or a wrong bracket comes first, it gives the
- * offset of that instead.
+ * From a `{`, reads on to its `}`. Where a wrong bracket comes first, or a branch of a conditional whose brackets do not
+ * pair up within it, it gives the offset of that instead.
  */
 function readFold(text: string, brace: Token): Token | number {
   const scanner = new Scanner(text, { start: brace.start });
   const open: number[] = [];
+  /** For each open conditional, how many brackets were open at its start. */
+  const conditionals: number[] = [];
   while (scanner.skipToMark(true)) {
     const bracket = BRACKETS.indexOf(text.charAt(scanner.start));
     if (bracket < 0) {
-      if (!text.startsWith("#pragma", scanner.start)) return scanner.start;
+      const role = roleOf(text.slice(scanner.start, scanner.end));
+      if (role === "if") conditionals.push(open.length);
+      else if (role && open.length !== conditionals.at(-1)) return scanner.start;
+      else if (role === "endif") conditionals.pop();
     } else if (bracket < 3) open.push(bracket);
-    else if (open.pop() !== bracket - 3) return scanner.start;
+    else if (open.length === conditionals.at(-1) || open.pop() !== bracket - 3) return scanner.start;
     else if (open.length === 0)
       return { kind: "punctuation", text: "", start: brace.end, end: scanner.start, startsLine: false };
   }
@@ -75,7 +83,12 @@ export function unfold(text: string, tokens: readonly Token[], names: Set<string
       continue;
     }
     // From its brace, so that what follows on that line starts none.
-    const scanner = new Scanner(text, { start: token.start - 1, end: token.end });
+    const range = { start: token.start - 1, end: token.end };
+    if (MAY_BRANCH.test(text.slice(token.start, token.end))) {
+      size += unfold(text, flattenBranches(lex(text, range)).tokens.slice(1), names);
+      continue;
+    }
+    const scanner = new Scanner(text, range);
     for (scanner.advance(); scanner.advance();) {
       if (scanner.kind === "name") names.add(scanner.spelling);
       if (scanner.kind !== "directive") size++;

@@ -66,6 +66,18 @@ describe("an outline", () => {
     }
   });
 
+  it.each([
+    ["whole statements", "#if A\none();\n#else\n{ two(); }\n#endif", "one two"],
+    ["a branch that is never compiled", "#if 0\none();\n#elif B\n#if C\ntwo();\n#endif\n#endif", "two"],
+    ["halves of a block", "#if A\nif (one) {\n#else\nwhile (two) {\n#endif\n}", "if one"],
+    ["two ends of its body", "#if A\none(); }\n#else\ntwo(); }\n#endif\nvoid other() {", "one"],
+    ["other directives", '#define ONE 1\n#include "two.h"\nthree();', "three"],
+  ])("reads a body with %s among its directives", (_, body, names) => {
+    const { functions } = readOutline("a.cu", `void first() {\n${body}\n}\nvoid last() { end(); }`);
+    const described = [functions[0], functions.at(-1)].map((one) => [...(one?.mentions ?? [])].join(" "));
+    expect(described).toEqual([names, "end"]);
+  });
+
   it.each([...Array<number>(10).keys()])(
     "and the directives are after edits as if read afresh (seed %i)",
     async (seed) => {
