@@ -19,6 +19,12 @@ describe("cached results", () => {
     expect([double(), computed]).toEqual([6, ["length"]]);
   });
 
+  it("refuse a change that they were told would never come", () => {
+    const text = new Dependencies(true).table(() => "one");
+    expect(text.get("a")).toBe("one");
+    expect(() => text.invalidate("a")).toThrow("opened for one scan");
+  });
+
   it.each([...Array<number>(20).keys()])("stay right while what they read changes, or throws (seed %i)", (seed) => {
     const random = new Random(seed);
     const inputs = Array.from({ length: INPUTS }, () => 0);

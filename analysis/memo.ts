@@ -84,6 +84,9 @@ export class Dependencies {
   private reading = 0;
   private inputs: Entry<unknown, unknown>[] | undefined;
 
+  /** If `isFinal`, nothing is ever invalidated, and so what was looked up need not be kept. */
+  constructor(private readonly isFinal = false) {}
+
   /** Where `isSame` holds of a result and its successor, the first is kept, and so is all that was computed from it. */
   table<Key, Value>(
     compute: (key: Key, before: Value | undefined) => Value,
@@ -95,6 +98,7 @@ export class Dependencies {
       get: (key) => this.read(entries.get(key) ?? entries.add(new Entry(ownCopy(key), definition))),
       forget: (key) => entries.delete(key),
       invalidate: (key) => {
+        if (this.isFinal) throw new Error("a file changed in a project that was opened for one scan");
         const entry = entries.get(key);
         if (!entry) return;
         entry.verifiedAt = NEVER;
@@ -165,7 +169,7 @@ export class Dependencies {
   private compute(entry: Entry<unknown, unknown>): void {
     const { inputs, reading } = this;
     const { definition, changedAt } = entry;
-    this.inputs = [];
+    this.inputs = this.isFinal ? undefined : [];
     this.reading = ++this.readings;
     entry.verifiedAt = entry.changedAt = NEVER;
     // It stays so if it throws, as what it read is not kept then.
@@ -175,7 +179,7 @@ export class Dependencies {
       const isSame = changedAt !== NEVER && definition.isSame(entry.value, value);
       if (!isSame) entry.value = value;
       entry.changedAt = isSame ? changedAt : this.revision;
-      entry.inputs = this.inputs.length > 0 ? this.inputs.slice() : NO_INPUTS;
+      entry.inputs = this.inputs?.length ? this.inputs.slice() : NO_INPUTS;
     } finally {
       this.inputs = inputs;
       this.reading = reading;

@@ -9,6 +9,8 @@ export type Language = "c" | "c++" | "python";
 
 /** The analysis's only way to files. Paths are absolute, with forward slashes. */
 export interface SourceReader {
+  /** No file will change, which spares the memory for following changes. */
+  readonly isFinal?: boolean;
   /** Every C, C++, CUDA and Python file of the project. */
   list(): readonly string[];
   /** The text without a byte-order mark, or undefined if it cannot be read. Unlisted paths may be asked for. */

@@ -46,7 +46,7 @@ export class Workspace implements FixableProject {
 
   /** As `check`, for a result that outlives the analysis. */
   checkDetached(path: string, withFixes: boolean): FileResult {
-    const project = this.project.keptSmall();
+    const project = this.project.keptSmall(path);
     if (project !== this.project) this.files.forgetTexts((path) => !project.store.holds(path));
     this.project = project;
     return orProblem(() => {

@@ -47,7 +47,7 @@ function spansOfNodes(graph: Graph): Span[] {
 
 /** Everything that is known of a project, found on demand and kept until what it was read from changes. */
 export class Project {
-  readonly dependencies = new Dependencies();
+  readonly dependencies: Dependencies;
   readonly files: Files;
   readonly macros: Macros;
   readonly symbols: Symbols;
@@ -70,7 +70,7 @@ export class Project {
     readonly settings: Settings = NO_SETTINGS,
     readonly store = new FileStore(reader),
   ) {
-    const { dependencies } = this;
+    const dependencies = (this.dependencies = new Dependencies(reader.isFinal));
     this.files = new Files(reader, dependencies, settings.includePaths, store);
     this.macros = new Macros(this.files, dependencies, configuredMacros(settings.checks));
     this.symbols = new Symbols(this.files, dependencies, new ConfiguredFunctions(settings));
@@ -84,10 +84,12 @@ export class Project {
     this.knowledge = this.knowledgeAt(CALL_DEPTH);
   }
 
-  /** For a scan, between two files: this project, or one that has forgotten what is no longer in use. */
-  keptSmall(): Project {
+  /** For a scan, before a file: this project, or one that has forgotten what is no longer in use. */
+  keptSmall(next: string): Project {
     const parsedTokens = [...this.parsedTokens.values()].reduce((sum, count) => sum + count, this.python.parsedTokens);
-    if (this.store.outlines.freshLength < MAX_OUTLINED_LENGTH && parsedTokens < MAX_PARSED_TOKENS) return this;
+    const isPastPython = this.python.parsedTokens > 0 && !this.files.isPython(next);
+    const isFull = this.store.outlines.freshLength >= MAX_OUTLINED_LENGTH || parsedTokens >= MAX_PARSED_TOKENS;
+    if (!isFull && !isPastPython) return this;
     this.store.sweep(this.files.edited);
     return new Project(this.reader, this.parsers, this.root, this.settings, this.store);
   }

@@ -1,8 +1,8 @@
 import { loadBundledParsers } from "../bundled-parser";
 import type { FileResult, FileResults } from "../file-result";
 import type { TargetProject } from "../targets";
-import { checkInWorkers, FILES_PER_WORKER, usualWorkerCount } from "../workers/check-in-workers";
-import { tuneForScan } from "../workers/compiler-flags";
+import { checkInWorkers, FILES_PER_WORKER, inScanOrder, usualWorkerCount } from "../workers/check-in-workers";
+import { tuneForScan } from "../workers/v8-flags";
 import { Workspace } from "../workspace";
 import { Progress } from "./progress";
 
@@ -23,7 +23,7 @@ export class Scanner {
 
   async scan(): Promise<FileResults> {
     const { project, withFixes } = this;
-    const { paths } = project;
+    const paths = inScanOrder(project.paths);
     const results = new Map<string, FileResult>();
     const progress = new Progress(paths.length, process.stderr);
     const onResult = (path: string, result: FileResult): void => {

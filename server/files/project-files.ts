@@ -19,6 +19,7 @@ interface Snapshot {
 
 /** The project's files as the analysis sees them. They change only through `setOverlay` and `refresh`. */
 export class ProjectFiles implements SourceReader {
+  isFinal = false;
   private databasePath: string | undefined;
   private loadedDatabase: CompileDatabase | undefined;
   private databaseStamp = "";

@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { isPython } from "../files/paths";
 import type { TargetProject } from "../targets";
 import { type CheckJob, WORKER_SCRIPT } from "./job";
 import { type PoolOptions, runPool } from "./pool";
@@ -14,6 +15,11 @@ export function usualWorkerCount(files: number, sparedCores = 0): number {
   return Math.max(1, Math.min(availableParallelism() - sparedCores, MAX_WORKERS, Math.floor(files / FILES_PER_WORKER)));
 }
 
+/** The two languages share nothing, so a scan that takes one after the other never holds both in memory. */
+export function inScanOrder(paths: readonly string[]): string[] {
+  return [...paths.filter(isPython), ...paths.filter((path) => !isPython(path))];
+}
+
 export function checkInWorkers(
   { policy, files, paths }: TargetProject,
   { withFixes, ...options }: Pick<PoolOptions, "workers" | "onResult" | "signal"> & Pick<CheckJob, "withFixes">,
@@ -25,5 +31,10 @@ export function checkInWorkers(
     overlays: files.allOverlays(),
     withFixes,
   };
-  return runPool(paths, { ...options, script: WORKER_SCRIPT, workerData, patienceSeconds: PATIENCE_SECONDS });
+  return runPool(inScanOrder(paths), {
+    ...options,
+    script: WORKER_SCRIPT,
+    workerData,
+    patienceSeconds: PATIENCE_SECONDS,
+  });
 }

@@ -12,6 +12,8 @@ const PATHS_IN_FLIGHT = 4;
 const USUAL_HEAP_MIB = 768;
 /** For a project or a file that does not fit into a fresh worker of the usual size. */
 const LARGE_HEAP_MIB = 4096;
+/** Half of the usual size, which costs a scan little time. */
+const YOUNG_HEAP_MIB = 24;
 /** As on the main thread, so that deeply nested code gives the same result on both. */
 const STACK_MIB = 1.15;
 
@@ -66,7 +68,11 @@ function runWorker(
   { script, workerData, patienceSeconds, onResult, signal }: PoolOptions,
 ): Promise<Failure | undefined> {
   if (signal?.aborted) return Promise.resolve(undefined);
-  const resourceLimits = { maxOldGenerationSizeMb: heapMib, stackSizeMb: STACK_MIB };
+  const resourceLimits = {
+    maxOldGenerationSizeMb: heapMib,
+    maxYoungGenerationSizeMb: YOUNG_HEAP_MIB,
+    stackSizeMb: STACK_MIB,
+  };
   const worker = new Worker(script, { workerData, resourceLimits });
   let [reason, isHang, wasFresh] = ["its check crashed", false, true];
   const stop = (): void => void worker.terminate();

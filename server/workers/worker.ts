@@ -13,6 +13,7 @@ import type { CheckJob, Job, Survey, SurveyJob } from "./job";
 async function check({ policy, listing, overlays, withFixes }: CheckJob): Promise<void> {
   const files = new ProjectFiles(policy.root, listing);
   for (const [path, overlay] of overlays) files.setOverlay(path, overlay);
+  files.isFinal = true;
   const workspace = new Workspace(policy.root, await loadBundledParsers(), new Policy(policy), files);
   parentPort?.on("message", (path: string) => parentPort?.postMessage(workspace.checkDetached(path, withFixes)));
 }

@@ -88,7 +88,7 @@ describe("after edits", () => {
     const files = { ...projectFor(0), "large.h": `/* ${"-".repeat(7_000_000)} */` };
     const memory = await MemoryProject.open(files);
     const [first, before] = [memory.project, reportsOf(memory, Object.keys(files))];
-    memory.project = first.keptSmall();
+    memory.project = first.keptSmall(memory.path("main.cu"));
     expect(memory.project).not.toBe(first);
     expect(reportsOf(memory, Object.keys(files))).toEqual(before);
   });
