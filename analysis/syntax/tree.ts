@@ -9,7 +9,13 @@ export function ancestorsOf(node: SyntaxNode | undefined): SyntaxNode[] {
 
 /** The node and all within it, in the order of the text. */
 export function descendantsOf(node: SyntaxNode): SyntaxNode[] {
-  return [node, ...node.children.flatMap(descendantsOf)];
+  const found: SyntaxNode[] = [];
+  const add = (inner: SyntaxNode): void => {
+    found.push(inner);
+    inner.children.forEach(add);
+  };
+  add(node);
+  return found;
 }
 
 /** The nearest node around it that is more than a pair of parentheses. */

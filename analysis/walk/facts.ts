@@ -101,6 +101,11 @@ function isNewObject(state: State, term: Term): boolean {
   );
 }
 
+function isDistinct(state: State, term: Term): boolean {
+  if (term.kind === "fresh") return term.origin === "object" || isNewObject(state, term);
+  return term.kind === "initial" || term.kind === "address" || isFixed(term);
+}
+
 function areEqual(state: State, left: Term, right: Term): boolean | undefined {
   const isOneOfMany = left.kind === "bag" || (left.kind === "initial" && left.location.weak === true);
   if (left.key === right.key && !isVolatile(left)) return isOneOfMany ? undefined : true;
@@ -111,11 +116,8 @@ function areEqual(state: State, left: Term, right: Term): boolean | undefined {
   const rightTruth = truthOf(state, right);
   if (leftTruth !== undefined && rightTruth !== undefined && !(leftTruth && rightTruth))
     return leftTruth === rightTruth;
-  const isDistinct = (term: Term): boolean =>
-    isNewObject(state, term) ||
-    (term.kind === "fresh" && term.origin === "object") ||
-    /^(?:initial|address|constant|named)$/.test(term.kind);
-  if ((isNewObject(state, left) || isNewObject(state, right)) && isDistinct(left) && isDistinct(right)) return false;
+  const isOneNew = isNewObject(state, left) || isNewObject(state, right);
+  if (isOneNew && isDistinct(state, left) && isDistinct(state, right)) return false;
   // That one element has one value says nothing of the next.
   if (!isFixed(right) || isOneOfMany) return undefined;
   for (const { term, truth } of state.facts.values()) {
@@ -140,16 +142,21 @@ export function truthOf(state: State, term: Term): boolean | undefined {
       return false;
     case "fresh":
       return isNewObject(state, term) || undefined;
-    case "bag": {
-      if (term.members.some((member) => isNewObject(state, member))) return true;
-      const truths = new Set(term.members.map((member) => truthOf(state, member)));
-      return truths.size === 1 ? [...truths][0] : undefined;
-    }
+    case "bag":
+      return truthOfAny(state, term.members);
     case "operation":
       return truthOfOperation(state, term.operator, term.operands[0], term.operands[1]);
     default:
       return undefined;
   }
+}
+
+function truthOfAny(state: State, members: readonly Term[]): boolean | undefined {
+  for (const member of members) if (isNewObject(state, member)) return true;
+  const truth = members[0] && truthOf(state, members[0]);
+  for (let at = 1; truth !== undefined && at < members.length; at++)
+    if (truthOf(state, members[at] as Term) !== truth) return undefined;
+  return truth;
 }
 
 function truthOfOperation(state: State, operator: string, left = UNKNOWN, right = UNKNOWN): boolean | undefined {

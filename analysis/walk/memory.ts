@@ -35,6 +35,11 @@ const MAX_NESTING = 4;
 /** Where the caller's values go is followed this many fields deep. Each level more makes summaries much larger. */
 const MAX_FIELD_DEPTH = 1;
 
+/** Apart from `evaluate`, as a function that holds a closure allocates on each call, whichever way that goes. */
+function evaluateAll(state: State, values: readonly Value[]): Term[] {
+  return values.map((value) => evaluate(state, value));
+}
+
 export function evaluate(state: State, value: Value): Term {
   switch (value.kind) {
     case "constant":
@@ -54,10 +59,7 @@ export function evaluate(state: State, value: Value): Term {
     case "address":
       return bag(locate(state, value.place).map(address));
     case "operation":
-      return operate(
-        value.operator,
-        value.operands.map((operand) => evaluate(state, operand)),
-      );
+      return operate(value.operator, evaluateAll(state, value.operands));
     case "closure":
       return { kind: "closure", key: `λ${value.graph.body.first}`, graph: value.graph };
   }
@@ -71,9 +73,12 @@ export function locate(state: State, place: Place): Location[] {
   else if (place.kind === "pointee") locations = pointeesOf(evaluate(state, place.pointer), place.indexed, place.slot);
   else if (place.variable.role !== "static") locations = [variableLocation(place.variable)];
   else locations = [globalLocation(`${place.variable.graph.outline.name}::${place.variable.name}`)];
-  return place.owning || place.isPointer || place.isNumber
-    ? locations.map((location) => withTraits(location, place, location.weak, location.slot))
-    : locations;
+  if (!place.owning && !place.isPointer && !place.isNumber) return locations;
+  for (let at = 0; at < locations.length; at++) {
+    const location = locations[at] as Location;
+    locations[at] = withTraits(location, place, location.weak, location.slot);
+  }
+  return locations;
 }
 
 function isOneOfMany(term: Term): boolean {
@@ -92,7 +97,12 @@ export function pointeesOf(pointer: Term, indexed: boolean, slot?: number): Loca
 
 export function fieldsOf(state: State, value: Term, name: string, owner: FieldOwner): Location[] {
   const isPlain = value.kind === "fresh" || (value.kind === "initial" && value.location.kind !== "pointee");
-  if (isPlain && !state.cells.has(`${value.key}*`)) return [fieldLocation(value, name, owner, isOneOfMany(value))];
+  return isPlain && !state.cells.has(`${value.key}*`)
+    ? [fieldLocation(value, name, owner, isOneOfMany(value))]
+    : fieldsOfAny(state, value, name, owner);
+}
+
+function fieldsOfAny(state: State, value: Term, name: string, owner: FieldOwner): Location[] {
   const found = new Map<string, Location>();
   const visit = (term: Term, isWeak: boolean, nesting: number): void => {
     const weak = isWeak || isOneOfMany(term);
@@ -121,8 +131,11 @@ export function read(state: State, location: Location): Term {
   }
   const value = state.cells.get(location.key)?.value;
   if (!value) return initial(location);
-  if (location.slot === undefined) return value;
-  return bag(membersOf(value).filter(({ key }) => (state.resources.get(key)?.slot ?? location.slot) === location.slot));
+  return location.slot === undefined ? value : inSlot(state, value, location.slot);
+}
+
+function inSlot(state: State, elements: Term, slot: number): Term {
+  return bag(membersOf(elements).filter(({ key }) => (state.resources.get(key)?.slot ?? slot) === slot));
 }
 
 export function readAll(state: State, locations: readonly Location[]): Term {

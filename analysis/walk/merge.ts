@@ -18,6 +18,12 @@ function withAll(set: ReadonlySet<string>, keys: Iterable<string>): ReadonlySet<
   return larger ?? set;
 }
 
+/** Adds the members that say more than that the location is as it was at first. */
+function addTelling(value: Term, locationKey: string, into: Term[]): void {
+  for (const member of membersOf(value))
+    if (canMatter(member) && (member.kind !== "initial" || member.location.key !== locationKey)) into.push(member);
+}
+
 /** One state that covers both, which must have the same ownership key. Changes and returns the first. */
 export function join(one: State, other: State, node: Node): State {
   const differing = one.cells.differences(other.cells, (own, others) => own.value.key === others.value.key);
@@ -26,11 +32,10 @@ export function join(one: State, other: State, node: Node): State {
     const first = one.cells.get(key)?.value ?? initial(location);
     const second = other.cells.get(key)?.value ?? initial(location);
     const truth = truthOf(one, first);
-    const members = [...membersOf(first), ...membersOf(second)].filter(
-      (member) => canMatter(member) && member.key !== `@${key}`,
-    );
-    const value =
-      members.length > 0 ? bag([UNKNOWN, ...members]) : fresh(node.index, key.replace(/[#?]/g, ""), "value");
+    const members = [UNKNOWN];
+    addTelling(first, key, members);
+    addTelling(second, key, members);
+    const value = members.length > 1 ? bag(members) : fresh(node.index, key.replace(/[#?]/g, ""), "value");
     return { location, value, truth: truth === truthOf(other, second) ? truth : undefined };
   });
   const blurred: string[] = [];

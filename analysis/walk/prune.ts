@@ -13,10 +13,15 @@ const KEPT_KEY = globalLocation(KEPT).key;
 /** `decides`: a later branch may depend on it. `owns`: it is needed only if it holds a resource. */
 type Need = "decides" | "needed" | "owns" | "none";
 
+function anyContains(terms: readonly Term[], key: string): boolean {
+  for (let at = 0; at < terms.length; at++) if (contains(terms[at] as Term, key)) return true;
+  return false;
+}
+
 function contains(term: Term, key: string): boolean {
-  if (term.kind === "bag") return term.key === key || term.members.some((member) => contains(member, key));
+  if (term.kind === "bag") return term.key === key || anyContains(term.members, key);
   if (term.key.length <= key.length) return term.key === key;
-  if (term.kind === "operation") return term.operands.some((operand) => contains(operand, key));
+  if (term.kind === "operation") return anyContains(term.operands, key);
   if (term.kind !== "initial" && term.kind !== "address") return false;
   const { location } = term;
   return (location.kind === "field" || location.kind === "pointee") && contains(location.object, key);
@@ -101,15 +106,14 @@ export class Pruner {
   }
 
   private canRecur(state: State, term: Term): boolean {
-    if (this.canBeMadeAgain(state, term)) return true;
-    for (const value of this.inUse) if (contains(value, term.key)) return true;
-    return false;
+    return this.canBeMadeAgain(state, term) || anyContains(this.inUse, term.key);
   }
 
   private canBeMadeAgain(state: State, term: Term): boolean {
     if (term.kind === "operation") {
       if (isCallResult(term) && !this.context.liveness.decides(this.node, term.operator)) return false;
-      return term.operands.every((operand) => this.canRecur(state, operand));
+      for (const operand of term.operands) if (!this.canRecur(state, operand)) return false;
+      return true;
     }
     if (term.kind !== "initial") return term.kind !== "fresh";
     const { location } = term;

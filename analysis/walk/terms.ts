@@ -114,8 +114,20 @@ export function bag(terms: readonly Term[]): Term {
     if (member.kind === "fresh" || member.kind === "unknown" || foreign++ < MAX_FOREIGN_MEMBERS) members.push(member);
   }
   if (members.length === 1) return terms[0] as Term;
-  const keys = members.map(({ key }) => key).sort();
-  return { kind: "bag", key: `{${keys.join()}}`, members };
+  return { kind: "bag", key: `{${sortedKeys(members).join()}}`, members };
+}
+
+/** The method of arrays sets up so much that sorting a few by hand is several times as fast. */
+function sortedKeys(terms: readonly Term[]): string[] {
+  const keys = terms.map(({ key }) => key);
+  if (keys.length > MAX_FOREIGN_MEMBERS) return keys.sort();
+  for (let next = 1; next < keys.length; next++) {
+    const key = keys[next] as string;
+    let at = next;
+    for (; at > 0 && (keys[at - 1] as string) > key; at--) keys[at] = keys[at - 1] as string;
+    keys[at] = key;
+  }
+  return keys;
 }
 
 const NO_TRAITS: PlaceTraits = {};
