@@ -1,5 +1,5 @@
 /** Walks a function for its own sake, and gathers what its exits show. */
-import { isHostLibrary, isHostMemory } from "../catalog/lookup";
+import { isHostMemory } from "../catalog/lookup";
 import type { Graph, Node } from "../flow/graph";
 import { Unreadable } from "../syntax/unreadable";
 import { ChangeLedger } from "./change-ledger";
@@ -9,6 +9,7 @@ import type { FunctionFacts, Move, NullStringUse } from "./function-facts";
 import { ResourceLedger } from "./resource-ledger";
 import type { State } from "./state";
 import type { Summary } from "./summary-types";
+import { callsCuda, hasSomethingToFollow } from "./triage";
 import { BudgetExceeded, createContext, walk } from "./walker";
 
 export interface ClassKnowledge {
@@ -20,39 +21,6 @@ type Watcher = Pick<Observer, "visit" | "move">;
 
 /** A larger graph would use up the budget of a full walk anyway. */
 const MAX_THOROUGH_NODES = 1400;
-
-export function callsCuda({ nodes, lambdas }: Graph): boolean {
-  const isCuda = ({ instruction }: Node): boolean => {
-    if (instruction.kind !== "call") return false;
-    const { callee } = instruction;
-    return callee.kind === "api"
-      ? !isHostLibrary(callee.api.library)
-      : callee.kind === "borrower" && callee.isLaunch === true;
-  };
-  return nodes.some(isCuda) || lambdas.some(callsCuda);
-}
-
-/** Most functions only use what others have made, and need no walk. */
-function hasNothingToFollow(graph: Graph, knowledge: Knowledge, lessons: Lessons | undefined): boolean {
-  const tracksHost = callsCuda(graph);
-  return !graph.nodes.some(({ instruction }) => {
-    if (instruction.kind !== "call") return false;
-    const { callee } = instruction;
-    if (callee.kind === "unknown") return callee.isCheck === true || lessons !== undefined;
-    if (callee.kind === "project") {
-      return callee.candidates
-        .map((outline) => knowledge.hints(outline))
-        .some(({ opens, allocates }) => opens || (allocates && tracksHost));
-    }
-    if (callee.kind !== "api") return callee.kind === "value" && graph.lambdas.length > 0;
-    const { acquires, library, setting, bracket, errorString } = callee.api;
-    return (
-      (acquires.length > 0 && (tracksHost || !isHostLibrary(library))) ||
-      Boolean(setting ?? bracket) ||
-      errorString !== undefined
-    );
-  });
-}
 
 /** `ofClass` is given for a constructor. Throws `Unreadable` if the function has too many paths. */
 export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowledge): FunctionFacts {
@@ -85,9 +53,9 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
     return { resources: resources.facts(context), changes: changes.facts() };
   };
 
-  const found = hasNothingToFollow(graph, knowledge, lessons)
-    ? { resources: [], changes: [] }
-    : ((graph.nodes.length < MAX_THOROUGH_NODES ? attempt({}) : undefined) ?? attempt({ isFrugal: true }));
+  const found = hasSomethingToFollow(graph, knowledge, lessons)
+    ? ((graph.nodes.length < MAX_THOROUGH_NODES ? attempt({}) : undefined) ?? attempt({ isFrugal: true }))
+    : { resources: [], changes: [] };
   if (!found) throw new Unreadable("it has too many paths");
   return {
     graph,

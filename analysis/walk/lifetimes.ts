@@ -8,7 +8,7 @@ import { apiOf, baseOf, isCall, isLaunch, valuesIn, type CallNode } from "../flo
 import { mayBeMismatched, mayBeUsedLater } from "../flow/suspects";
 import type { FunctionOutline } from "../syntax/outline-types";
 import type { Knowledge } from "./context";
-import { callsCuda } from "./examine";
+import { callsCuda } from "./triage";
 import { isErrorExit } from "./exits";
 import { truthOf } from "./facts";
 import { evaluate } from "./memory";
