@@ -20,6 +20,8 @@ import {
 import { withServer, type OpenDocument } from "./server";
 
 const USUAL_LINES = 5000;
+/** With fewer, the keys typed in one function would be the whole slowest twentieth. */
+const TIMED_EDITS = 1500;
 /** The collector takes about this many to settle on the size of its heap. */
 const WARM_UP_EDITS = 2000;
 
@@ -55,8 +57,15 @@ export async function* typing(root: string): AsyncGenerator<Row> {
   const text = readFileSync(path, "utf8");
   const parse = await plainParser();
   parse(text);
-  const parsing = await medianOfThree(() => timed(() => parse(text)));
-  const times = await withServer(root, path, text, (document) => type(document, text, 300, new Random(1)));
+  const [times, parses, random] = [[] as number[], [] as number[], new Random(1)];
+  // In turns, so that a machine whose speed drifts slows both sides alike.
+  await withServer(root, path, text, async (document) => {
+    while (times.length < TIMED_EDITS) {
+      times.push(...(await type(document, text, TIMED_EDITS / 20, random)));
+      parses.push(await timed(() => parse(text)));
+    }
+  });
+  const parsing = percentile(parses, 0.5);
   const file = `${posix.basename(path)} (${text.split("\n").length} lines)`;
   yield ratioRow(`edit, 95th percentile / one parse of ${file}`, percentile(times, 0.95), parsing, 1);
   yield ratioRow("edit, median / the same", percentile(times, 0.5), parsing, 1);
