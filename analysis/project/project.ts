@@ -15,15 +15,13 @@ import type { FunctionOutline } from "../syntax/outline-types";
 import { prepare } from "../syntax/prepare";
 import { orUnreadable, readable, Unreadable } from "../syntax/unreadable";
 import { extentOf, type Extent, type Knowledge } from "../walk/context";
-import { examine } from "../walk/examine";
 import type { FunctionFacts } from "../walk/function-facts";
-import { summarizeOnce } from "../walk/reuse";
+import { EarlierWalks } from "../walk/reuse";
 import { areSameSummaries } from "../walk/summary-form";
 import type { Summary } from "../walk/summary-types";
 import { FileStore } from "./file-store";
 import { Files, isHeader } from "./files";
 import { Macros } from "./macros";
-
 import { Ownership } from "./ownership";
 import { Relevance } from "./relevance";
 import { Symbols } from "./symbols";
@@ -58,6 +56,7 @@ export class Project {
   /** By file. */
   private readonly parsedTokens = new Map<string, number>();
   private readonly finished = new Set<string>();
+  private readonly walks: EarlierWalks;
   private readonly syntaxes: Table<FunctionOutline, FunctionSyntax | Unreadable>;
   private readonly graphs: Table<FunctionOutline, Graph | Unreadable>;
   private readonly facts: Table<FunctionOutline, FunctionFacts[] | Unreadable>;
@@ -77,7 +76,8 @@ export class Project {
     this.ownership = new Ownership(this, dependencies);
     this.relevance = new Relevance(this, dependencies);
     this.python = new PythonProject(this);
-    this.syntaxes = dependencies.table((outline) => orUnreadable(() => this.parse(outline)));
+    this.walks = new EarlierWalks(reader.isFinal === true);
+    this.syntaxes = dependencies.table((outline, before) => orUnreadable(() => this.parse(outline, before)));
     this.graphs = dependencies.table((outline) => orUnreadable(() => this.lower(outline)));
     this.facts = dependencies.table((outline) => orUnreadable(() => this.findFacts(outline)));
     this.extents = dependencies.table(extentOf);
@@ -133,8 +133,8 @@ export class Project {
       destructor: destructor && this.knowledge.summary(destructor),
     };
     const ofLambdas = ({ lambdas }: Graph): FunctionFacts[] =>
-      lambdas.flatMap((lambda) => [examine(lambda, this.knowledge), ...ofLambdas(lambda)]);
-    return [examine(graph, this.knowledge, ofClass), ...ofLambdas(graph)];
+      lambdas.flatMap((lambda) => [this.walks.examine(lambda, this.knowledge), ...ofLambdas(lambda)]);
+    return [this.walks.examine(graph, this.knowledge, ofClass), ...ofLambdas(graph)];
   }
 
   private lower(outline: FunctionOutline): Graph {
@@ -145,7 +145,7 @@ export class Project {
     return graph;
   }
 
-  private parse(outline: FunctionOutline): FunctionSyntax {
+  private parse(outline: FunctionOutline, before: FunctionSyntax | Unreadable | undefined): FunctionSyntax {
     const { path } = outline.span;
     // A macro's body sees every macro of its file, as it would where it is used.
     const isMacro = outline.specifiers.has("#define");
@@ -155,6 +155,9 @@ export class Project {
         ? undefined
         : inFile(name, isMacro ? Number.MAX_SAFE_INTEGER : offset);
     const tokens = prepare(this.files.textAround(outline), outline, lookup, this.files.isC(path));
+    // As after a key in white space or a comment.
+    if (before instanceof FunctionSyntax && this.files.edits.hasMovedAlong(outline) && before.isMadeOf(tokens))
+      return before;
     this.parsedTokens.set(path, (this.parsedTokens.get(path) ?? 0) + tokens.length);
     const syntax = new FunctionSyntax(tokens, this.parsers.cpp.parseBlock(tokens));
     this.files.edits.moveAlong(outline, () => [...new Set(syntax.ownSpans())]);
@@ -172,7 +175,7 @@ export class Project {
     const summaries = this.dependencies.table((outline: FunctionOutline): Summary | undefined => {
       const graph = this.graph(outline);
       const anchor = (span: Span): Span => (span.path === outline.span.path ? this.files.edits.anchor(span) : span);
-      return graph && summarizeOnce(graph, deeper, anchor);
+      return graph && this.walks.summarize(graph, deeper, anchor);
     }, areSameSummaries);
     return { summary: (outline) => summaries.get(outline), cleansUp, hints, extent };
   }

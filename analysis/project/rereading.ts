@@ -1,7 +1,7 @@
 /** Reads files after edits, so that as much as can be keeps its identity, and with that all that was made of it. */
 import type { Span } from "../source";
 import { readBodyEdit } from "../syntax/body-edit";
-import { Anchors, carryOverOutline, moveDirectives, moveOutline, sameOrNew } from "../syntax/carry-over";
+import { Anchors, carryOverOutline, moveDirectives, moveOutline, outlasts, sameOrNew } from "../syntax/carry-over";
 import type { CppFunction } from "../syntax/cpp-function";
 import { readDirectives, type Directives } from "../syntax/directives";
 import { readOutline } from "../syntax/outline";
@@ -34,7 +34,9 @@ export class EditedOutlines {
       (one) => one.body.start < change.start && change.end < one.body.end && one.onBodyRead !== undefined,
     );
     const wording = edited && before.isWellBracketed ? readBodyEdit(edited, earlier.text, text, change) : undefined;
-    const moved = moveOutline(before, change, (one) => this.derivedSpans.get(one)?.() ?? [], edited);
+    const spansIn = (one: FunctionOutline): readonly Span[] => this.derivedSpans.get(one)?.() ?? [];
+    if (edited && !spansIn(edited).every((span) => outlasts(span, change))) this.derivedSpans.delete(edited);
+    const moved = moveOutline(before, change, spansIn, edited);
     if (!edited || !wording)
       return this.watchNew(carryOverOutline(before, readOutline(path, text), moved, edited), moved);
     edited.wording = wording;
@@ -45,6 +47,11 @@ export class EditedOutlines {
   moveAlong(outline: FunctionOutline, findSpans: () => readonly Span[]): void {
     let spans: readonly Span[] | undefined;
     this.derivedSpans.set(outline, () => (spans ??= findSpans()));
+  }
+
+  /** Whether those spans have followed every edit since. */
+  hasMovedAlong(outline: FunctionOutline): boolean {
+    return this.derivedSpans.has(outline);
   }
 
   /** A span for a result that may outlast the function's syntax tree. */

@@ -17,6 +17,11 @@ function move(span: Movable, { start, end, growth }: TextChange): void {
   span.end += growth;
 }
 
+/** The change lies beside the span or between its ends, so that both can be moved. */
+export function outlasts({ start, end }: Span, change: TextChange): boolean {
+  return start >= change.end || end <= change.start || (start < change.start && end > change.end);
+}
+
 /** One span for each place in a file, so that results from before and after an edit can be compared. */
 export class Anchors {
   private byPlace = new Map<string, Span>();
@@ -27,9 +32,9 @@ export class Anchors {
     return anchor;
   }
 
-  /** Those that the change touches are given up, so nothing that holds one equals a later result. */
+  /** Those that do not outlast the change are given up, so nothing that holds one equals a later result. */
   follow(change: TextChange): void {
-    const kept = [...this.byPlace.values()].filter(({ start, end }) => start >= change.end || end <= change.start);
+    const kept = [...this.byPlace.values()].filter((anchor) => outlasts(anchor, change));
     for (const anchor of kept) move(anchor, change);
     this.byPlace = new Map(kept.map((anchor) => [`${anchor.start} ${anchor.end}`, anchor]));
   }
@@ -61,12 +66,9 @@ export function moveOutline(
   for (const { nameSpan, body } of classes) for (const span of [nameSpan, body]) move(span, change);
   return functions.filter((outline) => {
     const { nameSpan, span, initializers, body } = outline;
-    if (outline === edited) for (const part of [span, body]) move(part, change);
-    else if (span.start < change.end) return span.end <= change.start;
-    else {
-      for (const part of [nameSpan, span, initializers, body]) if (part) move(part, change);
-      for (const part of spansIn(outline)) move(part, change);
-    }
+    if (outline !== edited && span.start < change.end) return span.end <= change.start;
+    for (const part of [nameSpan, span, initializers, body]) if (part) move(part, change);
+    for (const part of spansIn(outline)) move(part, change);
     return true;
   });
 }

@@ -2,12 +2,32 @@ import type { Span } from "../source";
 import { cover, type PlacedToken } from "./expand";
 import type { SyntaxNode } from "./parser";
 
+function isSamePlace(one: Span, other: Span): boolean {
+  return one.start === other.start && one.end === other.end && one.path === other.path;
+}
+
+function isSameToken(one: PlacedToken, other: PlacedToken): boolean {
+  return (
+    one.text === other.text &&
+    one.kind === other.kind &&
+    one.startsLine === other.startsLine &&
+    one.macro === other.macro &&
+    isSamePlace(one.spelled, other.spelled) &&
+    isSamePlace(one.site, other.site) &&
+    isSamePlace(one.outer, other.outer)
+  );
+}
+
 /** A function's parsed body, and the way from its nodes back to the text. */
 export class FunctionSyntax {
   constructor(
     readonly tokens: readonly PlacedToken[],
     readonly root: SyntaxNode,
   ) {}
+
+  isMadeOf(tokens: readonly PlacedToken[]): boolean {
+    return tokens.length === this.tokens.length && tokens.every((token, at) => isSameToken(token, this.token(at)));
+  }
 
   token(index: number): PlacedToken {
     return this.tokens[index] as PlacedToken;

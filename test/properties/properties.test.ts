@@ -54,6 +54,50 @@ describe("after edits", () => {
     expect(checkedAgain).toEqual(["edited", ...callers]);
   });
 
+  describe("a walk is spared", () => {
+    const text = (typed: string, gap = ""): string => `#include "checks.h"
+      void make(void** made) {${gap}
+        prepare(1, 2, 3, 4, 5, 6);${typed}
+        OR_THROW(cudaMalloc(made,${gap} 1));
+      }
+      void user() { void *a, *b; make(&a); make(&b); cudaFree(a); cudaFree(b); }`;
+    /** The facts of both functions, after each of the texts. Their reports must be those of a fresh start. */
+    const factsAfter = async (...texts: string[]): Promise<unknown[][]> => {
+      const memory = await MemoryProject.open({ "checks.h": CHECKS });
+      const facts: unknown[][] = [];
+      for (const typed of texts) {
+        memory.write(memory.path("a.cu"), typed);
+        const fresh = await MemoryProject.open({ "checks.h": CHECKS, "a.cu": typed });
+        expect(reportsOf(memory, ["a.cu"])).toEqual(reportsOf(fresh, ["a.cu"]));
+        const { functions } = memory.project.files.outline.get(memory.path("a.cu"));
+        facts.push(functions.map((outline) => memory.project.examine(outline)[0]));
+      }
+      return facts;
+    };
+
+    it.each([" ", " // why", "\n\n"])("for %j between statements", async (typed) => {
+      const [before = [], after = []] = await factsAfter(text(""), text(typed));
+      expect(after.map((facts, at) => facts === before[at])).toEqual([true, true]);
+    });
+
+    it("for a comment inside a call that a caller's path goes through", async () => {
+      const commented = text("").replace("made, 1", "made, /* bytes */ 1");
+      const [before = [], after = []] = await factsAfter(text(""), commented, `\n${commented}`);
+      expect(after.map((facts, at) => facts === before[at])).toEqual([true, true]);
+    });
+
+    it("not where an edit of the same length spans tokens", async () => {
+      const [one, other] = [text("", "/*a*/"), text("", "/*b*/")];
+      const [before = [], after = []] = await factsAfter(one, other, `\n${other}`);
+      expect(after[0]).not.toBe(before[0]);
+    });
+
+    it("in a caller, once its callee does again what it did", async () => {
+      const [before = [], between = [], after = []] = await factsAfter(text(""), text(" return;"), text(" int n;"));
+      expect([between[1] === before[1], after[1] === before[1]]).toEqual([false, true]);
+    });
+  });
+
   it("a path through a callee follows the edits to it that concern no caller", async () => {
     const header = (typed: string): string => `#include "checks.h"
       inline void make(void** made) { ${typed} OR_THROW(cudaMalloc(made, 1)); }`;
