@@ -31,7 +31,7 @@ export interface Comment extends Stretch {
   readonly startsLine: boolean;
 }
 
-const ANY_MARKER = /cuda-hygiene-ignore|NOLINT|noqa/i;
+const MARKERS = [LINE_MARKER, "NOLINT", "noqa", "NOQA"];
 const DIRECTIVES = new RegExp(
   [
     String.raw`(?<own>${LINE_MARKER}(?:-file)?)(?![\w-])(?:[ \t]+(?<ownList>[a-z-]+(?:[ \t]*,[ \t]*[a-z-]+)*))?`,
@@ -61,7 +61,7 @@ export function nextLineStart(text: string, offset: number): number {
 }
 
 export function readSuppressions(text: string, isPython: boolean): Suppression[] {
-  if (!ANY_MARKER.test(text)) return [];
+  if (!MARKERS.some((marker) => text.includes(marker))) return [];
   const suppressions: Suppression[] = [];
   const begun = new Map<string, Suppression>();
   for (const comment of isPython ? pythonComments(text) : lex(text, { only: "comment" })) {

@@ -57,6 +57,7 @@ export class Ownership {
   /** The files that include a file, directly or not, and itself. */
   readonly audience: Table<string, readonly string[]>;
   private readonly fieldUsers: Table<ClassOutline, Table<string, Functions>>;
+  private readonly hasGetterSize: Table<FunctionOutline, boolean>;
   private readonly cleanedUp: Table<ClassOutline, Table<string, boolean>>;
   /** For a function, by the class of a field, then by the name of the field or global. */
   private readonly releasing: Table<FunctionOutline, Table<ClassOutline | undefined, Table<string, boolean>>>;
@@ -66,6 +67,7 @@ export class Ownership {
     dependencies: Dependencies,
   ) {
     this.teardown = dependencies.table((owner) => this.findTeardown(owner), areSameFunctions);
+    this.hasGetterSize = dependencies.table(({ size }) => size < MAX_GETTER_SIZE);
     this.fieldUsers = dependencies.table((owner) =>
       dependencies.table((name) => this.usersOf({ kind: "field", name, owner }, owner.body.path), areSameFunctions),
     );
@@ -113,7 +115,6 @@ export class Ownership {
   recoversHandles(kind: ResourceKind, path: string): boolean {
     const retains = kind.acquire.filter(({ recovers }) => recovers).map(({ name }) => name);
     const { files } = this.project;
-
     const isPartOf = (outline: FunctionOutline): boolean => {
       const calls = (this.project.graph(outline)?.nodes ?? []).flatMap(({ instruction }) =>
         instruction.kind === "call" ? instruction.name : [],
@@ -156,7 +157,7 @@ export class Ownership {
     const paths = isHeader(declaredIn) ? this.audience.get(declaredIn) : [declaredIn];
     const using = (name: string): FunctionOutline[] => paths.flatMap((path) => files.functionsMentioning(path, name));
     const direct = using(home.name);
-    const getters = direct.filter((outline) => outline.size < MAX_GETTER_SIZE && this.returns(outline, home));
+    const getters = direct.filter((outline) => this.hasGetterSize.get(outline) && this.returns(outline, home));
     const mayRelease = ({ mentions }: FunctionOutline): boolean =>
       [...mentions].some(
         (name) =>

@@ -39,8 +39,11 @@ const CALL_DEPTH = 4;
  */
 const [MAX_OUTLINED_LENGTH, MAX_PARSED_TOKENS] = [6_000_000, 750_000];
 
-function spansOfNodes(graph: Graph): Span[] {
-  return withLambdas(graph).flatMap(({ nodes }) => nodes.map(({ span }) => span));
+/** Each once. */
+function spansOf(graph: Graph): Span[] {
+  const spans = graph.syntax.ownSpans();
+  for (const { nodes } of withLambdas(graph)) for (const { span } of nodes) spans.add(span);
+  return [...spans];
 }
 
 /** Everything that is known of a project, found on demand and kept until what it was read from changes. */
@@ -141,7 +144,7 @@ export class Project {
     if (isPythonFunction(outline)) return this.python.lower(outline);
     const syntax = readable(this.syntaxes.get(outline));
     const graph = lowerFunction(outline, syntax, this.symbols);
-    this.files.edits.moveAlong(outline, () => [...new Set([...syntax.ownSpans(), ...spansOfNodes(graph)])]);
+    this.files.edits.moveAlong(outline, () => spansOf(graph));
     return graph;
   }
 
@@ -160,7 +163,7 @@ export class Project {
       return before;
     this.parsedTokens.set(path, (this.parsedTokens.get(path) ?? 0) + tokens.length);
     const syntax = new FunctionSyntax(tokens, this.parsers.cpp.parseBlock(tokens));
-    this.files.edits.moveAlong(outline, () => [...new Set(syntax.ownSpans())]);
+    this.files.edits.moveAlong(outline, () => [...syntax.ownSpans()]);
     return syntax;
   }
 

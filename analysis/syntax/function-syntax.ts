@@ -53,9 +53,16 @@ export class FunctionSyntax {
     return cover(this.token(node.first).outer, this.token(node.last).outer);
   }
 
-  /** All that its tokens hold of places in the function's own text, some of them more than once. */
-  ownSpans(): Span[] {
-    return this.tokens.flatMap(({ site, outer, spelled, macro }) => (macro ? [site, outer] : [site, outer, spelled]));
+  /** All that its tokens hold of places in the function's own text. */
+  ownSpans(): Set<Span> {
+    const spans = new Set<Span>();
+    let last: Span | undefined;
+    for (const { site, outer, spelled, macro } of this.tokens) {
+      if (site !== last) spans.add((last = site));
+      if (outer !== site) spans.add(outer);
+      if (spelled !== site && !macro) spans.add(spelled);
+    }
+    return spans;
   }
 
   /** Whether the function's own text spells both ends of the node, so that a fix may edit it. */
