@@ -24,6 +24,7 @@ const USUAL_LINES = 5000;
 const TIMED_EDITS = 1500;
 /** The collector takes about this many to settle on the size of its heap. */
 const WARM_UP_EDITS = 2000;
+const EDITS_PER_SAMPLE = 50;
 
 /** Types a statement after random statements, key by key, and takes it out again. Gives the time of each edit. */
 async function type(document: OpenDocument, text: string, count: number, random: Random): Promise<number[]> {
@@ -72,17 +73,21 @@ export async function* typing(root: string): AsyncGenerator<Row> {
 }
 
 export async function* memoryWhileTyping(root: string): AsyncGenerator<Row> {
-  const path = fileNearest(root, USUAL_LINES / 20);
+  const path = fileNearest(root, USUAL_LINES);
   const text = readFileSync(path, "utf8");
   const random = new Random(1);
   const [early = NaN, late = NaN] = await withServer(root, path, text, async (document) => {
-    const after = (edits: number): Promise<number> =>
-      type(document, text, edits, random).then(() => document.residentMib());
-    return [await after(WARM_UP_EDITS), await after(5000)];
+    const peakOver = async (edits: number): Promise<number> => {
+      let peak = 0;
+      for (let done = 0; done < edits; peak = Math.max(peak, document.residentMib()))
+        done += (await type(document, text, EDITS_PER_SAMPLE, random)).length;
+      return peak;
+    };
+    return [await peakOver(WARM_UP_EDITS), await peakOver(5000)];
   });
   const figures = `${late.toFixed(0)} MiB / ${early.toFixed(0)} MiB`;
   const result = `${(late / early).toFixed(2)} (goal: at most 1.1)`;
-  yield { work: "memory after 5,000 more edits / after the first 2,000", figures, result, isMet: late / early <= 1.1 };
+  yield { work: "peak memory in 5,000 more edits / in the first 2,000", figures, result, isMet: late / early <= 1.1 };
 }
 
 /** For the source file of middling size among those that call the runtime or the driver. */

@@ -1,8 +1,8 @@
 import { loadBundledParsers } from "../bundled-parser";
 import type { FileResult, FileResults } from "../file-result";
 import type { TargetProject } from "../targets";
+import { tuneForScan } from "../v8-flags";
 import { checkInWorkers, FILES_PER_WORKER, inScanOrder, usualWorkerCount } from "../workers/check-in-workers";
-import { tuneForScan } from "../workers/v8-flags";
 import { Workspace } from "../workspace";
 import { Progress } from "./progress";
 
