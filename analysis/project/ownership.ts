@@ -5,6 +5,7 @@ import type { ResourceKind, Setting } from "../catalog/types";
 import type { Call, Graph } from "../flow/graph";
 import { memberAt, placeIn } from "../flow/search";
 import { haveSameItems, type Dependencies, type Table } from "../memo";
+import { baseName } from "../syntax/declarators";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
 import { isBeyondCatalog, RELEASING_NAME } from "../walk/call";
 import type { Knowledge, Lessons } from "../walk/context";
@@ -19,6 +20,10 @@ const MAX_USERS = 200;
 
 /** A larger function that returns a field is not taken for its getter. */
 const MAX_GETTER_SIZE = 100;
+
+function returnsNothing({ returnType }: FunctionOutline): boolean {
+  return baseName(returnType) === "void" && returnType?.indirections === 0;
+}
 
 /** The calls of free functions that the catalog does not know, and that do not lead to one that it knows. */
 function unknownCalls({ nodes }: Graph, knowledge: Knowledge): Call[] {
@@ -57,7 +62,7 @@ export class Ownership {
   /** The files that include a file, directly or not, and itself. */
   readonly audience: Table<string, readonly string[]>;
   private readonly fieldUsers: Table<ClassOutline, Table<string, Functions>>;
-  private readonly hasGetterSize: Table<FunctionOutline, boolean>;
+  private readonly mayBeGetter: Table<FunctionOutline, boolean>;
   private readonly cleanedUp: Table<ClassOutline, Table<string, boolean>>;
   /** For a function, by the class of a field, then by the name of the field or global. */
   private readonly releasing: Table<FunctionOutline, Table<ClassOutline | undefined, Table<string, boolean>>>;
@@ -67,7 +72,7 @@ export class Ownership {
     dependencies: Dependencies,
   ) {
     this.teardown = dependencies.table((owner) => this.findTeardown(owner), areSameFunctions);
-    this.hasGetterSize = dependencies.table(({ size }) => size < MAX_GETTER_SIZE);
+    this.mayBeGetter = dependencies.table((outline) => !returnsNothing(outline) && outline.size < MAX_GETTER_SIZE);
     this.fieldUsers = dependencies.table((owner) =>
       dependencies.table((name) => this.usersOf({ kind: "field", name, owner }, owner.body.path), areSameFunctions),
     );
@@ -157,7 +162,7 @@ export class Ownership {
     const paths = isHeader(declaredIn) ? this.audience.get(declaredIn) : [declaredIn];
     const using = (name: string): FunctionOutline[] => paths.flatMap((path) => files.functionsMentioning(path, name));
     const direct = using(home.name);
-    const getters = direct.filter((outline) => this.hasGetterSize.get(outline) && this.returns(outline, home));
+    const getters = direct.filter((outline) => this.mayBeGetter.get(outline) && this.returns(outline, home));
     const mayRelease = ({ mentions }: FunctionOutline): boolean =>
       [...mentions].some(
         (name) =>
