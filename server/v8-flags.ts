@@ -18,6 +18,12 @@ const LESS_OPTIMISING: readonly Flag[] = [
   { flag: "--interrupt-budget=600000", until: 11 },
 ];
 
+/**
+ * Much of what the first check makes is kept, so V8 would go on to make such things in the old generation. Those of
+ * a key are mostly garbage at once.
+ */
+const START_YOUNG: Flag = { flag: "--no-allocation-site-pretenuring", until: 13 };
+
 function set(flags: readonly Flag[]): void {
   const major = parseInt(process.versions.v8);
   for (const { flag, until } of flags) if (major <= until) setFlagsFromString(flag);
@@ -29,5 +35,5 @@ export function tuneForScan(): void {
 }
 
 export function tuneForEditing(): void {
-  set([SMALL_HEAP]);
+  set([SMALL_HEAP, START_YOUNG]);
 }
