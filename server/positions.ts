@@ -7,6 +7,12 @@ export class Positions {
 
   constructor(private readonly files: { read(path: string): string | undefined }) {}
 
+  /** Spares finding the lines of a file that is open, where they are known already. */
+  adopt(path: string, document: TextDocument | undefined): this {
+    if (document && document.getText() === this.files.read(path)) this.documents.set(path, document);
+    return this;
+  }
+
   range({ path, start, end }: Span): Range {
     const document = this.document(path);
     return { start: document.positionAt(start), end: document.positionAt(end) };

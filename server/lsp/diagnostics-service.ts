@@ -126,7 +126,7 @@ export class DiagnosticsService {
     const result = this.check(located);
     this.slowInARow = performance.now() - start > QUIET_MILLISECONDS ? this.slowInARow + 1 : 0;
     this.onChecked(path, statusOf(uri, result, this.projects.mistakes(workspace.root)));
-    const positions = new Positions(workspace);
+    const positions = new Positions(workspace).adopt(path, this.documents.get(uri));
     return "problem" in result ? [] : result.findings.map((finding) => toDiagnostic(finding, positions, this.projects));
   }
 
