@@ -18,12 +18,7 @@ import { toDiagnostic } from "./diagnostics";
 import { statusOf } from "./file-status";
 import type { Log } from "./log";
 import type { Located, OpenProjects } from "./open-projects";
-
-/**
- * After two checks in a row that took longer than this, the next waits for as long a pause in typing. One alone says
- * little: it is mostly the key that changed what a function does to its callers.
- */
-const QUIET_MILLISECONDS = 250;
+import { PAUSE_MILLISECONDS, SlowChecks } from "./slow-checks";
 
 /** Keeps the editor's diagnostics current. An editor that pulls them is never pushed any, or it would show both. */
 export class DiagnosticsService {
@@ -36,7 +31,7 @@ export class DiagnosticsService {
   private readonly known = new Set<string>();
   /** Running since the last edit. */
   private quiet: Promise<void> = Promise.resolve();
-  private slowInARow = 0;
+  private readonly slowChecks = new SlowChecks();
 
   constructor(
     private readonly connection: Connection,
@@ -56,7 +51,10 @@ export class DiagnosticsService {
     // A document that was just opened is not half typed.
     const isOpening = editedUri !== undefined && !this.known.has(editedUri);
     if (editedUri !== undefined) this.known.add(editedUri);
-    if (!isOpening) this.quiet = this.slowInARow >= 2 ? setTimeout(QUIET_MILLISECONDS) : Promise.resolve();
+    const checksAll = !this.editorPulls || this.editorRefreshes;
+    const affected = this.documents.keys().filter((uri) => checksAll || uri === editedUri);
+    if (!isOpening)
+      this.quiet = this.slowChecks.callForPause(affected) ? setTimeout(PAUSE_MILLISECONDS) : Promise.resolve();
     this.recheck(++this.generation, editedUri).catch((error: unknown) => {
       this.log.error(`Could not update the diagnostics: ${describeError(error)}`);
     });
@@ -69,6 +67,7 @@ export class DiagnosticsService {
 
   forget(uri: string): void {
     this.known.delete(uri);
+    this.slowChecks.forget(uri);
     this.delivered.delete(uri);
     if (!this.editorPulls) void this.connection.sendDiagnostics({ uri, diagnostics: [] });
   }
@@ -124,7 +123,7 @@ export class DiagnosticsService {
     const { workspace, path } = located;
     const start = performance.now();
     const result = this.check(located);
-    this.slowInARow = performance.now() - start > QUIET_MILLISECONDS ? this.slowInARow + 1 : 0;
+    if (this.documents.get(uri)) this.slowChecks.record(uri, performance.now() - start);
     this.onChecked(path, statusOf(uri, result, this.projects.mistakes(workspace.root)));
     const positions = new Positions(workspace).adopt(path, this.documents.get(uri));
     return "problem" in result ? [] : result.findings.map((finding) => toDiagnostic(finding, positions, this.projects));
