@@ -18,6 +18,8 @@ export interface PlacedToken {
   readonly outer: Span;
   /** The macros that it came out of, which must not be expanded in it again. */
   readonly hidden: Hidden | undefined;
+  /** The first of the attributes and the like before it, which the parser does not get. */
+  readonly lead?: Span;
 }
 
 interface Hidden {
@@ -43,6 +45,16 @@ export function synthesize(text: string, beside: PlacedToken): PlacedToken {
   const { spelled, macro, site, outer, hidden } = beside;
   const kind = /^\d/.test(text) ? "number" : /^\w/.test(text) ? "name" : "punctuation";
   return { kind, text, startsLine: false, spelled, macro, site, outer, hidden };
+}
+
+/** A token that also stands for its neighbour, so that a fix copies or moves the text of both. */
+export function widen(token: PlacedToken, neighbour: PlacedToken): PlacedToken {
+  const isInOneCall = token.outer.start === neighbour.outer.start;
+  // No text of the function spells just these two.
+  if (isInOneCall && (token.macro ?? neighbour.macro)) return token;
+  const outer = cover(token.outer, neighbour.outer);
+  const site = isInOneCall ? cover(token.site, neighbour.site) : outer;
+  return { ...token, spelled: token.macro ? token.spelled : site, site, outer };
 }
 
 export function cover(first: Span, second: Span): Span {

@@ -14,7 +14,8 @@ function isSameToken(one: PlacedToken, other: PlacedToken): boolean {
     one.macro === other.macro &&
     isSamePlace(one.spelled, other.spelled) &&
     isSamePlace(one.site, other.site) &&
-    isSamePlace(one.outer, other.outer)
+    isSamePlace(one.outer, other.outer) &&
+    one.lead?.start === other.lead?.start
   );
 }
 
@@ -57,10 +58,11 @@ export class FunctionSyntax {
   ownSpans(): Set<Span> {
     const spans = new Set<Span>();
     let last: Span | undefined;
-    for (const { site, outer, spelled, macro } of this.tokens) {
+    for (const { site, outer, spelled, macro, lead } of this.tokens) {
       if (site !== last) spans.add((last = site));
       if (outer !== site) spans.add(outer);
       if (spelled !== site && !macro) spans.add(spelled);
+      if (lead) spans.add(lead);
     }
     return spans;
   }

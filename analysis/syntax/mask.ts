@@ -1,6 +1,8 @@
 import { closing } from "./brackets";
 import { ATTRIBUTE_CALLS, looksLikeMacro } from "./declarators";
-import { synthesize, type PlacedToken } from "./expand";
+import { synthesize, widen, type PlacedToken } from "./expand";
+import { bridgeAt, type Bridge } from "./grammar-gaps";
+import { Nesting } from "./nesting";
 
 /** Names that stand in for what was rewritten, so that lowering still knows of it. */
 export const MARKERS = {
@@ -25,79 +27,141 @@ const QUALIFIERS = new Set(
   ).split(" "),
 );
 const DROPPED_CALLS = new Set([...ATTRIBUTE_CALLS, "_Pragma", "__pragma"]);
-/** Their operand is not evaluated, and may be a type. */
-const UNEVALUATED = new Set(["sizeof", "alignof", "offsetof", "typeid", "va_arg", "static_assert", "__alignof__"]);
 const CXX_KEYWORDS = new Set("new delete class this template try catch throw namespace operator private".split(" "));
-const TYPEOF = new Set(["typeof", "__typeof__", "__typeof"]);
 const STATEMENT_BORDERS = new Set<string | undefined>([";", "{", "}"]);
 const STATEMENT_KEYWORDS = /^(?:for|if|while|do|switch|return|try)$/;
+const ASSIGNMENTS = new Set("= += -= *= /= %= &= |= ^= <<= >>=".split(" "));
 
 /** Rewrites or blanks what tree-sitter-cpp cannot read. */
 export function mask(tokens: readonly PlacedToken[], isC: boolean): PlacedToken[] {
-  const output: PlacedToken[] = [];
+  return new Masker(tokens, isC).run();
+}
+
+class Masker {
+  private readonly output: PlacedToken[] = [];
+  private readonly nesting = new Nesting();
   /** Text to put in after the token at an index. */
-  const after = new Map<number, string>();
-  let token: PlacedToken;
-  const push = (...texts: string[]): number => output.push(...texts.map((piece) => synthesize(piece, token)));
-  for (let at = 0; at < tokens.length; at++) {
-    token = tokens[at] as PlacedToken;
-    const { text } = token;
-    const previous = output.at(-1);
-    const next = tokens[at + 1];
-    const launchEnd = text === "<<" && next?.text === "<" ? endOfLaunch(tokens, at) : -1;
-    if (launchEnd > 0) {
-      push("(", MARKERS.launch, "(");
-      output.push(...mask(tokens.slice(at + 2, launchEnd - 2), isC));
-      push(")", ...(tokens[launchEnd + 1]?.text === ")" ? [] : [","]));
-      at = launchEnd;
-    } else if (token.kind === "string") {
-      if (previous?.kind !== "string") output.push({ ...token, text: text.endsWith("'") ? "'c'" : '""' });
-    } else if (text === "[" && next?.text === "[" && tokens[at + 2]?.kind === "name") {
-      at = Math.max(at, closing(tokens, at));
-    } else if (text === "->*" || (text === "." && next?.text === "*")) {
-      // The parser cannot read a call through a pointer to a member.
-      push(text === "." ? "." : "->");
-      at += Number(text === ".");
-    } else if (text === "(" && endOfMemberScope(tokens, at) > at) {
-      // Nor can it read such a pointer's type: `int (Owner::*)()`.
-      output.push(token);
-      at = endOfMemberScope(tokens, at);
-    } else if (token.kind !== "name") {
-      output.push(token);
-      // A label needs a statement after it.
-      if (text === ":" && next?.text === "}") push(";");
-      // `delete[] (p)` would be read as the start of a lambda.
-      if (text === "]" && next?.text === "(" && tokens[at - 2]?.text === "delete")
-        push("static_cast", "<", "void", "*", ">");
-    } else if (DROPPED_CALLS.has(text) && next?.text === "(") {
-      at = Math.max(at, closing(tokens, at + 1));
-    } else if (UNEVALUATED.has(text) && next?.text === "(") {
-      push("sizeof", "(", "int");
-      at = Math.max(at + 1, closing(tokens, at + 1) - 1);
-    } else if (TYPEOF.has(text)) {
-      push("decltype");
-    } else if (text === "typename" && /^(?:::|<)$/.test(tokens[at + 2]?.text ?? "")) {
-      // The parser cannot read it in an expression, and needs it nowhere.
-      continue;
-    } else if (isC && CXX_KEYWORDS.has(text)) {
-      push(`${text}_`);
-    } else if (text === "new" && endOfPointerType(tokens, at) > at) {
-      // The parser reads the star of `new T*[n]` as a product.
-      output.push(token);
-      push("uintptr_t");
-      at = endOfPointerType(tokens, at);
-    } else if (text === "throw" && /^[?:(,]$/.test(previous?.text ?? "") && !followsLabel(output)) {
-      push(MARKERS.throw, "(");
-      after.set(endOfOperand(tokens, at), ")");
-    } else if (!QUALIFIERS.has(text) && !isPartOfString(text, previous, next)) {
-      output.push(token);
-      const end = STATEMENT_BORDERS.has(previous?.text) ? endOfBareMacro(tokens, at) : -1;
-      if (end >= 0) after.set(end, ";");
+  private readonly after = new Map<number, string>();
+  /** The first of the blanked tokens before the next one. */
+  private lead: PlacedToken | undefined;
+  /** Likewise, if they are a part of it, as `typename` is of a type. */
+  private part: PlacedToken | undefined;
+
+  constructor(
+    private readonly tokens: readonly PlacedToken[],
+    private readonly isC: boolean,
+  ) {}
+
+  run(): PlacedToken[] {
+    for (let at = 0; at < this.tokens.length; at++) {
+      at = this.take(at);
+      const insertion = this.after.size > 0 && this.after.get(at);
+      if (insertion) this.pushWords([insertion], this.tokens[at] as PlacedToken);
     }
-    const insertion = after.size > 0 && after.get(at);
-    if (insertion) output.push(synthesize(insertion, tokens[at] as PlacedToken));
+    return this.output;
   }
-  return output;
+
+  /** This and the other methods that take tokens give the index of the last. */
+  private take(at: number): number {
+    const { tokens, output } = this;
+    const token = tokens[at] as PlacedToken;
+    const { kind, text } = token;
+    const previous = output[output.length - 1];
+    const blankEnd = endOfBlank(tokens, at);
+    if (blankEnd >= 0) {
+      // The end of a macro call says nothing about the statement after it.
+      if (!previous || previous.outer.end <= token.outer.start) this.lead ??= token;
+      return blankEnd;
+    }
+    const launchEnd = text === "<<" && tokens[at + 1]?.text === "<" ? endOfLaunch(tokens, at) : -1;
+    if (launchEnd > 0) return this.takeLaunch(at, launchEnd);
+    if (kind === "string" || (kind === "name" && isPartOfString(text, previous, tokens[at + 1])))
+      return this.takeString(at);
+    if (this.isC && CXX_KEYWORDS.has(text)) return this.takeBridged(at, { words: [`${text}_`], last: at });
+    const bridge = bridgeAt(tokens, at);
+    if (bridge) return this.takeBridged(at, bridge);
+    if (text === "throw" && /^[?:(,]$/.test(previous?.text ?? "") && !followsLabel(output)) {
+      this.pushWords([MARKERS.throw, "("], token);
+      this.after.set(endOfOperand(tokens, at), ")");
+      return at;
+    }
+    this.push(token);
+    if (kind === "name" && STATEMENT_BORDERS.has(previous?.text)) {
+      const mayBeItem = previous?.text === "{" && !this.nesting.innermost?.isBlock;
+      const end = endOfBareMacro(tokens, at, mayBeItem);
+      if (end >= 0) this.after.set(end, ";");
+    }
+    return at;
+  }
+
+  private takeLaunch(start: number, open: number): number {
+    const token = this.tokens[start] as PlacedToken;
+    this.pushWords(["(", MARKERS.launch, "("], token);
+    for (const inner of mask(this.tokens.slice(start + 2, open - 2), this.isC)) this.output.push(inner);
+    this.pushWords(this.tokens[open + 1]?.text === ")" ? [")"] : [")", ","], token);
+    return open;
+  }
+
+  /** A run of strings becomes one. */
+  private takeString(at: number): number {
+    const token = this.tokens[at] as PlacedToken;
+    const previous = this.output.at(-1);
+    if (previous?.kind === "string") this.output[this.output.length - 1] = widen(previous, token);
+    else if (token.kind === "name") this.part ??= token;
+    else this.push({ ...token, text: token.text.endsWith("'") ? "'c'" : '""' });
+    return at;
+  }
+
+  private takeBridged(at: number, { words, last }: Bridge): number {
+    const token = this.tokens[at] as PlacedToken;
+    const isOneName = words.length === 1 && token.kind === "name";
+    if (words.length === 0) this.part ??= token;
+    else this.pushWords(words, isOneName ? widen(token, this.tokens[last] as PlacedToken) : token);
+    return last;
+  }
+
+  private pushWords(words: readonly string[], beside: PlacedToken): void {
+    for (const word of words) this.push(word === beside.text ? beside : synthesize(word, beside));
+  }
+
+  private push(token: PlacedToken): void {
+    const { output, lead, part } = this;
+    const whole = part ? widen(token, part) : token;
+    output.push(lead ? { ...whole, lead: lead.outer } : whole);
+    this.lead = this.part = undefined;
+    if (token.kind !== "punctuation") return;
+    this.nesting.follow(output, output.length - 1);
+    this.shieldFirstAssignment(token.text);
+  }
+
+  /** The parser cannot read `(a = b, c)`, but it can `(0, a = b, c)`. */
+  private shieldFirstAssignment(latest: string): void {
+    const group = this.nesting.innermost;
+    if (group?.text !== "(" || !group.startsOperand) return;
+    if (ASSIGNMENTS.has(latest)) group.startsWithAssignment ??= true;
+    if (latest !== ",") return;
+    const first = this.output[group.index + 1] as PlacedToken;
+    if (group.startsWithAssignment)
+      this.output.splice(group.index + 1, 0, synthesize("0", first), synthesize(",", first));
+    group.startsWithAssignment = false;
+  }
+}
+
+/** The last index of an attribute, pragma or qualifier that means nothing to the analysis, or -1. */
+function endOfBlank(tokens: readonly PlacedToken[], start: number): number {
+  const { kind, text, macro, site } = tokens[start] as PlacedToken;
+  const next = tokens[start + 1]?.text;
+  if (kind === "name") {
+    if (next === "(" && DROPPED_CALLS.has(text)) return Math.max(start, closing(tokens, start + 1));
+    return QUALIFIERS.has(text) ? start : -1;
+  }
+  if (text === "[" && next === "[" && tokens[start + 2]?.kind === "name")
+    return Math.max(start, closing(tokens, start));
+  // nvcc accepts `#define UNROLL #pragma unroll`.
+  if (text !== "#" || next !== "pragma" || !macro) return -1;
+  let end = start;
+  while (tokens[end + 1]?.macro === macro && tokens[end + 1]?.site === site) end++;
+  return end;
 }
 
 /** `"%" PRIu64` and `__FILE__ ":"`: an unknown macro in a run of string literals. */
@@ -128,25 +192,11 @@ function endOfLaunch(tokens: readonly PlacedToken[], start: number): number {
 }
 
 /** The last index of an unknown macro that stands as a statement with no semicolon, or -1. */
-function endOfBareMacro(tokens: readonly PlacedToken[], start: number): number {
-  const isCall = tokens[start + 1]?.text === "(";
-  const end = isCall ? closing(tokens, start + 1) : start;
+function endOfBareMacro(tokens: readonly PlacedToken[], start: number, mayBeItem: boolean): number {
+  if (!looksLikeMacro(tokens[start]?.text ?? "")) return -1;
+  const end = tokens[start + 1]?.text === "(" ? closing(tokens, start + 1) : start;
   const next = tokens[end + 1];
-  if (!next || !looksLikeMacro(tokens[start]?.text ?? "")) return -1;
-  const startsStatement = next.text === "}" || next.text === "{" || STATEMENT_KEYWORDS.test(next.text);
-  return startsStatement || (next.kind === "name" && next.startsLine) ? end : -1;
-}
-
-/** The index of the `::` in `(Owner::*`, or -1. */
-function endOfMemberScope(tokens: readonly PlacedToken[], open: number): number {
-  let at = open;
-  while (tokens[at + 1]?.kind === "name" && tokens[at + 2]?.text === "::") at += 2;
-  return at > open && tokens[at + 1]?.text === "*" ? at : -1;
-}
-
-/** The index of the last star in `new T**[n]`, or -1. */
-function endOfPointerType(tokens: readonly PlacedToken[], start: number): number {
-  let at = start;
-  while (tokens[at + 1]?.kind === "name" || /^(?:\*|::|<|>>?)$/.test(tokens[at + 1]?.text ?? "")) at++;
-  return tokens[at]?.text === "*" && tokens[at + 1]?.text === "[" ? at : -1;
+  if (!next) return -1;
+  if (next.text === "}" || next.text === "{") return mayBeItem ? -1 : end;
+  return STATEMENT_KEYWORDS.test(next.text) || (next.kind === "name" && next.startsLine) ? end : -1;
 }

@@ -49,6 +49,7 @@ function initializerStatement(tokens: readonly PlacedToken[]): PlacedToken[] {
   const close = tokens[closing(tokens, open)];
   if (name?.kind !== "name" || !close) return [];
   const inside = tokens.slice(open + 1, tokens.indexOf(close));
+  if (inside.at(-1)?.text === ",") inside.pop();
   const [marker, dot, parenthesis] = [MARKERS.initialize, ".", "("].map((text) => synthesize(text, name));
   return [marker, dot, name, parenthesis, ...inside, synthesize(")", close), synthesize(";", close)] as PlacedToken[];
 }

@@ -18,7 +18,7 @@ export function takeCallOut(context: GraphContext, node: CallNode, api: ApiFunct
   const earlier = graph.nodes.filter((other) => covers(statement, other) && other.index < node.index);
   if (earlier.some((other) => isCall(other) || other.instruction.kind === "branch")) return [];
   const layout = layoutOf(project, path);
-  const { start, end } = statement.span;
+  const [start, end] = [statement.start, statement.span.end];
   const lineEnd = layout.endOfLineAfter(end);
   if (!layout.startsLine(start) || lineEnd === undefined || !api.library.status) return [];
 

@@ -108,7 +108,7 @@ export class Rewrite {
   private addBeside(statement: Statement, { before, after, isExclusive, isUnderComments }: Additions): void {
     const { layout } = this;
     const { lineEnd } = layout;
-    const { start } = statement.span;
+    const { start } = statement;
     const indent = indentOf(this.body, statement);
     if (before.length > 0) {
       const startsLine = layout.startsLine(start);
@@ -159,8 +159,8 @@ export class Rewrite {
     const needsBraces = !isInBlock(first);
     const lineEndAt = layout.endOfLineAfter(endOf(body, last));
     const end = lineEndAt ?? endOf(body, last);
-    const startsLine = layout.startsLine(first.span.start);
-    const start = startsLine ? startOfComments(layout, first) : first.span.start;
+    const startsLine = layout.startsLine(first.start);
+    const start = startsLine ? startOfComments(layout, first) : first.start;
     const oldIndent = indentOf(body, first);
     const outerIndent = needsBraces ? layout.indentAt(body.syntax.token(first.block.first).outer.start) : oldIndent;
     const indent = needsBraces ? outerIndent + indentUnit : outerIndent;
@@ -213,14 +213,14 @@ function endOf({ layout: { text } }: Body, { span, form }: Statement): number {
 }
 
 function indentOf({ layout }: Body, statement: Statement): string {
-  const isPlain = ({ form, span }: Statement): boolean => form !== "opaque" && layout.startsLine(span.start);
+  const isPlain = ({ form, start }: Statement): boolean => form !== "opaque" && layout.startsLine(start);
   const model = isPlain(statement) ? statement : (statement.siblings.find(isPlain) ?? statement);
-  return layout.indentAt(model.span.start);
+  return layout.indentAt(model.start);
 }
 
 /** The start of the statement's line, or of the comment lines that introduce it. */
-function startOfComments(layout: Layout, { span }: Statement): number {
-  let start = layout.lineStart(span.start);
+function startOfComments(layout: Layout, statement: Statement): number {
+  let start = layout.lineStart(statement.start);
   while (start > 0) {
     const above = layout.lineStart(start - layout.lineEnd.length);
     if (!/^\s*(?:\/\/.*|\/\*(?:(?!\*\/).)*\*\/)\s*$/.test(layout.text.slice(above, start))) break;

@@ -8,6 +8,8 @@ export interface Statement {
   readonly syntax: SyntaxNode;
   /** Without its label. A macro call counts as one statement, whatever it expands to. */
   span: Span;
+  /** With the attributes and pragma operators before the span, from which nothing may part it. */
+  readonly start: number;
   readonly entry: Node;
   /** Where it falls through to. */
   exit: Node;
@@ -45,7 +47,8 @@ function formOf({ syntax, outline }: Graph, node: SyntaxNode, block: SyntaxNode,
   const isOutsideBody = first.outer.start <= outline.body.start && !outline.specifiers.has("#define");
   const isClause = node.field === "initializer" || block.type === "init_statement";
   const isDirective = isSynthesized && /^[#{]/.test(text.charAt(first.spelled.start));
-  if (isDirective || isInArgument || isOutsideBody || isClause) return "opaque";
+  const isPartedFromLead = first.lead !== undefined && /^\s*#/m.test(text.slice(first.lead.start, first.outer.start));
+  if (isDirective || isPartedFromLead || isInArgument || isOutsideBody || isClause) return "opaque";
   return first.outer.end !== first.spelled.end || first.macro ? "macro" : "written";
 }
 
@@ -73,7 +76,8 @@ export function readStatements(graph: Graph, text: string): Statement[] {
     const parent = above && bySyntax.get(above);
     const form = formOf(graph, node, block, text);
     const hasLabel = node.parent?.type === "labeled_statement";
-    const statement = { syntax: node, span, entry, exit, parent, block, siblings, hasLabel, form };
+    const { start } = syntax.token(node.first).lead ?? span;
+    const statement = { syntax: node, span, start, entry, exit, parent, block, siblings, hasLabel, form };
     siblings.push(statement);
     bySyntax.set(node, statement);
   }

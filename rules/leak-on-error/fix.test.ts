@@ -6,6 +6,17 @@ import { testFixes } from "../../test/support/rule-cases";
 
 describe("a guard", () => {
   testFixes({
+    "spells a dependent type in full": diff`
+ #include <memory>
+ #include "checks.h"
+ template <class T> void stage(void* device, int count) {
+   typename T::Row* rows = new typename T::Row[count];
++  std::unique_ptr<typename T::Row[]> rows_guard(rows);
+   OR_THROW(cudaMemcpy(device, rows, count, cudaMemcpyDefault));
+-  delete[] rows;
++  rows_guard.reset();
+ }
+`,
     "shares its deleter, and leaves the checked release where it was": diff`
 +#include <memory>
  #include <vector>

@@ -48,6 +48,7 @@ export function initializeOnce(context: GraphContext, test: Node, place: Place, 
   if (descendantsOf(body).some(({ type }) => BOUND_TO_FUNCTION.test(type))) return [];
   if (isWrittenElsewhere(context, place, (node) => covers(statement, node))) return [];
   const { start, end } = statement.span;
+  if (statement.start < start) return [];
   const inner = { ...syntax.outerSpan(body), end };
   const includes = unlessRefused(() => includeStandard(project, layout, "mutex", start));
   if (!includes || /^\s*#/m.test(textAt(text, statement.span))) return [];

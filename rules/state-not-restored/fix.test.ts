@@ -23,6 +23,54 @@ testFixes({
    return true;
  }
 `,
+  "moves a statement with the words before it that the parser does not get": diff`
+ #include "checks.h"
+ #define UNROLLED _Pragma("unroll")
+ template <class T> void typed(int before) {
+   OR_THROW(cudaGetDevice(&before));
+   OR_THROW(cudaSetDevice(1));
+-  typename T::Size rows = [] { OR_THROW(cudaDeviceSynchronize()); return 1; }();
+-  OR_THROW(cudaSetDevice(before));
++  try {
++    typename T::Size rows = [] { OR_THROW(cudaDeviceSynchronize()); return 1; }();
++    OR_THROW(cudaSetDevice(before));
++  } catch (...) {
++    (void)cudaSetDevice(before);
++    throw;
++  }
+ }
+ void unrolled(int before, bool quick) {
+   OR_THROW(cudaGetDevice(&before));
+   OR_THROW(cudaSetDevice(1));
+-  if (quick) [[unlikely]] return;
+-  UNROLLED
+-  for (int i = 0; i < 4; i++) OR_THROW(cudaDeviceSynchronize());
++  if (quick) {
++    (void)cudaSetDevice(before);
++    [[unlikely]] return;
++  }
++  try {
++    UNROLLED
++    for (int i = 0; i < 4; i++) OR_THROW(cudaDeviceSynchronize());
++  } catch (...) {
++    (void)cudaSetDevice(before);
++    throw;
++  }
+   OR_THROW(cudaSetDevice(before));
+ }
+`,
+  "leaves a statement whose attribute is conditional": diff`
+ #include "checks.h"
+ void timed(int before) {
+   OR_THROW(cudaGetDevice(&before));
+   OR_THROW(cudaSetDevice(1));
+ #if 1
+   [[maybe_unused]]
+ #endif
+   int rows = [] { OR_THROW(cudaDeviceSynchronize()); return 1; }();
+   OR_THROW(cudaSetDevice(before));
+ }
+`,
   "abandons a capture when a check returns": diff`
  #include "checks.h"
  cudaError_t record(cudaStream_t lane, void* data, cudaGraph_t* graph) {

@@ -1,0 +1,129 @@
+/** Valid C and C++ that tree-sitter-cpp cannot read, and what it is given instead. */
+import { closing, closingAngle, endOfGroup } from "./brackets";
+import { PRIMITIVES, type Word } from "./declarators";
+
+/** The tokens from some index up to `last` give way to `words`. With no words, they become part of the next token. */
+export interface Bridge {
+  readonly words: readonly string[];
+  readonly last: number;
+}
+
+type Gap = (tokens: readonly Word[], at: number) => Bridge | undefined;
+
+/** A type of which nothing is known. */
+const SOME_TYPE = "__type";
+const STARTS_TYPE = /^(?:struct|union|enum|const|volatile|\w+_t)$/;
+
+/** Their operand is not evaluated, and may be a type. */
+const UNEVALUATED = (
+  "sizeof alignof _Alignof __alignof__ offsetof __builtin_offsetof typeid va_arg __builtin_va_arg static_assert " +
+  "_Static_assert __builtin_types_compatible_p"
+).split(" ");
+
+const unevaluated: Gap = (tokens, at) =>
+  tokens[at + 1]?.text === "("
+    ? { words: ["sizeof", "(", "int"], last: Math.max(at + 1, closing(tokens, at + 1) - 1) }
+    : undefined;
+
+/** `decltype` takes no type, but `typeof` does. */
+const typeOf: Gap = (tokens, at) => {
+  const operand = tokens[at + 2]?.text ?? "";
+  const close = PRIMITIVES.has(operand) || STARTS_TYPE.test(operand) ? closing(tokens, at + 1) : -1;
+  return close > at ? { words: [SOME_TYPE], last: close } : { words: ["decltype"], last: at };
+};
+
+/** `decltype(x){}` */
+const constructedDecltype: Gap = (tokens, at) => {
+  const close = tokens[at + 1]?.text === "(" ? closing(tokens, at + 1) : -1;
+  return close > at && tokens[close + 1]?.text === "{" ? { words: [SOME_TYPE], last: close } : undefined;
+};
+
+/** It is not read in an expression, and needed nowhere. */
+const typenameKeyword: Gap = (tokens, at) =>
+  /^(?:::|<)$/.test(tokens[at + 2]?.text ?? "") || tokens[at + 1]?.text === "decltype"
+    ? { words: [], last: at }
+    : undefined;
+
+/** `new const T[n]` */
+const qualifierAfterNew: Gap = (tokens, at) => (tokens[at - 1]?.text === "new" ? { words: [], last: at } : undefined);
+
+/** `dim3 grid{unsigned(n), 1}` */
+const castAsFirstItem: Gap = (tokens, at) =>
+  tokens[at + 1]?.text === "(" && /^[({]$/.test(tokens[at - 1]?.text ?? "") && tokens[at + 2]?.text !== "*"
+    ? { words: [tokens[at]?.text === "unsigned" ? "size_t" : "int"], last: at }
+    : undefined;
+
+/** `a.operator=(b)` gets one name, the same as in the outline. */
+const operatorName: Gap = (tokens, at) => {
+  const first = tokens[at + 1];
+  if (!first || first.text === "new" || first.text === "delete") return undefined;
+  let last = at + (first.text === "(" || first.text === "[" ? 2 : 1);
+  while (
+    first.kind === "name" &&
+    (tokens[last + 1]?.kind === "name" || /^(?:[*&]|::)$/.test(tokens[last + 1]?.text ?? ""))
+  )
+    last++;
+  if (last >= tokens.length || (first.text === "(" && tokens[last]?.text !== ")")) return undefined;
+  return { words: [tokens.slice(at, last + 1).reduce((name, { text }) => name + text, "")], last };
+};
+
+/** `f.template operator()<T>(x)` is `f(x)`, and `a.*member` is some member. */
+const afterDot: Gap = (tokens, at) => {
+  if (tokens[at + 1]?.text === "*") return { words: ["."], last: at + 1 };
+  const name = at + (tokens[at + 1]?.text === "template" ? 2 : 1);
+  if (tokens[name]?.text !== "operator" || tokens[name + 1]?.text !== "(") return undefined;
+  const last = tokens[name + 3]?.text === "<" ? closingAngle(tokens, name + 3) : name + 2;
+  return last > at && tokens[last + 1]?.text === "(" ? { words: ["("], last: last + 1 } : undefined;
+};
+
+/** The type of a pointer to a member: `int (Owner::*)()`. */
+const memberScope: Gap = (tokens, open) => {
+  let last = open;
+  while (tokens[last + 1]?.kind === "name" && tokens[last + 2]?.text === "::") last += 2;
+  return last > open && tokens[last + 1]?.text === "*" ? { words: ["("], last } : undefined;
+};
+
+/** `delete[] (p)` would be read as the start of a lambda. */
+const deletedGroup: Gap = (tokens, at) =>
+  tokens[at + 1]?.text === "(" && tokens[at - 2]?.text === "delete" && tokens[at - 3]?.text !== "operator"
+    ? { words: ["]", "static_cast", "<", "void", "*", ">"], last: at }
+    : undefined;
+
+/** The star of `new T*[n]` would be read as a product. */
+const newPointers: Gap = (tokens, at) => {
+  const placement = tokens[at + 1]?.text === "(" ? Math.max(at, closing(tokens, at + 1)) : at;
+  let last = placement;
+  while (tokens[last + 1]?.kind === "name" || /^(?:\*|::|<)$/.test(tokens[last + 1]?.text ?? ""))
+    last = endOfGroup(tokens, last + 1);
+  const isNoThrow = tokens[placement - 1]?.text === "nothrow";
+  if (tokens[last]?.text !== "*" || tokens[last + 1]?.text !== "[" || (placement > at && !isNoThrow)) return undefined;
+  return { words: ["new", ...(placement > at ? ["(", "nothrow", ")"] : []), "uintptr_t"], last };
+};
+
+/** A label needs a statement after it. */
+const lastLabel: Gap = (tokens, at) => (tokens[at + 1]?.text === "}" ? { words: [":", ";"], last: at } : undefined);
+
+function each(words: readonly string[], gap: Gap): [string, Gap][] {
+  return words.map((word) => [word, gap]);
+}
+
+/** By the token that they start with. */
+const GAPS = new Map<string, Gap>([
+  ...each(UNEVALUATED, unevaluated),
+  ...each(["typeof", "__typeof__", "__typeof"], typeOf),
+  ...each(["const", "volatile"], qualifierAfterNew),
+  ...each(["unsigned", "signed", "long", "short"], castAsFirstItem),
+  ["decltype", constructedDecltype],
+  ["typename", typenameKeyword],
+  ["operator", operatorName],
+  ["new", newPointers],
+  [".", afterDot],
+  ["->*", (_, at): Bridge => ({ words: ["->"], last: at })],
+  ["(", memberScope],
+  ["]", deletedGroup],
+  [":", lastLabel],
+]);
+
+export function bridgeAt(tokens: readonly Word[], at: number): Bridge | undefined {
+  return GAPS.get((tokens[at] as Word).text)?.(tokens, at);
+}

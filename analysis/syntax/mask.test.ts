@@ -1,0 +1,74 @@
+import { describe, expect, it } from "vitest";
+import { sharedParsers } from "../../test/support/in-memory";
+import { expectPaths } from "../../test/support/leak-rules";
+import { place } from "./expand";
+import { lex } from "./lexer";
+import { mask } from "./mask";
+import { descendantsOf } from "./tree";
+
+describe("syntax that the parser cannot read as it is written", () => {
+  it.each([
+    "void* slots[2] = { NULL };",
+    "int grid[2][1]{ { FIRST }, { SECOND } };",
+    "Point corners[] = { POINT{1, 2} };",
+    "auto origin = (struct Point){ ORIGIN };",
+    "text += std::string{__FILE__};",
+    "if (n) { NOT_REACHED }",
+    "run([&] { TRACE(n) });",
+    "n = ({ TRACE(n) });",
+    "use(view.operator->());",
+    "view.operator=(other);",
+    "n = view.operator const char*();",
+    "visit.template operator()<Pair<int, int>>(n);",
+    "use(typename decltype(view)::Layout{});",
+    "use(decltype(view){});",
+    "n = *(typeof(uint8_t)*)view;",
+    '_Static_assert(IS_SAME(unsigned int, Count), "count");',
+    "n = __builtin_offsetof(struct Point, x);",
+    "dim3 blocks{unsigned(n), 1u};",
+    "while ((n = next(), n > 0)) use(n);",
+    "keep(new const Point[n]);",
+    "keep(new (std::nothrow) std::pair<int, int>*[n]);",
+  ])("is read with no error: %s", async (statement) => {
+    const tokens = lex(`{ ${statement} }`).map((token) => place("a.cu", token));
+    const root = (await sharedParsers()).cpp.parseBlock(mask(tokens, false));
+    expect(descendantsOf(root).filter(({ hasError }) => hasError)).toHaveLength(0);
+  });
+
+  it("reads a loop after a pragma that a macro spells", () =>
+    expectPaths(`
+      #define UNROLL #pragma unroll 4
+      void clear() {
+        void* lost;
+        cudaMalloc(&lost, 4);  // expect: leak
+        UNROLL for (int i = 0; i < 4; i++) cudaMemset(lost, i, 1);
+      }`));
+
+  it("has no function skipped for a list that is returned, or that ends in a comma", () =>
+    expectPaths(`
+      Result fail() { void* lost; cudaMalloc(&lost, 1); return { INVALID_VALUE }; }  // expect: leak
+      struct Table {
+        Table() : rows_{ [] { return 1; }(), } { void* lost; cudaMalloc(&lost, 1); }  // expect: leak
+        Rows rows_;
+      };`));
+
+  it("follows what an operator that is called by its name does", () =>
+    expectPaths(`
+      struct Slot {
+        void operator=(void* handle) { cudaFree(handle); }
+        void operator+=(void* handle) { cudaMemset(handle, 0, 1); }
+      };
+      void released(Slot slot) { void* p; cudaMalloc(&p, 1); slot.operator=(p); }
+      void borrowed(Slot slot) { void* p; cudaMalloc(&p, 1); slot.operator+=(p); }  // expect: leak
+      void by_lambda() {
+        void* p;
+        cudaMalloc(&p, 1);
+        auto finish = [&]<class T>() { cudaFree(p); };
+        finish.template operator()<int>();
+      }`));
+
+  it("follows an assignment before a comma", () =>
+    expectPaths(`
+      void released() { void *p, *q; cudaMalloc(&p, 1); int status = (q = p, 0); cudaFree(q); }
+      void lost() { void* p; cudaMalloc(&p, 1); int status = (p = nullptr, 0); cudaFree(p); }  // expect: leak`));
+});
