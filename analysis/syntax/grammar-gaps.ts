@@ -100,6 +100,14 @@ const newPointers: Gap = (tokens, at) => {
   return { words: ["new", ...(placement > at ? ["(", "nothrow", ")"] : []), "uintptr_t"], last };
 };
 
+/** `case 1 ... 3:` stands for some value. */
+const caseRange: Gap = (tokens, at) => {
+  let last = at;
+  while (last + 1 < tokens.length && !/^[:;?{}]$/.test(tokens[last + 1]?.text ?? "")) last++;
+  const isRange = tokens.slice(at, last).some(({ text }) => text === "...");
+  return isRange ? { words: ["case", "sizeof", "(", "int", ")"], last } : undefined;
+};
+
 /** A label needs a statement after it. */
 const lastLabel: Gap = (tokens, at) => (tokens[at + 1]?.text === "}" ? { words: [":", ";"], last: at } : undefined);
 
@@ -113,6 +121,7 @@ const GAPS = new Map<string, Gap>([
   ...each(["typeof", "__typeof__", "__typeof"], typeOf),
   ...each(["const", "volatile"], qualifierAfterNew),
   ...each(["unsigned", "signed", "long", "short"], castAsFirstItem),
+  ["case", caseRange],
   ["decltype", constructedDecltype],
   ["typename", typenameKeyword],
   ["operator", operatorName],

@@ -14,6 +14,7 @@ describe("syntax that the parser cannot read as it is written", () => {
     "auto origin = (struct Point){ ORIGIN };",
     "text += std::string{__FILE__};",
     "if (n) { NOT_REACHED }",
+    "TRACE(n) (void)use(n);",
     "run([&] { TRACE(n) });",
     "n = ({ TRACE(n) });",
     "use(view.operator->());",
@@ -27,6 +28,7 @@ describe("syntax that the parser cannot read as it is written", () => {
     "n = __builtin_offsetof(struct Point, x);",
     "dim3 blocks{unsigned(n), 1u};",
     "while ((n = next(), n > 0)) use(n);",
+    "switch (n) { case '0' ... '9': case Kind::First ... Kind::Last: use(n); }",
     "keep(new const Point[n]);",
     "keep(new (std::nothrow) std::pair<int, int>*[n]);",
   ])("is read with no error: %s", async (statement) => {
@@ -42,6 +44,15 @@ describe("syntax that the parser cannot read as it is written", () => {
         void* lost;
         cudaMalloc(&lost, 4);  // expect: leak
         UNROLL for (int i = 0; i < 4; i++) cudaMemset(lost, i, 1);
+      }`));
+
+  it("may take a case that is a range, whatever the value", () =>
+    expectPaths(`
+      void classify() {
+        int n = 2;
+        void* p; cudaMalloc(&p, 1);  // expect: leak
+        switch (n) { case 1 ... 3: return; default: break; }
+        cudaFree(p);
       }`));
 
   it("has no function skipped for a list that is returned, or that ends in a comma", () =>

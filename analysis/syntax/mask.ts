@@ -198,5 +198,6 @@ function endOfBareMacro(tokens: readonly PlacedToken[], start: number, mayBeItem
   const next = tokens[end + 1];
   if (!next) return -1;
   if (next.text === "}" || next.text === "{") return mayBeItem ? -1 : end;
-  return STATEMENT_KEYWORDS.test(next.text) || (next.kind === "name" && next.startsLine) ? end : -1;
+  const isVoidCast = next.text === "(" && tokens[end + 2]?.text === "void" && tokens[end + 3]?.text === ")";
+  return isVoidCast || STATEMENT_KEYWORDS.test(next.text) || (next.kind === "name" && next.startsLine) ? end : -1;
 }
