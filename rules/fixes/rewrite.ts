@@ -95,6 +95,7 @@ export class Rewrite {
   private additionsTo(statement: Statement): Additions {
     const isDirective = this.body.textAt(statement.span).startsWith("#");
     if (statement.form === "opaque" && !isDirective) refuse("the statement cannot be edited");
+    if (statement.prefix === "condition") requireNoPrefix(statement);
     const additions = this.additions.get(statement) ?? { before: [], after: [], isEnclosed: false, isExclusive: false };
     this.additions.set(statement, additions);
     return additions;
@@ -111,6 +112,7 @@ export class Rewrite {
     const { start } = statement;
     const indent = indentOf(this.body, statement);
     if (before.length > 0) {
+      requireNoPrefix(statement);
       const startsLine = layout.startsLine(start);
       const at = !startsLine ? start : isUnderComments ? layout.lineStart(start) : startOfComments(layout, statement);
       const text = startsLine ? this.render(before, indent) + lineEnd : `${inline(before)} `;
@@ -154,6 +156,7 @@ export class Rewrite {
     after: readonly string[],
     tail: readonly string[],
   ): void {
+    requireNoPrefix(first);
     const { layout, body } = this;
     const { lineEnd, indentUnit, text } = layout;
     const needsBraces = !isInBlock(first);
@@ -197,6 +200,10 @@ export class Rewrite {
   }
 }
 
+function requireNoPrefix({ prefix }: Statement): void {
+  if (prefix) refuse("a pragma or macro governs the statement");
+}
+
 function inline(lines: readonly string[]): string {
   return lines.map((line) => line.trim()).join(" ");
 }
@@ -226,9 +233,6 @@ function startOfComments(layout: Layout, statement: Statement): number {
     if (!/^\s*(?:\/\/.*|\/\*(?:(?!\*\/).)*\*\/)\s*$/.test(layout.text.slice(above, start))) break;
     start = above;
   }
-  // A pragma belongs to the statement after it.
-  if (/#\s*pragma.*\s*$/.test(layout.text.slice(layout.lineStart(Math.max(0, start - layout.lineEnd.length)), start)))
-    refuse("a pragma governs the statement");
   return start;
 }
 

@@ -3,6 +3,7 @@ import type { Graph, Node } from "../../analysis/flow/graph";
 import type { Span } from "../../analysis/source";
 import { cover } from "../../analysis/syntax/expand";
 import type { SyntaxNode } from "../../analysis/syntax/parser";
+import { prefixOf, type Prefix } from "./text/prefix";
 
 export interface Statement {
   readonly syntax: SyntaxNode;
@@ -19,6 +20,7 @@ export interface Statement {
   /** All statements of that block, itself among them. */
   readonly siblings: Statement[];
   readonly hasLabel: boolean;
+  readonly prefix: Prefix | undefined;
   /** `opaque`: an `#if`, a member initializer, a loop's first clause, or part of a macro's argument. */
   readonly form: "written" | "macro" | "opaque";
 }
@@ -76,8 +78,9 @@ export function readStatements(graph: Graph, text: string): Statement[] {
     const parent = above && bySyntax.get(above);
     const form = formOf(graph, node, block, text);
     const hasLabel = node.parent?.type === "labeled_statement";
+    const prefix = prefixOf(graph, node, text);
     const { start } = syntax.token(node.first).lead ?? span;
-    const statement = { syntax: node, span, start, entry, exit, parent, block, siblings, hasLabel, form };
+    const statement = { syntax: node, span, start, entry, exit, parent, block, siblings, hasLabel, prefix, form };
     siblings.push(statement);
     bySyntax.set(node, statement);
   }

@@ -44,6 +44,7 @@ function requireMovable(body: Body, first: Statement, last: Statement): void {
   const nesting = nestingOver(body.layout.text, first.span.start, last.span.end);
   if (first.form === "opaque" || last.form === "opaque" || nesting.leavesBranch || nesting.depth !== 0)
     refuse("an #if is in the way");
+  if (first.prefix) refuse("a pragma or macro governs the statement");
   if (
     !isInBlock(first) &&
     (first !== last || (first.form === "written" && first.syntax.type !== "expression_statement"))
