@@ -4,7 +4,7 @@ import type { Graph, Node } from "../flow/graph";
 import { Unreadable } from "../syntax/unreadable";
 import { ChangeLedger } from "./change-ledger";
 import type { Context, Knowledge, Lessons, Observer } from "./context";
-import { isErrorExit } from "./exits";
+import { judgeEndings, type Ending } from "./exits";
 import type { FunctionFacts, Move, NullStringUse } from "./function-facts";
 import { ResourceLedger } from "./resource-ledger";
 import type { State } from "./state";
@@ -31,15 +31,11 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
     options: Pick<Context, "focus" | "isFrugal">,
     watcher?: Watcher,
   ): Pick<FunctionFacts, "resources" | "changes"> | undefined => {
-    const [resources, changes] = [new ResourceLedger(), new ChangeLedger(ofClass)];
+    const endings: Ending[] = [];
     const observer: Observer = {
       visit: watcher?.visit,
       move: watcher?.move,
-      exit: (state, by) => {
-        const isError = by === "throw" || isErrorExit(graph, state);
-        resources.exit(context, state, by, isError);
-        changes.exit(graph, state, by, isError);
-      },
+      exit: (state, by) => endings.push({ state, by }),
       nullStringUsed: (lookup, use, argument) => nullStrings.push({ lookup, use, argument }),
       unknownCheck: (node) => unknownChecks.add(node),
     };
@@ -49,6 +45,11 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
     } catch (error) {
       if (error instanceof BudgetExceeded) return undefined;
       throw error;
+    }
+    const [resources, changes] = [new ResourceLedger(), new ChangeLedger(ofClass)];
+    for (const { state, by, isError } of judgeEndings(graph, endings)) {
+      resources.exit(context, state, by, isError);
+      changes.exit(graph, state, by, isError);
     }
     return { resources: resources.facts(context), changes: changes.facts() };
   };

@@ -1,8 +1,13 @@
 import { isFailureName } from "../catalog/lookup";
-import type { Graph } from "../flow/graph";
+import type { Graph, Node } from "../flow/graph";
 import { baseName } from "../syntax/declarators";
 import { truthOf } from "./facts";
 import type { State } from "./state";
+
+export interface Ending {
+  readonly state: State;
+  readonly by: "return" | "throw";
+}
 
 const STATUS_TYPE = /status|result|err|^int$|^ret|code/i;
 
@@ -20,4 +25,25 @@ export function isErrorExit({ returnType }: Graph, state: State): boolean {
   if (name === "int" && result.kind !== "constant") return state.hasFailed || (truth && result.kind !== "nonzero");
   if (name === "int" && !truth) return state.hasFailed && state.trail?.before?.step.kind === "fails";
   return STATUS_TYPE.test(name) ? truth : state.hasFailed;
+}
+
+/** The last `return` that the function spells, or the call after it that ends the process. */
+export function lastEnding({ nodes }: Graph): Node | undefined {
+  return nodes.findLast(
+    ({ instruction }) => instruction.kind === "terminate" || (instruction.kind === "return" && instruction.isExplicit),
+  );
+}
+
+/**
+ * All ways out of a function, each with whether it tells of a failure. If every one seems to, the positive `int` at the
+ * function's end is a count, or C's "true".
+ */
+export function judgeEndings(graph: Graph, endings: readonly Ending[]): (Ending & { readonly isError: boolean })[] {
+  const judged = endings.map(({ state, by }) => ({ state, by, isError: by === "throw" || isErrorExit(graph, state) }));
+  if (judged.some(({ isError }) => !isError) || baseName(graph.returnType) !== "int") return judged;
+  const last = lastEnding(graph)?.instruction;
+  const usual = last?.kind === "return" && last.value?.kind === "constant" ? last.value.value : 0;
+  const succeeds = ({ by, state: { result, hasFailed } }: Ending): boolean =>
+    by === "return" && !hasFailed && result?.kind === "constant" && result.value === usual;
+  return usual > 0 ? judged.map((ending) => ({ ...ending, isError: !succeeds(ending) })) : judged;
 }

@@ -4,6 +4,7 @@ import { isDoubtful } from "./doubt";
 import { isContext } from "../catalog/lookup";
 import type { Graph, Node } from "../flow/graph";
 import type { Context } from "./context";
+import { lastEnding } from "./exits";
 import type { Exit, Home, Loss, ResourceFacts } from "./function-facts";
 import { LENT, Survivors } from "./reach";
 import type { Acquired, Resource, State } from "./state";
@@ -80,19 +81,16 @@ function runsToEnd({ nodes }: Graph, { by, steps }: Loss): boolean {
 }
 
 /** It returns no value, or the one that the function's last statement does. That one may end the process instead. */
-function returnsAsUsual({ nodes, syntax }: Graph, { by, steps }: Loss): boolean {
+function returnsAsUsual(graph: Graph, { by, steps }: Loss): boolean {
   const valueOf = (node: Node | undefined): string | undefined =>
     node?.instruction.kind === "return" && node.instruction.value && node.syntax
-      ? syntax
+      ? graph.syntax
           .tokensOf(node.syntax)
           .map(({ text }) => text)
           .join()
       : undefined;
-  const last = nodes.findLast(
-    ({ instruction }) => instruction.kind === "terminate" || (instruction.kind === "return" && instruction.isExplicit),
-  );
   const value = valueOf(steps.at(-1)?.node);
-  return by === "return" && (value === undefined || value === valueOf(last));
+  return by === "return" && (value === undefined || value === valueOf(lastEnding(graph)));
 }
 
 export class ResourceLedger {
@@ -161,7 +159,7 @@ export class ResourceLedger {
           const isCleared = calls.every((call) => onlyBorrowed(context, account, call, loss));
           return isCleared && (!isInLentObject || account.isReleasedOnSuccess);
         })
-        // A function whose every return looks like an error, such as `return 1`, has other habits.
+        // A function whose every return looks like an error, such as `return false`, has other habits.
         .map(({ loss }) =>
           this.succeeds || !returnsAsUsual(context.graph, loss) ? loss : { ...loss, isError: loss.sawFailure },
         );

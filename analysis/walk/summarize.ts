@@ -2,7 +2,7 @@ import { isHostMemory } from "../catalog/lookup";
 import { flatMap } from "../collections";
 import type { Graph } from "../flow/graph";
 import type { Context, Knowledge, Observer } from "./context";
-import { isErrorExit } from "./exits";
+import { judgeEndings, type Ending } from "./exits";
 import { truthOf } from "./facts";
 import { canMatter } from "./memory";
 import { isCallers, reachableFrom } from "./reach";
@@ -34,7 +34,7 @@ export function summarize(
   knowledge: Knowledge,
   watcher: Omit<Observer, "exit"> = {},
 ): Summary | undefined {
-  const exits: { state: State; by: "return" | "throw" }[] = [];
+  const exits: Ending[] = [];
   const context = createContext(
     graph,
     knowledge,
@@ -54,12 +54,12 @@ export function summarize(
     (role === "destructor" || outline.specifiers.has("noexcept")) &&
     ![...outline.specifiers].some((specifier) => /^false$|(?<!NO_?)THROW/.test(specifier));
   const neverReturns = role !== "lambda" && outline.specifiers.has("noreturn");
-  const outcomes = exits
+  const outcomes = judgeEndings(graph, exits)
     .filter(({ by }) => (by === "return" ? !neverReturns : !cannotThrow))
-    .map(({ state, by }) => {
+    .map(({ state, by, isError }) => {
       // A change that other paths undo is the callee's own fault, and reported there.
       for (const [id, { node }] of state.changes) if (undone.has(node)) state.changes.delete(id);
-      return outcomeOf(context, state, by);
+      return outcomeOf(context, state, by === "throw" ? "throw" : isError ? "failure" : "success");
     });
   const parameters = graph.parameters.map(({ id, isReference }) => ({ id, isReference }));
   return {
@@ -86,8 +86,7 @@ function isRemote(location: Location): boolean {
   return (holder.kind === "field" && holder.isPointer === true) || isInTable || isRemote(holder);
 }
 
-function outcomeOf(context: Context, state: State, by: "return" | "throw"): Outcome {
-  const exit = by === "throw" ? "throw" : isErrorExit(context.graph, state) ? "failure" : "success";
+function outcomeOf(context: Context, state: State, exit: Outcome["exit"]): Outcome {
   const result = state.result ?? UNKNOWN;
   const cells = [...state.cells.values()];
   const visible = cells.filter(({ location }) =>

@@ -276,6 +276,16 @@ describe("leak", () => {
         return 1;
       }`));
 
+  it("takes the 1 at the end of a function with no other success for one", () =>
+    expectPaths(`
+      int reserve(void** p) { if (cudaMalloc(p, 1) != cudaSuccess) return 0; return 1; }
+      int rounds() { OR_THROW(cudaDeviceSynchronize()); return 3; }
+      int status(void** p) { if (cudaMalloc(p, 1) == cudaSuccess) return 0; return 1; }
+      void lost() { void* p; if (!reserve(&p)) return; }  // expect: leak
+      void released() { void* p; if (!reserve(&p)) return; cudaFree(p); }
+      void after_count() { void* p; cudaMalloc(&p, 1); rounds(); }  // expect: leak
+      void by_status() { void* p; if (status(&p)) return; cudaFree(p); }`));
+
   it("keeps the tests of one getter in step across a loop", () =>
     expectPaths(`
       struct Session { static Session& get(); static bool onGpu() { return get().gpu_; } bool timed() const { return timed_; } bool gpu_, timed_; };

@@ -25,6 +25,12 @@ describe("state-not-restored", () => {
       void forGood() { ${change} OR_THROW(cudaMemset(0, 0, 0)); }`),
   );
 
+  it("sees the restore in and after a function that returns 1 when all went well", () =>
+    expectPaths(`
+      int wait() { OR_THROW(cudaDeviceSynchronize()); return 1; }
+      void caller() { int old; cudaGetDevice(&old); cudaSetDevice(1); wait(); cudaSetDevice(old); }  // expect: state-not-restored
+      int itself() { int old; cudaGetDevice(&old); cudaSetDevice(1); wait(); cudaSetDevice(old); return 1; }  // expect: state-not-restored`));
+
   it("reports an early return, but not a restore that the caller may decline", () =>
     expectPaths(`
       void early(bool idle) {
