@@ -30,8 +30,8 @@ class Translation {
     private readonly site: CallSite,
     private readonly summary: Summary,
     private readonly receiver: Term | undefined,
-    /** The keys of the handles that the caller takes over. */
-    private readonly gifts: ReadonlySet<string> = new Set(),
+    /** What the caller takes over. */
+    private readonly gifts: readonly Gift[] = [],
   ) {}
 
   term(term: Term): Term {
@@ -103,8 +103,11 @@ class Translation {
         node,
         inner: detached([term.failure]),
       } as const);
-    // A handle that the caller does not take over belongs to someone else.
-    const origin = term.origin === "handle" && !this.gifts.has(term.key) ? "value" : term.origin;
+    // A handle that the caller does not take over belongs to someone else. The rounds of a loop share one name here.
+    const isGiven = this.gifts.some(
+      ({ handle }) => handle.kind === "fresh" && handle.site === term.site && handle.tag === term.tag,
+    );
+    const origin = term.origin === "handle" && !isGiven ? "value" : term.origin;
     return fresh(node.index, tag, origin, { failure, setting: term.setting });
   }
 }
@@ -175,7 +178,7 @@ function play(
   // What a method acquires for its own object is its class's business.
   const isUnfinished = receiver?.key === "@this" && (context.forSummary || context.graph.role === "constructor");
   const gifts = outcome.gifts.filter(({ isInReceiver }) => !isInReceiver || summary.isLambda || isUnfinished);
-  const translation = new Translation(state, site, summary, receiver, new Set(gifts.map(({ handle }) => handle.key)));
+  const translation = new Translation(state, site, summary, receiver, gifts);
   const time = state.time;
   for (const { term, truth } of outcome.conditions) if (!assume(state, translation.term(term), truth)) return undefined;
   const effects = outcome.effects.map((effect) => ({

@@ -286,6 +286,16 @@ describe("leak", () => {
       void after_count() { void* p; cudaMalloc(&p, 1); rounds(); }  // expect: leak
       void by_status() { void* p; if (status(&p)) return; cudaFree(p); }`));
 
+  it("follows what a helper allocates anew in a loop to the helper that frees it", () =>
+    expectPaths(`
+      struct Tile { void* data; };
+      void regrow(std::vector<Tile>& tiles, int n) {
+        for (int i = 0; i < n; i++) { if (tiles[i].data) cudaFree(tiles[i].data); cudaMalloc(&tiles[i].data, 8); }
+      }
+      void drop(std::vector<Tile>& tiles) { for (auto& tile : tiles) cudaFree(tile.data); }
+      void freed(int n) { std::vector<Tile> tiles(n); regrow(tiles, n); drop(tiles); }
+      void lost(int n) { std::vector<Tile> tiles(n); regrow(tiles, n); }  // expect: leak`));
+
   it("keeps the tests of one getter in step across a loop", () =>
     expectPaths(`
       struct Session { static Session& get(); static bool onGpu() { return get().gpu_; } bool timed() const { return timed_; } bool gpu_, timed_; };
