@@ -105,10 +105,15 @@ export class Body {
     return this.statements.find(({ syntax }) => syntax === declaration);
   }
 
-  /** The block, loop or `if` at whose end a local variable ends. An `#if` opens no scope. */
+  /** The block, loop or `if` at whose end a local variable ends. */
   scopeOf({ declaration, graph, role }: Variable): SyntaxNode {
     if (!declaration || graph !== this.graph || role !== "local") return this.graph.body;
-    let scope = declaration.type === "for_range_loop" ? declaration : declaration.parent;
+    return this.scopeAround(declaration.type === "for_range_loop" ? declaration : declaration.parent);
+  }
+
+  /** The node itself if it opens a scope, or else the nearest around it that does. An `#if` opens none. */
+  scopeAround(inner: SyntaxNode | undefined): SyntaxNode {
+    let scope = inner;
     const opensScope = (node: SyntaxNode): boolean =>
       /^(?:compound|for|if|while|switch)_statement$|^for_range_loop$/.test(node.type) &&
       !this.layout.text.startsWith("#", this.syntax.token(node.first).outer.start);

@@ -1,6 +1,8 @@
 /** Chooses as few try blocks as will catch every exception that loses a debt. */
 import type { Variable } from "../../../analysis/flow/graph";
 import { Types } from "../../../analysis/flow/types";
+import type { Token } from "../../../analysis/syntax/lexer";
+import type { SyntaxNode } from "../../../analysis/syntax/parser";
 import { mayThrow, type Body } from "../body";
 import type { Debt, Payment } from "../debts/debt";
 import { variablesIn } from "../debts/places";
@@ -9,6 +11,7 @@ import { refuse, unlessRefused } from "../refusal";
 import { covers, isInBlock, outwardFrom, type Statement } from "../statements";
 import { encloses } from "../../../analysis/syntax/tree";
 import { nestingOver } from "../text/conditionals";
+import { namesDeclaredBy } from "./declared-names";
 
 export interface Hazard extends Exit {
   readonly debt: Debt;
@@ -54,18 +57,29 @@ function requireMovable(body: Body, first: Statement, last: Statement): void {
     refuse("a jump would enter the try block");
   if (statements.some(({ syntax }) => syntax.type !== "declaration" && !/_statement$|_loop$/.test(syntax.type)))
     refuse("a type or alias is declared there");
+  requireNoNameHidden(body, first, last);
+}
+
+function requireNoNameHidden(body: Body, first: Statement, last: Statement): void {
   const end = body.syntax.tokens.findIndex(({ outer }, at) => at > last.syntax.last && outer.start >= last.span.end);
+  const writtenUntil = (scope: SyntaxNode): Token[] =>
+    body.writtenTokens.filter(
+      ({ start }) => start >= last.span.end && start < body.syntax.token(scope.last).outer.start,
+    );
+  const isNamedLater = (name: string, scope: SyntaxNode): boolean =>
+    [...writtenUntil(scope), ...body.syntax.tokens.slice(end, scope.last)].some(({ text }) => text === name);
   for (const local of body.locals) {
     const { declaration, name } = local;
     const scope = body.scopeOf(local);
     const isInside = declaration && declaration.first >= first.syntax.first && declaration.first < end;
     if (!isInside || !encloses(scope, first.syntax) || scope === first.syntax) continue;
-    const rest = body.writtenTokens.filter(
-      ({ start }) => start >= last.span.end && start < body.syntax.token(scope.last).outer.start,
-    );
-    const isNamedLater = [...rest, ...body.syntax.tokens.slice(end, scope.last)].some(({ text }) => text === name);
-    if (isNamedLater || (rest.length > 0 && mayOutliveItsName(body, local))) refuse("a variable would end too early");
+    if (isNamedLater(name, scope) || (writtenUntil(scope).length > 0 && mayOutliveItsName(body, local)))
+      refuse("a variable would end too early");
   }
+  const names = first.block.children
+    .filter((statement) => statement.first >= first.syntax.first && statement.first < end)
+    .flatMap((statement) => namesDeclaredBy(body, statement));
+  if (names.some((name) => isNamedLater(name, body.scopeAround(first.block)))) refuse("a name would end too early");
 }
 
 function blockOver(body: Body, first: Statement, last: Statement, hazards: readonly Hazard[]): TryBlock {
