@@ -103,12 +103,14 @@ class Translation {
         node,
         inner: detached([term.failure]),
       } as const);
-    // A handle that the caller does not take over belongs to someone else. The rounds of a loop share one name here.
-    const isGiven = this.gifts.some(
-      ({ handle }) => handle.kind === "fresh" && handle.site === term.site && handle.tag === term.tag,
-    );
-    const origin = term.origin === "handle" && !isGiven ? "value" : term.origin;
+    // A handle that the caller does not take over belongs to someone else.
+    const origin = term.origin === "handle" && !this.isGiven(term) ? "value" : term.origin;
     return fresh(node.index, tag, origin, { failure, setting: term.setting });
+  }
+
+  /** Not by key: the rounds of a loop have different keys in the callee, and share one in the caller. */
+  private isGiven({ site, tag }: Fresh): boolean {
+    return this.gifts.some(({ handle }) => handle.kind === "fresh" && handle.site === site && handle.tag === tag);
   }
 }
 

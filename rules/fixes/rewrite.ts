@@ -3,7 +3,7 @@ import { lex } from "../../analysis/syntax/lexer";
 import type { Edit } from "../finding";
 import type { Body } from "./body";
 import { refuse } from "./refusal";
-import { isInBlock, type Statement } from "./statements";
+import { isInBlock, requireNoPrefix, type Statement } from "./statements";
 import type { Layout } from "./text/layout";
 import { wrap } from "./text/wrap";
 
@@ -198,10 +198,6 @@ export class Rewrite {
     for (const edit of inside) [result, at] = [result + this.layout.text.slice(at, edit.start) + edit.text, edit.end];
     return result + this.layout.text.slice(at, end);
   }
-}
-
-function requireNoPrefix({ prefix }: Statement): void {
-  if (prefix) refuse("a pragma or macro governs the statement");
 }
 
 function inline(lines: readonly string[]): string {

@@ -3,6 +3,7 @@ import type { Graph, Node } from "../../analysis/flow/graph";
 import type { Span } from "../../analysis/source";
 import { cover } from "../../analysis/syntax/expand";
 import type { SyntaxNode } from "../../analysis/syntax/parser";
+import { refuse } from "./refusal";
 import { prefixOf, type Prefix } from "./text/prefix";
 
 export interface Statement {
@@ -27,6 +28,10 @@ export interface Statement {
 
 export function isInBlock({ block }: Statement): boolean {
   return block.type === "compound_statement" || block.type === "case_statement";
+}
+
+export function requireNoPrefix({ prefix }: Statement): void {
+  if (prefix) refuse("a pragma or macro governs the statement");
 }
 
 export function covers({ entry, exit }: Pick<Statement, "entry" | "exit">, node: Node): boolean {

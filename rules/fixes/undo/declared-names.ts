@@ -1,8 +1,7 @@
 /** The names that a statement may declare, whether or not the analysis follows them. A new block would hide them. */
 import { isCudaName } from "../../../analysis/catalog/lookup";
 import { closing, splitAtCommas } from "../../../analysis/syntax/brackets";
-import { looksLikeMacro, PRIMITIVES } from "../../../analysis/syntax/declarators";
-import type { Token } from "../../../analysis/syntax/lexer";
+import { looksLikeMacro, PRIMITIVES, type Word } from "../../../analysis/syntax/declarators";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
 import type { Body } from "../body";
 
@@ -28,7 +27,7 @@ function namesInDeclaration(body: Body, { children }: SyntaxNode): string[] {
 }
 
 /** `x`, `const Foo& x`, `auto [x, y]`. */
-function namesInArgument(tokens: readonly Pick<Token, "kind" | "text">[]): string[] {
+function namesInArgument(tokens: readonly Word[]): string[] {
   const texts = tokens.map(({ text }) => text);
   if (texts.includes("auto") && texts.at(-1) === "]")
     return texts.slice(texts.indexOf("[") + 1, -1).filter((text) => text !== ",");

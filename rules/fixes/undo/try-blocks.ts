@@ -8,7 +8,7 @@ import type { Debt, Payment } from "../debts/debt";
 import { variablesIn } from "../debts/places";
 import type { Exit } from "../exits";
 import { refuse, unlessRefused } from "../refusal";
-import { covers, isInBlock, outwardFrom, type Statement } from "../statements";
+import { covers, isInBlock, outwardFrom, requireNoPrefix, type Statement } from "../statements";
 import { encloses } from "../../../analysis/syntax/tree";
 import { nestingOver } from "../text/conditionals";
 import { namesDeclaredBy } from "./declared-names";
@@ -47,7 +47,7 @@ function requireMovable(body: Body, first: Statement, last: Statement): void {
   const nesting = nestingOver(body.layout.text, first.span.start, last.span.end);
   if (first.form === "opaque" || last.form === "opaque" || nesting.leavesBranch || nesting.depth !== 0)
     refuse("an #if is in the way");
-  if (first.prefix) refuse("a pragma or macro governs the statement");
+  requireNoPrefix(first);
   if (
     !isInBlock(first) &&
     (first !== last || (first.form === "written" && first.syntax.type !== "expression_statement"))
