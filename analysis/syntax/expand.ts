@@ -1,5 +1,6 @@
 import type { Span } from "../source";
 import type { Macro, MacroToken } from "./directives";
+import { dispatchedParameters, withOneAlternative } from "./dispatch";
 import type { Token, TokenKind } from "./lexer";
 import { Unreadable } from "./unreadable";
 
@@ -31,6 +32,8 @@ export type MacroLookup = (name: string, offset: number) => Macro | undefined;
 
 /** Too low skips long functions full of logging macros; too high lets an exponential macro stall the editor. */
 const MAX_EXPANDED_TOKENS = 400_000;
+/** A longer argument is not repeated for each alternative of a dispatching macro. */
+const MAX_REPEATED_TOKENS = 1000;
 /** Macro calls inside the arguments of macro calls. */
 const MAX_NESTING = 100;
 
@@ -70,6 +73,8 @@ function hides(hidden: Hidden | undefined, name: string): boolean {
 interface Invocation {
   readonly macro: Macro;
   readonly arguments: readonly PlacedToken[][];
+  /** Each argument is expanded once, however often the body names it. */
+  readonly expanded: (PlacedToken[] | undefined)[];
   readonly site: Span;
   readonly outer: Span;
   readonly hidden: Hidden;
@@ -96,11 +101,23 @@ export class Expander {
         output.push(token);
         continue;
       }
-      const replacement = this.substitute(invocation, invocation.macro.body, nesting);
+      const replacement = this.substitute(invocation, this.bodyFor(invocation, nesting), nesting);
       if (replacement[0]) replacement[0] = { ...replacement[0], startsLine: token.startsLine };
       for (const piece of replacement.reverse()) pending.push(piece);
     }
     return output;
+  }
+
+  private bodyFor(invocation: Invocation, nesting: number): readonly MacroToken[] {
+    const { body, parameters = [] } = invocation.macro;
+    const long = dispatchedParameters(invocation.macro).find(
+      (at) => this.expandedArgument(invocation, at, nesting).length > MAX_REPEATED_TOKENS,
+    );
+    return long === undefined ? body : withOneAlternative(body, parameters[long] as string);
+  }
+
+  private expandedArgument(invocation: Invocation, at: number, nesting: number): PlacedToken[] {
+    return (invocation.expanded[at] ??= this.expand(invocation.arguments[at] ?? [], nesting + 1));
   }
 
   private substitute(invocation: Invocation, body: readonly MacroToken[], nesting: number): PlacedToken[] {
@@ -128,7 +145,9 @@ export class Expander {
         pieces = isPresent ? this.substitute(invocation, body.slice(at + 2, close), nesting) : [];
         at = Math.max(at, close);
       } else if (argument) {
-        const expanded = pastes || body[at + 1]?.text === "##" ? argument : this.expand(argument, nesting + 1);
+        const isPasted = pastes || body[at + 1]?.text === "##";
+        const position = macro.parameters?.indexOf(token.text) ?? 0;
+        const expanded = isPasted ? argument : this.expandedArgument(invocation, position, nesting);
         pieces = expanded.map((piece) => asArgumentOf(invocation, piece));
       } else {
         pieces = [fromBody(token)];
@@ -153,7 +172,7 @@ export class Expander {
 /** Takes the arguments off `pending`, a stack with the next token on top. */
 function readInvocation(macro: Macro, name: PlacedToken, pending: PlacedToken[]): Invocation | undefined {
   const hidden = { name: macro.name, rest: name.hidden };
-  if (!macro.parameters) return { macro, arguments: [], site: name.site, outer: name.outer, hidden };
+  if (!macro.parameters) return { macro, arguments: [], expanded: [], site: name.site, outer: name.outer, hidden };
   if (pending.at(-1)?.text !== "(") return undefined;
   const list: PlacedToken[][] = [[]];
   let depth = 0;
@@ -162,7 +181,7 @@ function readInvocation(macro: Macro, name: PlacedToken, pending: PlacedToken[])
     if (token.text === ")" && depth === 0) {
       pending.length = at;
       const [site, outer] = [cover(name.site, token.site), cover(name.outer, token.outer)];
-      return { macro, arguments: list, site, outer, hidden };
+      return { macro, arguments: list, expanded: [], site, outer, hidden };
     }
     depth += token.text === "(" ? 1 : token.text === ")" ? -1 : 0;
     const isInRest = macro.variadic && list.length === macro.parameters.length;
