@@ -12,6 +12,9 @@ import { encloses } from "../../analysis/syntax/tree";
 import { Layout } from "./text/layout";
 import { Names } from "./text/names";
 
+/** For all the fixes of one function. Each acquisition takes a walk, whose moves hold about 500 bytes apiece. */
+const MAX_MOVES = 500_000;
+
 const layouts = new WeakMap<Project, Layout>();
 
 /** The last one is kept, as the functions of a file are checked in a row. */
@@ -39,6 +42,7 @@ export class Body {
   private readonly innermost: (Statement | undefined)[];
   private readonly namesInUse: ReadonlySet<string>;
   private readonly moves = new Map<Node, readonly Move[] | undefined>();
+  private movesLeft = MAX_MOVES;
 
   constructor({ project, facts }: Pick<RuleContext, "project" | "facts">) {
     const { graph } = facts;
@@ -62,8 +66,17 @@ export class Body {
     return this.graph.nodes.some(({ instruction }) => instruction.kind === "goto");
   }
 
+  get hasTooManyPaths(): boolean {
+    return this.movesLeft <= 0;
+  }
+
   movesAround(focus: Node): readonly Move[] {
-    if (!this.moves.has(focus)) this.moves.set(focus, this.facts.movesAround(focus));
+    if (!this.moves.has(focus) && !this.hasTooManyPaths) {
+      const moves = this.facts.movesAround(focus);
+      this.moves.set(focus, moves);
+      // The walks for its other acquisitions would be as long.
+      this.movesLeft -= moves?.length ?? MAX_MOVES;
+    }
     return this.moves.get(focus) ?? refuse("the function has too many paths");
   }
 

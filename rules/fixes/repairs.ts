@@ -145,9 +145,7 @@ class Planner {
 
   private forLoss({ resource, kind }: Lost): Candidate {
     const { body } = this;
-
-    const holders = holdersOf(body, resource.acquired, body.movesAround(resource.acquired.node));
-    return firstAccepted(holders, (holder) => {
+    return firstAccepted(holdersOf(body, resource.acquired), (holder) => {
       const isMember =
         memberAt(holder.container?.place ?? holder.place) !== undefined || holder.key.startsWith("this/");
       const debt = new ResourceDebt(

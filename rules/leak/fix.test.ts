@@ -13,6 +13,16 @@ testFixes({
 +  OR_EXIT(cudaEventDestroy(tick));
  }
 `,
+  "casts a handle that is kept as a pointer to void": diff`
+ #include <cuda_runtime.h>
+ void open(void** lane) { cudaStreamCreate((cudaStream_t*)lane); }
+ void wait() {
+   void* lane;
+   open(&lane);
+   cudaStreamSynchronize((cudaStream_t)lane);
++  cudaStreamDestroy((cudaStream_t)lane);
+ }
+`,
   "releases a swapped buffer as its partner is released": diff`
  #include "checks.h"
  void relax(int rounds) {

@@ -24,7 +24,7 @@ export function releaseInTeardown(context: RuleContext, forgotten: Forgotten): F
     const body = new Body(context);
     if (acquired.call.via === "subject") refuse("nothing tells whether it was acquired");
     if (endsOthers(acquired.kind)) refuse("it has to outlive all that was made in it");
-    const holders = holdersOf(body, acquired, body.movesAround(acquired.node));
+    const holders = holdersOf(body, acquired);
     return firstAccepted(holders, (holder) => fixFor(new Course(body, forgotten.resource, holder, false), forgotten));
   });
   return fix ? [fix] : [];

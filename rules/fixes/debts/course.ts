@@ -206,7 +206,9 @@ function siblingsOf(body: Body, resource: ResourceFacts, holder: Holder): Map<Re
       kind === acquired.kind && call.releasedBy === acquired.call.releasedBy && through === acquired.through;
     if (other === resource) siblings.set(other, holder.fill);
     else if (isAlike && symbol === acquired.symbol && (!call.repeats || node.span.start === acquired.node.span.start)) {
-      const holders = unlessRefused(() => holdersOf(body, other.acquired, body.movesAround(node)));
+      const holders = unlessRefused(() => holdersOf(body, other.acquired));
+      // Without its moves, it may be a sibling that the fix would overlook.
+      if (!holders && body.hasTooManyPaths) refuse("the function has too many paths");
       const same = holders?.find(({ key, text }) => key === holder.key && text === holder.text);
       if (same) siblings.set(other, same.fill);
     }

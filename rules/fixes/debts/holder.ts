@@ -3,7 +3,6 @@ import type { Node, Place, Value, Variable } from "../../../analysis/flow/graph"
 import { withoutParentheses } from "../../../analysis/flow/lower-expression";
 import type { Type } from "../../../analysis/syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
-import type { Move } from "../../../analysis/walk/function-facts";
 import { evaluate } from "../../../analysis/walk/memory";
 import type { Acquired } from "../../../analysis/walk/state";
 import { memberAt, valuesGivenTo, variableIn } from "../../../analysis/flow/search";
@@ -162,10 +161,11 @@ function assignedBy(body: Body, node: Node, target: Place): Holder {
 }
 
 /** The place that first gets the handle, then those that it is copied to. */
-export function holdersOf(body: Body, acquired: Acquired, moves: readonly Move[]): Holder[] {
+export function holdersOf(body: Body, acquired: Acquired): Holder[] {
+  // It refuses what a macro keeps to itself, which spares the walk.
   const first = givenTo(body, acquired);
   const holders = new Map(first ? [[first.key, first]] : []);
-  for (const { from, before } of acquired.call.via === "subject" ? [] : moves) {
+  for (const { from, before } of acquired.call.via === "subject" ? [] : body.movesAround(acquired.node)) {
     const { instruction } = from;
     if (instruction.kind !== "assign" || instruction.target.owning || holders.has(keyOf(instruction.target))) continue;
     const resource = before.resources.get(evaluate(before, instruction.value).key);

@@ -214,7 +214,10 @@ function fromCatalog({ body, acquired, holder }: Course): ReleaseCall {
   const isCast = given !== undefined && /^(?:cast|call)_expression$/.test(given.type) && holder.fill === node;
   const type = declaredType(body, holder.place);
   const representation = call.handle?.representation ?? kind.representation;
-  const isForeignType = representation === "memory" ? type?.isConst === true && !row.name.startsWith("delete") : isCast;
+  const isForeignType =
+    representation === "memory"
+      ? type?.isConst === true && !row.name.startsWith("delete")
+      : isCast || type?.name[0] === "void";
   const isInteger =
     representation === "memory" && isCast && /^(?:CUdeviceptr|uintptr_t)$/.test(type?.name.at(-1) ?? "");
   const cast = (isForeignType || isInteger) && !call.field ? `(${row.type ?? call.handle?.type ?? kind.type})` : "";
