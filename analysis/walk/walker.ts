@@ -37,6 +37,9 @@ const FOR_FIX: Limits = { ...FOR_REPORT, steps: 250_000 };
 const FRUGAL: Limits = { variants: 2, rounds: 1, owners: 2, steps: 200_000 };
 const FOR_SUMMARY: Limits = { variants: 2, rounds: 1, owners: 6, steps: 6_000 };
 
+/** The steps that a frugal walk is given for each node, where that is more than its limit. */
+const FRUGAL_STEPS_PER_NODE = 15;
+
 /** How many times `owners` may pass the head of a loop, over all its rounds. */
 const OWNERS_PER_LOOP = 2;
 
@@ -91,6 +94,12 @@ export function walk(context: Context, start?: Start): void {
   new Walker(context).run(start);
 }
 
+function limitsFor({ forSummary, isFrugal, focus, graph }: Context): Limits {
+  if (forSummary) return FOR_SUMMARY;
+  if (isFrugal) return { ...FRUGAL, steps: Math.max(FRUGAL.steps, graph.nodes.length * FRUGAL_STEPS_PER_NODE) };
+  return focus ? FOR_FIX : FOR_REPORT;
+}
+
 /** The states that have passed a node that a later node leads back to. */
 interface Passed {
   readonly keys: Set<string>;
@@ -109,7 +118,7 @@ class Walker {
   private steps = 0;
 
   constructor(private readonly context: Context) {
-    this.limits = context.forSummary ? FOR_SUMMARY : context.isFrugal ? FRUGAL : context.focus ? FOR_FIX : FOR_REPORT;
+    this.limits = limitsFor(context);
     this.visited = new Uint8Array(context.graph.nodes.length);
     this.waiting = new Array<State[] | undefined>(this.visited.length).fill(undefined);
     this.waiting[0] = [new State()];
