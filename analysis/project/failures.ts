@@ -69,8 +69,10 @@ function finder(atExit: boolean, depth: number): Finder {
         : source.consequence === "throws"
           ? after(afterThrow(node))
           : "ends";
+      if (consequence === "goesOn") return [];
       // An ending that comes anyway is not the failure's doing.
-      if (consequence === "goesOn" || (isStatus && after(afterCall(node, "success")) === consequence)) return [];
+      const usual = after(afterCall(node, "success"));
+      if (usual === "ends" || (isStatus && usual === consequence)) return [];
       const calls = [{ name: node.instruction.name, span: node.span }, ...source.calls];
       return [{ node, consequence, calls, statusType: source.statusType }];
     });

@@ -24,4 +24,7 @@ testFindings(["throw-in-destructor"], {
     struct Lane { ~Lane() noexcept(false) { OR_THROW(cudaStreamDestroy(s)); } cudaStream_t s; };`,
   "quiet for a check that logs or exits": `
     struct Lane { ~Lane() { OR_LOG(cudaStreamSynchronize(s)); OR_EXIT(cudaStreamDestroy(s)); } cudaStream_t s; };`,
+  "quiet on the way to the end of the process": `
+    void giveUp() { OR_THROW(cudaDeviceReset()); exit(1); }
+    void resize(int size) noexcept { if (size < 0) giveUp(); }`,
 });
