@@ -31,3 +31,11 @@ export const ENDS_PROCESS = new Set(
 
 /** Checks tolerate these, but they arise only at exit or in a mode that the caller asks for. */
 export const UNREACHED_STATUSES = new Set(["cudaErrorCudartUnloading", "CUDA_ERROR_DEINITIALIZED", "ncclInProgress"]);
+
+/** Where a status that is a struct, as cuFile's is, has its code. */
+export const STATUS_MEMBER = "err";
+
+/** The enumerator or constant for success among those of a status object. */
+export function isOkName(name: string): boolean {
+  return /^k?ok$/i.test(name);
+}

@@ -111,7 +111,7 @@ export interface Bracket {
   readonly noun: string;
   readonly open: readonly string[];
   readonly close: readonly string[];
-  /** The opening calls that are given the handle which the closing one would otherwise make. */
+  /** The opening calls that are given, after the subject, the handle which the closing one would otherwise make. */
   readonly fillsGiven?: readonly string[];
   /** The argument of these calls that names the handle it is open on; releasing that handle closes it too. */
   readonly subject?: number;

@@ -142,6 +142,11 @@ export class Builder {
     return variable;
   }
 
+  /** What the innermost scope has declared so far. */
+  declaredHere(): Variable[] {
+    return [...(this.scopes.at(-1)?.variables?.values() ?? [])];
+  }
+
   find(name: string): Variable | undefined {
     for (let depth = this.scopes.length - 1; depth >= 0; depth--) {
       const own = this.scopes[depth]?.variables?.get(name);

@@ -12,6 +12,7 @@ import { statusReadBy } from "./last-error";
 import { isTypeInParentheses, lowerExpression, lowerName, lowerObject, withoutParentheses } from "./lower-expression";
 import type { Typed } from "./lower-expression";
 import { construct, lowerMemberInitializer } from "./lower-object";
+import { lowerResultMethod, madeStatus } from "./lower-result";
 import { lowerStandardFunction, lowerStandardMethod } from "./lower-standard";
 import { chooseOverloads } from "./overloads";
 import { variableIn } from "./search";
@@ -117,16 +118,14 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
   if (standard) return standard;
 
   const type = builder.types.know(spelled);
-  const isType = PRIMITIVES.has(name) || /_t$|^CU[a-z]|^dim3$/.test(name) || type?.type.name.at(-1) !== name;
+  const isType = PRIMITIVES.has(name) || /_t$|^CU[a-z]|^dim3$|^Status$/.test(name) || type?.type.name.at(-1) !== name;
   if (!isShadowed && type && (isType || (type.category !== "foreign" && type.category !== "plain"))) {
     return construct(builder, type, list, node);
   }
   const items = lowerArguments(builder, list);
-  const scope = isShadowed
-    ? graph.owner
-    : qualifiers.length > 0
-      ? builder.types.know(namedType(...qualifiers))?.outline
-      : undefined;
+  const status = madeStatus(builder, name, qualifiers);
+  if (status) return { value: status };
+  const scope = isShadowed ? graph.owner : qualifiers.length > 0 ? builder.types.named(qualifiers)?.outline : undefined;
   if (scope) {
     const isOwnLineage = graph.owner && symbols.lineage(graph.owner).includes(scope);
     const method = callMethod(builder, scope, name, isOwnLineage ? builder.useSelf() : undefined, items, node);
@@ -216,6 +215,8 @@ function lowerMethodCall(builder: Builder, access: SyntaxNode, list: SyntaxNode 
   const scopes = [object.type, builder.types.inner(object.type)].map((known) => baseName(known?.type));
   const configured = builder.symbols.configured.find(name, scopes);
   if (configured) return callConfigured(builder, configured, items, node);
+  const ofResult = lowerResultMethod(builder, object, name);
+  if (ofResult) return ofResult;
   const outline = object.type?.category === "class" ? object.type.outline : undefined;
   const known = outline
     ? callMethod(builder, outline, name, object.value, items, node)

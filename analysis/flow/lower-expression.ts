@@ -9,6 +9,7 @@ import type { Branch, Node, Place, Value, Variable } from "./graph";
 import { emitCall, lowerCall } from "./lower-call";
 import { lowerLambda } from "./lower-function";
 import { construct, lowerDelete, lowerNew } from "./lower-object";
+import { contentOf } from "./lower-result";
 import { lowerStatementExpression } from "./lower-statement";
 import { isNumber, isOwning, type KnownType } from "./types";
 
@@ -162,7 +163,8 @@ export function addressOf(builder: Builder, { value, type }: Typed): Typed {
 }
 
 function dereference(builder: Builder, pointer: Typed, node: SyntaxNode): Typed {
-  return readOf({ kind: "pointee", pointer: pointer.value, indexed: false }, builder.types.inner(pointer.type), node);
+  const place: Place = { kind: "pointee", pointer: pointer.value, indexed: false };
+  return contentOf(builder, pointer) ?? readOf(place, builder.types.inner(pointer.type), node);
 }
 
 /** Undefined if the name does not look like a constant's. */

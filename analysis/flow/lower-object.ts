@@ -7,8 +7,9 @@ import type { Builder, Cleanup } from "./builder";
 import { elementOf, NULL, placeOf, read, UNKNOWN, type Place, type Value } from "./graph";
 import { callProject, emitCall, lowerArguments, valuesOf } from "./lower-call";
 import { addressOf, lowerExpression, noteText, typeOf, type Typed } from "./lower-expression";
+import { constructedStatus, isStatusObject } from "./lower-result";
 import { chooseOverloads } from "./overloads";
-import { isOwning, isSmart, type KnownType } from "./types";
+import { isHandle, isOwning, isSmart, type KnownType } from "./types";
 
 /** The structs of the CUDA libraries, as against their handles: `= {}` makes an object, not a null. */
 const LIBRARY_STRUCT = /(?:Desc|Params|Parms|Props?|Config|Ptr|_DESC|_PARAMS|_MEMCPY\w+)$/;
@@ -78,6 +79,15 @@ function boundTo(builder: Builder, outline: ClassOutline, field: string, item: T
   return (builder.symbols.field(outline, field)?.declared.type.isReference ? addressOf(builder, item) : item).value;
 }
 
+/** The pointer that a smart pointer is given. With a deleter of its own, it also ends the handle that lies there. */
+export function adopt(builder: Builder, type: KnownType | undefined, items: readonly Typed[], node: SyntaxNode): Value {
+  const [pointer, deleter] = items;
+  const hasDeleter = deleter !== undefined || (type?.type.templateArguments.length ?? 0) > 1;
+  if (pointer && hasDeleter && isHandle(builder.types.inner(type)))
+    builder.emit({ kind: "escape", values: [pointer.value], surely: true }, node);
+  return pointer?.value ?? NULL;
+}
+
 /** The value of `Type(…)` or `Type{…}`, whose destructor is the caller's business. */
 export function makeValue(
   builder: Builder,
@@ -89,7 +99,9 @@ export function makeValue(
   const [first] = items;
   const isList = list?.type === "initializer_list";
   const category = type?.type.isArray ? "container" : type?.category;
-  if (isSmart(type)) return first?.value ?? NULL;
+  if (isSmart(type)) return adopt(builder, type, items, node);
+  const status = isStatusObject(type) ? constructedStatus(items) : undefined;
+  if (status) return status;
   if (category === "string") {
     noteText(builder, valuesOf(items), node);
     return UNKNOWN;

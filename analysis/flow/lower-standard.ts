@@ -3,10 +3,10 @@ import type { Type } from "../syntax/declarators";
 import { MARKERS } from "../syntax/mask";
 import type { SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
-import { elementOf, NONZERO, NULL, placeOf, read, UNKNOWN, type Value } from "./graph";
+import { elementOf, NONZERO, placeOf, read, UNKNOWN, type Value } from "./graph";
 import { emitCall, lowerArguments, valuesOf } from "./lower-call";
 import { addressOf, operation, readOf, type Typed } from "./lower-expression";
-import { bundle, initializeObject } from "./lower-object";
+import { adopt, bundle, initializeObject } from "./lower-object";
 import { isOwning, isSmart } from "./types";
 
 const CASTS = /^(?:static|reinterpret|const|dynamic|bit)_cast$/;
@@ -78,7 +78,7 @@ export function lowerStandardMethod(
   if (isSmart(type) && value.kind === "read") {
     const held = name === "release" ? builder.hold(value) : value;
     if (name === "reset") builder.emit({ kind: "escape", values: [value], surely: true }, node);
-    if (name === "release" || name === "reset") builder.assign(value.place, items[0]?.value ?? NULL, node);
+    if (name === "release" || name === "reset") builder.assign(value.place, adopt(builder, type, items, node), node);
     if (/^(?:get|release|reset)$/.test(name)) return { value: held, type: builder.types.pointerTo(inner) };
   }
   if (type && type.category !== "container") return undefined;

@@ -1,9 +1,10 @@
 import { isLogLevelTest } from "./logging";
+import { holdsOwnJump } from "../syntax/jumps";
 import { MARKERS } from "../syntax/mask";
 import { fieldOf, isStatement, type SyntaxNode } from "../syntax/parser";
 import { Unreadable } from "../syntax/unreadable";
 import type { Builder } from "./builder";
-import { elementOf, SKIP, UNKNOWN, type Node, type Value } from "./graph";
+import { elementOf, placeOf, read, SKIP, UNKNOWN, type Node, type Value, type Variable } from "./graph";
 import { bind, lowerDeclaration } from "./lower-declaration";
 import {
   addressOf,
@@ -16,8 +17,7 @@ import {
   readVariable,
 } from "./lower-expression";
 import type { Targets, Typed } from "./lower-expression";
-
-const JUMP = /^(?:return|goto|throw|break|continue)$/;
+import { returnedValue } from "./lower-result";
 
 export function lowerStatement(builder: Builder, node: SyntaxNode | undefined): void {
   if (!node || node.type === "struct_specifier" || node.type === "class_specifier") return;
@@ -47,7 +47,7 @@ function isRunOn(builder: Builder, node: SyntaxNode): boolean {
 /** Whatever a statement that does not parse mentions may be released or kept by it. */
 function lowerBroken(builder: Builder, node: SyntaxNode): void {
   const tokens = builder.graph.syntax.tokensOf(node);
-  if (tokens.some(({ text }) => JUMP.test(text))) throw new Unreadable("it has a syntax error");
+  if (holdsOwnJump(tokens)) throw new Unreadable("it has a syntax error");
   const values: Value[] = [];
   for (const name of new Set(tokens.map(({ text }) => text))) {
     const variable = builder.find(name);
@@ -100,9 +100,9 @@ function lowerSound(builder: Builder, node: SyntaxNode): void {
 function lowerJump(builder: Builder, node: SyntaxNode): void {
   const [operand] = node.children;
   if (node.type === "return_statement") {
-    const { value } = lowerExpression(builder, operand);
+    const value = operand && returnedValue(builder, lowerExpression(builder, operand), operand);
     builder.temporaries.length = 0;
-    builder.emit({ kind: "return", value: operand && value, isExplicit: true }, node);
+    builder.emit({ kind: "return", value, isExplicit: true }, node);
     builder.leaveTo({ node: builder.returned, depth: 0 });
   } else if (node.type === "throw_statement") {
     builder.emit({ kind: "escape", values: [lowerExpression(builder, operand).value], surely: false }, node);
@@ -156,6 +156,14 @@ function endsInJump(statement: SyntaxNode | undefined): boolean {
   return /^(?:return|throw|goto)_statement$/.test(statement?.type ?? "");
 }
 
+/** Where both sides of an `#if` declare a name, the code below is lowered with the second's variable. */
+function passToNamesakes(builder: Builder, ofFirstSide: readonly Variable[]): void {
+  for (const variable of ofFirstSide) {
+    const namesake = builder.find(variable.name);
+    if (namesake && namesake !== variable) builder.assign(placeOf(namesake), read(placeOf(variable)));
+  }
+}
+
 function lowerIf(builder: Builder, node: SyntaxNode): void {
   const { syntax } = builder.graph;
   const [consequence, alternative] = [fieldOf(node, "consequence"), fieldOf(node, "alternative")?.children[0]];
@@ -171,9 +179,16 @@ function lowerIf(builder: Builder, node: SyntaxNode): void {
     lowerClause(builder, fieldOf(node, "condition"), { whenTrue, whenFalse, handler: isCheck ? whenTrue : undefined });
     builder.add(whenTrue);
     lowerSide(consequence);
-    builder.jump(end);
+    const declared = isPreprocessor && alternative ? builder.declaredHere() : [];
+    const afterTrue = declared.length > 0 ? builder.node() : end;
+    builder.jump(afterTrue);
     builder.add(whenFalse);
     lowerSide(alternative);
+    if (afterTrue !== end) {
+      builder.jump(end);
+      builder.add(afterTrue);
+      passToNamesakes(builder, declared);
+    }
     builder.add(end);
   };
   if (isPreprocessor) lowerBoth();

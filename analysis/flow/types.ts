@@ -1,7 +1,7 @@
 import { isCudaName } from "../catalog/lookup";
 import { haveSameItems } from "../memo";
 import { insideOf, type Symbols, type Viewpoint } from "../project/symbols";
-import { baseName, PRIMITIVES, type Type } from "../syntax/declarators";
+import { baseName, namedType, PRIMITIVES, type Type } from "../syntax/declarators";
 import type { ClassOutline } from "../syntax/outline-types";
 import type { FieldOwner } from "./graph";
 
@@ -42,6 +42,18 @@ export function isNumber(known: KnownType | undefined): boolean {
   );
 }
 
+/** It holds a value, or tells why it has none. */
+export function isWrapper(type: Type | undefined): boolean {
+  const isTemplate = type?.indirections === 0 && type.templateArguments.length > 0;
+  return isTemplate && /^(?:[Oo]ptional|[Ee]xpected|StatusOr|ErrorOr|Result)$/.test(baseName(type));
+}
+
+/** A pointer, or a library's name for one, as against the struct that such a handle points to. */
+export function isHandle(known: KnownType | undefined): boolean {
+  const name = baseName(known?.type);
+  return known?.category === "pointer" || (isCudaName(name) && /_t$|^CU[a-z][A-Za-z]*$/.test(name));
+}
+
 /** Whether a handle assigned to something of this type has found its owner. */
 export function isOwning(known: KnownType | undefined): boolean {
   return isSmart(known) || known?.category === "class";
@@ -66,6 +78,10 @@ export class Types {
     const known = { type, outline, category: categorize(type, outline), from };
     this.known.set(written, known);
     return known;
+  }
+
+  named(names: readonly string[]): KnownType | undefined {
+    return this.know(namedType(...names));
   }
 
   /** What `*x`, `x[i]` or `x->` reaches. */

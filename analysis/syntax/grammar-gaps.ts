@@ -32,10 +32,12 @@ const typeOf: Gap = (tokens, at) => {
   return close > at ? { words: [SOME_TYPE], last: close } : { words: ["decltype"], last: at };
 };
 
-/** `decltype(x){}` */
+/** `decltype(x){}`, and `decltype(x)(…)` where no declaration can start. */
 const constructedDecltype: Gap = (tokens, at) => {
   const close = tokens[at + 1]?.text === "(" ? closing(tokens, at + 1) : -1;
-  return close > at && tokens[close + 1]?.text === "{" ? { words: [SOME_TYPE], last: close } : undefined;
+  const next = close > at ? tokens[close + 1]?.text : undefined;
+  const isOperand = /^(?:=|return)$/.test(tokens[at - 1]?.text ?? "") && tokens[close + 2]?.text !== "*";
+  return next === "{" || (next === "(" && isOperand) ? { words: [SOME_TYPE], last: close } : undefined;
 };
 
 /** It is not read in an expression, and needed nowhere. */

@@ -23,6 +23,7 @@ describe("syntax that the parser cannot read as it is written", () => {
     "visit.template operator()<Pair<int, int>>(n);",
     "use(typename decltype(view)::Layout{});",
     "use(decltype(view){});",
+    "view = decltype(view)(n, 1);",
     "n = *(typeof(uint8_t)*)view;",
     '_Static_assert(IS_SAME(unsigned int, Count), "count");',
     "n = __builtin_offsetof(struct Point, x);",

@@ -48,7 +48,9 @@ function initializerStatement(tokens: readonly PlacedToken[]): PlacedToken[] {
   const name = tokens[(template > 0 && template < open ? template : open) - 1];
   const close = tokens[closing(tokens, open)];
   if (name?.kind !== "name" || !close) return [];
-  const inside = tokens.slice(open + 1, tokens.indexOf(close));
+  // Designators need their braces.
+  const margin = Number(tokens[open + 1]?.text !== ".");
+  const inside = tokens.slice(open + margin, tokens.indexOf(close) + 1 - margin);
   if (inside.at(-1)?.text === ",") inside.pop();
   const [marker, dot, parenthesis] = [MARKERS.initialize, ".", "("].map((text) => synthesize(text, name));
   return [marker, dot, name, parenthesis, ...inside, synthesize(")", close), synthesize(";", close)] as PlacedToken[];

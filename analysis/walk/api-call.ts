@@ -1,7 +1,7 @@
 /** A call that the catalog describes. */
 import { baseName } from "../syntax/declarators";
 import { isCudaName, isHostMemory, type ApiFunction } from "../catalog/lookup";
-import type { Acquisition, ResourceKind } from "../catalog/types";
+import type { Acquisition, Bracket, ResourceKind } from "../catalog/types";
 import type { Call, Node } from "../flow/graph";
 import { apiOf } from "../flow/search";
 import { close, isSavedValue, open, save, set } from "./changes";
@@ -39,12 +39,19 @@ export function forgetPointees(state: State, { node, terms }: CallSite): void {
   });
 }
 
+/** Where a library has no status type, a call that does not return what it acquires or opens still tells how it went. */
+function givesStatus({ library, acquires, bracket }: ApiFunction): boolean {
+  if (library.status) return true;
+  return !library.hasOpaqueResult && (bracket !== undefined || acquires.some(({ call }) => call.via !== "result"));
+}
+
 export function callApi(state: State, site: CallSite, api: ApiFunction): Continuation[] {
   const { context, node, terms } = site;
   if (api.errorString !== undefined) return lookUpErrorString(state, site, api.errorString);
   terms.forEach((term, at) => readAsText(context, state, term, node, at));
   if (api.library.hasOpaqueResult && api.acquires[0]?.call.via === "out") return acquireOpaquely(state, site, api);
-  const status = api.library.status ? statusOf(site) : fresh(node.index, "result", "value");
+  const hasStatus = givesStatus(api);
+  const status = hasStatus ? statusOf(site) : fresh(node.index, "result", "value");
   const undoes =
     api.releases.length > 0 || api.isTeardown || api.bracket?.role === "close" || restores(state, site, api);
   const hasEffect = undoes || api.acquires.length > 0 || api.bracket || api.setting || api.keeps.length > 0;
@@ -58,9 +65,8 @@ export function callApi(state: State, site: CallSite, api: ApiFunction): Continu
     return [{ state, result: status }, ...failed];
   }
   // An exit that only a failed release or restore can cause is ignored, so those always succeed here.
-  const failed =
-    !undoes && api.library.status && isFailureSeen(site, api) ? [fail(state.clone(), site, api, status)] : [];
-  if (api.library.status) assume(state, status, false);
+  const failed = !undoes && hasStatus && isFailureSeen(site, api) ? [fail(state.clone(), site, api, status)] : [];
+  if (hasStatus) assume(state, status, false);
   const result = succeed(state, site, api) ?? status;
   return [{ state, result }, ...failed];
 }
@@ -149,6 +155,7 @@ function succeed(state: State, site: CallSite, api: ApiFunction): Term | undefin
   const makesNothing = opening !== undefined && api.bracket?.kind.fillsGiven?.includes(apiOf(opening)?.name ?? "");
   if (api.bracket)
     (api.bracket.role === "open" ? open : close)(state, api.bracket.kind, argument(api.bracket.kind.subject), node);
+  if (api.bracket?.kind.fillsGiven?.includes(api.name)) resume(state, site, api.bracket.kind);
   if (api.setting) {
     const { kind, role, argument: at } = api.setting;
     const value = settingValue(state, site, api);
@@ -188,6 +195,13 @@ function succeed(state: State, site: CallSite, api: ApiFunction): Term | undefin
   return makesNothing
     ? undefined
     : api.acquires.map(({ kind, call }, at) => acquireOne(state, site, kind, call, at))[0];
+}
+
+/** What closing a bracket made, and opening it again is given, comes out once more where it is closed for good. */
+function resume(state: State, { context, node, terms }: CallSite, bracket: Bracket): void {
+  const given = terms[(bracket.subject ?? 0) + 1] ?? UNKNOWN;
+  const maker = state.resources.get(given.key)?.acquired.call.name;
+  if (maker === undefined || bracket.close.includes(maker)) giveAway(context, state, [given], false, node);
 }
 
 /** Returns the handle if the call returns it. */

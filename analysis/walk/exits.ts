@@ -1,5 +1,6 @@
 import { isFailureName } from "../catalog/lookup";
 import type { Graph, Node } from "../flow/graph";
+import { isWrapper } from "../flow/types";
 import { baseName } from "../syntax/declarators";
 import { truthOf } from "./facts";
 import type { State } from "./state";
@@ -21,7 +22,7 @@ export function isErrorExit({ returnType }: Graph, state: State): boolean {
   if (result.kind === "fresh" && result.origin === "status") return truth;
   if (result.kind === "constant" && result.value < 0) return true;
   const name = baseName(returnType);
-  if (returnType && (returnType.indirections > 0 || /^bool$|_ptr$|^optional$/.test(name))) return !truth;
+  if (isWrapper(returnType) || (returnType?.indirections ?? 0) > 0 || /^bool$|_ptr$/.test(name)) return !truth;
   if (name === "int" && result.kind !== "constant") return state.hasFailed || (truth && result.kind !== "nonzero");
   if (name === "int" && !truth) return state.hasFailed && state.trail?.before?.step.kind === "fails";
   return STATUS_TYPE.test(name) ? truth : state.hasFailed;

@@ -1,6 +1,6 @@
 /** The little logic that the walk has: zero or not, equal or not. */
 import { canMatter } from "./memory";
-import { UNREACHED_STATUSES } from "../catalog/language";
+import { isOkName, UNREACHED_STATUSES } from "../catalog/language";
 import { isFailureName } from "../catalog/lookup";
 import type { State } from "./state";
 import {
@@ -38,6 +38,11 @@ function isSaved(term: Term): boolean {
   return term.kind === "fresh" && term.origin === "saved";
 }
 
+/** A variable that was preset to -1 no longer holds that, or any negative number, once a setting was read into it. */
+function isSavedBeside(term: Term, bound: Term, atMost: number): boolean {
+  return bound.kind === "constant" && bound.value <= atMost && pointersIn(term).some(isSaved);
+}
+
 function not(term: Term): Term {
   if (term.kind === "constant") return term.value ? ZERO : ONE;
   const inner = term.kind === "operation" && term.operator === "!" ? term.operands[0] : undefined;
@@ -54,6 +59,20 @@ function advance(term: Term, isUpward: boolean): Term {
   return term.kind === "bag" ? term : canMatter(base) ? rawOperation("+", [base, UNKNOWN]) : UNKNOWN;
 }
 
+/** A wrapper that a value was assigned to is that value, so one that is zero may hold a zero. */
+function asksForSuccess(operator: "isOk" | "hasValue", result: Term): Term {
+  if (pointersIn(result).some((term) => term.kind === "fresh" && term.origin === "handle")) return ONE;
+  if (operator === "isOk") return result.kind === "named" && isOkName(result.name) ? ONE : not(result);
+  return result.kind === "nonzero" ? ONE : result.kind === "constant" ? UNKNOWN : rawOperation(operator, [result]);
+}
+
+/** A wrapper that was made by name has an element; one that a value was converted to is that value. */
+function contentOf(wrapper: Term, element: Term): Term {
+  if (wrapper.kind === "nonzero" || wrapper.kind === "constant") return UNKNOWN;
+  if (element.kind !== "initial") return element;
+  return wrapper.kind === "initial" ? bag([UNKNOWN, wrapper, element]) : wrapper;
+}
+
 /** Builds the operation in one normal form, so that a condition is known again however it is written. */
 export function operate(operator: string, operands: readonly Term[]): Term {
   const left = operands[0] ?? UNKNOWN;
@@ -61,6 +80,8 @@ export function operate(operator: string, operands: readonly Term[]): Term {
   if (operator === "!") return not(left);
   // Python's `is None`. The walk takes `None` for zero, but a saved device is there even if it is device 0.
   if (operator === "isNone") return pointersIn(left).some(isSaved) ? ZERO : not(left);
+  if (operator === "isOk" || operator === "hasValue") return asksForSuccess(operator, left);
+  if (operator === "content") return contentOf(left, right ?? UNKNOWN);
   if (operator === "either") return bag([UNKNOWN, ...operands]);
   if (operator === "++" || operator === "--") return advance(left, operator === "++");
   if (operator === "-" && !right && left.kind === "constant") return constant(-left.value);
@@ -109,8 +130,7 @@ function isDistinct(state: State, term: Term): boolean {
 function areEqual(state: State, left: Term, right: Term): boolean | undefined {
   const isOneOfMany = left.kind === "bag" || (left.kind === "initial" && left.location.weak === true);
   if (left.key === right.key && !isVolatile(left)) return isOneOfMany ? undefined : true;
-  // A variable that was preset to -1 no longer holds that once the device has been read into it.
-  if (right.kind === "constant" && right.value < 0 && pointersIn(left).some(isSaved)) return false;
+  if (isSavedBeside(left, right, -1)) return false;
   if (right.kind === "named" && (left.kind === "named" || UNREACHED_STATUSES.has(right.name))) return false;
   const leftTruth = truthOf(state, left);
   const rightTruth = truthOf(state, right);
@@ -163,6 +183,8 @@ function truthOfOperation(state: State, operator: string, left = UNKNOWN, right 
   if (operator === "==") return areEqual(state, left, right);
   const first = truthOf(state, left);
   if (operator === "!") return first === undefined ? undefined : !first;
+  if (operator === "<" && isSavedBeside(left, right, 0)) return false;
+  if (operator === "<" && isSavedBeside(right, left, -1)) return true;
   if (operator === "<") return right.key === "0" && (first === false || left.kind === "nonzero") ? false : undefined;
   if (operator === "+") return isNewObject(state, left) || undefined;
   if (operator !== "&&" && operator !== "||" && operator !== "|") return undefined;

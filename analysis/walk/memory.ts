@@ -1,4 +1,5 @@
 /** Reading and writing the state's cells. */
+import { STATUS_MEMBER } from "../catalog/language";
 import { flatMap } from "../collections";
 import type { FieldOwner, Node, Place, Value } from "../flow/graph";
 import { operate } from "./facts";
@@ -123,6 +124,11 @@ function fieldsOfAny(state: State, value: Term, name: string, owner: FieldOwner)
   return found.size > 0 ? [...found.values()] : [fieldLocation(UNKNOWN, name, owner)];
 }
 
+function isCodeOfStatus(location: Location): location is Location & { kind: "field" } {
+  if (location.kind !== "field" || location.name !== STATUS_MEMBER) return false;
+  return location.object.kind === "fresh" && location.object.origin === "status";
+}
+
 export function read(state: State, location: Location): Term {
   // A tuple knows which of its items is where.
   if (location.slot !== undefined && location.kind === "pointee") {
@@ -130,7 +136,7 @@ export function read(state: State, location: Location): Term {
     if (item) return item.value;
   }
   const value = state.cells.get(location.key)?.value;
-  if (!value) return initial(location);
+  if (!value) return isCodeOfStatus(location) ? location.object : initial(location);
   return location.slot === undefined ? value : inSlot(state, value, location.slot);
 }
 

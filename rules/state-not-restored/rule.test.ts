@@ -109,4 +109,27 @@ describe("state-not-restored", () => {
         ~Muted() { exchange_volume(old_, nullptr); }
         int old_;
       };`));
+
+  it.each(["old >= 0", "old > -1", "!(old < 0)", "0 <= old"])(
+    "knows that a device that was read is not negative: %s",
+    (test) =>
+      expectPaths(`
+      int visit() {
+        int old = -1;
+        cudaGetDevice(&old);
+        cudaSetDevice(1);
+        cudaError_t status = cudaMemset(0, 0, 0);
+        if (${test}) cudaSetDevice(old);
+        if (status != cudaSuccess) return -1;
+        return 0;
+      }
+      int leaves() {
+        int old = -1;
+        cudaGetDevice(&old);
+        cudaSetDevice(1);  // expect: state-not-restored
+        if (cudaMemset(0, 0, 0) != cudaSuccess) return -1;
+        if (${test}) cudaSetDevice(old);
+        return 0;
+      }`),
+  );
 });

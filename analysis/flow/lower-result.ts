@@ -1,0 +1,78 @@
+/**
+ * Objects that tell how a call went. A status object is taken for a number that is zero on success, as a library's
+ * status is. An `optional`, `expected` or `StatusOr` stands for what it holds.
+ */
+import { isOkName } from "../catalog/language";
+import { isFailureName } from "../catalog/lookup";
+import { baseName } from "../syntax/declarators";
+import type { SyntaxNode } from "../syntax/parser";
+import type { Builder } from "./builder";
+import { elementOf, NONZERO, NULL, read, type Value } from "./graph";
+import { operation, type Typed } from "./lower-expression";
+import { isNumber, isWrapper, type KnownType } from "./types";
+
+const FAILURE: Value = { kind: "named", name: "STATUS_ERROR" };
+const ASKS_FOR_SUCCESS = /^(?:is_?)?ok$/i;
+const MAKES_SUCCESS = /^(?:ok|success|ok_?status)$/i;
+const SPELLS_EMPTY = /^(?:\w+::)*(?:nullopt$|(?:make_)?unexpected[({<])/;
+const GIVES_CONTENT = /^(?:value|value_or|Value|ValueOrDie|ValueUnsafe|MoveValueUnsafe)$/;
+
+/** A class that converts to `bool` is left out, as it is then true on success. */
+export function isStatusObject(known: KnownType | undefined): boolean {
+  if (!known || !baseName(known.type).endsWith("Status")) return false;
+  const methods = known.outline?.prototypes.map(({ name }) => name) ?? [];
+  return known.category === "class"
+    ? methods.some((name) => ASKS_FOR_SUCCESS.test(name)) && !methods.includes("operatorbool")
+    : known.category === "foreign";
+}
+
+/** The value of a call such as `Status::OK()` or `absl::InternalError(…)`; undefined for any other. */
+export function madeStatus(builder: Builder, name: string, qualifiers: readonly string[]): Value | undefined {
+  const scope = qualifiers.at(-1) ?? "";
+  if (!scope.endsWith("Status")) {
+    if (name === "OkStatus") return NULL;
+    const isError = scope === "errors" || (scope === "absl" && isFailureName(name));
+    const { returnType } = builder.graph;
+    return isError && (isWrapper(returnType) || isStatusObject(builder.types.know(returnType))) ? FAILURE : undefined;
+  }
+  if (!isStatusObject(builder.types.named(qualifiers))) return undefined;
+  // One that converts another kind of status may give either.
+  return MAKES_SUCCESS.test(name) ? NULL : /^(?:From|Make|Create|Of|Wrap)/i.test(name) ? undefined : FAILURE;
+}
+
+/** The value of `Status()`, or of `Status(code, message)`. Undefined if the code does not show which it is. */
+export function constructedStatus(items: readonly Typed[]): Value | undefined {
+  if (items.length === 0) return NULL;
+  const codes = items.map(({ value }) => value).filter(({ kind }) => kind !== "nonzero");
+  const isFailure = (code: Value): boolean =>
+    code.kind === "constant" ? code.value !== 0 : code.kind === "named" && !isOkName(code.name);
+  return items.length > 1 && codes.length > 0 && isFailure(codes[0] as Value) ? FAILURE : undefined;
+}
+
+/** What a `return` of the operand gives the caller. A wrapper is then zero if, and only if, it is empty. */
+export function returnedValue(builder: Builder, { value, type }: Typed, operand: SyntaxNode): Value {
+  const { returnType, syntax } = builder.graph;
+  if (!isWrapper(returnType)) return value;
+  const spelling = syntax.tokensOf(operand).reduce((start, { text }) => start + text, "");
+  const isEmptyList = spelling === "{}" && /optional/i.test(baseName(returnType));
+  if (value === FAILURE || isEmptyList || isStatusObject(type) || SPELLS_EMPTY.test(spelling)) return NULL;
+  return value.kind === "constant" || isNumber(type) ? NONZERO : value;
+}
+
+/** What `*wrapper` gives; undefined if it is no wrapper. One that was made by name holds its value as an element. */
+export function contentOf(builder: Builder, { value, type }: Typed): Typed | undefined {
+  if (!type || !isWrapper(type.type)) return undefined;
+  const content = builder.types.know(type.type.templateArguments[0], type.from);
+  return { value: operation("content", value, read(elementOf(value))), type: content };
+}
+
+/** Undefined if the method is none of a status object or wrapper. */
+export function lowerResultMethod(builder: Builder, object: Typed, name: string): Typed | undefined {
+  const asksForSuccess = ASKS_FOR_SUCCESS.test(name);
+  if (!isWrapper(object.type?.type))
+    return asksForSuccess && (!object.type || isStatusObject(object.type))
+      ? { value: operation("isOk", object.value) }
+      : undefined;
+  if (asksForSuccess || name === "has_value") return { value: operation("hasValue", object.value) };
+  return GIVES_CONTENT.test(name) ? contentOf(builder, object) : undefined;
+}
