@@ -99,7 +99,7 @@ export type Instruction =
   | Call
   | Branch
   | { readonly kind: "skip" }
-  /** Gives the variable a new, empty object. A `managed` one is on the heap, behind a smart pointer. */
+  /** Gives the variable a new, empty object. A `managed` one is behind a smart pointer or an `optional`, which is then true. */
   | { readonly kind: "create"; readonly variable: Variable; readonly managed?: boolean }
   | { readonly kind: "assign"; readonly target: Place; readonly value: Value }
   /** The values go where the walk cannot follow; `surely` if that is known to keep them. */

@@ -7,22 +7,22 @@ import type { Builder, Cleanup } from "./builder";
 import { elementOf, NULL, placeOf, read, UNKNOWN, type Place, type Value } from "./graph";
 import { callProject, emitCall, lowerArguments, valuesOf } from "./lower-call";
 import { addressOf, lowerExpression, noteText, typeOf, type Typed } from "./lower-expression";
-import { constructedStatus, isStatusObject } from "./lower-result";
+import { constructedStatus, isStatusObject, spellsEmpty } from "./lower-result";
 import { chooseOverloads } from "./overloads";
-import { isHandle, isOwning, isSmart, type KnownType } from "./types";
+import { isHandle, isOwning, isSmart, isWrapper, type KnownType } from "./types";
 
 /** The structs of the CUDA libraries, as against their handles: `= {}` makes an object, not a null. */
 const LIBRARY_STRUCT = /(?:Desc|Params|Parms|Props?|Config|Ptr|_DESC|_PARAMS|_MEMCPY\w+)$/;
 
-function newObject(builder: Builder, node: SyntaxNode): Value {
+function newObject(builder: Builder, node: SyntaxNode, managed?: boolean): Value {
   const variable = builder.temporary();
-  builder.emit({ kind: "create", variable }, node);
+  builder.emit({ kind: "create", variable, managed }, node);
   return read(placeOf(variable));
 }
 
-/** An array, pair or list that holds the values. */
-export function bundle(builder: Builder, values: readonly Value[], node: SyntaxNode): Value {
-  const object = newObject(builder, node);
+/** An array, pair or list that holds the values. If `isTrue`, it passes a test, as a full `optional` does. */
+export function bundle(builder: Builder, values: readonly Value[], node: SyntaxNode, isTrue?: boolean): Value {
+  const object = newObject(builder, node, isTrue);
   for (const value of values) {
     if (value.kind !== "constant" && value.kind !== "nonzero") builder.assign(elementOf(object), value, node);
   }
@@ -110,12 +110,10 @@ export function makeValue(
   if (first && isCopy && category !== undefined) return first.value;
   if (category === "plain" && isList && LIBRARY_STRUCT.test(baseName(type?.type)))
     return bundle(builder, valuesOf(items), node);
+  if (category === "container" && isWrapper(type?.type) && first)
+    return bundle(builder, valuesOf(items), node, list !== undefined && !spellsEmpty(builder, list));
   if (category === "container")
-    return bundle(
-      builder,
-      valuesOf(isList || /^(?:optional|span)$/.test(baseName(type?.type)) ? items : items.slice(1)),
-      node,
-    );
+    return bundle(builder, valuesOf(isList || baseName(type?.type) === "span" ? items : items.slice(1)), node);
   if (category === "class" || (category === "foreign" && items.length > 0)) {
     const object = newObject(builder, node);
     const designators = list?.children.map((child) => fieldOf(child, "designator")?.children[0]);

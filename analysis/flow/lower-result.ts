@@ -9,12 +9,13 @@ import type { SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
 import { elementOf, NONZERO, NULL, read, type Value } from "./graph";
 import { operation, type Typed } from "./lower-expression";
+import { bundle } from "./lower-object";
 import { isNumber, isWrapper, type KnownType } from "./types";
 
 const FAILURE: Value = { kind: "named", name: "STATUS_ERROR" };
 const ASKS_FOR_SUCCESS = /^(?:is_?)?ok$/i;
 const MAKES_SUCCESS = /^(?:ok|success|ok_?status)$/i;
-const SPELLS_EMPTY = /^(?:\w+::)*(?:nullopt$|(?:make_)?unexpected[({<])/;
+const SPELLS_EMPTY = /^[({]?(?:\w+::)*(?:nullopt\b|(?:make_)?unexpected[({<])/;
 const GIVES_CONTENT = /^(?:value|value_or|Value|ValueOrDie|ValueUnsafe|MoveValueUnsafe)$/;
 
 /** A class that converts to `bool` is left out, as it is then true on success. */
@@ -51,12 +52,18 @@ export function constructedStatus(items: readonly Typed[]): Value | undefined {
 
 /** What a `return` of the operand gives the caller. A wrapper is then zero if, and only if, it is empty. */
 export function returnedValue(builder: Builder, { value, type }: Typed, operand: SyntaxNode): Value {
-  const { returnType, syntax } = builder.graph;
+  const { returnType } = builder.graph;
   if (!isWrapper(returnType)) return value;
-  const spelling = syntax.tokensOf(operand).reduce((start, { text }) => start + text, "");
-  const isEmptyList = spelling === "{}" && /optional/i.test(baseName(returnType));
-  if (value === FAILURE || isEmptyList || isStatusObject(type) || SPELLS_EMPTY.test(spelling)) return NULL;
-  return value.kind === "constant" || isNumber(type) ? NONZERO : value;
+  const isEmptyList = operand.type === "initializer_list" && operand.children.length === 0;
+  const isEmpty = isEmptyList ? /optional/i.test(baseName(returnType)) : spellsEmpty(builder, operand);
+  if (isEmpty || value === FAILURE || isStatusObject(type)) return NULL;
+  if (value.kind === "constant" || isNumber(type)) return NONZERO;
+  return type?.category === "class" && !isWrapper(type.type) ? bundle(builder, [value], operand, true) : value;
+}
+
+/** `std::nullopt` or `unexpected(…)`, in brackets or not. */
+export function spellsEmpty({ graph: { syntax } }: Builder, node: SyntaxNode): boolean {
+  return SPELLS_EMPTY.test(syntax.tokensOf(node).reduce((start, { text }) => start + text, ""));
 }
 
 /** What `*wrapper` gives; undefined if it is no wrapper. One that was made by name holds its value as an element. */

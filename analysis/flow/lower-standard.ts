@@ -46,7 +46,8 @@ export function lowerStandardFunction(
     return { value: UNKNOWN };
   }
   if (name === "addressof" || name === "ref") return addressOf(builder, first);
-  if (/^make_(?:pair|tuple|cudaPitchedPtr)$/.test(name)) return { value: bundle(builder, valuesOf(items), node) };
+  if (/^make_(?:pair|tuple|cudaPitchedPtr)$|^forward_as_tuple$/.test(name))
+    return { value: bundle(builder, valuesOf(items), node) };
   if (name === "get") return readOf(elementOf(first.value), undefined, node);
   if (name === "make_unique" || name === "make_shared") {
     const object = builder.temporary();

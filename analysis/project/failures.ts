@@ -18,7 +18,8 @@ export interface Failure {
   readonly statusType: string;
 }
 
-type Finder = (project: Project, graph: Graph) => Failure[];
+/** Each failure costs walks, so they are found one at a time. */
+type Finder = (project: Project, graph: Graph) => Iterable<Failure>;
 
 /** How many callees deep the failing call may lie. */
 const DEPTH = 3;
@@ -37,12 +38,13 @@ function finder(atExit: boolean, depth: number): Finder {
   const deeper = depth > 0 ? finder(atExit, depth - 1) : undefined;
   const ofCallee = perProject((project, outline: FunctionOutline): Failure | undefined => {
     const graph = deeper && leadsToCudaCall(project, outline.mentions) ? project.graph(outline) : undefined;
-    const failures = (graph && deeper?.(project, graph)) ?? [];
-    // What cannot leave the callee is reported there.
-    const leaving = failures.filter(
-      ({ consequence }) => atExit || consequence !== "throws" || !isNoexcept(project, graph),
-    );
-    return leaving.find(({ consequence }) => consequence === "throws") ?? leaving[0];
+    let first: Failure | undefined;
+    for (const failure of (graph && deeper?.(project, graph)) ?? []) {
+      if (failure.consequence !== "throws") first ??= failure;
+      // What cannot leave the callee is reported there.
+      else if (atExit || !isNoexcept(project, graph)) return failure;
+    }
+    return first;
   });
 
   const sourceOf = (project: Project, node: CallNode): Omit<Failure, "node"> | undefined => {
@@ -54,33 +56,44 @@ function finder(atExit: boolean, depth: number): Finder {
     return failures.every((failure) => failure?.consequence === failures[0]?.consequence) ? failures[0] : undefined;
   };
 
-  return (project, graph) => {
-    if (atExit && toleratesUnloading(graph)) return [];
-    return graph.nodes.filter(isCall).flatMap((node): Failure[] => {
-      const source = node.next && sourceOf(project, node);
-      if (source?.consequence === "reports" && isDiscarded(node)) return [];
-      const name = source && atExit ? UNLOADED_STATUSES[source.statusType] : undefined;
-      if (!source || (atExit && !name)) return [];
-      const after = (start: ReturnType<typeof afterThrow>): Consequence =>
-        consequenceOf(graph, project.knowledge, start);
-      const isStatus = source.consequence === "reports";
-      const consequence = isStatus
-        ? after(afterCall(node, name ? { name } : "failure"))
-        : source.consequence === "throws"
-          ? after(afterThrow(node))
-          : "ends";
-      if (consequence === "goesOn") return [];
-      // An ending that comes anyway is not the failure's doing.
-      const usual = after(afterCall(node, "success"));
-      if (usual === "ends" || (isStatus && usual === consequence)) return [];
-      const calls = [{ name: node.instruction.name, span: node.span }, ...source.calls];
-      return [{ node, consequence, calls, statusType: source.statusType }];
-    });
+  const failureAt = (project: Project, graph: Graph, node: CallNode): Failure | undefined => {
+    const source = node.next && sourceOf(project, node);
+    if (source?.consequence === "reports" && isDiscarded(node)) return undefined;
+    const name = source && atExit ? UNLOADED_STATUSES[source.statusType] : undefined;
+    if (!source || (atExit && !name)) return undefined;
+    const after = (start: ReturnType<typeof afterThrow>): Consequence => consequenceOf(graph, project.knowledge, start);
+    const isStatus = source.consequence === "reports";
+    const consequence = isStatus
+      ? after(afterCall(node, name ? { name } : "failure"))
+      : source.consequence === "throws"
+        ? after(afterThrow(node))
+        : "ends";
+    if (consequence === "goesOn") return undefined;
+    // An ending that comes anyway is not the failure's doing.
+    const usual = after(afterCall(node, "success"));
+    if (usual === "ends" || (isStatus && usual === consequence)) return undefined;
+    const calls = [{ name: node.instruction.name, span: node.span }, ...source.calls];
+    return { node, consequence, calls, statusType: source.statusType };
+  };
+
+  return function* (project, graph) {
+    if (atExit && toleratesUnloading(graph)) return;
+    for (const node of graph.nodes.filter(isCall)) {
+      const failure = failureAt(project, graph, node);
+      if (failure) yield failure;
+    }
   };
 }
 
-export const failuresIn = finder(false, DEPTH);
-export const failuresAtExitIn = finder(true, DEPTH);
+const [inUse, atProcessExit] = [finder(false, DEPTH), finder(true, DEPTH)];
+
+export function failuresIn(project: Project, graph: Graph): Failure[] {
+  return [...inUse(project, graph)];
+}
+
+export function failuresAtExitIn(project: Project, graph: Graph): Failure[] {
+  return [...atProcessExit(project, graph)];
+}
 
 /** Whether an exception that leaves the function ends the process. A condition, as in `noexcept(false)`, says no. */
 export function isNoexcept({ files, symbols }: Project, graph: Graph | undefined): boolean {

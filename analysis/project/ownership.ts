@@ -188,7 +188,9 @@ export class Ownership {
   private findRelease(outline: FunctionOutline, home: Home): boolean {
     const namesRelease = (name: string): boolean =>
       RELEASING_NAME.test(name) || /^(?:reset|(?:unique|shared)_ptr|swap|exchange)$/.test(name);
-    if (![...outline.mentions].some(namesRelease) && !this.project.knowledge.hints(outline).closes) return false;
+    // A destructor that releases nothing may put the handle back into a pool.
+    const mayHandOn = outline.name.startsWith("~") || [...outline.mentions].some(namesRelease);
+    if (!mayHandOn && !this.project.knowledge.hints(outline).closes) return false;
     const graph = this.project.graph(outline);
     if (!graph) return true;
     let found = false;
@@ -201,6 +203,10 @@ export class Ownership {
         written: (location, value) => {
           // Given to a smart pointer or another object's field, which may release it.
           found ||= comesFrom(value, home) && value.kind !== "address" && location.owning === true;
+        },
+        // What a destructor gives to a function out of sight has no other way to go.
+        givenAway: (term) => {
+          found ||= graph.role === "destructor" && comesFrom(term, home);
         },
         visit: (_, state) => {
           for (const { location, value } of state.cells.values()) {

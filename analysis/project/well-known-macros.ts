@@ -19,6 +19,8 @@ function comparing(prefix: string, onFailure: string): string[] {
 
 // `__log()` lets a message be streamed into the check.
 const THROWS = "throw __log()";
+// These end in a string literal, which code may follow with another.
+const THROWS_TEXT = `${THROWS} << ""`;
 const RETURNS = "return __test_failure()";
 const ENDS = "abort(), __log()";
 const GOES_ON = "__log()";
@@ -44,8 +46,8 @@ const DEFINITIONS = [
     "TORCH_CHECK TORCH_INTERNAL_ASSERT RAFT_EXPECTS RMM_EXPECTS CUDF_EXPECTS",
     `(condition, ...) if (!(condition)) ${THROWS}`,
   ),
-  ...define("TVM_FFI_ICHECK TVM_FFI_CHECK", `(condition, ...) if (!(condition)) ${THROWS}`),
-  ...comparing("TVM_FFI_ICHECK", THROWS),
+  ...define("TVM_FFI_ICHECK TVM_FFI_CHECK", `(condition, ...) if (!(condition)) ${THROWS_TEXT}`),
+  ...comparing("TVM_FFI_ICHECK", THROWS_TEXT),
   ...define("TVM_FFI_THROW TVM_FFI_LOG_AND_THROW RAFT_FAIL RMM_FAIL CUDF_FAIL AT_ERROR", `(...) ${THROWS}`),
   ...define("C10_CUDA_KERNEL_LAUNCH_CHECK", `() if (cudaGetLastError() != 0) ${THROWS}`),
   ...define(

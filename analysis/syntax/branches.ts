@@ -1,4 +1,4 @@
-import { readConditional, type Conditional } from "./conditions";
+import { readConditional, roleOf, type Conditional } from "./conditions";
 import type { Token } from "./lexer";
 
 export interface Branch {
@@ -47,6 +47,21 @@ export function groupBranches(tokens: readonly Token[]): Piece[] {
     current = open.at(-1)?.branches.at(-1)?.pieces ?? top;
   }
   return top;
+}
+
+/** A body that opens in one branch of an `#if` has nothing to do with the later branches, which open it anew. */
+export function withoutOtherHeads(body: readonly Token[]): readonly Token[] {
+  let depth = 0;
+  let start: number | undefined;
+  for (let at = 0; at < body.length; at++) {
+    const { kind, text } = body[at] as Token;
+    const role = kind === "directive" ? roleOf(text) : undefined;
+    if (role === "if") depth++;
+    else if (role === "endif" && depth > 0) depth--;
+    else if (role === "endif" && start !== undefined) return body.toSpliced(start, at + 1 - start);
+    else if (role && role !== "endif" && depth === 0) start ??= at;
+  }
+  return body;
 }
 
 /** The branches that some CUDA host build compiles. */

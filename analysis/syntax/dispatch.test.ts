@@ -11,6 +11,8 @@ describe("a dispatching macro", () => {
   it.each([
     ["if ( c ) { a ; x } else { b ; x }", "if ( c , 1 ) { a ; x } else { }"],
     ["if ( c ) { x } else if ( d ) { x } else { fail ; }", "if ( c , 1 ) { x } else { }"],
+    ["if ( c ) { x } else if ( d ) { x } fail ;", "if ( c , 1 ) { x } else { } fail ;"],
+    ["switch ( c ) { HALF ( x ) FLOAT ( x ) default : fail ; }", "switch ( c ) { HALF ( x ) default : fail ; }"],
     [
       "switch ( c ) { case A : { x } break ; case B : x ; break ; default : fail ; }",
       "switch ( c ) { case A : case B : x ; break ; default : fail ; }",

@@ -110,8 +110,14 @@ const caseRange: Gap = (tokens, at) => {
   return isRange ? { words: ["case", "sizeof", "(", "int", ")"], last } : undefined;
 };
 
-/** A label needs a statement after it. */
-const lastLabel: Gap = (tokens, at) => (tokens[at + 1]?.text === "}" ? { words: [":", ";"], last: at } : undefined);
+/** A label needs a statement after it, and a case label must not be that statement. */
+const bareLabel: Gap = (tokens, at) => {
+  const next = tokens[at + 1]?.text;
+  const isBeforeCase = (next === "case" || next === "default") && /^[;{}]$/.test(tokens[at - 2]?.text ?? "");
+  return next === "}" || (isBeforeCase && tokens[at - 1]?.text !== "default")
+    ? { words: [":", ";"], last: at }
+    : undefined;
+};
 
 function each(words: readonly string[], gap: Gap): [string, Gap][] {
   return words.map((word) => [word, gap]);
@@ -132,7 +138,7 @@ const GAPS = new Map<string, Gap>([
   ["->*", (_, at): Bridge => ({ words: ["->"], last: at })],
   ["(", memberScope],
   ["]", deletedGroup],
-  [":", lastLabel],
+  [":", bareLabel],
 ]);
 
 export function bridgeAt(tokens: readonly Word[], at: number): Bridge | undefined {

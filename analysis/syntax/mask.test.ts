@@ -83,4 +83,26 @@ describe("syntax that the parser cannot read as it is written", () => {
     expectPaths(`
       void released() { void *p, *q; cudaMalloc(&p, 1); int status = (q = p, 0); cudaFree(q); }
       void lost() { void* p; cudaMalloc(&p, 1); int status = (p = nullptr, 0); cudaFree(p); }  // expect: leak`));
+
+  it("reads a function whose head an #if chooses, a label before a case, and text after a check", () =>
+    expectPaths(`
+      #if NEW_INTERFACE
+      void run(int kind, void* hint) {
+        use(hint);
+      #else
+      void run(int kind) {
+      #endif
+        void* block;
+        cudaMalloc(&block, 8); // expect: leak
+        switch (kind) {
+          case 1: goto other;
+          other:
+          default: cudaMemset(block, 0, 8);
+        }
+        TVM_FFI_ICHECK_EQ(kind, 1) "is the only kind";
+      }
+      struct Holder {
+        Holder() : options{.size = 1, .name = "x"} { void* block; cudaMalloc(&block, 8); } // expect: leak
+        Options options;
+      };`));
 });

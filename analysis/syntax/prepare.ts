@@ -1,6 +1,6 @@
 import type { Span } from "../source";
 import { closing, findOutside, isBalanced, splitAtCommas } from "./brackets";
-import { groupBranches, likeliestBranch, likeliestTokens, possibleBranches } from "./branches";
+import { groupBranches, likeliestBranch, likeliestTokens, possibleBranches, withoutOtherHeads } from "./branches";
 import type { Branch, BranchGroup, Piece } from "./branches";
 import { Expander, place, synthesize, type MacroLookup, type PlacedToken } from "./expand";
 import { lex, type Token } from "./lexer";
@@ -14,7 +14,7 @@ export function prepare(text: string, outline: FunctionOutline, lookup: MacroLoo
   const insideDirective = outline.specifiers.has("#define");
   const piecesOf = ({ start, end }: Span): Piece[] => {
     const tokens = lex(text, { start, end, insideDirective });
-    return groupBranches(insideDirective ? withoutMacroOperators(tokens) : tokens);
+    return groupBranches(insideDirective ? withoutMacroOperators(tokens) : withoutOtherHeads(tokens));
   };
   const statements = new Conditionals(body.path).flatten(piecesOf(body));
   const [first, last] = [statements[0], statements.at(-1)];

@@ -62,6 +62,7 @@ function advance(term: Term, isUpward: boolean): Term {
 /** A wrapper that a value was assigned to is that value, so one that is zero may hold a zero. */
 function asksForSuccess(operator: "isOk" | "hasValue", result: Term): Term {
   if (pointersIn(result).some((term) => term.kind === "fresh" && term.origin === "handle")) return ONE;
+  if (operator === "hasValue" && result.kind === "fresh" && result.origin === "managed") return ONE;
   if (operator === "isOk") return result.kind === "named" && isOkName(result.name) ? ONE : not(result);
   return result.kind === "nonzero" ? ONE : result.kind === "constant" ? UNKNOWN : rawOperation(operator, [result]);
 }

@@ -89,7 +89,10 @@ function returnsAsUsual(graph: Graph, { by, steps }: Loss): boolean {
           .map(({ text }) => text)
           .join()
       : undefined;
-  const value = valueOf(steps.at(-1)?.node);
+  const exit = steps.at(-1)?.node;
+  const value = valueOf(exit);
+  // A check's own `return` is never the usual one, even where it is the function's last.
+  if (value !== undefined && exit?.syntax && graph.syntax.token(exit.syntax.first).macro) return false;
   return by === "return" && (value === undefined || value === valueOf(lastEnding(graph)));
 }
 

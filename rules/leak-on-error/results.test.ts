@@ -114,6 +114,17 @@ describe("a handle in a result that may be empty", () => {
       };`));
 });
 
+describe("a test's assertion", () => {
+  it("leaves by a failure even where the test expects a call to fail", () =>
+    expectPaths(`
+      void refusesNull() {
+        void* block;
+        cudaMalloc(&block, 8); // expect: leak-on-error
+        ASSERT_EQ(cudaMemcpy(nullptr, block, 8, kind), cudaErrorInvalidValue);
+        cudaFree(block);
+      }`));
+});
+
 describe("a call that fails has acquired nothing", () => {
   it("holds for posix_memalign", () =>
     expectPaths(`

@@ -43,3 +43,38 @@ describe("a capture that is paused", () => {
         cudaStreamEndCapture(stream, &graph);
       }`));
 });
+
+describe("a handle that is put away", () => {
+  it("may go back to a pool in the destructor", () =>
+    expectPaths(`
+      struct Pooled {
+        Pooled() { cudaEventCreate(&event); }
+        ~Pooled() { auto& idle = registry.events[device]; idle.push(event); }
+        cudaEvent_t event;
+      };
+      struct Waits {
+        Waits() { cudaEventCreate(&event); } // expect: member-leak
+        ~Waits() { cudaEventSynchronize(event); }
+        cudaEvent_t event;
+      };`));
+
+  it("may go into a map piecewise", () =>
+    expectPaths(`
+      struct Slots {
+        void add(int key) {
+          cudaDeviceSynchronize();
+          slots.emplace(std::piecewise_construct, std::forward_as_tuple(key), std::forward_as_tuple(new int(1)));
+        }
+        std::map<int, std::unique_ptr<int>> slots;
+      };`));
+
+  it.each(["Block{memory}", "std::optional<Block>(Block{memory})", "std::optional<Block>(std::in_place, memory)"])(
+    "may be inside the full optional %s",
+    (full) =>
+      expectPaths(`
+        struct Block { void* memory; };
+        std::optional<Block> make() { void* memory; if (cudaMalloc(&memory, 8)) return std::nullopt; return ${full}; }
+        void keeps(std::vector<Block>& all) { auto made = make(); if (made) all.push_back(made.value()); }
+        void drops() { auto made = make(); } // expect: leak`),
+  );
+});
