@@ -37,5 +37,14 @@ export const STATUS_MEMBER = "err";
 
 /** The enumerator or constant for success among those of a status object. */
 export function isOkName(name: string): boolean {
-  return /^k?ok$/i.test(name);
+  return /^k?(?:ok|success)$/i.test(name);
 }
+
+/** The C functions that return the pointer which they write to. */
+export const RETURNS_FIRST = /^(?:mem(?:set|cpy|move)|strn?(?:cpy|cat))$/;
+
+/** The C functions that give the same answer when they are asked again. */
+export const ONLY_ASKS = /^(?:strn?(?:case)?cmp|strstr|getenv)$/;
+
+/** Starts the name of the constant that stands for a string or a `sizeof` in a condition. None of them is zero. */
+export const TESTED_LITERAL = "__LITERAL_";

@@ -1,3 +1,4 @@
+import { ONLY_ASKS } from "../catalog/language";
 import { remembering } from "../remember";
 import type { Graph, Instruction, Node, Place, Value } from "./graph";
 
@@ -89,7 +90,8 @@ export class Liveness {
     const feedsDecision = ({ instruction, index }: Node): boolean => {
       if (instruction.kind === "call") {
         const { callee, result } = instruction;
-        if (callee.kind === "api") return callee.api.setting !== undefined;
+        if (callee.kind === "api")
+          return ONLY_ASKS.test(callee.api.name) ? isLater(result?.id, index) : callee.api.setting !== undefined;
         return callee.kind === "unknown" || callee.kind === "borrower" ? isLater(result?.id, index) : true;
       }
       if (instruction.kind !== "assign") return instruction.kind === "branch" || instruction.kind === "return";

@@ -1,12 +1,13 @@
-import { readType, type Type } from "../syntax/declarators";
+import { baseName, readType, type Type } from "../syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
-import { UNKNOWN, elementOf, placeOf, read, type Graph, type Value, type Variable } from "./graph";
+import { UNKNOWN, placeOf, read, type Graph, type Value, type Variable } from "./graph";
 import { lowerArguments, valuesOf } from "./lower-call";
 import { addressOf, inferredTypes, lowerExpression, lowerName, noteText, readVariable } from "./lower-expression";
 import type { Typed } from "./lower-expression";
 import { destructorOf, makeValue } from "./lower-object";
-import { isNumber, isSmart } from "./types";
+import { itemOf } from "./lower-tuple";
+import { isNumber, isSmart, type KnownType } from "./types";
 
 interface Declarator {
   /** The identifier, or a structured binding. */
@@ -42,9 +43,13 @@ function declare(
   const isStatic = declaration.children.some(
     (child) => child.type === "storage_class_specifier" && /^(?:static|thread_local|extern)$/.test(builder.word(child)),
   );
-  return builder.declare(
-    builder.variable(builder.word(name), isStatic ? "static" : "local", type, { isReference, declaration }),
-  );
+  const variable = builder.variable(builder.word(name), isStatic ? "static" : "local", type, {
+    isReference,
+    declaration,
+  });
+  if (builder.graph.syntax.token(name.first).isCleanedUp)
+    builder.emit({ kind: "escape", values: [{ kind: "address", place: placeOf(variable) }], surely: true }, name);
+  return builder.declare(variable);
 }
 
 /** Declares a variable, or a structured binding, with a value that is already lowered. */
@@ -53,8 +58,9 @@ export function bind(builder: Builder, declaration: SyntaxNode, declarator: Synt
   if (name.type === "structured_binding_declarator") {
     const isEntry = declaration.type === "for_range_loop";
     const parts = name.children.map((part) => declare(builder, part, undefined, declaration));
-    for (const part of parts)
-      builder.assign(placeOf(part), isEntry ? initial.value : read(elementOf(initial.value)), declarator);
+    parts.forEach((part, at) =>
+      builder.assign(placeOf(part), isEntry ? initial.value : itemOf(initial.value, at), declarator),
+    );
     return parts[0] ?? builder.temporary();
   }
   const { value } = initial;
@@ -105,7 +111,7 @@ export function lowerDeclaration(builder: Builder, declaration: SyntaxNode): Var
       builder.assign(placeOf(variable), read({ kind: "global", name: variable.id }));
     }
     if (variable.role !== "local" || type.isReference) continue;
-    const isPlainLambda = written?.type === "lambda_expression" && known?.category !== "class";
+    const isPlainLambda = written?.type === "lambda_expression" && !isGuardType(known);
     const guards = isPlainLambda ? [] : builder.graph.lambdas.slice(lambdasBefore);
     addCleanups(builder, variable, guards, valuesOf(items), declarator);
     // A local class is not in the outline; if it takes values, it is there to release them.
@@ -113,6 +119,10 @@ export function lowerDeclaration(builder: Builder, declaration: SyntaxNode): Var
       builder.emit({ kind: "escape", values: valuesOf(items), surely: true }, declarator);
   }
   return variable;
+}
+
+function isGuardType(known: KnownType | undefined): boolean {
+  return known?.category === "class" || /clean|guard|scope|defer|final/i.test(baseName(known?.type));
 }
 
 /** An object that was given a lambda is taken to be a scope guard, which runs it when the scope is left. */

@@ -11,7 +11,8 @@ import { lowerLambda } from "./lower-function";
 import { construct, lowerDelete, lowerNew } from "./lower-object";
 import { contentOf } from "./lower-result";
 import { lowerStatementExpression } from "./lower-statement";
-import { isNumber, isOwning, type KnownType } from "./types";
+import { isOwnTuple, isTuple, itemOf } from "./lower-tuple";
+import { isNumber, isOwning, isWrapper, type KnownType } from "./types";
 
 export interface Typed {
   readonly value: Value;
@@ -146,6 +147,9 @@ export function lowerExpression(builder: Builder, node: SyntaxNode | undefined):
       return part("value");
     case "compound_literal_expression":
       return construct(builder, typeOf(builder, fieldOf(node, "type")), fieldOf(node, "value"), node);
+    case "fold_expression":
+      for (const operand of node.children) lowerExpression(builder, operand);
+      return NOTHING;
     case "parameter_pack_expansion":
       return part("pattern");
     default:
@@ -216,6 +220,8 @@ function lowerField(builder: Builder, node: SyntaxNode): Typed {
   // A pair holds its parts as elements, and an entry of a map stands for its value, as `map[key]` does.
   if (name === "first" || name === "second") {
     const isArrow = operatorOf(builder, node) === "->";
+    if (!isArrow && isTuple(object.type?.type) && isOwnTuple(object.value))
+      return { value: itemOf(object.value, Number(name === "second")) };
     return isArrow
       ? readOf({ kind: "pointee", pointer: object.value, indexed: true }, undefined, node)
       : { value: operation("either", object.value, read(elementOf(object.value))) };
@@ -335,7 +341,8 @@ export function lowerCondition(builder: Builder, written: SyntaxNode | undefined
   } else if (node.type === "unary_expression" && builder.word(node) === "!") {
     lowerCondition(builder, node.children[0], { ...targets, whenTrue: targets.whenFalse, whenFalse: targets.whenTrue });
   } else {
-    const { value } = lowerExpression(builder, node);
+    const { value: tested, type } = lowerExpression(builder, node);
+    const value = isWrapper(type?.type) ? operation("!", operation("isNone", tested)) : tested;
     builder.temporaries.length = 0;
     if (value.kind === "constant") builder.jump(value.value ? targets.whenTrue : targets.whenFalse);
     else builder.emit(branchOn(value, targets), node);

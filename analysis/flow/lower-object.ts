@@ -79,11 +79,12 @@ function boundTo(builder: Builder, outline: ClassOutline, field: string, item: T
   return (builder.symbols.field(outline, field)?.declared.type.isReference ? addressOf(builder, item) : item).value;
 }
 
-/** The pointer that a smart pointer is given. With a deleter of its own, it also ends the handle that lies there. */
+/** The pointer that a smart pointer is given. With a deleter of its own, it also ends the handles that lie there. */
 export function adopt(builder: Builder, type: KnownType | undefined, items: readonly Typed[], node: SyntaxNode): Value {
   const [pointer, deleter] = items;
   const hasDeleter = deleter !== undefined || (type?.type.templateArguments.length ?? 0) > 1;
-  if (pointer && hasDeleter && isHandle(builder.types.inner(type)))
+  const target = builder.types.inner(type);
+  if (pointer && hasDeleter && (isHandle(target) || target?.category === "class"))
     builder.emit({ kind: "escape", values: [pointer.value], surely: true }, node);
   return pointer?.value ?? NULL;
 }

@@ -8,8 +8,10 @@ import { baseName } from "../syntax/declarators";
 import type { SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
 import { elementOf, NONZERO, NULL, read, type Value } from "./graph";
-import { operation, type Typed } from "./lower-expression";
-import { bundle } from "./lower-object";
+import { lowerArguments, valuesOf } from "./lower-call";
+import { lowerExpression, operation, type Typed } from "./lower-expression";
+import { bundle, construct } from "./lower-object";
+import { isTuple, tupleOf } from "./lower-tuple";
 import { isNumber, isWrapper, type KnownType } from "./types";
 
 const FAILURE: Value = { kind: "named", name: "STATUS_ERROR" };
@@ -20,11 +22,12 @@ const GIVES_CONTENT = /^(?:value|value_or|Value|ValueOrDie|ValueUnsafe|MoveValue
 
 /** A class that converts to `bool` is left out, as it is then true on success. */
 export function isStatusObject(known: KnownType | undefined): boolean {
-  if (!known || !baseName(known.type).endsWith("Status")) return false;
+  const name = baseName(known?.type);
+  if (!known || !/(?:Status|Error)$/.test(name)) return false;
   const methods = known.outline?.prototypes.map(({ name }) => name) ?? [];
   return known.category === "class"
     ? methods.some((name) => ASKS_FOR_SUCCESS.test(name)) && !methods.includes("operatorbool")
-    : known.category === "foreign";
+    : known.category === "foreign" && name.endsWith("Status");
 }
 
 /** The value of a call such as `Status::OK()` or `absl::InternalError(…)`; undefined for any other. */
@@ -51,8 +54,14 @@ export function constructedStatus(items: readonly Typed[]): Value | undefined {
 }
 
 /** What a `return` of the operand gives the caller. A wrapper is then zero if, and only if, it is empty. */
-export function returnedValue(builder: Builder, { value, type }: Typed, operand: SyntaxNode): Value {
+export function returnedValue(builder: Builder, operand: SyntaxNode): Value {
   const { returnType } = builder.graph;
+  if (operand.type === "initializer_list" && operand.children.length > 1 && !isWrapper(returnType)) {
+    if (isTuple(returnType)) return tupleOf(builder, valuesOf(lowerArguments(builder, operand)), operand);
+    const known = builder.types.know(returnType);
+    if (known?.category === "class") return construct(builder, known, operand, operand).value;
+  }
+  const { value, type } = lowerExpression(builder, operand);
   if (!isWrapper(returnType)) return value;
   const isEmptyList = operand.type === "initializer_list" && operand.children.length === 0;
   const isEmpty = isEmptyList ? /optional/i.test(baseName(returnType)) : spellsEmpty(builder, operand);

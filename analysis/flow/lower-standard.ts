@@ -7,13 +7,16 @@ import { elementOf, NONZERO, placeOf, read, UNKNOWN, type Value } from "./graph"
 import { emitCall, lowerArguments, valuesOf } from "./lower-call";
 import { addressOf, operation, readOf, type Typed } from "./lower-expression";
 import { adopt, bundle, initializeObject } from "./lower-object";
+import { tupleOf } from "./lower-tuple";
 import { isOwning, isSmart } from "./types";
 
 const CASTS = /^(?:static|reinterpret|const|dynamic|bit)_cast$/;
 const PASS_THROUGH = /^(?:move|forward|launder|as_const|device_pointer_cast|raw_pointer_cast|device_ptr|begin|data)$/;
+const POINTS_INTO_FIRST = /^(?:assume_aligned|construct_at|start_lifetime_as|to_address|string_view)$/;
 const MAY_KEEP = /^(?:thread|jthread|async|bind|function|any|call_once|for_each|invoke|apply|\w*free\w*|\w*delete\w*)$/;
 const BORROWING_NAMESPACES = new Set(["std", "thrust", "cub"]);
-const INSERTS = /^(?:push(?:_back|_front)?|emplace(?:_back|_front)?|insert|try_emplace|insert_or_assign|assign)$/;
+const INSERTS =
+  /^(?:push(?:_back|_front)?|emplace(?:_back|_front)?|insert|try_emplace|insert_or_assign|assign|resize)$/;
 
 function isTest(value: Value): boolean {
   return value.kind === "operation" && /^(?:!|[=!<>]=|[<>]|&&|\|\|)$/.test(value.operator);
@@ -46,8 +49,14 @@ export function lowerStandardFunction(
     return { value: UNKNOWN };
   }
   if (name === "addressof" || name === "ref") return addressOf(builder, first);
-  if (/^make_(?:pair|tuple|cudaPitchedPtr)$|^forward_as_tuple$/.test(name))
-    return { value: bundle(builder, valuesOf(items), node) };
+  if (/^(?:make_pair|make_tuple|forward_as_tuple)$/.test(name))
+    return { value: tupleOf(builder, valuesOf(items), node) };
+  if (name === "make_cudaPitchedPtr") return { value: bundle(builder, valuesOf(items), node) };
+  if (name === "make_optional" || name === "make_any") return { value: bundle(builder, valuesOf(items), node, true) };
+  if (POINTS_INTO_FIRST.test(name)) return first;
+  if (name === "align") return items[2];
+  if (/^fill(?:_n)?$/.test(name))
+    builder.emit({ kind: "escape", values: valuesOf(items.slice(2)), surely: false }, node);
   if (name === "get") return readOf(elementOf(first.value), undefined, node);
   if (name === "make_unique" || name === "make_shared") {
     const object = builder.temporary();
@@ -89,7 +98,7 @@ export function lowerStandardMethod(
   }
   if (!type) return undefined;
   if (INSERTS.test(name)) {
-    insert(builder, object, name, items, node);
+    insert(builder, object, name, name === "resize" ? items.slice(1) : items, node);
     return readOf(elementOf(value), inner, node);
   }
   if (name === "swap" && items[0]) {

@@ -100,7 +100,7 @@ function lowerSound(builder: Builder, node: SyntaxNode): void {
 function lowerJump(builder: Builder, node: SyntaxNode): void {
   const [operand] = node.children;
   if (node.type === "return_statement") {
-    const value = operand && returnedValue(builder, lowerExpression(builder, operand), operand);
+    const value = operand && returnedValue(builder, operand);
     builder.temporaries.length = 0;
     builder.emit({ kind: "return", value, isExplicit: true }, node);
     builder.leaveTo({ node: builder.returned, depth: 0 });

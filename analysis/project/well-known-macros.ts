@@ -55,6 +55,7 @@ const DEFINITIONS = [
     `(call) if ((call) != 0) ${GOES_ON}`,
   ),
   ...define("checkCudaErrors RMM_ASSERT_CUDA_SUCCESS", `(call) if ((call) != 0) ${ENDS}`),
+  ...define("BOOST_SCOPE_EXIT_END", " ;"),
   ...define("ASSERT_TRUE", `(condition) if (!(condition)) ${RETURNS}`),
   ...define("ASSERT_FALSE", `(condition) if (condition) ${RETURNS}`),
   ...comparing("ASSERT", RETURNS),

@@ -21,6 +21,8 @@ export interface PlacedToken {
   readonly hidden: Hidden | undefined;
   /** The first of the attributes and the like before it, which the parser does not get. */
   readonly lead?: Span;
+  /** It names a variable in its declaration, and a `cleanup` attribute ends that variable's contents. */
+  readonly isCleanedUp?: boolean;
 }
 
 interface Hidden {

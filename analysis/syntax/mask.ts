@@ -1,8 +1,10 @@
 import { closing } from "./brackets";
 import { ATTRIBUTE_CALLS, looksLikeMacro } from "./declarators";
+import { deferralAt } from "./deferral";
 import { synthesize, widen, type PlacedToken } from "./expand";
 import { bridgeAt, type Bridge } from "./grammar-gaps";
 import { Nesting } from "./nesting";
+import { constantAt } from "./tested-literals";
 
 /** Names that stand in for what was rewritten, so that lowering still knows of it. */
 export const MARKERS = {
@@ -41,11 +43,15 @@ class Masker {
   private readonly output: PlacedToken[] = [];
   private readonly nesting = new Nesting();
   /** Text to put in after the token at an index. */
-  private readonly after = new Map<number, string>();
+  private readonly after = new Map<number, readonly string[]>();
   /** The first of the blanked tokens before the next one. */
   private lead: PlacedToken | undefined;
   /** Likewise, if they are a part of it, as `typename` is of a type. */
   private part: PlacedToken | undefined;
+  /** The index of the bracket that closes the condition of the last `if` that the function spells. */
+  private conditionEnd = -1;
+  /** The index of the variable that the last `cleanup` attribute is about. */
+  private cleanedUp = -1;
 
   constructor(
     private readonly tokens: readonly PlacedToken[],
@@ -56,7 +62,7 @@ class Masker {
     for (let at = 0; at < this.tokens.length; at++) {
       at = this.take(at);
       const insertion = this.after.size > 0 && this.after.get(at);
-      if (insertion) this.pushWords([insertion], this.tokens[at] as PlacedToken);
+      if (insertion) this.pushWords(insertion, this.tokens[at] as PlacedToken);
     }
     return this.output;
   }
@@ -71,25 +77,31 @@ class Masker {
     if (blankEnd >= 0) {
       // The end of a macro call says nothing about the statement after it.
       if (!previous || previous.outer.end <= token.outer.start) this.lead ??= token;
+      if (tokens.slice(at, blankEnd).some(isCleanup)) this.noteCleanup(blankEnd);
       return blankEnd;
     }
+    if (text === "if" && !token.macro) this.conditionEnd = closing(tokens, at + (tokens[at + 1]?.text === "(" ? 1 : 2));
+    const constant = at < this.conditionEnd ? constantAt(tokens, at) : undefined;
+    if (constant) return this.takeBridged(at, constant);
     const launchEnd = text === "<<" && tokens[at + 1]?.text === "<" ? endOfLaunch(tokens, at) : -1;
     if (launchEnd > 0) return this.takeLaunch(at, launchEnd);
     if (kind === "string" || (kind === "name" && isPartOfString(text, previous, tokens[at + 1])))
       return this.takeString(at);
     if (this.isC && CXX_KEYWORDS.has(text)) return this.takeBridged(at, { words: [`${text}_`], last: at });
-    const bridge = bridgeAt(tokens, at);
+    const deferral = kind === "name" && STATEMENT_BORDERS.has(previous?.text) ? deferralAt(tokens, at) : undefined;
+    if (deferral) this.after.set(deferral.end, deferral.closers);
+    const bridge = deferral ?? bridgeAt(tokens, at);
     if (bridge) return this.takeBridged(at, bridge);
     if (text === "throw" && /^[?:(,]$/.test(previous?.text ?? "") && !followsLabel(output)) {
       this.pushWords([MARKERS.throw, "("], token);
-      this.after.set(endOfOperand(tokens, at), ")");
+      this.after.set(endOfOperand(tokens, at), [")"]);
       return at;
     }
-    this.push(token);
+    this.push(at === this.cleanedUp ? { ...token, isCleanedUp: true } : token);
     if (kind === "name" && STATEMENT_BORDERS.has(previous?.text)) {
       const mayBeItem = previous?.text === "{" && !this.nesting.innermost?.isBlock;
       const end = endOfBareMacro(tokens, at, mayBeItem);
-      if (end >= 0) this.after.set(end, ";");
+      if (end >= 0) this.after.set(end, [";"]);
     }
     return at;
   }
@@ -110,6 +122,15 @@ class Masker {
     else if (token.kind === "name") this.part ??= token;
     else this.push({ ...token, text: token.text.endsWith("'") ? "'c'" : '""' });
     return at;
+  }
+
+  /** The attribute stands right after the variable's name, or somewhere before it. */
+  private noteCleanup(last: number): void {
+    const { tokens, output } = this;
+    const end = tokens.findIndex(({ text }, at) => at > last && /^[=;,]$/.test(text));
+    const named = end === last + 1 ? output.at(-1) : undefined;
+    if (named) output[output.length - 1] = { ...named, isCleanedUp: true };
+    else this.cleanedUp = end - 1;
   }
 
   private takeBridged(at: number, { words, last }: Bridge): number {
@@ -162,6 +183,10 @@ function endOfBlank(tokens: readonly PlacedToken[], start: number): number {
   let end = start;
   while (tokens[end + 1]?.macro === macro && tokens[end + 1]?.site === site) end++;
   return end;
+}
+
+function isCleanup({ text }: PlacedToken): boolean {
+  return text === "cleanup" || text === "__cleanup__";
 }
 
 /** `"%" PRIu64` and `__FILE__ ":"`: an unknown macro in a run of string literals. */

@@ -1,9 +1,11 @@
 /** A call that the catalog describes. */
 import { baseName } from "../syntax/declarators";
+import { ONLY_ASKS, RETURNS_FIRST } from "../catalog/language";
 import { isCudaName, isHostMemory, type ApiFunction } from "../catalog/lookup";
 import type { Acquisition, Bracket, ResourceKind } from "../catalog/types";
 import type { Call, Node } from "../flow/graph";
 import { apiOf } from "../flow/search";
+import { resultOf } from "./call";
 import { close, isSavedValue, open, save, set } from "./changes";
 import type { Context, Continuation } from "./context";
 import { assume, operate, truthOf } from "./facts";
@@ -57,6 +59,8 @@ export function callApi(state: State, site: CallSite, api: ApiFunction): Continu
   const hasEffect = undoes || api.acquires.length > 0 || api.bracket || api.setting || api.keeps.length > 0;
   if (!hasEffect) {
     borrow(state, site, api);
+    if (RETURNS_FIRST.test(api.name)) return [{ state, result: terms[0] ?? UNKNOWN }];
+    if (ONLY_ASKS.test(api.name)) return [{ state, result: resultOf(site, undefined) }];
     const whole = api.part && terms[api.part.from];
     if (!api.part || !whole || !state.resources.has(whole.key)) return [{ state, result: status }];
     const failed = isFailureSeen(site, api) ? [fail(state.clone(), site, api, status)] : [];

@@ -267,7 +267,8 @@ function takeOver(state: State, site: CallSite, translation: Translation, outcom
   const item = (items.find(({ value }) => value.key === gift.handle.key) ?? items[0])?.location;
   const holder = item ?? holders.find(({ kind }) => kind === "pointee") ?? holders[0];
   const argument = holder && call.arguments[translation.indexOf(rootOf(holder))];
-  const field = /\.(\w+)\**$/.exec(holder?.key ?? "")?.[1];
+  // In C++, an item has no name of its own.
+  const field = item && !call.unpackedTo ? undefined : /\.(\w+)\**$/.exec(holder?.key ?? "")?.[1];
   const symbol =
     (item && field ? (call.unpackedTo?.get(field) ?? call.unpackedTo?.get("") ?? "") : field) ??
     (holder?.kind === "variable" ? holder.variable.name : argument ? symbolOf(argument) : symbolOfResult(node));

@@ -1,6 +1,6 @@
 /** The little logic that the walk has: zero or not, equal or not. */
 import { canMatter } from "./memory";
-import { isOkName, UNREACHED_STATUSES } from "../catalog/language";
+import { isOkName, TESTED_LITERAL, UNREACHED_STATUSES } from "../catalog/language";
 import { isFailureName } from "../catalog/lookup";
 import type { State } from "./state";
 import {
@@ -62,7 +62,7 @@ function advance(term: Term, isUpward: boolean): Term {
 /** A wrapper that a value was assigned to is that value, so one that is zero may hold a zero. */
 function asksForSuccess(operator: "isOk" | "hasValue", result: Term): Term {
   if (pointersIn(result).some((term) => term.kind === "fresh" && term.origin === "handle")) return ONE;
-  if (operator === "hasValue" && result.kind === "fresh" && result.origin === "managed") return ONE;
+  if (operator === "hasValue" && result.kind === "fresh" && /^(?:managed|saved)$/.test(result.origin)) return ONE;
   if (operator === "isOk") return result.kind === "named" && isOkName(result.name) ? ONE : not(result);
   return result.kind === "nonzero" ? ONE : result.kind === "constant" ? UNKNOWN : rawOperation(operator, [result]);
 }
@@ -79,7 +79,7 @@ export function operate(operator: string, operands: readonly Term[]): Term {
   const left = operands[0] ?? UNKNOWN;
   const right = operands[1];
   if (operator === "!") return not(left);
-  // Python's `is None`. The walk takes `None` for zero, but a saved device is there even if it is device 0.
+  // Python's `is None`, or an empty `optional`. The walk takes it for zero, but a saved device is there even if it is device 0.
   if (operator === "isNone") return pointersIn(left).some(isSaved) ? ZERO : not(left);
   if (operator === "isOk" || operator === "hasValue") return asksForSuccess(operator, left);
   if (operator === "content") return contentOf(left, right ?? UNKNOWN);
@@ -154,7 +154,7 @@ export function truthOf(state: State, term: Term): boolean | undefined {
   if (known !== undefined) return known;
   switch (term.kind) {
     case "named":
-      return isFailureName(term.name) || undefined;
+      return isFailureName(term.name) || term.name.startsWith(TESTED_LITERAL) || undefined;
     case "nonzero":
     case "address":
     case "closure":
@@ -216,6 +216,8 @@ export function assume(state: State, term: Term, truth: boolean): boolean {
     }
   }
   if (!isVolatile(term) && term.kind !== "bag") state.learn(term, truth);
+  // `if (previous) cuCtxSetCurrent(previous)`: where there was none, the code chooses to leave its own.
+  if (!truth && term.kind === "fresh" && term.setting !== undefined) state.changes.delete(term.setting);
   if (truth && term.kind === "fresh" && term.failure) state.fail(term.failure);
   return true;
 }

@@ -111,13 +111,16 @@ function outcomeOf(context: Context, state: State, exit: Outcome["exit"]): Outco
   });
   const closures = [...exported.values()].filter((term) => term.kind === "closure");
   const elsewhere = reachableFrom(state, [...hidden.map(({ value }) => value), ...closures, ...buried]);
+  // As in `{ok, handle}`, which tells the caller whether there is anything to release.
+  const isFlagOfResult = (location: Location, value: Term): boolean =>
+    location.kind === "field" && location.object.key === result.key && truthOf(state, value) !== undefined;
   const inner = cells.filter(({ location, value }) => {
     const root = rootOf(location);
     return (
       root.kind === "fresh" &&
       exported.has(root.key) &&
       !elsewhere.has(root.key) &&
-      (canMatter(value) || isTupleItem(location))
+      (canMatter(value) || isTupleItem(location) || isFlagOfResult(location, value))
     );
   });
   const kept = [...elsewhere.values()].filter((term) => term.kind === "initial" && isCallers(context, term.location));

@@ -16,6 +16,14 @@ describe("a status that is an object", () => {
   it.each([
     ["a class in sight", OWN_STATUS, "Status", "Status::OK()", 'Status::Broken("x")', "ok"],
     ["a default-made one", OWN_STATUS, "Status", "Status()", 'Status(2, "x")', "ok"],
+    [
+      "one that is called an error",
+      OWN_STATUS.replaceAll("Status", "Error"),
+      "Error",
+      "Error::Success",
+      'Error(2, "x")',
+      "ok",
+    ],
     ["Abseil's", "", "absl::Status", "absl::OkStatus()", 'absl::InternalError("x")', "ok"],
     ["ONNX Runtime's", "", "common::Status", "Status::OK()", 'Status(RUNTIME, FAIL, "x")', "IsOK"],
     ["gRPC's", "", "grpc::Status", "grpc::Status::OK", 'grpc::Status(kBad, "x")', "ok"],
@@ -112,6 +120,47 @@ describe("a handle in a result that may be empty", () => {
         ~Lane() { if (stream.has_value()) cudaStreamDestroy(stream.value()); }
         std::optional<cudaStream_t> stream;
       };`));
+});
+
+describe("a handle beside its status", () => {
+  it.each([
+    [
+      "std::pair<cudaError_t, void*>",
+      "{status, nullptr}",
+      "{cudaSuccess, block}",
+      "auto [failed, own] = make();",
+      "failed",
+      "own",
+    ],
+    [
+      "std::pair<cudaError_t, void*>",
+      "{status, nullptr}",
+      "{status, block}",
+      "auto made = make();",
+      "made.first",
+      "made.second",
+    ],
+    [
+      "std::tuple<void*, bool>",
+      "std::make_tuple(nullptr, false)",
+      "std::make_tuple(block, true)",
+      "auto [own, ok] = make();",
+      "!ok",
+      "own",
+    ],
+    ["Made", "{false, nullptr}", "{true, block}", "Made made = make();", "!made.ok", "made.block"],
+  ])("is told from it in %s: %s, %s, %s", (type, failure, success, call, hasFailed, handle) =>
+    expectPaths(`
+      struct Made { bool ok; void* block; };
+      ${type} make() {
+        void* block;
+        cudaError_t status = cudaMalloc(&block, 8);
+        if (status != cudaSuccess) return ${failure};
+        return ${success};
+      }
+      void frees() { ${call} if (${hasFailed}) return; cudaFree(${handle}); }
+      void forgets() { ${call} if (${hasFailed}) return; cudaMemset(${handle}, 0, 8); } // expect: leak`),
+  );
 });
 
 describe("a test's assertion", () => {

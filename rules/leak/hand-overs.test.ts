@@ -1,5 +1,6 @@
 import { describe, it } from "vitest";
 import { expectPaths } from "../../test/support/leak-rules";
+import { expectMarked } from "../../test/support/marked";
 
 describe("a smart pointer to a handle", () => {
   it("leaves the handle to a deleter of its own", () =>
@@ -16,6 +17,8 @@ describe("a smart pointer to a handle", () => {
         OR_THROW(cudaEventCreate(done.get()));
       }
       void resets() { Lane lane; lane.reset(new cudaStream_t); OR_THROW(cudaStreamCreate(lane.get())); }
+      struct Pair { void* block; };
+      void nests() { std::shared_ptr<Pair> pair(new Pair, endPair); OR_THROW(cudaMalloc(&pair->block, 8)); }
       void adopts() { auto* raw = new cudaStream_t; cudaStreamCreate(raw); Lane lane(raw); }`));
 
   it("frees only the handle's own few bytes without one", () =>
@@ -77,4 +80,66 @@ describe("a handle that is put away", () => {
         void keeps(std::vector<Block>& all) { auto made = make(); if (made) all.push_back(made.value()); }
         void drops() { auto made = make(); } // expect: leak`),
   );
+});
+
+describe("a release that is put off", () => {
+  it.each([
+    "SCOPE_EXIT { cudaFree(block); };",
+    "SCOPE_FAIL { cudaFree(block); }",
+    "BOOST_SCOPE_EXIT(block) { cudaFree(block); } BOOST_SCOPE_EXIT_END",
+    "APP_DEFER(cudaFree(block));",
+    "ON_SCOPE_EXIT({ cudaFree(block); });",
+    "ON_SCOPE_EXIT([&] { cudaFree(block); });",
+    "absl::Cleanup undo = [&] { cudaFree(block); };",
+  ])("by %s comes after the uses, on every way out", (guard) =>
+    expectMarked(
+      `void fill() {
+        void *block, *other;
+        OR_THROW(cudaMalloc(&block, 8));
+        ${guard}
+        OR_THROW(cudaMemset(block, 0, 8));
+        cudaMalloc(&other, 8); // expect: leak
+      }`,
+      ["leak", "leak-on-error", "use-after-release", "double-release"],
+    ),
+  );
+
+  it.each(["__attribute__((cleanup(drop))) void* block = NULL;", "void* block __attribute__((__cleanup__(drop)));"])(
+    "by %s holds for that variable alone",
+    (declaration) =>
+      expectPaths(`
+        void fill() {
+          ${declaration}
+          void* other;
+          cudaMalloc(&block, 8);
+          cudaMalloc(&other, 8); // expect: leak
+        }`),
+  );
+});
+
+describe("a handle that passes through the standard library", () => {
+  it.each([
+    "return std::make_optional(block);",
+    "return std::assume_aligned<16>(block);",
+    "return std::construct_at(block);",
+    "return std::align(64, 8, block, size);",
+    "return memset(block, 0, size);",
+    "return strcpy(block, name);",
+    "all.resize(1, block);",
+    "std::fill_n(std::back_inserter(all), 1, block);",
+    "dropAll(block, nullptr);",
+  ])("is handed on by %s", (statement) =>
+    expectPaths(`
+      template <class... Types> void dropAll(Types... blocks) { (cudaFreeHost(blocks), ...); }
+      auto make(std::vector<char*>& all, size_t size) { char* block; cudaMallocHost(&block, size); ${statement} }`),
+  );
+
+  it("is not handed on by being filled", () =>
+    expectPaths(`
+      void clear(size_t size) {
+        char* block;
+        cudaMallocHost(&block, size); // expect: leak
+        memset(block, 0, size);
+        std::fill(block, block + size, 0);
+      }`));
 });

@@ -132,4 +132,24 @@ describe("state-not-restored", () => {
         return 0;
       }`),
   );
+
+  it("takes a test of what was saved for a choice", () =>
+    expectPaths(`
+      void inContext(CUcontext other) {
+        CUcontext old;
+        cuCtxGetCurrent(&old);
+        cuCtxSetCurrent(other);
+        cudaError_t status = cudaMemset(0, 0, 0);
+        if (old) cuCtxSetCurrent(old);
+        OR_THROW(status);
+      }
+      void onDevice(int device) {
+        std::optional<int> old;
+        int current;
+        cudaGetDevice(&current);
+        if (current != device) { old = current; cudaSetDevice(device); }
+        cudaError_t status = cudaMemset(0, 0, 0);
+        if (old.has_value()) cudaSetDevice(*old);
+        OR_THROW(status);
+      }`));
 });
