@@ -31,6 +31,8 @@ export interface PlaceTraits {
   readonly isNumber?: boolean;
   /** An object of a class in sight, a pointer to one, or a string: no handle by itself. */
   readonly isObject?: boolean;
+  /** An `optional` or the like. The walk takes it for what it holds, but no release does. */
+  readonly isWrapper?: boolean;
 }
 
 /** Something that can be assigned to. */
@@ -166,19 +168,19 @@ export function elementOf(pointer: Value): Place {
 }
 
 /** Spelling each field out gives each kind one shape, and is far faster than a spread. */
-export function placeWith(place: Place, { owning, isPointer, isNumber, isObject }: PlaceTraits): Place {
+export function placeWith(place: Place, { owning, isPointer, isNumber, isObject, isWrapper }: PlaceTraits): Place {
   switch (place.kind) {
     case "variable":
-      return { kind: "variable", owning, isPointer, isNumber, isObject, variable: place.variable };
+      return { kind: "variable", owning, isPointer, isNumber, isObject, isWrapper, variable: place.variable };
     case "global":
-      return { kind: "global", owning, isPointer, isNumber, isObject, name: place.name };
+      return { kind: "global", owning, isPointer, isNumber, isObject, isWrapper, name: place.name };
     case "field": {
       const { object, name, owner } = place;
-      return { kind: "field", owning, isPointer, isNumber, isObject, object, name, owner };
+      return { kind: "field", owning, isPointer, isNumber, isObject, isWrapper, object, name, owner };
     }
     case "pointee": {
       const { pointer, indexed, slot } = place;
-      return { kind: "pointee", owning, isPointer, isNumber, isObject, pointer, indexed, slot };
+      return { kind: "pointee", owning, isPointer, isNumber, isObject, isWrapper, pointer, indexed, slot };
     }
   }
 }

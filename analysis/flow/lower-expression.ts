@@ -37,6 +37,7 @@ export function readOf(place: Place, type: KnownType | undefined, syntax?: Synta
     isPointer: type?.category === "pointer" && !type.type.isArray,
     isNumber: isNumber(type),
     isObject: type?.outline !== undefined || type?.category === "string",
+    isWrapper: isWrapper(type?.type),
   };
   return { value: { kind: "read", place: placeWith(place, traits), syntax }, type };
 }

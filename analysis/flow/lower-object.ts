@@ -72,7 +72,7 @@ export function initializeObject(
 
 function fieldPlace(builder: Builder, object: Value, outline: ClassOutline, name: string): Place {
   const { owner, type } = builder.types.member(outline, name);
-  return { kind: "field", object, name, owner, owning: isOwning(type) };
+  return { kind: "field", object, name, owner, owning: isOwning(type), isWrapper: isWrapper(type?.type) };
 }
 
 function boundTo(builder: Builder, outline: ClassOutline, field: string, item: Typed): Value {

@@ -13,6 +13,24 @@ testFixes({
 +  OR_EXIT(cudaEventDestroy(tick));
  }
 `,
+  "leaves a handle that is inside an optional": diff`
+ std::optional<void*> make() { void* block; if (cudaMalloc(&block, 8)) return std::nullopt; return block; }
+ void clear() {
+   auto made = make();
+   if (made) cudaMemset(*made, 0, 8);
+ }
+`,
+  "leaves a variable that each side of an #if declares": diff`
+ void clear() {
+ #ifdef LARGE
+   void* block;
+   cudaMalloc(&block, 64);
+ #else
+   void* block = nullptr;
+ #endif
+   cudaMemset(block, 0, 8);
+ }
+`,
   "casts a handle that is kept as a pointer to void": diff`
  #include <cuda_runtime.h>
  void open(void** lane) { cudaStreamCreate((cudaStream_t*)lane); }

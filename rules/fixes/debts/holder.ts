@@ -40,10 +40,20 @@ export function declaredType(body: Body, place: Place): Type | undefined {
   return isConst ? { ...type, isConst } : type;
 }
 
+function hasNamesake(body: Body, variable: Variable): boolean {
+  const isNamesake = (other: Variable): boolean =>
+    other.name === variable.name &&
+    other.declaration?.first !== variable.declaration?.first &&
+    body.scopeOf(other) === body.scopeOf(variable);
+  return variable.role === "local" && body.locals.some(isNamesake);
+}
+
 function holderAt(body: Body, place: Place, text: string, fill: Node): Holder {
   const key = keyOf(place);
   const variables = variablesIn({ kind: "read", place });
   if (key.includes("?") || variables.some(({ role }) => role === "temporary")) refuse("its place has no plain name");
+  if (place.isWrapper) refuse("it is inside an optional");
+  if (variables.some((variable) => hasNamesake(body, variable))) refuse("each side of an #if declares its variable");
   if (/\+\+|--|\w\(/.test(text)) refuse("naming its place has an effect");
   const base = place.kind === "pointee" && place.pointer.kind === "read" ? place.pointer : undefined;
   const name = base && unlessRefused(() => spell(sourceOf(body), base.syntax));
