@@ -9,6 +9,7 @@ import type { LateUse } from "../analysis/walk/lifetimes";
 import { symbolOf } from "../analysis/walk/resources";
 import type { Report, RuleContext } from "./rule";
 import { capitalize, lineOf, traceOf } from "./story";
+import { mayBeKeptApart } from "./unseen-control";
 
 export function isSecondRelease({ isRelease, endedAt }: LateUse): boolean {
   return isRelease && endedAt.instruction.name !== DEVICE_RESET.name;
@@ -41,7 +42,7 @@ export function lateUsesIn({ project, facts }: RuleContext, wanted: (use: LateUs
     .lateUses.filter((use) => wanted(use) && (facts.usesCuda || (use.kind && !isHostMemory(use.kind))))
     // A check that evaluates its call twice is another rule's business.
     .filter(({ node, endedAt }) => node.span.start !== endedAt.span.start)
-    .filter((use) => !mayExcludeEachOther(facts.graph, use))
+    .filter((use) => !mayExcludeEachOther(facts.graph, use) && !mayBeKeptApart(facts.graph, use.endedAt, use.node))
     .sort((one, other) => one.node.index - other.node.index);
   const isAlike = (one: LateUse, other: LateUse): boolean =>
     one.endedAt === other.endedAt && symbolOf(one.value) === symbolOf(other.value);

@@ -12,7 +12,7 @@ import { construct, lowerDelete, lowerNew } from "./lower-object";
 import { contentOf } from "./lower-result";
 import { lowerStatementExpression } from "./lower-statement";
 import { isOwnTuple, isTuple, itemOf } from "./lower-tuple";
-import { isNumber, isOwning, isWrapper, type KnownType } from "./types";
+import { isHandle, isNumber, isOwning, isWrapper, type KnownType } from "./types";
 
 export interface Typed {
   readonly value: Value;
@@ -103,8 +103,9 @@ export function lowerExpression(builder: Builder, node: SyntaxNode | undefined):
       return lowerField(builder, node);
     case "subscript_expression": {
       const array = part("argument");
-      const index = lowerExpression(builder, fieldOf(node, "indices")?.children[0]).value;
-      const isKey = index.kind === "read" && !index.place.isNumber && /map$/.test(array.type?.type.name.at(-1) ?? "");
+      const { value: index, type } = lowerExpression(builder, fieldOf(node, "indices")?.children[0]);
+      const isInMap = isHandle(type) || /map$/.test(array.type?.type.name.at(-1) ?? "");
+      const isKey = index.kind === "read" && !index.place.isNumber && isInMap;
       if (isKey) builder.emit({ kind: "escape", values: [index], surely: false }, node);
       const slot = index.kind === "constant" ? index.value : undefined;
       return readOf(
@@ -148,6 +149,7 @@ export function lowerExpression(builder: Builder, node: SyntaxNode | undefined):
       return part("value");
     case "compound_literal_expression":
       return construct(builder, typeOf(builder, fieldOf(node, "type")), fieldOf(node, "value"), node);
+    case "co_await_expression":
     case "fold_expression":
       for (const operand of node.children) lowerExpression(builder, operand);
       return NOTHING;

@@ -64,6 +64,9 @@ function lowerSound(builder: Builder, node: SyntaxNode): void {
     case "expression_statement":
       lowerExpression(builder, node.children[0]);
       return builder.endFullExpression();
+    case "co_yield_statement":
+      builder.emit({ kind: "escape", values: [lowerExpression(builder, node.children[0]).value], surely: false }, node);
+      return builder.endFullExpression();
     case "declaration":
       lowerDeclaration(builder, node);
       return builder.endFullExpression();
@@ -99,7 +102,7 @@ function lowerSound(builder: Builder, node: SyntaxNode): void {
 
 function lowerJump(builder: Builder, node: SyntaxNode): void {
   const [operand] = node.children;
-  if (node.type === "return_statement") {
+  if (node.type === "return_statement" || node.type === "co_return_statement") {
     const value = operand && returnedValue(builder, operand);
     builder.temporaries.length = 0;
     builder.emit({ kind: "return", value, isExplicit: true }, node);

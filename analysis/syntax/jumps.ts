@@ -1,7 +1,7 @@
 import { closing, endOfGroup } from "./brackets";
 import type { Word } from "./declarators";
 
-const JUMP = /^(?:return|goto|throw|break|continue)$/;
+const JUMP = /^(?:(?:co_)?return|goto|throw|break|continue)$/;
 
 /** Whether a statement that does not parse may jump. What its lambdas or its class's methods do is no jump of its own. */
 export function holdsOwnJump(tokens: readonly Word[]): boolean {

@@ -67,4 +67,20 @@ testFindings(["double-release"], {
     void f(Pool* pool) { cudaFree(pool->block); refill(pool); cudaFree(pool->block); }`,
   "quiet for a counted handle": `
     void f(CUmemGenericAllocationHandle handle) { cuMemRelease(handle); cuMemRelease(handle); }`,
+  ...Object.fromEntries(
+    ['die("failed");', 'LOG(FATAL) << "failed";', "Py_RETURN_NONE;", "longjmp(start, 1);", "co_return;"].map((exit) => [
+      `quiet after ${exit}, which may not come back`,
+      `auto clear(void* p) { if (cudaMemset(p, 0, 8)) { cudaFree(p); ${exit} } cudaFree(p); }`,
+    ]),
+  ),
+  "after what only tells of the failure": `
+    void clear(void* p) {
+      if (cudaMemset(p, 0, 8)) { cudaFree(p); LOG_ERROR("failed"); }
+      cudaFree(p); // expect: double-release
+    }`,
+  "quiet where a macro out of sight decides whether the first runs": `
+    void handles(void* p) { ON_ERROR(cudaMemset(p, 0, 8), cudaFree(p)); cudaFree(p); }
+    void chooses(void* p) { SECTION("one") { cudaFree(p); } SECTION("other") { cudaFree(p); } }`,
+  "after a plain block": `
+    void twice(void* p) { use(); { cudaFree(p); } cudaFree(p); } // expect: double-release`,
 });

@@ -117,7 +117,7 @@ describe("a release that is put off", () => {
   );
 });
 
-describe("a handle that passes through the standard library", () => {
+describe("a handle that passes through the language or its library", () => {
   it.each([
     "return std::make_optional(block);",
     "return std::assume_aligned<16>(block);",
@@ -128,6 +128,10 @@ describe("a handle that passes through the standard library", () => {
     "all.resize(1, block);",
     "std::fill_n(std::back_inserter(all), 1, block);",
     "dropAll(block, nullptr);",
+    "sizes[block] = size;",
+    "co_return block;",
+    "co_yield block;",
+    "co_await send(block);",
   ])("is handed on by %s", (statement) =>
     expectPaths(`
       template <class... Types> void dropAll(Types... blocks) { (cudaFreeHost(blocks), ...); }

@@ -13,7 +13,7 @@ import { includeStandard } from "../fixes/text/includes";
 import type { GraphContext } from "../rule";
 
 /** These mean something else inside a lambda. */
-const BOUND_TO_FUNCTION = /^(?:return|goto|break|continue|labeled|case)_statement$/;
+const BOUND_TO_FUNCTION = /^(?:(?:co_)?return|co_yield|goto|break|continue|labeled|case)_statement$/;
 
 /** Another function, or another statement, may empty or fill it: then once is not enough. */
 function isWrittenElsewhere(

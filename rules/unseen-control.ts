@@ -1,0 +1,44 @@
+/** A macro or function out of sight may decide whether code runs, or never come back. */
+import type { Graph, Node } from "../analysis/flow/graph";
+import { isCall } from "../analysis/flow/search";
+import { looksLikeMacro } from "../analysis/syntax/declarators";
+import { fieldOf, type SyntaxNode } from "../analysis/syntax/parser";
+import { ancestorsOf } from "../analysis/syntax/tree";
+
+const ONLY_TELLS = /log|warn|print|trace|debug|info/i;
+
+/** Whether something out of sight may keep a run that passes the first node from coming to the second. */
+export function mayBeKeptApart(graph: Graph, first: Node, second: Node): boolean {
+  const shared = new Set(ancestorsOf(second.syntax));
+  const around = first.syntax ? [first.syntax, ...ancestorsOf(first.syntax)] : [];
+  return around.some((outer) => !shared.has(outer) && (isInHandsOfMacro(graph, outer) || mayEndInExit(graph, outer)));
+}
+
+/** A later argument of a macro, as in `ON_ERROR(call, cleanUp())`, or the block after one: `SECTION("a") {…}`. */
+function isInHandsOfMacro({ syntax }: Graph, node: SyntaxNode): boolean {
+  const siblings = node.parent?.children ?? [];
+  const before = siblings[siblings.indexOf(node) - 1];
+  if (!before || !node.parent) return false;
+  if (node.parent.type === "argument_list") return looksLikeMacro(syntax.token(node.parent.first - 1).text);
+  // The semicolon that the parser was given has the place of the token before it.
+  const lacksSemicolon = syntax.token(before.last).spelled === syntax.token(before.last - 1).spelled;
+  return node.type === "compound_statement" && before.type === "expression_statement" && lacksSemicolon;
+}
+
+/** One side of an `if`, whose last statement is such as `die("…")`, `LOG(FATAL) << …` or `Py_RETURN_NONE`. */
+function mayEndInExit({ syntax, nodes }: Graph, side: SyntaxNode): boolean {
+  const isSide = side.type === "compound_statement" && /^(?:if_statement|else_clause)$/.test(side.parent?.type ?? "");
+  const last = isSide ? side.children.at(-1) : undefined;
+  const [expression] = last?.type === "expression_statement" ? last.children : [];
+  if (!expression) return false;
+  if (expression.type === "identifier") return true;
+  const call = nodes
+    .filter(isCall)
+    .find((node) => node.syntax?.first === expression.first && node.instruction.callee.kind === "unknown");
+  if (!call?.syntax || call.instruction.receiver) return false;
+  const [firstArgument] = fieldOf(call.syntax, "arguments")?.children ?? [];
+  // A check of another call comes back unless that fails too.
+  if (firstArgument?.type === "call_expression" && looksLikeMacro(call.instruction.name)) return false;
+  const isFatal = syntax.tokensOf(call.syntax).some(({ text }) => /fatal/i.test(text));
+  return isFatal || !ONLY_TELLS.test(call.instruction.name);
+}
