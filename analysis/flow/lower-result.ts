@@ -17,7 +17,7 @@ import { isNumber, isWrapper, type KnownType } from "./types";
 const FAILURE: Value = { kind: "named", name: "STATUS_ERROR" };
 const ASKS_FOR_SUCCESS = /^(?:is_?)?ok$/i;
 const MAKES_SUCCESS = /^(?:ok|success|ok_?status)$/i;
-const SPELLS_EMPTY = /^[({]?(?:\w+::)*(?:nullopt\b|(?:make_)?unexpected[({<])/;
+const SPELLS_EMPTY = /^[({]?(?:\w+::)*(?:nullopt\b|none\b|(?:make_?)?unexpected[({<])/i;
 const GIVES_CONTENT = /^(?:value|value_or|Value|ValueOrDie|ValueUnsafe|MoveValueUnsafe)$/;
 
 /** A class that converts to `bool` is left out, as it is then true on success. */
@@ -65,7 +65,9 @@ export function returnedValue(builder: Builder, operand: SyntaxNode): Value {
   if (!isWrapper(returnType)) return value;
   const isEmptyList = operand.type === "initializer_list" && operand.children.length === 0;
   const isEmpty = isEmptyList ? /optional/i.test(baseName(returnType)) : spellsEmpty(builder, operand);
-  if (isEmpty || value === FAILURE || isStatusObject(type)) return NULL;
+  const isError = value === FAILURE || /(?:Status|Error)$/.test(baseName(type?.type));
+  // An `optional<Error>` holds one.
+  if (isEmpty || (isError && !/Status|Error/.test(baseName(returnType?.templateArguments[0])))) return NULL;
   if (value.kind === "constant" || isNumber(type)) return NONZERO;
   return type?.category === "class" && !isWrapper(type.type) ? bundle(builder, [value], operand, true) : value;
 }

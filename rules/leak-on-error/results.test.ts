@@ -110,6 +110,19 @@ describe("a handle in a result that may be empty", () => {
       }`),
   );
 
+  it.each(["folly::makeUnexpected(1)", "Error(1)"])("may be empty after %s, where it else holds an object", (empty) =>
+    expectPaths(`
+      struct Error { Error(int code) : code(code) {} int code; };
+      struct Region { Region(int id) : id(id) {} int id; };
+      folly::Expected<Region, Error> enrol(int id) { if (id < 0) return ${empty}; return Region(id); }
+      void run(int id) {
+        void* block;
+        cudaMalloc(&block, 8); // expect: leak-on-error
+        if (!enrol(id)) throw 1;
+        cudaFree(block);
+      }`),
+  );
+
   it("is released through a parameter or a member, however the result was made", () =>
     expectPaths(`
       void drop(std::optional<void*> block) { if (block) cudaFree(*block); }
