@@ -47,10 +47,9 @@ export function madeStatus(builder: Builder, name: string, qualifiers: readonly 
 /** The value of `Status()`, or of `Status(code, message)`. Undefined if the code does not show which it is. */
 export function constructedStatus(items: readonly Typed[]): Value | undefined {
   if (items.length === 0) return NULL;
-  const codes = items.map(({ value }) => value).filter(({ kind }) => kind !== "nonzero");
-  const isFailure = (code: Value): boolean =>
-    code.kind === "constant" ? code.value !== 0 : code.kind === "named" && !isOkName(code.name);
-  return items.length > 1 && codes.length > 0 && isFailure(codes[0] as Value) ? FAILURE : undefined;
+  const code = valuesOf(items).find(({ kind }) => kind !== "nonzero");
+  const isFailure = code?.kind === "constant" ? code.value !== 0 : code?.kind === "named" && !isOkName(code.name);
+  return items.length > 1 && isFailure ? FAILURE : undefined;
 }
 
 /** What a `return` of the operand gives the caller. A wrapper is then zero if, and only if, it is empty. */

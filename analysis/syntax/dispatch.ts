@@ -19,11 +19,11 @@ const dispatchedByMacro = new WeakMap<Macro, readonly number[]>();
 
 /** The positions of the parameters that the macro repeats in alternatives. */
 export function dispatchedParameters(macro: Macro): readonly number[] {
+  const known = dispatchedByMacro.get(macro);
+  if (known) return known;
   const { body, parameters = [] } = macro;
   const isDispatched = (name: string): boolean => count(withOneAlternative(body, name), name) < count(body, name);
-  const positions =
-    dispatchedByMacro.get(macro) ??
-    parameters.flatMap((name, at) => (count(body, name) > 1 && isDispatched(name) ? at : []));
+  const positions = parameters.flatMap((name, at) => (count(body, name) > 1 && isDispatched(name) ? at : []));
   dispatchedByMacro.set(macro, positions);
   return positions;
 }

@@ -124,10 +124,7 @@ export class Expander {
 
   private substitute(invocation: Invocation, body: readonly MacroToken[], nesting: number): PlacedToken[] {
     const { macro, site, outer, hidden } = invocation;
-    const argumentFor = (token: Token | undefined): PlacedToken[] | undefined => {
-      const index = macro.parameters?.indexOf(token?.text ?? "") ?? -1;
-      return index < 0 ? undefined : (invocation.arguments[index] ?? []);
-    };
+    const positionOf = (token: Token | undefined): number => macro.parameters?.indexOf(token?.text ?? "") ?? -1;
     const fromBody = ({ kind, text, spelled }: MacroToken): PlacedToken => {
       return { kind, text, startsLine: false, spelled, macro, site, outer, hidden };
     };
@@ -137,19 +134,20 @@ export class Expander {
       const token = body[at] as MacroToken;
       if (token.text === "##") continue;
       const pastes = body[at - 1]?.text === "##";
-      const argument = argumentFor(token);
+      const position = positionOf(token);
       let pieces: PlacedToken[];
-      if (token.text === "#" && argumentFor(body[at + 1])) {
+      if (token.text === "#" && positionOf(body[at + 1]) >= 0) {
         pieces = [{ ...fromBody(body[++at] as MacroToken), kind: "string", text: '""' }];
       } else if (token.text === "__VA_OPT__") {
         const close = body.findIndex(({ text }, index) => index > at && text === ")");
         const isPresent = close > 0 && invocation.arguments[(macro.parameters?.length ?? 0) - 1]?.length;
         pieces = isPresent ? this.substitute(invocation, body.slice(at + 2, close), nesting) : [];
         at = Math.max(at, close);
-      } else if (argument) {
+      } else if (position >= 0) {
         const isPasted = pastes || body[at + 1]?.text === "##";
-        const position = macro.parameters?.indexOf(token.text) ?? 0;
-        const expanded = isPasted ? argument : this.expandedArgument(invocation, position, nesting);
+        const expanded = isPasted
+          ? (invocation.arguments[position] ?? [])
+          : this.expandedArgument(invocation, position, nesting);
         pieces = expanded.map((piece) => asArgumentOf(invocation, piece));
       } else {
         pieces = [fromBody(token)];

@@ -12,7 +12,7 @@ import { encloses } from "../../analysis/syntax/tree";
 import { Layout } from "./text/layout";
 import { Names } from "./text/names";
 
-/** For all the fixes of one function. Each acquisition takes a walk, whose moves hold about 500 bytes apiece. */
+/** For all the fixes of one function. Each acquisition takes a walk, whose moves are all kept. */
 const MAX_MOVES = 500_000;
 
 const layouts = new WeakMap<Project, Layout>();
