@@ -88,8 +88,9 @@ export function exitsOf(body: Body, debt: Debt): Exit[] {
     if (!statement || statement.syntax === debt.scope || !encloses(debt.scope, statement.syntax)) continue;
     const isEnd = from === last?.exit && debt.isDueOnReturn;
     if ((!isEnd && !leaves(body, debt, statement, move)) || !debt.isOwed(after)) continue;
-    // The next round of a loop has a variable of its own.
-    const isNextRound = debt.scope !== body.block && from.instruction.kind === "skip";
+    // The next round of a loop has a variable of its own, but one that an `#if` declares lasts past the `#endif`.
+    const endsVariable = debt.scope !== body.block && body.scopeAround(debt.scope) === debt.scope;
+    const isNextRound = endsVariable && from.instruction.kind === "skip";
     const isUsed = isNextRound
       ? isUsedWhileLeaving(body, debt, from)
       : isUsedAfter(debt, from, ({ to }) => to === move.to);

@@ -31,6 +31,19 @@ testFixes({
    cudaMemset(block, 0, 8);
  }
 `,
+  "adds no release at the end of an #if whose variable a later one frees": diff`
+ #include "checks.h"
+ void clear(bool skip) {
+ #ifdef STAGED
+   void* block;
+   OR_EXIT(cudaMalloc(&block, 64));
+ #endif
+   if (skip) return;
+ #ifdef STAGED
+   cudaFree(block);
+ #endif
+ }
+`,
   "casts a handle that is kept as a pointer to void": diff`
  #include <cuda_runtime.h>
  void open(void** lane) { cudaStreamCreate((cudaStream_t*)lane); }
