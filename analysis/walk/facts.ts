@@ -1,7 +1,8 @@
-/** The little logic that the walk has: zero or not, equal or not. */
+/** The little logic that the walk has: zero or not, equal or not, less or not. */
 import { canMatter } from "./memory";
 import { isOkName, TESTED_LITERAL, UNREACHED_STATUSES } from "../catalog/language";
 import { isFailureName } from "../catalog/lookup";
+import { areApart, isLess } from "./order";
 import type { State } from "./state";
 import {
   bag,
@@ -103,7 +104,9 @@ export function operate(operator: string, operands: readonly Term[]): Term {
         return rawOperation("==", [right, left]);
     }
     // Counts and sizes are taken not to be negative.
-    if (operator === "<" && left.key === "0") return not(not(right));
+    if (operator === "<" && right.key === "1") return not(left);
+    if (operator === "<" && left.kind === "constant" && Number.isInteger(left.value))
+      return not(operate("<", [right, constant(left.value + 1)]));
     if (operator === "|" && left.key === "0") return right;
     // A failure with a message streamed into it is still that failure.
     if (operator === "<<" && left.kind !== "constant")
@@ -128,9 +131,13 @@ function isDistinct(state: State, term: Term): boolean {
   return term.kind === "initial" || term.kind === "address" || isFixed(term);
 }
 
+/** That one element has one value says nothing of the next. */
+function isOneOfMany(term: Term): boolean {
+  return term.kind === "bag" || (term.kind === "initial" && term.location.weak === true);
+}
+
 function areEqual(state: State, left: Term, right: Term): boolean | undefined {
-  const isOneOfMany = left.kind === "bag" || (left.kind === "initial" && left.location.weak === true);
-  if (left.key === right.key && !isVolatile(left)) return isOneOfMany ? undefined : true;
+  if (left.key === right.key && !isVolatile(left)) return isOneOfMany(left) ? undefined : true;
   if (isSavedBeside(left, right, -1)) return false;
   if (right.kind === "named" && (left.kind === "named" || UNREACHED_STATUSES.has(right.name))) return false;
   const leftTruth = truthOf(state, left);
@@ -139,8 +146,9 @@ function areEqual(state: State, left: Term, right: Term): boolean | undefined {
     return leftTruth === rightTruth;
   const isOneNew = isNewObject(state, left) || isNewObject(state, right);
   if (isOneNew && isDistinct(state, left) && isDistinct(state, right)) return false;
-  // That one element has one value says nothing of the next.
-  if (!isFixed(right) || isOneOfMany) return undefined;
+  if (isOneOfMany(left)) return undefined;
+  if (areApart(state, left, right)) return false;
+  if (!isFixed(right)) return undefined;
   for (const { term, truth } of state.facts.values()) {
     if (!truth || term.kind !== "operation" || term.operator !== "==" || term.operands[0]?.key !== left.key) continue;
     if (term.operands[1]?.kind === right.kind) return term.operands[1].key === right.key;
@@ -185,8 +193,8 @@ function truthOfOperation(state: State, operator: string, left = UNKNOWN, right 
   const first = truthOf(state, left);
   if (operator === "!") return first === undefined ? undefined : !first;
   if (operator === "<" && isSavedBeside(left, right, 0)) return false;
-  if (operator === "<" && isSavedBeside(right, left, -1)) return true;
-  if (operator === "<") return right.key === "0" && (first === false || left.kind === "nonzero") ? false : undefined;
+  if (operator === "<" && right.key === "0" && (first === false || left.kind === "nonzero")) return false;
+  if (operator === "<") return isOneOfMany(left) ? undefined : isLess(state, left, right);
   if (operator === "+") return isNewObject(state, left) || undefined;
   if (operator !== "&&" && operator !== "||" && operator !== "|") return undefined;
   const [decisive, second] = [operator !== "&&", truthOf(state, right)];
@@ -214,6 +222,8 @@ export function assume(state: State, term: Term, truth: boolean): boolean {
       if (truth && rightTruth && !assume(state, left, true)) return false;
       if (truth) forgetNeedlessChange(state, left, right);
     }
+    const isAboveZero = operator === "<" && !truth && right.kind === "constant" && right.value > 0;
+    if (isAboveZero && !isOneOfMany(left) && !assume(state, left, true)) return false;
   }
   if (!isVolatile(term) && term.kind !== "bag") state.learn(term, truth);
   // `if (previous) cuCtxSetCurrent(previous)`: where there was none, the code chooses to leave its own.

@@ -5,10 +5,12 @@ import { canMatter } from "./memory";
 import type { State } from "./state";
 import { bag, fresh, initial, membersOf, UNKNOWN, type Term } from "./terms";
 
-/** What a condition is about: `x`, for `!x` and for `x == FAST`. */
+/** What a condition is about: `x`, for `!x`, `x == FAST` and `x < 4`. */
 export function subjectOf(condition: Term): Term {
-  const isSimple = condition.kind === "operation" && (condition.operator === "!" || condition.operator === "==");
-  return isSimple ? subjectOf(condition.operands[0] as Term) : condition;
+  if (condition.kind !== "operation") return condition;
+  const { operator, operands } = condition;
+  const isSimple = operator === "!" || operator === "==" || (operator === "<" && operands[1]?.kind === "constant");
+  return isSimple ? subjectOf(operands[0] as Term) : condition;
 }
 
 /** The set itself, unless it lacks one of the keys. */
