@@ -74,19 +74,26 @@ export function traceOf(context: RuleContext, steps: readonly Step[], depth = 0)
   });
 }
 
+function holdsFailure({ inner = [] }: Step): boolean {
+  return inner.some((step) => step.kind === "fails" || holdsFailure(step));
+}
+
 /** "if the cudaMemcpy on line 10 throws", "when the function returns on line 12". */
 export function circumstance(context: RuleContext, { steps, by }: Exit): string {
   const line = (step: Step): string => `on line ${lineOf(context.text, step.span)}`;
   const at = steps.findLastIndex(({ kind }) => kind === "fails");
   const [failure, next] = [steps[at], steps[at + 1]];
-  if (failure) {
+  const later = steps.slice(at + 1).find(({ kind }) => kind === "throws");
+  // The code went on after the failure, and another call threw for a reason of its own.
+  const isOvertaken = failure && later && !encloses(later.span, failure.span) && holdsFailure(later);
+  if (failure && !isOvertaken) {
     // A call of the bindings only fails; it is the check that raises.
     const isCheckThrow =
       !isPythonGraph(context.facts.graph) && next?.kind === "throws" && encloses(next.span, failure.span);
     return `if the ${spelledName(context, failure)} ${line(failure)} ${isCheckThrow ? "throws" : "fails"}`;
   }
   const cause =
-    steps.find(({ kind }) => kind === "throws") ??
+    later ??
     steps.findLast((step) => step.kind === "returns" && spelledName(context, step)) ??
     steps.find(({ kind }) => kind === "jumps") ??
     steps.at(-1);

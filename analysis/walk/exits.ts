@@ -11,12 +11,14 @@ export interface Ending {
 }
 
 const STATUS_TYPE = /status|result|err|^int$|^ret|code/i;
+/** Its `ERROR` is a kind of message. */
+const LEVEL_TYPE = /level|severity|verbosity/i;
 
 /** Whether a return tells the caller that something failed. */
 export function isErrorExit({ returnType }: Graph, state: State): boolean {
   const { result } = state;
   const truth = result && truthOf(state, result);
-  if (result?.kind === "named" && isFailureName(result.name)) return true;
+  if (result?.kind === "named" && isFailureName(result.name) && !LEVEL_TYPE.test(baseName(returnType))) return true;
   if (!result || truth === undefined) return state.hasFailed;
   if (result.kind === "named") return state.hasFailed;
   if (result.kind === "fresh" && result.origin === "status") return truth;

@@ -1,5 +1,5 @@
-import { describe, it } from "vitest";
-import { expectPaths } from "../../test/support/leak-rules";
+import { describe, expect, it } from "vitest";
+import { expectPaths, pathMessages } from "../../test/support/leak-rules";
 
 const OWN_STATUS = `
   class Status {
@@ -233,5 +233,29 @@ describe("a call that fails has acquired nothing", () => {
       #endif
         if (status != cudaSuccess) return nullptr;
         return block;
+      }`));
+});
+
+describe("the cause of a leak", () => {
+  it("is the call that throws, and not an earlier failure that the code lived with", async () => {
+    const messages = await pathMessages(`void settle() { OR_THROW(cudaDeviceSynchronize()); }
+      void clear() {
+        void* block;
+        if (cudaMalloc(&block, 4)) return;
+        if (cudaMemset(block, 0, 4) != cudaSuccess) puts("not cleared");
+        settle();
+        cudaFree(block);
+      }`);
+    expect(messages).toEqual(["Device memory `block` leaks if the settle on line 7 throws"]);
+  });
+
+  it("is no failure where a function returns the log level of one", () =>
+    expectPaths(`
+      LogLevel probes(bool isLoud) {
+        void* block;
+        OR_EXIT(cudaMalloc(&block, 4)); // expect: leak
+        if (isLoud) return LogLevel::ERROR;
+        cudaFree(block);
+        return LogLevel::INFO;
       }`));
 });
