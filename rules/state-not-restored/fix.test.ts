@@ -120,3 +120,24 @@ testFixes({
  }
 `,
 });
+
+testFixes({
+  "restores under the test that the code has for that": diff`
+ #include "checks.h"
+ void settle(int device) {
+   int before = -1;
+   if (device >= 0) {
+     OR_THROW(cudaGetDevice(&before));
+     OR_THROW(cudaSetDevice(device));
+   }
+-  OR_THROW(cudaDeviceSynchronize());
++  try {
++    OR_THROW(cudaDeviceSynchronize());
++  } catch (...) {
++    if (before >= 0) (void)cudaSetDevice(before);
++    throw;
++  }
+   if (before >= 0) OR_THROW(cudaSetDevice(before));
+ }
+`,
+});

@@ -7,6 +7,7 @@ import { firstAccepted, refuse } from "../refusal";
 import { isCompiledWith } from "../text/conditionals";
 import type { Debt, Demand, Payment } from "./debt";
 import { calleeName, repeatable, requireInSight, requireUnchanged, sourceOf, type Phrase, type Source } from "./phrase";
+import { testBefore } from "./own-test";
 import { variablesIn, valuesOf, writtenBy } from "./places";
 import { canThrow, withoutThrowing } from "./release-call";
 
@@ -96,12 +97,27 @@ export class StateDebt implements Debt {
         (one) => [...this.openings].some((opening) => opening?.span.start === one.span.start),
         this.restores,
       );
-    if (!isAlwaysOwed && !this.isHarmlessAt(nodes, restore)) refuse("on some path there is nothing to undo");
     // Its status is dropped on purpose: another failure is on its way out already.
-    return {
-      lines: withoutThrowing(body.layout, `${restore.hasStatus ? "(void)" : ""}${restore.text};`, restore.mayThrow),
-      needsInitializer: false,
-    };
+    const lines = withoutThrowing(
+      body.layout,
+      `${restore.hasStatus ? "(void)" : ""}${restore.text};`,
+      restore.mayThrow,
+    );
+    if (isAlwaysOwed || this.isHarmlessAt(nodes, restore)) return { lines, needsInitializer: false };
+    const condition = this.conditionAt(nodes);
+    requireInSight(body, condition.variables, position);
+    return { lines: body.layout.controlled(`if (${condition.text})`, lines), needsInitializer: false };
+  }
+
+  /** The test that the code puts before its own restore, if it tells at these nodes too whether that is owed. */
+  private conditionAt(nodes: readonly Node[]): Phrase {
+    const [restore, ...others] = this.restores;
+    const test = restore && others.length === 0 ? testBefore(this.body, restore) : undefined;
+    const wanted = new Set(nodes);
+    const states = this.moves.filter(({ from }) => wanted.has(from)).map(({ before }) => before);
+    if (!test || !states.every((state) => test.truthIn(state) === this.isOwed(state)))
+      return refuse("on some path there is nothing to undo");
+    return test;
   }
 
   /** Whether the graph leads to one of the nodes, from its entry or from one of `starts`, past no `required` node. */
