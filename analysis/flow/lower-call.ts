@@ -9,8 +9,10 @@ import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
 import { placeOf, UNKNOWN, type Call, type Callee, type Value } from "./graph";
 import { statusReadBy } from "./last-error";
+import { argumentsFor } from "./lower-conversion";
 import { isTypeInParentheses, lowerExpression, lowerName, lowerObject, withoutParentheses } from "./lower-expression";
 import type { Typed } from "./lower-expression";
+import { lowerMacroLambda } from "./lower-lambda";
 import { construct, lowerMemberInitializer } from "./lower-object";
 import { lowerResultMethod, madeStatus } from "./lower-result";
 import { lowerStandardFunction, lowerStandardMethod } from "./lower-standard";
@@ -68,7 +70,8 @@ export function lowerCall(builder: Builder, node: SyntaxNode): Typed {
   if (/^(?:identifier|qualified_identifier|template_function|primitive_type)$/.test(target.type)) {
     return lowerNamedCall(builder, nameOf(builder, target), list, node);
   }
-  return callValue(builder, "", lowerExpression(builder, target), list, node);
+  const inPlace = target.type === "lambda_expression" ? lowerMacroLambda(builder, target) : undefined;
+  return inPlace ?? callValue(builder, "", lowerExpression(builder, target), list, node);
 }
 
 function callValue(
@@ -137,12 +140,7 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
     api !== undefined &&
     candidates.some(({ span }) => api.library.isListedWhole ?? symbols.implementsLibrary(span.path, api.library));
   if (candidates.length > 0 && !isStub)
-    return callProject(
-      builder,
-      { name, arguments: valuesOf(items), callbacks: functionsNamedIn(builder, list) },
-      candidates,
-      node,
-    );
+    return callProject(builder, { name, callbacks: functionsNamedIn(builder, list) }, candidates, items, node);
   const wrapsCall = list?.children[0] !== undefined && withoutParentheses(list.children[0]).type === "call_expression";
   const isStatement = /^(?:expression_statement|binary_expression)$/.test(node.parent?.type ?? "");
   const isCheck = isStatement && items.length > 0 && (CHECK_NAME.test(name) || (looksLikeMacro(name) && wrapsCall));
@@ -175,11 +173,13 @@ function neverReturns({ specifiers }: { readonly specifiers: ReadonlySet<string>
 
 export function callProject(
   builder: Builder,
-  parts: Omit<CallParts, "callee">,
+  parts: Omit<CallParts, "callee" | "arguments">,
   candidates: readonly FunctionOutline[],
+  items: readonly Typed[],
   node: SyntaxNode,
 ): Typed {
-  const value = emitCall(builder, { callee: { kind: "project", candidates }, ...parts }, node);
+  const values = argumentsFor(builder, candidates, items, node);
+  const value = emitCall(builder, { callee: { kind: "project", candidates }, arguments: values, ...parts }, node);
   if (candidates.every(neverReturns)) builder.emit({ kind: "terminate" }, node);
   const [first] = candidates;
   return { value, type: first && builder.types.know(first.returnType, { path: first.span.path, scope: first.scope }) };
@@ -196,12 +196,13 @@ function callMethod(
 ): Typed | undefined {
   const method = builder.symbols.method(outline, name);
   if (!method) return undefined;
-  const parts = { name, receiver, arguments: valuesOf(items) };
   // An override that is out of sight may do anything.
   const isVirtual = method.prototypes.some(({ specifiers: has }) => has.has("virtual") && !has.has("final"));
   const candidates = isVirtual ? [] : chooseOverloads(builder.symbols.definitions(method.owner, name), items);
-  if (candidates.length > 0) return callProject(builder, parts, candidates, node);
-  return { value: emitCall(builder, { callee: { kind: "unknown" }, ...parts }, node) };
+  if (candidates.length > 0) return callProject(builder, { name, receiver }, candidates, items, node);
+  return {
+    value: emitCall(builder, { name, callee: { kind: "unknown" }, receiver, arguments: valuesOf(items) }, node),
+  };
 }
 
 function lowerMethodCall(builder: Builder, access: SyntaxNode, list: SyntaxNode | undefined, node: SyntaxNode): Typed {

@@ -5,6 +5,7 @@ import { UNKNOWN, placeOf, read, type Graph, type Value, type Variable } from ".
 import { lowerArguments, valuesOf } from "./lower-call";
 import { addressOf, inferredTypes, lowerExpression, lowerName, noteText, readVariable } from "./lower-expression";
 import type { Typed } from "./lower-expression";
+import { isCalledAtOnce } from "./lower-lambda";
 import { destructorOf, makeValue } from "./lower-object";
 import { itemOf } from "./lower-tuple";
 import { isNumber, isSmart, type KnownType } from "./types";
@@ -135,7 +136,9 @@ function addCleanups(
 ): void {
   const { value, type } = readVariable(builder, variable);
   const named = type?.category === "pointer" || type?.category === "plain" ? [] : given.filter(namesLambda);
-  const actions = guards.filter((graph) => graph.captures.size > 0).map((graph): Value => ({ kind: "closure", graph }));
+  const actions = guards
+    .filter((graph) => graph.captures.size > 0 && !isCalledAtOnce(graph))
+    .map((graph): Value => ({ kind: "closure", graph }));
   for (const action of [...actions, ...named]) {
     builder.addCleanup({
       name: variable.name,

@@ -1,12 +1,13 @@
 import { isCudaName, isFailureName, isSuccessName } from "../catalog/lookup";
 import { remembering } from "../remember";
-import { looksLikeMacro, namedType, readType } from "../syntax/declarators";
+import { baseName, looksLikeMacro, namedType, readType } from "../syntax/declarators";
 import { MARKERS } from "../syntax/mask";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
 import { elementOf, NONZERO, NULL, placeOf, placeWith, read, UNKNOWN } from "./graph";
 import type { Branch, Node, Place, Value, Variable } from "./graph";
 import { emitCall, lowerCall } from "./lower-call";
+import { converted } from "./lower-conversion";
 import { lowerLambda } from "./lower-function";
 import { construct, lowerDelete, lowerNew } from "./lower-object";
 import { contentOf } from "./lower-result";
@@ -17,6 +18,8 @@ import { isHandle, isNumber, isOwning, isWrapper, type KnownType } from "./types
 export interface Typed {
   readonly value: Value;
   readonly type?: KnownType | undefined;
+  /** It is a braced list, whose type is that of the place where it goes. */
+  readonly braced?: { readonly items: readonly Typed[]; readonly list: SyntaxNode };
 }
 
 const NOTHING: Typed = { value: UNKNOWN };
@@ -260,6 +263,7 @@ function lowerBinary(builder: Builder, node: SyntaxNode): Typed {
     return operator === "&" ? addressOf(builder, right) : dereference(builder, right, node);
   }
   if (operator === "<<" || operator === "+") noteText(builder, [left.value, right.value], node);
+  if (operator === "<<") noteOverloaded(builder, left, right, node);
   const isTestOfName = (operator === "==" || operator === "!=") && right.value.kind === "named";
   const subject = isTestOfName ? asSubject(left.value) : left.value;
   return { value: operation(operator, subject, right.value), type: operator === "<<" ? undefined : left.type };
@@ -281,6 +285,13 @@ export function noteText(builder: Builder, values: readonly Value[], node: Synta
     return role === "temporary" || /^(?:char|auto)$/.test(type?.name[0] ?? "");
   });
   if (strings.length > 0) emitCall(builder, { name: "", callee: { kind: "borrower" }, arguments: strings }, node);
+}
+
+/** As in `queue << buffer`. A stream only prints the handle. */
+function noteOverloaded(builder: Builder, { type }: Typed, operand: Typed, node: SyntaxNode): void {
+  const isObject = type?.category === "class" || type?.category === "foreign";
+  if (isObject && isHandle(operand.type) && !/stream|log|message/i.test(baseName(type.type)))
+    builder.emit({ kind: "escape", values: [operand.value], surely: false }, node);
 }
 
 function choose(builder: Builder, condition: SyntaxNode | undefined, ...sides: [() => Typed, () => Typed]): Typed {
@@ -309,9 +320,12 @@ function lowerChoice(builder: Builder, node: SyntaxNode): Typed {
 }
 
 function lowerAssignment(builder: Builder, node: SyntaxNode): Typed {
-  const right = lowerExpression(builder, fieldOf(node, "right"));
+  const given = lowerExpression(builder, fieldOf(node, "right"));
   const target = lowerExpression(builder, fieldOf(node, "left"));
   const operator = operatorOf(builder, node).slice(0, -1);
+  // What is assigned to an object has found its owner as it is.
+  const right = given.braced || !isOwning(target.type) ? converted(builder, given, target.type, node) : given;
+  if (operator) noteOverloaded(builder, target, right, node);
   if (target.type?.category === "string") noteText(builder, [right.value], node);
   // What a call gives, such as a reference or a `std::tie`, may stand for any place.
   const isResult =

@@ -6,8 +6,10 @@ import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder, Cleanup } from "./builder";
 import { elementOf, NULL, placeOf, read, UNKNOWN, type Place, type Value } from "./graph";
 import { callProject, emitCall, lowerArguments, valuesOf } from "./lower-call";
+import { converted, elementsOf } from "./lower-conversion";
 import { addressOf, lowerExpression, noteText, typeOf, type Typed } from "./lower-expression";
 import { constructedStatus, isStatusObject, spellsEmpty } from "./lower-result";
+import { isTuple } from "./lower-tuple";
 import { chooseOverloads } from "./overloads";
 import { isHandle, isOwning, isSmart, isWrapper, type KnownType } from "./types";
 
@@ -51,23 +53,20 @@ export function initializeObject(
   designators: readonly (string | undefined)[] = [],
 ): void {
   const outline = type?.category === "class" ? type.outline : undefined;
-  const parts = {
-    name: type?.type.name.at(-1) ?? "",
-    receiver: object,
-    arguments: valuesOf(items),
-    role: "constructor",
-  } as const;
+  const parts = { name: type?.type.name.at(-1) ?? "", role: "constructor" } as const;
   if (outline && !outline.prototypes.some(({ name }) => name === outline.name) && outline.bases.length === 0) {
     const fields = outline.fields.filter(({ isStatic }) => !isStatic);
     items.forEach((item, at) => {
       const name = designators[at] ?? fields[at]?.name ?? "";
-      builder.assign(fieldPlace(builder, object, outline, name), boundTo(builder, outline, name, item), node);
+      const given = item.braced ? converted(builder, item, builder.types.member(outline, name).type, node) : item;
+      builder.assign(fieldPlace(builder, object, outline, name), boundTo(builder, outline, name, given), node);
     });
     return;
   }
   const candidates = outline ? chooseOverloads(builder.symbols.definitions(outline, outline.name), items) : [];
-  if (candidates.length > 0) callProject(builder, parts, candidates, node);
-  else if (items.length > 0) emitCall(builder, { callee: { kind: "unknown" }, ...parts, receiver: undefined }, node);
+  if (candidates.length > 0) callProject(builder, { ...parts, receiver: object }, candidates, items, node);
+  else if (items.length > 0)
+    emitCall(builder, { ...parts, callee: { kind: "unknown" }, arguments: valuesOf(items) }, node);
 }
 
 function fieldPlace(builder: Builder, object: Value, outline: ClassOutline, name: string): Place {
@@ -111,10 +110,14 @@ export function makeValue(
   if (first && isCopy && category !== undefined) return first.value;
   if (category === "plain" && isList && LIBRARY_STRUCT.test(baseName(type?.type)))
     return bundle(builder, valuesOf(items), node);
-  if (category === "container" && isWrapper(type?.type) && first)
-    return bundle(builder, valuesOf(items), node, list !== undefined && !spellsEmpty(builder, list));
-  if (category === "container")
-    return bundle(builder, valuesOf(isList || baseName(type?.type) === "span" ? items : items.slice(1)), node);
+  if (type && category === "container") {
+    const isFull = isWrapper(type.type) && first !== undefined && list !== undefined && !spellsEmpty(builder, list);
+    // The braces of a member's initializer are gone by now, but a handle is no count.
+    const hasCount = !isList && !isWrapper(type.type) && baseName(type.type) !== "span" && !isHandle(first?.type);
+    return bundle(builder, elementsOf(builder, type, hasCount ? items.slice(1) : items, node), node, isFull);
+  }
+  if (type && isTuple(type.type) && items.length > 1)
+    return bundle(builder, elementsOf(builder, type, items, node), node);
   if (category === "class" || (category === "foreign" && items.length > 0)) {
     const object = newObject(builder, node);
     const designators = list?.children.map((child) => fieldOf(child, "designator")?.children[0]);
@@ -132,7 +135,20 @@ export function makeValue(
   return first?.value ?? NULL;
 }
 
-/** A temporary. */
+/** Like `makeValue`, for an object that no variable holds. */
+export function makeTemporary(
+  builder: Builder,
+  type: KnownType | undefined,
+  items: readonly Typed[],
+  list: SyntaxNode | undefined,
+  node: SyntaxNode,
+): Value {
+  const value = makeValue(builder, type, items, list, node);
+  if (isSmart(type)) builder.emit({ kind: "escape", values: valuesOf(items), surely: true }, node);
+  return value;
+}
+
+/** A temporary that the code spells. */
 export function construct(
   builder: Builder,
   type: KnownType | undefined,
@@ -140,8 +156,8 @@ export function construct(
   node: SyntaxNode,
 ): Typed {
   const items = lowerArguments(builder, list);
-  const value = makeValue(builder, type, items, list, node);
-  if (isSmart(type)) builder.emit({ kind: "escape", values: valuesOf(items), surely: true }, node);
+  const value = makeTemporary(builder, type, items, list, node);
+  if (list === node) return { value, braced: { items, list } };
   const isElided = /^(?:init_declarator|return_statement|throw_statement)$/.test(node.parent?.type ?? "");
   const cleanup =
     type?.category === "class" && !isElided ? destructorOf(builder, type.outline, value, node) : undefined;

@@ -9,8 +9,9 @@ import type { SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
 import { elementOf, NONZERO, NULL, read, type Value } from "./graph";
 import { lowerArguments, valuesOf } from "./lower-call";
+import { converted, elementsOf } from "./lower-conversion";
 import { lowerExpression, operation, type Typed } from "./lower-expression";
-import { bundle, construct } from "./lower-object";
+import { bundle } from "./lower-object";
 import { isTuple, tupleOf } from "./lower-tuple";
 import { isNumber, isWrapper, type KnownType } from "./types";
 
@@ -55,12 +56,10 @@ export function constructedStatus(items: readonly Typed[]): Value | undefined {
 /** What a `return` of the operand gives the caller. A wrapper is then zero if, and only if, it is empty. */
 export function returnedValue(builder: Builder, operand: SyntaxNode): Value {
   const { returnType } = builder.graph;
-  if (operand.type === "initializer_list" && operand.children.length > 1 && !isWrapper(returnType)) {
-    if (isTuple(returnType)) return tupleOf(builder, valuesOf(lowerArguments(builder, operand)), operand);
-    const known = builder.types.know(returnType);
-    if (known?.category === "class") return construct(builder, known, operand, operand).value;
-  }
-  const { value, type } = lowerExpression(builder, operand);
+  const wanted = builder.types.know(returnType);
+  if (wanted && isTuple(returnType) && operand.type === "initializer_list" && operand.children.length > 1)
+    return tupleOf(builder, elementsOf(builder, wanted, lowerArguments(builder, operand), operand), operand);
+  const { value, type } = converted(builder, lowerExpression(builder, operand), wanted, operand);
   if (!isWrapper(returnType)) return value;
   const isEmptyList = operand.type === "initializer_list" && operand.children.length === 0;
   const isEmpty = isEmptyList ? /optional/i.test(baseName(returnType)) : spellsEmpty(builder, operand);

@@ -102,7 +102,11 @@ function lowerSound(builder: Builder, node: SyntaxNode): void {
 
 function lowerJump(builder: Builder, node: SyntaxNode): void {
   const [operand] = node.children;
-  if (node.type === "return_statement" || node.type === "co_return_statement") {
+  if (node.type === "return_statement" && builder.returnTarget) {
+    if (operand) builder.assign(builder.returnTarget.result, lowerExpression(builder, operand).value, node);
+    builder.temporaries.length = 0;
+    builder.leaveTo(builder.returnTarget);
+  } else if (node.type === "return_statement" || node.type === "co_return_statement") {
     const value = operand && returnedValue(builder, operand);
     builder.temporaries.length = 0;
     builder.emit({ kind: "return", value, isExplicit: true }, node);

@@ -59,7 +59,10 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
     case "value": {
       const target = evaluate(state, callee.value);
       const summary = target.kind === "closure" ? context.lambdaSummary(target.graph) : undefined;
-      return summary ? applySummary(state, site, summary, undefined) : callUnknown(state, site, target);
+      if (!summary) return callUnknown(state, site, target);
+      // An object that was given a lambda that acquires is an allocator or the like, and no scope guard.
+      const isNoGuard = call.role === "destructor" && summary.outcomes.some(({ gifts }) => gifts.length > 0);
+      return isNoGuard ? [{ state, result: UNKNOWN }] : applySummary(state, site, summary, undefined);
     }
     case "unknown":
       return callee.isCheck ? callCheck(state, site) : callUnknown(state, site, receiver);
