@@ -17,8 +17,15 @@ function boundsOf({ facts }: State, { key }: Term): [least: number, greatest: nu
   return [least, greatest];
 }
 
-function isKnown({ facts }: State, operator: "<" | "==", left: Term, right: Term): boolean {
-  return facts.get(`${operator}(${left.key},${right.key})`)?.truth === true;
+/** There are few facts, so a look at each is faster than making the key of one. */
+function relationOf({ facts }: State, left: Term, right: Term): "<" | "==" | ">" | undefined {
+  for (const { term, truth } of facts.values()) {
+    if (!truth || term.kind !== "operation" || (term.operator !== "<" && term.operator !== "==")) continue;
+    const [first, second] = [term.operands[0]?.key, term.operands[1]?.key];
+    if (first === left.key && second === right.key) return term.operator;
+    if (first === right.key && second === left.key) return term.operator === "<" ? ">" : "==";
+  }
+  return undefined;
 }
 
 export function isLess(state: State, left: Term, right: Term): boolean | undefined {
@@ -27,14 +34,14 @@ export function isLess(state: State, left: Term, right: Term): boolean | undefin
     const [least, greatest] = state.facts.get(left.key)?.truth === false ? [0, 0] : boundsOf(state, left);
     return greatest < right.value ? true : least >= right.value ? false : undefined;
   }
-  const isNot =
-    isKnown(state, "<", right, left) || isKnown(state, "==", left, right) || isKnown(state, "==", right, left);
-  return isNot ? false : undefined;
+  const relation = relationOf(state, left, right);
+  return relation && relation === "<";
 }
 
 export function areApart(state: State, left: Term, right: Term): boolean {
   if (state.facts.size === 0) return false;
-  if (right.kind !== "constant") return isKnown(state, "<", left, right) || isKnown(state, "<", right, left);
+  if (right.kind === "named") return false;
+  if (right.kind !== "constant") return (relationOf(state, left, right) ?? "==") !== "==";
   const [least, greatest] = boundsOf(state, left);
   return right.value < least || right.value > greatest;
 }
