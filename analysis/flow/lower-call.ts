@@ -15,7 +15,7 @@ import type { Typed } from "./lower-expression";
 import { lowerMacroLambda } from "./lower-lambda";
 import { construct, lowerMemberInitializer } from "./lower-object";
 import { lowerResultMethod, madeStatus } from "./lower-result";
-import { lowerStandardFunction, lowerStandardMethod } from "./lower-standard";
+import { commonTest, lowerStandardFunction, lowerStandardMethod } from "./lower-standard";
 import { chooseOverloads } from "./overloads";
 import { variableIn } from "./search";
 
@@ -143,6 +143,8 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
     return callProject(builder, { name, callbacks: functionsNamedIn(builder, list) }, candidates, items, node);
   const wrapsCall = list?.children[0] !== undefined && withoutParentheses(list.children[0]).type === "call_expression";
   const isStatement = /^(?:expression_statement|binary_expression)$/.test(node.parent?.type ?? "");
+  const test = node.parent?.type === "expression_statement" ? undefined : commonTest(name, items);
+  if (test) return test;
   const isCheck = isStatement && items.length > 0 && (CHECK_NAME.test(name) || (looksLikeMacro(name) && wrapsCall));
   return call(api && !(isCheck && items.length === 1) ? { kind: "api", api } : { kind: "unknown", isCheck }, items);
 }

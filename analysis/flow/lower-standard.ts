@@ -14,12 +14,26 @@ const CASTS = /^(?:static|reinterpret|const|dynamic|bit)_cast$/;
 const PASS_THROUGH = /^(?:move|forward|launder|as_const|device_pointer_cast|raw_pointer_cast|device_ptr|begin|data)$/;
 const POINTS_INTO_FIRST = /^(?:assume_aligned|construct_at|start_lifetime_as|to_address|string_view)$/;
 const MAY_KEEP = /^(?:thread|jthread|async|bind|function|any|call_once|for_each|invoke|apply|\w*free\w*|\w*delete\w*)$/;
+/** It tells the compiler or a log of its condition, and gives that back. */
+const HINT = /(?:^|_)(?:(?:un)?likely|(?:predict|expect)_(?:true|false)|warn_(?:on|if))_*$/i;
+const NULL_TEST = /(?:^|_)is_?(no[tn]|)_?null(?:_?ptr)?$/i;
 const BORROWING_NAMESPACES = new Set(["std", "thrust", "cub"]);
 const INSERTS =
   /^(?:push(?:_back|_front)?|emplace(?:_back|_front)?|insert|try_emplace|insert_or_assign|assign|resize)$/;
 
 function isTest(value: Value): boolean {
   return value.kind === "operation" && /^(?:!|[=!<>]=|[<>]|&&|\|\|)$/.test(value.operator);
+}
+
+/** The value of a macro out of sight such as `UNLIKELY(x)` or `IS_NULL(x)`; undefined for any other call. */
+export function commonTest(name: string, items: readonly Typed[]): Typed | undefined {
+  const [only] = items;
+  if (!only || items.length > 1) return undefined;
+  if (HINT.test(name)) return only;
+  const [, negation] = NULL_TEST.exec(name) ?? [];
+  if (negation === undefined) return undefined;
+  const isNull = operation("!", only.value);
+  return { value: negation === "" ? isNull : operation("!", isNull) };
 }
 
 /** Undefined, with nothing emitted, if the name is not a standard one. */
@@ -33,7 +47,9 @@ export function lowerStandardFunction(
   const isStandard = BORROWING_NAMESPACES.has(spelled.name[0] ?? "") && spelled.name.length > 1;
   const isBuiltIn =
     CASTS.test(name) ||
-    /^__(?:builtin_|conditional$|fails$|throw$|log$|test_failure$)|^make_(?:unique|shared|cudaPitchedPtr)$/.test(name);
+    /^__(?:builtin_|conditional$|expects$|fails$|throw$|log$|test_failure$)|^make_(?:unique|shared|cudaPitchedPtr)$/.test(
+      name,
+    );
   if ((!isStandard && !isBuiltIn) || /^(?:unique_ptr|shared_ptr|vector|array|pair|tuple|optional|span)$/.test(name))
     return undefined;
   const items = lowerArguments(builder, list);
@@ -42,6 +58,10 @@ export function lowerStandardFunction(
   if (CASTS.test(name)) return { value: first.value, type: target };
   if (name === MARKERS.conditional || name === "__builtin_expect" || (PASS_THROUGH.test(name) && !second)) return first;
   if (name === MARKERS.fails) return isTest(first.value) ? { value: operation("!", first.value) } : first;
+  if (name === MARKERS.expects) {
+    emitCall(builder, { name, callee: { kind: "unknown", isCheck: true }, arguments: [first.value] }, node);
+    return first;
+  }
   if (name === "__test_failure") return { value: { kind: "named", name: "TEST_FAILURE" } };
   if (name === MARKERS.throw || name === "rethrow_exception" || name === "throw_with_nested") {
     builder.emit({ kind: "throw", isRethrow: false }, node);

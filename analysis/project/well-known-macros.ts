@@ -11,9 +11,9 @@ function define(names: string, definition: string): string[] {
 
 const COMPARISONS = { EQ: "==", NE: "!=", LT: "<", LE: "<=", GT: ">", GE: ">=" };
 
-function comparing(prefix: string, onFailure: string): string[] {
+function comparing(prefix: string, onFailure: string, marker = ""): string[] {
   return Object.entries(COMPARISONS).map(
-    ([suffix, operator]) => `#define ${prefix}_${suffix}(a, b) if (!((a) ${operator} (b))) ${onFailure}`,
+    ([suffix, operator]) => `#define ${prefix}_${suffix}(a, b) if (!${marker}((a) ${operator} (b))) ${onFailure}`,
   );
 }
 
@@ -24,6 +24,16 @@ const THROWS_TEXT = `${THROWS} << ""`;
 const RETURNS = "return __test_failure()";
 const ENDS = "abort(), __log()";
 const GOES_ON = "__log()";
+const CATCHES = `(statement, ...) try { statement; } catch (...) {} ${GOES_ON}`;
+
+/** Those of GoogleTest, Catch2, doctest and Boost.Test. */
+export const EXPECT_A_THROW: readonly string[] = [
+  ...["EXPECT", "ASSERT"].flatMap((level) => [`${level}_THROW`, `${level}_ANY_THROW`]),
+  ...["CHECK", "REQUIRE"].flatMap((level) => [
+    ...["", "_AS", "_WITH", "_WITH_AS", "_MATCHES"].map((suffix) => `${level}_THROWS${suffix}`),
+    `BOOST_${level}_THROW`,
+  ]),
+];
 
 /** What the checks of libraries that are rarely in a project's tree do on failure. A definition in reach wins. */
 const DEFINITIONS = [
@@ -60,12 +70,12 @@ const DEFINITIONS = [
   ...define("ASSERT_FALSE", `(condition) if (condition) ${RETURNS}`),
   ...comparing("ASSERT", RETURNS),
   ...define("FAIL GTEST_FAIL GTEST_SKIP", `() ${RETURNS}`),
-  ...define("EXPECT_TRUE EXPECT_FALSE", `(condition) if (condition) ${GOES_ON}`),
-  ...comparing("EXPECT", GOES_ON),
-  ...define(
-    "EXPECT_THROW ASSERT_THROW EXPECT_ANY_THROW ASSERT_ANY_THROW EXPECT_NO_THROW ASSERT_NO_THROW",
-    `(statement, ...) try { statement; } catch (...) {} ${GOES_ON}`,
-  ),
+  ...define("EXPECT_TRUE", `(condition) if (!${MARKERS.expects}(condition)) ${GOES_ON}`),
+  ...define("EXPECT_FALSE", `(condition) if (!${MARKERS.expects}(!(condition))) ${GOES_ON}`),
+  ...comparing("EXPECT", GOES_ON, MARKERS.expects),
+  ...define(EXPECT_A_THROW.join(" "), CATCHES),
+  ...define("EXPECT_NO_THROW ASSERT_NO_THROW REQUIRE_NOTHROW CHECK_NOTHROW", CATCHES),
+  ...define("BOOST_CHECK_NO_THROW BOOST_REQUIRE_NO_THROW", CATCHES),
 ];
 
 const MACROS = readDirectives(BUILT_IN_PATH, DEFINITIONS.join("\n")).macros;

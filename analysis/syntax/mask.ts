@@ -20,6 +20,8 @@ export const MARKERS = {
   throw: "__throw",
   /** `__fails(x)` holds of a status that is not zero, and of a comparison that is false. */
   fails: "__fails",
+  /** `__expects(x)` is `x`, which a test expects to hold. */
+  expects: "__expects",
 } as const;
 
 const QUALIFIERS = new Set(

@@ -62,7 +62,8 @@ export function callApi(state: State, site: CallSite, api: ApiFunction): Continu
     if (RETURNS_FIRST.test(api.name)) return [{ state, result: terms[0] ?? UNKNOWN }];
     if (ONLY_ASKS.test(api.name)) return [{ state, result: resultOf(site, undefined) }];
     const whole = api.part && terms[api.part.from];
-    if (!api.part || !whole || !state.resources.has(whole.key)) return [{ state, result: status }];
+    const isCallers = site.context.forSummary && whole?.kind === "initial" && !whole.key.includes("@this");
+    if (!api.part || !whole || !(isCallers || state.resources.has(whole.key))) return [{ state, result: status }];
     const failed = isFailureSeen(site, api) ? [fail(state.clone(), site, api, status)] : [];
     assume(state, status, false);
     write(state, pointeesOf(terms[api.part.to] ?? UNKNOWN, false), partOf(whole), node);

@@ -1,17 +1,19 @@
 /** Dispatches a call, and handles those whose callee is out of sight. */
 import { isHostMemory } from "../catalog/lookup";
+import { MARKERS } from "../syntax/mask";
 import { type FunctionOutline } from "../syntax/outline-types";
 import type { Call, Node, Value } from "../flow/graph";
 import { copyFrom, callApi, forgetPointees, statusOf, type CallSite } from "./api-call";
 import { applySummary } from "./apply-summary";
 import { isSavedValue, save, set } from "./changes";
 import type { Context, Continuation, Knowledge } from "./context";
-import { assume, operate, truthOf } from "./facts";
+import { assume, operate } from "./facts";
 import { canMatter, evaluate, write } from "./memory";
 import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult } from "./resources";
 import type { State } from "./state";
 import { commonSummary, onlyAnswers, type Summary } from "./summary-types";
 import { UNKNOWN, pointersIn, fresh, isVolatile, type Term } from "./terms";
+import { assertedBy, statusIn } from "./unseen-checks";
 
 /** What a function out of sight is called if it releases its argument. */
 export const RELEASING_NAME =
@@ -111,23 +113,25 @@ function isWorthReading(
 export function resultOf({ node, call, terms }: CallSite, receiver: Term | undefined): Term {
   const isOutput = terms.some(({ kind }) => kind === "address");
   const term = operate(`${call.name}()`, receiver ? [receiver, ...terms] : terms);
-  return isOutput || isVolatile(term) || call.name === "" ? fresh(node.index, "result", "value") : term;
-}
-
-function statusIn(term: Term): Term | undefined {
-  if (term.kind === "operation" && /^(?:!|==)$/.test(term.operator)) return term.operands.map(statusIn).find(Boolean);
-  return term.kind === "fresh" && term.origin === "status" ? term : undefined;
+  if (!isOutput && !isVolatile(term) && call.name !== "") return term;
+  // As in `toStatus(status, "what")`, whose result is then tested.
+  const status = call.callee.kind === "unknown" ? terms.find(statusIn) : undefined;
+  return status ? operate(`${call.name}()`, [status]) : fresh(node.index, "result", "value");
 }
 
 /** A check whose definition is out of sight is taken to end the process. */
 function callCheck(state: State, site: CallSite): Continuation[] {
+  const { name } = site.call;
   const status = site.terms.map(statusIn).find(Boolean);
+  const isKnown = name === MARKERS.expects;
   if (!status)
-    return /^[A-Z_\d]+$/.test(site.call.name) && !RELEASING_NAME.test(site.call.name)
+    return isKnown || (/^[A-Z_\d]+$/.test(name) && !RELEASING_NAME.test(name))
       ? [{ state, result: resultOf(site, undefined) }]
       : callUnknown(state, site, undefined);
-  site.context.observer.unknownCheck?.(site.node);
-  return assume(state, status, false) ? [{ state, result: resultOf(site, undefined) }] : [];
+  if (!isKnown) site.context.observer.unknownCheck?.(site.node);
+  const asserted = assertedBy(site);
+  const passes = asserted ? assume(state, asserted, true) : assume(state, status, false);
+  return passes ? [{ state, result: resultOf(site, undefined) }] : [];
 }
 
 function callUnknown(state: State, site: CallSite, receiver: Term | undefined): Continuation[] {
@@ -214,11 +218,4 @@ function applyLessons(state: State, site: CallSite): Continuation[] | undefined 
     ? [{ state: failed, result: operate(`${call.name}()`, [status]) }]
     : [];
   return [...succeeded(), ...failure];
-}
-
-/** The status that an unreadable test of it, such as `is_error(status)`, stands for. */
-export function testedStatus(state: State, condition: Term): Term | undefined {
-  if (condition.kind !== "operation" || truthOf(state, condition) !== undefined) return undefined;
-  if (condition.operator.endsWith("()")) return condition.operands.map(statusIn).find(Boolean);
-  return condition.operands.map((operand) => testedStatus(state, operand)).find(Boolean);
 }

@@ -99,7 +99,7 @@ export class State {
   trail: Trail | undefined;
   /** The keys of the values of which merging lost some knowledge. */
   blurred: ReadonlySet<string>;
-  /** The branches on blurred values that it took since the last failure. No real run may go that way. */
+  /** Its branches on blurred values and unreadable tests since the last failure. No real run may go that way. */
   guesses: readonly Node[];
   /** Set by an observer that needs some states kept apart: those with different labels are never merged. */
   label: string;

@@ -2,7 +2,7 @@
 import { flatMap, groupBy } from "../collections";
 import type { Branch, Graph, Node, Variable } from "../flow/graph";
 import { Liveness } from "../flow/liveness";
-import { executeCall, testedStatus } from "./call";
+import { executeCall } from "./call";
 import type { Context, Knowledge, Observer } from "./context";
 import { assume, truthOf } from "./facts";
 import { finishFilling, finishSweeps, forget } from "./loops";
@@ -17,6 +17,7 @@ import { summarize } from "./summarize";
 import type { Summary } from "./summary-types";
 import { fresh, isVolatile, variableLocation, type Term } from "./terms";
 import { thinOut } from "./thin-out";
+import { statusTestIn } from "./unseen-checks";
 
 interface Limits {
   /**
@@ -299,9 +300,10 @@ class Walker {
   private branch(state: State, node: Node, branch: Branch): void {
     const { whenTrue, whenFalse, handler, unlikely, repeats } = branch;
     const condition = evaluate(state, branch.condition);
-    const isHandled = handler === whenTrue || handler === whenFalse;
-    const status = isHandled ? testedStatus(state, condition) : undefined;
-    if (status) return this.fork(state, status, handler, handler === whenTrue ? whenFalse : whenTrue);
+    const test = repeats ? undefined : statusTestIn(state, condition);
+    const onFailure = test?.isTrueOnFailure === undefined ? handler : test.isTrueOnFailure ? whenTrue : whenFalse;
+    if (test && (onFailure === whenTrue || onFailure === whenFalse))
+      return this.fork(state, test.status, onFailure, onFailure === whenTrue ? whenFalse : whenTrue);
     if (repeats) {
       forget(state, condition);
       this.loopHeads.add(whenTrue).add(whenFalse);
@@ -313,7 +315,7 @@ class Walker {
       this.send(state.clone(), whenTrue);
       return this.send(state, whenFalse);
     }
-    if (isOpen && !repeats && !unlikely && state.blurred.has(subjectOf(condition).key))
+    if (isOpen && !repeats && !unlikely && (test || state.blurred.has(subjectOf(condition).key)))
       state.guesses = [...state.guesses, node];
     if (!isOpen) return this.send(state, truth ? whenTrue : whenFalse);
     this.fork(

@@ -147,3 +147,15 @@ describe("a handle that passes through the language or its library", () => {
         std::fill(block, block + size, 0);
       }`));
 });
+
+describe("a kernel that a helper looks up", () => {
+  it("keeps its module in use", () =>
+    expectPaths(`
+      CUfunction kernelIn(CUmodule& module) { CUfunction kernel; OR_EXIT(cuModuleGetFunction(&kernel, module, "fill")); return kernel; }
+      CUfunction load() { CUmodule module; OR_EXIT(cuModuleLoadData(&module, image)); return kernelIn(module); }
+      void drops() {
+        CUmodule module;
+        OR_EXIT(cuModuleLoadData(&module, image)); // expect: leak
+        kernelIn(module);
+      }`));
+});

@@ -1,0 +1,60 @@
+/** What is taken for granted of code out of sight that is given a status. */
+import { MARKERS } from "../syntax/mask";
+import type { CallSite } from "./api-call";
+import { operate, truthOf } from "./facts";
+import type { State } from "./state";
+import { isCallResult, type Term } from "./terms";
+
+const ASSERTS = /(?:^|_)(?:d?check|assert|require|verify|ensure|enforce|expects?|test)(?:_(?:true|msg|message))?$/i;
+const COMPARES = /_(?:(EQ|EQUAL)|NE)$/i;
+/** `CUDA_CHECK(x != cudaSuccess)` takes the comparison for a status. */
+const TAKES_STATUS = /cu[A-Z]|^cu|gpu|nccl/i;
+const ASKS_FOR_FAILURE = /(?:^|_|is|has)(?:failed|failure|error|err|bad)$/i;
+const ASKS_FOR_SUCCESS = /(?:^|_|is|was)(?:ok|good|succeeded|success|successful)$/i;
+
+export function statusIn(term: Term): Term | undefined {
+  if (term.kind === "operation" && /^(?:!|==)$/.test(term.operator)) return term.operands.map(statusIn).find(Boolean);
+  return term.kind === "fresh" && term.origin === "status" ? term : undefined;
+}
+
+/** The comparison that an assertion such as `REQUIRE(a == b)` or `CHECK_NE(a, b)` makes. It may expect a failure. */
+export function assertedBy({ call: { name, arguments: values }, terms }: CallSite): Term | undefined {
+  if (name === MARKERS.expects) return terms[0];
+  if (TAKES_STATUS.test(name)) return undefined;
+  const comparison = terms.length >= 2 ? COMPARES.exec(name) : null;
+  if (comparison) return operate(comparison[1] ? "==" : "!=", terms.slice(0, 2));
+  const isComparison = values[0]?.kind === "operation" && /^[=!]=$/.test(values[0].operator);
+  return isComparison && ASSERTS.test(name) ? terms[0] : undefined;
+}
+
+/** A test such as `is_error(status)`, whose meaning cannot be read. */
+export interface StatusTest {
+  readonly status: Term;
+  /** Undefined if its name does not tell. */
+  readonly isTrueOnFailure: boolean | undefined;
+}
+
+export function statusTestIn(state: State, condition: Term): StatusTest | undefined {
+  const test = condition.key.includes("()") ? testIn(condition) : undefined;
+  return test && truthOf(state, condition) === undefined ? test : undefined;
+}
+
+function testIn(term: Term): StatusTest | undefined {
+  // A field of the result, as a getter in sight gives it.
+  if (term.kind === "initial" && term.location.kind === "field") {
+    const status = testIn(term.location.object)?.status;
+    return status && { status, isTrueOnFailure: undefined };
+  }
+  if (term.kind !== "operation") return undefined;
+  const { operator, operands } = term;
+  const inner = operands.map(testIn).find(Boolean);
+  if (inner && operator === "!")
+    return inner.isTrueOnFailure === undefined ? inner : { ...inner, isTrueOnFailure: !inner.isTrueOnFailure };
+  const status = inner?.status ?? (isCallResult(term) ? operands.map(statusIn).find(Boolean) : undefined);
+  if (!status) return undefined;
+  const name = operator.slice(0, -"()".length);
+  // `failed(status == 0)` may be either.
+  const isPlain = operator.endsWith("()") && (inner !== undefined || operands.includes(status));
+  const isTold = isPlain && (ASKS_FOR_FAILURE.test(name) || ASKS_FOR_SUCCESS.test(name));
+  return { status, isTrueOnFailure: isTold ? ASKS_FOR_FAILURE.test(name) : undefined };
+}

@@ -1,0 +1,96 @@
+import { describe, it } from "vitest";
+import { expectPaths } from "../../test/support/leak-rules";
+
+describe("a macro out of sight around a condition", () => {
+  it.each([
+    "LIB_UNLIKELY(!host)",
+    "unlikely(host == NULL)",
+    "LIB_PREDICT_FALSE(!host)",
+    "!likely(host)",
+    "IS_NULL(host)",
+  ])("is read through in %s", (isMissing) =>
+    expectPaths(`
+        int stages(void* source) {
+          void* host = malloc(8);
+          if (${isMissing}) return -1;
+          cudaMemcpy(host, source, 8, kind);
+          free(host);
+          return 0;
+        }`),
+  );
+
+  it("keeps two tests in step, and hides no leak", () =>
+    expectPaths(`
+      void inStep(bool isLarge) {
+        void* block = nullptr;
+        if (UNLIKELY(isLarge)) cudaMalloc(&block, 8);
+        if (isLarge) cudaFree(block);
+      }
+      void names(CUresult code) { const char* text; cuGetErrorName(code, &text); if (UNLIKELY(!text)) return; puts(text); }
+      int clears() {
+        void* block;
+        if (UNLIKELY(cudaMalloc(&block, 8) != cudaSuccess)) return -1; // expect: leak-on-error
+        if (UNLIKELY(cudaMemset(block, 0, 8) != cudaSuccess)) return -1;
+        cudaFree(block);
+        return 0;
+      }`));
+});
+
+describe("a function out of sight that tests a status", () => {
+  it("is read by its name", () =>
+    expectPaths(`
+      int frees() { void* block; if (succeeded(cudaMalloc(&block, 8))) { cudaFree(block); return 0; } return -1; }
+      int nests() { void* block; if (WARN_IF(LIB_FAILED(cudaMalloc(&block, 8)))) return -1; cudaFree(block); return 0; }
+      int forgets() {
+        void* block;
+        if (isOk(cudaMalloc(&block, 8))) return 0; // expect: leak
+        return -1;
+      }`));
+
+  it("gives no leak on a branch that it may never choose", () =>
+    expectPaths(`
+      void twoWays() { void* block; if (report(cudaMalloc(&block, 8))) cudaFree(block); else complain(); }
+      int converts() {
+        void* block;
+        Status status = toStatus(cudaMalloc(&block, 8), "no room");
+        if (!status.ok()) return -1;
+        cudaFree(block);
+        return 0;
+      }`));
+
+  it.each(["", "struct Verdict { bool bad() const { return text_; } char* text_; };"])(
+    "makes a check that throws only on failure %s",
+    (verdict) =>
+      expectPaths(`${verdict}
+      #define ENFORCE(call) do { const Verdict& seen = equals((call), cudaSuccess); if (seen.bad()) throw Unmet(); } while (0)
+      void once() { void* block; ENFORCE(cudaMalloc(&block, 8)); cudaFree(block); }
+      void twice() {
+        void* block;
+        ENFORCE(cudaMalloc(&block, 8)); // expect: leak-on-error
+        ENFORCE(cudaMemset(block, 0, 8));
+        cudaFree(block);
+      }`),
+  );
+});
+
+describe("a test of an acquisition", () => {
+  it.each([
+    "EXPECT_EQ(cudaMalloc(&block, size), cudaErrorMemoryAllocation)",
+    "EXPECT_NE(cudaSuccess, cudaMalloc(&block, size))",
+    "EXPECT_FALSE(cudaMalloc(&block, size) == cudaSuccess)",
+    "REQUIRE(cudaMalloc(&block, size) != cudaSuccess)",
+    "BOOST_CHECK_EQUAL(cudaMalloc(&block, size), cudaErrorMemoryAllocation)",
+    "EXPECT_THROW(OR_THROW(cudaMalloc(&block, size)), Failure)",
+    "REQUIRE_THROWS(OR_THROW(cudaMalloc(&block, size)))",
+  ])("holds nothing after %s", (assertion) => expectPaths(`void refuses(size_t size) { void* block; ${assertion}; }`));
+
+  it.each([
+    "EXPECT_EQ(cudaMalloc(&block, size), cudaSuccess)",
+    "EXPECT_TRUE(cudaMalloc(&block, size) == cudaSuccess)",
+    "REQUIRE(cudaMalloc(&block, size) == cudaSuccess)",
+    "CUDA_CHECK(cudaMalloc(&block, size) != cudaSuccess)",
+    "REQUIRE_NOTHROW(OR_THROW(cudaMalloc(&block, size)))",
+  ])("holds the memory after %s", (assertion) =>
+    expectPaths(`void gives(size_t size) { void* block; ${assertion}; } // expect: leak`),
+  );
+});
