@@ -3,11 +3,19 @@ import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
 import { UNKNOWN, placeOf, read, type Graph, type Value, type Variable } from "./graph";
 import { lowerArguments, valuesOf } from "./lower-call";
-import { addressOf, inferredTypes, lowerExpression, lowerName, noteText, readVariable } from "./lower-expression";
+import {
+  addressOf,
+  inferredTypes,
+  lowerExpression,
+  lowerName,
+  noteText,
+  operation,
+  readVariable,
+} from "./lower-expression";
 import type { Typed } from "./lower-expression";
 import { isCalledAtOnce } from "./lower-lambda";
 import { destructorOf, makeValue } from "./lower-object";
-import { itemOf } from "./lower-tuple";
+import { isTuple, itemOf } from "./lower-tuple";
 import { isNumber, isSmart, type KnownType } from "./types";
 
 interface Declarator {
@@ -53,15 +61,40 @@ function declare(
   return builder.declare(variable);
 }
 
+/** One of the names of a structured binding. The entry of a map stands for its value, and for its key too. */
+function unpacked(builder: Builder, { value, type }: Typed, at: number, count: number, isEntry: boolean): Value {
+  const fields = type?.category === "class" ? (type.outline?.fields.filter(({ isStatic }) => !isStatic) ?? []) : [];
+  const name = fields.length === count ? fields[at]?.name : undefined;
+  const part = name
+    ? read({ kind: "field", object: value, name, owner: builder.types.field(type, name).owner })
+    : itemOf(value, at);
+  return isEntry && !isTuple(type?.type) ? operation("either", value, part) : part;
+}
+
+/** What is written to a reference whose place is not known, such as one that a call gave, has gone there. */
+function letGoOfWrites(builder: Builder, variable: Variable, declarator: SyntaxNode): void {
+  const { tokens } = builder.graph.syntax;
+  const scope = variable.declaration?.type === "for_range_loop" ? variable.declaration : variable.declaration?.parent;
+  const isWritten = (at: number): boolean => tokens[at + 1]?.text === "=" || tokens[at - 1]?.text === "&";
+  for (let at = declarator.last + 1; at < (scope?.last ?? 0); at++) {
+    if (tokens[at]?.text === variable.name && isWritten(at))
+      return void builder.emit(
+        { kind: "escape", values: [{ kind: "address", place: placeOf(variable) }], surely: true },
+        declarator,
+      );
+  }
+}
+
 /** Declares a variable, or a structured binding, with a value that is already lowered. */
 export function bind(builder: Builder, declaration: SyntaxNode, declarator: SyntaxNode, initial: Typed): Variable {
   const { name, type } = readDeclarator(builder, declaration, declarator);
   if (name.type === "structured_binding_declarator") {
     const isEntry = declaration.type === "for_range_loop";
     const parts = name.children.map((part) => declare(builder, part, undefined, declaration));
-    parts.forEach((part, at) =>
-      builder.assign(placeOf(part), isEntry ? initial.value : itemOf(initial.value, at), declarator),
-    );
+    parts.forEach((part, at) => {
+      if (type.isReference) letGoOfWrites(builder, part, declarator);
+      builder.assign(placeOf(part), unpacked(builder, initial, at, parts.length, isEntry), declarator);
+    });
     return parts[0] ?? builder.temporary();
   }
   const { value } = initial;
@@ -71,6 +104,7 @@ export function bind(builder: Builder, declaration: SyntaxNode, declarator: Synt
     !(value.place.kind === "variable" && value.place.variable.role === "temporary");
   const variable = declare(builder, name, type, declaration, isReference);
   if (initial.type && type.name[0] === "auto") inferredTypes.set(variable, initial.type);
+  if (type.isReference && !isReference) letGoOfWrites(builder, variable, declarator);
   const target = readVariable(builder, variable, name);
   if (target.type?.category === "string") noteText(builder, [value], declarator);
   if (isReference) builder.assign(placeOf(variable), addressOf(builder, initial).value, declarator);

@@ -110,10 +110,11 @@ export function makeValue(
   if (first && isCopy && category !== undefined) return first.value;
   if (category === "plain" && isList && LIBRARY_STRUCT.test(baseName(type?.type)))
     return bundle(builder, valuesOf(items), node);
+  if (first && category === "container" && baseName(type?.type) === "span") return first.value;
   if (type && category === "container") {
     const isFull = isWrapper(type.type) && first !== undefined && list !== undefined && !spellsEmpty(builder, list);
     // The braces of a member's initializer are gone by now, but a handle is no count.
-    const hasCount = !isList && !isWrapper(type.type) && baseName(type.type) !== "span" && !isHandle(first?.type);
+    const hasCount = !isList && !isWrapper(type.type) && !isHandle(first?.type);
     return bundle(builder, elementsOf(builder, type, hasCount ? items.slice(1) : items, node), node, isFull);
   }
   if (type && isTuple(type.type) && items.length > 1)

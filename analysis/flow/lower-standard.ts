@@ -7,7 +7,8 @@ import { elementOf, NONZERO, placeOf, read, UNKNOWN, type Value } from "./graph"
 import { emitCall, lowerArguments, valuesOf } from "./lower-call";
 import { addressOf, operation, readOf, type Typed } from "./lower-expression";
 import { adopt, bundle, initializeObject } from "./lower-object";
-import { tupleOf } from "./lower-tuple";
+import { isTuple, tupleOf } from "./lower-tuple";
+import { apiOf } from "./search";
 import { isOwning, isSmart } from "./types";
 
 const CASTS = /^(?:static|reinterpret|const|dynamic|bit)_cast$/;
@@ -18,11 +19,17 @@ const MAY_KEEP = /^(?:thread|jthread|async|bind|function|any|call_once|for_each|
 const HINT = /(?:^|_)(?:(?:un)?likely|(?:predict|expect)_(?:true|false)|warn_(?:on|if))_*$/i;
 const NULL_TEST = /(?:^|_)is_?(no[tn]|)_?null(?:_?ptr)?$/i;
 const BORROWING_NAMESPACES = new Set(["std", "thrust", "cub"]);
+const MOVES_ELEMENTS = /^(?:swap|splice|splice_after|merge|extract)$/;
 const INSERTS =
   /^(?:push(?:_back|_front)?|emplace(?:_back|_front)?|insert|try_emplace|insert_or_assign|assign|resize)$/;
 
 function isTest(value: Value): boolean {
   return value.kind === "operation" && /^(?:!|[=!<>]=|[<>]|&&|\|\|)$/.test(value.operator);
+}
+
+/** An algorithm gives it the elements. */
+function isReleasingLambda({ value }: Typed): boolean {
+  return value.kind === "closure" && value.graph.nodes.some((node) => (apiOf(node)?.releases.length ?? 0) > 0);
 }
 
 /** The value of a macro out of sight such as `UNLIKELY(x)` or `IS_NULL(x)`; undefined for any other call. */
@@ -73,7 +80,7 @@ export function lowerStandardFunction(
     return { value: tupleOf(builder, valuesOf(items), node) };
   if (name === "make_cudaPitchedPtr") return { value: bundle(builder, valuesOf(items), node) };
   if (name === "make_optional" || name === "make_any") return { value: bundle(builder, valuesOf(items), node, true) };
-  if (POINTS_INTO_FIRST.test(name)) return first;
+  if (POINTS_INTO_FIRST.test(name) || spelled.name.includes("views")) return first;
   if (name === "align") return items[2];
   if (/^fill(?:_n)?$/.test(name))
     builder.emit({ kind: "escape", values: valuesOf(items.slice(2)), surely: false }, node);
@@ -91,7 +98,7 @@ export function lowerStandardFunction(
     if (name === "swap" && second.value.kind === "read") builder.assign(second.value.place, old, node);
     return { ...first, value: old };
   }
-  const kind = MAY_KEEP.test(name) ? "unknown" : "borrower";
+  const kind = MAY_KEEP.test(name) || items.some(isReleasingLambda) ? "unknown" : "borrower";
   return { value: emitCall(builder, { name, callee: { kind }, arguments: valuesOf(items) }, node) };
 }
 
@@ -121,9 +128,8 @@ export function lowerStandardMethod(
     insert(builder, object, name, name === "resize" ? items.slice(1) : items, node);
     return readOf(elementOf(value), inner, node);
   }
-  if (name === "swap" && items[0]) {
-    builder.emit({ kind: "escape", values: [value, items[0].value], surely: true }, node);
-  }
+  if (MOVES_ELEMENTS.test(name) && items[0])
+    builder.emit({ kind: "escape", values: [value, ...valuesOf(items)], surely: true }, node);
   if (name === "empty") return { value: operation("!", operation("size", value)) };
   return { value: name === "size" ? operation("size", value) : name.endsWith("end") ? NONZERO : UNKNOWN };
 }
@@ -135,6 +141,8 @@ function insert(builder: Builder, container: Typed, name: string, items: readonl
   const isReady = items.length === 1 && items[0]?.type?.category === "class";
   if ((makesObject && !isReady) || (name === "insert" && items.length > 2)) {
     builder.emit({ kind: "escape", values, surely: isOwning(element) }, node);
+  } else if (isTuple(element?.type) && name.startsWith("emplace_") && values.length > 1) {
+    builder.assign(elementOf(container.value), tupleOf(builder, values, node), node);
   } else {
     for (const value of values) builder.assign(elementOf(container.value), value, node);
   }

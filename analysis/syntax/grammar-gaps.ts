@@ -78,6 +78,15 @@ const afterDot: Gap = (tokens, at) => {
   return last > at && tokens[last + 1]?.text === "(" ? { words: ["("], last: last + 1 } : undefined;
 };
 
+/** `slots.emplace<1>(x)` would be read as two comparisons. */
+const numberAfterMethod: Gap = (tokens, at) =>
+  tokens[at + 1]?.kind === "number" &&
+  tokens[at + 2]?.text === ">" &&
+  tokens[at + 3]?.text === "(" &&
+  /^(?:\.|->)$/.test(tokens[at - 2]?.text ?? "")
+    ? { words: ["("], last: at + 3 }
+    : undefined;
+
 /** The type of a pointer to a member: `int (Owner::*)()`. */
 const memberScope: Gap = (tokens, open) => {
   let last = open;
@@ -136,6 +145,7 @@ const GAPS = new Map<string, Gap>([
   ["new", newPointers],
   [".", afterDot],
   ["->*", (_, at): Bridge => ({ words: ["->"], last: at })],
+  ["<", numberAfterMethod],
   ["(", memberScope],
   ["]", deletedGroup],
   [":", bareLabel],

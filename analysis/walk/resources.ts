@@ -6,7 +6,8 @@ import { truthOf } from "./facts";
 import { canMatter, write } from "./memory";
 import { enclosingBlock, isCallers, isInert, KEPT, LENT, reachableFrom } from "./reach";
 import { resourceKey, type Acquired, type Effect, type Resource, type State } from "./state";
-import { isPart, bag, fresh, globalLocation, pointersIn, variableLocation, type Origin, type Term } from "./terms";
+import { isCallResult, isPart, bag, fresh, globalLocation, pointersIn, variableLocation } from "./terms";
+import type { Origin, Term } from "./terms";
 
 const OBJECT_ORIGINS = new Set<Origin>(["object", "managed", "handle"]);
 
@@ -38,6 +39,12 @@ function noteEffect(context: Context, state: State, effect: Effect): void {
   }
 }
 
+/** The arguments of the call out of sight that gave a value, which may be one of them or a part of one: `view.get()`. */
+function sourcesOf(term: Term): readonly Term[] {
+  if (isCallResult(term)) return flatMap(term.operands, (operand) => [operand, ...sourcesOf(operand)]);
+  return term.kind === "initial" && "object" in term.location ? sourcesOf(term.location.object) : [];
+}
+
 /** `fits` are the ids of the kinds that the call releases. A release that does not fit ends the tracking all the same. */
 export function release(
   context: Context,
@@ -48,6 +55,8 @@ export function release(
   onlyIfItFits = false,
 ): void {
   const pointers = flatMap(pointersIn(term), (pointer) => [pointer, ...enclosingBlock(state, pointer)]);
+  const sources = flatMap(pointers, sourcesOf);
+  const derivedFrom = sources.length > 0 ? reachableFrom(state, sources) : undefined;
   for (const resource of state.held()) {
     const { kind, call } = resource.acquired;
     const isSubject = call.via === "subject";
@@ -57,6 +66,8 @@ export function release(
     const mayBeSame = isSubject && !handles.some(({ key }) => state.resources.has(key));
     if (fits.includes(kind.id) ? isSame || mayBeSame : isSame && !isSubject && !onlyIfItFits) {
       state.update(resource, { status: "released", settledAt: node });
+    } else if (fits.includes(kind.id) && derivedFrom?.has(resource.handle.key)) {
+      state.update(resource, { status: "kept", settledAt: node });
     }
   }
   for (const pointer of pointers) {
