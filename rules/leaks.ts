@@ -14,6 +14,7 @@ import type { Step } from "../analysis/walk/steps";
 import type { Fix, TraceStep } from "./finding";
 import type { Report, RuleContext } from "./rule";
 import { capitalize, circumstance, lineOf, traceOf } from "./story";
+import { leavesAfterEnd } from "./unseen-control";
 
 export interface Lost {
   /** `unfinished`: in a member, when the constructor throws. `always`: although nothing failed. */
@@ -56,6 +57,8 @@ function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFac
     ? project.symbols.destructor(home.owner)
     : project.ownership.destroyFunction(home.owner, outline);
   if ((!isMember && !teardown) || project.ownership.isReleasedSomewhere(home, outline)) return undefined;
+  const outcomes = teardown && acquired.kind.livesInContext ? project.knowledge.summary(teardown)?.outcomes : undefined;
+  if (outcomes?.some(({ isTeardown }) => isTeardown)) return undefined;
   return { kind: "forgotten", resource, owner: home.owner, field: home.name, teardown };
 }
 
@@ -76,7 +79,9 @@ function judge(project: Project, facts: FunctionFacts, resource: ResourceFacts):
   const isRecoverable =
     facts.resources.some((other) => other.acquired.kind.id === through) &&
     project.ownership.recoversHandles(acquired.kind, facts.graph.outline.span.path);
-  const losses = resource.losses.filter(({ isError }) => !isRecoverable || (isError && acquired.through === "api"));
+  const losses = resource.losses.filter(
+    (loss) => (!isRecoverable || (loss.isError && acquired.through === "api")) && !leavesAfterEnd(facts.graph, loss),
+  );
   // Retaining into one variable again and again raises the count on purpose.
   if (acquired.call.recovers && losses.some(({ overwrittenAt }) => overwrittenAt === acquired.node)) return undefined;
   const isCuda = !isHostMemory(acquired.kind) && acquired.through !== "learnt";

@@ -4,8 +4,32 @@ import { isCall } from "../analysis/flow/search";
 import { looksLikeMacro } from "../analysis/syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../analysis/syntax/parser";
 import { ancestorsOf } from "../analysis/syntax/tree";
+import type { Exit } from "../analysis/walk/function-facts";
 
 const ONLY_TELLS = /log|warn|print|trace|debug|info/i;
+const ENDS_BY_NAME = /fatal|panic|unreachable|(?:^|_)(?:die|abort)$|^v?errx?$/i;
+const ENDING_ARGUMENT = /^(?:\w*FATAL|SIG(?:ABRT|KILL))$/;
+
+/** The path leaves by a jump that only quiets the compiler, as in `LOG(FATAL) << …; return nullptr;`. */
+export function leavesAfterEnd(graph: Graph, { steps }: Exit): boolean {
+  return steps.some(({ kind, node }) => {
+    const jump = kind === "returns" || kind === "jumps" ? node?.syntax : undefined;
+    const siblings = jump?.parent?.children ?? [];
+    const before = jump && siblings[siblings.indexOf(jump) - 1];
+    return before?.type === "expression_statement" && endsProcessByName(graph, before);
+  });
+}
+
+function endsProcessByName({ syntax, nodes }: Graph, statement: SyntaxNode): boolean {
+  const call = nodes.filter(isCall).find((node) => node.syntax?.first === statement.first);
+  if (!call?.syntax || call.instruction.callee.kind !== "unknown" || call.instruction.receiver) return false;
+  const { name, arguments: values, callee } = call.instruction;
+  const [first] = fieldOf(call.syntax, "arguments")?.children ?? [];
+  if (callee.isCheck) return values[0]?.kind === "constant" && /^(?:false|0)$/.test(first ? syntax.word(first) : "");
+  // `FATAL_IF(x)` may well come back.
+  const isSure = ENDS_BY_NAME.test(name) && !/_(?:if|unless|on)(?:_|$)/i.test(name);
+  return isSure || (values.length === 1 && first !== undefined && ENDING_ARGUMENT.test(syntax.token(first.last).text));
+}
 
 /** Whether something out of sight may keep a run that passes the first node from coming to the second. */
 export function mayBeKeptApart(graph: Graph, first: Node, second: Node): boolean {

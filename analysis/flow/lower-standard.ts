@@ -8,7 +8,7 @@ import { emitCall, lowerArguments, valuesOf } from "./lower-call";
 import { addressOf, operation, readOf, type Typed } from "./lower-expression";
 import { adopt, bundle, initializeObject } from "./lower-object";
 import { isTuple, tupleOf } from "./lower-tuple";
-import { apiOf } from "./search";
+import { releasesSomething } from "./search";
 import { isOwning, isSmart } from "./types";
 
 const CASTS = /^(?:static|reinterpret|const|dynamic|bit)_cast$/;
@@ -29,7 +29,7 @@ function isTest(value: Value): boolean {
 
 /** An algorithm gives it the elements. */
 function isReleasingLambda({ value }: Typed): boolean {
-  return value.kind === "closure" && value.graph.nodes.some((node) => (apiOf(node)?.releases.length ?? 0) > 0);
+  return value.kind === "closure" && releasesSomething(value.graph);
 }
 
 /** The value of a macro out of sight such as `UNLIKELY(x)` or `IS_NULL(x)`; undefined for any other call. */

@@ -24,6 +24,10 @@ export function cudaApiOf(node: Node): ApiFunction | undefined {
   return api && !isHostLibrary(api.library) ? api : undefined;
 }
 
+export function releasesSomething({ nodes }: Graph): boolean {
+  return nodes.some((node) => (apiOf(node)?.releases.length ?? 0) > 0);
+}
+
 export function isLaunch({ instruction }: Node): boolean {
   return instruction.kind === "call" && instruction.callee.kind === "borrower" && instruction.callee.isLaunch === true;
 }

@@ -3,10 +3,12 @@ import areEqual from "fast-deep-equal/es6";
 import { listedFunction } from "../catalog/lookup";
 import type { ResourceKind, Setting } from "../catalog/types";
 import type { Call, Graph } from "../flow/graph";
-import { memberAt, placeIn } from "../flow/search";
+import { isCalledAtOnce } from "../flow/lower-lambda";
+import { memberAt, placeIn, releasesSomething } from "../flow/search";
 import { haveSameItems, type Dependencies, type Table } from "../memo";
 import { baseName } from "../syntax/declarators";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
+import { ancestorsOf } from "../syntax/tree";
 import { isBeyondCatalog, RELEASING_NAME } from "../walk/call";
 import type { Knowledge, Lessons } from "../walk/context";
 import type { Home } from "../walk/function-facts";
@@ -109,7 +111,18 @@ export class Ownership {
       const isOwn = outline === acquirer || (home.kind === "field" && outline.name === home.owner.name);
       // Releasing the old value to make room for a new one, or undoing a failed start, does not release the last one.
       const countsAnyway = inTeardown?.includes(outline) || (home.kind === "global" && outline === acquirer);
-      return (!isOwn || countsAnyway) && this.releases(outline, home);
+      return isOwn && !countsAnyway ? this.storesReleaser(outline, home) : this.releases(outline, home);
+    });
+  }
+
+  /** It assigns or passes on a lambda that releases the field later. One that initializes a local is a scope guard. */
+  private storesReleaser(outline: FunctionOutline, { name }: Home): boolean {
+    const graph = this.project.graph(outline);
+    return (graph?.lambdas ?? []).some((lambda) => {
+      const written = lambda.body.parent;
+      const statement = ancestorsOf(written).find(({ type }) => /(?:^declaration|_statement)$/.test(type));
+      if (!written || statement?.type !== "expression_statement" || isCalledAtOnce(lambda)) return false;
+      return releasesSomething(lambda) && lambda.syntax.tokensOf(written).some(({ text }) => text === name);
     });
   }
 

@@ -5,7 +5,7 @@ import { type FunctionOutline } from "../syntax/outline-types";
 import type { Call, Node, Value } from "../flow/graph";
 import { copyFrom, callApi, forgetPointees, statusOf, type CallSite } from "./api-call";
 import { applySummary } from "./apply-summary";
-import { isSavedValue, save, set } from "./changes";
+import { isSavedValue, leaveToCallee, save, set } from "./changes";
 import type { Context, Continuation, Knowledge } from "./context";
 import { assume, operate } from "./facts";
 import { canMatter, evaluate, write } from "./memory";
@@ -18,6 +18,9 @@ import { assertedBy, statusIn } from "./unseen-checks";
 /** What a function out of sight is called if it releases its argument. */
 export const RELEASING_NAME =
   /free|destroy|release|delete|dealloc|unload|unregister|close|dispose|finali[sz]e|unmap|deinit|cleanup/i;
+
+/** What one is called that may set a setting back or close a bracket. */
+const UNDOING_NAME = /set|switch|restore|select|pop|end|stop|abort|cancel|discard|clean|undo|rollback/i;
 
 /** With a string literal among its arguments, a function of such a name only prints. */
 const LOGGING_NAME = /(?:^|_)(?:log|LOG|WARN|INFO|TRACE)|[a-z]Log(?![a-z])|printf/;
@@ -149,6 +152,7 @@ function callUnknown(state: State, site: CallSite, receiver: Term | undefined): 
       true,
       node,
     );
+  if (state.hasFailed && !printsOnly && UNDOING_NAME.test(call.name)) leaveToCallee(state, terms);
   // What lives in CUDA's memory is plain data, whose methods take no ownership of it.
   const memory = receiver && state.resources.get(receiver.key)?.acquired.kind;
   const mayKeepItself = receiver && !(memory && !isHostMemory(memory));

@@ -1,6 +1,7 @@
 /** Settings that are saved, changed and set back, and brackets that are opened and closed. */
 import type { Bracket, Setting } from "../catalog/types";
 import type { Node } from "../flow/graph";
+import { canMatter } from "./memory";
 import type { State } from "./state";
 import { fresh, membersOf, type Term } from "./terms";
 
@@ -34,6 +35,15 @@ export function set(state: State, kind: Setting, value: Term, node: Node): void 
     kind.id,
     earlier?.isUndoable ? { ...earlier, value } : { kind, node, value, depth: 1, isUndoable, since: state.time },
   );
+}
+
+/** A function out of sight that is given the saved value, or the subject of an open bracket, may undo the change. */
+export function leaveToCallee(state: State, terms: readonly Term[]): void {
+  for (const [id, { kind, value }] of state.changes) {
+    const isGiven = (term: Term): boolean =>
+      kind.shape === "setting" ? isSavedValue(kind, term) : term.key === value.key && canMatter(term);
+    if (terms.some(isGiven)) state.changes.delete(id);
+  }
 }
 
 export function open(state: State, kind: Bracket, subject: Term, node: Node): void {

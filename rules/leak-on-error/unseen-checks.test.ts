@@ -94,3 +94,59 @@ describe("a test of an acquisition", () => {
     expectPaths(`void gives(size_t size) { void* block; ${assertion}; } // expect: leak`),
   );
 });
+
+describe("a return after a call out of sight", () => {
+  const source = (call: string, mark = ""): string => `
+    int clears() {
+      void* block;
+      if (cudaMalloc(&block, 8)) return 1; ${mark}
+      if (cudaMemset(block, 0, 8)) { ${call}; return 1; }
+      cudaFree(block);
+      return 0;
+    }
+    int settles() {
+      int before;
+      cudaGetDevice(&before);
+      cudaSetDevice(1); ${mark && "// expect: state-not-restored"}
+      if (cudaDeviceSynchronize()) { ${call}; return 1; }
+      cudaSetDevice(before);
+      return 0;
+    }`;
+
+  it.each(['LOG(FATAL) << "no"', 'errx(1, "no")', 'lib::fatal("no")', 'CHECK(false) << "no"', "raise(SIGABRT)"])(
+    "is not reached after %s",
+    (call) => expectPaths(source(call)),
+  );
+
+  it.each(['LOG(ERROR) << "no"', "FATAL_IF(isStrict)", "CHECK(isStrict)", "job.abort()"])(
+    "is reached after %s",
+    (call) => expectPaths(source(call, "// expect: leak-on-error")),
+  );
+});
+
+describe("a helper out of sight on the way out", () => {
+  it("may undo the change whose value it is given", () =>
+    expectPaths(`
+      int settles(bool isQuick) {
+        int before;
+        cudaGetDevice(&before);
+        cudaSetDevice(1);
+        if (cudaDeviceSynchronize()) { lib::selectDevice(before); return 1; }
+        cudaSetDevice(before);
+        return 0;
+      }
+      int captures(cudaStream_t lane, cudaGraph_t* graph) {
+        cudaStreamBeginCapture(lane, mode);
+        if (cudaMemsetAsync(block, 0, 8, lane)) { lib::cancelCapture(lane); return 1; }
+        cudaStreamEndCapture(lane, graph);
+        return 0;
+      }
+      int reports() {
+        int before;
+        cudaGetDevice(&before);
+        cudaSetDevice(1); // expect: state-not-restored
+        if (cudaDeviceSynchronize()) { lib::report(before); return 1; }
+        cudaSetDevice(before);
+        return 0;
+      }`));
+});

@@ -159,3 +159,40 @@ describe("a kernel that a helper looks up", () => {
         kernelIn(module);
       }`));
 });
+
+describe("a member that the destructor does not name", () => {
+  it("ends with its context", () =>
+    expectPaths(`
+      struct Session {
+        Session() { cuCtxCreate(&context, 0, 0); cuMemAlloc(&block, 8); }
+        ~Session() { cuCtxDestroy(context); }
+        CUcontext context;
+        CUdeviceptr block;
+      };
+      struct Solver {
+        Solver() { cudaMalloc(&block, 8); } // expect: member-leak
+        ~Solver() { cudaDeviceSynchronize(); }
+        void* block;
+      };`));
+
+  it("is released by a lambda that the constructor puts away, but not by its scope guard", () =>
+    expectPaths(`
+      struct Stored {
+        Stored() { cudaMalloc(&block, 8); end = [this] { cudaFree(block); }; }
+        ~Stored() { end(); }
+        void* block;
+        std::function<void()> end;
+      };
+      struct Registered {
+        Registered(Arena& arena) { cudaMalloc(&block, 8); arena.onClose([own = block] { cudaFree(own); }); }
+        void* block;
+      };
+      struct Undone {
+        Undone() {
+          auto undo = [this] { cudaFree(block); };
+          cudaMalloc(&block, 8); // expect: member-leak
+          if (cudaMemset(block, 0, 8)) { undo(); throw 1; }
+        }
+        void* block;
+      };`));
+});
