@@ -28,6 +28,12 @@ export function converted(builder: Builder, item: Typed, wanted: KnownType | und
   return { value: makeTemporary(builder, wanted, [item], undefined, node), type: wanted };
 }
 
+/** A class out of sight that is given a handle, as in `Buffer buffer = allocate()`, may own it. A `T` is no class. */
+export function noteGivenTo(builder: Builder, wanted: KnownType | undefined, item: Typed, node: SyntaxNode): void {
+  if (wanted?.category === "foreign" && isHandle(item.type) && !/^(?:[A-Z]|decltype)$/.test(baseName(wanted.type)))
+    builder.emit({ kind: "escape", values: [item.value], surely: false }, node);
+}
+
 function argumentOf(builder: Builder, { type, from }: KnownType, at: number): KnownType | undefined {
   return builder.types.know(type.templateArguments[at], from);
 }

@@ -13,6 +13,7 @@ import {
   readVariable,
 } from "./lower-expression";
 import type { Typed } from "./lower-expression";
+import { noteGivenTo } from "./lower-conversion";
 import { isCalledAtOnce } from "./lower-lambda";
 import { destructorOf, makeValue } from "./lower-object";
 import { isTuple, itemOf } from "./lower-tuple";
@@ -106,6 +107,7 @@ export function bind(builder: Builder, declaration: SyntaxNode, declarator: Synt
   if (initial.type && type.name[0] === "auto") inferredTypes.set(variable, initial.type);
   if (type.isReference && !isReference) letGoOfWrites(builder, variable, declarator);
   const target = readVariable(builder, variable, name);
+  if (!type.isReference) noteGivenTo(builder, target.type, initial, declarator);
   if (target.type?.category === "string") noteText(builder, [value], declarator);
   if (isReference) builder.assign(placeOf(variable), addressOf(builder, initial).value, declarator);
   else if (target.value.kind === "read") builder.assign(target.value.place, value, declarator);

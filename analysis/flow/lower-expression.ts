@@ -7,7 +7,7 @@ import type { Builder } from "./builder";
 import { elementOf, NONZERO, NULL, placeOf, placeWith, read, UNKNOWN } from "./graph";
 import type { Branch, Node, Place, Value, Variable } from "./graph";
 import { emitCall, lowerCall } from "./lower-call";
-import { converted } from "./lower-conversion";
+import { converted, noteGivenTo } from "./lower-conversion";
 import { lowerLambda } from "./lower-function";
 import { construct, lowerDelete, lowerNew } from "./lower-object";
 import { contentOf } from "./lower-result";
@@ -326,6 +326,7 @@ function lowerAssignment(builder: Builder, node: SyntaxNode): Typed {
   // What is assigned to an object has found its owner as it is.
   const right = given.braced || !isOwning(target.type) ? converted(builder, given, target.type, node) : given;
   if (operator) noteOverloaded(builder, target, right, node);
+  else noteGivenTo(builder, target.type, right, node);
   if (target.type?.category === "string") noteText(builder, [right.value], node);
   // What a call gives, such as a reference or a `std::tie`, may stand for any place.
   const isResult =

@@ -14,6 +14,8 @@ import { isOwning, isSmart } from "./types";
 const CASTS = /^(?:static|reinterpret|const|dynamic|bit)_cast$/;
 const PASS_THROUGH = /^(?:move|forward|launder|as_const|device_pointer_cast|raw_pointer_cast|device_ptr|begin|data)$/;
 const POINTS_INTO_FIRST = /^(?:assume_aligned|construct_at|start_lifetime_as|to_address|string_view)$/;
+/** What these give is taken for the pointer that they are given. */
+export const MAKES_VIEW = /^(?:span|string_view|views|device_ptr|device_pointer_cast)$/;
 const MAY_KEEP = /^(?:thread|jthread|async|bind|function|any|call_once|for_each|invoke|apply|\w*free\w*|\w*delete\w*)$/;
 /** It tells the compiler or a log of its condition, and gives that back. */
 const HINT = /(?:^|_)(?:(?:un)?likely|(?:predict|expect)_(?:true|false)|warn_(?:on|if))_*$/i;

@@ -83,7 +83,8 @@ export class Symbols {
       const indirections = type.indirections + alias.type.indirections;
       const templateArguments =
         type.templateArguments.length > 0 ? type.templateArguments : alias.type.templateArguments;
-      type = { ...type, name: alias.type.name, templateArguments, indirections };
+      const [isConst, isVolatile] = [type.isConst || alias.type.isConst, type.isVolatile || alias.type.isVolatile];
+      type = { ...type, name: alias.type.name, templateArguments, indirections, isConst, isVolatile };
     }
     return { type, outline: undefined };
   }

@@ -17,6 +17,7 @@ export interface Type {
   readonly isArray: boolean;
   readonly isReference: boolean;
   readonly isConst: boolean;
+  readonly isVolatile: boolean;
 }
 
 export interface Declared {
@@ -47,7 +48,15 @@ export function baseName(type: Type | undefined): string {
 }
 
 export function namedType(...name: string[]): Type {
-  return { name, templateArguments: [], indirections: 0, isArray: false, isReference: false, isConst: false };
+  return {
+    name,
+    templateArguments: [],
+    indirections: 0,
+    isArray: false,
+    isReference: false,
+    isConst: false,
+    isVolatile: false,
+  };
 }
 
 /** Shared, as an outline holds thousands of types. */
@@ -57,12 +66,13 @@ const plainType = remembering(namedType);
 export function readType(words: readonly Word[], depth = 0): Type {
   let name: readonly string[] = NONE;
   let templateArguments: readonly Type[] = NONE;
-  let [indirections, isArray, isReference, isConst] = [0, false, false, false];
+  let [indirections, isArray, isReference, isConst, isVolatile] = [0, false, false, false, false];
   for (let at = 0; at < words.length; at++) {
     const { kind, text } = words[at] as Word;
     if (text === "*") indirections++;
     else if (text === "&" || text === "&&") isReference = true;
     else if (text === "const") isConst = true;
+    else if (text === "volatile") isVolatile = true;
     else if (text === "<") {
       const close = closingAngle(words, at);
       const end = close < 0 ? words.length : close;
@@ -79,10 +89,11 @@ export function readType(words: readonly Word[], depth = 0): Type {
       else if (name.length === 0 || !looksLikeMacro(text)) [name, templateArguments] = [plainType(text).name, NONE];
     }
   }
-  const isPlain = name.length === 1 && templateArguments === NONE && indirections === 0 && !isReference && !isConst;
+  const isQualified = isReference || isConst || isVolatile;
+  const isPlain = name.length === 1 && templateArguments === NONE && indirections === 0 && !isQualified;
   return isPlain
     ? plainType(name[0] as string)
-    : { name, templateArguments, indirections, isArray, isReference, isConst };
+    : { name, templateArguments, indirections, isArray, isReference, isConst, isVolatile };
 }
 
 /** The index of the declared name, or -1 if the words are only a type. */

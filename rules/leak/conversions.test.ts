@@ -32,6 +32,13 @@ describe("an owner that the code does not spell", () => {
       void passes() { cudaStream_t raw; OR_THROW(cudaStreamCreate(&raw)); run(raw); }
       void pairs() { cudaStream_t raw; OR_THROW(cudaStreamCreate(&raw)); std::pair<int, Lane> slot{1, raw}; }`));
 
+  it("may be of a class that is out of sight", () =>
+    expectPaths(`
+      void* make() { void* raw; OR_THROW(cudaMalloc(&raw, 8)); return raw; }
+      void declares() { lib::Buffer buffer = make(); }
+      void assigns() { lib::Buffer buffer; buffer = make(); }
+      template <class T> void deduces() { T block = make(); } // expect: leak`));
+
   it("is none if its class only looks at the handle", () =>
     expectPaths(`${OWNERS}
       void run(LaneView view) { cudaStreamSynchronize(view.lane); }

@@ -44,6 +44,29 @@ testFixes({
  #endif
  }
 `,
+  "gives no release a view, a flag, or an object whose type is lost": diff`
+ #include "checks.h"
+ void* make() { void* block; OR_EXIT(cudaMalloc(&block, 8)); return block; }
+ void spans() { std::span<char> bytes((char*)make(), 8); }
+ void wraps() { auto cells = thrust::device_pointer_cast((int*)make()); }
+ void tests() { bool isMade = make(); }
+ void erases() { void* bytes = new char[8]; OR_EXIT(cudaMemcpy(target, bytes, 8, kind)); }
+`,
+  "declares no guard for a reference": diff`
+ #include "checks.h"
+ void* make() { void* block; OR_EXIT(cudaMalloc(&block, 8)); return block; }
+ void clear() {
+   const auto& block = make();
+-  OR_THROW(cudaMemset(block, 0, 8));
++  try {
++    OR_THROW(cudaMemset(block, 0, 8));
++  } catch (...) {
++    cudaFree(block);
++    throw;
++  }
+   cudaFree(block);
+ }
+`,
   "casts a handle that is kept as a pointer to void": diff`
  #include <cuda_runtime.h>
  void open(void** lane) { cudaStreamCreate((cudaStream_t*)lane); }

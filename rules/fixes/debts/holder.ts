@@ -1,7 +1,8 @@
 /** The names under which a fix can reach a resource. */
 import type { Node, Place, Value, Variable } from "../../../analysis/flow/graph";
 import { withoutParentheses } from "../../../analysis/flow/lower-expression";
-import type { Type } from "../../../analysis/syntax/declarators";
+import { MAKES_VIEW } from "../../../analysis/flow/lower-standard";
+import { baseName, type Type } from "../../../analysis/syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
 import { evaluate } from "../../../analysis/walk/memory";
 import type { Acquired } from "../../../analysis/walk/state";
@@ -34,10 +35,10 @@ export function declaredType(body: Body, place: Place): Type | undefined {
   if (owner && member !== undefined) return body.project.symbols.field(owner, member)?.declared.type;
   if (place.kind !== "variable" || !place.variable.type) return undefined;
   const { type, declaration } = place.variable;
-  const isConst = declaration?.children.some(
-    (child) => child.type === "type_qualifier" && body.syntax.word(child) === "const",
-  );
-  return isConst ? { ...type, isConst } : type;
+  const has = (qualifier: string): boolean =>
+    declaration?.children.some((child) => child.type === "type_qualifier" && body.syntax.word(child) === qualifier) ??
+    false;
+  return { ...type, isConst: type.isConst || has("const"), isVolatile: type.isVolatile || has("volatile") };
 }
 
 function hasNamesake(body: Body, variable: Variable): boolean {
@@ -156,8 +157,21 @@ function givenTo(
   return holderAt(body, place, `${holder.text}.${call.field}`, node);
 }
 
+/** The walk takes a view such as a `std::span` for the handle itself, but the release does not. */
+function isView(body: Body, { syntax }: Node, target: Place): boolean {
+  const declared = declaredType(body, target);
+  if (declared?.name[0] === "auto") {
+    const tokens = body.syntax.tokensOf(fieldOf(syntax?.parent, "value") ?? syntax ?? body.block);
+    return tokens.some(({ text }) => MAKES_VIEW.test(text));
+  }
+  const viewpoint = { path: body.layout.path, scope: body.graph.outline.scope };
+  const type = declared && body.project.symbols.resolve(declared, viewpoint).type;
+  return type?.indirections === 0 && type.templateArguments.length + Number(MAKES_VIEW.test(baseName(type))) > 0;
+}
+
 function assignedBy(body: Body, node: Node, target: Place): Holder {
   const { syntax } = node;
+  if (isView(body, node, target)) refuse("it is inside a view");
   if (syntax?.type === "assignment_expression")
     return holderAt(body, target, spell(sourceOf(body), withoutParentheses(fieldOf(syntax, "left") ?? syntax)), node);
   if (target.kind === "variable" && !body.isWritten(target.variable.declaration?.children.at(-1)?.children[0]))

@@ -1,6 +1,5 @@
-import type { Node, Value, Variable } from "../../../analysis/flow/graph";
+import type { Graph, Node, Value, Variable } from "../../../analysis/flow/graph";
 import { MARKERS } from "../../../analysis/syntax/mask";
-import type { FunctionSyntax } from "../../../analysis/syntax/function-syntax";
 import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
 import type { Body } from "../body";
 import { refuse } from "../refusal";
@@ -13,18 +12,18 @@ export interface Phrase {
   readonly variables: readonly Variable[];
 }
 
-/** The text of a function's file, and its syntax. */
+/** The text of a function's file, and its graph. */
 export interface Source {
   readonly text: string;
-  readonly syntax: FunctionSyntax;
+  readonly graph: Graph;
 }
 
-export function sourceOf({ layout, syntax }: Body): Source {
-  return { text: layout.text, syntax };
+export function sourceOf({ layout, graph }: Body): Source {
+  return { text: layout.text, graph };
 }
 
 /** On one line. Refuses what is only part of a macro's expansion. */
-export function spell({ text, syntax }: Source, node: SyntaxNode | undefined): string {
+export function spell({ text, graph: { syntax } }: Source, node: SyntaxNode | undefined): string {
   if (!node) return refuse("the code cannot be copied");
   const [first, last] = [syntax.token(node.first), syntax.token(node.last)];
   const isWhole = (token: typeof first, beside: number): boolean =>
@@ -40,11 +39,35 @@ export function argumentsOf({ syntax }: Node): readonly SyntaxNode[] {
   return fieldOf(syntax, "arguments")?.children ?? [];
 }
 
-/** As the compiler sees it: `pfn_cuMemFree` where a check pastes the prefix on. */
-export function calleeName(source: Source, call: Node): string {
+/** The names in the code that are looked up where it stands, and not in an object or a namespace. */
+export function freeNamesIn(code: string): string[] {
+  return code.match(/(?<![\w.]|->|::)[A-Za-z_]\w*(?!\w|::)/g) ?? [];
+}
+
+/** A type that the function declares for itself may not be known where the code is copied to. */
+export function requireNoLocalAlias({ graph: { syntax } }: Source, code: string): void {
+  const names = new Set(freeNamesIn(code));
+  let isInTypedef = false;
+  syntax.tokens.forEach(({ text }, at) => {
+    isInTypedef = text === "typedef" || (isInTypedef && text !== ";");
+    const isDeclared = isInTypedef ? syntax.tokens[at + 1]?.text === ";" : syntax.tokens[at - 1]?.text === "using";
+    if (isDeclared && names.has(text)) refuse("it names a type of the function's own");
+  });
+}
+
+/** As the compiler sees it: `pfn_cuMemFree` where a check pastes the prefix on. `api->cuMemFree` names a variable. */
+export function calleeOf({ graph }: Source, call: Node): Phrase {
   const callee = fieldOf(call.syntax, "function") ?? refuse("the call cannot be copied");
-  const words = source.syntax.tokensOf(callee).map(({ text }) => text);
-  return words[0] === MARKERS.initialize ? refuse("the call cannot be copied") : words.join("");
+  const words = graph.syntax.tokensOf(callee).map(({ text }) => text);
+  if (words[0] === MARKERS.initialize) refuse("the call cannot be copied");
+  const text = words.reduce((start, word) => start + (/\w$/.test(start) && /^\w/.test(word) ? " " : "") + word);
+  const written = graph.nodes.slice(0, call.index).flatMap(writtenBy);
+  const known = [
+    ...graph.captures,
+    ...graph.parameters,
+    ...written.flatMap((place) => ("variable" in place ? place.variable : [])),
+  ];
+  return { text, variables: freeNamesIn(text).flatMap((name) => known.findLast((one) => one.name === name) ?? []) };
 }
 
 /** An argument that can be evaluated again: it calls nothing and changes nothing. */

@@ -16,7 +16,8 @@ import { declaredType, localAt } from "./holder";
 import { requireInSight, requireUnchanged } from "./phrase";
 import { endsOthers, isRelease, keyOf, valuesOf } from "./places";
 import { memberAt } from "../../../analysis/flow/search";
-import { chooseRelease, quietly, type ReleaseCall } from "./release-call";
+import { chooseRelease } from "./choose-release";
+import { quietly, type ReleaseCall } from "./release-call";
 
 /** A resource in one holder, which has to be released. */
 export class ResourceDebt implements Debt {

@@ -6,7 +6,7 @@ import type { Body } from "../body";
 import { firstAccepted, refuse } from "../refusal";
 import { isCompiledWith } from "../text/conditionals";
 import type { Debt, Demand, Payment } from "./debt";
-import { calleeName, repeatable, requireInSight, requireUnchanged, sourceOf, type Phrase, type Source } from "./phrase";
+import { calleeOf, repeatable, requireInSight, requireUnchanged, sourceOf, type Phrase, type Source } from "./phrase";
 import { testBefore } from "./own-test";
 import { variablesIn, valuesOf, writtenBy } from "./places";
 import { canThrow, withoutThrowing } from "./release-call";
@@ -155,12 +155,17 @@ export class StateDebt implements Debt {
         const opening = node.instruction.kind === "call" ? node.instruction.name : "";
         // The closing call of the same API, reached the same way: `pfn_cuStreamEndCapture`.
         const close = kind.close.find((name) => /^cu[A-Z]/.test(name) === /^cu[A-Z]/.test(opening)) ?? "";
-        const callee = calleeName(source, node).replace(opening, close);
+        const callee = calleeOf(source, node);
         const text = kind.abandon
-          .replace(/^\w+/, callee)
+          .replace(/^\w+/, callee.text.replace(opening, close))
           .replace("nullptr", body.layout.null)
           .replace("$subject", () => subject?.text ?? "");
-        return { text, variables: subject?.variables ?? [], mayThrow: false, hasStatus: true };
+        return {
+          text,
+          variables: [...callee.variables, ...(subject?.variables ?? [])],
+          mayThrow: false,
+          hasStatus: true,
+        };
       };
     }
     for (const restore of this.restores) yield () => this.copyOf(source, restore);
@@ -176,9 +181,10 @@ export class StateDebt implements Debt {
     if (instruction.callee.kind === "api" && !instruction.callee.api.setting) refuse("no call restores it");
     const parts = instruction.arguments.map((_, at) => repeatable(source, call, at));
     const { callee } = instruction;
+    const name = calleeOf(source, call);
     return {
-      text: `${calleeName(source, call)}(${parts.map(({ text }) => text).join(", ")})`,
-      variables: valuesOf(instruction).flatMap(variablesIn),
+      text: `${name.text}(${parts.map(({ text }) => text).join(", ")})`,
+      variables: [...name.variables, ...valuesOf(instruction).flatMap(variablesIn)],
       hasStatus: callee.kind === "api",
       mayThrow: callee.kind === "project" && callee.candidates.some((outline) => canThrow(this.body.project, outline)),
     };
@@ -197,7 +203,7 @@ export class StateDebt implements Debt {
       return outcomes.some(({ changes }) => changes.some((change) => change.kind === kind));
     };
     const call = graph.nodes.findLast(undoes) ?? refuse("the destructor does not restore it itself");
-    const restore = this.copyOf({ text: body.layout.text, syntax: graph.syntax }, call);
+    const restore = this.copyOf({ text: body.layout.text, graph }, call);
     const names = new Set(restore.text.match(/\w+/g));
     if (restore.variables.some(({ role }) => role !== "this")) refuse("the destructor restores it from a local");
     if ([...body.graph.parameters, ...body.locals].some(({ name }) => names.has(name)))

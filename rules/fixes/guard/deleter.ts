@@ -4,7 +4,8 @@ import { fieldOf } from "../../../analysis/syntax/parser";
 import type { Body } from "../body";
 import type { Course } from "../debts/course";
 import { quietly, type ReleaseCall } from "../debts/release-call";
-import { sourceOf, spell } from "../debts/phrase";
+import { hasHiddenDestructor } from "../debts/handle-type";
+import { freeNamesIn, sourceOf, spell } from "../debts/phrase";
 import { refuse } from "../refusal";
 import { wordsOf } from "../text/names";
 import { projectOwner } from "./project-owner";
@@ -25,7 +26,8 @@ export interface GuardType {
 /** As its declaration spells it. */
 function typeOf(body: Body, { declaration, type, name }: Variable): string {
   const written = fieldOf(declaration, "type");
-  if (!type || !written || type.name[0] === "auto" || fieldOf(written, "body")) return `decltype(${name})`;
+  if (!type || !written || /^(?:auto|decltype)$/.test(type.name[0] ?? "") || fieldOf(written, "body"))
+    return `decltype(${name})`;
   const qualifiers = declaration?.children
     .filter((child) => child.type === "type_qualifier")
     .map((child) => body.syntax.word(child));
@@ -35,6 +37,29 @@ function typeOf(body: Body, { declaration, type, name }: Variable): string {
 
 function pointeeOf(type: string): string {
   return type.endsWith("*") ? type.slice(0, -1) : `std::remove_pointer_t<${type}>`;
+}
+
+/** The release is a method or goes through a member. One out of sight may be inherited. */
+function mayUseObject(
+  { project: { symbols }, graph: { owner, outline }, layout }: Body,
+  release: ReleaseCall,
+): boolean {
+  const call = release.of("");
+  const names = freeNamesIn(call);
+  const isMember = (name: string): boolean =>
+    name === "this" ||
+    (owner !== undefined && (symbols.field(owner, name) ?? symbols.method(owner, name)) !== undefined);
+  if (names.some(isMember)) return true;
+  const [head = ""] = names;
+  if (
+    outline.scope.length === 0 ||
+    !call.startsWith(head) ||
+    head === "" ||
+    head === "delete" ||
+    head === release.row?.name
+  )
+    return false;
+  return symbols.functions(head, [], { path: layout.path, scope: outline.scope }).length === 0;
 }
 
 export function guardType(course: Course, variable: Variable, release: ReleaseCall): GuardType {
@@ -51,6 +76,7 @@ export function guardType(course: Course, variable: Variable, release: ReleaseCa
         .slice(0, holder.fill.syntax?.first)
         .map(({ text }) => text)
     : [];
+  if (variable.type?.isReference) refuse("its variable is a reference");
   if (qualifiers.includes("volatile")) refuse("its variable is volatile");
   const isPointer = (resolved?.indirections ?? 0) > 0 || (declared.startsWith("decltype") && call.via === "result");
   const isByAddress =
@@ -59,7 +85,7 @@ export function guardType(course: Course, variable: Variable, release: ReleaseCa
       ? !isPointer && resolved?.name.at(-1) !== catalogType && !release.isPlain
       : representation !== "memory" || !isPointer);
   if (isByAddress && variable.type?.isConst && !isPointer) refuse("its variable is constant");
-  if (release.row?.name.startsWith("delete") && release.isPlain && !isByAddress) {
+  if (release.row?.name.startsWith("delete") && release.isPlain && !isByAddress && !hasHiddenDestructor(course)) {
     if (/^(?:const )?void\*$/.test(declared)) refuse("its type is unknown");
     return {
       element: pointeeOf(declared) + (release.row.name === "delete[]" ? "[]" : ""),
@@ -72,6 +98,7 @@ export function guardType(course: Course, variable: Variable, release: ReleaseCa
   const isUntyped =
     representation === "memory" &&
     release.row !== undefined &&
+    !release.row.name.startsWith("delete") &&
     release.isPlain &&
     !isByAddress &&
     !declared.startsWith("const");
@@ -79,7 +106,7 @@ export function guardType(course: Course, variable: Variable, release: ReleaseCa
   const choices = representation === "memory" || kind.type === "void*" ? ["ptr", "memory", "p"] : ["handle", "h"];
   const parameter = body.newNames().unused(...choices);
   const statements = quietly(body, release, isByAddress ? `*${parameter}` : parameter);
-  const needsCapture = release.variables.some(({ role }) => role !== "static");
+  const needsCapture = release.variables.some(({ role }) => role !== "static") || mayUseObject(body, release);
   const head = `[${needsCapture ? "&" : ""}](${body.layout.declare(pointer, parameter)})`;
   const lambda =
     statements.length === 1

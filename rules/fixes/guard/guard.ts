@@ -11,7 +11,7 @@ import { FOREIGN, OWNED, UNSET } from "../debts/contents";
 import { localAt } from "../debts/holder";
 import { requireInSight, requireUnchanged } from "../debts/phrase";
 import { isRelease, keyOf, writtenBy } from "../debts/places";
-import { chooseRelease } from "../debts/release-call";
+import { chooseRelease } from "../debts/choose-release";
 import type { ResourceDebt } from "../debts/resource-debt";
 import type { Exit } from "../exits";
 import { refuse } from "../refusal";
@@ -39,6 +39,7 @@ function guardedVariable({
 }: ResourceDebt): Variable {
   const variable = localAt(body, holder.place);
   if (body.layout.isC) refuse("C has no destructors");
+  if (body.graph.outline.specifiers.has("constexpr")) refuse("a constexpr function cannot hold a guard");
   if (body.graph.outline.specifiers.has("__device__")) refuse("the function also runs on the device");
   if (!variable || variable.isReference || variable.type?.isArray) refuse("no local variable holds it");
   if (acquired.call.via === "subject") refuse("it has no handle of its own");

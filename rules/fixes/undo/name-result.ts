@@ -6,7 +6,7 @@ import type { Fix } from "../../finding";
 import type { Body } from "../body";
 import { isEvaluatedOnce } from "../checks";
 import { sourceOf, spell } from "../debts/phrase";
-import { isThinWrapper } from "../debts/release-call";
+import { isThinWrapper } from "../debts/new-release";
 import { refuse } from "../refusal";
 import { Rewrite } from "../rewrite";
 import { covers, isInBlock } from "../statements";
