@@ -294,3 +294,33 @@ describe("safety", () => {
     expect(await safetyOf(ALLOCATE + use + FINISH)).toEqual([safety]);
   });
 });
+
+test("a check that reads the handle when it fails is not split", async () => {
+  const source = (
+    value: string,
+  ): string => `#define OR_GIVE(call, value) do { if ((call) != cudaSuccess) return value; } while (0)
+int peek(void) {
+  int* cell;
+  OR_GIVE(cudaMallocHost((void**)&cell, 4), 0);
+  OR_GIVE(cudaDeviceSynchronize(), ${value});
+  cudaFreeHost(cell);
+  return 0;
+}
+`;
+  const isFixed = async (value: string): Promise<boolean> =>
+    (await fixSources({ "main.c": source(value) }, { unsafe: true }))["main.c"] !== source(value);
+  expect([await isFixed("-1"), await isFixed("*cell")]).toEqual([true, false]);
+});
+
+test("errno is read before a release can change it", async () => {
+  const source = `int stage(void) {
+  void* block;
+  if (cudaMalloc(&block, 8)) return -1;
+  if (load()) return -errno;
+  cudaFree(block);
+  return 0;
+}
+`;
+  const fixed = await fixSources({ "main.c": source }, { unsafe: true });
+  expect(fixed["main.c"]).toContain("    int result = -errno;\n    cudaFree(block);\n    return result;\n");
+});

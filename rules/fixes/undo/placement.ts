@@ -1,5 +1,6 @@
 /** Where the payment goes for an exit that code can be put in front of. */
 import type { Node } from "../../../analysis/flow/graph";
+import { encloses } from "../../../analysis/syntax/tree";
 import { mayThrow, type Body } from "../body";
 import { nodeAt, type Debt, type Payment, type Position } from "../debts/debt";
 import { looksLikeRelease } from "../debts/places";
@@ -76,7 +77,9 @@ function placeAt(body: Body, debt: Debt, exit: Exit, exits: readonly Exit[], car
   const before: Position = { statement, side: "before" };
   if (kind === "exception") return refuse("an exception leaves it");
   if (kind === "check") {
-    failureTest(body, statement);
+    const { handler } = failureTest(body, statement);
+    const afterFailure = body.nodesOf(statement).filter(({ syntax }) => encloses(handler, syntax));
+    if (isUsedAt(debt, afterFailure)) refuse("the check uses it when it fails");
     return {
       debt,
       exit,
@@ -100,7 +103,11 @@ function placeAt(body: Body, debt: Debt, exit: Exit, exits: readonly Exit[], car
   const calls = body.nodesOf(statement).filter(({ instruction }) => instruction.kind === "call" && !instruction.role);
   const callsCuda = calls.some(({ instruction }) => instruction.kind === "call" && instruction.callee.kind === "api");
   const isCaught = body.tryAround(statement) !== undefined && isReturn && calls.some(mayThrow);
-  if (kind === "jump" && (isUsedAt(debt, body.nodesOf(statement)) || (isReturn && (callsCuda || isCaught)))) {
+  const readsErrno = isReturn && body.syntax.tokensOf(statement.syntax).some(({ text }) => text === "errno");
+  if (
+    kind === "jump" &&
+    (isUsedAt(debt, body.nodesOf(statement)) || (isReturn && (callsCuda || isCaught || readsErrno)))
+  ) {
     if (!isReturn) refuse("the statement that leaves uses it");
     resultType(body, statement);
     return {

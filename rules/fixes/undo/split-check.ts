@@ -22,6 +22,8 @@ interface FailureTest {
   readonly type: string | undefined;
   /** The check leaves for every status but these. */
   readonly tolerated: readonly string[];
+  /** What it runs then. */
+  readonly handler: SyntaxNode;
 }
 
 function statusType(call: Node | undefined): string | undefined {
@@ -55,7 +57,7 @@ export function failureTest(body: Body, statement: Statement): FailureTest {
     test?.children.find((child) => child.field === field),
   );
   const last = consequence?.type === "compound_statement" ? consequence.children.at(-1) : consequence;
-  if (!test || !condition || leaving.length !== 1 || leaving[0]?.syntax !== last)
+  if (!test || !condition || !consequence || leaving.length !== 1 || leaving[0]?.syntax !== last)
     refuse("the check leaves in more than one way");
   const words = (first: number, end: number): string =>
     syntax.tokens
@@ -76,11 +78,11 @@ export function failureTest(body: Body, statement: Statement): FailureTest {
       return match === undefined ? refuse("the check's condition cannot be copied") : (left ?? right ?? "0");
     });
   if (!tolerated.some((name) => name === "0" || isSuccessName(name))) refuse("the check's condition cannot be copied");
-  if (isVariable) return { argument, type: undefined, tolerated };
+  if (isVariable) return { argument, type: undefined, tolerated, handler: consequence };
   const call = body.nodesOf(statement).findLast((node) => node.syntax === given && node.instruction.kind === "call");
   const type =
     statusType(call) ?? (declaredType === "auto" ? undefined : declaredType) ?? (layout.isC ? undefined : "auto");
-  return { argument, type: type ?? refuse("the type of the status is unknown"), tolerated };
+  return { argument, type: type ?? refuse("the type of the status is unknown"), tolerated, handler: consequence };
 }
 
 /** Splits the checks of one function, which share a variable for each type of status where they can. */
