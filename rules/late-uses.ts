@@ -1,5 +1,5 @@
 /** What `double-release` and `use-after-release` share. */
-import { isHostMemory } from "../analysis/catalog/lookup";
+import { isCudaName, isHostMemory } from "../analysis/catalog/lookup";
 import { DEVICE_RESET } from "../analysis/catalog/usage";
 import type { Graph, Node } from "../analysis/flow/graph";
 import { lifetimesIn } from "../analysis/project/lifetimes";
@@ -36,6 +36,16 @@ function mayExcludeEachOther(graph: Graph, { node, endedAt, value }: LateUse): b
   return first.length > 0 && second.some((condition) => !first.includes(condition));
 }
 
+/** A test makes the mistake on purpose: `EXPECT_EQ(cudaFree(block), cudaErrorInvalidValue)`. */
+function isExpectedToFail({ syntax }: Graph, node: Node): boolean {
+  const statement = ancestorsOf(node.syntax).find(({ type }) =>
+    /^(?:condition_clause|expression_statement|declaration)$/.test(type),
+  );
+  return (statement ? syntax.tokensOf(statement) : []).some(
+    ({ text, macro }) => !macro && /invalid_?(?:value|handle|resource|device_?pointer)/i.test(text) && isCudaName(text),
+  );
+}
+
 /** The first late use of each release: the rest follow from the same mistake. */
 export function lateUsesIn({ project, facts }: RuleContext, wanted: (use: LateUse) => boolean): LateUse[] {
   const uses = lifetimesIn(project, facts.graph)
@@ -43,6 +53,7 @@ export function lateUsesIn({ project, facts }: RuleContext, wanted: (use: LateUs
     // A check that evaluates its call twice is another rule's business.
     .filter(({ node, endedAt }) => node.span.start !== endedAt.span.start)
     .filter((use) => !mayExcludeEachOther(facts.graph, use) && !mayBeKeptApart(facts.graph, use.endedAt, use.node))
+    .filter(({ node }) => !isExpectedToFail(facts.graph, node))
     .sort((one, other) => one.node.index - other.node.index);
   const isAlike = (one: LateUse, other: LateUse): boolean =>
     one.endedAt === other.endedAt && symbolOf(one.value) === symbolOf(other.value);

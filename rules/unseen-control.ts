@@ -10,6 +10,19 @@ const ONLY_TELLS = /log|warn|print|trace|debug|info/i;
 const ENDS_BY_NAME = /fatal|panic|unreachable|(?:^|_)(?:die|abort)$|^v?errx?$/i;
 const ENDING_ARGUMENT = /^(?:\w*FATAL|SIG(?:ABRT|KILL))$/;
 
+const OPENS_TRY = /(?:^|_)(?:BEGIN|TRY|HANDLE_\w*(?:ERROR|EXCEPTION)S)(?:_|$)/;
+const CLOSES_TRY = /(?:^|_)(?:END|CATCH)(?:_|$)/;
+
+/** A pair of macros out of sight, such as `API_BEGIN()` and `API_END()`, may be a try block. */
+export function mayCatchUnseen({ syntax: { tokens } }: Graph): boolean {
+  const isLike = (pattern: RegExp, at: number): boolean => {
+    const { text = "" } = tokens[at] ?? {};
+    return looksLikeMacro(text) && pattern.test(text) && /^[;{}]$/.test(tokens[at - 1]?.text ?? "");
+  };
+  const first = tokens.findIndex((_, at) => isLike(OPENS_TRY, at));
+  return first >= 0 && tokens.some((_, at) => at > first && isLike(CLOSES_TRY, at));
+}
+
 /** The path leaves by a jump that only quiets the compiler, as in `LOG(FATAL) << …; return nullptr;`. */
 export function leavesAfterEnd(graph: Graph, { steps }: Exit): boolean {
   return steps.some(({ kind, node }) => {

@@ -79,6 +79,8 @@ export interface Call {
   readonly role?: "constructor" | "destructor";
   /** The functions in sight that are passed to it by name. */
   readonly callbacks?: readonly FunctionOutline[];
+  /** By their names, what the parameters get that no argument is given for. */
+  readonly implied?: ReadonlyMap<string, Value>;
   /** For a result that is a tuple: the variable that takes the item at each position. */
   readonly unpackedTo?: ReadonlyMap<string, string>;
   readonly onThrow: Node;

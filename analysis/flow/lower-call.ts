@@ -8,6 +8,7 @@ import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
 import { placeOf, UNKNOWN, type Call, type Callee, type Value } from "./graph";
+import { impliedArguments } from "./implied-arguments";
 import { statusReadBy } from "./last-error";
 import { argumentsFor } from "./lower-conversion";
 import { isTypeInParentheses, lowerExpression, lowerName, lowerObject, withoutParentheses } from "./lower-expression";
@@ -20,15 +21,18 @@ import { chooseOverloads } from "./overloads";
 import { variableIn } from "./search";
 
 export type CallParts = Pick<Call, "name" | "callee" | "arguments"> &
-  Partial<Pick<Call, "receiver" | "role" | "callbacks">>;
+  Partial<Pick<Call, "receiver" | "role" | "callbacks" | "implied">>;
 
 const CHECK_NAME = /check|assert|verify|ensure|require|enforce|safe_?call|(?:^|_)(?:call|try|chk)(?:_|$)|errchk/i;
 
 export function emitCall(builder: Builder, parts: CallParts, node: SyntaxNode): Value {
   const result = builder.temporary();
-  const { name, callee, receiver, arguments: values, role, callbacks } = parts;
+  const { name, callee, receiver, arguments: values, role, callbacks, implied } = parts;
   const onThrow = builder.handler;
-  builder.emit({ kind: "call", name, callee, receiver, arguments: values, role, callbacks, result, onThrow }, node);
+  builder.emit(
+    { kind: "call", name, callee, receiver, arguments: values, role, callbacks, implied, result, onThrow },
+    node,
+  );
   const status = LAST_ERROR_READERS.has(parts.name) ? statusReadBy(builder.graph, node) : undefined;
   return { kind: "read", place: placeOf(status ?? result), syntax: node };
 }
@@ -181,9 +185,11 @@ export function callProject(
   node: SyntaxNode,
 ): Typed {
   const values = argumentsFor(builder, candidates, items, node);
-  const value = emitCall(builder, { callee: { kind: "project", candidates }, arguments: values, ...parts }, node);
-  if (candidates.every(neverReturns)) builder.emit({ kind: "terminate" }, node);
   const [first] = candidates;
+  const implied = first && impliedArguments(builder, first, items.length, node);
+  const callee = { kind: "project", candidates } as const;
+  const value = emitCall(builder, { callee, arguments: values, implied, ...parts }, node);
+  if (candidates.every(neverReturns)) builder.emit({ kind: "terminate" }, node);
   return { value, type: first && builder.types.know(first.returnType, { path: first.span.path, scope: first.scope }) };
 }
 

@@ -53,7 +53,10 @@ export function lowerFunction(outline: FunctionOutline, syntax: FunctionSyntax, 
   const owner = symbols.ownerOf(outline);
   const role = outline.name.startsWith("~") ? "destructor" : outline.name === owner?.name ? "constructor" : "function";
   const graph = emptyGraph({ outline, owner, role, syntax, body: syntax.root, returnType: outline.returnType });
-  return lowerBody(new Builder(graph, symbols), outline.parameters);
+  const builder = new Builder(graph, symbols);
+  for (const flag of outline.flags ?? [])
+    if (flag) builder.declare(builder.variable(flag.name, "parameter", flag.type));
+  return lowerBody(builder, outline.parameters);
 }
 
 export function lowerLambda(outer: Builder, node: SyntaxNode): Graph {

@@ -169,6 +169,21 @@ export class Symbols {
     return this.files.declared(path, ({ prototypes }) => prototypes.filter((prototype) => prototype.name === name));
   }
 
+  /** Its parameters as the declaration gives them that has their defaults: in its class, its file or its own header. */
+  withDefaults(outline: FunctionOutline): readonly Declared[] {
+    const { name, parameters, span } = outline;
+    if (outline.enclosingClass || parameters.some(({ hasInitializer }) => hasInitializer)) return parameters;
+    const stem = (path: string): string | undefined => /([^/.]*)[^/]*$/.exec(path)?.[1];
+    const prototypes =
+      this.ownerOf(outline)?.prototypes ??
+      flatMap([...this.files.included.get(span.path)], (path) =>
+        stem(path) === stem(span.path) ? this.prototypes(name, path) : [],
+      );
+    const alike = prototypes.filter((one) => one.name === name && one.parameters.length === parameters.length);
+    const declaring = alike.filter((one) => one.parameters.some(({ hasInitializer }) => hasInitializer));
+    return declaring.length === 1 ? (declaring[0] as Prototype).parameters : parameters;
+  }
+
   global(name: string, path: string): Declared | undefined {
     return this.files.declared(path, ({ globals }) => globals.find((global) => global.name === name));
   }

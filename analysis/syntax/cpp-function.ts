@@ -51,6 +51,7 @@ export class CppFunction implements FunctionOutline {
   readonly returnType: Frame["returnType"];
   readonly parameters: Frame["parameters"];
   readonly variadic: boolean;
+  readonly flags: Frame["flags"];
   readonly initializers: Frame["initializers"];
   readonly body: Frame["body"];
   readonly specifiers: Frame["specifiers"];
@@ -72,6 +73,7 @@ export class CppFunction implements FunctionOutline {
     this.returnType = frame.returnType;
     this.parameters = frame.parameters;
     this.variadic = frame.variadic;
+    this.flags = frame.flags;
     this.initializers = frame.initializers;
     this.body = frame.body;
     this.specifiers = frame.specifiers;

@@ -24,6 +24,8 @@ export interface Declared {
   readonly name: string;
   readonly type: Type;
   readonly hasInitializer: boolean;
+  /** The value of an initializer such as `false`, `nullptr` or `4`. */
+  readonly literal?: number;
   readonly isStatic: boolean;
 }
 
@@ -108,6 +110,12 @@ function declaredName(words: readonly Word[]): number {
   return names.length < 2 || PRIMITIVES.has(words[last]?.text ?? "") || words[last - 1]?.text === "::" ? -1 : last;
 }
 
+export function literalValue(words: readonly Word[]): number | undefined {
+  const text = words.length === 1 ? (words[0] as Word).text : "";
+  if (/^(?:true|false|nullptr|NULL)$/.test(text)) return Number(text === "true");
+  return /^(?:0|[1-9]\d{0,8})$/.test(text) ? Number(text) : undefined;
+}
+
 /** One parameter or variable; the name is empty if there is none. */
 export function readDeclared(words: readonly Word[]): Declared {
   const initializer = findOutside(words, (text) => text === "=" || text === "{" || text === ":");
@@ -117,6 +125,7 @@ export function readDeclared(words: readonly Word[]): Declared {
     name: head[at]?.text ?? "",
     type: readType(head.filter((_, index) => index !== at)),
     hasInitializer: initializer >= 0,
+    literal: words[initializer]?.text === "=" ? literalValue(words.slice(initializer + 1)) : undefined,
     isStatic: head.some(({ text }) => text === "static"),
   };
 }

@@ -1,5 +1,13 @@
 import { closing, endOfGroup, findOutside, splitAtCommas } from "./brackets";
-import { ATTRIBUTE_CALLS, looksLikeMacro, PRIMITIVES, readType, type Type } from "./declarators";
+import {
+  ATTRIBUTE_CALLS,
+  looksLikeMacro,
+  PRIMITIVES,
+  readDeclared,
+  readType,
+  type Declared,
+  type Type,
+} from "./declarators";
 import type { Token } from "./lexer";
 
 /** Positions within the tokens that stand before a function's body or a prototype's semicolon. */
@@ -73,6 +81,21 @@ export function readFunctionHead(head: readonly Token[]): FunctionHead | undefin
     at = open;
   }
   return found;
+}
+
+/** Undefined if its template has no `bool` parameter. */
+export function templateFlags(
+  head: readonly Token[],
+  { nameStart }: FunctionHead,
+): (Declared | undefined)[] | undefined {
+  if (head[0]?.text !== "template" || !head.some(({ text }, at) => text === "bool" && at < nameStart)) return undefined;
+  // A class's template may come first.
+  let open = 1;
+  while (head[endOfGroup(head, open) + 1]?.text === "template") open = endOfGroup(head, open) + 2;
+  const flags = splitAtCommas(head.slice(open + 1, endOfGroup(head, open))).map((words) =>
+    words[0]?.text === "bool" && words[1]?.kind === "name" ? readDeclared(words) : undefined,
+  );
+  return flags.some(Boolean) ? flags : undefined;
 }
 
 export function readClassHead(head: readonly Token[]): ClassHead | undefined {

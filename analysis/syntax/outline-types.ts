@@ -15,6 +15,8 @@ export interface FunctionOutline {
   readonly returnType: Type;
   readonly parameters: readonly Declared[];
   readonly variadic: boolean;
+  /** The parameters of its template that are `bool`s, each at its position. */
+  readonly flags?: readonly (Declared | undefined)[];
   /** A constructor's initializers, after the colon. */
   readonly initializers: Span | undefined;
   /** With its braces, and the `try` and handlers of a function-try-block. */

@@ -5,7 +5,7 @@ import { CppFunction, Wording } from "./cpp-function";
 import { readDeclared, readType, readVariables } from "./declarators";
 import { flattenBranches } from "./flatten";
 import { lexFolded } from "./folding";
-import { readClassHead, readFunctionHead, type FunctionHead } from "./heads";
+import { readClassHead, readFunctionHead, templateFlags, type FunctionHead } from "./heads";
 import { lex, type Token } from "./lexer";
 import type { ClassOutline, Outline, Prototype } from "./outline-types";
 
@@ -189,6 +189,7 @@ class OutlineReader {
       span: this.span(name, tokens[end]),
       returnType: this.type(arrow < 0 || colon ? head.slice(0, parts.nameStart) : head.slice(arrow + 1)),
       variadic: head.slice(parts.open, parts.close).some(({ text }) => text === "..."),
+      flags: templateFlags(head, parts),
       initializers: colon && { path: this.path, start: colon.end, end: (tokens[first] as Token).start },
       body: this.span(tokens[first] as Token, tokens[end]),
       isInternal: this.scope.isInternal || (!this.scope.owner && prototype.specifiers.has("static")),

@@ -6,7 +6,7 @@ import { resultOf } from "./call";
 import { close, isSavedValue, noteSaved, open, set } from "./changes";
 import type { Continuation } from "./context";
 import { assume, operate, truthOf } from "./facts";
-import { fieldsOf, locate, pointeesOf, read, readAll, write } from "./memory";
+import { evaluate, fieldsOf, locate, pointeesOf, read, readAll, write } from "./memory";
 import {
   acquire,
   giveAway,
@@ -80,6 +80,8 @@ class Translation {
   private initial(location: Location): Term {
     const at = this.indexOf(location);
     if (location.key === "this" && !this.summary.isLambda) return this.receiver ?? UNKNOWN;
+    const implied = location.kind === "variable" ? this.site.call.implied?.get(location.variable.name) : undefined;
+    if (implied && !this.summary.parameters[at]?.isReference) return evaluate(this.state, implied);
     if (at < 0) return readAll(this.state, this.locations(location));
     const [value, term = UNKNOWN] = [this.site.call.arguments[at], this.site.terms[at]];
     if (!this.summary.parameters[at]?.isReference) return term;

@@ -65,6 +65,8 @@ testFindings(["double-release"], {
     void f(Item* item) { while (item) { cudaFree(item->block); item = item->next; } }`,
   "quiet if a callee may have refilled it": `
     void f(Pool* pool) { cudaFree(pool->block); refill(pool); cudaFree(pool->block); }`,
+  "quiet where a test expects the error": `
+    void f(void* p) { cudaFree(p); EXPECT_EQ(cudaFree(p), cudaErrorInvalidValue); }`,
   "quiet for a counted handle": `
     void f(CUmemGenericAllocationHandle handle) { cuMemRelease(handle); cuMemRelease(handle); }`,
   ...Object.fromEntries(

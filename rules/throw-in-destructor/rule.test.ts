@@ -20,6 +20,10 @@ testFindings(["throw-in-destructor"], {
     void wait() noexcept { OR_THROW(cudaDeviceSynchronize()); } // expect: throw-in-destructor`,
   "quiet if it is caught": `
     struct Lane { ~Lane() { try { OR_THROW(cudaStreamDestroy(s)); } catch (...) {} } cudaStream_t s; };`,
+  "quiet between two macros out of sight that may be a try block": `
+    struct Lane { ~Lane() { API_BEGIN(); OR_THROW(cudaStreamDestroy(s)); API_END(); } cudaStream_t s; };`,
+  "after one such macro alone": `
+    struct Lane { ~Lane() { TRACE_BEGIN(); OR_THROW(cudaStreamDestroy(s)); } cudaStream_t s; }; // expect: throw-in-destructor`,
   "quiet if the destructor may throw": `
     struct Lane { ~Lane() noexcept(false) { OR_THROW(cudaStreamDestroy(s)); } cudaStream_t s; };`,
   "quiet for a check that logs or exits": `
