@@ -14,7 +14,7 @@ import type { Step } from "../analysis/walk/steps";
 import type { Fix, TraceStep } from "./finding";
 import type { Report, RuleContext } from "./rule";
 import { capitalize, circumstance, lineOf, traceOf } from "./story";
-import { leavesAfterEnd } from "./unseen-control";
+import { endsProcess } from "./unseen-control";
 
 export interface Lost {
   /** `unfinished`: in a member, when the constructor throws. `always`: although nothing failed. */
@@ -80,7 +80,8 @@ function judge(project: Project, facts: FunctionFacts, resource: ResourceFacts):
     facts.resources.some((other) => other.acquired.kind.id === through) &&
     project.ownership.recoversHandles(acquired.kind, facts.graph.outline.span.path);
   const losses = resource.losses.filter(
-    (loss) => (!isRecoverable || (loss.isError && acquired.through === "api")) && !leavesAfterEnd(facts.graph, loss),
+    (loss) =>
+      (!isRecoverable || (loss.isError && acquired.through === "api")) && !endsProcess(project, facts.graph, loss),
   );
   // Retaining into one variable again and again raises the count on purpose.
   if (acquired.call.recovers && losses.some(({ overwrittenAt }) => overwrittenAt === acquired.node)) return undefined;

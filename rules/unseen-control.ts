@@ -1,6 +1,9 @@
 /** A macro or function out of sight may decide whether code runs, or never come back. */
 import type { Graph, Node } from "../analysis/flow/graph";
 import { isCall } from "../analysis/flow/search";
+import { isNoexcept } from "../analysis/project/failures";
+import type { Project } from "../analysis/project/project";
+import { isPythonGraph } from "../analysis/python/notes";
 import { looksLikeMacro } from "../analysis/syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../analysis/syntax/parser";
 import { ancestorsOf } from "../analysis/syntax/tree";
@@ -23,8 +26,12 @@ export function mayCatchUnseen({ syntax: { tokens } }: Graph): boolean {
   return first >= 0 && tokens.some((_, at) => at > first && isLike(CLOSES_TRY, at));
 }
 
-/** The path leaves by a jump that only quiets the compiler, as in `LOG(FATAL) << …; return nullptr;`. */
-export function leavesAfterEnd(graph: Graph, { steps }: Exit): boolean {
+/**
+ * The path leaves by a jump that only quiets the compiler, as in `LOG(FATAL) << …; return nullptr;`, or by an exception
+ * that its function may not throw.
+ */
+export function endsProcess(project: Project, graph: Graph, { by, steps }: Exit): boolean {
+  if (by === "throw" && !isPythonGraph(graph) && isNoexcept(project, graph) && !mayCatchUnseen(graph)) return true;
   return steps.some(({ kind, node }) => {
     const jump = kind === "returns" || kind === "jumps" ? node?.syntax : undefined;
     const siblings = jump?.parent?.children ?? [];

@@ -20,12 +20,15 @@ export function converted(builder: Builder, item: Typed, wanted: KnownType | und
     if (isScalar || braced.items.length === 0) return item;
     return { value: makeTemporary(builder, wanted, braced.items, braced.list, braced.list), type: wanted };
   }
-  if (!isHandle(item.type)) return item;
+  if (!isHandle(item.type) || item.isBeingConverted) return item;
   if (isWrapper(wanted.type)) return converted(builder, item, argumentOf(builder, wanted, 0), node);
   // A class with no destructor is a view, which may stand for the handle itself.
   const mayOwn = wanted.category === "class" && wanted.outline?.prototypes.some(({ name }) => name.startsWith("~"));
   if (!mayOwn || isStatusObject(wanted)) return item;
-  return { value: makeTemporary(builder, wanted, [item], undefined, node), type: wanted };
+  return {
+    value: makeTemporary(builder, wanted, [{ ...item, isBeingConverted: true }], undefined, node),
+    type: wanted,
+  };
 }
 
 /** A class out of sight that is given a handle, as in `Buffer buffer = allocate()`, may own it. A `T` is no class. */

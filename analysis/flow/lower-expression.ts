@@ -18,6 +18,8 @@ import { isHandle, isNumber, isOwning, isWrapper, type KnownType } from "./types
 export interface Typed {
   readonly value: Value;
   readonly type?: KnownType | undefined;
+  /** C++ makes one such conversion at most, which also ends the search for a constructor. */
+  readonly isBeingConverted?: boolean;
   /** It is a braced list, whose type is that of the place where it goes. */
   readonly braced?: { readonly items: readonly Typed[]; readonly list: SyntaxNode };
 }

@@ -130,7 +130,7 @@ export function applySummary(
   const takesFromPack = ({ effects, writes }: Outcome): boolean =>
     effects.some(({ kind, term }) => term.key.includes(pack) && !(kind === "lent" && lendsToBorrowers(site))) ||
     writes.some(({ value }) => value.key.includes(pack));
-  if (summary.hasPack && rest.length > 1 && summary.outcomes.some(takesFromPack))
+  if (summary.picksFromRest || (summary.hasPack && rest.length > 1 && summary.outcomes.some(takesFromPack)))
     giveAway(context, state, rest, false, node);
   const translation = new Translation(state, site, summary, receiver);
   let possible = summary.outcomes.filter(({ conditions }) =>

@@ -66,6 +66,7 @@ export function summarize(
     parameters,
     isVariadic: outline.variadic,
     hasPack: outline.variadic && outline.parameters.at(-1)?.name !== "",
+    picksFromRest: outline.variadic && outline.mentions.has("va_arg"),
     isLambda: role === "lambda",
     outcomes: withoutIdleConditions(condense(outcomes)),
   };

@@ -36,6 +36,8 @@ export interface Summary {
   readonly isVariadic: boolean;
   /** Its last parameter is a template's pack, not the `...` of a function like `printf`. */
   readonly hasPack: boolean;
+  /** It picks the arguments of its `...` one by one, and may release them. */
+  readonly picksFromRest: boolean;
   readonly isLambda: boolean;
   /** None if it never returns. */
   readonly outcomes: readonly Outcome[];

@@ -1,3 +1,4 @@
+import { flatMap } from "../../analysis/collections";
 import { successors, type Graph, type Node, type Variable } from "../../analysis/flow/graph";
 import type { Project } from "../../analysis/project/project";
 import type { Span } from "../../analysis/source";
@@ -26,6 +27,11 @@ export function layoutOf(project: Project, path: string): Layout {
   return layout;
 }
 
+interface Uses {
+  readonly offsets: readonly number[];
+  readonly indices: readonly number[];
+}
+
 /** One function as a fix sees it: its graph and its text, side by side. */
 export class Body {
   readonly project: Project;
@@ -42,6 +48,7 @@ export class Body {
   private readonly innermost: (Statement | undefined)[];
   private readonly namesInUse: ReadonlySet<string>;
   private readonly moves = new Map<Node, readonly Move[] | undefined>();
+  private readonly uses = new Map<string, Uses>();
   private movesLeft = MAX_MOVES;
 
   constructor({ project, facts }: Pick<RuleContext, "project" | "facts">) {
@@ -60,6 +67,16 @@ export class Body {
       return instruction.kind === "assign" && instruction.target.kind === "variable" ? instruction.target.variable : [];
     });
     this.locals = [...new Set(declared)].filter((variable) => variable.declaration && variable.graph === graph);
+  }
+
+  /** Where the text spells a word, and which tokens are that word once macros are expanded. */
+  usesOf(word: string): Uses {
+    const uses = this.uses.get(word) ?? {
+      offsets: flatMap(this.writtenTokens, ({ text, start }) => (text === word ? start : [])),
+      indices: flatMap(this.syntax.tokens, ({ text }, at) => (text === word ? at : [])),
+    };
+    this.uses.set(word, uses);
+    return uses;
   }
 
   get hasLabels(): boolean {

@@ -2,7 +2,12 @@
 export class Refusal extends Error {}
 
 export function refuse(reason: string): never {
-  throw new Refusal(reason);
+  // Most options are refused, and nobody reads their stacks.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  const refusal = new Refusal(reason);
+  Error.stackTraceLimit = stackTraceLimit;
+  throw refusal;
 }
 
 /** Undefined if it refuses. */

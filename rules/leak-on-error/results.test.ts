@@ -259,3 +259,20 @@ describe("the cause of a leak", () => {
         return LogLevel::INFO;
       }`));
 });
+
+describe("an exception that ends the process", () => {
+  it("leaks nothing", () =>
+    expectPaths(`
+      void clear() noexcept { void* block; OR_THROW(cudaMalloc(&block, 8)); OR_THROW(cudaMemset(block, 0, 8)); cudaFree(block); }
+      struct Pair {
+        Pair() noexcept { OR_THROW(cudaMalloc(&one, 8)); OR_THROW(cudaMalloc(&two, 8)); }
+        ~Pair() { cudaFree(one); cudaFree(two); }
+        void *one, *two;
+      };
+      void mayThrow() noexcept(false) {
+        void* block;
+        OR_THROW(cudaMalloc(&block, 8)); // expect: leak-on-error
+        OR_THROW(cudaMemset(block, 0, 8));
+        cudaFree(block);
+      }`));
+});

@@ -32,6 +32,17 @@ describe("an owner that the code does not spell", () => {
       void passes() { cudaStream_t raw; OR_THROW(cudaStreamCreate(&raw)); run(raw); }
       void pairs() { cudaStream_t raw; OR_THROW(cudaStreamCreate(&raw)); std::pair<int, Lane> slot{1, raw}; }`));
 
+  it("is looked for once, where constructors take one another's classes", () =>
+    expectPaths(`
+      struct Ping { Ping(const Pong& other) {} ~Ping() {} };
+      struct Pong { Pong(const Ping& other) {} ~Pong() {} };
+      void take(Ping ping) {}
+      void passes(void* other) {
+        void* raw;
+        OR_THROW(cudaMalloc(&raw, 8)); // expect: leak
+        take(other);
+      }`));
+
   it("may be of a class that is out of sight", () =>
     expectPaths(`
       void* make() { void* raw; OR_THROW(cudaMalloc(&raw, 8)); return raw; }

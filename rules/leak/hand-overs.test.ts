@@ -196,3 +196,12 @@ describe("a member that the destructor does not name", () => {
         void* block;
       };`));
 });
+
+describe("a function with an ellipsis", () => {
+  it("may release the arguments that it picks, but not those that it prints", () =>
+    expectPaths(`
+      void freeAll(int count, ...) { va_list rest; va_start(rest, count); while (count--) cudaFree(va_arg(rest, void*)); }
+      void tell(const char* format, ...) { va_list rest; va_start(rest, format); vprintf(format, rest); }
+      void frees() { void *one, *two; cudaMalloc(&one, 8); cudaMalloc(&two, 8); freeAll(2, one, two); }
+      void tells() { void* one; cudaMalloc(&one, 8); tell("%p", one); } // expect: leak`));
+});

@@ -3,11 +3,11 @@ import { repairsFor } from "../fixes/repairs";
 import { isMain } from "../leaks";
 import type { Report, Rule, RuleContext } from "../rule";
 import { calleeOf, capitalize, circumstance, traceOf } from "../story";
-import { leavesAfterEnd } from "../unseen-control";
+import { endsProcess } from "../unseen-control";
 
 function report(context: RuleContext, facts: ChangeFacts): Report[] {
   const { change, exits, isUndoneByDestructor } = facts;
-  const [{ kind, node }, exit] = [change, exits.find((one) => !leavesAfterEnd(context.facts.graph, one))];
+  const [{ kind, node }, exit] = [change, exits.find((one) => !endsProcess(context.project, context.facts.graph, one))];
   if (!exit) return [];
   const [fault, verb] = kind.shape === "setting" ? ["is not restored", "changes"] : ["is left open", "opens"];
   const ending = isUndoneByDestructor ? ", because the destructor will not run" : "";

@@ -46,6 +46,8 @@ export function freeNamesIn(code: string): string[] {
 
 /** A type that the function declares for itself may not be known where the code is copied to. */
 export function requireNoLocalAlias({ graph: { syntax } }: Source, code: string): void {
+  // Only a cast or a template's argument can name one.
+  if (!/<|\(.*\(/.test(code)) return;
   const names = new Set(freeNamesIn(code));
   let isInTypedef = false;
   syntax.tokens.forEach(({ text }, at) => {
@@ -61,13 +63,16 @@ export function calleeOf({ graph }: Source, call: Node): Phrase {
   const words = graph.syntax.tokensOf(callee).map(({ text }) => text);
   if (words[0] === MARKERS.initialize) refuse("the call cannot be copied");
   const text = words.reduce((start, word) => start + (/\w$/.test(start) && /^\w/.test(word) ? " " : "") + word);
-  const written = graph.nodes.slice(0, call.index).flatMap(writtenBy);
-  const known = [
-    ...graph.captures,
-    ...graph.parameters,
-    ...written.flatMap((place) => ("variable" in place ? place.variable : [])),
-  ];
-  return { text, variables: freeNamesIn(text).flatMap((name) => known.findLast((one) => one.name === name) ?? []) };
+  return { text, variables: freeNamesIn(text).flatMap((name) => variableBefore(graph, call, name) ?? []) };
+}
+
+function variableBefore({ nodes, parameters, captures }: Graph, { index }: Node, name: string): Variable | undefined {
+  for (let at = index - 1; at >= 0; at--) {
+    const { instruction } = nodes[at] as Node;
+    const target = instruction.kind === "assign" ? instruction.target : instruction;
+    if ("variable" in target && target.variable.name === name) return target.variable;
+  }
+  return [...parameters, ...captures].find((one) => one.name === name);
 }
 
 /** An argument that can be evaluated again: it calls nothing and changes nothing. */

@@ -1,4 +1,5 @@
 /** The project's own alias of a `std::unique_ptr` whose deleter releases this kind of resource. */
+import { perProject } from "../../../analysis/project/per-project";
 import type { Project } from "../../../analysis/project/project";
 import { baseName } from "../../../analysis/syntax/declarators";
 import type { Alias, FunctionOutline } from "../../../analysis/syntax/outline-types";
@@ -15,20 +16,23 @@ function deleterOf(project: Project, { type, scope }: Alias, path: string): Func
   return call && !canThrow(project, call) ? call : undefined;
 }
 
+const filesWithOwners = perProject(({ files }, path: string) =>
+  [...files.included.get(path)].filter((file) => files.text.get(file)?.includes("unique_ptr")),
+);
+
 /** The type of a guard for a variable of type `declared`, which points to `pointee`. */
 export function projectOwner({ body, acquired }: Course, declared: string, pointee: string): string | undefined {
   const { project, layout, graph } = body;
-  for (const path of project.files.included.get(layout.path)) {
+  for (const path of filesWithOwners(project, layout.path)) {
     const text = project.files.text.get(path) ?? "";
-    if (!text.includes("unique_ptr")) continue;
     for (const alias of project.files.outline.get(path).aliases) {
       const isInScope = alias.scope.every((name, at) => graph.outline.scope[at] === name);
       const call = isInScope ? deleterOf(project, alias, path) : undefined;
+      if (!call) continue;
       const head = new RegExp(
         `(template\\s*<\\s*(?:typename|class) (\\w+)\\s*>\\s*)?using ${alias.name}\\s*=\\s*std::unique_ptr<([^,]*),`,
       ).exec(text);
       if (
-        !call ||
         !head ||
         !releasesKind(project, call, acquired.kind) ||
         /[>,]\s*$/.test(text.slice(Math.max(0, head.index - 40), head.index))

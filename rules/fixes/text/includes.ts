@@ -1,6 +1,6 @@
 import type { Project } from "../../../analysis/project/project";
 import type { Include } from "../../../analysis/syntax/directives";
-import { lex } from "../../../analysis/syntax/lexer";
+import { lex, type Token } from "../../../analysis/syntax/lexer";
 import type { Edit } from "../../finding";
 import { refuse } from "../refusal";
 import { isCompiledWith } from "./conditionals";
@@ -8,6 +8,18 @@ import type { Layout } from "./layout";
 
 function isStandard({ target, quoted }: Include): boolean {
   return !quoted && /^[a-z_]+$/.test(target);
+}
+
+const openings = new WeakMap<Layout, readonly Token[]>();
+
+/** The directives at the top of the file, and the token after them. */
+function openingOf(layout: Layout): readonly Token[] {
+  const known = openings.get(layout);
+  if (known) return known;
+  const tokens = lex(layout.text);
+  const opening = tokens.slice(0, tokens.findIndex(({ kind }) => kind !== "directive") + 1 || undefined);
+  openings.set(layout, opening);
+  return opening;
 }
 
 /** Makes a standard C++ header known at an offset: among its like, in alphabetical order. */
@@ -21,7 +33,7 @@ export function includeStandard(project: Project, layout: Layout, header: string
   if (above.some(({ target }) => target === header)) return [];
 
   // An include after the first code may stand inside a namespace or `extern "C"`.
-  const tokens = lex(text, { end: offset });
+  const tokens = openingOf(layout).filter(({ start }) => start < offset);
   const firstCode = tokens.find(({ kind }) => kind !== "directive")?.start ?? offset;
   const leading = above.filter(({ span }) => span.start < firstCode);
   // The least nested place serves all functions of the file, which then ask for the same edit.

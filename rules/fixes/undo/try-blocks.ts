@@ -1,7 +1,6 @@
 /** Chooses as few try blocks as will catch every exception that loses a debt. */
 import type { Variable } from "../../../analysis/flow/graph";
 import { Types } from "../../../analysis/flow/types";
-import type { Token } from "../../../analysis/syntax/lexer";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
 import { mayThrow, type Body } from "../body";
 import type { Debt, Payment } from "../debts/debt";
@@ -61,19 +60,22 @@ function requireMovable(body: Body, first: Statement, last: Statement): void {
 }
 
 function requireNoNameHidden(body: Body, first: Statement, last: Statement): void {
-  const end = body.syntax.tokens.findIndex(({ outer }, at) => at > last.syntax.last && outer.start >= last.span.end);
-  const writtenUntil = (scope: SyntaxNode): Token[] =>
-    body.writtenTokens.filter(
-      ({ start }) => start >= last.span.end && start < body.syntax.token(scope.last).outer.start,
-    );
-  const isNamedLater = (name: string, scope: SyntaxNode): boolean =>
-    [...writtenUntil(scope), ...body.syntax.tokens.slice(end, scope.last)].some(({ text }) => text === name);
+  const { tokens } = body.syntax;
+  let end = last.syntax.last + 1;
+  while (end < tokens.length && body.syntax.token(end).outer.start < last.span.end) end++;
+  const isInRest = (offset: number, scope: SyntaxNode): boolean =>
+    offset >= last.span.end && offset < body.syntax.token(scope.last).outer.start;
+  const isNamedLater = (name: string, scope: SyntaxNode): boolean => {
+    const { offsets, indices } = body.usesOf(name);
+    return offsets.some((offset) => isInRest(offset, scope)) || indices.some((at) => at >= end && at < scope.last);
+  };
+  const next = body.writtenTokens.find(({ start }) => start >= last.span.end)?.start ?? Infinity;
   for (const local of body.locals) {
     const { declaration, name } = local;
+    if (!declaration || declaration.first < first.syntax.first || declaration.first >= end) continue;
     const scope = body.scopeOf(local);
-    const isInside = declaration && declaration.first >= first.syntax.first && declaration.first < end;
-    if (!isInside || !encloses(scope, first.syntax) || scope === first.syntax) continue;
-    if (isNamedLater(name, scope) || (writtenUntil(scope).length > 0 && mayOutliveItsName(body, local)))
+    if (!encloses(scope, first.syntax) || scope === first.syntax) continue;
+    if (isNamedLater(name, scope) || (isInRest(next, scope) && mayOutliveItsName(body, local)))
       refuse("a variable would end too early");
   }
   const names = first.block.children
