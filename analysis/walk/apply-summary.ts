@@ -137,8 +137,11 @@ export function applySummary(
     conditions.every(({ term, truth }) => truthOf(state, translation.term(term)) !== !truth),
   );
   const acquiring = possible.find(({ gifts }) => gifts.length > 0);
-  // A wrapper that may acquire, as when the size is not zero, is taken to.
-  if (acquiring) possible = possible.filter((outcome) => outcome === acquiring || outcome.exit !== "success");
+  // A wrapper that may acquire, as when the size is not zero, is taken to, unless the next caller may yet decide.
+  const isLeftOpen =
+    context.forSummary && acquiring?.conditions.some(({ term }) => isChoiceOfCaller(state, translation.term(term)));
+  if (acquiring && !isLeftOpen)
+    possible = possible.filter((outcome) => outcome === acquiring || outcome.exit !== "success");
   const success = possible.find(({ exit }) => exit === "success");
   const restores = success?.changes.some(
     ({ kind, value }) => kind.shape === "setting" && isSavedValue(kind, translation.term(value)),
@@ -152,6 +155,13 @@ export function applySummary(
     const own = at === possible.length - 1 ? state : state.clone();
     return play(own, site, summary, receiver, outcome, canFail) ?? [];
   });
+}
+
+/** A flag or an optional pointer among the parameters, which is often given as a constant. */
+function isChoiceOfCaller(state: State, term: Term): boolean {
+  const variable = term.kind === "initial" && term.location.kind === "variable" ? term.location.variable : undefined;
+  const type = variable?.role === "parameter" ? variable.type : undefined;
+  return type !== undefined && (type.indirections > 0 || type.name[0] === "bool") && truthOf(state, term) === undefined;
 }
 
 /** A helper such as `time_it(kernel, x)` lends its arguments to the function that it is given, which here is in sight. */
@@ -268,6 +278,8 @@ function takeOver(state: State, site: CallSite, translation: Translation, outcom
   const items = outcome.writes.filter(({ location }) => isTupleItem(location) && holders.includes(location));
   const item = (items.find(({ value }) => value.key === gift.handle.key) ?? items[0])?.location;
   const holder = item ?? holders.find(({ kind }) => kind === "pointee") ?? holders[0];
+  // It fills an optional output, which this caller does not ask for.
+  if (holder?.kind === "pointee" && translation.term(holder.object).key === "0") return;
   const argument = holder && call.arguments[translation.indexOf(rootOf(holder))];
   // In C++, an item has no name of its own.
   const field = item && !call.unpackedTo ? undefined : /\.(\w+)\**$/.exec(holder?.key ?? "")?.[1];

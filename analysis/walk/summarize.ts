@@ -108,7 +108,9 @@ function outcomeOf(context: Context, state: State, exit: Outcome["exit"]): Outco
   const hidden = cells.filter(({ location }) => {
     const root = rootOf(location);
     if (root.kind === "fresh") return root.origin === "value" || isRemote(location);
-    return root.kind === "global" ? !root.name.startsWith("(lent") : root.kind !== "variable" || isRemote(location);
+    if (root.kind !== "variable") return root.kind !== "global" || !root.name.startsWith("(lent");
+    // What a local points to has the local for its root only once its value, which came from elsewhere, is forgotten.
+    return isRemote(location) || (location !== root && !isCallers(context, location));
   });
   const closures = [...exported.values()].filter((term) => term.kind === "closure");
   const elsewhere = reachableFrom(state, [...hidden.map(({ value }) => value), ...closures, ...buried]);

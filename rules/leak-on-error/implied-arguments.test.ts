@@ -37,6 +37,17 @@ describe("a default argument", () => {
       ${user("test", isStrict)}`),
   );
 
+  it("is handed on through a second wrapper", () =>
+    expectPaths(`
+      void inner(void** out) { void* block; cudaMalloc(&block, 8); if (out) *out = block; else cudaFree(block); }
+      void outer(cudaStream_t* lane, void** out = nullptr) { inner(out); cudaStreamCreate(lane); }
+      void twice() { cudaStream_t lane; outer(&lane); cudaStreamDestroy(lane); outer(&lane); cudaStreamDestroy(lane); }
+      void drops() { cudaStream_t lane; outer(&lane); } // expect: leak
+      void ends() { cudaStream_t lane; outer(&lane); cudaStreamDestroy(lane); }
+      void* maybe(bool isOwn) { void* block = shared; if (isOwn) cudaMalloc(&block, 8); return block; }
+      void* forward(bool isOwn) { return maybe(isOwn); }
+      void goesOn() { forward(false); void* block; cudaMalloc(&block, 8); } // expect: leak`));
+
   it("is found in the class or the header", () =>
     expectPaths({
       "pool.h": `

@@ -205,3 +205,20 @@ describe("a function with an ellipsis", () => {
       void frees() { void *one, *two; cudaMalloc(&one, 8); cudaMalloc(&two, 8); freeAll(2, one, two); }
       void tells() { void* one; cudaMalloc(&one, 8); tell("%p", one); } // expect: leak`));
 });
+
+describe("a handle that a helper caches in an object from elsewhere", () => {
+  it("is only lent to the caller, however many paths lie between", () =>
+    expectPaths(`
+      struct Entry { CUmodule module; };
+      CUmodule load(int key, int level) {
+        Entry* entry = entryOf(key);
+        if (level > 1) note(1);
+        if (isLoud()) note(2);
+        if (isSlow()) note(3);
+        CUmodule module;
+        if (cuModuleLoadData(&module, image)) return nullptr;
+        entry->module = module;
+        return module;
+      }
+      void warmsUp() { load(1, 2); }`));
+});
