@@ -1,5 +1,5 @@
 /** What `double-release` and `use-after-release` share. */
-import { isCudaName, isHostMemory } from "../analysis/catalog/lookup";
+import { isHostMemory } from "../analysis/catalog/lookup";
 import { DEVICE_RESET } from "../analysis/catalog/usage";
 import type { Graph, Node } from "../analysis/flow/graph";
 import { lifetimesIn } from "../analysis/project/lifetimes";
@@ -7,6 +7,7 @@ import { fieldOf } from "../analysis/syntax/parser";
 import { ancestorsOf } from "../analysis/syntax/tree";
 import type { LateUse } from "../analysis/walk/lifetimes";
 import { symbolOf } from "../analysis/walk/resources";
+import { isExpectedToFail } from "./negative-tests";
 import type { Report, RuleContext } from "./rule";
 import { capitalize, lineOf, traceOf } from "./story";
 import { mayBeKeptApart } from "./unseen-control";
@@ -34,16 +35,6 @@ function mayExcludeEachOther(graph: Graph, { node, endedAt, value }: LateUse): b
     guardsOf(graph, node, endedAt, symbolOf(value)),
   ];
   return first.length > 0 && second.some((condition) => !first.includes(condition));
-}
-
-/** A test makes the mistake on purpose: `EXPECT_EQ(cudaFree(block), cudaErrorInvalidValue)`. */
-function isExpectedToFail({ syntax }: Graph, node: Node): boolean {
-  const statement = ancestorsOf(node.syntax).find(({ type }) =>
-    /^(?:condition_clause|expression_statement|declaration)$/.test(type),
-  );
-  return (statement ? syntax.tokensOf(statement) : []).some(
-    ({ text, macro }) => !macro && /invalid_?(?:value|handle|resource|device_?pointer)/i.test(text) && isCudaName(text),
-  );
 }
 
 /** The first late use of each release: the rest follow from the same mistake. */

@@ -1,10 +1,8 @@
 /** What the leak rules share: each acquisition gets one verdict, however many exits lose it. */
 import { isHostMemory } from "../analysis/catalog/lookup";
-import type { Graph, Node } from "../analysis/flow/graph";
 import { isRepetition } from "../analysis/flow/search";
 import { perProject } from "../analysis/project/per-project";
 import type { Project } from "../analysis/project/project";
-import { EXPECT_A_THROW } from "../analysis/project/well-known-macros";
 import { isPythonClass, isPythonFunction, TOP_LEVEL } from "../analysis/python/definitions";
 import { isReleasedSomewhere, teardownOf } from "../analysis/python/ownership";
 import type { ClassOutline, FunctionOutline } from "../analysis/syntax/outline-types";
@@ -12,6 +10,7 @@ import type { FunctionFacts, Loss, ResourceFacts } from "../analysis/walk/functi
 import type { Acquired } from "../analysis/walk/state";
 import type { Step } from "../analysis/walk/steps";
 import type { Fix, TraceStep } from "./finding";
+import { isExpectedToAcquireNothing } from "./negative-tests";
 import type { Report, RuleContext } from "./rule";
 import { capitalize, circumstance, lineOf, traceOf } from "./story";
 import { endsProcess } from "./unseen-control";
@@ -62,19 +61,12 @@ function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFac
   return { kind: "forgotten", resource, owner: home.owner, field: home.name, teardown };
 }
 
-/** The test passes only if the statement is cut short. */
-function isExpectedToThrow({ syntax }: Graph, call: Node): boolean {
-  const outer = call.syntax && syntax.token(call.syntax.first).outer;
-  const first = outer && syntax.tokens.find((token) => token.outer.start === outer.start);
-  return EXPECT_A_THROW.includes(first?.macro?.name ?? "");
-}
-
 function judge(project: Project, facts: FunctionFacts, resource: ResourceFacts): Verdict | undefined {
   const { acquired } = resource;
 
   // The call that describes a failure fails again. Making it at all is the fault of `repeated-call`.
   if (resource.losses.length > 0 && isRepetition(facts.graph, acquired.node)) return undefined;
-  if (resource.losses.length > 0 && isExpectedToThrow(facts.graph, acquired.node)) return undefined;
+  if (resource.losses.length > 0 && isExpectedToAcquireNothing(facts.graph, acquired.node)) return undefined;
   const through = acquired.call.recovers ? undefined : acquired.kind.acquire.find(({ recovers }) => recovers)?.recovers;
   const isRecoverable =
     facts.resources.some((other) => other.acquired.kind.id === through) &&

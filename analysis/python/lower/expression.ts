@@ -217,7 +217,7 @@ function lowerBinary(builder: Builder, node: SyntaxNode): Operand {
   const [left, right] = [lowerExpression(builder, leftNode), lowerExpression(builder, rightNode)];
   const isSequence = ({ shape }: Operand): boolean => shape?.kind === "container" || shape?.kind === "tuple";
   if (
-    operator === "+" &&
+    (operator === "+" || operator === "|") &&
     node.type === "augmented_assignment" &&
     isSequence(right) &&
     !left.items &&
