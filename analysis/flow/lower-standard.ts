@@ -20,7 +20,7 @@ const MAY_KEEP = /^(?:thread|jthread|async|bind|function|any|call_once|for_each|
 /** It tells the compiler or a log of its condition, and gives that back. */
 const HINT = /(?:^|_)(?:(?:un)?likely|(?:predict|expect)_(?:true|false)|warn_(?:on|if))_*$/i;
 const NULL_TEST = /(?:^|_)is_?(no[tn]|)_?null(?:_?ptr)?$/i;
-const BORROWING_NAMESPACES = new Set(["std", "thrust", "cub"]);
+const BORROWING_NAMESPACES = new Set(["std", "thrust", "cub", "fmt", "spdlog"]);
 const MOVES_ELEMENTS = /^(?:swap|splice|splice_after|merge|extract)$/;
 const INSERTS =
   /^(?:push(?:_back|_front)?|emplace(?:_back|_front)?|insert|try_emplace|insert_or_assign|assign|resize)$/;
@@ -85,7 +85,7 @@ export function lowerStandardFunction(
   if (POINTS_INTO_FIRST.test(name) || spelled.name.includes("views")) return first;
   if (name === "align") return items[2];
   if (/^fill(?:_n)?$/.test(name))
-    builder.emit({ kind: "escape", values: valuesOf(items.slice(2)), surely: false }, node);
+    builder.emit({ kind: "escape", values: valuesOf(items.slice(-1)), surely: false }, node);
   if (name === "get") return readOf(elementOf(first.value), undefined, node);
   if (name === "make_unique" || name === "make_shared") {
     const object = builder.temporary();
@@ -120,6 +120,9 @@ export function lowerStandardMethod(
     if (name === "release" || name === "reset") builder.assign(value.place, adopt(builder, type, items, node), node);
     if (/^(?:get|release|reset)$/.test(name)) return { value: held, type: builder.types.pointerTo(inner) };
   }
+  // `thrust::cuda::par.on(stream)`
+  if (name === "on" && builder.word(node) === "thrust")
+    return { value: emitCall(builder, { name, callee: { kind: "borrower" }, arguments: valuesOf(items) }, node) };
   if (type && type.category !== "container") return undefined;
   if (/^(?:at|front|back|top|value)$/.test(name)) return readOf(elementOf(value), inner, node);
   if (/^(?:data|c?r?begin|find)$/.test(name)) {

@@ -59,6 +59,19 @@ const DEFINITIONS = [
   ...define("TVM_FFI_ICHECK TVM_FFI_CHECK", `(condition, ...) if (!(condition)) ${THROWS_TEXT}`),
   ...comparing("TVM_FFI_ICHECK", THROWS_TEXT),
   ...define("TVM_FFI_THROW TVM_FFI_LOG_AND_THROW RAFT_FAIL RMM_FAIL CUDF_FAIL AT_ERROR", `(...) ${THROWS}`),
+  ...define(
+    "TORCH_CHECK_VALUE TORCH_CHECK_TYPE TORCH_CHECK_INDEX TORCH_CHECK_NOT_IMPLEMENTED STD_TORCH_CHECK ORT_ENFORCE",
+    `(condition, ...) if (!(condition)) ${THROWS}`,
+  ),
+  ...define("C10_THROW_ERROR ORT_THROW PADDLE_THROW BOOST_THROW_EXCEPTION", `(...) ${THROWS}`),
+  ...define("PADDLE_ENFORCE_GPU_SUCCESS", `(call) if ((call) != 0) ${THROWS}`),
+  ...define(
+    "TF_RETURN_IF_ERROR ORT_RETURN_IF_ERROR ARROW_RETURN_NOT_OK",
+    `(call) if (${MARKERS.fails}(call)) ${RETURNS}`,
+  ),
+  ...define("OP_REQUIRES", `(context, condition, ...) if (!(condition)) ${RETURNS}`),
+  ...define("OP_REQUIRES_OK", `(context, ...) if (${MARKERS.fails}(__VA_ARGS__)) ${RETURNS}`),
+  ...["None", "True", "False"].flatMap((value) => define(`Py_RETURN_${value.toUpperCase()}`, ` return Py_${value}`)),
   ...define("C10_CUDA_KERNEL_LAUNCH_CHECK", `() if (cudaGetLastError() != 0) ${THROWS}`),
   ...define(
     "C10_CUDA_CHECK_WARN RAFT_CUDA_TRY_NO_THROW RAFT_CUBLAS_TRY_NO_THROW",

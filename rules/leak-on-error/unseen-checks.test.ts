@@ -150,3 +150,23 @@ describe("a helper out of sight on the way out", () => {
         return 0;
       }`));
 });
+
+describe("a framework's macro whose definition is out of sight", () => {
+  it.each([
+    ["TF_RETURN_IF_ERROR(step())", "leak-on-error"],
+    ['OP_REQUIRES(context, size > 0, Invalid("size"))', "leak-on-error"],
+    ["OP_REQUIRES_OK(context, step<int, float>())", "leak-on-error"],
+    ['TORCH_CHECK_VALUE(size > 0, "size")', "leak-on-error"],
+    ["if (size < 0) BOOST_THROW_EXCEPTION(Invalid())", "leak-on-error"],
+    ["if (size < 0) Py_RETURN_NONE", "leak"],
+  ])("leaves in %s", (statement, rule) =>
+    expectPaths(`
+      Result run(Context* context, int size) {
+        void* block;
+        OR_EXIT(cudaMalloc(&block, 8)); // expect: ${rule}
+        ${statement};
+        cudaFree(block);
+        return done;
+      }`),
+  );
+});

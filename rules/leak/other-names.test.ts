@@ -44,5 +44,8 @@ describe("a handle is lost all the same", () => {
     "std::span<char> bytes((char*)make(), 8); cudaMemset(bytes.data(), 0, 8);",
     "std::vector<void*> all{make()}; std::erase_if(all, [](void* block) { return block == nullptr; });",
     "void* block = make(); cudaFree(table.other());",
+    "int* cells = (int*)make(); thrust::fill(thrust::device, cells, cells + 2, 0);",
+    "cudaStream_t lane; cudaStreamCreate(&lane); thrust::sort(thrust::cuda::par.on(lane), table.first, table.last);",
+    'void* block = make(); fmt::print("{}", block);',
   ])("in %s", (body) => expectOf(`${body} // expect: leak`));
 });
