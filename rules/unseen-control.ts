@@ -40,8 +40,10 @@ export function endsProcess(project: Project, graph: Graph, { by, steps }: Exit)
   });
 }
 
-function endsProcessByName({ syntax, nodes }: Graph, statement: SyntaxNode): boolean {
-  const call = nodes.filter(isCall).find((node) => node.syntax?.first === statement.first);
+function endsProcessByName({ syntax, nodes, statements }: Graph, statement: SyntaxNode): boolean {
+  const range = statements.get(statement);
+  const own = range ? nodes.slice(range.entry.index, range.exit.index) : [];
+  const call = own.filter(isCall).find((node) => node.syntax?.first === statement.first);
   if (!call?.syntax || call.instruction.callee.kind !== "unknown" || call.instruction.receiver) return false;
   const { name, arguments: values, callee } = call.instruction;
   const [first] = fieldOf(call.syntax, "arguments")?.children ?? [];
