@@ -41,7 +41,7 @@ export function endsProcess(project: Project, graph: Graph, { by, steps }: Exit)
 }
 
 function endsProcessByName({ syntax, nodes, statements }: Graph, statement: SyntaxNode): boolean {
-  const range = statements.get(statement);
+  const range = [statement, ...ancestorsOf(statement)].map((outer) => statements.get(outer)).find(Boolean);
   const own = range ? nodes.slice(range.entry.index, range.exit.index) : [];
   const call = own.filter(isCall).find((node) => node.syntax?.first === statement.first);
   if (!call?.syntax || call.instruction.callee.kind !== "unknown" || call.instruction.receiver) return false;

@@ -11,17 +11,16 @@ import { isTuple } from "./lower-tuple";
 import { isHandle, isWrapper, type KnownType } from "./types";
 
 /** The item itself, unless an object is made of it. */
-export function converted(builder: Builder, item: Typed, wanted: KnownType | undefined, node: SyntaxNode): Typed {
-  if (!wanted) return item;
+export function converted(builder: Builder, item: Typed, whole: KnownType | undefined, node: SyntaxNode): Typed {
+  const wanted = whole && isWrapper(whole.type) ? argumentOf(builder, whole, 0) : whole;
+  if (!wanted || isWrapper(wanted.type)) return item;
   const { braced } = item;
-  if (braced && isWrapper(wanted.type)) return converted(builder, item, argumentOf(builder, wanted, 0), node);
   if (braced) {
     const isScalar = /^(?:plain|pointer)$/.test(wanted.category) && !wanted.type.isArray && !isTuple(wanted.type);
     if (isScalar || braced.items.length === 0) return item;
     return { value: makeTemporary(builder, wanted, braced.items, braced.list, braced.list), type: wanted };
   }
   if (!isHandle(item.type) || item.isBeingConverted) return item;
-  if (isWrapper(wanted.type)) return converted(builder, item, argumentOf(builder, wanted, 0), node);
   // A class with no destructor is a view, which may stand for the handle itself.
   const mayOwn = wanted.category === "class" && wanted.outline?.prototypes.some(({ name }) => name.startsWith("~"));
   if (!mayOwn || isStatusObject(wanted)) return item;

@@ -46,6 +46,7 @@ export class Body {
   /** As the text spells them, in every `#if` branch. */
   readonly writtenTokens: readonly Token[];
   private readonly innermost: (Statement | undefined)[];
+  private readonly gotos: readonly Node[];
   private readonly namesInUse: ReadonlySet<string>;
   private readonly moves = new Map<Node, readonly Move[] | undefined>();
   private readonly uses = new Map<string, Uses>();
@@ -60,6 +61,7 @@ export class Body {
     this.statements = readStatements(graph, this.layout.text);
     this.writtenTokens = lex(this.layout.text, { start, end });
     this.namesInUse = new Set([...this.writtenTokens, ...this.syntax.tokens].map(({ text }) => text));
+    this.gotos = graph.nodes.filter(({ instruction }) => instruction.kind === "goto");
     this.innermost = graph.nodes.map(() => undefined);
     for (const one of this.statements) this.innermost.fill(one, one.entry.index, one.exit.index + 1);
     const declared = graph.nodes.flatMap(({ instruction }) => {
@@ -80,7 +82,7 @@ export class Body {
   }
 
   get hasLabels(): boolean {
-    return this.graph.nodes.some(({ instruction }) => instruction.kind === "goto");
+    return this.gotos.length > 0;
   }
 
   get hasTooManyPaths(): boolean {
@@ -178,9 +180,7 @@ export class Body {
   }
 
   isEnteredByJump(range: Pick<Statement, "entry" | "exit">): boolean {
-    return this.graph.nodes.some(
-      (node) => node.instruction.kind === "goto" && node.next && covers(range, node.next) && !covers(range, node),
-    );
+    return this.gotos.some((node) => node.next && covers(range, node.next) && !covers(range, node));
   }
 
   /** The try statement whose handlers an exception from the statement reaches first. */

@@ -24,9 +24,8 @@ export interface Holder extends Phrase {
 }
 
 export function localAt(body: Body, place: Place): Variable | undefined {
-  return place.kind === "variable" && body.locals.includes(place.variable) && place.variable.role === "local"
-    ? place.variable
-    : undefined;
+  const variable = place.kind === "variable" ? place.variable : undefined;
+  return variable?.role === "local" && variable.declaration && variable.graph === body.graph ? variable : undefined;
 }
 
 export function declaredType(body: Body, place: Place): Type | undefined {

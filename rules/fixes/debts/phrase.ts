@@ -1,3 +1,4 @@
+import { flatMap, groupBy } from "../../../analysis/collections";
 import type { Graph, Node, Value, Variable } from "../../../analysis/flow/graph";
 import { MARKERS } from "../../../analysis/syntax/mask";
 import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
@@ -66,13 +67,21 @@ export function calleeOf({ graph }: Source, call: Node): Phrase {
   return { text, variables: freeNamesIn(text).flatMap((name) => variableBefore(graph, call, name) ?? []) };
 }
 
-function variableBefore({ nodes, parameters, captures }: Graph, { index }: Node, name: string): Variable | undefined {
-  for (let at = index - 1; at >= 0; at--) {
-    const { instruction } = nodes[at] as Node;
-    const target = instruction.kind === "assign" ? instruction.target : instruction;
-    if ("variable" in target && target.variable.name === name) return target.variable;
-  }
-  return [...parameters, ...captures].find((one) => one.name === name);
+const localsByGraph = new WeakMap<Graph, ReadonlyMap<string, readonly Variable[]>>();
+
+/** The last one of that name that is declared ahead of the call. */
+function variableBefore(graph: Graph, call: Node, name: string): Variable | undefined {
+  const locals =
+    localsByGraph.get(graph) ??
+    groupBy(
+      flatMap(flatMap(graph.nodes, writtenBy), (place) => (place.kind === "variable" ? place.variable : [])),
+      (variable) => variable.name,
+    );
+  localsByGraph.set(graph, locals);
+  const isAhead = ({ declaration }: Variable): boolean => (declaration?.first ?? 0) < (call.syntax?.first ?? 0);
+  return (
+    locals.get(name)?.findLast(isAhead) ?? [...graph.parameters, ...graph.captures].find((one) => one.name === name)
+  );
 }
 
 /** An argument that can be evaluated again: it calls nothing and changes nothing. */

@@ -1,4 +1,5 @@
 import { isHostMemory, listedFunction } from "../../../analysis/catalog/lookup";
+import { flatMap, groupBy } from "../../../analysis/collections";
 import type { Node, Variable } from "../../../analysis/flow/graph";
 import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
 import type { Move } from "../../../analysis/walk/function-facts";
@@ -30,6 +31,7 @@ export class ResourceDebt implements Debt {
   readonly moves: readonly Move[];
   readonly overwrites: readonly Node[];
   readonly contents: Contents;
+  private movesByNode: ReadonlyMap<Node, readonly Move[]> | undefined;
 
   /** `isNewRelease`: some path that succeeds has no release, so the code may mean to keep the resource. */
   constructor(
@@ -91,8 +93,8 @@ export class ResourceDebt implements Debt {
       const isSibling = value.kind === "fresh" && value.origin === "handle" && !before.resources.has(value.key);
       return course.heldIn(before).length === 0 && !isSibling;
     };
-    const wanted = new Set(nodes);
-    const lacking = this.moves.filter((move) => wanted.has(move.from) && lacks(move));
+    const byNode = (this.movesByNode ??= groupBy(this.moves, ({ from }) => from));
+    const lacking = flatMap(nodes, (node) => byNode.get(node)?.filter(lacks) ?? []);
     const isBorrowed = lacking.some(({ before }) => {
       const value = course.valueIn(before);
       return (
