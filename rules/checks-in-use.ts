@@ -1,11 +1,14 @@
 /** Finds the check macro that a project would use for a call at a given place. */
 import type { Library } from "../analysis/catalog/types";
+import type { Node } from "../analysis/flow/graph";
+import { isLaunch } from "../analysis/flow/search";
 import { isNoexcept } from "../analysis/project/failures";
 import { wrappedCallsIn } from "../analysis/project/macro-uses";
 import { probeCheck, type Ending } from "../analysis/project/probe";
 import type { Span } from "../analysis/source";
 import type { Macro } from "../analysis/syntax/directives";
 import { baseName } from "../analysis/syntax/declarators";
+import { encloses } from "../analysis/syntax/tree";
 import type { GraphContext } from "./rule";
 
 /** The names that the file wraps this library's calls in, the nearest use first; then the macros in reach that name its status. */
@@ -22,12 +25,39 @@ function candidates({ project, path }: GraphContext, library: Library, offset: n
   return [...new Set([...used.map(({ wrapper }) => wrapper), ...defined.filter(isForLibrary).map(({ name }) => name)])];
 }
 
-function isValid(context: GraphContext, macro: Macro, library: Library, ending: Ending): boolean {
+const STANDARD_OBJECTS = /^(?:std(?:err|out)|errno|c(?:err|out|log)|endl|flush|hex|dec|__\w+)$/;
+
+/** A check may use a variable of the functions that it was written for, as in `ret = (call)`. */
+function isKnownAt(
+  { project: { symbols, files }, path, graph }: GraphContext,
+  name: string,
+  { syntax: call }: Node,
+): boolean {
+  const isLocal = ({ instruction }: Node): boolean => {
+    const target = instruction.kind === "assign" ? instruction.target : instruction;
+    const declaration = "variable" in target && target.variable.name === name ? target.variable.declaration : undefined;
+    return (
+      declaration?.parent !== undefined && encloses(declaration.parent, call) && declaration.last < (call?.first ?? 0)
+    );
+  };
+  return (
+    STANDARD_OBJECTS.test(name) ||
+    graph.parameters.some((parameter) => parameter.name === name) ||
+    graph.nodes.some(isLocal) ||
+    (graph.role !== "lambda" && graph.owner !== undefined && symbols.field(graph.owner, name) !== undefined) ||
+    [...files.included.get(path)].some((file) => files.spells(file, name) && symbols.global(name, file))
+  );
+}
+
+function isValid(context: GraphContext, macro: Macro, library: Library, ending: Ending, offset: number): boolean {
   const { project, path, graph } = context;
   if (ending === "throw") return !isNoexcept(project, graph);
   if (ending !== "return" && ending !== "goto") return true;
   // Its label, or the type of what it returns, must be this function's.
-  const inThisBody = ({ start }: Span): boolean => graph.outline.body.start < start && start < graph.outline.body.end;
+  // A jump from above its first use might cross a declaration.
+  const end = ending === "goto" ? offset : graph.outline.body.end;
+  const inThisBody = ({ start }: Span): boolean => graph.outline.body.start < start && start < end;
+  if (ending === "goto" && !macro.body.some(({ text }) => text === "goto")) return false;
   const isAlone = graph.role !== "lambda" && graph.lambdas.length === 0;
   if (isAlone && wrappedCallsIn(project, path).some(({ wrapper, span }) => wrapper === macro.name && inThisBody(span)))
     return true;
@@ -40,8 +70,11 @@ function isValid(context: GraphContext, macro: Macro, library: Library, ending: 
   );
 }
 
-export function checkMacroFor(context: GraphContext, library: Library, offset: number): string | undefined {
-  const { project, path } = context;
+export function checkMacroFor(context: GraphContext, library: Library, call: Node): string | undefined {
+  const { project, path, graph } = context;
+  const offset = call.span.start;
+  // A launch stays outside its check.
+  const words = call.syntax && !isLaunch(call) ? graph.syntax.tokensOf(call.syntax) : [];
   return candidates(context, library, offset).find((name) => {
     const macro = name === "assert" ? undefined : project.macros.lookup(path, name, offset);
     // One that asserts, or that evaluates its argument twice, would trade this fault for another.
@@ -49,8 +82,13 @@ export function checkMacroFor(context: GraphContext, library: Library, offset: n
       ({ text }, at) => text === macro.parameters?.[0] && macro.body[at - 1]?.text !== "#",
     );
     if (!macro || uses?.length !== 1 || macro.body.some(({ text }) => text === "assert")) return false;
-    return probeCheck(project, path, offset, macro)?.endings.every((ending) =>
-      isValid(context, macro, library, ending),
+    // One that ends in a comparison only answers whether the call worked.
+    if (macro.body.findLast(({ text }) => text !== ")")?.text === library.status?.success) return false;
+    const probe = probeCheck(project, path, offset, macro);
+    if (!probe || words.some(({ text }) => probe.declares.has(text))) return false;
+    return (
+      probe.endings.every((ending) => isValid(context, macro, library, ending, offset)) &&
+      [...probe.needs].every((needed) => isKnownAt(context, needed, call))
     );
   });
 }

@@ -1,6 +1,7 @@
 /** Finds what a check macro does on failure by walking one use of it, exactly as a function's would be. */
 import type { Node } from "../flow/graph";
 import { lowerFunction } from "../flow/lower-function";
+import { placeIn, valuesIn } from "../flow/search";
 import type { Span } from "../source";
 import type { Macro } from "../syntax/directives";
 import { Expander, place } from "../syntax/expand";
@@ -20,6 +21,10 @@ export interface Probe {
   readonly endings: readonly Ending[];
   /** The `throw`, `return`, `goto` or call that decides. */
   readonly places: readonly Span[];
+  /** The variables that it names and does not declare. */
+  readonly needs: ReadonlySet<string>;
+  /** Those that it declares, which would hide a namesake in its argument. */
+  readonly declares: ReadonlySet<string>;
 }
 
 function innermost(step: Step): Step {
@@ -35,12 +40,21 @@ export function probeCheck(project: Project, path: string, offset: number, macro
   const labels = others.map((label) => `${label}: return;`).join(" ");
   const use = `{ ${macro.name}(${["cuCtxSynchronize()", ...others].join()}); return; ${labels} }`;
   const endings = new Map<Ending, Span | undefined>();
+  const [needs, declares] = [new Set<string>(), new Set<string>()];
   let isTested = false;
   try {
     const expander = new Expander((name) => project.macros.lookup(path, name, offset));
     const tokens = mask(expander.expand(lex(use).map((token) => place(path, token))), false);
     const syntax = new FunctionSyntax(tokens, project.parsers.cpp.parseBlock(tokens));
     const graph = lowerFunction({ ...own, parameters: [], span: { ...own.span, path } }, syntax, project.symbols);
+    const unqualified = new Set(tokens.flatMap(({ text }, at) => (tokens[at - 1]?.text === "::" ? [] : text)));
+    for (const { instruction } of graph.nodes) {
+      const written = instruction.kind === "assign" ? [instruction.target] : [];
+      for (const one of [...written, ...valuesIn(instruction).map(placeIn)]) {
+        if (one?.kind === "global" && unqualified.has(one.name) && !others.includes(one.name)) needs.add(one.name);
+        if (one?.kind === "variable" && one.variable.declaration) declares.add(one.variable.name);
+      }
+    }
     const spelled = (node: Node | undefined): Span | undefined => {
       const token = node?.syntax && syntax.token(node.syntax.first);
       return token?.macro ? token.spelled : undefined;
@@ -54,7 +68,14 @@ export function probeCheck(project: Project, path: string, offset: number, macro
             isTested ||= [...state.facts.values()].some(
               ({ term }) => term.kind === "fresh" && term.origin === "status" && truthOf(state, term) !== undefined,
             );
-            if (node.instruction.kind === "terminate") endings.set("terminate", spelled(node));
+            const { instruction, syntax: statement } = node;
+            // A label that the macro names itself is not in the probe, nor a loop for it to leave.
+            const isStray =
+              instruction.kind === "goto"
+                ? !others.includes(instruction.label)
+                : /^(?:break|continue)_/.test(statement?.type ?? "");
+            if (isStray && state.hasFailed && instruction.kind !== "skip") endings.set("goto", spelled(node));
+            else if (instruction.kind === "terminate" && !endings.has("goto")) endings.set("terminate", spelled(node));
           },
           exit: (state, by) => {
             const steps = stepsSince(state.trail, 0);
@@ -77,5 +98,6 @@ export function probeCheck(project: Project, path: string, offset: number, macro
   if (!isTested) return undefined;
   // No path with the failure comes out: a function that the macro calls has ended the process.
   if (endings.size === 0) endings.set("terminate", undefined);
-  return { endings: [...endings.keys()], places: [...endings.values()].filter((span) => span !== undefined) };
+  const places = [...endings.values()].filter((span) => span !== undefined);
+  return { endings: [...endings.keys()], places, needs, declares };
 }

@@ -2,6 +2,8 @@ import { apiOf, type CallNode } from "../../analysis/flow/search";
 import type { Filling } from "../../analysis/project/holders";
 import { fieldOf } from "../../analysis/syntax/parser";
 import type { Fix } from "../finding";
+import { Body } from "../fixes/body";
+import { isUntyped, typeOfPlace } from "../fixes/debts/handle-type";
 import type { RuleContext } from "../rule";
 
 /** A release that takes more than the handle, such as a stream, has a plain counterpart. */
@@ -10,11 +12,8 @@ export function fittingRelease({ kind, call }: Filling["acquires"]): string {
   return (plain.find(({ name }) => name === call.releasedBy) ?? plain[0] ?? kind.release[0])?.name ?? "";
 }
 
-export function useFittingRelease(
-  { facts, text }: RuleContext,
-  node: CallNode,
-  { node: source, acquires }: Filling,
-): Fix[] {
+export function useFittingRelease(context: RuleContext, node: CallNode, { node: source, acquires }: Filling): Fix[] {
+  const { facts, text } = context;
   const { syntax } = facts.graph;
   const [call, api, name] = [node.syntax, apiOf(node), fittingRelease(acquires)];
   const wanted = acquires.kind.release.find((release) => release.name === name);
@@ -27,10 +26,18 @@ export function useFittingRelease(
   const isSameLibrary = /^[a-z]+/.exec(name)?.[0] === /^[a-z]+/.exec(api.name)?.[0];
   // A check of the old call's status may not take the new one's.
   if (!isSameLibrary && !(isStatement && syntax.outerSpan(call).start === node.span.start)) return [];
-  const { start, end } = syntax.span(operand);
-  const replacement = name.startsWith("delete")
+  const [value] = node.instruction.arguments;
+  const held = value?.kind === "read" ? value : undefined;
+  const known = held && typeOfPlace(new Body(context), held.place);
+  // `delete` needs the type that a cast for the old call took away.
+  const isDelete = name.startsWith("delete");
+  if (isDelete && isUntyped(known)) return [];
+  const { start, end } = syntax.span(isDelete ? (held?.syntax ?? operand) : operand);
+  const isQualified =
+    call.type === "delete_expression" && (known?.type.isConst === true || known?.type.isVolatile === true);
+  const replacement = isDelete
     ? `${name} ${text.slice(start, end)}`
-    : `${name}(${text.slice(start, end)})`;
+    : `${name}(${isQualified ? "(void*)" : ""}${text.slice(start, end)})`;
   // Another library's call may lack its header here, and code out of sight may fill a member in another way.
   const safety =
     isSameLibrary && facts.graph.nodes.includes(source) && !/\/[/*]/.test(text.slice(node.span.start, node.span.end))

@@ -40,6 +40,13 @@ void f() { void* p; OR_EXIT(cudaMallocHost(&p, 8)); OR_EXIT(cudaFree(p)); }`,
     `#include "checks.h"
 void f() { void* p; OR_EXIT(cudaMallocHost(&p, 8)); OR_EXIT(cudaFreeHost(p)); }`,
   ],
+  "casts a constant pointer for a function, and not for delete": [
+    `void f() { const int* p; cudaMalloc(&p, 8); delete p; }
+void g() { const int* p = new int[2]; cudaMemset((void*)p, 0, 8); free((void*)p); }`,
+    `void f() { const int* p; cudaMalloc(&p, 8); cudaFree((void*)p); }
+void g() { const int* p = new int[2]; cudaMemset((void*)p, 0, 8); delete[] p; }`,
+  ],
+  "declines to delete an untyped pointer": ["void f() { void* p = new int[2]; cudaFree(p); }"],
   "declines where a check expects a status": [
     `#include "checks.h"
 void f() { void* p = malloc(8); OR_EXIT(cudaFree(p)); }`,

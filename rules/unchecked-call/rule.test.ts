@@ -42,6 +42,27 @@ void f(void* p) { cudaMemset(p, 0, 8); }`,
 cudaError_t g() { OR_RETURN(cudaSetDevice(0)); return cudaSuccess; }
 void f(void* p) { OR_THROW(cudaMemset(p, 0, 8)); }`,
   ],
+  ...Object.fromEntries(
+    Object.entries({
+      "jumps to a label that the function lacks": "if ((call) != CUDA_SUCCESS) goto done",
+      "only answers": "(clear(call) == CUDA_SUCCESS)",
+      "leaves a loop": "if ((call) != CUDA_SUCCESS) break",
+      "sets a variable that the function lacks": "if ((result = (call)) != CUDA_SUCCESS) abort()",
+      "prints a variable that the function lacks": 'if ((call) != CUDA_SUCCESS) printf("%d", rank)',
+      "would hide a variable of the call": "{ CUresult flags = (call); if (flags != CUDA_SUCCESS) abort(); }",
+    }).map(([name, body]) => [
+      `declines a check that ${name}`,
+      [
+        `CUresult clear(CUresult status) { if (status) puts(""); return status; }\n#define TRY(call) ${body}\nvoid f(int flags) { cuInit(flags); }`,
+      ],
+    ]),
+  ),
+  "uses a check whose label and variable are there": [
+    `#define TRY(call) if ((result = (call)) != CUDA_SUCCESS) goto done
+int f() { int result; TRY(cuInit(0)); cuCtxSynchronize(); done: return result; }`,
+    `#define TRY(call) if ((result = (call)) != CUDA_SUCCESS) goto done
+int f() { int result; TRY(cuInit(0)); TRY(cuCtxSynchronize()); done: return result; }`,
+  ],
   "declines with no check for that API": [
     `#include "checks.h"
 void f() { cuInit(0); }`,

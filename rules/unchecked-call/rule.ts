@@ -71,7 +71,7 @@ function wrapInCheck(context: GraphContext, node: CallNode, { library }: ApiFunc
   const { path, text, graph } = context;
   const { start, end } = node.span;
   const isAlone = node.syntax?.parent === statementAround(graph, text, node)?.syntax;
-  const macro = isAlone ? checkMacroFor(context, library, start) : undefined;
+  const macro = isAlone ? checkMacroFor(context, library, node) : undefined;
   const edits = [insertion(path, start, `${macro}(`), insertion(path, end, ")")];
   // The failure may be one that the program lives with, and a new exit may leak.
   return macro === undefined ? [] : [{ title: `Check it with ${macro}`, safety: "unsafe", edits }];

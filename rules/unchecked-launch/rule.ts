@@ -17,7 +17,7 @@ function addCheck(context: GraphContext, launch: CallNode): Fix[] {
   const layout = layoutOf(project, path);
   const statement = statementAround(graph, text, launch);
   const end = statement && layout.endOfLineAfter(statement.span.end);
-  const macro = end === undefined ? undefined : checkMacroFor(context, RUNTIME, end);
+  const macro = end === undefined ? undefined : checkMacroFor(context, RUNTIME, launch);
   if (!statement || end === undefined || macro === undefined) return [];
   const line = `${layout.lineEnd}${layout.indentAt(statement.span.start)}${macro}(${GET_LAST_ERROR}());`;
   // It also reports an earlier error that the program lived with, and a new exit may leak.

@@ -38,14 +38,17 @@ function isAcquiredThroughCast({ acquired: { node, argument }, holder }: Course)
   return at >= 0 && holder.fill === node && /^(?:cast|call)_expression$/.test(argumentsOf(node)[at]?.type ?? "");
 }
 
-function typeOfHolder({ body, holder }: Course): KnownType | undefined {
+export function typeOfPlace(body: Body, place: Place): KnownType | undefined {
   const types = new Types(body.project.symbols, { path: body.layout.path, scope: body.graph.outline.scope });
-  return typeAt(body, types, holder.place);
+  return typeAt(body, types, place);
+}
+
+function typeOfHolder({ body, holder }: Course): KnownType | undefined {
+  return typeOfPlace(body, holder.place);
 }
 
 /** It does not tell `delete` what to destroy. */
-export function isUntyped(course: Course): boolean {
-  const known = typeOfHolder(course);
+export function isUntyped(known: KnownType | undefined): boolean {
   return known?.category === "plain" || (baseName(known?.type) === "void" && known?.type.indirections === 1);
 }
 

@@ -12,7 +12,7 @@ import type { Body } from "../body";
 import { refuse } from "../refusal";
 import { wordsOf } from "../text/names";
 import type { Course } from "./course";
-import { isUntyped, needsCast } from "./handle-type";
+import { isUntyped, needsCast, typeOfPlace } from "./handle-type";
 import { calleeOf, repeatable, sourceOf, type Phrase } from "./phrase";
 import { addressOf, assemble, canThrow, plain, releasesKind, type ReleaseCall } from "./release-call";
 
@@ -97,7 +97,7 @@ export function fromCatalog(course: Course): ReleaseCall {
     refuse("its wrapper's release is unknown");
   const others = (call.repeats ?? []).map((at) => repeatable(sourceOf(body), node, at));
   if (others.length + 1 !== (row.arity ?? 1)) refuse("an argument of the release is unknown");
-  if (row.name.startsWith("delete") && isUntyped(course)) refuse("its type is unknown");
+  if (row.name.startsWith("delete") && isUntyped(typeOfPlace(body, course.holder.place))) refuse("its type is unknown");
   const isCast =
     !call.field && !row.name.startsWith("delete") && needsCast(course, (call.handle ?? kind).representation);
   const cast = isCast ? `(${row.type ?? call.handle?.type ?? kind.type})` : "";
