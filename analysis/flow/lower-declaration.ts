@@ -76,14 +76,11 @@ function unpacked(builder: Builder, { value, type }: Typed, at: number, count: n
 function letGoOfWrites(builder: Builder, variable: Variable, declarator: SyntaxNode): void {
   const { tokens } = builder.graph.syntax;
   const scope = variable.declaration?.type === "for_range_loop" ? variable.declaration : variable.declaration?.parent;
-  const isWritten = (at: number): boolean => tokens[at + 1]?.text === "=" || tokens[at - 1]?.text === "&";
-  for (let at = declarator.last + 1; at < (scope?.last ?? 0); at++) {
-    if (tokens[at]?.text === variable.name && isWritten(at))
-      return void builder.emit(
-        { kind: "escape", values: [{ kind: "address", place: placeOf(variable) }], surely: true },
-        declarator,
-      );
-  }
+  let isWritten = false;
+  for (let at = declarator.last + 1; at < (scope?.last ?? 0) && !isWritten; at++)
+    isWritten = tokens[at]?.text === variable.name && (tokens[at + 1]?.text === "=" || tokens[at - 1]?.text === "&");
+  const address: Value = { kind: "address", place: placeOf(variable) };
+  if (isWritten) builder.emit({ kind: "escape", values: [address], surely: true }, declarator);
 }
 
 /** Declares a variable, or a structured binding, with a value that is already lowered. */

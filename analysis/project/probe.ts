@@ -1,5 +1,5 @@
 /** Finds what a check macro does on failure by walking one use of it, exactly as a function's would be. */
-import type { Node } from "../flow/graph";
+import type { Graph, Node } from "../flow/graph";
 import { lowerFunction } from "../flow/lower-function";
 import { placeIn, valuesIn } from "../flow/search";
 import type { Span } from "../source";
@@ -32,6 +32,23 @@ function innermost(step: Step): Step {
   return inner ? innermost(inner) : step;
 }
 
+/** `given` are the names that stand for its other arguments. */
+function variablesOf(
+  { nodes, syntax: { tokens } }: Graph,
+  given: readonly string[],
+): Pick<Probe, "needs" | "declares"> {
+  const [needs, declares] = [new Set<string>(), new Set<string>()];
+  const unqualified = new Set(tokens.flatMap(({ text }, at) => (tokens[at - 1]?.text === "::" ? [] : text)));
+  for (const { instruction } of nodes) {
+    const written = instruction.kind === "assign" ? [instruction.target] : [];
+    for (const one of [...written, ...valuesIn(instruction).map(placeIn)]) {
+      if (one?.kind === "global" && unqualified.has(one.name) && !given.includes(one.name)) needs.add(one.name);
+      if (one?.kind === "variable" && one.variable.declaration) declares.add(one.variable.name);
+    }
+  }
+  return { needs, declares };
+}
+
 /** Undefined if the macro does not look at the status of its first argument. */
 export function probeCheck(project: Project, path: string, offset: number, macro: Macro): Probe | undefined {
   const own = outlineOfMacro(macro);
@@ -40,21 +57,14 @@ export function probeCheck(project: Project, path: string, offset: number, macro
   const labels = others.map((label) => `${label}: return;`).join(" ");
   const use = `{ ${macro.name}(${["cuCtxSynchronize()", ...others].join()}); return; ${labels} }`;
   const endings = new Map<Ending, Span | undefined>();
-  const [needs, declares] = [new Set<string>(), new Set<string>()];
+  let variables: Pick<Probe, "needs" | "declares">;
   let isTested = false;
   try {
     const expander = new Expander((name) => project.macros.lookup(path, name, offset));
     const tokens = mask(expander.expand(lex(use).map((token) => place(path, token))), false);
     const syntax = new FunctionSyntax(tokens, project.parsers.cpp.parseBlock(tokens));
     const graph = lowerFunction({ ...own, parameters: [], span: { ...own.span, path } }, syntax, project.symbols);
-    const unqualified = new Set(tokens.flatMap(({ text }, at) => (tokens[at - 1]?.text === "::" ? [] : text)));
-    for (const { instruction } of graph.nodes) {
-      const written = instruction.kind === "assign" ? [instruction.target] : [];
-      for (const one of [...written, ...valuesIn(instruction).map(placeIn)]) {
-        if (one?.kind === "global" && unqualified.has(one.name) && !others.includes(one.name)) needs.add(one.name);
-        if (one?.kind === "variable" && one.variable.declaration) declares.add(one.variable.name);
-      }
-    }
+    variables = variablesOf(graph, others);
     const spelled = (node: Node | undefined): Span | undefined => {
       const token = node?.syntax && syntax.token(node.syntax.first);
       return token?.macro ? token.spelled : undefined;
@@ -99,5 +109,5 @@ export function probeCheck(project: Project, path: string, offset: number, macro
   // No path with the failure comes out: a function that the macro calls has ended the process.
   if (endings.size === 0) endings.set("terminate", undefined);
   const places = [...endings.values()].filter((span) => span !== undefined);
-  return { endings: [...endings.keys()], places, needs, declares };
+  return { endings: [...endings.keys()], places, ...variables };
 }

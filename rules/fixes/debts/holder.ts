@@ -165,7 +165,7 @@ function isView(body: Body, { syntax }: Node, target: Place): boolean {
   }
   const viewpoint = { path: body.layout.path, scope: body.graph.outline.scope };
   const type = declared && body.project.symbols.resolve(declared, viewpoint).type;
-  return type?.indirections === 0 && type.templateArguments.length + Number(MAKES_VIEW.test(baseName(type))) > 0;
+  return type?.indirections === 0 && (type.templateArguments.length > 0 || MAKES_VIEW.test(baseName(type)));
 }
 
 function assignedBy(body: Body, node: Node, target: Place): Holder {

@@ -45,21 +45,13 @@ function mayUseObject(
   release: ReleaseCall,
 ): boolean {
   const call = release.of("");
-  const names = freeNamesIn(call);
   const isMember = (name: string): boolean =>
     name === "this" ||
     (owner !== undefined && (symbols.field(owner, name) ?? symbols.method(owner, name)) !== undefined);
-  if (names.some(isMember)) return true;
-  const [head = ""] = names;
-  if (
-    outline.scope.length === 0 ||
-    !call.startsWith(head) ||
-    head === "" ||
-    head === "delete" ||
-    head === release.row?.name
-  )
-    return false;
-  return symbols.functions(head, [], { path: layout.path, scope: outline.scope }).length === 0;
+  if (freeNamesIn(call).some(isMember)) return true;
+  const callee = /^\w+(?=[(<.-])/.exec(call)?.[0];
+  if (outline.scope.length === 0 || callee === undefined || callee === release.row?.name) return false;
+  return symbols.functions(callee, [], { path: layout.path, scope: outline.scope }).length === 0;
 }
 
 export function guardType(course: Course, variable: Variable, release: ReleaseCall): GuardType {
