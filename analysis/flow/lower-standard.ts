@@ -1,5 +1,5 @@
 /** What the C++ standard library, and the compiler's built-ins, do with the values that they are given. */
-import type { Type } from "../syntax/declarators";
+import { baseName, type Type } from "../syntax/declarators";
 import { MARKERS } from "../syntax/mask";
 import type { SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
@@ -64,6 +64,11 @@ export function lowerStandardFunction(
   const items = lowerArguments(builder, list);
   const [first = { value: UNKNOWN }, second] = items;
   const target = builder.types.know(spelled.templateArguments[0]);
+  // It may give null, which two casts to one type agree on.
+  if (name === "dynamic_cast" && target?.category === "pointer") {
+    const parts = { name: `${name}<${baseName(target.type)}>`, arguments: [first.value] };
+    return { value: emitCall(builder, { ...parts, callee: { kind: "unknown" } }, node), type: target };
+  }
   if (CASTS.test(name)) return { value: first.value, type: target };
   if (name === MARKERS.conditional || name === "__builtin_expect" || (PASS_THROUGH.test(name) && !second)) return first;
   if (name === MARKERS.fails) return isTest(first.value) ? { value: operation("!", first.value) } : first;

@@ -49,3 +49,19 @@ describe("a handle is lost all the same", () => {
     'void* block = make(); fmt::print("{}", block);',
   ])("in %s", (body) => expectOf(`${body} // expect: leak`));
 });
+
+describe("a dynamic_cast", () => {
+  it("may give null for an object that is there", () =>
+    expectPaths(`
+      void copies(Index* index) {
+        if (!index || dynamic_cast<GpuIndex*>(index)) return;
+        void* block;
+        cudaMalloc(&block, 8); // expect: leak
+      }
+      void inStep(Index* index) {
+        void* block = nullptr;
+        if (dynamic_cast<GpuIndex*>(index)) cudaMalloc(&block, 8);
+        if (dynamic_cast<GpuIndex*>(index)) cudaFree(block);
+      }
+      void deletes() { Index* index = new GpuIndex; cudaDeviceSynchronize(); delete dynamic_cast<GpuIndex*>(index); }`));
+});
