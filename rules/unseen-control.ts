@@ -1,6 +1,6 @@
 /** A macro or function out of sight may decide whether code runs, or never come back. */
 import type { Graph, Node } from "../analysis/flow/graph";
-import { isCall } from "../analysis/flow/search";
+import { isCall, type CallNode } from "../analysis/flow/search";
 import { isNoexcept } from "../analysis/project/failures";
 import type { Project } from "../analysis/project/project";
 import { isPythonGraph } from "../analysis/python/notes";
@@ -17,7 +17,7 @@ const OPENS_TRY = /(?:^|_)(?:BEGIN|TRY|HANDLE_\w*(?:ERROR|EXCEPTION)S)(?:_|$)/;
 const CLOSES_TRY = /(?:^|_)(?:END|CATCH)(?:_|$)/;
 
 /** A pair of macros out of sight, such as `API_BEGIN()` and `API_END()`, may be a try block. */
-export function mayCatchUnseen({ syntax: { tokens } }: Graph): boolean {
+function mayCatchUnseen({ syntax: { tokens } }: Graph): boolean {
   const isLike = (pattern: RegExp, at: number): boolean => {
     const { text = "" } = tokens[at] ?? {};
     return looksLikeMacro(text) && pattern.test(text) && /^[;{}]$/.test(tokens[at - 1]?.text ?? "");
@@ -26,12 +26,24 @@ export function mayCatchUnseen({ syntax: { tokens } }: Graph): boolean {
   return first >= 0 && tokens.some((_, at) => at > first && isLike(CLOSES_TRY, at));
 }
 
+export function endsProcessOnThrow(project: Project, graph: Graph): boolean {
+  return isNoexcept(project, graph) && !mayCatchUnseen(graph);
+}
+
+/** The function out of sight whose call the statement starts with. */
+function unseenCallAt(nodes: readonly Node[], { first }: SyntaxNode): CallNode | undefined {
+  const call = nodes
+    .filter(isCall)
+    .find(({ syntax, instruction }) => syntax?.first === first && instruction.callee.kind === "unknown");
+  return call?.instruction.receiver ? undefined : call;
+}
+
 /**
  * The path leaves by a jump that only quiets the compiler, as in `LOG(FATAL) << …; return nullptr;`, or by an exception
  * that its function may not throw.
  */
 export function endsProcess(project: Project, graph: Graph, { by, steps }: Exit): boolean {
-  if (by === "throw" && !isPythonGraph(graph) && isNoexcept(project, graph) && !mayCatchUnseen(graph)) return true;
+  if (by === "throw" && !isPythonGraph(graph) && endsProcessOnThrow(project, graph)) return true;
   return steps.some(({ kind, node }) => {
     const jump = kind === "returns" || kind === "jumps" ? node?.syntax : undefined;
     const siblings = jump?.parent?.children ?? [];
@@ -42,12 +54,12 @@ export function endsProcess(project: Project, graph: Graph, { by, steps }: Exit)
 
 function endsProcessByName({ syntax, nodes, statements }: Graph, statement: SyntaxNode): boolean {
   const range = [statement, ...ancestorsOf(statement)].map((outer) => statements.get(outer)).find(Boolean);
-  const own = range ? nodes.slice(range.entry.index, range.exit.index) : [];
-  const call = own.filter(isCall).find((node) => node.syntax?.first === statement.first);
-  if (!call?.syntax || call.instruction.callee.kind !== "unknown" || call.instruction.receiver) return false;
+  const call = range && unseenCallAt(nodes.slice(range.entry.index, range.exit.index), statement);
+  if (!call) return false;
   const { name, arguments: values, callee } = call.instruction;
   const [first] = fieldOf(call.syntax, "arguments")?.children ?? [];
-  if (callee.isCheck) return values[0]?.kind === "constant" && /^(?:false|0)$/.test(first ? syntax.word(first) : "");
+  if (callee.kind === "unknown" && callee.isCheck)
+    return values[0]?.kind === "constant" && /^(?:false|0)$/.test(first ? syntax.word(first) : "");
   // `FATAL_IF(x)` may well come back.
   const isSure = ENDS_BY_NAME.test(name) && !/_(?:if|unless|on)(?:_|$)/i.test(name);
   return isSure || (values.length === 1 && first !== undefined && ENDING_ARGUMENT.test(syntax.token(first.last).text));
@@ -78,10 +90,8 @@ function mayEndInExit({ syntax, nodes }: Graph, side: SyntaxNode): boolean {
   const [expression] = last?.type === "expression_statement" ? last.children : [];
   if (!expression) return false;
   if (expression.type === "identifier") return true;
-  const call = nodes
-    .filter(isCall)
-    .find((node) => node.syntax?.first === expression.first && node.instruction.callee.kind === "unknown");
-  if (!call?.syntax || call.instruction.receiver) return false;
+  const call = unseenCallAt(nodes, expression);
+  if (!call?.syntax) return false;
   const [firstArgument] = fieldOf(call.syntax, "arguments")?.children ?? [];
   // A check of another call comes back unless that fails too.
   if (firstArgument?.type === "call_expression" && looksLikeMacro(call.instruction.name)) return false;

@@ -14,9 +14,9 @@ import {
 } from "./lower-expression";
 import type { Typed } from "./lower-expression";
 import { noteGivenTo } from "./lower-conversion";
-import { isCalledAtOnce } from "./lower-lambda";
 import { destructorOf, makeValue } from "./lower-object";
 import { isTuple, itemOf } from "./lower-tuple";
+import { isCalledAtOnce } from "./search";
 import { isNumber, isSmart, type KnownType } from "./types";
 
 interface Declarator {

@@ -1,15 +1,8 @@
-/** Lambdas that run where they stand, or when a scope is left. */
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
-import { placeOf, read, type Graph } from "./graph";
+import { placeOf, read } from "./graph";
 import type { Typed } from "./lower-expression";
 import { lowerStatement } from "./lower-statement";
-
-export function isCalledAtOnce({ body }: Graph): boolean {
-  let lambda = body.parent;
-  while (lambda?.parent?.type === "parenthesized_expression") lambda = lambda.parent;
-  return lambda?.field === "function";
-}
 
 /**
  * A macro that is `[&] { … }()` is lowered in place, so that the calls in its arguments are the function's own.

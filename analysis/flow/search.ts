@@ -24,6 +24,12 @@ export function cudaApiOf(node: Node): ApiFunction | undefined {
   return api && !isHostLibrary(api.library) ? api : undefined;
 }
 
+export function isCalledAtOnce({ body }: Graph): boolean {
+  let lambda = body.parent;
+  while (lambda?.parent?.type === "parenthesized_expression") lambda = lambda.parent;
+  return lambda?.field === "function";
+}
+
 export function releasesSomething({ nodes }: Graph): boolean {
   return nodes.some((node) => (apiOf(node)?.releases.length ?? 0) > 0);
 }

@@ -174,10 +174,11 @@ export class Symbols {
     const { name, parameters, span } = outline;
     if (outline.enclosingClass || parameters.some(({ hasInitializer }) => hasInitializer)) return parameters;
     const stem = (path: string): string | undefined => /([^/.]*)[^/]*$/.exec(path)?.[1];
+    const own = stem(span.path);
     const prototypes =
       this.ownerOf(outline)?.prototypes ??
       flatMap([...this.files.included.get(span.path)], (path) =>
-        stem(path) === stem(span.path) ? this.prototypes(name, path) : [],
+        stem(path) === own ? this.prototypes(name, path) : [],
       );
     const alike = prototypes.filter((one) => one.name === name && one.parameters.length === parameters.length);
     const declaring = alike.filter((one) => one.parameters.some(({ hasInitializer }) => hasInitializer));

@@ -54,7 +54,7 @@ function testIn(term: Term): StatusTest | undefined {
   if (!status) return undefined;
   const name = operator.slice(0, -"()".length);
   // `failed(status == 0)` may be either.
-  const isPlain = operator.endsWith("()") && (inner !== undefined || operands.includes(status));
+  const isPlain = isCallResult(term) && (inner !== undefined || operands.includes(status));
   const isTold = isPlain && (ASKS_FOR_FAILURE.test(name) || ASKS_FOR_SUCCESS.test(name));
   return { status, isTrueOnFailure: isTold ? ASKS_FOR_FAILURE.test(name) : undefined };
 }

@@ -1,5 +1,6 @@
 import { flatMap } from "../../analysis/collections";
 import { successors, type Graph, type Node, type Variable } from "../../analysis/flow/graph";
+import { Types } from "../../analysis/flow/types";
 import type { Project } from "../../analysis/project/project";
 import type { Span } from "../../analysis/source";
 import type { FunctionSyntax } from "../../analysis/syntax/function-syntax";
@@ -39,6 +40,7 @@ export class Body {
   readonly graph: Graph;
   readonly syntax: FunctionSyntax;
   readonly layout: Layout;
+  readonly types: Types;
   /** The function's own braces. */
   readonly block: SyntaxNode;
   readonly statements: readonly Statement[];
@@ -57,6 +59,7 @@ export class Body {
     const { path, start, end } = graph.outline.span;
     [this.project, this.facts, this.graph, this.syntax] = [project, facts, graph, graph.syntax];
     this.layout = layoutOf(project, path);
+    this.types = new Types(project.symbols, { path, scope: graph.outline.scope });
     this.block = graph.role === "lambda" ? graph.body : (graph.body.children.at(-1) ?? graph.body);
     this.statements = readStatements(graph, this.layout.text);
     this.writtenTokens = lex(this.layout.text, { start, end });

@@ -1,8 +1,8 @@
-import { failuresIn, isNoexcept, type Failure } from "../../analysis/project/failures";
+import { failuresIn, type Failure } from "../../analysis/project/failures";
 import { leadsToCudaCall } from "../../analysis/project/leads";
 import { failureTrace } from "../failure-trace";
 import type { GraphContext, Report, Rule } from "../rule";
-import { mayCatchUnseen } from "../unseen-control";
+import { endsProcessOnThrow } from "../unseen-control";
 
 function report({ graph }: GraphContext, failure: Failure): Report {
   const { node, calls } = failure;
@@ -24,10 +24,7 @@ export const throwInDestructor: Rule = {
   selects: ({ project }, { name, specifiers, mentions }) =>
     (name.startsWith("~") || specifiers.has("noexcept")) && leadsToCudaCall(project, mentions),
   checkGraph: (context) =>
-    (isNoexcept(context.project, context.graph) && !mayCatchUnseen(context.graph)
-      ? failuresIn(context.project, context.graph)
-      : []
-    )
+    (endsProcessOnThrow(context.project, context.graph) ? failuresIn(context.project, context.graph) : [])
       .filter(({ consequence }) => consequence === "throws")
       .map((failure) => report(context, failure)),
 };

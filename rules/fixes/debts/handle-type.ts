@@ -2,7 +2,7 @@
 import type { ResourceKind } from "../../../analysis/catalog/types";
 import type { Place, Value } from "../../../analysis/flow/graph";
 import { inferredTypes } from "../../../analysis/flow/lower-expression";
-import { isNumber, Types, type KnownType } from "../../../analysis/flow/types";
+import { isNumber, type KnownType } from "../../../analysis/flow/types";
 import { baseName } from "../../../analysis/syntax/declarators";
 import type { Body } from "../body";
 import { refuse } from "../refusal";
@@ -12,9 +12,10 @@ import { argumentsOf } from "./phrase";
 
 const WIDE_INTEGER = /^(?:long|size_t|u?int(?:64|ptr)_t|CUdeviceptr)$/;
 
-function typeAt(body: Body, types: Types, place: Place): KnownType | undefined {
+export function typeOfPlace(body: Body, place: Place): KnownType | undefined {
+  const { types } = body;
   const typeOf = (value: Value): KnownType | undefined =>
-    value.kind === "read" ? typeAt(body, types, value.place) : undefined;
+    value.kind === "read" ? typeOfPlace(body, value.place) : undefined;
   const declared = declaredType(body, place);
   switch (place.kind) {
     case "variable": {
@@ -36,11 +37,6 @@ function typeAt(body: Body, types: Types, place: Place): KnownType | undefined {
 function isAcquiredThroughCast({ acquired: { node, argument }, holder }: Course): boolean {
   const at = node.instruction.kind === "call" && argument ? node.instruction.arguments.indexOf(argument) : -1;
   return at >= 0 && holder.fill === node && /^(?:cast|call)_expression$/.test(argumentsOf(node)[at]?.type ?? "");
-}
-
-export function typeOfPlace(body: Body, place: Place): KnownType | undefined {
-  const types = new Types(body.project.symbols, { path: body.layout.path, scope: body.graph.outline.scope });
-  return typeAt(body, types, place);
 }
 
 function typeOfHolder({ body, holder }: Course): KnownType | undefined {

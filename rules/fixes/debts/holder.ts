@@ -163,8 +163,7 @@ function isView(body: Body, { syntax }: Node, target: Place): boolean {
     const tokens = body.syntax.tokensOf(fieldOf(syntax?.parent, "value") ?? syntax ?? body.block);
     return tokens.some(({ text }) => MAKES_VIEW.test(text));
   }
-  const viewpoint = { path: body.layout.path, scope: body.graph.outline.scope };
-  const type = declared && body.project.symbols.resolve(declared, viewpoint).type;
+  const type = body.types.know(declared)?.type;
   return type?.indirections === 0 && (type.templateArguments.length > 0 || MAKES_VIEW.test(baseName(type)));
 }
 

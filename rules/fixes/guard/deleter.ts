@@ -68,7 +68,6 @@ export function guardType(course: Course, variable: Variable, release: ReleaseCa
         .slice(0, holder.fill.syntax?.first)
         .map(({ text }) => text)
     : [];
-  if (variable.type?.isReference) refuse("its variable is a reference");
   if (qualifiers.includes("volatile")) refuse("its variable is volatile");
   const isPointer = (resolved?.indirections ?? 0) > 0 || (declared.startsWith("decltype") && call.via === "result");
   const isByAddress =

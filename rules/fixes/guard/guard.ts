@@ -41,7 +41,7 @@ function guardedVariable({
   if (body.layout.isC) refuse("C has no destructors");
   if (body.graph.outline.specifiers.has("constexpr")) refuse("a constexpr function cannot hold a guard");
   if (body.graph.outline.specifiers.has("__device__")) refuse("the function also runs on the device");
-  if (!variable || variable.isReference || variable.type?.isArray) refuse("no local variable holds it");
+  if (!variable || variable.type?.isReference || variable.type?.isArray) refuse("no local variable holds it");
   if (acquired.call.via === "subject") refuse("it has no handle of its own");
   const guardOfIt = new RegExp(`[gG]uard\\d*(?:\\.reset)?\\(\\s*&?${variable.name}\\b`);
   const scopeEnd = body.syntax.token(body.scopeOf(variable).last).outer.end;

@@ -103,7 +103,7 @@ function placeAt(body: Body, debt: Debt, exit: Exit, exits: readonly Exit[], car
   const calls = body.nodesOf(statement).filter(({ instruction }) => instruction.kind === "call" && !instruction.role);
   const callsCuda = calls.some(({ instruction }) => instruction.kind === "call" && instruction.callee.kind === "api");
   const isCaught = body.tryAround(statement) !== undefined && isReturn && calls.some(mayThrow);
-  const readsErrno = isReturn && body.syntax.tokensOf(statement.syntax).some(({ text }) => text === "errno");
+  const readsErrno = body.syntax.tokensOf(statement.syntax).some(({ text }) => text === "errno");
   if (
     kind === "jump" &&
     (isUsedAt(debt, body.nodesOf(statement)) || (isReturn && (callsCuda || isCaught || readsErrno)))

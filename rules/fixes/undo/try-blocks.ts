@@ -1,6 +1,5 @@
 /** Chooses as few try blocks as will catch every exception that loses a debt. */
 import type { Variable } from "../../../analysis/flow/graph";
-import { Types } from "../../../analysis/flow/types";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
 import { mayThrow, type Body } from "../body";
 import type { Debt, Payment } from "../debts/debt";
@@ -27,10 +26,8 @@ export interface TryBlock {
 const MAX_EXTENSION = 12;
 
 /** Its destructor may matter, or a pointer may lead to it. */
-function mayOutliveItsName({ project, graph }: Body, local: Variable): boolean {
-  const known = new Types(project.symbols, { path: graph.outline.span.path, scope: graph.outline.scope }).know(
-    local.type,
-  );
+function mayOutliveItsName({ types, graph }: Body, local: Variable): boolean {
+  const known = types.know(local.type);
   const isPointedTo = graph.nodes.some(
     ({ instruction }) =>
       instruction.kind === "assign" &&
