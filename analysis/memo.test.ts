@@ -20,7 +20,7 @@ describe("cached results", () => {
   });
 
   it("refuse a change that they were told would never come", () => {
-    const text = new Dependencies(true).table(() => "one");
+    const text = new Dependencies(new Map()).table(() => "one");
     expect(text.get("a")).toBe("one");
     expect(() => text.invalidate("a")).toThrow("opened for one scan");
   });

@@ -1,4 +1,5 @@
-import { interned } from "./remember";
+import { dictionary, type Dictionary } from "./remember";
+import { Results, type ResultsByObject } from "./results";
 
 /** A cached result, or an input such as a file's text. It knows what it was computed from. */
 class Entry<Key, Value> {
@@ -37,39 +38,35 @@ export interface Table<Key, Value> {
   forget(key: Key): void;
 }
 
-function isObject(key: unknown): key is object {
-  return typeof key === "object" || typeof key === "function";
-}
+/** Stands for a result that is undefined. */
+const NOTHING = Symbol("nothing");
 
-function ownCopy<Key>(key: Key): Key {
-  return typeof key === "string" ? (interned(key) as Key) : key;
-}
+/** For files that never change, where a result needs no record of what it was computed from. */
+class FinalTable<Key, Value> implements Table<Key, Value> {
+  constructor(
+    private readonly results: Results<Key, Value | typeof NOTHING>,
+    private readonly compute: Definition<Key, Value>["compute"],
+  ) {}
 
-/** By the object that they are about, then by their table. They are held only as long as that object. */
-type ResultsByObject = WeakMap<object, Map<object, Entry<unknown, unknown>>>;
-
-class Entries<Key, Value> {
-  private readonly byName = new Map<Key, Entry<Key, Value>>();
-
-  /** `results` is shared by all tables. */
-  constructor(private readonly results: ResultsByObject) {}
-
-  get(key: Key): Entry<Key, Value> | undefined {
-    return isObject(key) ? (this.results.get(key)?.get(this) as Entry<Key, Value> | undefined) : this.byName.get(key);
+  get(key: Key): Value {
+    const known = this.results.get(key);
+    if (known !== undefined) return (known === NOTHING ? undefined : known) as Value;
+    const value = this.compute(key, undefined);
+    this.results.set(key, value === undefined ? NOTHING : value);
+    return value;
   }
 
-  add(entry: Entry<Key, Value>): Entry<Key, Value> {
-    const { key } = entry;
-    if (!isObject(key)) this.byName.set(key, entry);
-    else if (!this.results.get(key)?.set(this, entry)) this.results.set(key, new Map([[this, entry]]));
-    return entry;
+  invalidate(): never {
+    throw new Error("a file changed in a project that was opened for one scan");
   }
 
-  delete(key: Key): void {
-    if (isObject(key)) this.results.get(key)?.delete(this);
-    else this.byName.delete(key);
+  forget(key: Key): void {
+    this.results.set(key, undefined);
   }
 }
+
+/** The results that a scan keeps when it forgets the rest, by the question that they answer. */
+export type LastingResults = Map<string, Dictionary<unknown>>;
 
 /**
  * Records what each cached result looked up, failed lookups too. After a change, a result is computed again only if one
@@ -84,21 +81,26 @@ export class Dependencies {
   private reading = 0;
   private inputs: Entry<unknown, unknown>[] | undefined;
 
-  /** If `isFinal`, nothing is ever invalidated, and so what was looked up need not be kept. */
-  constructor(private readonly isFinal = false) {}
+  /** `lasting` is given where no file will change, and so what was looked up need not be kept. */
+  constructor(private readonly lasting?: LastingResults) {}
 
   /** Where `isSame` holds of a result and its successor, the first is kept, and so is all that was computed from it. */
   table<Key, Value>(
     compute: (key: Key, before: Value | undefined) => Value,
     isSame: (before: Value, after: Value) => boolean = Object.is,
   ): Table<Key, Value> {
-    const entries = new Entries<Key, Value>(this.results);
+    if (this.lasting) return new FinalTable<Key, Value>(new Results(this.results), compute);
+    const entries = new Results<Key, Entry<Key, Value>>(this.results);
     const definition = { compute, isSame };
+    const add = (key: Key): Entry<Key, Value> => {
+      const entry = new Entry(key, definition);
+      entries.set(key, entry);
+      return entry;
+    };
     return {
-      get: (key) => this.read(entries.get(key) ?? entries.add(new Entry(ownCopy(key), definition))),
-      forget: (key) => entries.delete(key),
+      get: (key) => this.read(entries.get(key) ?? add(key)),
+      forget: (key) => entries.set(key, undefined),
       invalidate: (key) => {
-        if (this.isFinal) throw new Error("a file changed in a project that was opened for one scan");
         const entry = entries.get(key);
         if (!entry) return;
         entry.verifiedAt = NEVER;
@@ -107,6 +109,18 @@ export class Dependencies {
         entry.isEdited = true;
       },
     };
+  }
+
+  /** A table whose results outlast a scan's forgetting, and so must be small, plain data. `question` names it. */
+  lastingTable<Value>(
+    question: string,
+    compute: (name: string) => Value,
+    isSame?: (before: Value, after: Value) => boolean,
+  ): Table<string, Value> {
+    if (!this.lasting) return this.table(compute, isSame);
+    const known = this.lasting.get(question) ?? dictionary();
+    this.lasting.set(question, known);
+    return new FinalTable(new Results<string, Value>(this.results, known as Dictionary<Value>), compute);
   }
 
   /** As `forget` in every table. */
@@ -169,7 +183,7 @@ export class Dependencies {
   private compute(entry: Entry<unknown, unknown>): void {
     const { inputs, reading } = this;
     const { definition, changedAt } = entry;
-    this.inputs = this.isFinal ? undefined : [];
+    this.inputs = [];
     this.reading = ++this.readings;
     entry.verifiedAt = entry.changedAt = NEVER;
     // It stays so if it throws, as what it read is not kept then.
@@ -179,7 +193,7 @@ export class Dependencies {
       const isSame = changedAt !== NEVER && definition.isSame(entry.value, value);
       if (!isSame) entry.value = value;
       entry.changedAt = isSame ? changedAt : this.revision;
-      entry.inputs = this.inputs?.length ? this.inputs.slice() : NO_INPUTS;
+      entry.inputs = this.inputs.length > 0 ? this.inputs.slice() : NO_INPUTS;
     } finally {
       this.inputs = inputs;
       this.reading = reading;

@@ -1,3 +1,4 @@
+import type { LastingResults } from "../memo";
 import { languageOf, type SourceReader } from "../source";
 import type { Directives } from "../syntax/directives";
 import type { Outline } from "../syntax/outline-types";
@@ -52,6 +53,7 @@ export class FileStore {
   readonly names: NameStore;
   readonly directives = new Readings<Directives>();
   readonly outlines = new Readings<Outline>();
+  readonly results: LastingResults = new Map();
 
   /** Small answers about a file's text, by its path and the question. They spare a scan reading it again. */
   private readonly answers = new Map<string, Map<string, unknown>>();

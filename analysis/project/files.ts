@@ -80,16 +80,19 @@ export class Files extends Contents {
     this.spellsCudaCall = this.lasting("CUDA call", (_, text) => CUDA_TEXT.test(text));
     this.spellsLaunch = this.lasting("launch", (_, text) => text.includes("<<<"));
     const includes = this.lasting("includes", (path, text) => this.includesIn(path, text), areEqual);
-    this.direct = dependencies.table(
+    this.direct = dependencies.lastingTable(
+      "included directly",
       (path) => flatMap(includes.get(path), (include) => this.resolve(path, include) ?? []),
       haveSameItems,
     );
     this.included = dependencies.table((path) => this.closure(path), haveSameItems);
-    this.unlisted = dependencies.table(
-      (path) => [...this.included.get(path)].filter((file) => !this.index.has(file)),
+    this.unlisted = dependencies.lastingTable(
+      "unlisted",
+      (path) => [...this.included.get(path)].filter((file) => !this.index.isListed.get(file)),
       haveSameItems,
     );
-    this.includers = dependencies.table(
+    this.includers = dependencies.lastingTable(
+      "includers",
       (path) =>
         nearestFirst(path, this.index.files(keys.includeOf(fileName(path)))).filter((file) =>
           this.direct.get(file).includes(path),

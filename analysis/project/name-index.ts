@@ -135,6 +135,7 @@ export class NameIndex {
   private readonly lookups: Table<string, readonly string[]>;
   /** Asked of every name that a function spells, and so by the name itself. */
   readonly definers: Table<string, Definers>;
+  readonly isListed: Table<string, boolean>;
 
   constructor(
     private readonly store: NameStore,
@@ -145,18 +146,15 @@ export class NameIndex {
       return paths.length > 1 ? paths.toSorted() : paths;
     };
     this.lookups = dependencies.table(sorted, haveSameItems);
-    this.definers = dependencies.table((name) => {
+    this.definers = dependencies.lastingTable("definers", (name) => {
       const definers = { macro: sorted(keys.macro(name)), function: sorted(keys.function(name)) };
       return definers.macro.length + definers.function.length > 0 ? definers : NO_DEFINERS;
     }, areEqual);
+    this.isListed = dependencies.lastingTable("listed", (path) => this.files(keys.file(fileName(path))).includes(path));
   }
 
   files(key: string): readonly string[] {
     return this.lookups.get(key);
-  }
-
-  has(path: string): boolean {
-    return this.files(keys.file(fileName(path))).includes(path);
   }
 
   defines(name: string): boolean {

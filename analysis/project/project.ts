@@ -72,7 +72,7 @@ export class Project {
     readonly settings: Settings = NO_SETTINGS,
     readonly store = new FileStore(reader),
   ) {
-    const dependencies = (this.dependencies = new Dependencies(reader.isFinal));
+    const dependencies = (this.dependencies = new Dependencies(reader.isFinal ? store.results : undefined));
     this.files = new Files(reader, dependencies, settings.includePaths, store);
     this.macros = new Macros(this.files, dependencies, configuredMacros(settings.checks));
     this.symbols = new Symbols(this.files, dependencies, new ConfiguredFunctions(settings));

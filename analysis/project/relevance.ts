@@ -8,7 +8,6 @@ import { lastName } from "../catalog/configured";
 import { ENDS_PROCESS } from "../catalog/language";
 import { isCudaName, isHostLibrary, listedFunction, type ApiFunction } from "../catalog/lookup";
 import type { Dependencies, Table } from "../memo";
-import { remembering } from "../remember";
 import { isDeviceCode } from "../syntax/host-code";
 import type { FunctionOutline } from "../syntax/outline-types";
 import type { Project } from "./project";
@@ -30,7 +29,9 @@ function closes(api: ApiFunction | undefined): boolean {
   return api.releases.length > 0 || api.bracket?.role === "close" || api.isTeardown === true;
 }
 
-const isCudaCall = remembering((name) => isCudaName(name.replace(/^pfn_/, "")) && !/_t$|^CU|^dim3$/.test(name));
+function isCudaCall(name: string): boolean {
+  return isCudaName(name.startsWith("pfn_") ? name.slice("pfn_".length) : name) && !/_t$|^CU|^dim3$/.test(name);
+}
 
 /** How many macros deep a `throw` is looked for. */
 const MAX_MACRO_DEPTH = 6;
@@ -40,6 +41,8 @@ const MAX_WRAPPER_SIZE = 250;
 /** Tells from names alone which functions can matter, so that the rest are never parsed. */
 export class Relevance {
   readonly hints: Table<FunctionOutline, Hints>;
+  /** The one question that is asked of every name in every function. */
+  private readonly mayMatter: Table<string, boolean>;
   private readonly leadsToOpening: (name: string) => boolean;
   private readonly leadsToClosing: (name: string) => boolean;
   private readonly hasCudaText: Table<string, boolean>;
@@ -60,8 +63,9 @@ export class Relevance {
     const telling = (paths: readonly string[]): readonly string[] =>
       paths.length > MAX_DEFINING_FILES ? [] : paths.filter((path) => this.hasCudaText.get(path));
     this.definedWith = dependencies.table((name) => [...files.namesInDefinitions(name, telling)]);
-    this.leadsToOpening = this.leadingTo((name) => opens(this.apiNamed(name)));
-    this.leadsToClosing = this.leadingTo((name) => closes(this.apiNamed(name)));
+    this.leadsToOpening = this.leadingTo("opening", (name) => opens(this.apiNamed(name)));
+    this.leadsToClosing = this.leadingTo("closing", (name) => closes(this.apiNamed(name)));
+    this.mayMatter = dependencies.lastingTable("may matter", (name) => isCudaCall(name) || this.leadsToOpening(name));
     this.openersInSight = dependencies.table((path) => dependencies.table((name) => this.isOpenerInSight(path, name)));
     this.hints = dependencies.table((outline) => this.findHints(outline), areEqual);
   }
@@ -69,7 +73,9 @@ export class Relevance {
   /** It spells a CUDA call, or a name that may lead to an acquisition or a change of state. */
   matters(outline: FunctionOutline): boolean {
     if (isDeviceCode(outline)) return false;
-    for (const name of outline.mentions) if (isCudaCall(name) || this.opensFrom(outline.span.path, name)) return true;
+    for (const name of outline.mentions) {
+      if (this.mayMatter.get(name) && (isCudaCall(name) || this.opensFrom(outline.span.path, name))) return true;
+    }
     return false;
   }
 
@@ -140,12 +146,12 @@ export class Relevance {
   }
 
   /** Whether a name is one of those wanted, or is defined in terms of one, not too many definitions away. */
-  private leadingTo(isWanted: (name: string) => boolean): (name: string) => boolean {
+  private leadingTo(goal: string, isWanted: (name: string) => boolean): (name: string) => boolean {
     const { files } = this.project;
     const within = (distance: number): ((name: string) => boolean) => {
       if (distance === 0) return isWanted;
       const nearer = within(distance - 1);
-      const known = this.dependencies.table((name: string) => this.definedWith.get(name).some(nearer));
+      const known = this.dependencies.lastingTable(`${goal} within ${distance}`, (name) => this.definedWith.get(name).some(nearer));
       return (name) => isWanted(name) || (files.index.defines(name) && known.get(name));
     };
     return within(MAX_DISTANCE);

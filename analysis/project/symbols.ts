@@ -4,10 +4,11 @@ import type { ConfiguredFunctions } from "../catalog/configured";
 import { type Library } from "../catalog/types";
 import { listedFunction } from "../catalog/lookup";
 import { haveSameItems, type Dependencies, type Table } from "../memo";
+import { remembering } from "../remember";
 import { baseName, type Declared, type Type } from "../syntax/declarators";
 import type { Alias, ClassOutline, FunctionOutline, Prototype } from "../syntax/outline-types";
 import { distance, isHeader, nearestFirst, type Files } from "./files";
-import { keys } from "./name-index";
+import { fileName, keys } from "./name-index";
 
 /** Where a name is used. */
 export interface Viewpoint {
@@ -24,6 +25,8 @@ export interface Field {
 const MAX_CHAIN = 8;
 /** A name that more source files than this define, such as `run`, is looked for in the nearest ones only. */
 const MAX_SOURCE_CANDIDATES = 6;
+
+const stem = remembering((path) => fileName(path).split(".")[0]);
 
 function sharedPrefix(one: readonly string[], other: readonly string[]): number {
   const index = one.findIndex((name, at) => name !== other[at]);
@@ -173,7 +176,6 @@ export class Symbols {
   withDefaults(outline: FunctionOutline): readonly Declared[] {
     const { name, parameters, span } = outline;
     if (outline.enclosingClass || parameters.some(({ hasInitializer }) => hasInitializer)) return parameters;
-    const stem = (path: string): string | undefined => /([^/.]*)[^/]*$/.exec(path)?.[1];
     const own = stem(span.path);
     const prototypes =
       this.ownerOf(outline)?.prototypes ??
