@@ -1,7 +1,6 @@
+import { isConstantName, isLoggerName } from "../syntax/logging";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
-
-const LOGGER = /log|print|trace|debug/i;
 
 /**
  * `if (level >= INFO) log(…)` inside a logging macro. Code is full of these, and each would split every path in two
@@ -16,10 +15,9 @@ export function isLogLevelTest(builder: Builder, statement: SyntaxNode): boolean
       ? consequence.children[0]
       : consequence;
   const call = only?.type === "expression_statement" ? only.children[0] : undefined;
-  if (call?.type !== "call_expression" || !LOGGER.test(builder.word(call)) || /fatal|abort/i.test(builder.word(call)))
-    return false;
+  if (call?.type !== "call_expression" || !isLoggerName(builder.word(call))) return false;
   const comesFromFunction = (node: SyntaxNode): boolean =>
-    syntax.tokensOf(node).some(({ kind, macro, text }) => kind === "name" && !macro && !/^[A-Z_\d]+$/.test(text));
+    syntax.tokensOf(node).some(({ kind, macro, text }) => kind === "name" && !macro && !isConstantName(text));
   const readsFunctionValue = syntax.tokensOf(condition).some(({ text }) => {
     const variable = builder.find(text);
     return (

@@ -2,6 +2,7 @@ import type { Span } from "../source";
 import type { Macro, MacroToken } from "./directives";
 import { dispatchedParameters, withOneAlternative } from "./dispatch";
 import type { Token, TokenKind } from "./lexer";
+import { isConstantName, levelledLogOf } from "./logging";
 import { Unreadable } from "./unreadable";
 
 /** A token after macro expansion. It keeps the place where it is spelled and the places where it is used. */
@@ -112,6 +113,10 @@ export class Expander {
 
   private bodyFor(invocation: Invocation, nesting: number): readonly MacroToken[] {
     const { body, parameters = [] } = invocation.macro;
+    const log = levelledLogOf(invocation.macro);
+    const isConstant = ({ kind, text, macro }: PlacedToken): boolean =>
+      kind !== "name" || macro !== undefined || isConstantName(text);
+    if (log?.tested.every((at) => invocation.arguments[at]?.every(isConstant))) return log.call;
     const long = dispatchedParameters(invocation.macro).find(
       (at) => this.expandedArgument(invocation, at, nesting).length > MAX_REPEATED_TOKENS,
     );
