@@ -146,10 +146,14 @@ export class NameIndex {
       return paths.length > 1 ? paths.toSorted() : paths;
     };
     this.lookups = dependencies.table(sorted, haveSameItems);
-    this.definers = dependencies.lastingTable("definers", (name) => {
-      const definers = { macro: sorted(keys.macro(name)), function: sorted(keys.function(name)) };
-      return definers.macro.length + definers.function.length > 0 ? definers : NO_DEFINERS;
-    }, areEqual);
+    this.definers = dependencies.lastingTable(
+      "definers",
+      (name) => {
+        const definers = { macro: sorted(keys.macro(name)), function: sorted(keys.function(name)) };
+        return definers.macro.length + definers.function.length > 0 ? definers : NO_DEFINERS;
+      },
+      areEqual,
+    );
     this.isListed = dependencies.lastingTable("listed", (path) => this.files(keys.file(fileName(path))).includes(path));
   }
 

@@ -12,7 +12,7 @@ import { isBeyondCatalog, RELEASING_NAME } from "../walk/call";
 import type { Knowledge, Lessons } from "../walk/context";
 import type { Home } from "../walk/function-facts";
 import { summarize } from "../walk/summarize";
-import { pointersIn, type Location, type Term } from "../walk/terms";
+import { isLocated, pointersIn, type Location, type Term } from "../walk/terms";
 import { isHeader } from "./files";
 import type { Project } from "./project";
 
@@ -46,7 +46,7 @@ function isAt(location: Location, home: Home): boolean {
 }
 
 function comesFrom(term: Term, home: Home): boolean {
-  return pointersIn(term).some((pointer) => "location" in pointer && isAt(pointer.location, home));
+  return pointersIn(term).some((pointer) => isLocated(pointer) && isAt(pointer.location, home));
 }
 
 /** Undefined if not all of them are known. */

@@ -151,7 +151,9 @@ export class Relevance {
     const within = (distance: number): ((name: string) => boolean) => {
       if (distance === 0) return isWanted;
       const nearer = within(distance - 1);
-      const known = this.dependencies.lastingTable(`${goal} within ${distance}`, (name) => this.definedWith.get(name).some(nearer));
+      const known = this.dependencies.lastingTable(`${goal} within ${distance}`, (name) =>
+        this.definedWith.get(name).some(nearer),
+      );
       return (name) => isWanted(name) || (files.index.defines(name) && known.get(name));
     };
     return within(MAX_DISTANCE);

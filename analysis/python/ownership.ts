@@ -6,7 +6,7 @@ import type { Project } from "../project/project";
 import { RELEASING_NAME } from "../walk/call";
 import type { Home } from "../walk/function-facts";
 import { summarize } from "../walk/summarize";
-import { pointersIn, type Location, type Term } from "../walk/terms";
+import { isLocated, pointersIn, type Location, type Term } from "../walk/terms";
 import { isPythonClass, TOP_LEVEL, type PythonClass, type PythonFunction } from "./definitions";
 import { moduleName } from "./files";
 
@@ -73,7 +73,7 @@ function isAt(location: Location, wanted: Wanted): boolean {
 }
 
 function comesFrom(term: Term, wanted: Wanted): boolean {
-  return pointersIn(term).some((pointer) => "location" in pointer && isAt(pointer.location, wanted));
+  return pointersIn(term).some((pointer) => isLocated(pointer) && isAt(pointer.location, wanted));
 }
 
 type Use = "releases" | "returns" | "borrows";

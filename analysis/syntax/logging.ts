@@ -63,7 +63,7 @@ function loggerCallIn(statement: Body): Body | undefined {
 /** The variables, if the tokens do nothing but declare some that get a level which no argument has a say in. */
 function levelsDeclaredIn(tokens: Body, parameters: readonly string[]): string[] | undefined {
   const names: string[] = [];
-  for (let start = 0; start < tokens.length; ) {
+  for (let start = 0; start < tokens.length;) {
     const end = tokens.findIndex(({ text }, at) => at >= start && text === ";");
     const words = tokens.slice(start, Math.max(start, end)).map(({ text }) => text);
     const equals = words.indexOf("=");

@@ -13,7 +13,7 @@ import { fieldsOf, pointeesOf, read, readAll, write } from "./memory";
 import { enclosingBlock, reachableFrom } from "./reach";
 import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult, tearDown } from "./resources";
 import type { State } from "./state";
-import { partOf, fresh, NONZERO, pointersIn, UNKNOWN, ZERO, type Location, type Term } from "./terms";
+import { nullString, partOf, fresh, NONZERO, pointersIn, UNKNOWN, ZERO, type Location, type Term } from "./terms";
 
 export interface CallSite {
   readonly context: Context;
@@ -252,7 +252,7 @@ function lookUpErrorString(state: State, site: CallSite, at: number): Continuati
   const ways = isWritten && !isKnownCode && !context.forSummary ? [state, state.clone()] : [state];
   return ways.map((way, fails) => {
     assume(way, status, fails === 1);
-    write(way, target, fails ? { kind: "nullString", key: `null${node.index}`, lookup: node } : NONZERO, node);
+    write(way, target, fails ? nullString(node) : NONZERO, node);
     return { state: way, result: status };
   });
 }

@@ -20,7 +20,18 @@ import {
 import type { State } from "./state";
 import { detached, type Step } from "./steps";
 import type { Gift, Outcome, Summary } from "./summary-types";
-import { address, bag, fresh, isTupleItem, pointeeLocation, pointersIn, rootOf, UNKNOWN, withTraits } from "./terms";
+import {
+  isInObject,
+  address,
+  bag,
+  fresh,
+  isTupleItem,
+  pointeeLocation,
+  pointersIn,
+  rootOf,
+  UNKNOWN,
+  withTraits,
+} from "./terms";
 import type { Fresh, Location, Term } from "./terms";
 
 /** Turns the callee's terms into the caller's, as things stand before the call. */
@@ -265,7 +276,7 @@ function noteGetter(site: CallSite, result: Term): void {
   if (result.kind === "operation") for (const operand of result.operands) noteGetter(site, operand);
   if (result.kind !== "initial" || result.location.kind === "variable") return;
   site.context.getters.set(result.location.key, site.call.name);
-  if ("object" in result.location) noteGetter(site, result.location.object);
+  if (isInObject(result.location)) noteGetter(site, result.location.object);
 }
 
 function takeOver(state: State, site: CallSite, translation: Translation, outcome: Outcome, gift: Gift): void {

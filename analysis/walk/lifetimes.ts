@@ -15,7 +15,16 @@ import { evaluate } from "./memory";
 import { reachableFrom } from "./reach";
 import type { Acquired, State } from "./state";
 import { stepsSince, type Step } from "./steps";
-import { globalLocation, initial, isVolatile, pointersIn, variableLocation, type Location, type Term } from "./terms";
+import {
+  isInObject,
+  globalLocation,
+  initial,
+  isVolatile,
+  pointersIn,
+  variableLocation,
+  type Location,
+  type Term,
+} from "./terms";
 import { BudgetExceeded, createContext, walk } from "./walker";
 
 /** A release that a call makes whenever it succeeds. */
@@ -211,7 +220,7 @@ class LifetimeWatcher {
     if (isVolatile(term) || term.key.includes("~")) return false;
     if (term.kind === "fresh") return this.graph.nodes[term.site]?.instruction.kind === "call";
     if (term.kind !== "initial" || term.location.weak) return false;
-    return !("object" in term.location) || this.isOneHandle(term.location.object);
+    return !isInObject(term.location) || this.isOneHandle(term.location.object);
   }
 
   private forgetWhatMayChange(node: CallNode, state: State): void {

@@ -5,6 +5,9 @@ import type { FieldOwner, Node, Place, Value } from "../flow/graph";
 import { operate } from "./facts";
 import { resourceKey, type State } from "./state";
 import {
+  fresh,
+  isLocated,
+  closure,
   rootOf,
   address,
   bag,
@@ -62,7 +65,7 @@ export function evaluate(state: State, value: Value): Term {
     case "operation":
       return operate(value.operator, evaluateAll(state, value.operands));
     case "closure":
-      return { kind: "closure", key: `λ${value.graph.body.first}`, graph: value.graph };
+      return closure(value.graph);
   }
 }
 
@@ -84,7 +87,7 @@ export function locate(state: State, place: Place): Location[] {
 
 function isOneOfMany(term: Term): boolean {
   return (
-    term.kind === "bag" || isOffset(term) || isCallResult(term) || ("location" in term && term.location.weak === true)
+    term.kind === "bag" || isOffset(term) || isCallResult(term) || (isLocated(term) && term.location.weak === true)
   );
 }
 
@@ -209,7 +212,7 @@ export function write(state: State, locations: readonly Location[], value: Term,
 /** Before a node runs again, what it made earlier gets another name, shared by all earlier rounds. */
 export function age(state: State, site: number): void {
   const mark = `#${site}:`;
-  const older = (term: Fresh): Term => (term.site === site ? { ...term, key: `#${site}~${term.tag};` } : term);
+  const older = (term: Fresh): Term => (term.site === site ? fresh(site, term.tag, term.origin, term, true) : term);
   for (const key of state.facts.keys()) if (key.includes(mark)) state.facts.delete(key);
   for (const { location, value } of state.cells.where(
     (cell) => cell.location.key.includes(mark) || cell.value.key.includes(mark),

@@ -6,7 +6,17 @@ import { truthOf } from "./facts";
 import { canMatter, write } from "./memory";
 import { enclosingBlock, isCallers, isInert, KEPT, LENT, reachableFrom } from "./reach";
 import { resourceKey, type Acquired, type Effect, type Resource, type State } from "./state";
-import { isCallResult, isPart, bag, fresh, globalLocation, pointersIn, variableLocation } from "./terms";
+import {
+  address,
+  isInObject,
+  isCallResult,
+  isPart,
+  bag,
+  fresh,
+  globalLocation,
+  pointersIn,
+  variableLocation,
+} from "./terms";
 import type { Origin, Term } from "./terms";
 
 const OBJECT_ORIGINS = new Set<Origin>(["object", "managed", "handle"]);
@@ -42,7 +52,7 @@ function noteEffect(context: Context, state: State, effect: Effect): void {
 /** The arguments of the call out of sight that gave a value, which may be one of them or a part of one: `view.get()`. */
 function sourcesOf(term: Term): readonly Term[] {
   if (isCallResult(term)) return flatMap(term.operands, (operand) => [operand, ...sourcesOf(operand)]);
-  return term.kind === "initial" && "object" in term.location ? sourcesOf(term.location.object) : [];
+  return term.kind === "initial" && isInObject(term.location) ? sourcesOf(term.location.object) : [];
 }
 
 /** `fits` are the ids of the kinds that the call releases. A release that does not fit ends the tracking all the same. */
@@ -109,7 +119,7 @@ function concernedBy(context: Context, state: State, term: Term, node: Node): Te
       ({ effects, writes }) =>
         effects.some((effect) => concerns(effect.term.key)) || writes.some(({ value }) => concerns(value.key)),
     );
-    if (isUsed !== false) given.push({ kind: "address", key: `&${location.key}`, location });
+    if (isUsed !== false) given.push(address(location));
     const isWritten = outcomes?.some(({ writes }) => writes.some((cell) => cell.location.key === location.key));
     if (isWritten && isUsed === false) write(state, [location], fresh(node.index, variable.id, "value"), node);
   }

@@ -10,6 +10,8 @@ import type { Cell, Effect, Fact, State } from "./state";
 import { detached, stepsSince } from "./steps";
 import type { Gift, Outcome, Summary } from "./summary-types";
 import {
+  withTraits,
+  isInObject,
   type Location,
   bag,
   isTupleItem,
@@ -81,7 +83,7 @@ function isOfCaller(context: Context, term: Term): boolean {
 
 /** It lies behind a pointer field, in some other object, such as a registry that the callee's argument points to. */
 function isRemote(location: Location): boolean {
-  if (!("object" in location) || location.object.kind !== "initial") return false;
+  if (!isInObject(location) || location.object.kind !== "initial") return false;
   const holder = location.object.location;
   const isInTable = holder.kind === "pointee" && holder.weak === true && location.kind === "pointee";
   return (holder.kind === "field" && holder.isPointer === true) || isInTable || isRemote(holder);
@@ -228,7 +230,7 @@ function joinOutcomes(one: Outcome, other: Outcome): Outcome {
     const isOnBoth = values[0] !== undefined && values[1] !== undefined;
     const joined = joinTerms(values[0] ?? UNKNOWN, values[1] ?? UNKNOWN);
     writes.set(location.key, {
-      location: isOnBoth ? location : { ...location, weak: canMatter(value) || location.weak },
+      location: isOnBoth ? location : withTraits(location, location, canMatter(value) || location.weak, location.slot),
       value: joined,
     });
   }

@@ -2,7 +2,7 @@
 import type { Span } from "../source";
 import type { Step } from "./steps";
 import type { Outcome, Summary } from "./summary-types";
-import { mapFresh, mapFreshIn, type Fresh, type Term } from "./terms";
+import { fresh, mapFresh, mapFreshIn, type Fresh, type Term } from "./terms";
 
 /** Gives the span that a summary should hold for a place in its own function. */
 export type Anchor = (span: Span) => Span;
@@ -19,17 +19,7 @@ export function inNormalForm(summary: Summary, anchor: Anchor): Summary {
   const renumbered = ({ key, origin, site, tag, failure, setting }: Fresh): Fresh => {
     const number = numbers.get(`${site} ${tag}`) ?? numbers.size;
     numbers.set(`${site} ${tag}`, number);
-    const isAged = key.startsWith(`#${site}~`);
-    const newKey = `#${number}${isAged ? "~" : ":"};`;
-    return {
-      kind: "fresh",
-      key: newKey,
-      origin,
-      site: number,
-      tag: "",
-      failure: failure && anchored(failure),
-      setting,
-    };
+    return fresh(number, "", origin, { failure: failure && anchored(failure), setting }, key.startsWith(`#${site}~`));
   };
   const normal = (term: Term): Term => (term.key.includes("#") ? mapFresh(term, renumbered) : term);
   const outcomes = summary.outcomes.map((outcome): Outcome => ({

@@ -56,9 +56,38 @@ export type Location = LocationTraits &
     | { readonly kind: "pointee"; readonly object: Term }
   );
 
-export const UNKNOWN: Term = { kind: "unknown", key: "?" };
-export const NONZERO: Term = { kind: "nonzero", key: "?!" };
-const PART: Term = { kind: "unknown", key: "?part" };
+type Blank<Union> = { -readonly [Key in Union extends unknown ? keyof Union : never]?: unknown };
+
+/**
+ * Terms are made and read by the million. With every field in each of them they all have one shape, and V8 need not
+ * ask which it has before it, nor compile the walk again for each that it meets.
+ */
+function blankTerm<Kind extends Term["kind"]>(kind: Kind, key: string): Writable<Term & { kind: Kind }> {
+  const term: Blank<Term> = {
+    kind,
+    key,
+    location: undefined,
+    operator: undefined,
+    operands: undefined,
+    members: undefined,
+    origin: undefined,
+    site: undefined,
+    tag: undefined,
+    failure: undefined,
+    setting: undefined,
+    value: undefined,
+    name: undefined,
+    graph: undefined,
+    lookup: undefined,
+  };
+  return term as Writable<Term & { kind: Kind }>;
+}
+
+type Writable<Type> = { -readonly [Key in keyof Type]: Type[Key] };
+
+export const UNKNOWN: Term = blankTerm("unknown", "?");
+export const NONZERO: Term = blankTerm("nonzero", "?!");
+const PART: Term = blankTerm("unknown", "?part");
 export const ZERO = constant(0);
 export const ONE = constant(1);
 
@@ -69,35 +98,59 @@ export const MAX_KEY_LENGTH = 160;
 const MAX_FOREIGN_MEMBERS = 12;
 
 export function constant(value: number): Term {
-  return { kind: "constant", key: String(value), value };
+  const term = blankTerm("constant", String(value));
+  term.value = value;
+  return term;
 }
 
-export const named = remembering((name): Term => ({ kind: "named", key: `=${name}`, name }));
+export const named = remembering((name): Term => Object.assign(blankTerm("named", `=${name}`), { name }));
 
-export function fresh(site: number, tag: string, origin: Origin, extra?: Pick<Fresh, "failure" | "setting">): Fresh {
-  return {
-    kind: "fresh",
-    key: `#${site}:${tag};`,
-    origin,
-    site,
-    tag,
-    failure: extra?.failure,
-    setting: extra?.setting,
-  };
+export function closure(graph: Graph): Term {
+  return Object.assign(blankTerm("closure", `λ${graph.body.first}`), { graph });
+}
+
+export function nullString(lookup: Node): Term {
+  return Object.assign(blankTerm("nullString", `null${lookup.index}`), { lookup });
+}
+
+/** `isAged`: an earlier round of a loop made it. */
+export function fresh(
+  site: number,
+  tag: string,
+  origin: Origin,
+  extra?: Pick<Fresh, "failure" | "setting">,
+  isAged = false,
+): Fresh {
+  const term = blankTerm("fresh", `#${site}${isAged ? "~" : ":"}${tag};`);
+  term.origin = origin;
+  term.site = site;
+  term.tag = tag;
+  term.failure = extra?.failure;
+  term.setting = extra?.setting;
+  return term;
+}
+
+function located(kind: "initial" | "address", key: string, location: Location): Term {
+  const term = blankTerm(kind, key);
+  term.location = location;
+  return term;
 }
 
 export function initial(location: Location): Term {
-  return location.key.length > MAX_KEY_LENGTH ? UNKNOWN : { kind: "initial", key: `@${location.key}`, location };
+  return location.key.length > MAX_KEY_LENGTH ? UNKNOWN : located("initial", `@${location.key}`, location);
 }
 
 export function address(location: Location): Term {
-  return { kind: "address", key: `&${location.key}`, location };
+  return located("address", `&${location.key}`, location);
 }
 
 export function rawOperation(operator: string, operands: readonly Term[]): Term {
   let list = operands[0]?.key ?? "";
   for (let at = 1; at < operands.length; at++) list += `,${(operands[at] as Term).key}`;
-  return { kind: "operation", key: `${operator}(${list})`, operator, operands };
+  const term = blankTerm("operation", `${operator}(${list})`);
+  term.operator = operator;
+  term.operands = operands;
+  return term;
 }
 
 export function membersOf(term: Term): readonly Term[] {
@@ -114,7 +167,9 @@ export function bag(terms: readonly Term[]): Term {
     if (member.kind === "fresh" || member.kind === "unknown" || foreign++ < MAX_FOREIGN_MEMBERS) members.push(member);
   }
   if (members.length === 1) return terms[0] as Term;
-  return { kind: "bag", key: `{${sortedKeys(members).join()}}`, members };
+  const term = blankTerm("bag", `{${sortedKeys(members).join()}}`);
+  term.members = members;
+  return term;
 }
 
 /** The method of arrays sets up so much that sorting a few by hand is several times as fast. */
@@ -130,45 +185,71 @@ function sortedKeys(terms: readonly Term[]): string[] {
   return keys;
 }
 
-const NO_TRAITS: PlaceTraits = {};
+/** As `blankTerm`. */
+function blankLocation<Kind extends Location["kind"]>(kind: Kind, key: string): Writable<Location & { kind: Kind }> {
+  const location: Blank<Location> = {
+    kind,
+    key,
+    variable: undefined,
+    name: undefined,
+    object: undefined,
+    owner: undefined,
+    weak: undefined,
+    slot: undefined,
+    owning: undefined,
+    isPointer: undefined,
+    isNumber: undefined,
+    isObject: undefined,
+  };
+  return location as Writable<Location & { kind: Kind }>;
+}
 
-/** Locations are made by the million. Spelling each field out gives each kind one shape, and is far faster than a spread. */
 export function withTraits(
   location: Location,
   traits: PlaceTraits,
   weak: boolean | undefined,
   slot: number | undefined,
 ): Location {
-  const { key } = location;
+  const { kind, key, variable, name, object, owner } = location as Blank<Location>;
   const { owning, isPointer, isNumber, isObject } = traits;
-  switch (location.kind) {
-    case "variable":
-      return { kind: "variable", key, weak, slot, owning, isPointer, isNumber, isObject, variable: location.variable };
-    case "global":
-      return { kind: "global", key, weak, slot, owning, isPointer, isNumber, isObject, name: location.name };
-    case "pointee":
-      return { kind: "pointee", key, weak, slot, owning, isPointer, isNumber, isObject, object: location.object };
-    case "field": {
-      const { object, name, owner } = location;
-      return { kind: "field", key, weak, slot, owning, isPointer, isNumber, isObject, object, name, owner };
-    }
-  }
+  return { kind, key, variable, name, object, owner, weak, slot, owning, isPointer, isNumber, isObject } as Location;
 }
 
 export function variableLocation(variable: Variable): Location {
-  return withTraits({ kind: "variable", key: variable.id, variable }, NO_TRAITS, undefined, undefined);
+  const location = blankLocation("variable", variable.id);
+  location.variable = variable;
+  return location;
 }
 
 export function globalLocation(name: string): Location {
-  return withTraits({ kind: "global", key: `::${name}`, name }, NO_TRAITS, undefined, undefined);
+  const location = blankLocation("global", `::${name}`);
+  location.name = name;
+  return location;
 }
 
 export function fieldLocation(object: Term, name: string, owner: FieldOwner, weak?: boolean): Location {
-  return withTraits({ kind: "field", key: `${object.key}.${name}`, object, name, owner }, NO_TRAITS, weak, undefined);
+  const location = blankLocation("field", `${object.key}.${name}`);
+  location.object = object;
+  location.name = name;
+  location.owner = owner;
+  location.weak = weak;
+  return location;
 }
 
 export function pointeeLocation(object: Term, weak?: boolean, slot?: number): Location {
-  return withTraits({ kind: "pointee", key: `${object.key}*`, object }, NO_TRAITS, weak, slot);
+  const location = blankLocation("pointee", `${object.key}*`);
+  location.object = object;
+  location.weak = weak;
+  location.slot = slot;
+  return location;
+}
+
+export function isLocated(term: Term): term is Term & { kind: "initial" | "address" } {
+  return term.kind === "initial" || term.kind === "address";
+}
+
+export function isInObject(location: Location): location is Location & { kind: "field" | "pointee" } {
+  return location.kind === "field" || location.kind === "pointee";
 }
 
 /** A tuple's items are fields that are named by their position. */
