@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { Random } from "../test/proof/generate/random";
-import { Dependencies, type Table } from "./memo";
+import { Dependencies, type LastingResults, type Table } from "./memo";
 
 const [INPUTS, RESULTS] = [6, 20];
 
@@ -23,6 +23,16 @@ describe("cached results", () => {
     const text = new Dependencies(new Map()).table(() => "one");
     expect(text.get("a")).toBe("one");
     expect(() => text.invalidate("a")).toThrow("opened for one scan");
+  });
+
+  it("outlast a scan's forgetting only where they are meant to", () => {
+    const [lasting, computed]: [LastingResults, string[]] = [new Map(), []];
+    for (const dependencies of [new Dependencies(lasting), new Dependencies(lasting)]) {
+      const kept = dependencies.lastingTable("kept", () => void computed.push("kept"));
+      const other = dependencies.table(() => void computed.push("other"));
+      for (const table of [kept, other, kept, other]) expect(table.get("__proto__")).toBeUndefined();
+    }
+    expect(computed).toEqual(["kept", "other", "other"]);
   });
 
   it.each([...Array<number>(20).keys()])("stay right while what they read changes, or throws (seed %i)", (seed) => {

@@ -1,10 +1,14 @@
 /** Runs the rules on one part of a file. A part that cannot be checked costs no other its findings. */
+import { listedFunction } from "../analysis/catalog/lookup";
 import type { Node } from "../analysis/flow/graph";
 import { withLambdas } from "../analysis/flow/search";
+import { touchesCuda } from "../analysis/project/cuda-files";
 import { perProject } from "../analysis/project/per-project";
 import type { Project } from "../analysis/project/project";
 import { TOP_LEVEL, type PythonFunction } from "../analysis/python/definitions";
 import type { PythonGraph } from "../analysis/python/notes";
+import { isDeviceCode } from "../analysis/syntax/host-code";
+import { outlineOfMacro } from "../analysis/syntax/macro-outline";
 import type { FunctionOutline } from "../analysis/syntax/outline-types";
 import { Unreadable } from "../analysis/syntax/unreadable";
 import type { Finding, SkippedFunction } from "./finding";
@@ -66,7 +70,7 @@ function reportFor(project: Project, outline: FunctionOutline): PartReport {
   return new PartReport({ project, path: outline.span.path, text: project.files.textAround(outline) });
 }
 
-export const checkFunction = perProject((project, outline: FunctionOutline): PartReport =>
+const checkFunction = perProject((project, outline: FunctionOutline): PartReport =>
   reportFor(project, outline).attempt(outline, (part) => {
     const usesCuda = project.relevance.matters(outline);
     part.checkGraphs(outline, usesCuda);
@@ -75,7 +79,16 @@ export const checkFunction = perProject((project, outline: FunctionOutline): Par
   }),
 );
 
-export function checkMacro(project: Project, outline: FunctionOutline): PartReport {
+function macrosWithLookups({ project, path }: FileContext): FunctionOutline[] {
+  return [...project.files.directives.get(path).macros.values()]
+    .flat()
+    .filter(({ body }) =>
+      body.some(({ kind, text }) => kind === "name" && listedFunction(text)?.errorString !== undefined),
+    )
+    .flatMap((macro) => outlineOfMacro(macro) ?? []);
+}
+
+function checkMacro(project: Project, outline: FunctionOutline): PartReport {
   const rules = RULES.filter(({ readsMacros }) => readsMacros);
   return reportFor(project, outline).attempt(outline, (part) => part.checkFacts(outline, rules));
 }
@@ -95,9 +108,19 @@ export function checkPythonFile(file: FileContext): PartReport[] {
   return [whole, ...definitions.map(checkOne)];
 }
 
-export function checkDeclarations(file: FileContext): PartReport[] {
+function checkDeclarations(file: FileContext): PartReport[] {
   const nameSpan = { path: file.path, start: 0, end: 0 };
-  return RULES.map((rule) =>
+  return RULES.filter((rule) => rule.checkFile).map((rule) =>
     new PartReport(file).attempt({ name: rule.id, nameSpan }, (part) => part.add(rule, rule.checkFile?.(file))),
   );
+}
+
+export function checkCppFile(file: FileContext): PartReport[] {
+  const { project, path } = file;
+  const functions = touchesCuda(project, path) ? project.files.outline.get(path).functions : [];
+  return [
+    ...functions.filter((outline) => !isDeviceCode(outline)).map((outline) => checkFunction(project, outline)),
+    ...macrosWithLookups(file).map((outline) => checkMacro(project, outline)),
+    ...checkDeclarations(file),
+  ];
 }

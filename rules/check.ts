@@ -1,15 +1,11 @@
 /** The one entry to the engine, for the editor and the command line alike. */
-import { listedFunction } from "../analysis/catalog/lookup";
 import { perProject } from "../analysis/project/per-project";
 import type { Project } from "../analysis/project/project";
 import { countSyntaxErrors } from "../analysis/python/syntax";
 import { place } from "../analysis/syntax/expand";
 import { lex } from "../analysis/syntax/lexer";
-import { outlineOfMacro } from "../analysis/syntax/macro-outline";
 import { mask } from "../analysis/syntax/mask";
-import { isDeviceCode } from "../analysis/syntax/host-code";
-import type { FunctionOutline } from "../analysis/syntax/outline-types";
-import { checkDeclarations, checkFunction, checkMacro, checkPythonFile } from "./check-part";
+import { checkCppFile, checkPythonFile } from "./check-part";
 import type { FileReport } from "./finding";
 import { RULES } from "./registry";
 import { calleeOf } from "./story";
@@ -20,24 +16,10 @@ export { explainCheck } from "./explain";
 /** Gives the same object until something that the report was read from changes. */
 export const checkFile: (project: Project, path: string) => FileReport = perProject(checkFileOnce);
 
-function macrosWithLookups(project: Project, path: string): FunctionOutline[] {
-  return [...project.files.directives.get(path).macros.values()]
-    .flat()
-    .filter(({ body }) =>
-      body.some(({ kind, text }) => kind === "name" && listedFunction(text)?.errorString !== undefined),
-    )
-    .flatMap((macro) => outlineOfMacro(macro) ?? []);
-}
-
 /** For a scan, which asks about no file twice, and so should hold no report. */
 export function checkFileOnce(project: Project, path: string): FileReport {
   const text = project.files.text.get(path) ?? "";
-  const functions = project.files.outline.get(path).functions.filter((outline) => !isDeviceCode(outline));
-  const parts = [
-    ...functions.map((outline) => checkFunction(project, outline)),
-    ...macrosWithLookups(project, path).map((outline) => checkMacro(project, outline)),
-    ...(project.files.isPython(path) ? checkPythonFile : checkDeclarations)({ project, path, text }),
-  ];
+  const parts = (project.files.isPython(path) ? checkPythonFile : checkCppFile)({ project, path, text });
   // A loop's test, and a macro's argument, can put one call into the graph twice.
   const findings = firstOfEach(
     parts.flatMap((part) => part.findings),

@@ -52,7 +52,10 @@ export interface Rule {
   readonly readsPython?: boolean;
   /** For each Python function that uses CUDA, where the rule needs another way than `check`. */
   checkPython?(context: PythonContext): Report[];
-  /** Which host functions `checkGraph` is for, told without parsing them. By default, those that use CUDA. */
+  /**
+   * Which host functions `checkGraph` is for, told without parsing them. By default, those that use CUDA. It is asked
+   * only in files that `touchesCuda`.
+   */
   selects?(context: FileContext, outline: FunctionOutline): boolean;
   checkGraph?(context: GraphContext): Report[];
   /** For what is declared outside functions. */

@@ -35,7 +35,7 @@ export interface TargetSearch {
 
 /** Turns files and folders into the files to report on, each in its nearest project. Throws for a missing path. */
 export function findTargets(given: readonly string[], search: TargetSearch): Targets {
-  const markedRootOf = cached(findMarkedRoot);
+  const markedRootOf: (folder: string) => string | undefined = cached((folder) => findMarkedRoot(folder, markedRootOf));
   const skipped: Notice[] = [];
   const excluded = new Map<string, Notice>();
   // By real path: a file that is reached twice, by overlapping paths or a link, is reported and fixed once.

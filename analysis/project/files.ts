@@ -62,7 +62,8 @@ export class Files extends Contents {
   /** The included files that the index does not cover. */
   readonly unlisted: Table<string, readonly string[]>;
   readonly spellsCudaCall: Table<string, boolean>;
-  readonly spellsLaunch: Table<string, boolean>;
+  /** A CUDA call or a launch. */
+  readonly spellsCuda: Table<string, boolean>;
   private readonly direct: Table<string, readonly string[]>;
 
   constructor(
@@ -78,7 +79,7 @@ export class Files extends Contents {
       dependencies,
     );
     this.spellsCudaCall = this.lasting("CUDA call", (_, text) => CUDA_TEXT.test(text));
-    this.spellsLaunch = this.lasting("launch", (_, text) => text.includes("<<<"));
+    this.spellsCuda = this.lasting("CUDA", (_, text) => text.includes("<<<") || CUDA_TEXT.test(text));
     const includes = this.lasting("includes", (path, text) => this.includesIn(path, text), areEqual);
     this.direct = dependencies.lastingTable(
       "included directly",

@@ -14,13 +14,9 @@ type Question = (project: Project, names: Iterable<string>) => boolean;
 /** What a check of the last error is called, where its definition is out of sight. */
 export const LAST_ERROR_CHECK = /last\w*err|(?:launch|kernel)\w*check|check\w*(?:launch|kernel)/i;
 
-function spellsCuda({ files }: Project, path: string): boolean {
-  return files.spellsCudaCall.get(path) || files.spellsLaunch.get(path);
-}
-
 const mentionedBy = perProject((project, name: string): readonly string[] => {
   const names = project.files.namesInDefinitions(name, (all) => {
-    const paths = all.filter((path) => spellsCuda(project, path));
+    const paths = all.filter((path) => project.files.spellsCuda.get(path));
     return paths.length > MAX_DEFINING_FILES ? [] : paths;
   });
   for (const { text } of wellKnownMacro(name)?.body ?? []) names.add(text);

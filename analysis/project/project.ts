@@ -34,10 +34,10 @@ import { configuredMacros } from "./well-known-macros";
 const CALL_DEPTH = 4;
 
 /**
- * What a scan reads before it forgets: about 5 bytes for a character, and 350 for a token with its graph
- * and summaries. Too low reads the common callees again and again.
+ * What a scan reads before it forgets: about a byte for a character, 5 if it is outlined, and 350 for a token with its
+ * graph and summaries. Too low reads the common callees again and again.
  */
-const [MAX_OUTLINED_LENGTH, MAX_PARSED_TOKENS] = [6_000_000, 750_000];
+const [MAX_READ_LENGTH, MAX_OUTLINED_LENGTH, MAX_PARSED_TOKENS] = [20_000_000, 6_000_000, 750_000];
 
 /** Each once. */
 function spansOf(graph: Graph): Span[] {
@@ -91,7 +91,11 @@ export class Project {
   keptSmall(next: string): Project {
     const parsedTokens = [...this.parsedTokens.values()].reduce((sum, count) => sum + count, this.python.parsedTokens);
     const isPastPython = this.python.parsedTokens > 0 && !this.files.isPython(next);
-    const isFull = this.store.outlines.freshLength >= MAX_OUTLINED_LENGTH || parsedTokens >= MAX_PARSED_TOKENS;
+    const { outlines, directives } = this.store;
+    const isFull =
+      outlines.freshLength >= MAX_OUTLINED_LENGTH ||
+      directives.freshLength >= MAX_READ_LENGTH ||
+      parsedTokens >= MAX_PARSED_TOKENS;
     if (!isFull && !isPastPython) return this;
     this.store.sweep(this.files.edited);
     return new Project(this.reader, this.parsers, this.root, this.settings, this.store);
@@ -100,8 +104,9 @@ export class Project {
   /** For a scan, after a file: frees what was made of it, if it is a program or a test, which no other file calls. */
   finishWith(path: string): void {
     if (this.files.isPython(path)) return this.python.finishWith(path);
+    if (isHeader(path) || !this.parsedTokens.has(path)) return;
     const { functions } = this.files.outline.get(path);
-    if (isHeader(path) || !functions.some(({ name }) => name === "main" || looksLikeMacro(name))) return;
+    if (!functions.some(({ name }) => name === "main" || looksLikeMacro(name))) return;
     for (const outline of functions) {
       this.dependencies.forgetAbout(outline);
       this.files.edits.moveAlong(outline, () => []);

@@ -41,8 +41,8 @@ const MAX_WRAPPER_SIZE = 250;
 /** Tells from names alone which functions can matter, so that the rest are never parsed. */
 export class Relevance {
   readonly hints: Table<FunctionOutline, Hints>;
-  /** The one question that is asked of every name in every function. */
-  private readonly mayMatter: Table<string, boolean>;
+  /** Whether a function that spells the name can matter. It is the one question that is asked of every name. */
+  readonly mayMatter: Table<string, boolean>;
   private readonly leadsToOpening: (name: string) => boolean;
   private readonly leadsToClosing: (name: string) => boolean;
   private readonly hasCudaText: Table<string, boolean>;

@@ -10,6 +10,10 @@ const SCOPE_WORDS = new Set(["namespace", "struct", "class", "union", "enum"]);
 const BRACKETS = "([{)]}";
 const MAY_BRANCH = /#(?!pragma)/;
 
+function endsHead(word: string): boolean {
+  return word === ")" || TRAILERS.has(word);
+}
+
 /** It stands for all that lies between two braces. */
 export function isFold(token: Token): boolean {
   return token.text === "";
@@ -39,28 +43,25 @@ function readFold(text: string, brace: Token): Token | number {
   return text.length;
 }
 
-/** As `lex`, but with one token for the inside of each plain body. */
-export function lexFolded(text: string): Token[] {
+/** As `lex`, but with one token for the inside of each plain body, and if wanted of each class. */
+export function lexFolded(text: string, { foldsClasses = false } = {}): Token[] {
   const scanner = new Scanner(text);
   const tokens: Token[] = [];
   // A stretch that could not be folded is not tried again in parts, which would cost its square.
   let triedUpTo = -1;
-  let mayOpenScope = false;
+  let scopeWord: string | undefined;
   while (scanner.advance()) {
     const token = scanner.token();
     const previous = tokens[tokens.length - 1]?.text ?? "";
     tokens.push(token);
     if (token.kind === "name") {
       // Those of a template's parameters open none.
-      mayOpenScope ||= SCOPE_WORDS.has(token.text) && previous !== "<" && previous !== ",";
+      if (scopeWord !== "namespace" && SCOPE_WORDS.has(token.text) && previous !== "<" && previous !== ",")
+        scopeWord = token.text;
       continue;
     }
-    if (
-      token.text === "{" &&
-      !mayOpenScope &&
-      token.start > triedUpTo &&
-      (previous === ")" || TRAILERS.has(previous))
-    ) {
+    const isOpening = token.text === "{" && token.start > triedUpTo;
+    if (isOpening && (scopeWord ? foldsClasses && scopeWord !== "namespace" : endsHead(previous))) {
       const fold = readFold(text, token);
       if (typeof fold === "number") triedUpTo = fold;
       else {
@@ -68,7 +69,7 @@ export function lexFolded(text: string): Token[] {
         scanner.end = fold.end;
       }
     }
-    if (token.text === "{" || token.text === ";") mayOpenScope = false;
+    if (token.text === "{" || token.text === ";") scopeWord = undefined;
   }
   return tokens;
 }

@@ -255,3 +255,10 @@ export function lex(text: string, options: LexOptions = {}): Token[] {
   }
   return tokens;
 }
+
+/** Whether a name passes the test, be it in code or in a directive. */
+export function someName(text: string, test: (name: string) => boolean): boolean {
+  const scanner = new Scanner(text, { insideDirective: true });
+  while (scanner.advance()) if (scanner.kind === "name" && test(scanner.spelling)) return true;
+  return false;
+}

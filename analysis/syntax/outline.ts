@@ -2,7 +2,7 @@ import { extended, flatMap } from "../collections";
 import type { Span } from "../source";
 import { closing, findOutside, isBalanced, splitAtCommas } from "./brackets";
 import { CppFunction, Wording } from "./cpp-function";
-import { readDeclared, readType, readVariables } from "./declarators";
+import { readDeclared, readType, readVariables, type Declared } from "./declarators";
 import { flattenBranches } from "./flatten";
 import { lexFolded } from "./folding";
 import { readClassHead, readFunctionHead, templateFlags, type FunctionHead } from "./heads";
@@ -23,7 +23,16 @@ const ACCESS = new Set(["public", "private", "protected"]);
 
 /** Finds functions and classes without parsing, so that only those that matter are parsed, each on its own. */
 export function readOutline(path: string, text: string): Outline {
-  const folded = new OutlineReader(path, text, lexFolded(text));
+  return readFolded(path, text, lexFolded(text));
+}
+
+/** Those of its outline, in half the time, as the insides of classes are passed over too. */
+export function readGlobals(path: string, text: string): Declared[] {
+  return readFolded(path, text, lexFolded(text, { foldsClasses: true })).globals;
+}
+
+function readFolded(path: string, text: string, tokens: readonly Token[]): Outline {
+  const folded = new OutlineReader(path, text, tokens);
   return (folded.bracesMatch ? folded : new OutlineReader(path, text, lex(text))).read();
 }
 

@@ -1,6 +1,7 @@
 import { isHostLibrary } from "../../analysis/catalog/lookup";
 import { LIBRARIES } from "../../analysis/catalog/libraries";
 import { hasImplicitCopy } from "../../analysis/project/copying";
+import { mayDeclareOwner } from "../../analysis/project/cuda-files";
 import { releasesCuda } from "../../analysis/project/owners";
 import type { ClassOutline, FunctionOutline } from "../../analysis/syntax/outline-types";
 import { insertion } from "../editing";
@@ -70,6 +71,9 @@ export const copyableOwner: Rule = {
   id: "copyable-owner",
   severity: "info",
   summary: "A class releases a resource in its destructor, and can be copied.",
-  checkFile: (context) =>
-    context.project.files.outline.get(context.path).classes.flatMap((owner) => report(context, owner)),
+  checkFile: (context) => {
+    const { project, path } = context;
+    const classes = mayDeclareOwner(project, path) ? project.files.outline.get(path).classes : [];
+    return classes.flatMap((owner) => report(context, owner));
+  },
 };

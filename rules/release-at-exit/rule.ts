@@ -1,4 +1,5 @@
 import { hazardAtExit } from "../../analysis/project/at-exit";
+import { globalsIn } from "../../analysis/project/cuda-files";
 import { leadsToCudaCall } from "../../analysis/project/leads";
 import { PRIMITIVES, baseName, type Declared } from "../../analysis/syntax/declarators";
 import { findGlobal } from "../../analysis/syntax/globals";
@@ -30,8 +31,8 @@ function startsCuda({ project, path }: FileContext, { type }: Declared, initiali
 
 function report(context: FileContext, global: Declared): Report[] {
   const { project, path, text } = context;
-  const outline = project.files.outline.get(path);
   if (PRIMITIVES.has(baseName(global.type)) || !/^\w+$/.test(global.name)) return [];
+  const outline = project.files.outline.get(path);
   if (!outline.functions.some(({ mentions }) => mentions.has(global.name))) return [];
   const hazard = hazardAtExit(project, global.type, { path, scope: [] });
   const declaration = hazard && findGlobal(text, outline, global.name);
@@ -56,6 +57,5 @@ export const releaseAtExit: Rule = {
   id: "release-at-exit",
   severity: "warning",
   summary: "A static owner throws or aborts on a release that can run after CUDA has unloaded.",
-  checkFile: (context) =>
-    context.project.files.outline.get(context.path).globals.flatMap((global) => report(context, global)),
+  checkFile: (context) => globalsIn(context.project, context.path).flatMap((global) => report(context, global)),
 };

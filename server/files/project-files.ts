@@ -120,7 +120,7 @@ export class ProjectFiles implements SourceReader {
   }
 
   private snapshotOf(path: string): Snapshot {
-    const snapshot = this.snapshots.get(path) ?? { stamp: fileStamp(path) };
+    const snapshot = this.snapshots.get(path) ?? { stamp: this.isFinal ? "" : fileStamp(path) };
     this.snapshots.set(path, snapshot);
     return snapshot;
   }

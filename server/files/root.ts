@@ -26,9 +26,9 @@ export function innermostHolder(folders: readonly string[], path: string): strin
   return folders.filter((folder) => isWithin(folder, path)).sort((a, b) => b.length - a.length)[0];
 }
 
-/** The nearest folder upward with a configuration file or a repository. */
-export function findMarkedRoot(folder: string): string | undefined {
+/** The nearest folder upward with a configuration file or a repository. `above` asks the same of its parent. */
+export function findMarkedRoot(folder: string, above: typeof findMarkedRoot = findMarkedRoot): string | undefined {
   if (existsSync(`${folder}/.git`) || configurationsIn(folder).length > 0) return folder;
   const parent = toSourcePath(folder, "..");
-  return parent === folder ? undefined : findMarkedRoot(parent);
+  return parent === folder ? undefined : above(parent);
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { readDirectives } from "../../analysis/syntax/directives";
 import { lex } from "../../analysis/syntax/lexer";
-import { readOutline } from "../../analysis/syntax/outline";
+import { readGlobals, readOutline } from "../../analysis/syntax/outline";
 import { namesIn, type Outline } from "../../analysis/syntax/outline-types";
 import { Random } from "../proof/generate/random";
 import { MemoryProject } from "../support/in-memory";
@@ -76,6 +76,16 @@ describe("an outline", () => {
     const { functions } = readOutline("a.cu", `void first() {\n${body}\n}\nvoid last() { end(); }`);
     const described = [functions[0], functions.at(-1)].map((one) => [...(one?.mentions ?? [])].join(" "));
     expect(described).toEqual([names, "end"]);
+  });
+
+  it("has the globals that a glance finds", () => {
+    const text = `Box<int> first;\n${TEXT}struct { int a; } second, *third;
+      enum class Mode { kFast };
+      Mode fourth = Mode::kFast;
+      extern "C" { namespace { static Pair fifth{1, 2}; } }`;
+    const glanced = readGlobals("a.cu", text);
+    expect(glanced.map(({ name }) => name)).toEqual(["first", "second", "third", "fourth", "fifth"]);
+    expect(glanced).toEqual(readOutline("a.cu", text).globals);
   });
 
   it.each([...Array<number>(10).keys()])(
