@@ -26,7 +26,8 @@ export class Course {
   /** The nodes after which the holder no longer owns it: releases and hand-overs, on paths walked or not. */
   readonly endings = new Set<Node>();
   readonly overwrites: readonly Node[];
-  private readonly owedIn = new Map<State, Resource[]>();
+  private readonly owedIn = new Map<State, boolean>();
+  private readonly ids: ReadonlySet<string>;
   private readonly locations: readonly string[];
   private readonly context: Context;
   private readonly keptBy: ReadonlySet<Node>;
@@ -48,6 +49,7 @@ export class Course {
     this.context = createContext(body.graph, body.project.knowledge, { exit: () => undefined }, { forSummary: false });
     const siblings = siblingsOf(body, resource, holder);
     this.resources = [...siblings.keys()].filter((other) => !isRepetition(body.graph, other.acquired.node));
+    this.ids = new Set(this.resources.map(({ acquired }) => acquired.id));
     this.fills = new Set(siblings.values());
     this.keptByReturns = new Set(isOnlyOnError && !isUnfinished ? this.resources.flatMap(returnsThatKeep) : []);
     this.moves = this.resources.flatMap(({ acquired }) => body.movesAround(acquired.node));
@@ -69,14 +71,15 @@ export class Course {
 
   /** Those that the holder holds, whoever else does. */
   heldIn(state: State): Resource[] {
-    const own = state.resources.where(
-      ({ status, acquired }) => status === "held" && this.resources.some((one) => one.acquired.id === acquired.id),
-    );
+    const own = state.held().filter(({ acquired }) => this.ids.has(acquired.id));
     if (own.length === 0 || this.acquired.call.via === "subject") return own;
+    const value = this.valueIn(state);
+    const holds = (term: Term | undefined, { handle }: Resource): boolean =>
+      term !== undefined && pointersIn(term).some(({ key }) => key === handle.key);
     // The walk forgets a variable that is never read again, but not what its fields and elements hold.
-    const stored = this.locations.flatMap((key) => state.cells.get(key)?.value ?? []);
-    const keys = [this.valueIn(state), ...stored].flatMap(pointersIn).map(({ key }) => key);
-    return own.filter(({ handle }) => keys.includes(handle.key));
+    return own.filter(
+      (one) => holds(value, one) || this.locations.some((key) => holds(state.cells.get(key)?.value, one)),
+    );
   }
 
   valueIn(state: State): Term {
@@ -85,9 +88,9 @@ export class Course {
 
   isOwed(state: State): boolean {
     if (this.keptByReturns.has(state.trail?.step.node)) return false;
-    const owed = this.owedIn.get(state) ?? this.heldIn(state).filter((held) => !this.hasOtherOwner(state, held));
+    const owed = this.owedIn.get(state) ?? this.heldIn(state).some((held) => !this.hasOtherOwner(state, held));
     this.owedIn.set(state, owed);
-    return owed.length > 0;
+    return owed;
   }
 
   isUsedBy({ from, before }: Move): boolean {
