@@ -13,6 +13,7 @@ import { covers, outwardFrom, readStatements, type Statement } from "./statement
 import { encloses } from "../../analysis/syntax/tree";
 import { Layout } from "./text/layout";
 import { Names } from "./text/names";
+import { standardNamespace } from "./text/standard-names";
 
 /** For all the fixes of one function. Each acquisition takes a walk, whose moves are all kept. */
 const MAX_MOVES = 500_000;
@@ -82,6 +83,11 @@ export class Body {
     };
     this.uses.set(word, uses);
     return uses;
+  }
+
+  /** The standard library's namespace, as this function must spell it. */
+  get std(): string {
+    return standardNamespace(this.project, this.layout.path, this.graph.outline.scope);
   }
 
   get hasLabels(): boolean {

@@ -7,6 +7,7 @@ import type { Edit, Fix } from "../finding";
 import { layoutOf } from "../fixes/body";
 import { refuse, unlessRefused } from "../fixes/refusal";
 import { includeStandard } from "../fixes/text/includes";
+import { standardNamespace } from "../fixes/text/standard-names";
 import type { FileContext } from "../rule";
 
 /** What one use of the raw pointer needs in order to compile with a smart one. */
@@ -52,9 +53,10 @@ export function ownWithUniquePointer({ project, path, text }: FileContext, name:
     return [];
   const tokens = lex(text);
   if (tokens.some((token) => /^#\s*define/.test(token.text) && token.text.includes(name))) return [];
+  const owner = `${standardNamespace(project, path)}::unique_ptr<${text.slice(first.start, last.end)}>`;
   const edits = unlessRefused(() => [
     ...includeStandard(project, layout, "memory", storage.start),
-    { path, start: first.start, end: end.end, text: `std::unique_ptr<${text.slice(first.start, last.end)}> ${name}` },
+    { path, start: first.start, end: end.end, text: `${owner} ${name}` },
     ...tokens.flatMap((token, index) =>
       token.text === name && token.start > end.end ? adapt(path, tokens, index) : [],
     ),

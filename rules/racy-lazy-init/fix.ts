@@ -10,6 +10,7 @@ import { layoutOf } from "../fixes/body";
 import { unlessRefused } from "../fixes/refusal";
 import { covers } from "../fixes/statements";
 import { includeStandard } from "../fixes/text/includes";
+import { standardNamespace } from "../fixes/text/standard-names";
 import type { GraphContext } from "../rule";
 
 /** These mean something else inside a lambda. */
@@ -56,7 +57,8 @@ export function initializeOnce(context: GraphContext, test: Node, place: Place, 
   const names = namesFor(context);
   const flag = names.take(names.extend(place.name, "once"));
   const isBlock = text.charAt(inner.start) === "{";
-  const head = `static std::once_flag ${flag};${layout.lineEnd}${layout.indentAt(start)}std::call_once(${flag}, [&] `;
+  const std = standardNamespace(project, path, graph.outline.scope);
+  const head = `static ${std}::once_flag ${flag};${layout.lineEnd}${layout.indentAt(start)}${std}::call_once(${flag}, [&] `;
   const edits = [
     ...includes,
     { path, start, end: inner.start, text: isBlock ? head : `${head}{ ` },

@@ -69,7 +69,7 @@ export function guardContainer(debt: ResourceDebt, names: Names): Fix {
     `auto ${deleter} = [&](void*) {`,
     ...layout.indented(sweep),
     "};",
-    `std::unique_ptr<void, decltype(${deleter})> ${guard}(&${variable.name}, ${deleter});`,
+    `${body.std}::unique_ptr<void, decltype(${deleter})> ${guard}(&${variable.name}, ${deleter});`,
   ]);
   for (const statement of lettings) rewrite.before(statement, [`${guard}.release();`]);
   return {

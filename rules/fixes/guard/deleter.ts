@@ -35,8 +35,8 @@ function typeOf(body: Body, { declaration, type, name }: Variable): string {
   return `${isQualified ? "const " : ""}${spell(sourceOf(body), written)}${"*".repeat(type.indirections)}`;
 }
 
-function pointeeOf(type: string): string {
-  return type.endsWith("*") ? type.slice(0, -1) : `std::remove_pointer_t<${type}>`;
+function pointeeOf(body: Body, type: string): string {
+  return type.endsWith("*") ? type.slice(0, -1) : `${body.std}::remove_pointer_t<${type}>`;
 }
 
 /** The release is a method or goes through a member. One out of sight may be inherited. */
@@ -79,7 +79,7 @@ export function guardType(course: Course, variable: Variable, release: ReleaseCa
   if (release.row?.name.startsWith("delete") && release.isPlain && !isByAddress && !hasHiddenDestructor(course)) {
     if (/^(?:const )?void\*$/.test(declared)) refuse("its type is unknown");
     return {
-      element: pointeeOf(declared) + (release.row.name === "delete[]" ? "[]" : ""),
+      element: pointeeOf(body, declared) + (release.row.name === "delete[]" ? "[]" : ""),
       isByAddress,
       lambda: undefined,
       words: [],
@@ -107,6 +107,8 @@ export function guardType(course: Course, variable: Variable, release: ReleaseCa
     (word, at, all) => all.length === 1 || at === 0 || !/^(?:memory|handle)$/.test(word),
   );
   const owner =
-    release.row && release.isPlain && !isByAddress ? projectOwner(course, declared, pointeeOf(declared)) : undefined;
-  return { element: pointeeOf(pointer), isByAddress, lambda, owner, words: [...noun, "deleter"] };
+    release.row && release.isPlain && !isByAddress
+      ? projectOwner(course, declared, pointeeOf(body, declared))
+      : undefined;
+  return { element: pointeeOf(body, pointer), isByAddress, lambda, owner, words: [...noun, "deleter"] };
 }

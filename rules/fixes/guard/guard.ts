@@ -259,10 +259,10 @@ export function guards(debt: ResourceDebt, exits: readonly Exit[], names: Names,
   const withoutDeleter = (owner: string): string => `${owner} ${name}${isArmedAtOnce ? `(${handle})` : ""};`;
   const standard = fixWith("std::unique_ptr", () => {
     const include = includeStandard(body.project, body.layout, "memory", body.graph.outline.span.start);
-    if (!type.lambda) return { line: withoutDeleter(`std::unique_ptr<${type.element}>`), edits: include };
+    if (!type.lambda) return { line: withoutDeleter(`${body.std}::unique_ptr<${type.element}>`), edits: include };
     const deleter = deleters.after(after, type);
     const values = `${isArmedAtOnce ? handle : "nullptr"}, ${deleter.name}`;
-    const line = `std::unique_ptr<${type.element}, decltype(${deleter.name})> ${name}(${values});`;
+    const line = `${body.std}::unique_ptr<${type.element}, decltype(${deleter.name})> ${name}(${values});`;
     return { line, edits: [...include, ...deleter.edits] };
   });
   const { owner } = type;
