@@ -1,4 +1,4 @@
-import type { Node, Place } from "../../analysis/flow/graph";
+import type { Graph, Node, Place, Variable } from "../../analysis/flow/graph";
 import { pathKey, valuesIn } from "../../analysis/flow/search";
 import type { Creation } from "../../analysis/project/creations";
 import { isHeader } from "../../analysis/project/files";
@@ -7,8 +7,10 @@ import { descendantsOf } from "../../analysis/syntax/tree";
 import { insertion, namesFor, statementAround, textAt } from "../editing";
 import type { Fix } from "../finding";
 import { layoutOf } from "../fixes/body";
+import { valuesOf, variablesIn } from "../fixes/debts/places";
 import { unlessRefused } from "../fixes/refusal";
-import { covers } from "../fixes/statements";
+import { covers, type Statement } from "../fixes/statements";
+import { captureByReference } from "../fixes/text/captures";
 import { includeStandard } from "../fixes/text/includes";
 import { standardNamespace } from "../fixes/text/standard-names";
 import type { GraphContext } from "../rule";
@@ -36,6 +38,13 @@ function isWrittenElsewhere(
     });
 }
 
+function outerVariablesIn({ nodes }: Graph, { entry, exit, syntax }: Statement): Variable[] {
+  return nodes
+    .slice(entry.index, exit.index)
+    .flatMap(({ instruction }) => valuesOf(instruction).flatMap(variablesIn))
+    .filter(({ declaration }) => declaration !== undefined && declaration.first < syntax.first);
+}
+
 export function initializeOnce(context: GraphContext, test: Node, place: Place, creation: Creation): Fix[] {
   const { project, graph, path, text } = context;
   const { syntax } = graph;
@@ -57,8 +66,9 @@ export function initializeOnce(context: GraphContext, test: Node, place: Place, 
   const names = namesFor(context);
   const flag = names.take(names.extend(place.name, "once"));
   const isBlock = text.charAt(inner.start) === "{";
+  const captures = captureByReference(outerVariablesIn(graph, statement));
   const std = standardNamespace(project, path, graph.outline.scope);
-  const head = `static ${std}::once_flag ${flag};${layout.lineEnd}${layout.indentAt(start)}${std}::call_once(${flag}, [&] `;
+  const head = `static ${std}::once_flag ${flag};${layout.lineEnd}${layout.indentAt(start)}${std}::call_once(${flag}, ${captures} `;
   const edits = [
     ...includes,
     { path, start, end: inner.start, text: isBlock ? head : `${head}{ ` },

@@ -11,6 +11,7 @@ import type { ResourceDebt } from "../debts/resource-debt";
 import { refuse } from "../refusal";
 import { Rewrite } from "../rewrite";
 import { covers, isInBlock, outwardFrom, type Statement } from "../statements";
+import { captureByReference } from "../text/captures";
 import { nestingOver } from "../text/conditionals";
 import { includeStandard } from "../text/includes";
 import type { Names } from "../text/names";
@@ -66,7 +67,7 @@ export function guardContainer(debt: ResourceDebt, names: Names): Fix {
   const rewrite = new Rewrite(body);
   if (contents & UNSET) debt.initialize(rewrite, declaration);
   rewrite.after(declaration, [
-    `auto ${deleter} = [&](void*) {`,
+    `auto ${deleter} = ${captureByReference([variable, ...release.variables])}(void*) {`,
     ...layout.indented(sweep),
     "};",
     `${body.std}::unique_ptr<void, decltype(${deleter})> ${guard}(&${variable.name}, ${deleter});`,

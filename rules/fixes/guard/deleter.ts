@@ -7,6 +7,7 @@ import { quietly, type ReleaseCall } from "../debts/release-call";
 import { hasHiddenDestructor } from "../debts/handle-type";
 import { freeNamesIn, sourceOf, spell } from "../debts/phrase";
 import { refuse } from "../refusal";
+import { captureByReference } from "../text/captures";
 import { wordsOf } from "../text/names";
 import { projectOwner } from "./project-owner";
 
@@ -98,7 +99,7 @@ export function guardType(course: Course, variable: Variable, release: ReleaseCa
   const parameter = body.newNames().unused(...choices);
   const statements = quietly(body, release, isByAddress ? `*${parameter}` : parameter);
   const needsCapture = release.variables.some(({ role }) => role !== "static") || mayUseObject(body, release);
-  const head = `[${needsCapture ? "&" : ""}](${body.layout.declare(pointer, parameter)})`;
+  const head = `${needsCapture ? captureByReference(release.variables) : "[]"}(${body.layout.declare(pointer, parameter)})`;
   const lambda =
     statements.length === 1
       ? [`${head} { ${statements.join("")} }`]
