@@ -8,7 +8,7 @@ import { isCallResult, type Term } from "./terms";
 const ASSERTS = /(?:^|_)(?:d?check|assert|require|verify|ensure|enforce|expects?|test)(?:_(?:true|msg|message))?$/i;
 const COMPARES = /_(?:(EQ|EQUAL)|NE)$/i;
 /** `CUDA_CHECK(x != cudaSuccess)` takes the comparison for a status. */
-const TAKES_STATUS = /cu[A-Z]|^cu|gpu|nccl/i;
+const TAKES_STATUS = /cuda|gpu|nccl|(?:^|_)cu(?:_|blas|dnn|fft|file|pti|rand|solver|sparse|tensor|til)/i;
 const ASKS_FOR_FAILURE = /(?:^|_|is|has)(?:failed|failure|error|err|bad)$/i;
 const ASKS_FOR_SUCCESS = /(?:^|_|is|was)(?:ok|good|succeeded|success|successful)$/i;
 

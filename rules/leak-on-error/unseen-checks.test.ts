@@ -80,6 +80,9 @@ describe("a test of an acquisition", () => {
     "EXPECT_FALSE(cudaMalloc(&block, size) == cudaSuccess)",
     "REQUIRE(cudaMalloc(&block, size) != cudaSuccess)",
     "BOOST_CHECK_EQUAL(cudaMalloc(&block, size), cudaErrorMemoryAllocation)",
+    "SECURE_CHECK(cudaMalloc(&block, size) != cudaSuccess)",
+    "CUSTOM_ASSERT(cudaMalloc(&block, size) != cudaSuccess)",
+    "EXECUTOR_CHECK_NE(cudaMalloc(&block, size), cudaSuccess)",
     "EXPECT_THROW(OR_THROW(cudaMalloc(&block, size)), Failure)",
     "REQUIRE_THROWS(OR_THROW(cudaMalloc(&block, size)))",
   ])("holds nothing after %s", (assertion) => expectPaths(`void refuses(size_t size) { void* block; ${assertion}; }`));
@@ -89,6 +92,9 @@ describe("a test of an acquisition", () => {
     "EXPECT_TRUE(cudaMalloc(&block, size) == cudaSuccess)",
     "REQUIRE(cudaMalloc(&block, size) == cudaSuccess)",
     "CUDA_CHECK(cudaMalloc(&block, size) != cudaSuccess)",
+    "CU_CHECK(cudaMalloc(&block, size) != cudaSuccess)",
+    "LIB_CUBLAS_CHECK(cudaMalloc(&block, size) != cudaSuccess)",
+    "SECURE_CHECK(cudaMalloc(&block, size) == cudaSuccess)",
     "REQUIRE_NOTHROW(OR_THROW(cudaMalloc(&block, size)))",
   ])("holds the memory after %s", (assertion) =>
     expectPaths(`void gives(size_t size) { void* block; ${assertion}; } // expect: leak`),
