@@ -15,7 +15,7 @@ import { isTypeInParentheses, lowerExpression, lowerName, lowerObject, withoutPa
 import type { Typed } from "./lower-expression";
 import { lowerMacroLambda } from "./lower-lambda";
 import { construct, lowerMemberInitializer } from "./lower-object";
-import { lowerResultMethod, madeStatus } from "./lower-result";
+import { lowerResultMethod, madeStatus, wrapperGivenBy } from "./lower-result";
 import { commonTest, lowerStandardFunction, lowerStandardMethod } from "./lower-standard";
 import { chooseOverloads } from "./overloads";
 import { variableIn } from "./search";
@@ -89,7 +89,9 @@ function callValue(
   const functor = target.type?.category === "class" ? target.type.outline : undefined;
   const call = functor && callMethod(builder, functor, "operator()", target.value, items, node);
   const callee: Callee = { kind: "value", value: target.value };
-  return call ?? { value: emitCall(builder, { name, callee, arguments: valuesOf(items) }, node) };
+  if (call) return call;
+  const value = emitCall(builder, { name, callee, arguments: valuesOf(items) }, node);
+  return { value, type: wrapperGivenBy(builder, target.value) };
 }
 
 function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | undefined, node: SyntaxNode): Typed {

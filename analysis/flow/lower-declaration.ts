@@ -16,8 +16,8 @@ import type { Typed } from "./lower-expression";
 import { noteGivenTo } from "./lower-conversion";
 import { destructorOf, makeValue } from "./lower-object";
 import { isTuple, itemOf } from "./lower-tuple";
-import { isCalledAtOnce } from "./search";
-import { isNumber, isSmart, type KnownType } from "./types";
+import { isCalledAtOnce, lambdaHeldBy, variableIn } from "./search";
+import { isNumber, isSmart, isWrapper, type KnownType } from "./types";
 
 interface Declarator {
   /** The identifier, or a structured binding. */
@@ -101,7 +101,8 @@ export function bind(builder: Builder, declaration: SyntaxNode, declarator: Synt
     value.kind === "read" &&
     !(value.place.kind === "variable" && value.place.variable.role === "temporary");
   const variable = declare(builder, name, type, declaration, isReference);
-  if (initial.type && type.name[0] === "auto") inferredTypes.set(variable, initial.type);
+  const isInferred = type.name[0] === "auto" || (type.name[0] === "decltype" && isWrapper(initial.type?.type));
+  if (initial.type && isInferred) inferredTypes.set(variable, initial.type);
   if (type.isReference && !isReference) letGoOfWrites(builder, variable, declarator);
   const target = readVariable(builder, variable, name);
   if (!type.isReference) noteGivenTo(builder, target.type, initial, declarator);
@@ -186,7 +187,6 @@ function addCleanups(
 }
 
 function namesLambda(value: Value): boolean {
-  if (value.kind !== "read" || value.place.kind !== "variable") return false;
-  const { declaration, graph } = value.place.variable;
-  return graph.lambdas.some((lambda) => lambda.captures.size > 0 && lambda.body.parent?.parent?.parent === declaration);
+  const variable = variableIn(value);
+  return variable !== undefined && (lambdaHeldBy(variable)?.captures.size ?? 0) > 0;
 }

@@ -7,12 +7,13 @@ import { isFailureName } from "../catalog/lookup";
 import { baseName } from "../syntax/declarators";
 import type { SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
-import { elementOf, NONZERO, NULL, read, type Value } from "./graph";
+import { elementOf, NONZERO, NULL, read, type Graph, type Value } from "./graph";
 import { lowerArguments, valuesOf } from "./lower-call";
 import { converted, elementsOf } from "./lower-conversion";
 import { lowerExpression, operation, type Typed } from "./lower-expression";
 import { bundle } from "./lower-object";
 import { isTuple, tupleOf } from "./lower-tuple";
+import { lambdaHeldBy, variableIn } from "./search";
 import { isNumber, isWrapper, type KnownType } from "./types";
 
 const FAILURE: Value = { kind: "named", name: "STATUS_ERROR" };
@@ -20,6 +21,9 @@ const ASKS_FOR_SUCCESS = /^(?:is_?)?ok$/i;
 const MAKES_SUCCESS = /^(?:ok|success|ok_?status)$/i;
 const SPELLS_EMPTY = /^[({]?(?:\w+::)*(?:nullopt\b|none\b|(?:make_?)?unexpected[({<])/i;
 const GIVES_CONTENT = /^(?:value|value_or|Value|ValueOrDie|ValueUnsafe|MoveValueUnsafe)$/;
+
+/** What the lambdas with no return type give, where that is a wrapper. */
+const deducedWrappers = new WeakMap<Graph, KnownType>();
 
 /** A class that converts to `bool` is left out, as it is then true on success. */
 export function isStatusObject(known: KnownType | undefined): boolean {
@@ -60,6 +64,7 @@ export function returnedValue(builder: Builder, operand: SyntaxNode): Value {
   if (wanted && isTuple(returnType) && operand.type === "initializer_list" && operand.children.length > 1)
     return tupleOf(builder, elementsOf(builder, wanted, lowerArguments(builder, operand), operand), operand);
   const { value, type } = converted(builder, lowerExpression(builder, operand), wanted, operand);
+  if (!returnType && type && isWrapper(type.type)) deducedWrappers.set(builder.graph, type);
   if (!isWrapper(returnType)) return value;
   const isEmptyList = operand.type === "initializer_list" && operand.children.length === 0;
   const isEmpty = isEmptyList ? /optional/i.test(baseName(returnType)) : spellsEmpty(builder, operand);
@@ -68,6 +73,15 @@ export function returnedValue(builder: Builder, operand: SyntaxNode): Value {
   if (isEmpty || (isError && !/Status|Error/.test(baseName(returnType?.templateArguments[0])))) return NULL;
   if (value.kind === "constant" || isNumber(type)) return NONZERO;
   return type?.category === "class" && !isWrapper(type.type) ? bundle(builder, [value], operand, true) : value;
+}
+
+/** The type of a call of the lambda, or of the variable that holds it, if that is a wrapper. */
+export function wrapperGivenBy(builder: Builder, callee: Value): KnownType | undefined {
+  const variable = variableIn(callee);
+  const lambda = callee.kind === "closure" ? callee.graph : variable && lambdaHeldBy(variable);
+  if (!lambda) return undefined;
+  const type = deducedWrappers.get(lambda) ?? builder.types.know(lambda.returnType);
+  return isWrapper(type?.type) ? type : undefined;
 }
 
 /** `std::nullopt` or `unexpected(…)`, in brackets or not. */

@@ -86,7 +86,11 @@ export function lowerStandardFunction(
   if (/^(?:make_pair|make_tuple|forward_as_tuple)$/.test(name))
     return { value: tupleOf(builder, valuesOf(items), node) };
   if (name === "make_cudaPitchedPtr") return { value: bundle(builder, valuesOf(items), node) };
-  if (name === "make_optional" || name === "make_any") return { value: bundle(builder, valuesOf(items), node, true) };
+  if (name === "make_any") return { value: bundle(builder, valuesOf(items), node, true) };
+  if (name === "make_optional") {
+    const type = builder.types.know({ ...spelled, name: ["std", "optional"] });
+    return { value: bundle(builder, valuesOf(items), node, true), type };
+  }
   if (POINTS_INTO_FIRST.test(name) || spelled.name.includes("views")) return first;
   if (name === "align") return items[2];
   if (/^fill(?:_n)?$/.test(name))

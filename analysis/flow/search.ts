@@ -30,6 +30,11 @@ export function isCalledAtOnce({ body }: Graph): boolean {
   return lambda?.field === "function";
 }
 
+/** The lambda that the variable is declared with. */
+export function lambdaHeldBy({ graph, declaration }: Variable): Graph | undefined {
+  return declaration && graph.lambdas.find(({ body }) => body.parent?.parent?.parent === declaration);
+}
+
 export function releasesSomething({ nodes }: Graph): boolean {
   return nodes.some((node) => (apiOf(node)?.releases.length ?? 0) > 0);
 }

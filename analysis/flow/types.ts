@@ -44,7 +44,8 @@ export function isNumber(known: KnownType | undefined): boolean {
 
 /** It holds a value, or tells why it has none. */
 export function isWrapper(type: Type | undefined): boolean {
-  const isTemplate = type?.indirections === 0 && type.templateArguments.length > 0;
+  // Its arguments may be deduced.
+  const isTemplate = type?.indirections === 0 && (type.templateArguments.length > 0 || type.name[0] === "std");
   return isTemplate && /^(?:[Oo]ptional|[Ee]xpected|StatusOr|ErrorOr|Result)$/.test(baseName(type));
 }
 

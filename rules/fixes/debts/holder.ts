@@ -2,7 +2,7 @@
 import type { Node, Place, Value, Variable } from "../../../analysis/flow/graph";
 import { withoutParentheses } from "../../../analysis/flow/lower-expression";
 import { MAKES_VIEW } from "../../../analysis/flow/lower-standard";
-import { baseName, type Type } from "../../../analysis/syntax/declarators";
+import type { Type } from "../../../analysis/syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
 import { evaluate } from "../../../analysis/walk/memory";
 import type { Acquired } from "../../../analysis/walk/state";
@@ -11,6 +11,7 @@ import type { Body } from "../body";
 import { refuse, unlessRefused } from "../refusal";
 import { argumentsOf, sourceOf, spell, type Phrase } from "./phrase";
 import { keyOf, variablesIn } from "./places";
+import { isDeduced, mayBeWrapped, wrapsHandle } from "./wrapped";
 
 export interface Holder extends Phrase {
   readonly place: Place;
@@ -157,14 +158,14 @@ function givenTo(
 }
 
 /** The walk takes a view such as a `std::span` for the handle itself, but the release does not. */
-function isView(body: Body, { syntax }: Node, target: Place): boolean {
+function isView(body: Body, { syntax, instruction }: Node, target: Place): boolean {
   const declared = declaredType(body, target);
-  if (declared?.name[0] === "auto") {
-    const tokens = body.syntax.tokensOf(fieldOf(syntax?.parent, "value") ?? syntax ?? body.block);
-    return tokens.some(({ text }) => MAKES_VIEW.test(text));
-  }
-  const type = body.types.know(declared)?.type;
-  return type?.indirections === 0 && (type.templateArguments.length > 0 || MAKES_VIEW.test(baseName(type)));
+  if (!declared || !isDeduced(declared)) return wrapsHandle(body.types.know(declared)?.type);
+  const tokens = body.syntax.tokensOf(fieldOf(syntax?.parent, "value") ?? syntax ?? body.block);
+  return (
+    tokens.some(({ text }) => MAKES_VIEW.test(text)) ||
+    (instruction.kind === "assign" && mayBeWrapped(body.project, body.graph, instruction.value))
+  );
 }
 
 function assignedBy(body: Body, node: Node, target: Place): Holder {
