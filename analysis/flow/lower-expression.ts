@@ -12,6 +12,7 @@ import { lowerLambda } from "./lower-function";
 import { construct, lowerDelete, lowerNew } from "./lower-object";
 import { contentOf } from "./lower-result";
 import { lowerStatementExpression } from "./lower-statement";
+import { asTested } from "./lower-status";
 import { isOwnTuple, isTuple, itemOf } from "./lower-tuple";
 import { isHandle, isNumber, isOwning, isWrapper, type KnownType } from "./types";
 
@@ -361,8 +362,10 @@ export function lowerCondition(builder: Builder, written: SyntaxNode | undefined
   } else if (node.type === "unary_expression" && builder.word(node) === "!") {
     lowerCondition(builder, node.children[0], { ...targets, whenTrue: targets.whenFalse, whenFalse: targets.whenTrue });
   } else {
-    const { value: tested, type } = lowerExpression(builder, node);
-    const value = isWrapper(type?.type) ? operation("!", operation("isNone", tested)) : tested;
+    const tested = lowerExpression(builder, node);
+    const value = isWrapper(tested.type?.type)
+      ? operation("!", operation("isNone", tested.value))
+      : asTested(tested, targets);
     builder.temporaries.length = 0;
     if (value.kind === "constant") builder.jump(value.value ? targets.whenTrue : targets.whenFalse);
     else builder.emit(branchOn(value, targets), node);

@@ -9,6 +9,7 @@ import { callProject, emitCall, lowerArguments, valuesOf } from "./lower-call";
 import { converted, elementsOf } from "./lower-conversion";
 import { addressOf, lowerExpression, noteText, typeOf, type Typed } from "./lower-expression";
 import { constructedStatus, isStatusObject, spellsEmpty } from "./lower-result";
+import { isStatus } from "./lower-status";
 import { isTuple } from "./lower-tuple";
 import { chooseOverloads } from "./overloads";
 import { isHandle, isOwning, isSmart, isWrapper, type KnownType } from "./types";
@@ -119,6 +120,10 @@ export function makeValue(
   }
   if (type && isTuple(type.type) && items.length > 1)
     return bundle(builder, elementsOf(builder, type, items, node), node);
+  if (category === "foreign" && items.some((item) => isStatus(builder, item))) {
+    const parts = { name: baseName(type?.type), role: "constructor", arguments: valuesOf(items) } as const;
+    return emitCall(builder, { ...parts, callee: { kind: "unknown" } }, node);
+  }
   if (category === "class" || (category === "foreign" && items.length > 0)) {
     const object = newObject(builder, node);
     const designators = list?.children.map((child) => fieldOf(child, "designator")?.children[0]);

@@ -84,6 +84,9 @@ export function operate(operator: string, operands: readonly Term[]): Term {
   if (operator === "isNone") return pointersIn(left).some(isSaved) ? ZERO : not(left);
   if (operator === "isOk" || operator === "hasValue") return asksForSuccess(operator, left);
   if (operator === "content") return contentOf(left, right ?? UNKNOWN);
+  // Only a status becomes another thing in a class out of sight: a handle there is true if it is set.
+  if (operator === "asBool")
+    return left.kind === "fresh" && left.origin === "status" ? rawOperation("bool()", operands) : left;
   if (operator === "either") return bag([UNKNOWN, ...operands]);
   if (operator === "++" || operator === "--") return advance(left, operator === "++");
   if (operator === "-" && !right && left.kind === "constant") return constant(-left.value);

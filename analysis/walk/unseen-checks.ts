@@ -1,8 +1,14 @@
 /** What is taken for granted of code out of sight that is given a status. */
+import type { Branch, Graph, Node } from "../flow/graph";
+import { apiOf } from "../flow/search";
 import { MARKERS } from "../syntax/mask";
+import { fieldOf } from "../syntax/parser";
+import { ancestorsOf } from "../syntax/tree";
 import type { CallSite } from "./api-call";
-import { operate, truthOf } from "./facts";
+import { assume, operate, truthOf } from "./facts";
+import { symbolOf } from "./resources";
 import type { State } from "./state";
+import type { Outcome } from "./summary-types";
 import { isCallResult, type Term } from "./terms";
 
 const ASSERTS = /(?:^|_)(?:d?check|assert|require|verify|ensure|enforce|expects?|test)(?:_(?:true|msg|message))?$/i;
@@ -37,6 +43,33 @@ export interface StatusTest {
 export function statusTestIn(state: State, condition: Term): StatusTest | undefined {
   const test = condition.key.includes("()") ? testIn(condition) : undefined;
   return test && truthOf(state, condition) === undefined ? test : undefined;
+}
+
+/** The way that the branch goes if the status is a failure; undefined if nothing tells. */
+export function wayOfFailure(graph: Graph, node: Node, branch: Branch, test: StatusTest): Node | undefined {
+  if (test.isTrueOnFailure !== undefined) return test.isTrueOnFailure ? branch.whenTrue : branch.whenFalse;
+  return namesAcquired(graph, node, test.status) ? undefined : branch.handler;
+}
+
+/** The body of the `if` works with what the tested call acquires, so it may well be the way of success. */
+function namesAcquired({ syntax }: Graph, test: Node, status: Term): boolean {
+  const call = status.kind === "fresh" ? status.failure?.node : undefined;
+  const at = call && apiOf(call)?.acquires[0]?.call.argument;
+  const name = call?.instruction.kind === "call" && at !== undefined ? symbolOf(call.instruction.arguments[at]) : "";
+  const body =
+    name &&
+    fieldOf(
+      ancestorsOf(test.syntax).find(({ type }) => type === "if_statement"),
+      "consequence",
+    );
+  // A check's own body may repeat its argument.
+  return body ? syntax.isWritten(body) && syntax.tokensOf(body).some(({ text }) => text === name) : false;
+}
+
+/** A callee gives its status through code out of sight, as in `return toResult(status)`. Its outcome tells which it was. */
+export function settleWrappedStatus(state: State, node: Node, result: Term, { exit, gifts }: Outcome): void {
+  const status = isCallResult(result) && (exit === "failure" || gifts.length > 0) ? testIn(result)?.status : undefined;
+  if (status?.kind === "fresh" && status.site === node.index) assume(state, status, exit === "failure");
 }
 
 function testIn(term: Term): StatusTest | undefined {
