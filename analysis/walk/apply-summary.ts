@@ -33,6 +33,7 @@ import {
   withTraits,
 } from "./terms";
 import type { Fresh, Location, Term } from "./terms";
+import { settleWrappedStatus } from "./unseen-checks";
 
 /** Turns the callee's terms into the caller's, as things stand before the call. */
 class Translation {
@@ -258,6 +259,7 @@ function play(
     else if (!passesOn) state.fail(step("fails"));
   }
   noteGetter(site, result);
+  settleWrappedStatus(state, node, result, outcome);
   if (result.kind === "unknown") result = resultOf(site, receiver);
   else if (
     canFail &&

@@ -17,7 +17,7 @@ import { summarize } from "./summarize";
 import type { Summary } from "./summary-types";
 import { fresh, isVolatile, variableLocation, type Term } from "./terms";
 import { thinOut } from "./thin-out";
-import { statusTestIn } from "./unseen-checks";
+import { statusTestIn, wayOfFailure } from "./unseen-checks";
 
 interface Limits {
   /**
@@ -298,10 +298,10 @@ class Walker {
   }
 
   private branch(state: State, node: Node, branch: Branch): void {
-    const { whenTrue, whenFalse, handler, unlikely, repeats } = branch;
+    const { whenTrue, whenFalse, unlikely, repeats } = branch;
     const condition = evaluate(state, branch.condition);
     const test = repeats ? undefined : statusTestIn(state, condition);
-    const onFailure = test?.isTrueOnFailure === undefined ? handler : test.isTrueOnFailure ? whenTrue : whenFalse;
+    const onFailure = test && wayOfFailure(this.context.graph, node, branch, test);
     if (test && (onFailure === whenTrue || onFailure === whenFalse))
       return this.fork(state, test.status, onFailure, onFailure === whenTrue ? whenFalse : whenTrue);
     if (repeats) {
