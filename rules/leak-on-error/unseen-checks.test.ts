@@ -73,6 +73,47 @@ describe("a function out of sight that tests a status", () => {
   );
 });
 
+describe("a status in a class out of sight", () => {
+  const WRAPPINGS = [
+    "Result made(CALL); if (!made)",
+    'lib::Result made{CALL, "what"}; if (made.failed())',
+    "Result made = CALL; if (!made)",
+    "Result made; made = CALL; if (!made)",
+    "auto code = CALL; Result made(code); if (made.code != 0)",
+    "cudaError_t code = CALL; lib::Status made(code); if (!made.ok())",
+    "Result<void> made(CALL); if (!made)",
+    "if (!Result{CALL})",
+    "Code made = CALL; if (made)",
+  ];
+
+  it.each(WRAPPINGS)("tells of the failure in `%s`", (wrapping) => {
+    const checked = (call: string): string => `{ ${wrapping.replace("CALL", call)} return; }`;
+    return expectPaths(`
+      void frees() { void* block; ${checked("cudaMalloc(&block, 8)")} cudaFree(block); }
+      void forgets() { void* block; ${checked("cudaMalloc(&block, 8)")} } // expect: leak
+      void clears() {
+        void* block;
+        ${checked("cudaMalloc(&block, 8)")} // expect: leak-on-error
+        ${checked("cudaMemset(block, 0, 8)")}
+        cudaFree(block);
+      }`);
+  });
+
+  it("may be a success in a branch that returns, if that works with the handle", () =>
+    expectPaths(`
+      void byClass() { void* block; Result made(cudaMalloc(&block, 8)); if (made) { cudaFree(block); return; } complain(); }
+      void byCall() { void* block; if (report(cudaMalloc(&block, 8))) { cudaFree(block); return; } complain(); }`));
+
+  it.each(["Result(cudaMalloc(out, 8))", "Result{cudaMalloc(out, 8)}", "cudaMalloc(out, 8)"])(
+    "reaches the caller from `return %s`",
+    (result) =>
+      expectPaths(`
+        Result make(void** out) { return ${result}; }
+        void frees() { void* block; if (!make(&block)) return; cudaFree(block); }
+        void forgets() { void* block; if (!make(&block)) return; } // expect: leak`),
+  );
+});
+
 describe("a test of an acquisition", () => {
   it.each([
     "EXPECT_EQ(cudaMalloc(&block, size), cudaErrorMemoryAllocation)",
