@@ -1,14 +1,19 @@
+import { isPythonGraph } from "../../analysis/python/notes";
 import type { ChangeFacts } from "../../analysis/walk/function-facts";
 import { repairsFor } from "../fixes/repairs";
 import { isMain } from "../leaks";
 import type { Report, Rule, RuleContext } from "../rule";
 import { calleeOf, capitalize, circumstance, traceOf } from "../story";
 import { endsProcess } from "../unseen-control";
+import { hasUnseenGuard } from "./unseen-guard";
 
 function report(context: RuleContext, facts: ChangeFacts): Report[] {
   const { change, exits, isUndoneByDestructor } = facts;
   const [{ kind, node }, exit] = [change, exits.find((one) => !endsProcess(context.project, context.facts.graph, one))];
   if (!exit) return [];
+  const { graph } = context.facts;
+  if (kind.shape === "setting" && !isPythonGraph(graph) && hasUnseenGuard(context.project, graph, kind, node))
+    return [];
   const [fault, verb] = kind.shape === "setting" ? ["is not restored", "changes"] : ["is left open", "opens"];
   const ending = isUndoneByDestructor ? ", because the destructor will not run" : "";
   return [
