@@ -37,6 +37,8 @@ export class Builder {
   handler: Node;
   breakTarget: JumpTarget | undefined;
   continueTarget: JumpTarget | undefined;
+  /** The end of the innermost try block, where MSVC's `__leave` leads. */
+  leaveTarget: JumpTarget | undefined;
   /** Where a `return` leads in a lambda that is lowered in place. */
   returnTarget: (JumpTarget & { readonly result: Place }) | undefined;
   /** The destructors of the temporaries in the current full expression. */

@@ -1,4 +1,5 @@
 import { isLogLevelTest } from "./logging";
+import { LEAVE } from "../syntax/grammar-gaps";
 import { holdsOwnJump } from "../syntax/jumps";
 import { MARKERS } from "../syntax/mask";
 import { fieldOf, isStatement, type SyntaxNode } from "../syntax/parser";
@@ -18,6 +19,7 @@ import {
 } from "./lower-expression";
 import type { Targets, Typed } from "./lower-expression";
 import { returnedValue } from "./lower-result";
+import { lowerTry } from "./lower-try";
 
 export function lowerStatement(builder: Builder, node: SyntaxNode | undefined): void {
   if (!node || node.type === "struct_specifier" || node.type === "class_specifier") return;
@@ -116,6 +118,8 @@ function lowerJump(builder: Builder, node: SyntaxNode): void {
     builder.temporaries.length = 0;
     builder.emit({ kind: "throw", isRethrow: !operand }, node);
     builder.jump(builder.handler);
+  } else if (node.type === "goto_statement" && operand && builder.leaveTarget && builder.word(operand) === LEAVE) {
+    builder.leaveTo(builder.leaveTarget);
   } else if (node.type === "goto_statement" && operand) {
     builder.emit({ kind: "goto", label: builder.word(operand) }, node);
     builder.jump(builder.label(builder.word(operand)));
@@ -270,28 +274,6 @@ function lowerSwitch(builder: Builder, node: SyntaxNode): void {
           item.children.filter((child) => child.field !== "value"),
         );
     }
-  });
-  builder.add(done);
-}
-
-/** Types of exceptions are not followed: any handler may catch, and one of them does. */
-function lowerTry(builder: Builder, node: SyntaxNode): void {
-  const clauses = node.children.filter(({ type }) => type === "catch_clause");
-  const [outer, dispatch, done] = [builder.handler, builder.node(), builder.node()];
-  builder.handler = dispatch;
-  lowerStatement(builder, fieldOf(node, "body"));
-  builder.handler = outer;
-  builder.jump(done);
-  builder.add(dispatch);
-  const { role, body } = builder.graph;
-  clauses.forEach((clause, at) => {
-    const [whenTrue, whenFalse] = [builder.node({ kind: "catch" }, clause.children[0]), builder.node()];
-    if (at < clauses.length - 1) builder.emit({ kind: "branch", condition: UNKNOWN, whenTrue, whenFalse }, clause);
-    builder.add(whenTrue);
-    lowerStatement(builder, fieldOf(clause, "body"));
-    // The handler of a constructor's function-try-block throws again by itself.
-    builder.jump(role === "constructor" && node.parent === body ? outer : done);
-    builder.add(whenFalse);
   });
   builder.add(done);
 }

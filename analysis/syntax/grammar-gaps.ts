@@ -10,6 +10,9 @@ export interface Bridge {
 
 type Gap = (tokens: readonly Word[], at: number) => Bridge | undefined;
 
+/** `catch (__finally)` is MSVC's `__finally`, and `goto __leave` its `__leave`. */
+export const [FINALLY, LEAVE] = ["__finally", "__leave"];
+
 /** A type of which nothing is known. */
 const SOME_TYPE = "__type";
 const STARTS_TYPE = /^(?:struct|union|enum|const|volatile|\w+_t)$/;
@@ -128,6 +131,16 @@ const bareLabel: Gap = (tokens, at) => {
     : undefined;
 };
 
+/** MSVC's `__except (filter)`, and libstdc++'s `__catch (…)`. */
+const otherHandler: Gap = (tokens, at) =>
+  tokens[at + 1]?.text === "("
+    ? { words: ["catch", "(", "..."], last: Math.max(at + 1, closing(tokens, at + 1) - 1) }
+    : undefined;
+
+function replacedBy(...words: string[]): Gap {
+  return (_, at) => ({ words, last: at });
+}
+
 function each(words: readonly string[], gap: Gap): [string, Gap][] {
   return words.map((word) => [word, gap]);
 }
@@ -144,7 +157,11 @@ const GAPS = new Map<string, Gap>([
   ["operator", operatorName],
   ["new", newPointers],
   [".", afterDot],
-  ["->*", (_, at): Bridge => ({ words: ["->"], last: at })],
+  ["->*", replacedBy("->")],
+  ["__try", replacedBy("try")],
+  ...each(["__except", "__catch"], otherHandler),
+  ["__finally", replacedBy("catch", "(", FINALLY, ")")],
+  ["__leave", replacedBy("goto", LEAVE)],
   ["<", numberAfterMethod],
   ["(", memberScope],
   ["]", deletedGroup],

@@ -68,6 +68,8 @@ export class Rewrite {
   }
 
   edits(): Edit[] {
+    // MSVC allows neither a try block nor an object with a destructor in such a function.
+    if (this.body.usesOf("__try").offsets.length > 0) refuse("the function handles structured exceptions");
     const wrapped = (statement: Statement): boolean =>
       this.tryBlocks.some(({ first, last }) => first === statement || last === statement);
     const innermostFirst = [...this.additions].sort(
