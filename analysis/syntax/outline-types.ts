@@ -47,6 +47,8 @@ export interface ClassOutline {
   body: Span;
   readonly bases: readonly Type[];
   readonly fields: Declared[];
+  /** The names of the fields that share their storage: its own if it is a union, and those of its anonymous unions. */
+  unions?: readonly (readonly string[])[];
   /** All its methods, those defined in place too. */
   readonly prototypes: Prototype[];
 }

@@ -14,6 +14,7 @@ interface Scope {
   readonly owner: ClassOutline | undefined;
   readonly isInternal: boolean;
   readonly isTypedef: boolean;
+  readonly isUnion?: boolean;
 }
 
 /** Each scope lists those around it, so endless nesting would cost its square. */
@@ -142,7 +143,8 @@ class OutlineReader {
     };
     this.outline.classes.push(owner);
     const isTypedef = head.some(({ text }) => text === "typedef");
-    this.enterScope({ ...this.scope, names: [...this.scope.names, ...classHead.name], owner, isTypedef });
+    const isUnion = findOutside(head, (text) => text === "union") >= 0;
+    this.enterScope({ ...this.scope, names: [...this.scope.names, ...classHead.name], owner, isTypedef, isUnion });
     return open;
   }
 
@@ -152,17 +154,20 @@ class OutlineReader {
   }
 
   private leaveScope(close: number): number {
-    const { owner, isTypedef } = this.scope;
+    const { owner, isTypedef, isUnion } = this.scope;
     this.scope = this.scopes.pop() ?? this.scope;
     if (!owner) return close;
     owner.body = { ...owner.body, end: (this.tokens[close] as Token).end };
+    if (isUnion) owner.unions = [owner.fields.map(({ name }) => name)];
     let end = close + 1;
     while (end < this.tokens.length && !/^[;{}(]$/.test(this.tokens[end]?.text ?? "")) end++;
     if (this.tokens[end]?.text !== ";") return close;
     const declarators = this.tokens.slice(close + 1, end);
     if (owner.name === "") {
       // The members of an anonymous struct or union belong to the class around it.
-      if (declarators.length === 0) this.scope.owner?.fields.push(...owner.fields);
+      const outer = declarators.length === 0 ? this.scope.owner : undefined;
+      outer?.fields.push(...owner.fields);
+      if (outer && owner.unions) outer.unions = [...(outer.unions ?? []), ...owner.unions];
       owner.name =
         (isTypedef && declarators.find(({ kind }) => kind === "name")?.text) ||
         `unnamed@${this.outline.classes.lastIndexOf(owner)}`;
