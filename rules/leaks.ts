@@ -1,5 +1,6 @@
 /** What the leak rules share: each acquisition gets one verdict, however many exits lose it. */
 import { isHostMemory } from "../analysis/catalog/lookup";
+import { fieldsOverlapping } from "../analysis/flow/lower-union";
 import { isRepetition } from "../analysis/flow/search";
 import { perProject } from "../analysis/project/per-project";
 import type { Project } from "../analysis/project/project";
@@ -55,7 +56,9 @@ function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFac
   const teardown = isMember
     ? project.symbols.destructor(home.owner)
     : project.ownership.destroyFunction(home.owner, outline);
-  if ((!isMember && !teardown) || project.ownership.isReleasedSomewhere(home, outline)) return undefined;
+  const isReleased = (name: string): boolean => project.ownership.isReleasedSomewhere({ ...home, name }, outline);
+  if ((!isMember && !teardown) || [home.name, ...fieldsOverlapping(home.owner, home.name)].some(isReleased))
+    return undefined;
   const outcomes = teardown && acquired.kind.livesInContext ? project.knowledge.summary(teardown)?.outcomes : undefined;
   if (outcomes?.some(({ isTeardown }) => isTeardown)) return undefined;
   return { kind: "forgotten", resource, owner: home.owner, field: home.name, teardown };

@@ -14,6 +14,7 @@ import { contentOf } from "./lower-result";
 import { lowerStatementExpression } from "./lower-statement";
 import { asTested } from "./lower-status";
 import { isOwnTuple, isTuple, itemOf } from "./lower-tuple";
+import { noteUnionRead } from "./lower-union";
 import { isHandle, isNumber, isOwning, isWrapper, type KnownType } from "./types";
 
 export interface Typed {
@@ -203,7 +204,8 @@ export function lowerName(builder: Builder, name: string, node: SyntaxNode): Typ
   const self = field && !field.declared.isStatic ? builder.useSelf() : undefined;
   if (self) {
     const member = builder.types.member(owner, name);
-    const place: Place = { kind: "field", object: self, name, owner: member.owner };
+    const place = { kind: "field", object: self, name, owner: member.owner } as const;
+    noteUnionRead(builder, place, node);
     const isReference = field?.declared.type.isReference;
     return readOf(isReference ? { kind: "pointee", pointer: read(place), indexed: false } : place, member.type, node);
   }
@@ -236,7 +238,9 @@ function lowerField(builder: Builder, node: SyntaxNode): Typed {
       : { value: operation("either", object.value, read(elementOf(object.value))) };
   }
   const { owner, type } = builder.types.field(object.type, name);
-  return readOf({ kind: "field", object: object.value, name, owner }, type, node);
+  const place = { kind: "field", object: object.value, name, owner } as const;
+  noteUnionRead(builder, place, node);
+  return readOf(place, type, node);
 }
 
 function hasSideEffects(node: SyntaxNode): boolean {
