@@ -151,6 +151,12 @@ export class Builder {
     return [...(this.scopes.at(-1)?.variables?.values() ?? [])];
   }
 
+  /** The names of all variables in scope, those of the functions around a lambda too. */
+  namesInScope(): string[] {
+    const own = this.scopes.flatMap(({ variables }) => [...(variables?.keys() ?? [])]);
+    return [...new Set([...own, ...(this.parent?.namesInScope() ?? [])])];
+  }
+
   find(name: string): Variable | undefined {
     for (let depth = this.scopes.length - 1; depth >= 0; depth--) {
       const own = this.scopes[depth]?.variables?.get(name);

@@ -271,6 +271,7 @@ function lowerBinary(builder: Builder, node: SyntaxNode): Typed {
   }
   if (operator === "<<" || operator === "+") noteText(builder, [left.value, right.value], node);
   if (operator === "<<") noteOverloaded(builder, left, right, node);
+  if (operator === ">>" || operator === "<<" || operator === "/" || operator === "^") noteEncoded(builder, left, node);
   const isTestOfName = (operator === "==" || operator === "!=") && right.value.kind === "named";
   const subject = isTestOfName ? asSubject(left.value) : left.value;
   return { value: operation(operator, subject, right.value), type: operator === "<<" ? undefined : left.type };
@@ -292,6 +293,15 @@ export function noteText(builder: Builder, values: readonly Value[], node: Synta
     return role === "temporary" || /^(?:char|auto)$/.test(type?.name[0] ?? "");
   });
   if (strings.length > 0) emitCall(builder, { name: "", callee: { kind: "borrower" }, arguments: strings }, node);
+}
+
+/** The walk cannot follow an address through a shift or a division, but the code may undo it. */
+function noteEncoded(builder: Builder, { value, type }: Typed, node: SyntaxNode): void {
+  if (type?.category !== "plain") return;
+  let base: Value | undefined = value;
+  while (base?.kind === "operation" && base.operator === "+") base = base.operands[0];
+  if (base?.kind === "read" && (base.place.isPointer || baseName(type.type) === "CUdeviceptr"))
+    builder.emit({ kind: "escape", values: [base], surely: false }, node);
 }
 
 /** As in `queue << buffer`. A stream only prints the handle. */

@@ -20,6 +20,7 @@ import {
 import type { Targets, Typed } from "./lower-expression";
 import { returnedValue } from "./lower-result";
 import { lowerTry } from "./lower-try";
+import { isUnseenCode, lowerUnseenCode } from "./lower-unseen";
 
 export function lowerStatement(builder: Builder, node: SyntaxNode | undefined): void {
   if (!node || node.type === "struct_specifier" || node.type === "class_specifier") return;
@@ -64,6 +65,7 @@ function lowerSound(builder: Builder, node: SyntaxNode): void {
     case "compound_statement":
       return inScope(builder, () => lowerAll(builder, node.children));
     case "expression_statement":
+      if (isUnseenCode(builder, node)) return lowerUnseenCode(builder, node);
       lowerExpression(builder, node.children[0]);
       return builder.endFullExpression();
     case "co_yield_statement":

@@ -22,6 +22,8 @@ export const MARKERS = {
   fails: "__fails",
   /** `__expects(x)` is `x`, which a test expects to hold. */
   expects: "__expects",
+  /** `__included;` is an `#include` between statements. */
+  included: "__included",
 } as const;
 
 const QUALIFIERS = new Set(

@@ -5,8 +5,11 @@ import type { Branch, BranchGroup, Piece } from "./branches";
 import { Expander, place, synthesize, type MacroLookup, type PlacedToken } from "./expand";
 import { lex, type Token } from "./lexer";
 import { MARKERS, mask } from "./mask";
+import { Nesting } from "./nesting";
 import type { FunctionOutline } from "./outline-types";
 import { Unreadable } from "./unreadable";
+
+const INCLUDE = /#[ \t]*include\b/;
 
 /** The function as one block that tree-sitter-cpp can read, with its macros expanded. */
 export function prepare(text: string, outline: FunctionOutline, lookup: MacroLookup, isC: boolean): PlacedToken[] {
@@ -14,7 +17,9 @@ export function prepare(text: string, outline: FunctionOutline, lookup: MacroLoo
   const insideDirective = outline.specifiers.has("#define");
   const piecesOf = ({ start, end }: Span): Piece[] => {
     const tokens = lex(text, { start, end, insideDirective });
-    return groupBranches(insideDirective ? withoutMacroOperators(tokens) : withoutOtherHeads(tokens));
+    if (insideDirective) return groupBranches(withoutMacroOperators(tokens));
+    const own = withoutOtherHeads(tokens);
+    return groupBranches(INCLUDE.test(text.slice(start, end)) ? withIncludesAsStatements(own) : own);
   };
   const statements = new Conditionals(body.path).flatten(piecesOf(body));
   const [first, last] = [statements[0], statements.at(-1)];
@@ -29,6 +34,24 @@ export function prepare(text: string, outline: FunctionOutline, lookup: MacroLoo
     synthesize("}", last),
   ];
   return mask(new Expander(lookup).expand(block), isC);
+}
+
+/** What an `#include` between statements brings is not read, but may do anything. One within a list is data. */
+function withIncludesAsStatements(tokens: readonly Token[]): Token[] {
+  const code: Token[] = [];
+  const nesting = new Nesting();
+  return tokens.flatMap((token): Token[] => {
+    if (token.kind !== "directive") {
+      nesting.follow(code, code.push(token) - 1);
+      return [token];
+    }
+    const isBetweenStatements = nesting.innermost?.isBlock === true && /^[;{}:]$/.test(code.at(-1)?.text ?? "");
+    if (!isBetweenStatements || INCLUDE.exec(token.text)?.index !== 0) return [token];
+    return [
+      { ...token, kind: "name", text: MARKERS.included },
+      { ...token, kind: "punctuation", text: ";", startsLine: false },
+    ];
+  });
 }
 
 /** In a definition that is read on its own, `#x` is some string and `a##b` some name. */

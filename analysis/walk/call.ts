@@ -152,6 +152,7 @@ function callUnknown(state: State, site: CallSite, receiver: Term | undefined): 
       true,
       node,
     );
+  if (call.name === MARKERS.included) state.changes.clear();
   if (state.hasFailed && !printsOnly && UNDOING_NAME.test(call.name)) leaveToCallee(state, terms);
   // What lives in CUDA's memory is plain data, whose methods take no ownership of it.
   const memory = receiver && state.resources.get(receiver.key)?.acquired.kind;
