@@ -1,6 +1,7 @@
 import type { Span } from "../source";
 import type { Macro, MacroToken } from "./directives";
 import { dispatchedParameters, withOneAlternative } from "./dispatch";
+import { argumentsWithWholeTemplates, mayTakeTemplateCommas } from "./template-commas";
 import type { Token, TokenKind } from "./lexer";
 import { isConstantName, levelledLogOf } from "./logging";
 import { Unreadable } from "./unreadable";
@@ -184,9 +185,12 @@ function readInvocation(macro: Macro, name: PlacedToken, pending: PlacedToken[])
   for (let at = pending.length - 2; at >= 0; at--) {
     const token = pending[at] as PlacedToken;
     if (token.text === ")" && depth === 0) {
+      const values = mayTakeTemplateCommas(macro, list)
+        ? argumentsWithWholeTemplates(macro, pending.slice(at + 1, -1).reverse())
+        : list;
       pending.length = at;
       const [site, outer] = [cover(name.site, token.site), cover(name.outer, token.outer)];
-      return { macro, arguments: list, expanded: [], site, outer, hidden };
+      return { macro, arguments: values, expanded: [], site, outer, hidden };
     }
     depth += token.text === "(" ? 1 : token.text === ")" ? -1 : 0;
     const isInRest = macro.variadic && list.length === macro.parameters.length;

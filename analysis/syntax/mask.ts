@@ -4,6 +4,7 @@ import { deferralAt } from "./deferral";
 import { synthesize, widen, type PlacedToken } from "./expand";
 import { bridgeAt, type Bridge } from "./grammar-gaps";
 import { Nesting } from "./nesting";
+import { statementArguments } from "./statement-arguments";
 import { constantAt } from "./tested-literals";
 
 /** Names that stand in for what was rewritten, so that lowering still knows of it. */
@@ -93,21 +94,36 @@ class Masker {
       return this.takeString(at);
     if (this.isC && CXX_KEYWORDS.has(text)) return this.takeBridged(at, { words: [`${text}_`], last: at });
     const deferral = kind === "name" && STATEMENT_BORDERS.has(previous?.text) ? deferralAt(tokens, at) : undefined;
-    if (deferral) this.after.set(deferral.end, deferral.closers);
+    if (deferral) this.insertAfter(deferral.end, deferral.closers);
+    if (kind === "name" && tokens[at + 1]?.text === "(" && looksLikeMacro(text))
+      this.encloseChecks(at, deferral !== undefined);
     const bridge = deferral ?? bridgeAt(tokens, at);
     if (bridge) return this.takeBridged(at, bridge);
     if (text === "throw" && /^[?:(,]$/.test(previous?.text ?? "") && !followsLabel(output)) {
       this.pushWords([MARKERS.throw, "("], token);
-      this.after.set(endOfOperand(tokens, at), [")"]);
+      this.insertAfter(endOfOperand(tokens, at), [")"]);
       return at;
     }
     this.push(at === this.cleanedUp ? { ...token, isCleanedUp: true } : token);
     if (kind === "name" && STATEMENT_BORDERS.has(previous?.text)) {
       const mayBeItem = previous?.text === "{" && !this.nesting.innermost?.isBlock;
       const end = endOfBareMacro(tokens, at, mayBeItem);
-      if (end >= 0) this.after.set(end, [";"]);
+      if (end >= 0) this.insertAfter(end, [";"]);
     }
     return at;
+  }
+
+  /** What is noted later lies further in, and so closes first. */
+  private insertAfter(at: number, words: readonly string[]): void {
+    this.after.set(at, [...words, ...(this.after.get(at) ?? [])]);
+  }
+
+  /** A check becomes a lambda, as the macro may run it at any time and catch what it throws. A guard's is in one already. */
+  private encloseChecks(name: number, isDeferred: boolean): void {
+    for (const [before, last] of statementArguments(this.tokens, name)) {
+      this.insertAfter(before, isDeferred ? ["{"] : ["[", "&", "]", "{"]);
+      this.insertAfter(last, [";", "}"]);
+    }
   }
 
   private takeLaunch(start: number, open: number): number {

@@ -127,10 +127,12 @@ function callCheck(state: State, site: CallSite): Continuation[] {
   const { name } = site.call;
   const status = site.terms.map(statusIn).find(Boolean);
   const isKnown = name === MARKERS.expects;
-  if (!status)
-    return isKnown || (/^[A-Z_\d]+$/.test(name) && !RELEASING_NAME.test(name))
+  if (!status) {
+    const runsCode = site.terms.some(({ kind }) => kind === "closure");
+    return isKnown || (/^[A-Z_\d]+$/.test(name) && !RELEASING_NAME.test(name) && !runsCode)
       ? [{ state, result: resultOf(site, undefined) }]
       : callUnknown(state, site, undefined);
+  }
   if (!isKnown) site.context.observer.unknownCheck?.(site.node);
   const asserted = assertedBy(site);
   const passes = asserted ? assume(state, asserted, true) : assume(state, status, false);
@@ -152,7 +154,7 @@ function callUnknown(state: State, site: CallSite, receiver: Term | undefined): 
       true,
       node,
     );
-  if (call.name === MARKERS.included) state.changes.clear();
+  if (state.changes.size > 0) leaveToUnseenCode(state, site);
   if (state.hasFailed && !printsOnly && UNDOING_NAME.test(call.name)) leaveToCallee(state, terms);
   // What lives in CUDA's memory is plain data, whose methods take no ownership of it.
   const memory = receiver && state.resources.get(receiver.key)?.acquired.kind;
@@ -160,6 +162,15 @@ function callUnknown(state: State, site: CallSite, receiver: Term | undefined): 
   if (!printsOnly) giveAway(context, state, mayKeepItself ? [receiver, ...terms] : terms, false, node);
   forgetPointees(state, site);
   return [{ state, result: resultOf(site, receiver) }];
+}
+
+/** Included text may undo any change, and a lambda that is handed over those of the kinds that it makes. */
+function leaveToUnseenCode(state: State, { context, call, terms }: CallSite): void {
+  if (call.name === MARKERS.included) state.changes.clear();
+  for (const term of terms) {
+    const outcomes = term.kind === "closure" ? context.lambdaSummary(term.graph)?.outcomes : undefined;
+    for (const { changes } of outcomes ?? []) for (const { kind } of changes) state.changes.delete(kind.id);
+  }
 }
 
 /** Its body is out of sight, or shows nothing that the catalog knows. */
