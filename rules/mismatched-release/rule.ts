@@ -8,6 +8,7 @@ import { isPythonGraph } from "../../analysis/python/notes";
 import { symbolOf } from "../../analysis/walk/resources";
 import type { Report, Rule, RuleContext } from "../rule";
 import { capitalize } from "../story";
+import { adoptionsIn, type Adoption } from "./default-deleter";
 import { fittingRelease, useFittingRelease } from "./fix";
 import { renameRelease, unfittingStore } from "./python";
 
@@ -50,6 +51,24 @@ function report(context: RuleContext, node: CallNode, filling: Filling): Report[
   ];
 }
 
+function reportAdoption({ facts }: RuleContext, { node, value, owner, filling }: Adoption): Report[] {
+  const { kind, call } = filling.acquires;
+  if (kind.representation !== "memory" || call.via === "subject" || (isHostMemory(kind) && !facts.usesCuda)) return [];
+  const symbol = symbolOf(value);
+  const subject = symbol === "" ? `The ${kind.noun}` : `${capitalize(kind.noun)} \`${symbol}\``;
+  return [
+    {
+      span: node.span,
+      symbol,
+      message: `${subject} comes from ${call.name}, so it needs ${fittingRelease(filling.acquires)}, not the delete of a std::${owner} with no deleter`,
+      trace: [
+        { span: filling.node.span, message: `${call.name} acquires it` },
+        { span: node.span, message: `The std::${owner} will delete it` },
+      ],
+    },
+  ];
+}
+
 export const mismatchedRelease: Rule = {
   id: "mismatched-release",
   severity: "error",
@@ -58,12 +77,14 @@ export const mismatchedRelease: Rule = {
   check: (context) => {
     const { project, facts } = context;
     const { mismatches } = lifetimesIn(project, facts.graph);
-    return facts.graph.nodes.filter(isCall).flatMap((node) => {
+    const byCalls = facts.graph.nodes.filter(isCall).flatMap((node) => {
       const acquired = mismatches.find((mismatch) => mismatch.node === node)?.acquired;
       const filling = acquired
         ? { node: acquired.node as CallNode, acquires: acquired }
         : unfittingFilling(project, facts.graph, node);
       return filling ? report(context, node, filling) : [];
     });
+    const adoptions = isPythonGraph(facts.graph) ? [] : adoptionsIn(project, facts.graph);
+    return [...byCalls, ...adoptions.flatMap((adoption) => reportAdoption(context, adoption))];
   },
 };
