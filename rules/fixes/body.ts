@@ -5,7 +5,7 @@ import type { Project } from "../../analysis/project/project";
 import type { Span } from "../../analysis/source";
 import type { FunctionSyntax } from "../../analysis/syntax/function-syntax";
 import { lex, type Token } from "../../analysis/syntax/lexer";
-import type { SyntaxNode } from "../../analysis/syntax/parser";
+import { fieldOf, type SyntaxNode } from "../../analysis/syntax/parser";
 import type { FunctionFacts, Move } from "../../analysis/walk/function-facts";
 import type { RuleContext } from "../rule";
 import { refuse } from "./refusal";
@@ -150,6 +150,16 @@ export class Body {
   scopeOf({ declaration, graph, role }: Variable): SyntaxNode {
     if (!declaration || graph !== this.graph || role !== "local") return this.graph.body;
     return this.scopeAround(declaration.type === "for_range_loop" ? declaration : declaration.parent);
+  }
+
+  /**
+   * The block to whose end a declaration's handle is owed. One in a condition, as in `if (void* p = make())`, is null
+   * outside the body.
+   */
+  blockOwing(declaration: SyntaxNode): SyntaxNode | undefined {
+    const { parent, field } = declaration;
+    const isCondition = parent?.type === "condition_clause" && field === "value";
+    return (isCondition ? fieldOf(parent.parent, "consequence") : undefined) ?? parent;
   }
 
   /** The node itself if it opens a scope, or else the nearest around it that does. An `#if` opens none. */

@@ -1,5 +1,6 @@
 /** Where a debt is lost: the statements that leave its scope while it is owed. */
 import type { Node } from "../../analysis/flow/graph";
+import { fieldOf } from "../../analysis/syntax/parser";
 import type { Move } from "../../analysis/walk/function-facts";
 import type { Body } from "./body";
 import type { Debt } from "./debts/debt";
@@ -100,9 +101,18 @@ export function exitsOf(body: Body, debt: Debt): Exit[] {
   for (const node of debt.overwrites) {
     const statement = body.statementOf(node);
     const isDeclaration = statement.syntax.type === "declaration";
-    if (!isDeclaration || statement.block !== debt.scope) exits.set(node, { kind: "overwrite", statement, node });
+    // In the next round of a loop, its declaration makes a variable of its own.
+    const declaresAnew = isDeclaration
+      ? statement.block === debt.scope
+      : statement.syntax === debt.scope.parent && isDeclaredInHead(node, statement);
+    if (!declaresAnew) exits.set(node, { kind: "overwrite", statement, node });
   }
   return [...exits.values()].sort((one, other) => one.node.index - other.node.index);
+}
+
+function isDeclaredInHead({ syntax }: Node, statement: Statement): boolean {
+  const declaration = fieldOf(fieldOf(statement.syntax, "condition"), "value");
+  return declaration?.type === "declaration" && encloses(declaration, syntax);
 }
 
 /** By the destructors that run as the block is left. */
