@@ -56,7 +56,7 @@ export class Course {
     const filled = this.moves.flatMap(({ from, after }) => (this.fills.has(from) ? locate(after, holder.place) : []));
     this.locations = [...new Set(filled.flatMap(({ key, weak }) => (weak && !holder.isElement ? [] : key)))];
     const blocks = holder.variables.flatMap(({ declaration, role }) =>
-      role === "local" && declaration?.parent && encloses(body.block, declaration) ? declaration.parent : [],
+      role === "local" && declaration && encloses(body.block, declaration) ? (body.blockOwing(declaration) ?? []) : [],
     );
     this.scope = blocks.sort((one, other) => other.first - one.first)[0] ?? body.block;
     const settled = new Set(this.resources.flatMap(({ settledAt }) => [...settledAt]));
