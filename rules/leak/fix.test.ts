@@ -269,3 +269,39 @@ test("the fix that frees a range unmaps it first, even if it is taken alone", as
   const fixed = (await fixSources(files, { unsafe: true }))["a.cu"];
   expect(fixed?.match(/cuMem(?:Unmap|AddressFree)/g)).toEqual(["cuMemUnmap", "cuMemAddressFree"]);
 });
+
+testFixes({
+  "releases a handle that a condition declares at the end of the body": diff`
+ void* make() { void* block; if (cudaMalloc(&block, 8)) return nullptr; return block; }
+ void stage(int count) {
+   for (int i = 0; i < count; i++) {
+     if (void* block = make()) {
+       launch<<<1, 1>>>(block);
++      cudaFree(block);
+     } else {
+       complain();
+     }
+   }
+ }
+`,
+  "releases a handle that a condition declares on the ways out of the body": diff`
+ void* make() { void* block; if (cudaMalloc(&block, 8)) return nullptr; return block; }
+ void settle() { if (cudaDeviceSynchronize()) throw 1; }
+ void stage(bool isQuick) {
+   if (void* block = make()) {
+     if (isQuick) {
++      cudaFree(block);
+       return;
+     }
+-    settle();
++    try {
++      settle();
++    } catch (...) {
++      cudaFree(block);
++      throw;
++    }
+     cudaFree(block);
+   }
+ }
+`,
+});

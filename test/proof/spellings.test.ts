@@ -25,6 +25,7 @@ struct Plan { const float* input; uintptr_t address; };
 /** The statements of a method of a class that is derived from `Pool`. A bar ends a line. */
 const CASES: Readonly<Record<string, string>> = {
   deduced: "decltype(auto) block = make(); | settle(); | cudaFree(block);",
+  condition: "if (void* block = make()) { | settle(); | }",
   integer: "uint64_t block; | CHECK(cudaMalloc((void**)&block, 8)); | settle();",
   deduced_integer: "auto block = (uintptr_t)make(); | settle(); | (void)block;",
   deduced_constant: "auto block = static_cast<const float*>(make()); | settle(); | (void)block;",
