@@ -1,6 +1,7 @@
 /** What the leak rules share: each acquisition gets one verdict, however many exits lose it. */
 import { isHostMemory } from "../analysis/catalog/lookup";
 import { fieldsOverlapping } from "../analysis/flow/lower-union";
+import { holdsUnseenCode } from "../analysis/flow/lower-unseen";
 import { isRepetition } from "../analysis/flow/search";
 import { perProject } from "../analysis/project/per-project";
 import type { Project } from "../analysis/project/project";
@@ -59,6 +60,7 @@ function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFac
   const isReleased = (name: string): boolean => project.ownership.isReleasedSomewhere({ ...home, name }, outline);
   if ((!isMember && !teardown) || [home.name, ...fieldsOverlapping(home.owner, home.name)].some(isReleased))
     return undefined;
+  if (teardown && holdsUnseenCode(project.graph(teardown))) return undefined;
   const outcomes = teardown && acquired.kind.livesInContext ? project.knowledge.summary(teardown)?.outcomes : undefined;
   if (outcomes?.some(({ isTeardown }) => isTeardown)) return undefined;
   return { kind: "forgotten", resource, owner: home.owner, field: home.name, teardown };

@@ -3,6 +3,7 @@ import { looksLikeMacro } from "../syntax/declarators";
 import { MARKERS } from "../syntax/mask";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
+import type { Graph } from "./graph";
 import { emitCall } from "./lower-call";
 import { addressOf, readVariable } from "./lower-expression";
 
@@ -27,4 +28,9 @@ export function lowerUnseenCode(builder: Builder, statement: SyntaxNode): void {
   const values = variables.map((variable) => addressOf(builder, readVariable(builder, variable)).value);
   const receiver = builder.useSelf();
   emitCall(builder, { name: MARKERS.included, callee: { kind: "unknown" }, receiver, arguments: values }, statement);
+}
+
+export function holdsUnseenCode(graph: Graph | undefined): boolean {
+  const nodes = graph?.nodes ?? [];
+  return nodes.some(({ instruction }) => instruction.kind === "call" && instruction.name === MARKERS.included);
 }

@@ -29,6 +29,16 @@ describe.each([
           return 0;
         }`));
 
+  it("may release a member in a destructor", () =>
+    expectPaths(`
+      struct Buffer {
+        Buffer() { cudaMalloc(&block, 8); }
+        ~Buffer() {
+          ${unseen}
+        }
+        void* block;
+      };`));
+
   it("saves nothing on a path that does not pass it, or that acquires later", () =>
     expectPaths(`
         int early() {
