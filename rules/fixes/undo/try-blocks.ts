@@ -1,15 +1,11 @@
 /** Chooses as few try blocks as will catch every exception that loses a debt. */
-import type { Variable } from "../../../analysis/flow/graph";
-import type { SyntaxNode } from "../../../analysis/syntax/parser";
+import { encloses } from "../../../analysis/syntax/tree";
 import { mayThrow, type Body } from "../body";
 import type { Debt, Payment } from "../debts/debt";
-import { variablesIn } from "../debts/places";
 import type { Exit } from "../exits";
 import { refuse, unlessRefused } from "../refusal";
-import { covers, isInBlock, outwardFrom, requireNoPrefix, type Statement } from "../statements";
-import { encloses } from "../../../analysis/syntax/tree";
-import { nestingOver } from "../text/conditionals";
-import { namesDeclaredBy } from "./declared-names";
+import { covers, isInBlock, outwardFrom, type Statement } from "../statements";
+import { isMovable } from "./movable";
 
 export interface Hazard extends Exit {
   readonly debt: Debt;
@@ -24,65 +20,10 @@ export interface TryBlock {
 
 /** Statements after the last that can throw which a block may take in, so that what it declares stays in scope. */
 const MAX_EXTENSION = 12;
-
-/** Its destructor may matter, or a pointer may lead to it. */
-function mayOutliveItsName({ types, graph }: Body, local: Variable): boolean {
-  const known = types.know(local.type);
-  const isPointedTo = graph.nodes.some(
-    ({ instruction }) =>
-      instruction.kind === "assign" &&
-      instruction.value.kind === "address" &&
-      variablesIn(instruction.value).includes(local),
-  );
-  return isPointedTo || local.type?.isArray === true || (known?.category !== "plain" && known?.category !== "pointer");
-}
-
-function requireMovable(body: Body, first: Statement, last: Statement): void {
-  const range = { entry: first.entry, exit: last.exit };
-  const statements = first.siblings.filter(({ entry }) => covers(range, entry));
-  const nesting = nestingOver(body.layout.text, first.span.start, last.span.end);
-  if (first.form === "opaque" || last.form === "opaque" || nesting.leavesBranch || nesting.depth !== 0)
-    refuse("an #if is in the way");
-  requireNoPrefix(first);
-  if (
-    !isInBlock(first) &&
-    (first !== last || (first.form === "written" && first.syntax.type !== "expression_statement"))
-  )
-    refuse("it is the body of another statement");
-  if (statements.slice(1).some(({ hasLabel }) => hasLabel) || body.isEnteredByJump(range))
-    refuse("a jump would enter the try block");
-  if (statements.some(({ syntax }) => syntax.type !== "declaration" && !/_statement$|_loop$/.test(syntax.type)))
-    refuse("a type or alias is declared there");
-  requireNoNameHidden(body, first, last);
-}
-
-function requireNoNameHidden(body: Body, first: Statement, last: Statement): void {
-  const { tokens } = body.syntax;
-  let end = last.syntax.last + 1;
-  while (end < tokens.length && body.syntax.token(end).outer.start < last.span.end) end++;
-  const isInRest = (offset: number, scope: SyntaxNode): boolean =>
-    offset >= last.span.end && offset < body.syntax.token(scope.last).outer.start;
-  const isNamedLater = (name: string, scope: SyntaxNode): boolean => {
-    const { offsets, indices } = body.usesOf(name);
-    return offsets.some((offset) => isInRest(offset, scope)) || indices.some((at) => at >= end && at < scope.last);
-  };
-  const next = body.writtenTokens.find(({ start }) => start >= last.span.end)?.start ?? Infinity;
-  for (const local of body.locals) {
-    const { declaration, name } = local;
-    if (!declaration || declaration.first < first.syntax.first || declaration.first >= end) continue;
-    const scope = body.scopeOf(local);
-    if (!encloses(scope, first.syntax) || scope === first.syntax) continue;
-    if (isNamedLater(name, scope) || (isInRest(next, scope) && mayOutliveItsName(body, local)))
-      refuse("a variable would end too early");
-  }
-  const names = first.block.children
-    .filter((statement) => statement.first >= first.syntax.first && statement.first < end)
-    .flatMap((statement) => namesDeclaredBy(body, statement));
-  if (names.some((name) => isNamedLater(name, body.scopeAround(first.block)))) refuse("a name would end too early");
-}
+/** Nobody would take a fix with more, and each costs a search of all that follows it. */
+const MAX_BLOCKS = 20;
 
 function blockOver(body: Body, first: Statement, last: Statement, hazards: readonly Hazard[]): TryBlock {
-  requireMovable(body, first, last);
   const range = { entry: first.entry, exit: last.exit };
   const inside = hazards.filter(({ node }) => covers(range, node));
   const caught = inside.filter(({ node }) => mayThrow(node));
@@ -99,25 +40,15 @@ function blockOver(body: Body, first: Statement, last: Statement, hazards: reado
   return { first, last, payments: new Map(debts.map((debt) => [debt, debt.payment({ position, nodes })])) };
 }
 
-function withExtension(
-  body: Body,
-  first: Statement,
-  last: Statement,
-  hazards: readonly Hazard[],
-  limit: number,
-): TryBlock {
-  const from = last.siblings.indexOf(last);
-  const declares = last.siblings
-    .slice(last.siblings.indexOf(first), from + 1)
+/** The statements at which a block from `first` may end, if it is to take in `last` and nothing from `limit` on. */
+function endsFor(body: Body, first: Statement, last: Statement, limit: number): Statement[] {
+  const { siblings } = last;
+  const from = siblings.indexOf(last);
+  const declares = siblings
+    .slice(siblings.indexOf(first), from + 1)
     .some(({ syntax }) => syntax.type === "declaration");
-  const further = declares
-    ? last.siblings.slice(from, from + MAX_EXTENSION).filter(({ entry }) => entry.index < limit)
-    : [];
-  for (const end of further) {
-    const block = unlessRefused(() => blockOver(body, first, end, hazards));
-    if (block) return block;
-  }
-  return blockOver(body, first, last, hazards);
+  const further = declares ? siblings.slice(from + 1, from + MAX_EXTENSION) : [];
+  return [last, ...further.filter(({ entry }) => entry.index < limit)].filter((end) => isMovable(body, first, end));
 }
 
 function cover(body: Body, sites: readonly Statement[], depth: number, hazards: readonly Hazard[]): TryBlock[] {
@@ -126,8 +57,13 @@ function cover(body: Body, sites: readonly Statement[], depth: number, hazards: 
   const blocks: TryBlock[] = [];
   for (let at = 0; at < outers.length; at++) {
     const first = outers[at] as Statement;
-    const upTo = (end: number): TryBlock =>
-      withExtension(body, first, outers[end] as Statement, hazards, outers[end + 1]?.entry.index ?? Infinity);
+    const upTo = (end: number): TryBlock | undefined => {
+      for (const last of endsFor(body, first, outers[end] as Statement, outers[end + 1]?.entry.index ?? Infinity)) {
+        const block = unlessRefused(() => blockOver(body, first, last, hazards));
+        if (block) return block;
+      }
+      return undefined;
+    };
     const inner = sites.filter((site) => outerOf(site) === first);
     // One statement in an `if` gets the try block to itself. A loop goes inside whole.
     const isBetterInside =
@@ -137,9 +73,11 @@ function cover(body: Body, sites: readonly Statement[], depth: number, hazards: 
       !/^(?:for|while|do)_/.test(first.syntax.type);
     let end = outers.findLastIndex(({ siblings }) => siblings === first.siblings);
     let block: TryBlock | undefined;
-    for (; end >= at + Number(isBetterInside) && !block; end--) block = unlessRefused(() => upTo(end));
+    for (; end >= at + Number(isBetterInside) && !block; end--) block = upTo(end);
     if (block) at = end + 1;
-    blocks.push(...(block ? [block] : inner.includes(first) ? [upTo(at)] : cover(body, inner, depth + 1, hazards)));
+    else if (inner.includes(first)) block = upTo(at) ?? refuse("no try block fits around it");
+    blocks.push(...(block ? [block] : cover(body, inner, depth + 1, hazards)));
+    if (blocks.length > MAX_BLOCKS) refuse("it would take too many try blocks");
   }
   return blocks;
 }
