@@ -13,13 +13,6 @@ export function subjectOf(condition: Term): Term {
   return isSimple ? subjectOf(operands[0] as Term) : condition;
 }
 
-/** The set itself, unless it lacks one of the keys. */
-function withAll(set: ReadonlySet<string>, keys: Iterable<string>): ReadonlySet<string> {
-  let larger: Set<string> | undefined;
-  for (const key of keys) if (!set.has(key)) (larger ??= new Set(set)).add(key);
-  return larger ?? set;
-}
-
 /** Adds the members that say more than that the location is as it was at first. */
 function addTelling(value: Term, locationKey: string, into: Term[]): void {
   for (const member of membersOf(value))
@@ -40,13 +33,11 @@ export function join(one: State, other: State, node: Node): State {
     const value = members.length > 1 ? bag(members) : fresh(node.index, key.replace(/[#?]/g, ""), "value");
     return { location, value, truth: truth === truthOf(other, second) ? truth : undefined };
   });
-  const blurred: string[] = [];
   for (const { term } of one.facts.differences(other.facts, (own, others) => own.truth === others.truth)) {
     one.facts.delete(term.key);
-    blurred.push(subjectOf(term).key);
+    one.blurred.add(subjectOf(term).key, true);
   }
-  for (const { value, truth } of merged) if (truth === undefined) blurred.push(value.key);
-  one.blurred = withAll(one.blurred, blurred);
+  for (const { value, truth } of merged) if (truth === undefined) one.blurred.add(value.key, true);
   for (const { location, value, truth } of merged) {
     one.store(location, value);
     if (value.kind !== "fresh") continue;
@@ -69,11 +60,11 @@ export function joinHistory(one: State, other: State): State {
       one.update(own, { lentTo: [...new Set([...own.lentTo, ...resource.lentTo])] });
     }
   }
-  for (const [id, change] of other.changes) if (!one.changes.has(id)) one.changes.set(id, change);
-  one.addEffects(other.effects);
+  one.changes.addAll(other.changes);
+  one.effects.addAll(other.effects);
   if (other.undone !== one.undone) one.undone = [...new Set([...one.undone, ...other.undone])];
   if (other.saved !== one.saved) one.saved = [...new Set([...one.saved, ...other.saved])];
-  if (other.blurred !== one.blurred) one.blurred = withAll(one.blurred, other.blurred);
+  one.blurred.addAll(other.blurred);
   if (other.guesses.length < one.guesses.length) one.guesses = other.guesses;
   one.isTornDown ||= other.isTornDown;
   return one;

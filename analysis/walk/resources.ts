@@ -5,7 +5,7 @@ import type { Context } from "./context";
 import { truthOf } from "./facts";
 import { canMatter, write } from "./memory";
 import { enclosingBlock, isCallers, isInert, KEPT, LENT, reachableFrom } from "./reach";
-import { resourceKey, type Acquired, type Effect, type Resource, type State } from "./state";
+import { effectOn, resourceKey, type Acquired, type Effect, type Resource, type State } from "./state";
 import {
   address,
   isInObject,
@@ -43,10 +43,9 @@ export function acquire(context: Context, state: State, handle: Term, acquired: 
   state.resources.set(resourceKey(resource), resource);
 }
 
-function noteEffect(context: Context, state: State, effect: Effect): void {
-  if (context.forSummary && effect.term.kind === "initial" && isCallers(context, effect.term.location)) {
-    state.addEffect(effect);
-  }
+function noteEffect(context: Context, state: State, term: Term, kind: Effect["kind"], fits?: Effect["fits"]): void {
+  if (context.forSummary && term.kind === "initial" && isCallers(context, term.location))
+    state.addEffect(effectOn(term, kind, fits));
 }
 
 /** The arguments of the call out of sight that gave a value, which may be one of them or a part of one: `view.get()`. */
@@ -82,11 +81,7 @@ export function release(
   }
   for (const pointer of pointers) {
     context.observer.release?.(pointer, node);
-    noteEffect(context, state, {
-      kind: "released",
-      term: pointer,
-      fits: onlyIfItFits ? [ONLY_IF_IT_FITS, ...fits] : fits,
-    });
+    noteEffect(context, state, pointer, "released", onlyIfItFits ? [ONLY_IF_IT_FITS, ...fits] : fits);
   }
   // Destroying a stream ends its capture.
   for (const [id, { kind, value }] of state.changes) {
@@ -142,7 +137,7 @@ export function giveAway(context: Context, state: State, terms: readonly Term[],
   const objects: Term[] = [];
   for (const term of reached.values()) {
     context.observer.givenAway?.(term, surely);
-    if (canMatter(term)) noteEffect(context, state, { kind: surely ? "kept" : "lent", term });
+    if (canMatter(term)) noteEffect(context, state, term, surely ? "kept" : "lent");
     const isObject = term.kind === "fresh" && OBJECT_ORIGINS.has(term.origin);
     if (
       isObject ||
@@ -162,7 +157,7 @@ export function giveAway(context: Context, state: State, terms: readonly Term[],
 export function readAsText(context: Context, state: State, term: Term, node: Node, argument: number): void {
   if (term.kind === "nullString") context.observer.nullStringUsed?.(term.lookup, node, argument);
   const parameter = term.kind === "initial" && term.location.kind === "variable" ? term.location.variable : undefined;
-  if (parameter?.type?.name[0] === "char" && !truthOf(state, term)) noteEffect(context, state, { kind: "read", term });
+  if (parameter?.type?.name[0] === "char" && !truthOf(state, term)) noteEffect(context, state, term, "read");
 }
 
 /** The variable or field that a value is read from or points to, as a message would name it. */

@@ -37,6 +37,15 @@ export class SharedMap<Value> {
     this.own().set(key, value);
   }
 
+  /** Unless it has the key. */
+  add(key: string, value: Value): void {
+    if (!this.map.has(key)) this.own().set(key, value);
+  }
+
+  addAll(other: SharedMap<Value>): void {
+    if (!this.isCopyOf(other)) other.map.forEach((value, key) => this.add(key, value));
+  }
+
   delete(key: string): void {
     if (this.map.has(key)) this.own().delete(key);
   }

@@ -56,10 +56,16 @@ export interface Change {
 
 /** What a function does to a value that its caller gave it. `read` is a use as a C string, with no test for null. */
 export interface Effect {
+  /** Equal for effects that say the same. */
+  readonly key: string;
   readonly kind: "released" | "kept" | "lent" | "read";
   readonly term: Term;
   /** For `released`: the ids of the kinds that the release fits. */
   readonly fits?: readonly string[];
+}
+
+export function effectOn(term: Term, kind: Effect["kind"], fits?: Effect["fits"]): Effect {
+  return { key: `${kind} ${term.key} ${fits?.[0] ?? ""}`, kind, term, fits };
 }
 
 export interface Cell {
@@ -81,9 +87,6 @@ export function resourceKey({ handle, acquired }: Pick<Resource, "handle" | "acq
   return acquired.call.via === "subject" ? `${handle.key}/${acquired.kind.id}` : handle.key;
 }
 
-const NO_EFFECTS: ReadonlyMap<string, Effect> = new Map();
-const NO_KEYS: ReadonlySet<string> = new Set();
-
 /** All that is known at one point of one path, or of several merged ones. */
 export class State {
   readonly cells: SharedMap<Cell>;
@@ -95,10 +98,10 @@ export class State {
   saved: readonly string[];
   /** The changing calls that this path has undone. */
   undone: readonly Node[];
-  effects: ReadonlyMap<string, Effect>;
+  readonly effects: SharedMap<Effect>;
   trail: Trail | undefined;
   /** The keys of the values of which merging lost some knowledge. */
-  blurred: ReadonlySet<string>;
+  readonly blurred: SharedMap<true>;
   /** Its branches on blurred values and unreadable tests since the last failure. No real run may go that way. */
   guesses: readonly Node[];
   /** Set by an observer that needs some states kept apart: those with different labels are never merged. */
@@ -115,9 +118,9 @@ export class State {
     this.changes = original?.changes.copy() ?? SharedMap.empty();
     this.saved = original?.saved ?? [];
     this.undone = original?.undone ?? [];
-    this.effects = original?.effects ?? NO_EFFECTS;
+    this.effects = original?.effects.copy() ?? SharedMap.empty();
     this.trail = original?.trail;
-    this.blurred = original?.blurred ?? NO_KEYS;
+    this.blurred = original?.blurred.copy() ?? SharedMap.empty();
     this.guesses = original?.guesses ?? [];
     this.label = original?.label ?? "";
     this.hasFailed = original?.hasFailed ?? false;
@@ -175,16 +178,7 @@ export class State {
     this.resources.set(resourceKey(resource), { ...resource, ...change });
   }
 
-  addEffects(effects: ReadonlyMap<string, Effect>): void {
-    let larger: Map<string, Effect> | undefined;
-    for (const key of effects === this.effects ? [] : effects.keys()) {
-      if (!this.effects.has(key)) (larger ??= new Map(this.effects)).set(key, effects.get(key) as Effect);
-    }
-    this.effects = larger ?? this.effects;
-  }
-
   addEffect(effect: Effect): void {
-    const key = `${effect.kind} ${effect.term.key} ${effect.fits?.[0] ?? ""}`;
-    if (!this.effects.has(key)) this.effects = new Map(this.effects).set(key, effect);
+    this.effects.add(effect.key, effect);
   }
 }

@@ -6,7 +6,7 @@ import { judgeEndings, type Ending } from "./exits";
 import { truthOf } from "./facts";
 import { canMatter } from "./memory";
 import { isCallers, reachableFrom } from "./reach";
-import type { Cell, Effect, Fact, State } from "./state";
+import { effectOn, type Cell, type Effect, type Fact, type State } from "./state";
 import { detached, stepsSince } from "./steps";
 import type { Gift, Outcome, Summary } from "./summary-types";
 import {
@@ -182,7 +182,7 @@ function outcomeOf(context: Context, state: State, exit: Outcome["exit"]): Outco
       ...visible.filter(({ value }) => canMatter(value)),
       ...inner,
     ].map(({ location, value }) => ({ location, value: settled(state, value) })),
-    effects: [...state.effects.values(), ...kept.map((term): Effect => ({ kind: "kept", term }))],
+    effects: [...state.effects.values(), ...kept.map((term) => effectOn(term, "kept"))],
     gifts,
     changes:
       exit === "success" ? [...state.changes.values()].map(({ kind, value, depth }) => ({ kind, value, depth })) : [],
@@ -210,14 +210,9 @@ function joinOutcomes(one: Outcome, other: Outcome): Outcome {
   const conditions = one.conditions.filter(({ term, truth }) =>
     other.conditions.some((fact) => fact.term.key === term.key && fact.truth === truth),
   );
-  const effects = [
-    ...new Map(
-      [...one.effects, ...other.effects].map((effect) => [
-        `${effect.kind}${effect.term.key}${effect.fits?.[0]}`,
-        effect,
-      ]),
-    ).values(),
-  ];
+  const byKey = new Map<string, Effect>();
+  for (const { effects } of [one, other]) for (const effect of effects) byKey.set(effect.key, effect);
+  const effects = [...byKey.values()];
   const changes = [...new Map([...other.changes, ...one.changes].map((change) => [change.kind, change])).values()];
   const common = { conditions, effects, changes, isTeardown: one.isTeardown || other.isTeardown };
   // Of two ways to acquire, such as two allocators, one stands for both.
