@@ -2,7 +2,7 @@ import { isHostLibrary, libraryFunction, type ApiFunction } from "../catalog/loo
 import { describesStatus } from "../catalog/usage";
 import type { Span } from "../source";
 import { closing, splitAtCommas } from "../syntax/brackets";
-import { lex, type Token } from "../syntax/lexer";
+import { lex, Scanner, type Token } from "../syntax/lexer";
 import { perProject } from "./per-project";
 
 /** `NAME(…, cudaCall(…), …)`. */
@@ -15,10 +15,32 @@ export interface WrappedCall {
   readonly api: ApiFunction;
 }
 
+/** A bracket that is left open must not cost a reading of all that follows it. */
+const MAX_CALL_LENGTH = 10_000;
+
+function statusApiNamed(name: string): ApiFunction | undefined {
+  const api = libraryFunction(name);
+  return api?.library.status && !isHostLibrary(api.library) && !describesStatus(api) ? api : undefined;
+}
+
 function statusCallAt(tokens: readonly Token[], at: number): ApiFunction | undefined {
   const name = tokens[at];
-  const api = name?.kind === "name" && tokens[at + 1]?.text === "(" ? libraryFunction(name.text) : undefined;
-  return api?.library.status && !isHostLibrary(api.library) && !describesStatus(api) ? api : undefined;
+  return name?.kind === "name" && tokens[at + 1]?.text === "(" ? statusApiNamed(name.text) : undefined;
+}
+
+/** Whether the word is anywhere followed by such a call, told without reading the rest of the text. */
+export function mayWrapCall(text: string, wrapper: string): boolean {
+  for (let start = text.indexOf(wrapper); start >= 0; start = text.indexOf(wrapper, start + 1)) {
+    const scanner = new Scanner(text, { start: start + wrapper.length });
+    let depth = 0;
+    do {
+      if (!scanner.advance()) break;
+      const { kind, spelling } = scanner;
+      if (depth === 1 && kind === "name" && statusApiNamed(spelling)) return true;
+      depth += spelling === "(" ? 1 : spelling === ")" ? -1 : 0;
+    } while (depth > 0 && scanner.start - start < MAX_CALL_LENGTH);
+  }
+  return false;
 }
 
 /** The places where a file gives the status of a CUDA call straight to a macro or function. */

@@ -1,6 +1,6 @@
 import type { Graph, Node, Variable } from "../../analysis/flow/graph";
 import { reachable, valuesIn, variableIn } from "../../analysis/flow/search";
-import { wrappedCallsIn, type WrappedCall } from "../../analysis/project/macro-uses";
+import { mayWrapCall, wrappedCallsIn, type WrappedCall } from "../../analysis/project/macro-uses";
 import type { Span } from "../../analysis/source";
 import type { Macro } from "../../analysis/syntax/directives";
 import { outlineOfMacro } from "../../analysis/syntax/macro-outline";
@@ -34,7 +34,7 @@ function usesOf({ project, path }: FileContext, macro: Macro, position: number):
   const users = new Set([path]);
   for (const user of users) for (const file of files.includers.get(user)) if (users.size < MAX_USERS) users.add(file);
   return [...users]
-    .filter((file) => files.text.get(file)?.includes(macro.name))
+    .filter((file) => mayWrapCall(files.text.get(file) ?? "", macro.name))
     .flatMap((file) => wrappedCallsIn(project, file))
     .filter(({ wrapper, position: at }) => wrapper === macro.name && at === position)
     .filter(({ span }) => project.macros.choice(span.path, macro.name, span.start).candidates.includes(macro));
