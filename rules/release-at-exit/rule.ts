@@ -57,5 +57,8 @@ export const releaseAtExit: Rule = {
   id: "release-at-exit",
   severity: "warning",
   summary: "A static owner throws or aborts on a release that can run after CUDA has unloaded.",
-  checkFile: (context) => globalsIn(context.project, context.path).flatMap((global) => report(context, global)),
+  checkFile: (context) => {
+    const { project, path } = context;
+    return project.files.isC(path) ? [] : globalsIn(project, path).flatMap((global) => report(context, global));
+  },
 };
