@@ -1,11 +1,12 @@
 /** What the leak rules share: each acquisition gets one verdict, however many exits lose it. */
+import { isMain } from "../analysis/flow/main";
 import { isHostMemory } from "../analysis/catalog/lookup";
 import { fieldsOverlapping } from "../analysis/flow/lower-union";
 import { holdsUnseenCode } from "../analysis/flow/lower-unseen";
 import { isRepetition } from "../analysis/flow/search";
 import { perProject } from "../analysis/project/per-project";
 import type { Project } from "../analysis/project/project";
-import { isPythonClass, isPythonFunction, TOP_LEVEL } from "../analysis/python/definitions";
+import { isPythonClass, isPythonFunction } from "../analysis/python/definitions";
 import { isReleasedSomewhere, teardownOf } from "../analysis/python/ownership";
 import type { ClassOutline, FunctionOutline } from "../analysis/syntax/outline-types";
 import type { FunctionFacts, Loss, ResourceFacts } from "../analysis/walk/function-facts";
@@ -35,14 +36,6 @@ export interface Forgotten {
 }
 
 type Verdict = Lost | Forgotten;
-
-export function isMain({ graph }: FunctionFacts): boolean {
-  return (
-    graph.role === "function" &&
-    graph.outline.scope.length === 0 &&
-    (graph.outline.name === TOP_LEVEL || /^(?:w?main|WinMain)$/.test(graph.outline.name))
-  );
-}
 
 function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFacts): Forgotten | undefined {
   const { home, acquired } = resource;
@@ -95,7 +88,7 @@ function judge(project: Project, facts: FunctionFacts, resource: ResourceFacts):
       "always",
       losses.find((loss) => !loss.isError && !loss.sawFailure),
     ) ??
-    lost("onError", isMain(facts) ? undefined : losses[0])
+    lost("onError", isMain(facts.graph) ? undefined : losses[0])
   );
 }
 

@@ -1,3 +1,4 @@
+import areEqual from "fast-deep-equal/es6";
 import { ConfiguredFunctions } from "../catalog/configured";
 import type { Graph } from "../flow/graph";
 import { lowerFunction } from "../flow/lower-function";
@@ -23,6 +24,7 @@ import { FileStore } from "./file-store";
 import { Files, isHeader } from "./files";
 import { Macros } from "./macros";
 import { Ownership } from "./ownership";
+import { NO_PROSPECTS, prospectsOf } from "./prospects";
 import { Relevance } from "./relevance";
 import { Symbols } from "./symbols";
 import { configuredMacros } from "./well-known-macros";
@@ -178,13 +180,23 @@ export class Project {
     const hints: Knowledge["hints"] = (outline) =>
       isPythonFunction(outline) ? this.python.hints.get(outline) : this.relevance.hints.get(outline);
     const extent: Knowledge["extent"] = (outline) => this.extents.get(outline);
-    if (depth === 0) return { summary: () => undefined, cleansUp, hints, extent };
+    if (depth === 0) return { summary: () => undefined, prospects: () => NO_PROSPECTS, cleansUp, hints, extent };
     const deeper = this.knowledgeAt(depth - 1);
     const summaries = this.dependencies.table((outline: FunctionOutline): Summary | undefined => {
       const graph = this.graph(outline);
       const anchor = (span: Span): Span => (span.path === outline.span.path ? this.files.edits.anchor(span) : span);
       return graph && this.walks.summarize(graph, deeper, anchor);
     }, areSameSummaries);
-    return { summary: (outline) => summaries.get(outline), cleansUp, hints, extent };
+    const prospects = this.dependencies.table((outline: FunctionOutline) => {
+      const graph = this.graph(outline);
+      return graph ? prospectsOf(graph, deeper, this.symbols) : NO_PROSPECTS;
+    }, areEqual);
+    return {
+      summary: (outline) => summaries.get(outline),
+      prospects: (outline) => prospects.get(outline),
+      cleansUp,
+      hints,
+      extent,
+    };
   }
 }

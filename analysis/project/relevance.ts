@@ -24,6 +24,10 @@ function opens(api: ApiFunction | undefined): boolean {
   );
 }
 
+function saves(api: ApiFunction | undefined): boolean {
+  return api?.setting !== undefined && api.setting.role !== "set";
+}
+
 function closes(api: ApiFunction | undefined): boolean {
   if (!api || isHostLibrary(api.library)) return false;
   return api.releases.length > 0 || api.bracket?.role === "close" || api.isTeardown === true;
@@ -45,6 +49,7 @@ export class Relevance {
   readonly mayMatter: Table<string, boolean>;
   private readonly leadsToOpening: (name: string) => boolean;
   private readonly leadsToClosing: (name: string) => boolean;
+  private readonly leadsToSaving: (name: string) => boolean;
   private readonly hasCudaText: Table<string, boolean>;
   private readonly definedWith: Table<string, readonly string[]>;
   private readonly openersInSight: Table<string, Table<string, boolean>>;
@@ -65,6 +70,7 @@ export class Relevance {
     this.definedWith = dependencies.table((name) => [...files.namesInDefinitions(name, telling)]);
     this.leadsToOpening = this.leadingTo("opening", (name) => opens(this.apiNamed(name)));
     this.leadsToClosing = this.leadingTo("closing", (name) => closes(this.apiNamed(name)));
+    this.leadsToSaving = this.leadingTo("saving", (name) => saves(listedFunction(name)));
     this.mayMatter = dependencies.lastingTable("may matter", (name) => isCudaCall(name) || this.leadsToOpening(name));
     this.openersInSight = dependencies.table((path) => dependencies.table((name) => this.isOpenerInSight(path, name)));
     this.hints = dependencies.table((outline) => this.findHints(outline), areEqual);
@@ -116,6 +122,7 @@ export class Relevance {
       opens: names.some(
         (inner) => this.opensFrom(span.path, inner) || (isShort && listedFunction(inner)?.setting !== undefined),
       ),
+      saves: names.some(this.leadsToSaving),
       allocates: isAllocator && names.some((inner) => /alloc|^new$/i.test(inner)),
       closes:
         names.some(this.leadsToClosing) ||

@@ -73,6 +73,7 @@ export class PythonProject {
     this.changesAnything = calling((api) => (opens(api) && api.setting?.role !== "get") || closes(api));
     this.hints = dependencies.table((definition) => ({
       opens: leadsToOpening(definition),
+      saves: leadsToOpening(definition),
       allocates: false,
       closes: leadsToClosing(definition),
       leaves: ["raise", "assert", "exit"].some((word) => definition.mentions.has(word)),

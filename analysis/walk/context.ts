@@ -17,11 +17,25 @@ export interface Lessons {
 export interface Hints {
   /** It acquires something of CUDA's, or reads or changes some state. */
   readonly opens: boolean;
+  /** It reads a setting, however many calls away. */
+  readonly saves: boolean;
   /** It gives host memory. */
   readonly allocates: boolean;
   readonly closes: boolean;
   /** It throws by itself or through a macro, or is a way of ending the process. */
   readonly leaves: boolean;
+}
+
+/** How far something that a function makes may get: nowhere, into its own object, or to its caller too. */
+export type Reach = "none" | "receiver" | "caller";
+
+/** What a function's summary may hold. Far cheaper than that summary, and surer than its hints. */
+export interface Prospects {
+  readonly resource: Reach;
+  /** The former value of a setting. */
+  readonly saved: Reach;
+  readonly changesSetting: boolean;
+  readonly changesBracket: boolean;
 }
 
 /** How long a body is, as coarsely as a walk needs it, so that most edits to it concern no caller. */
@@ -39,6 +53,7 @@ export interface Knowledge {
   /** Undefined if the body cannot be read or lies too many calls away. */
   summary(outline: FunctionOutline): Summary | undefined;
   hints(outline: FunctionOutline): Hints;
+  prospects(outline: FunctionOutline): Prospects;
   extent(outline: FunctionOutline): Extent;
   /** Whether the class's destructor may release what the field holds. */
   cleansUp(owner: ClassOutline, field: string): boolean;

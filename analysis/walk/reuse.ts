@@ -38,6 +38,7 @@ function noted(knowledge: Knowledge, questions: Question[]): Knowledge {
   return {
     summary: noting((from, outline) => from.summary(outline)),
     hints: noting((from, outline) => from.hints(outline)),
+    prospects: noting((from, outline) => from.prospects(outline)),
     extent: noting((from, outline) => from.extent(outline)),
     cleansUp: (owner, field) => noting((from) => from.cleansUp(owner, field))(undefined),
   };

@@ -12,6 +12,12 @@ void* make() { void* block; cudaMalloc(&block, 1); return block; }
 void scratch() { cudaFree(make()); }
 void use(int device) { cudaSetDevice(device); }
 int current() { int device; cudaGetDevice(&device); return device; }
+int asked() { return current(); }
+void fill(void** out) { *out = make(); }
+uint64_t address() { return (uint64_t)make(); }
+Owner* use_owner() { Owner owner; return nullptr; }
+cudaError_t finish() { return cudaDeviceSynchronize(); }
+int count() { return 1; }
 void pause() { ncclGroupStart(); }
 `;
 
@@ -19,11 +25,18 @@ test.each([
   ["a wrapper that gives", "make();", true],
   ["a wrapper that keeps nothing", "scratch();", false],
   ["a method that fills its own object", "context.prepare();", false],
-  ["an owner on the heap", "keep(new Owner());", true],
+  ["an owner on the heap in a global", "the_owner = new Owner();", true],
+  ["host memory and no CUDA call", "context.prepare(); keep(new int);", false],
+  ["a wrapper that gives through another's parameter", "void* block; fill(&block);", true],
+  ["a wrapper that gives as a number", "address();", true],
+  ["a wrapper that only uses an owner", "use_owner();", false],
+  ["a check of a status", "UNSEEN_CHECK(finish());", true],
+  ["a check of no status", "context.prepare(); UNSEEN_CHECK(count());", false],
   ["a read of the device", "int device; cudaGetDevice(&device);", false],
   ["two changes with nothing saved", "use(1); cudaSetDevice(2);", false],
   ["a change and a restore", "int old; cudaGetDevice(&old); use(1); use(old);", true],
   ["a change and a restore, saved by a wrapper", "int old = current(); use(1); use(old);", true],
+  ["a change and a restore, saved two wrappers away", "int old = asked(); use(1); use(old);", true],
   ["a wrapper that opens a bracket", "pause();", true],
   ["a lambda that gives", "auto get = [] { return make(); }; get();", true],
   ["a lambda that changes and restores", "int old = current(); auto go = [](int d) { use(d); }; go(1); go(old);", true],

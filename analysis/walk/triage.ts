@@ -3,9 +3,11 @@ import { isHostLibrary } from "../catalog/lookup";
 import type { StateKind } from "../catalog/types";
 import { flatMap } from "../collections";
 import type { Call, Graph, Node } from "../flow/graph";
-import { withLambdas } from "../flow/search";
+import { isMain } from "../flow/main";
+import { rootPlace, withLambdas } from "../flow/search";
+import { baseName } from "../syntax/declarators";
 import type { FunctionOutline } from "../syntax/outline-types";
-import type { Knowledge, Lessons } from "./context";
+import type { Knowledge, Lessons, Prospects } from "./context";
 import type { Outcome } from "./summary-types";
 import { pointersIn, type Term } from "./terms";
 
@@ -26,12 +28,22 @@ export function hasSomethingToFollow(graph: Graph, knowledge: Knowledge, lessons
   if (own.some((call) => triage.startsSomething(call, false))) return true;
   const callsLambdas = own.some(({ callee }) => callee.kind === "value");
   const inner = callsLambdas ? flatMap(flatMap(graph.lambdas, withLambdas), callsIn) : [];
+  if (inner.some((call) => triage.startsSomething(call, true))) return true;
   // A lambda may be called more than once.
-  return inner.some((call) => triage.startsSomething(call, true)) || triage.mayUndo([...own, ...inner, ...inner]);
+  return !isMain(graph) && triage.mayUndo([...own, ...inner, ...inner]);
 }
 
 function callsIn({ nodes }: Graph): Call[] {
   return flatMap(nodes, ({ instruction }) => (instruction.kind === "call" ? instruction : []));
+}
+
+function assignsToGlobal({ instruction }: Node): boolean {
+  return instruction.kind === "assign" && rootPlace(instruction.target)?.kind === "global";
+}
+
+function returnsStatus({ callee }: Call): boolean {
+  const candidates = callee.kind === "project" ? callee.candidates : [];
+  return candidates.some(({ returnType }) => /err|status|result/i.test(baseName(returnType)));
 }
 
 function holdsSaved(term: Term): boolean {
@@ -39,26 +51,33 @@ function holdsSaved(term: Term): boolean {
 }
 
 class Triage {
-  /** An object on the heap counts where it may own something of CUDA's. */
+  /**
+   * Host memory counts beside CUDA calls, and in a global, where it may be an object that owns something of CUDA's. A
+   * wrapper that gives something of CUDA's starts a walk by itself.
+   */
   private readonly tracksHost: boolean;
   private readonly isConstructor: boolean;
+  private readonly hasLessons: boolean;
+  private readonly mayMeetStatus: boolean;
 
   constructor(
     graph: Graph,
     private readonly knowledge: Knowledge,
-    private readonly lessons: Lessons | undefined,
+    lessons: Lessons | undefined,
   ) {
-    const opens = ({ callee }: Call): boolean =>
-      callee.kind === "project" && callee.candidates.some((outline) => knowledge.hints(outline).opens);
-    this.tracksHost = callsCuda(graph) || callsIn(graph).some(opens);
+    this.tracksHost = callsCuda(graph) || graph.nodes.some(assignsToGlobal);
     this.isConstructor = graph.role === "constructor";
+    this.hasLessons = lessons !== undefined && lessons.resources.size + lessons.settings.size > 0;
+    this.mayMeetStatus = callsCuda(graph) || callsIn(graph).some(returnsStatus);
   }
 
   /** It acquires, may give a null string, or is a check to be told of. */
   startsSomething({ callee }: Call, isInLambda: boolean): boolean {
-    if (callee.kind === "unknown") return callee.isCheck === true || this.lessons !== undefined;
+    if (callee.kind === "unknown") return (callee.isCheck === true && this.mayMeetStatus) || this.hasLessons;
     if (callee.kind === "project") {
-      if (!this.mayOpen(callee.candidates)) return false;
+      const counts = ({ resource }: Prospects): boolean =>
+        resource === "caller" || (resource === "receiver" && (isInLambda || this.isConstructor));
+      if (!this.may(callee.candidates, counts)) return false;
       const gives = ({ gifts }: Outcome): boolean => gifts.some(({ isInReceiver }) => isInLambda || !isInReceiver);
       return this.isConstructor || this.outcomesOf(callee.candidates).some(gives);
     }
@@ -69,33 +88,46 @@ class Triage {
 
   /** A change of state is a fault only where it is also undone: by a second call, or by the class's destructor. */
   mayUndo(calls: readonly Call[]): boolean {
-    const changing = calls.filter((call) => this.changedBy(call).length > 0);
-    if (changing.length === 0) return false;
-    if (this.isConstructor || changing.some((call) => this.changedBy(call).some(({ shape }) => shape !== "setting")))
-      return true;
-    return changing.length > 1 && calls.some((call) => this.saves(call));
+    if (calls.some((call) => this.changes(call, "bracket"))) return true;
+    const needed = this.isConstructor ? 1 : 2;
+    // Summaries come last, as much code selects a device somewhere below, and little saves one.
+    const suspects = calls.filter((call) => this.mayChange(call, "setting"));
+    return (
+      suspects.length >= needed &&
+      calls.some((call) => this.saves(call)) &&
+      suspects.filter((call) => this.changes(call, "setting")).length >= needed
+    );
   }
 
-  private changedBy({ callee }: Call): readonly StateKind[] {
-    if (callee.kind === "project" && this.mayOpen(callee.candidates))
-      return flatMap(this.outcomesOf(callee.candidates), ({ changes }) => changes.map(({ kind }) => kind));
-    if (callee.kind !== "api") return [];
+  private mayChange({ callee }: Call, shape: StateKind["shape"]): boolean {
+    if (callee.kind === "project")
+      return this.may(callee.candidates, (may) => (shape === "setting" ? may.changesSetting : may.changesBracket));
+    if (callee.kind !== "api") return false;
     const { setting, bracket } = callee.api;
-    return bracket ? [bracket.kind] : setting && setting.role !== "get" ? [setting.kind] : [];
+    return shape === "setting" ? setting !== undefined && setting.role !== "get" : bracket !== undefined;
+  }
+
+  private changes(call: Call, shape: StateKind["shape"]): boolean {
+    const { callee } = call;
+    const tells = ({ changes }: Outcome): boolean => changes.some(({ kind }) => kind.shape === shape);
+    return this.mayChange(call, shape) && (callee.kind !== "project" || this.outcomesOf(callee.candidates).some(tells));
   }
 
   private saves({ callee }: Call): boolean {
     if (callee.kind === "api") return callee.api.setting !== undefined && callee.api.setting.role !== "set";
+    const maySave = (outline: FunctionOutline): boolean =>
+      this.knowledge.hints(outline).saves && this.knowledge.prospects(outline).saved !== "none";
     const tellsSaved = ({ result, writes }: Outcome): boolean =>
       holdsSaved(result) || writes.some(({ value }) => holdsSaved(value));
-    return callee.kind === "project" && this.outcomesOf(callee.candidates).some(tellsSaved);
+    return callee.kind === "project" && this.outcomesOf(callee.candidates.filter(maySave)).some(tellsSaved);
   }
 
-  private mayOpen(candidates: readonly FunctionOutline[]): boolean {
-    return candidates.some((outline) => {
+  private may(candidates: readonly FunctionOutline[], test: (prospects: Prospects) => boolean): boolean {
+    const mayOpen = (outline: FunctionOutline): boolean => {
       const { opens, allocates } = this.knowledge.hints(outline);
       return opens || (allocates && this.tracksHost);
-    });
+    };
+    return candidates.some(mayOpen) && candidates.some((outline) => test(this.knowledge.prospects(outline)));
   }
 
   private outcomesOf(candidates: readonly FunctionOutline[]): Outcome[] {

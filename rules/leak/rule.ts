@@ -1,5 +1,6 @@
+import { isMain } from "../../analysis/flow/main";
 import { repairsFor } from "../fixes/repairs";
-import { isMain, reportLoss, verdictsOf } from "../leaks";
+import { reportLoss, verdictsOf } from "../leaks";
 import type { Rule } from "../rule";
 
 export const leak: Rule = {
@@ -11,6 +12,6 @@ export const leak: Rule = {
     verdictsOf(context, "always").map((lost) => ({
       ...reportLoss(context, lost, () => repairsFor(context, lost.resource)),
       // The process ends soon after `main` does.
-      severity: isMain(context.facts) ? "info" : undefined,
+      severity: isMain(context.facts.graph) ? "info" : undefined,
     })),
 };

@@ -1,7 +1,7 @@
+import { isMain } from "../../analysis/flow/main";
 import { isPythonGraph } from "../../analysis/python/notes";
 import type { ChangeFacts } from "../../analysis/walk/function-facts";
 import { repairsFor } from "../fixes/repairs";
-import { isMain } from "../leaks";
 import type { Report, Rule, RuleContext } from "../rule";
 import { calleeOf, capitalize, circumstance, traceOf } from "../story";
 import { endsProcess } from "../unseen-control";
@@ -32,5 +32,6 @@ export const stateNotRestored: Rule = {
   severity: "warning",
   summary: "The device, context, stream, capture or capture mode is restored on some exits, but not on all.",
   readsPython: true,
-  check: (context) => (isMain(context.facts) ? [] : context.facts.changes.flatMap((facts) => report(context, facts))),
+  check: (context) =>
+    isMain(context.facts.graph) ? [] : context.facts.changes.flatMap((facts) => report(context, facts)),
 };

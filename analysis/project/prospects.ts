@@ -1,0 +1,71 @@
+/**
+ * What a callee's summary may hold, told from the graphs of the functions that lead to CUDA. A summary takes a walk,
+ * and those of all the helpers on the way, only to show of most callees that they keep to themselves what they make.
+ */
+import type { Call, Graph } from "../flow/graph";
+import { isCall, placeIn, rootPlace, withLambdas } from "../flow/search";
+import { isNumber, Types } from "../flow/types";
+import { isPythonFunction } from "../python/definitions";
+import { baseName, type Type } from "../syntax/declarators";
+import type { Knowledge, Prospects, Reach } from "../walk/context";
+import type { Symbols } from "./symbols";
+
+export const NO_PROSPECTS: Prospects = {
+  resource: "none",
+  saved: "none",
+  changesSetting: false,
+  changesBracket: false,
+};
+
+export function prospectsOf(graph: Graph, deeper: Knowledge, symbols: Symbols): Prospects {
+  let [acquires, saves, changesSetting, changesBracket] = [false, false, false, false];
+  for (const { nodes } of withLambdas(graph)) {
+    for (const { instruction: call } of nodes.filter(isCall)) {
+      const { callee } = call;
+      if (callee.kind === "api") {
+        const role = callee.api.setting?.role;
+        acquires ||= callee.api.acquires.length > 0;
+        saves ||= role === "get" || role === "exchange";
+        changesSetting ||= role === "set" || role === "exchange";
+        changesBracket ||= callee.api.bracket !== undefined;
+      }
+      for (const outline of callee.kind === "project" ? callee.candidates : []) {
+        const hints = deeper.hints(outline);
+        if (!hints.opens && !hints.allocates && !hints.saves) continue;
+        const inner = deeper.prospects(outline);
+        acquires ||= inner.resource === "caller" || (inner.resource === "receiver" && mayBeOnItself(call));
+        // A guard that is only local can still be asked what it has saved.
+        saves ||= inner.saved === "caller" || (inner.saved === "receiver" && (mayBeOnItself(call) || !!call.role));
+        // What a guard changes is its own business.
+        changesSetting ||= inner.changesSetting && !call.role;
+        changesBracket ||= inner.changesBracket && !call.role;
+      }
+    }
+  }
+  const reachOf = (isMade: boolean, isNumeric: boolean): Reach =>
+    isMade && canHandOut(graph, symbols, isNumeric) ? "caller" : isMade && graph.owner ? "receiver" : "none";
+  return { resource: reachOf(acquires, false), saved: reachOf(saves, true), changesSetting, changesBracket };
+}
+
+function mayBeOnItself({ receiver }: Call): boolean {
+  const place = placeIn(receiver);
+  const root = rootPlace(place);
+  return place?.kind !== "field" && root?.kind === "variable" && root.variable.role === "this";
+}
+
+/** Whether its result or a parameter can carry a handle to the caller, or a number if that will do. */
+function canHandOut({ outline, role, returnType, parameters }: Graph, symbols: Symbols, isNumeric: boolean): boolean {
+  if (isPythonFunction(outline)) return true;
+  const types = new Types(symbols, { path: outline.span.path, scope: outline.scope });
+  const isVoid = returnType?.indirections === 0 && baseName(returnType) === "void";
+  const mayReturnOne = role === "function" && !isVoid && (isNumeric || !isNumber(types.know(returnType)));
+  const mayTakeOne = (written: Type | undefined): boolean => {
+    const known = types.know(written);
+    if (!written || !known) return true;
+    const depth = known.type.indirections + Number(written.isReference);
+    // A type out of sight that is passed by value is mostly an enumeration.
+    if (depth === 0) return !isNumber(known) && known.category !== "foreign" && known.category !== "string";
+    return depth > 1 || !written.isConst || known.type.indirections > written.indirections;
+  };
+  return mayReturnOne || parameters.some(({ type }) => mayTakeOne(type));
+}
