@@ -7,7 +7,7 @@ import { isCall, placeIn, rootPlace, withLambdas } from "../flow/search";
 import { isNumber, Types } from "../flow/types";
 import { isPythonFunction } from "../python/definitions";
 import { baseName, type Type } from "../syntax/declarators";
-import type { Knowledge, Prospects, Reach } from "../walk/context";
+import type { Knowledge, Prospects } from "../walk/context";
 import type { Symbols } from "./symbols";
 
 export const NO_PROSPECTS: Prospects = {
@@ -42,9 +42,8 @@ export function prospectsOf(graph: Graph, deeper: Knowledge, symbols: Symbols): 
       }
     }
   }
-  const reachOf = (isMade: boolean, isNumeric: boolean): Reach =>
-    isMade && canHandOut(graph, symbols, isNumeric) ? "caller" : isMade && graph.owner ? "receiver" : "none";
-  return { resource: reachOf(acquires, false), saved: reachOf(saves, true), changesSetting, changesBracket };
+  const reach = (acquires || saves) && canHandOut(graph, symbols) ? "caller" : graph.owner ? "receiver" : "none";
+  return { resource: acquires ? reach : "none", saved: saves ? reach : "none", changesSetting, changesBracket };
 }
 
 function mayBeOnItself({ receiver }: Call): boolean {
@@ -53,12 +52,11 @@ function mayBeOnItself({ receiver }: Call): boolean {
   return place?.kind !== "field" && root?.kind === "variable" && root.variable.role === "this";
 }
 
-/** Whether its result or a parameter can carry a handle to the caller, or a number if that will do. */
-function canHandOut({ outline, role, returnType, parameters }: Graph, symbols: Symbols, isNumeric: boolean): boolean {
+/** Whether its result or a parameter can carry a handle or a device to the caller. */
+function canHandOut({ outline, role, returnType, parameters }: Graph, symbols: Symbols): boolean {
   if (isPythonFunction(outline)) return true;
   const types = new Types(symbols, { path: outline.span.path, scope: outline.scope });
-  const isVoid = returnType?.indirections === 0 && baseName(returnType) === "void";
-  const mayReturnOne = role === "function" && !isVoid && (isNumeric || !isNumber(types.know(returnType)));
+  const returnsNothing = returnType?.indirections === 0 && /^(?:void|bool)$/.test(baseName(returnType));
   const mayTakeOne = (written: Type | undefined): boolean => {
     const known = types.know(written);
     if (!written || !known) return true;
@@ -67,5 +65,5 @@ function canHandOut({ outline, role, returnType, parameters }: Graph, symbols: S
     if (depth === 0) return !isNumber(known) && known.category !== "foreign" && known.category !== "string";
     return depth > 1 || !written.isConst || known.type.indirections > written.indirections;
   };
-  return mayReturnOne || parameters.some(({ type }) => mayTakeOne(type));
+  return (role === "function" && !returnsNothing) || parameters.some(({ type }) => mayTakeOne(type));
 }

@@ -14,7 +14,7 @@ void use(int device) { cudaSetDevice(device); }
 int current() { int device; cudaGetDevice(&device); return device; }
 int asked() { return current(); }
 void fill(void** out) { *out = make(); }
-uint64_t address() { return (uint64_t)make(); }
+size_t address() { return (size_t)make(); }
 Owner* use_owner() { Owner owner; return nullptr; }
 cudaError_t finish() { return cudaDeviceSynchronize(); }
 int count() { return 1; }
