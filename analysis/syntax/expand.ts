@@ -74,6 +74,11 @@ function hides(hidden: Hidden | undefined, name: string): boolean {
   return false;
 }
 
+/** Where `std::min(a, b)` compiles, no macro `min` that starts with a parenthesis is in force, even if one is in reach. */
+function fitsAfter(previous: PlacedToken | undefined, { body }: Macro): boolean {
+  return body[0]?.text !== "(" || !/^(?:::|\.|->)$/.test(previous?.text ?? "");
+}
+
 interface Invocation {
   readonly macro: Macro;
   readonly arguments: readonly PlacedToken[][];
@@ -100,7 +105,10 @@ export class Expander {
     const pending = tokens.toReversed();
     for (let token = pending.pop(); token; token = pending.pop()) {
       const macro = token.kind === "name" ? this.lookup(token.text, token.outer.start) : undefined;
-      const invocation = macro && !hides(token.hidden, macro.name) ? readInvocation(macro, token, pending) : undefined;
+      const invocation =
+        macro && !hides(token.hidden, macro.name) && fitsAfter(output.at(-1), macro)
+          ? readInvocation(macro, token, pending)
+          : undefined;
       if (!invocation) {
         output.push(token);
         continue;

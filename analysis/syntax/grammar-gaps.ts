@@ -1,6 +1,7 @@
 /** Valid C and C++ that tree-sitter-cpp cannot read, and what it is given instead. */
 import { closing, closingAngle, endOfGroup } from "./brackets";
 import { PRIMITIVES, type Word } from "./declarators";
+import { opensDirectInitializer } from "./direct-initializer";
 
 /** The tokens from some index up to `last` give way to `words`. With no words, they become part of the next token. */
 export interface Bridge {
@@ -97,6 +98,17 @@ const memberScope: Gap = (tokens, open) => {
   return last > open && tokens[last + 1]?.text === "*" ? { words: ["("], last } : undefined;
 };
 
+const directInitializer: Gap = (tokens, open) =>
+  opensDirectInitializer(tokens, open) ? { words: ["=", "("], last: open } : undefined;
+
+/** C's `double _Complex`, which is not read within a cast or a template's arguments. */
+const complexType: Gap = (tokens, at) => {
+  const last = at + Number(tokens[at]?.text === "long");
+  return /^(?:_Complex|__complex__)$/.test(tokens[last + 1]?.text ?? "")
+    ? { words: [SOME_TYPE], last: last + 1 }
+    : undefined;
+};
+
 /** `delete[] (p)` would be read as the start of a lambda. */
 const deletedGroup: Gap = (tokens, at) =>
   tokens[at + 1]?.text === "(" && tokens[at - 2]?.text === "delete" && tokens[at - 3]?.text !== "operator"
@@ -141,6 +153,10 @@ function replacedBy(...words: string[]): Gap {
   return (_, at) => ({ words, last: at });
 }
 
+function either(one: Gap, other: Gap): Gap {
+  return (tokens, at) => one(tokens, at) ?? other(tokens, at);
+}
+
 function each(words: readonly string[], gap: Gap): [string, Gap][] {
   return words.map((word) => [word, gap]);
 }
@@ -150,7 +166,9 @@ const GAPS = new Map<string, Gap>([
   ...each(UNEVALUATED, unevaluated),
   ...each(["typeof", "__typeof__", "__typeof"], typeOf),
   ...each(["const", "volatile"], qualifierAfterNew),
-  ...each(["unsigned", "signed", "long", "short"], castAsFirstItem),
+  ...each(["unsigned", "signed", "short"], castAsFirstItem),
+  ["long", either(castAsFirstItem, complexType)],
+  ...each(["float", "double"], complexType),
   ["case", caseRange],
   ["decltype", constructedDecltype],
   ["typename", typenameKeyword],
@@ -163,7 +181,7 @@ const GAPS = new Map<string, Gap>([
   ["__finally", replacedBy("catch", "(", FINALLY, ")")],
   ["__leave", replacedBy("goto", LEAVE)],
   ["<", numberAfterMethod],
-  ["(", memberScope],
+  ["(", either(memberScope, directInitializer)],
   ["]", deletedGroup],
   [":", bareLabel],
 ]);

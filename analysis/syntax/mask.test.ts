@@ -31,6 +31,7 @@ describe("syntax that the parser cannot read as it is written", () => {
     "while ((n = next(), n > 0)) use(n);",
     "switch (n) { case '0' ... '9': case Kind::First ... Kind::Last: use(n); }",
     "keep(new const Point[n]);",
+    "use<long double _Complex>((float _Complex*)view);",
     "keep(new (std::nothrow) std::pair<int, int>*[n]);",
   ])("is read with no error: %s", async (statement) => {
     const tokens = lex(`{ ${statement} }`).map((token) => place("a.cu", token));
@@ -45,6 +46,16 @@ describe("syntax that the parser cannot read as it is written", () => {
         void* lost;
         cudaMalloc(&lost, 4);  // expect: leak
         UNROLL for (int i = 0; i < 4; i++) cudaMemset(lost, i, 1);
+      }`));
+
+  it("takes no macro for a qualified name", () =>
+    expectPaths(`
+      #define min(a, b) ((a) < (b) ? (a) : (b))
+      void clear(int n) {
+        void* lost;
+        cudaMalloc(&lost, 4);  // expect: leak
+        if (std::min(n, limits.min(1, 2))) return;
+        cudaFree(lost);
       }`));
 
   it("may take a case that is a range, whatever the value", () =>

@@ -75,6 +75,9 @@ describe("a fix where `std` is hidden", () => {
   );
 });
 
+test("a fix beside another project's namespace `cuda` spells a plain `std`", async () =>
+  expect(await fixedAlone(`using namespace at::cuda;\n${run(BUFFER)}`)).toContain(" std::unique_ptr"));
+
 test.each(["plain", "at::cuda", "kitchen"])("a fix in namespace %s spells a plain `std`", async (name) =>
   expect(await fixedAlone(within(name, run(BUFFER)))).toContain(" std::unique_ptr"),
 );

@@ -9,7 +9,7 @@ type Namespace = readonly string[];
 /** libcu++ comes with the toolkit, so its `cuda::std` is mostly out of sight. */
 const LIBCUDACXX: Namespace = ["cuda"];
 const DECLARES_STD = /\bnamespace\s+(?:\w+\s*::\s*)*std\s*[{=:]/;
-const USES_NAMESPACE = /\busing\s+namespace\s+[\w:]*?(\w+)\s*;/g;
+const USES_NAMESPACE = /\busing\s+namespace\s+(?:::)?([\w:]+)\s*;/g;
 const OPENS_BY_MACRO = /^[ \t]*[A-Z_\d]*(?:(?:BEGIN|OPEN)_NAMESPACE|NAMESPACE_(?:BEGIN|OPEN))/m;
 const SPELLS_ROOTED = /(?<![\w>])::std::/;
 const SPELLS_PLAIN = /(?<![\w:])std::/;
@@ -44,7 +44,8 @@ const hidersIn = perProject((project, path: string): readonly Namespace[] | "eve
   if (SPELLS_ROOTED.test(text) || (OPENS_BY_MACRO.test(text) && !SPELLS_PLAIN.test(text))) return "everywhere";
   const included = [...project.files.included.get(path)].map((file) => namespacesIn(project, file));
   const hiders = [LIBCUDACXX, ...included.flatMap(({ withStd }) => withStd)];
-  const isUsed = (hider: Namespace): boolean => included.some(({ used }) => used.includes(hider.at(-1)));
+  const isUsed = (hider: Namespace): boolean =>
+    included.some(({ used }) => used.some((name) => `::${hider.join("::")}`.endsWith(`::${name}`)));
   return hiders.some(isUsed) ? "everywhere" : hiders;
 });
 
