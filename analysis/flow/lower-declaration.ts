@@ -1,4 +1,4 @@
-import { baseName, readType, type Type } from "../syntax/declarators";
+import { baseName, namedType, readType, type Type } from "../syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
 import { UNKNOWN, placeOf, read, type Graph, type Value, type Variable } from "./graph";
@@ -34,6 +34,8 @@ function readDeclarator(builder: Builder, declaration: SyntaxNode, outer: Syntax
   let parameters: SyntaxNode | undefined;
   let name = outer;
   while (name.type !== "structured_binding_declarator" && name.children.length > 0) {
+    // No name and stars spell a pointer to an array.
+    if (name.type === "parenthesized_declarator" && type.isArray) type = namedType("decltype");
     if (name.type === "pointer_declarator") type = { ...type, indirections: type.indirections + 1 };
     if (name.type === "array_declarator") type = { ...type, indirections: type.indirections + 1, isArray: true };
     if (name.type === "reference_declarator") type = { ...type, isReference: true };

@@ -266,7 +266,7 @@ function lowerBinary(builder: Builder, node: SyntaxNode): Typed {
   const operator = logical ?? operatorOf(builder, node);
   const [left, right] = [lowerExpression(builder, leftNode), lowerExpression(builder, rightNode)];
   // The parser cannot tell the cast in `(Handle)&x` or `(Handle)*p` from arithmetic.
-  if ((operator === "&" || operator === "*") && leftNode && isTypeInParentheses(builder, leftNode)) {
+  if ((operator === "&" || operator === "*") && leftNode && isCastOf(builder, leftNode, right)) {
     return operator === "&" ? addressOf(builder, right) : dereference(builder, right, node);
   }
   if (operator === "<<" || operator === "+") noteText(builder, [left.value, right.value], node);
@@ -275,6 +275,13 @@ function lowerBinary(builder: Builder, node: SyntaxNode): Typed {
   const isTestOfName = (operator === "==" || operator === "!=") && right.value.kind === "named";
   const subject = isTestOfName ? asSubject(left.value) : left.value;
   return { value: operation(operator, subject, right.value), type: operator === "<<" ? undefined : left.type };
+}
+
+/** No arithmetic takes a pointer on the right of `&` or `*`. */
+function isCastOf(builder: Builder, left: SyntaxNode, { type }: Typed): boolean {
+  return (
+    (left.type === "parenthesized_expression" && type?.category === "pointer") || isTypeInParentheses(builder, left)
+  );
 }
 
 export function isTypeInParentheses(builder: Builder, node: SyntaxNode): boolean {

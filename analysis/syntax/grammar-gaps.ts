@@ -1,7 +1,7 @@
 /** Valid C and C++ that tree-sitter-cpp cannot read, and what it is given instead. */
+import { opensDirectInitializer } from "./ambiguities";
 import { closing, closingAngle, endOfGroup } from "./brackets";
 import { PRIMITIVES, type Word } from "./declarators";
-import { opensDirectInitializer } from "./direct-initializer";
 
 /** The tokens from some index up to `last` give way to `words`. With no words, they become part of the next token. */
 export interface Bridge {
@@ -82,14 +82,15 @@ const afterDot: Gap = (tokens, at) => {
   return last > at && tokens[last + 1]?.text === "(" ? { words: ["("], last: last + 1 } : undefined;
 };
 
-/** `slots.emplace<1>(x)` would be read as two comparisons. */
-const numberAfterMethod: Gap = (tokens, at) =>
-  tokens[at + 1]?.kind === "number" &&
-  tokens[at + 2]?.text === ">" &&
-  tokens[at + 3]?.text === "(" &&
-  /^(?:\.|->)$/.test(tokens[at - 2]?.text ?? "")
-    ? { words: ["("], last: at + 3 }
-    : undefined;
+/** `slots.emplace<1>(x)` and `buffer->resize<true>(n)` would be read as two comparisons. */
+const valueAfterMethod: Gap = (tokens, at) => {
+  const open = at + 2;
+  if (tokens[open]?.text !== "<") return undefined;
+  let close = open + 1;
+  while (/^(?:\w+|[-+*/!]|::)$/.test(tokens[close]?.text ?? "")) close++;
+  const isCall = tokens[close]?.text === ">" && tokens[close + 1]?.text === "(";
+  return isCall ? { words: [(tokens[at] as Word).text, "template"], last: at } : undefined;
+};
 
 /** The type of a pointer to a member: `int (Owner::*)()`. */
 const memberScope: Gap = (tokens, open) => {
@@ -174,13 +175,13 @@ const GAPS = new Map<string, Gap>([
   ["typename", typenameKeyword],
   ["operator", operatorName],
   ["new", newPointers],
-  [".", afterDot],
+  [".", either(afterDot, valueAfterMethod)],
+  ["->", valueAfterMethod],
   ["->*", replacedBy("->")],
   ["__try", replacedBy("try")],
   ...each(["__except", "__catch"], otherHandler),
   ["__finally", replacedBy("catch", "(", FINALLY, ")")],
   ["__leave", replacedBy("goto", LEAVE)],
-  ["<", numberAfterMethod],
   ["(", either(memberScope, directInitializer)],
   ["]", deletedGroup],
   [":", bareLabel],

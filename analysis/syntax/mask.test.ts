@@ -48,6 +48,17 @@ describe("syntax that the parser cannot read as it is written", () => {
         UNROLL for (int i = 0; i < 4; i++) cudaMemset(lost, i, 1);
       }`));
 
+  it("follows a method whose template gets a value", () =>
+    expectPaths(`
+      struct Pool {
+        template <bool frees> void end(void* block) { if (frees) cudaFree(block); }
+        template <int step> void drop(void* block) { cudaFree(block); }
+      };
+      void released(Pool* pool) { void* p; cudaMalloc(&p, 1); pool->end<true>(p); }
+      void dropped(Pool pool) { void* p; cudaMalloc(&p, 1); pool.drop<-1>(p); }
+      void unseen(Other other) { void* p; cudaMalloc(&p, 1); other.keep<STEP + 1>(p); }
+      void lost(Pool pool, int n) { void* p; cudaMalloc(&p, 1); if (pool.size < 2 && n > (1)) return; cudaFree(p); }  // expect: leak`));
+
   it("takes no macro for a qualified name", () =>
     expectPaths(`
       #define min(a, b) ((a) < (b) ? (a) : (b))

@@ -1,3 +1,4 @@
+import { hintBefore } from "./ambiguities";
 import { closing } from "./brackets";
 import { ATTRIBUTE_CALLS, looksLikeMacro } from "./declarators";
 import { deferralAt } from "./deferral";
@@ -93,7 +94,8 @@ class Masker {
     if (kind === "string" || (kind === "name" && isPartOfString(text, previous, tokens[at + 1])))
       return this.takeString(at);
     if (this.isC && CXX_KEYWORDS.has(text)) return this.takeBridged(at, { words: [`${text}_`], last: at });
-    const deferral = kind === "name" && STATEMENT_BORDERS.has(previous?.text) ? deferralAt(tokens, at) : undefined;
+    const startsStatement = kind === "name" && STATEMENT_BORDERS.has(previous?.text);
+    const deferral = startsStatement ? deferralAt(tokens, at) : undefined;
     if (deferral) this.insertAfter(deferral.end, deferral.closers);
     if (kind === "name" && tokens[at + 1]?.text === "(" && looksLikeMacro(text))
       this.encloseChecks(at, deferral !== undefined);
@@ -104,8 +106,10 @@ class Masker {
       this.insertAfter(endOfOperand(tokens, at), [")"]);
       return at;
     }
+    const hint = startsStatement ? hintBefore(tokens, at) : undefined;
+    if (hint) this.pushWords(hint, token);
     this.push(at === this.cleanedUp ? { ...token, isCleanedUp: true } : token);
-    if (kind === "name" && STATEMENT_BORDERS.has(previous?.text)) {
+    if (startsStatement) {
       const mayBeItem = previous?.text === "{" && !this.nesting.innermost?.isBlock;
       const end = endOfBareMacro(tokens, at, mayBeItem);
       if (end >= 0) this.insertAfter(end, [";"]);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { expectPaths } from "../../test/support/leak-rules";
-import { opensDirectInitializer } from "./direct-initializer";
+import { opensDirectInitializer } from "./ambiguities";
 import { lex } from "./lexer";
 
 /** The names whose parenthesis is taken to hold their value. */
@@ -45,3 +45,21 @@ describe("a pointer or reference with its value in parentheses", () => {
       void released() { Slot slot; cudaMalloc(&slot.block, 1); char* alias(slot.block); cudaFree(alias); }
       void stored(Slot* slot) { auto& place(slot->block); cudaMalloc(&place, 1); }`));
 });
+
+it("a pointer to an array is a variable, and a call after && is a call", () =>
+  expectPaths(`
+    void lost(int n) {
+      float (*rows)[4];
+      uint8_t (*cube)[2][2] = nullptr;
+      Row (*table)[4];
+      cudaMalloc(&rows, 1); // expect: leak
+      cudaMalloc(&cube, 1); // expect: leak
+      cudaMalloc(&table, 1); // expect: leak
+    }
+    void stored(Grid* grid) { void* block; cudaMalloc(&block, 1); row_of(*grid)[1] = block; }
+    void released() { void* block; cudaMalloc(&block, 1); block && cudaFree(block); }`));
+
+it("a name in parentheses before a pointer is a cast", () =>
+  expectPaths(`
+    void lost() { float* block; cudaMalloc((Address)&block, 1); } // expect: leak
+    void released() { float *block, **place = &block; cudaMalloc(place, 1); cudaFree((Memory)*place); }`));

@@ -1,4 +1,4 @@
-/** `Row* row(table.first());` would be read as a product, and `const Row& row(rows[0]);` not at all. */
+/** Statements that are a declaration or an expression, by what their names are. The parser guesses these wrong. */
 import { closing, findOutside, isBalanced, splitAtCommas } from "./brackets";
 import { PRIMITIVES, type Word } from "./declarators";
 
@@ -11,7 +11,25 @@ const [STARTS_VALUE, PART_OF_VALUE] = [/^(?:\d|[&*("]|(?:new|this|nullptr|NULL)$
 /** In tokens, from the start of a statement to the name. */
 const MAX_LENGTH = 200;
 
-/** Whether the parenthesis at `open` starts the value of a pointer or a reference that its statement declares. */
+function looksLikeType(name: string): boolean {
+  return PRIMITIVES.has(name) || /^[A-Z]|_t$/.test(name);
+}
+
+/** The words before a statement that make the parser read it as it is meant. */
+export function hintBefore(tokens: readonly Word[], start: number): string[] | undefined {
+  const textAt = (offset: number): string | undefined => tokens[start + offset]?.text;
+  const first = textAt(0) ?? "";
+  // `ready && release(block);`
+  if (textAt(1) === "&&") return textAt(3) === "(" && !looksLikeType(first) ? ["!", "!"] : undefined;
+  // `float (*rows)[4];`
+  if (textAt(1) !== "(" || textAt(2) !== "*" || textAt(4) !== ")" || textAt(5) !== "[") return undefined;
+  let end = start + 5;
+  while (tokens[end]?.text === "[") end = Math.max(end, closing(tokens, end)) + 1;
+  const isDeclaration = tokens[end]?.text === ";" || (tokens[end]?.text === "=" && looksLikeType(first));
+  return isDeclaration && !STARTS_OTHER_STATEMENT.test(first) ? ["register"] : undefined;
+}
+
+/** Whether the parenthesis at `open` starts the value of a pointer or a reference, as in `Row* row(table.first());`. */
 export function opensDirectInitializer(tokens: readonly Word[], open: number): boolean {
   if (tokens[open - 1]?.kind !== "name" || !DECLARATOR_MARK.test(tokens[open - 2]?.text ?? "")) return false;
   const close = closing(tokens, open);
@@ -34,8 +52,7 @@ function declaresIndirectly(head: readonly Word[]): boolean {
   if (!type.every(({ text }) => PART_OF_TYPE.test(text)) || (last.kind !== "name" && !last.text.startsWith(">")))
     return false;
   // `archive & field(a.b);` is an operator's call.
-  const looksLikeType = type.length > 1 || PRIMITIVES.has(first.text) || /^[A-Z]|_t$/.test(first.text);
-  return marks.some(({ text }) => text === "*") || (looksLikeType && marks.length > 0);
+  return marks.some(({ text }) => text === "*") || (marks.length > 0 && (type.length > 1 || looksLikeType(first.text)));
 }
 
 function isOneValue(tokens: readonly Word[]): boolean {
