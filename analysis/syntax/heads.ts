@@ -109,3 +109,24 @@ export function readClassHead(head: readonly Token[]): ClassHead | undefined {
   const bases = colon < 0 ? [] : splitAtCommas(rest.slice(colon + 1)).map((base) => readType(base));
   return { name, nameToken: title.findLast(({ text }) => text === name.at(-1)), bases };
 }
+
+export interface LambdaHead {
+  readonly parameters: readonly Token[];
+  /** What stands between them and the body. */
+  readonly trailer: readonly Token[];
+  readonly brace: number;
+}
+
+/** `captured` is the index of the `]` that may end a lambda's captures. */
+export function readLambdaHead(words: readonly Token[], captured: number): LambdaHead | undefined {
+  const open = (words[captured + 1]?.text === "<" ? endOfGroup(words, captured + 1) : captured) + 1;
+  if (words[open]?.text === "{") {
+    // As against an array's `sizes[2]{1, 2}`.
+    const before = words[words.findLastIndex(({ text }, at) => at < captured && text === "[") - 1];
+    return /^[=(,{]$/.test(before?.text ?? "") ? { parameters: [], trailer: [], brace: open } : undefined;
+  }
+  const close = words[open]?.text === "(" ? closing(words, open) : -1;
+  const brace = close < 0 ? -1 : words.findIndex(({ text }, at) => at > close && (text === "{" || text === ")"));
+  if (words[brace]?.text !== "{") return undefined;
+  return { parameters: words.slice(open + 1, close), trailer: words.slice(close + 1, brace), brace };
+}

@@ -5,7 +5,7 @@ import { CppFunction, Wording } from "./cpp-function";
 import { readDeclared, readType, readVariables, type Declared } from "./declarators";
 import { flattenBranches } from "./flatten";
 import { lexFolded } from "./folding";
-import { readClassHead, readFunctionHead, templateFlags, type FunctionHead } from "./heads";
+import { readClassHead, readFunctionHead, readLambdaHead, templateFlags, type FunctionHead } from "./heads";
 import { lex, type Token } from "./lexer";
 import type { ClassOutline, Outline, Prototype } from "./outline-types";
 
@@ -20,7 +20,8 @@ interface Scope {
 /** Each scope lists those around it, so endless nesting would cost its square. */
 const MAX_SCOPE_NAMES = 32;
 export const LAMBDA_NAME = "(lambda)";
-const ACCESS = new Set(["public", "private", "protected"]);
+/** With those of Qt, as in `public slots:`. */
+const ACCESS = new Set(["public", "private", "protected", "slots", "signals", "Q_SLOTS", "Q_SIGNALS"]);
 
 /** Finds functions and classes without parsing, so that only those that matter are parsed, each on its own. */
 export function readOutline(path: string, text: string): Outline {
@@ -82,7 +83,7 @@ class OutlineReader {
           continue;
         }
         at = end;
-      } else if (text !== ":" || !ACCESS.has(tokens[at - 1]?.text ?? "")) continue;
+      } else if (text !== ":" || !ACCESS.has(tokens[at - 1]?.text ?? "") || tokens[at + 1]?.kind === "number") continue;
       start = at + 1;
     }
     return extended(this.outline, { isWellBracketed: this.bracesMatch && this.parenthesesClose });
@@ -258,11 +259,10 @@ class OutlineReader {
   /** Lambdas outside any function, as in `REGISTER("name").set_body([](…) {…});`. */
   private lambdas(words: readonly Token[]): void {
     for (let at = 0; at < words.length; at++) {
-      if (words[at]?.text !== "]" || words[at + 1]?.text !== "(") continue;
-      const close = closing(words, at + 1);
-      const open = words.findIndex(({ text }, index) => index > close && (text === "{" || text === ")"));
-      const end = close >= 0 && words[open]?.text === "{" ? closing(words, open) : -1;
-      if (end < 0) continue;
+      const head = words[at]?.text === "]" ? readLambdaHead(words, at) : undefined;
+      const end = head ? closing(words, head.brace) : -1;
+      if (!head || end < 0) continue;
+      const { parameters, trailer, brace: open } = head;
       const start = words[at] as Token;
       const frame = {
         name: LAMBDA_NAME,
@@ -270,8 +270,8 @@ class OutlineReader {
         enclosingClass: this.scope.owner,
         nameSpan: this.span(start),
         span: this.span(start, words[end]),
-        returnType: readType(words.slice(close + 1, open)),
-        parameters: splitAtCommas(words.slice(at + 2, close)).map(readDeclared),
+        returnType: readType(trailer),
+        parameters: splitAtCommas(parameters).map(readDeclared),
         variadic: false,
         initializers: undefined,
         body: this.span(words[open] as Token, words[end]),

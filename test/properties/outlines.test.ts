@@ -78,6 +78,19 @@ describe("an outline", () => {
     expect(described).toEqual([names, "end"]);
   });
 
+  it.each([
+    ["static const bool once = [] { go(); }();", "(lambda)"],
+    ["auto each = []<class T>(T item) { go(); };", "(lambda)"],
+    ["int sizes[2]{go(), 2}, grid[1][1]{{go()}};", ""],
+    ["class View { Q_OBJECT public slots: void draw() { go(); } signals: void drawn(); int slots : 2; };", "draw"],
+  ])("finds the functions of %s", (text, names) =>
+    expect(
+      readOutline("a.cu", text)
+        .functions.map(({ name }) => name)
+        .join(),
+    ).toBe(names),
+  );
+
   it("has the globals that a glance finds", () => {
     const text = `Box<int> first;\n${TEXT}struct { int a; } second, *third;
       enum class Mode { kFast };
