@@ -21,6 +21,7 @@ export class Results<Key, Item> {
 
   set(key: Key, item: Item | undefined): void {
     if (!isObject(key)) this.byName[key as string] = item;
-    else if (!this.byObject.get(key)?.set(this, item)) this.byObject.set(key, new Map().set(this, item));
+    else if (!this.byObject.get(key)?.set(this, item))
+      this.byObject.set(key, new Map<object, unknown>().set(this, item));
   }
 }

@@ -70,7 +70,7 @@ function reportFor(project: Project, outline: FunctionOutline): PartReport {
   return new PartReport({ project, path: outline.span.path, text: project.files.textAround(outline) });
 }
 
-const checkFunction = perProject((project, outline: FunctionOutline): PartReport =>
+export const checkFunction = perProject((project, outline: FunctionOutline): PartReport =>
   reportFor(project, outline).attempt(outline, (part) => {
     const usesCuda = project.relevance.matters(outline);
     part.checkGraphs(outline, usesCuda);
@@ -110,7 +110,7 @@ export function checkPythonFile(file: FileContext): PartReport[] {
 
 function checkDeclarations(file: FileContext): PartReport[] {
   const nameSpan = { path: file.path, start: 0, end: 0 };
-  return RULES.filter((rule) => rule.checkFile).map((rule) =>
+  return RULES.map((rule) =>
     new PartReport(file).attempt({ name: rule.id, nameSpan }, (part) => part.add(rule, rule.checkFile?.(file))),
   );
 }

@@ -128,14 +128,17 @@ describe("after edits", () => {
     expect((await checkSources({ "a.cu": text })).map(({ symbol }) => symbol)).toContain("lost");
   });
 
-  it("a project that has forgotten what a scan read gives the same reports", async () => {
-    const files = { ...projectFor(0), "large.h": `/* ${"-".repeat(7_000_000)} */` };
-    const memory = await MemoryProject.open(files);
-    const [first, before] = [memory.project, reportsOf(memory, Object.keys(files))];
-    memory.project = first.keptSmall(memory.path("main.cu"));
-    expect(memory.project).not.toBe(first);
-    expect(reportsOf(memory, Object.keys(files))).toEqual(before);
-  });
+  it.each([false, true])(
+    "a project that has forgotten what a scan read gives the same reports (final: %s)",
+    async (isFinal) => {
+      const files = { ...projectFor(0), "large.h": `/* ${"-".repeat(7_000_000)} */ void end() { cudaFree(0); }` };
+      const memory = await MemoryProject.open(files, {}, isFinal);
+      const [first, before] = [memory.project, reportsOf(memory, Object.keys(files))];
+      memory.project = first.keptSmall(memory.path("main.cu"));
+      expect(memory.project).not.toBe(first);
+      expect(reportsOf(memory, Object.keys(files))).toEqual(before);
+    },
+  );
 });
 
 it.each(seeds(1))("every prefix of a file is survived (seed %i)", async (seed) => {

@@ -26,18 +26,18 @@ export class MemoryProject {
   project: Project;
   private readonly texts: Map<string, string>;
 
-  private constructor(files: Sources, loaded: Parsers, settings: Settings) {
+  private constructor(files: Sources, loaded: Parsers, settings: Settings, isFinal: boolean) {
     this.texts = new Map(Object.entries(files).map(([name, text]) => [this.path(name), text]));
     this.project = new Project(
-      { list: () => [...this.texts.keys()], read: (path) => this.texts.get(path) },
+      { isFinal, list: () => [...this.texts.keys()], read: (path) => this.texts.get(path) },
       loaded,
       ROOT,
       settings,
     );
   }
 
-  static async open(files: Sources, settings: Partial<Settings> = {}): Promise<MemoryProject> {
-    return new MemoryProject(files, await sharedParsers(), { ...NO_SETTINGS, ...settings });
+  static async open(files: Sources, settings: Partial<Settings> = {}, isFinal = false): Promise<MemoryProject> {
+    return new MemoryProject(files, await sharedParsers(), { ...NO_SETTINGS, ...settings }, isFinal);
   }
 
   path(name: string): string {
