@@ -9,7 +9,7 @@ import { lastingPerProject } from "./per-project";
 import type { Project } from "./project";
 
 /** Any CUDA call, however far away, can be a fault in these. */
-const MUST_NOT_THROW = /~\s*\w+\s*\(|noexcept/;
+const MUST_NOT_THROW = /~\s*\w+\s*[(<]|noexcept/;
 const DESTRUCTOR = /~\s*(\w+)\s*\(/g;
 
 const isNearCuda = lastingPerProject(

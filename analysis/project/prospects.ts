@@ -60,10 +60,8 @@ function canHandOut({ outline, role, returnType, parameters }: Graph, symbols: S
   const mayTakeOne = (written: Type | undefined): boolean => {
     const known = types.know(written);
     if (!written || !known) return true;
-    const depth = known.type.indirections + Number(written.isReference);
-    // A type out of sight that is passed by value is mostly an enumeration.
-    if (depth === 0) return !isNumber(known) && known.category !== "foreign" && known.category !== "string";
-    return depth > 1 || !written.isConst || known.type.indirections > written.indirections;
+    if (known.type.indirections > 0 || known.category === "foreign") return true;
+    return written.isReference ? !written.isConst : !isNumber(known) && known.category !== "string";
   };
   return (role === "function" && !returnsNothing) || parameters.some(({ type }) => mayTakeOne(type));
 }

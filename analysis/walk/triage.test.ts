@@ -14,6 +14,8 @@ void use(int device) { cudaSetDevice(device); }
 int current() { int device; cudaGetDevice(&device); return device; }
 int asked() { return current(); }
 void fill(void** out) { *out = make(); }
+void fill_fixed(void** const out) { fill(out); }
+template <class Out> void fill_any(Out out) { *out = make(); }
 size_t address() { return (size_t)make(); }
 Owner* use_owner() { Owner owner; return nullptr; }
 cudaError_t finish() { return cudaDeviceSynchronize(); }
@@ -28,6 +30,8 @@ test.each([
   ["an owner on the heap in a global", "the_owner = new Owner();", true],
   ["host memory and no CUDA call", "context.prepare(); keep(new int);", false],
   ["a wrapper that gives through another's parameter", "void* block; fill(&block);", true],
+  ["a wrapper that gives through a constant pointer", "void* block; fill_fixed(&block);", true],
+  ["a wrapper that gives through a template's parameter", "void* block; fill_any(&block);", true],
   ["a wrapper that gives as a number", "address();", true],
   ["a wrapper that only uses an owner", "use_owner();", false],
   ["a check of a status", "UNSEEN_CHECK(finish());", true],
