@@ -135,12 +135,12 @@ function isDistinct(state: State, term: Term): boolean {
 }
 
 /** That one element has one value says nothing of the next. */
-function isOneOfMany(term: Term): boolean {
+function isSomeElement(term: Term): boolean {
   return term.kind === "bag" || (term.kind === "initial" && term.location.weak === true);
 }
 
 function areEqual(state: State, left: Term, right: Term): boolean | undefined {
-  if (left.key === right.key && !isVolatile(left)) return isOneOfMany(left) ? undefined : true;
+  if (left.key === right.key && !isVolatile(left)) return isSomeElement(left) ? undefined : true;
   if (isSavedBeside(left, right, -1)) return false;
   if (right.kind === "named" && (left.kind === "named" || UNREACHED_STATUSES.has(right.name))) return false;
   const leftTruth = truthOf(state, left);
@@ -149,7 +149,7 @@ function areEqual(state: State, left: Term, right: Term): boolean | undefined {
     return leftTruth === rightTruth;
   const isOneNew = isNewObject(state, left) || isNewObject(state, right);
   if (isOneNew && isDistinct(state, left) && isDistinct(state, right)) return false;
-  if (isOneOfMany(left)) return undefined;
+  if (isSomeElement(left)) return undefined;
   if (areApart(state, left, right)) return false;
   if (!isFixed(right)) return undefined;
   for (const { term, truth } of state.facts.values()) {
@@ -197,7 +197,7 @@ function truthOfOperation(state: State, operator: string, left = UNKNOWN, right 
   if (operator === "!") return first === undefined ? undefined : !first;
   if (operator === "<" && isSavedBeside(left, right, 0)) return false;
   if (operator === "<" && right.key === "0" && (first === false || left.kind === "nonzero")) return false;
-  if (operator === "<") return isOneOfMany(left) ? undefined : isLess(state, left, right);
+  if (operator === "<") return isSomeElement(left) ? undefined : isLess(state, left, right);
   if (operator === "+") return isNewObject(state, left) || undefined;
   if (operator !== "&&" && operator !== "||" && operator !== "|") return undefined;
   const [decisive, second] = [operator !== "&&", truthOf(state, right)];
@@ -226,7 +226,7 @@ export function assume(state: State, term: Term, truth: boolean): boolean {
       if (truth) forgetNeedlessChange(state, left, right);
     }
     const isAboveZero = operator === "<" && !truth && right.kind === "constant" && right.value > 0;
-    if (isAboveZero && !isOneOfMany(left) && !assume(state, left, true)) return false;
+    if (isAboveZero && !isSomeElement(left) && !assume(state, left, true)) return false;
   }
   if (!isVolatile(term) && term.kind !== "bag") state.learn(term, truth);
   // `if (previous) cuCtxSetCurrent(previous)`: where there was none, the code chooses to leave its own.
