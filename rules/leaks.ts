@@ -104,7 +104,7 @@ export function verdictsOf<Kind extends Verdict["kind"]>(
 }
 
 /** "Device memory `inbox`". */
-export function subjectOf({ kind, symbol }: Acquired): string {
+export function subjectOf({ kind, symbol }: Pick<Acquired, "kind" | "symbol">): string {
   return symbol ? `${capitalize(kind.noun)} \`${symbol}\`` : `The ${kind.noun}`;
 }
 

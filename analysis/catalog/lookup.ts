@@ -69,6 +69,15 @@ export const libraryFunction = remembering((spelled): ApiFunction | undefined =>
   return listed.get(name) ?? (library && borrower(name, library));
 });
 
+/** An exchange both saves and changes. */
+export function savesSetting({ setting }: ApiFunction): boolean {
+  return setting !== undefined && setting.role !== "set";
+}
+
+export function changesSetting({ setting }: ApiFunction): boolean {
+  return setting !== undefined && setting.role !== "get";
+}
+
 export function isHostLibrary({ name }: Library): boolean {
   return name === "C" || name === "C++" || name === "MPI";
 }

@@ -1,4 +1,4 @@
-import type { Symbols, Viewpoint } from "../project/symbols";
+import { viewpointOf, type Symbols, type Viewpoint } from "../project/symbols";
 import type { Span } from "../source";
 import type { Type } from "../syntax/declarators";
 import type { SyntaxNode } from "../syntax/parser";
@@ -58,7 +58,7 @@ export class Builder {
     const { path, end } = graph.outline.body;
     this.closingBrace = { path, start: end - 1, end };
     this.counter = parent?.counter ?? { next: 0 };
-    this.viewpoint = { path: graph.outline.span.path, scope: graph.outline.scope };
+    this.viewpoint = viewpointOf(graph.outline);
     this.types = parent?.types ?? new Types(symbols, this.viewpoint);
     this.returned = this.node({ kind: "exit", by: "return" });
     this.handler = this.thrown = this.node({ kind: "exit", by: "throw" });

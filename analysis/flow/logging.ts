@@ -1,4 +1,4 @@
-import { isConstantName, isLoggerName } from "../syntax/logging";
+import { isConstantToken, isLoggerName } from "../syntax/logging";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import type { Builder } from "./builder";
 
@@ -16,8 +16,7 @@ export function isLogLevelTest(builder: Builder, statement: SyntaxNode): boolean
       : consequence;
   const call = only?.type === "expression_statement" ? only.children[0] : undefined;
   if (call?.type !== "call_expression" || !isLoggerName(builder.word(call))) return false;
-  const comesFromFunction = (node: SyntaxNode): boolean =>
-    syntax.tokensOf(node).some(({ kind, macro, text }) => kind === "name" && !macro && !isConstantName(text));
+  const comesFromFunction = (node: SyntaxNode): boolean => !syntax.tokensOf(node).every(isConstantToken);
   const readsFunctionValue = syntax.tokensOf(condition).some(({ text }) => {
     const variable = builder.find(text);
     return (

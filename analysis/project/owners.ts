@@ -5,6 +5,7 @@ import type { ClassOutline } from "../syntax/outline-types";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import { leadsToCudaRelease } from "./leads";
 import type { Project } from "./project";
+import { viewpointOf } from "./symbols";
 
 export function releasesCuda(project: Project, owner: ClassOutline): boolean {
   return leadsToCudaRelease(project, project.symbols.destructor(owner)?.mentions ?? []);
@@ -16,6 +17,6 @@ export function ownerMadeBy(project: Project, { syntax, outline }: Graph, node: 
   const spelled = written && readType(syntax.tokensOf(written));
   const isFactory = /^make_(?:unique|shared)$/.test(spelled?.name.at(-1) ?? "");
   const type = node.type === "new_expression" ? spelled : isFactory ? spelled?.templateArguments[0] : undefined;
-  const owner = type && project.symbols.resolve(type, { path: outline.span.path, scope: outline.scope }).outline;
+  const owner = type && project.symbols.resolve(type, viewpointOf(outline)).outline;
   return owner && type.indirections === 0 && releasesCuda(project, owner) ? owner : undefined;
 }

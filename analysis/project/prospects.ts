@@ -2,13 +2,14 @@
  * What a callee's summary may hold, told from the graphs of the functions that lead to CUDA. A summary takes a walk,
  * and those of all the helpers on the way, only to show of most callees that they keep to themselves what they make.
  */
+import { changesSetting, savesSetting } from "../catalog/lookup";
 import type { Call, Graph } from "../flow/graph";
 import { isCall, placeIn, rootPlace, withLambdas } from "../flow/search";
 import { isNumber, Types } from "../flow/types";
 import { isPythonFunction } from "../python/definitions";
 import { baseName, type Type } from "../syntax/declarators";
 import type { Knowledge, Prospects } from "../walk/context";
-import type { Symbols } from "./symbols";
+import { viewpointOf, type Symbols } from "./symbols";
 
 export const NO_PROSPECTS: Prospects = {
   resource: "none",
@@ -18,15 +19,14 @@ export const NO_PROSPECTS: Prospects = {
 };
 
 export function prospectsOf(graph: Graph, deeper: Knowledge, symbols: Symbols): Prospects {
-  let [acquires, saves, changesSetting, changesBracket] = [false, false, false, false];
+  let [acquires, saves, sets, changesBracket] = [false, false, false, false];
   for (const { nodes } of withLambdas(graph)) {
     for (const { instruction: call } of nodes.filter(isCall)) {
       const { callee } = call;
       if (callee.kind === "api") {
-        const role = callee.api.setting?.role;
         acquires ||= callee.api.acquires.length > 0;
-        saves ||= role === "get" || role === "exchange";
-        changesSetting ||= role === "set" || role === "exchange";
+        saves ||= savesSetting(callee.api);
+        sets ||= changesSetting(callee.api);
         changesBracket ||= callee.api.bracket !== undefined;
       }
       for (const outline of callee.kind === "project" ? callee.candidates : []) {
@@ -37,13 +37,13 @@ export function prospectsOf(graph: Graph, deeper: Knowledge, symbols: Symbols): 
         // A guard that is only local can still be asked what it has saved.
         saves ||= inner.saved === "caller" || (inner.saved === "receiver" && (mayBeOnItself(call) || !!call.role));
         // What a guard changes is its own business.
-        changesSetting ||= inner.changesSetting && !call.role;
+        sets ||= inner.changesSetting && !call.role;
         changesBracket ||= inner.changesBracket && !call.role;
       }
     }
   }
   const reach = (acquires || saves) && canHandOut(graph, symbols) ? "caller" : graph.owner ? "receiver" : "none";
-  return { resource: acquires ? reach : "none", saved: saves ? reach : "none", changesSetting, changesBracket };
+  return { resource: acquires ? reach : "none", saved: saves ? reach : "none", changesSetting: sets, changesBracket };
 }
 
 function mayBeOnItself({ receiver }: Call): boolean {
@@ -55,7 +55,7 @@ function mayBeOnItself({ receiver }: Call): boolean {
 /** Whether its result or a parameter can carry a handle or a device to the caller. */
 function canHandOut({ outline, role, returnType, parameters }: Graph, symbols: Symbols): boolean {
   if (isPythonFunction(outline)) return true;
-  const types = new Types(symbols, { path: outline.span.path, scope: outline.scope });
+  const types = new Types(symbols, viewpointOf(outline));
   const returnsNothing = returnType?.indirections === 0 && /^(?:void|bool)$/.test(baseName(returnType));
   const mayTakeOne = (written: Type | undefined): boolean => {
     const known = types.know(written);

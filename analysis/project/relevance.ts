@@ -6,7 +6,14 @@ import { RELEASING_NAME } from "../walk/call";
 import { namedType } from "../syntax/declarators";
 import { lastName } from "../catalog/configured";
 import { ENDS_PROCESS } from "../catalog/language";
-import { isCudaName, isHostLibrary, listedFunction, type ApiFunction } from "../catalog/lookup";
+import {
+  changesSetting,
+  isCudaName,
+  isHostLibrary,
+  listedFunction,
+  savesSetting,
+  type ApiFunction,
+} from "../catalog/lookup";
 import type { Dependencies, Table } from "../memo";
 import { isDeviceCode } from "../syntax/host-code";
 import type { FunctionOutline } from "../syntax/outline-types";
@@ -19,13 +26,11 @@ const MAX_DEFINING_FILES = 12;
 
 function opens(api: ApiFunction | undefined): boolean {
   if (!api || isHostLibrary(api.library)) return false;
-  return (
-    api.acquires.length > 0 || api.bracket?.role === "open" || (api.setting !== undefined && api.setting.role !== "get")
-  );
+  return api.acquires.length > 0 || api.bracket?.role === "open" || changesSetting(api);
 }
 
 function saves(api: ApiFunction | undefined): boolean {
-  return api?.setting !== undefined && api.setting.role !== "set";
+  return api !== undefined && savesSetting(api);
 }
 
 function closes(api: ApiFunction | undefined): boolean {

@@ -54,6 +54,11 @@ export function insideOf(outline: ClassOutline): Viewpoint {
   return { path: outline.body.path, scope: [...outline.scope, outline.name] };
 }
 
+/** From where the names in a function are looked up. */
+export function viewpointOf({ span, scope }: FunctionOutline): Viewpoint {
+  return { path: span.path, scope };
+}
+
 /** Finds the classes, aliases and functions that names refer to. */
 export class Symbols {
   private readonly types: Table<string, Table<string, readonly (ClassOutline | Alias)[]>>;

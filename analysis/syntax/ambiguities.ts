@@ -3,7 +3,7 @@ import { closing, findOutside, isBalanced, splitAtCommas } from "./brackets";
 import { PRIMITIVES, type Word } from "./declarators";
 
 const DECLARATOR_MARK = /^(?:\*|&|&&|const)$/;
-const STATEMENT_BORDER = /^[;{}]$/;
+export const STATEMENT_BORDERS = new Set<string | undefined>([";", "{", "}"]);
 const PART_OF_TYPE = /^(?:\w+|::|[*<>,]|>>)$/;
 const STARTS_OTHER_STATEMENT = /^(?:return|co_return|co_yield|throw|delete|else|do|case|typedef|extern|using)$/;
 /** No parameter of a function's declaration starts so, or holds one of these. */
@@ -35,7 +35,7 @@ export function opensDirectInitializer(tokens: readonly Word[], open: number): b
   const close = closing(tokens, open);
   if (!/^[;,]$/.test(tokens[close + 1]?.text ?? "") || !isOneValue(tokens.slice(open + 1, close))) return false;
   let start = open;
-  while (start > 0 && open - start < MAX_LENGTH && !STATEMENT_BORDER.test(tokens[start - 1]?.text ?? "")) start--;
+  while (start > 0 && open - start < MAX_LENGTH && !STATEMENT_BORDERS.has(tokens[start - 1]?.text)) start--;
   const before = tokens.slice(start, open);
   const [first = [], ...others] = splitAtCommas(before);
   const isOwnDeclarator = (others.at(-1) ?? []).slice(0, -1).every(({ text }) => DECLARATOR_MARK.test(text));

@@ -3,7 +3,7 @@ import type { Macro, MacroToken } from "./directives";
 import { dispatchedParameters, withOneAlternative } from "./dispatch";
 import { argumentsWithWholeTemplates, mayTakeTemplateCommas } from "./template-commas";
 import type { Token, TokenKind } from "./lexer";
-import { isConstantName, levelledLogOf } from "./logging";
+import { isConstantToken, levelledLogOf } from "./logging";
 import { Unreadable } from "./unreadable";
 
 /** A token after macro expansion. It keeps the place where it is spelled and the places where it is used. */
@@ -123,9 +123,7 @@ export class Expander {
   private bodyFor(invocation: Invocation, nesting: number): readonly MacroToken[] {
     const { body, parameters = [] } = invocation.macro;
     const log = levelledLogOf(invocation.macro);
-    const isConstant = ({ kind, text, macro }: PlacedToken): boolean =>
-      kind !== "name" || macro !== undefined || isConstantName(text);
-    if (log?.tested.every((at) => invocation.arguments[at]?.every(isConstant))) return log.call;
+    if (log?.tested.every((at) => invocation.arguments[at]?.every(isConstantToken))) return log.call;
     const long = dispatchedParameters(invocation.macro).find(
       (at) => this.expandedArgument(invocation, at, nesting).length > MAX_REPEATED_TOKENS,
     );

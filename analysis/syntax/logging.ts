@@ -4,6 +4,7 @@
  */
 import { closing } from "./brackets";
 import type { Macro, MacroToken } from "./directives";
+import type { PlacedToken } from "./expand";
 
 type Body = readonly MacroToken[];
 
@@ -21,9 +22,9 @@ export function isLoggerName(name: string): boolean {
   return /log|print|trace|debug/i.test(name) && !/fatal|abort/i.test(name);
 }
 
-/** Whether an argument with this name in it is the same on every path, as `LOG_INIT | LOG_NET` is. */
-export function isConstantName(name: string): boolean {
-  return /^[A-Z_\d]+$/.test(name);
+/** Whether it is the same on every path of the function, as each token of `LOG_INIT | LOG_NET` is. */
+export function isConstantToken({ kind, text, macro }: PlacedToken): boolean {
+  return kind !== "name" || macro !== undefined || /^[A-Z_\d]+$/.test(text);
 }
 
 const logsByMacro = new WeakMap<Macro, LevelledLog | null>();

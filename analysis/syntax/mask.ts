@@ -1,4 +1,4 @@
-import { hintBefore } from "./ambiguities";
+import { hintBefore, STATEMENT_BORDERS } from "./ambiguities";
 import { closing } from "./brackets";
 import { ATTRIBUTE_CALLS, looksLikeMacro } from "./declarators";
 import { deferralAt } from "./deferral";
@@ -36,7 +36,6 @@ const QUALIFIERS = new Set(
 );
 const DROPPED_CALLS = new Set([...ATTRIBUTE_CALLS, "_Pragma", "__pragma"]);
 const CXX_KEYWORDS = new Set("new delete class this template try catch throw namespace operator private".split(" "));
-const STATEMENT_BORDERS = new Set<string | undefined>([";", "{", "}"]);
 const STATEMENT_KEYWORDS = /^(?:for|if|while|do|switch|return|try)$/;
 const ASSIGNMENTS = new Set("= += -= *= /= %= &= |= ^= <<= >>=".split(" "));
 

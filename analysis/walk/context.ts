@@ -17,7 +17,7 @@ export interface Lessons {
 export interface Hints {
   /** It acquires something of CUDA's, or reads or changes some state. */
   readonly opens: boolean;
-  /** It reads a setting, however many calls away. */
+  /** It reads a setting, itself or through a few wrappers. */
   readonly saves: boolean;
   /** It gives host memory. */
   readonly allocates: boolean;

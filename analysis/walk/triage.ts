@@ -1,5 +1,5 @@
 /** Most functions only use what others have made, and need no walk. */
-import { isHostLibrary } from "../catalog/lookup";
+import { changesSetting, isHostLibrary, savesSetting } from "../catalog/lookup";
 import type { StateKind } from "../catalog/types";
 import { flatMap } from "../collections";
 import type { Call, Graph, Node } from "../flow/graph";
@@ -65,10 +65,11 @@ class Triage {
     private readonly knowledge: Knowledge,
     lessons: Lessons | undefined,
   ) {
-    this.tracksHost = callsCuda(graph) || graph.nodes.some(assignsToGlobal);
+    const usesCuda = callsCuda(graph);
+    this.tracksHost = usesCuda || graph.nodes.some(assignsToGlobal);
     this.isConstructor = graph.role === "constructor";
     this.hasLessons = lessons !== undefined && lessons.resources.size + lessons.settings.size > 0;
-    this.mayMeetStatus = callsCuda(graph) || callsIn(graph).some(returnsStatus);
+    this.mayMeetStatus = usesCuda || callsIn(graph).some(returnsStatus);
   }
 
   /** It acquires, may give a null string, or is a check to be told of. */
@@ -103,8 +104,7 @@ class Triage {
     if (callee.kind === "project")
       return this.may(callee.candidates, (may) => (shape === "setting" ? may.changesSetting : may.changesBracket));
     if (callee.kind !== "api") return false;
-    const { setting, bracket } = callee.api;
-    return shape === "setting" ? setting !== undefined && setting.role !== "get" : bracket !== undefined;
+    return shape === "setting" ? changesSetting(callee.api) : callee.api.bracket !== undefined;
   }
 
   private changes(call: Call, shape: StateKind["shape"]): boolean {
@@ -114,7 +114,7 @@ class Triage {
   }
 
   private saves({ callee }: Call): boolean {
-    if (callee.kind === "api") return callee.api.setting !== undefined && callee.api.setting.role !== "set";
+    if (callee.kind === "api") return savesSetting(callee.api);
     const maySave = (outline: FunctionOutline): boolean =>
       this.knowledge.hints(outline).saves && this.knowledge.prospects(outline).saved !== "none";
     const tellsSaved = ({ result, writes }: Outcome): boolean =>

@@ -14,6 +14,7 @@ import {
 import { Types } from "../../analysis/flow/types";
 import type { Filling } from "../../analysis/project/holders";
 import type { Project } from "../../analysis/project/project";
+import { viewpointOf } from "../../analysis/project/symbols";
 import { baseName, readType, type Type } from "../../analysis/syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../../analysis/syntax/parser";
 import { userOf } from "../../analysis/syntax/tree";
@@ -55,7 +56,7 @@ function hasOneArgument(syntax: SyntaxNode | undefined): boolean {
 function deletesByDefault(project: Project, { outline }: Graph, type: Type | undefined): boolean {
   const [element, deleter] = type?.templateArguments ?? [];
   if (!element || deleter || !/^(?:std,)?(?:unique|shared)_ptr$/.test(type?.name.join() ?? "")) return false;
-  const types = new Types(project.symbols, { path: outline.span.path, scope: outline.scope });
+  const types = new Types(project.symbols, viewpointOf(outline));
   if (!/^(?:unique|shared)$/.test(types.know(type)?.category ?? "")) return false;
   // A class may have an `operator delete` or a `std::default_delete` of its own.
   const category = types.know({ ...element, indirections: 0, isArray: false })?.category;

@@ -6,6 +6,7 @@ import { lifetimesIn } from "../../analysis/project/lifetimes";
 import type { Project } from "../../analysis/project/project";
 import { isPythonGraph } from "../../analysis/python/notes";
 import { symbolOf } from "../../analysis/walk/resources";
+import { subjectOf } from "../leaks";
 import type { Report, Rule, RuleContext } from "../rule";
 import { capitalize } from "../story";
 import { adoptionsIn, type Adoption } from "./default-deleter";
@@ -55,7 +56,7 @@ function reportAdoption({ facts }: RuleContext, { node, value, owner, filling }:
   const { kind, call } = filling.acquires;
   if (kind.representation !== "memory" || call.via === "subject" || (isHostMemory(kind) && !facts.usesCuda)) return [];
   const symbol = symbolOf(value);
-  const subject = symbol === "" ? `The ${kind.noun}` : `${capitalize(kind.noun)} \`${symbol}\``;
+  const subject = subjectOf({ kind, symbol });
   return [
     {
       span: node.span,

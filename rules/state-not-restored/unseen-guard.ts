@@ -5,6 +5,7 @@ import { inferredTypes } from "../../analysis/flow/lower-expression";
 import { apiOf, isCall, type CallNode } from "../../analysis/flow/search";
 import { Types, type KnownType } from "../../analysis/flow/types";
 import type { Project } from "../../analysis/project/project";
+import { viewpointOf } from "../../analysis/project/symbols";
 import { baseName, looksLikeMacro } from "../../analysis/syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../../analysis/syntax/parser";
 import { encloses } from "../../analysis/syntax/tree";
@@ -41,7 +42,7 @@ function madeByCall({ syntax }: Graph, { instruction: { name, callee }, syntax: 
 }
 
 function unseenObjects(project: Project, graph: Graph): Unseen[] {
-  const types = new Types(project.symbols, { path: graph.outline.span.path, scope: graph.outline.scope });
+  const types = new Types(project.symbols, viewpointOf(graph.outline));
   const variables = graph.nodes
     .flatMap(writtenBy)
     .flatMap((place) => (place.kind === "variable" ? place.variable : []));

@@ -4,6 +4,7 @@ import { MAKES_VIEW } from "../../../analysis/flow/lower-standard";
 import { callBehind, placeIn, valuesGivenTo, variableIn } from "../../../analysis/flow/search";
 import { isWrapper } from "../../../analysis/flow/types";
 import type { Project } from "../../../analysis/project/project";
+import { viewpointOf } from "../../../analysis/project/symbols";
 import { baseName, type Type } from "../../../analysis/syntax/declarators";
 
 /** How many copies and calls a value is traced through. Past that, it may be anything. */
@@ -34,7 +35,7 @@ export function mayBeWrapped(project: Project, graph: Graph, value: Value, steps
 }
 
 function isWrapperType({ symbols }: Project, { outline }: Graph, type: Type): boolean {
-  return wrapsHandle(symbols.resolve(type, { path: outline.span.path, scope: outline.scope }).type);
+  return wrapsHandle(symbols.resolve(type, viewpointOf(outline)).type);
 }
 
 function mayReturnWrapper(project: Project, graph: Graph, steps: number): boolean {
