@@ -24,9 +24,17 @@ export const CXX: Library = {
 };
 
 export const ENDS_PROCESS = new Set(
-  "exit _exit _Exit quick_exit abort terminate __builtin_trap __builtin_unreachable __builtin_abort __assert_fail MPI_Abort".split(
+  "exit _exit _Exit quick_exit abort terminate __builtin_trap __builtin_unreachable __builtin_abort __assert_fail MPI_Abort errx ExitProcess Py_FatalError".split(
     " ",
   ),
+);
+
+/** These jump out of the code that calls them, mostly back into an interpreter. Nothing is known of what runs then. */
+export const JUMPS_AWAY = new Set(
+  (
+    "longjmp siglongjmp mexErrMsgTxt mexErrMsgIdAndTxt Rf_error Rf_errorcall luaL_error lua_error rb_raise " +
+    "caml_failwith jl_error jl_errorf"
+  ).split(" "),
 );
 
 /** Checks tolerate these, but they arise only at exit or in a mode that the caller asks for. */

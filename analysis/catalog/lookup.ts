@@ -15,6 +15,8 @@ export interface ApiFunction {
   /** The argument that may be set to null. */
   errorString?: number;
   part?: { readonly from: number; readonly to: number };
+  /** The argument that the current context is written to. */
+  givesContext?: number;
   isTeardown?: boolean;
 }
 
@@ -49,6 +51,7 @@ for (const library of ALL) {
   for (const { name, argument } of library.keepers ?? []) row(name).keeps.push(argument);
   for (const { name, argument } of library.errorStrings ?? []) row(name).errorString = argument;
   for (const { name, from, to } of library.parts ?? []) row(name).part = { from, to };
+  for (const { name, argument } of library.contextGivers ?? []) row(name).givesContext = argument;
   for (const name of library.teardowns ?? []) row(name).isTeardown = true;
 }
 
@@ -99,8 +102,11 @@ export function isCudaName(name: string): boolean {
 
 const SUCCESSES = new Set(ALL.flatMap((library) => library.status?.success ?? []));
 
+/** As `ERR_NONE` and `kNoError`, which hold a word of failure. */
+const NO_ERROR = /(?:^|_)(?:NO_?ERR(?:OR)?|ERR(?:OR)?_NONE)$|(?:^|[a-z_])(?:NoErr(?:or)?|Err(?:or)?None)$/;
+
 export function isSuccessName(name: string): boolean {
-  return SUCCESSES.has(name) || /(?:[a-z]Success|(?:^|_)SUCCESS|_NO_ERROR|_OK)$/.test(name);
+  return SUCCESSES.has(name) || /(?:[a-z]Success|(?:^|_)SUCCESS|_OK)$/.test(name) || NO_ERROR.test(name);
 }
 
 export const isFailureName = remembering((name) =>

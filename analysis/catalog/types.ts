@@ -18,6 +18,8 @@ export interface Library {
   readonly keepers?: readonly { readonly name: string; readonly argument: number }[];
   /** Calls that write to `to` a handle that lives inside the one at `from`: whoever holds the part needs the whole. */
   readonly parts?: readonly { readonly name: string; readonly from: number; readonly to: number }[];
+  /** Calls that write the current context to `argument`. A context is current from its creation. */
+  readonly contextGivers?: readonly { readonly name: string; readonly argument: number }[];
   /** Calls that destroy a context and everything made in it. */
   readonly teardowns?: readonly string[];
 }

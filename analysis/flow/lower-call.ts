@@ -1,4 +1,4 @@
-import { ENDS_PROCESS } from "../catalog/language";
+import { ENDS_PROCESS, JUMPS_AWAY } from "../catalog/language";
 import { libraryFunction, listedFunction, type ApiFunction } from "../catalog/lookup";
 import { LAST_ERROR_READERS } from "../catalog/usage";
 import { endOfGroup } from "../syntax/brackets";
@@ -33,7 +33,7 @@ export function emitCall(builder: Builder, parts: CallParts, node: SyntaxNode): 
     { kind: "call", name, callee, receiver, arguments: values, role, callbacks, implied, result, onThrow },
     node,
   );
-  const status = LAST_ERROR_READERS.has(parts.name) ? statusReadBy(builder.graph, node) : undefined;
+  const status = LAST_ERROR_READERS.has(parts.name) ? statusReadBy(builder.graph) : undefined;
   return { kind: "read", place: placeOf(status ?? result), syntax: node };
 }
 
@@ -118,7 +118,8 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
   if (qualifiers.length === 0 && (builder.find(name) || (graph.owner && symbols.field(graph.owner, name)))) {
     return callValue(builder, name, lowerName(builder, name, node), list, node);
   }
-  if (!isShadowed && (ENDS_PROCESS.has(name) || symbols.prototypes(name, viewpoint.path).some(neverReturns))) {
+  const endsPath = ENDS_PROCESS.has(name) || JUMPS_AWAY.has(name);
+  if (!isShadowed && (endsPath || symbols.prototypes(name, viewpoint.path).some(neverReturns))) {
     call({ kind: "borrower" });
     builder.emit({ kind: "terminate" }, node);
     return { value: UNKNOWN };

@@ -16,7 +16,7 @@ import type { Typed } from "./lower-expression";
 import { noteGivenTo } from "./lower-conversion";
 import { destructorOf, makeValue } from "./lower-object";
 import { isTuple, itemOf } from "./lower-tuple";
-import { isCalledAtOnce, lambdaHeldBy, variableIn } from "./search";
+import { callBehind, isCalledAtOnce, lambdaHeldBy, variableIn } from "./search";
 import { isNumber, isSmart, isWrapper, type KnownType } from "./types";
 
 interface Declarator {
@@ -158,8 +158,18 @@ export function lowerDeclaration(builder: Builder, declaration: SyntaxNode): Var
   return variable;
 }
 
+const GUARD_NAME = /clean|guard|scope|defer|final/i;
+
 function isGuardType(known: KnownType | undefined): boolean {
-  return known?.category === "class" || /clean|guard|scope|defer|final/i.test(baseName(known?.type));
+  return known?.category === "class" || GUARD_NAME.test(baseName(known?.type));
+}
+
+/** With the arguments of a call such as `make_guard(undo)` in place of its result. */
+function throughGuardMakers({ graph }: Builder, given: readonly Value[]): readonly Value[] {
+  return given.flatMap((value) => {
+    const maker = graph.lambdas.length > 0 ? callBehind(graph, value)?.instruction : undefined;
+    return maker && GUARD_NAME.test(maker.name) ? maker.arguments : value;
+  });
 }
 
 /** An object that was given a lambda is taken to be a scope guard, which runs it when the scope is left. */
@@ -171,7 +181,10 @@ function addCleanups(
   syntax: SyntaxNode,
 ): void {
   const { value, type } = readVariable(builder, variable);
-  const named = type?.category === "pointer" || type?.category === "plain" ? [] : given.filter(namesLambda);
+  const named =
+    type?.category === "pointer" || type?.category === "plain"
+      ? []
+      : throughGuardMakers(builder, given).filter(namesLambda);
   const actions = guards
     .filter((graph) => graph.captures.size > 0 && !isCalledAtOnce(graph))
     .map((graph): Value => ({ kind: "closure", graph }));

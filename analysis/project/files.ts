@@ -64,7 +64,8 @@ export class Files extends Contents {
   readonly spellsCudaCall: Table<string, boolean>;
   /** A CUDA call or a launch. */
   readonly spellsCuda: Table<string, boolean>;
-  private readonly direct: Table<string, readonly string[]>;
+  /** What a file's own directives include. */
+  readonly direct: Table<string, readonly string[]>;
 
   constructor(
     reader: SourceReader,

@@ -40,7 +40,14 @@ export class Macros {
 
   lookup(path: string, name: string, offset: number): Macro | undefined {
     const { candidates, chosen } = this.choice(path, name, offset);
-    return chosen ?? this.configured.get(name)?.[0] ?? (candidates.length > 0 ? undefined : wellKnownMacro(name));
+    return chosen ?? this.configured.get(name)?.[0] ?? (candidates.length > 0 ? undefined : this.builtIn(name));
+  }
+
+  /** A project may have a function of its own by a well-known macro's name. */
+  private builtIn(name: string): Macro | undefined {
+    const macro = wellKnownMacro(name);
+    const definesFunction = (file: string): boolean => this.files.functionsNamed(file, name).length > 0;
+    return macro && !this.files.index.definers.get(name).function.some(definesFunction) ? macro : undefined;
   }
 
   /** As `lookup`, for the many names of one function, of which few are macros and most come again. */

@@ -14,6 +14,7 @@ import type { Home } from "../walk/function-facts";
 import { summarize } from "../walk/summarize";
 import { isLocated, pointersIn, type Location, type Term } from "../walk/terms";
 import { isHeader } from "./files";
+import { keys } from "./name-index";
 import type { Project } from "./project";
 
 /** A field whose name more functions than this use is taken to be released by one of them. */
@@ -169,9 +170,20 @@ export class Ownership {
     return global && (global.isStatic || name === "main") ? this.usersOf(home, path) : undefined;
   }
 
+  /** A file of inline definitions sees the declaration without including it. */
+  private filesThatSee(home: Home, declaredIn: string): string[] {
+    const { files } = this.project;
+    const owner = home.kind === "field" ? home.owner : undefined;
+    const withMethods = (owner?.prototypes ?? []).flatMap(({ name }) =>
+      files.index.files(keys.function(`${owner?.name}::${name}`)).filter(isHeader),
+    );
+    const including = isHeader(declaredIn) ? this.audience.get(declaredIn) : [declaredIn];
+    return [...new Set([...including, ...(owner ? withMethods : files.direct.get(declaredIn))])];
+  }
+
   private usersOf(home: Home, declaredIn: string): Functions {
     const { files } = this.project;
-    const paths = isHeader(declaredIn) ? this.audience.get(declaredIn) : [declaredIn];
+    const paths = this.filesThatSee(home, declaredIn);
     const using = (name: string): FunctionOutline[] => paths.flatMap((path) => files.functionsMentioning(path, name));
     const direct = using(home.name);
     const getters = direct.filter((outline) => this.mayBeGetter.get(outline) && this.returns(outline, home));

@@ -5,7 +5,7 @@ import { type Hints } from "../walk/context";
 import { RELEASING_NAME } from "../walk/call";
 import { namedType } from "../syntax/declarators";
 import { lastName } from "../catalog/configured";
-import { ENDS_PROCESS } from "../catalog/language";
+import { ENDS_PROCESS, JUMPS_AWAY } from "../catalog/language";
 import {
   changesSetting,
   isCudaName,
@@ -133,7 +133,9 @@ export class Relevance {
         names.some(this.leadsToClosing) ||
         (RELEASING_NAME.test(name) && names.some((inner) => /^(?:free|delete)$/.test(inner))),
       leaves: names.some(
-        (inner) => (isShort && ENDS_PROCESS.has(inner)) || this.throws(inner, span, MAX_MACRO_DEPTH, seen),
+        (inner) =>
+          (isShort && (ENDS_PROCESS.has(inner) || JUMPS_AWAY.has(inner))) ||
+          this.throws(inner, span, MAX_MACRO_DEPTH, seen),
       ),
     };
   }

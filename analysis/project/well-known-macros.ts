@@ -72,6 +72,9 @@ const DEFINITIONS = [
   ...define("OP_REQUIRES", `(context, condition, ...) if (!(condition)) ${RETURNS}`),
   ...define("OP_REQUIRES_OK", `(context, ...) if (${MARKERS.fails}(__VA_ARGS__)) ${RETURNS}`),
   ...["None", "True", "False"].flatMap((value) => define(`Py_RETURN_${value.toUpperCase()}`, ` return Py_${value}`)),
+  ...define("Py_BEGIN_ALLOW_THREADS", " {"),
+  ...define("Py_END_ALLOW_THREADS", " }"),
+  ...define("Py_BLOCK_THREADS Py_UNBLOCK_THREADS", " ;"),
   ...define("C10_CUDA_KERNEL_LAUNCH_CHECK", `() if (cudaGetLastError() != 0) ${THROWS}`),
   ...define(
     "C10_CUDA_CHECK_WARN RAFT_CUDA_TRY_NO_THROW RAFT_CUBLAS_TRY_NO_THROW",

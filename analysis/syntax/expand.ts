@@ -74,9 +74,15 @@ function hides(hidden: Hidden | undefined, name: string): boolean {
   return false;
 }
 
-/** Where `std::min(a, b)` compiles, no macro `min` that starts with a parenthesis is in force, even if one is in reach. */
-function fitsAfter(previous: PlacedToken | undefined, { body }: Macro): boolean {
-  return body[0]?.text !== "(" || !/^(?:::|\.|->)$/.test(previous?.text ?? "");
+/**
+ * A macro that is in reach is not in force where its body could not stand: `min` after `std::`, or a check that is a
+ * statement within a condition.
+ */
+function fitsAfter(output: readonly PlacedToken[], { body }: Macro): boolean {
+  const [first, previous] = [body[0]?.text, output.at(-1)?.text ?? ""];
+  if (first === "(") return !/^(?:::|\.|->)$/.test(previous);
+  if (first !== "if" && first !== "do") return true;
+  return !(previous === "(" ? /^(?:if|while)$/.test(output.at(-2)?.text ?? "") : /^(?:[!=]|&&|\|\|)$/.test(previous));
 }
 
 interface Invocation {
@@ -106,7 +112,7 @@ export class Expander {
     for (let token = pending.pop(); token; token = pending.pop()) {
       const macro = token.kind === "name" ? this.lookup(token.text, token.outer.start) : undefined;
       const invocation =
-        macro && !hides(token.hidden, macro.name) && fitsAfter(output.at(-1), macro)
+        macro && !hides(token.hidden, macro.name) && fitsAfter(output, macro)
           ? readInvocation(macro, token, pending)
           : undefined;
       if (!invocation) {

@@ -1,7 +1,7 @@
 /** A call that the catalog describes. */
 import { baseName } from "../syntax/declarators";
 import { ONLY_ASKS, RETURNS_FIRST } from "../catalog/language";
-import { isCudaName, isHostMemory, type ApiFunction } from "../catalog/lookup";
+import { isContext, isCudaName, isHostMemory, type ApiFunction } from "../catalog/lookup";
 import type { Acquisition, Bracket, ResourceKind } from "../catalog/types";
 import type { Call, Node } from "../flow/graph";
 import { apiOf } from "../flow/search";
@@ -10,7 +10,7 @@ import { close, isSavedValue, open, save, set } from "./changes";
 import type { Context, Continuation } from "./context";
 import { assume, operate, truthOf } from "./facts";
 import { fieldsOf, pointeesOf, read, readAll, write } from "./memory";
-import { enclosingBlock, reachableFrom } from "./reach";
+import { enclosingBlock, holdsResource, reachableFrom } from "./reach";
 import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult, tearDown } from "./resources";
 import type { State } from "./state";
 import { nullString, partOf, fresh, NONZERO, pointersIn, UNKNOWN, ZERO, type Location, type Term } from "./terms";
@@ -32,11 +32,11 @@ export function forgetPointees(state: State, { node, terms }: CallSite): void {
     if (term.kind !== "address" || term.location.weak) return;
     const before = read(state, term.location);
     const isFollowed = before.kind === "fresh" && before.origin === "saved";
-    const holdsResource = (): boolean =>
+    const leadsToResource = (): boolean =>
       state.resources.size > 0 && [...reachableFrom(state, [before]).keys()].some((key) => state.resources.has(key));
     const isCallers =
       before.kind === "initial" && (term.location.kind !== "variable" || term.location.variable.role === "parameter");
-    if (isFollowed || isCallers || holdsResource()) return;
+    if (isFollowed || isCallers || leadsToResource()) return;
     write(state, [term.location], fresh(node.index, `out${at}`, "value"), node);
   });
 }
@@ -189,6 +189,7 @@ function succeed(state: State, site: CallSite, api: ApiFunction): Term | undefin
       endsSubject,
     );
   }
+  if (api.givesContext !== undefined) handOutContext(state, site, argument(api.givesContext));
   if (api.isTeardown) tearDown(state, node);
   // A context that CUDA gave back, as `cuCtxPopCurrent` does, may be the one that this function made.
   const ended = api.isTeardown && first ? argument(first.call.argument) : undefined;
@@ -200,6 +201,15 @@ function succeed(state: State, site: CallSite, api: ApiFunction): Term | undefin
   return makesNothing
     ? undefined
     : api.acquires.map(({ kind, call }, at) => acquireOne(state, site, kind, call, at))[0];
+}
+
+/** The current context may be the last that this function has made, which the code then knows by another name. */
+function handOutContext(state: State, { context, node }: CallSite, target: Term): void {
+  const made = state.held().findLast(({ acquired }) => isContext(acquired.kind) && acquired.call.via === "out");
+  if (!made || holdsResource(state, readAll(state, pointeesOf(target, false)))) return;
+  const variable = target.kind === "address" && target.location.kind === "variable" && target.location.variable;
+  const isRead = variable ? context.liveness.isLive(node.next ?? node, variable.id) : truthOf(state, target) !== false;
+  if (isRead) giveAway(context, state, [made.handle], false, node);
 }
 
 /** What closing a bracket made, and opening it again is given, comes out once more where it is closed for good. */
@@ -246,8 +256,8 @@ function lookUpErrorString(state: State, site: CallSite, at: number): Continuati
   const target = pointeesOf(terms[at] ?? UNKNOWN, false);
   const status = fresh(node.index, "status", "status");
   const code = terms[0] ?? UNKNOWN;
-  // A lookup in a macro's body is checked once, in the definition.
-  const isWritten = node.syntax !== undefined && !context.graph.syntax.token(node.syntax.first).macro;
+  // A lookup in a macro's body is checked once, in the definition. The table that it is called through may be an argument.
+  const isWritten = node.syntax !== undefined && !context.graph.syntax.token(node.syntax.last).macro;
   const isKnownCode = truthOf(state, code) === false || (code.kind === "named" && code.name.startsWith("CUDA_ERROR_"));
   const ways = isWritten && !isKnownCode && !context.forSummary ? [state, state.clone()] : [state];
   return ways.map((way, fails) => {

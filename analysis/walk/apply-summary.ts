@@ -107,7 +107,8 @@ class Translation {
   private fresh(term: Fresh): Term {
     const { node, call } = this.site;
     const tag = `${term.site}.${term.tag}`;
-    if (term.setting !== undefined) noteSaved(this.state, term.setting);
+    const setting = term.setting !== undefined && !isOfLongCallee(this.site) ? term.setting : undefined;
+    if (setting !== undefined) noteSaved(this.state, setting);
     const failure =
       term.failure &&
       ({
@@ -118,14 +119,19 @@ class Translation {
         inner: detached([term.failure]),
       } as const);
     // A handle that the caller does not take over belongs to someone else.
-    const origin = term.origin === "handle" && !this.isGiven(term) ? "value" : term.origin;
-    return fresh(node.index, tag, origin, { failure, setting: term.setting });
+    const isPlain = (term.origin === "handle" && !this.isGiven(term)) || setting !== term.setting;
+    return fresh(node.index, tag, isPlain ? "value" : term.origin, { failure, setting });
   }
 
   /** Not by key: the rounds of a loop have different keys in the callee, and share one in the caller. */
   private isGiven({ site, tag }: Fresh): boolean {
     return this.gifts.some(({ handle }) => handle.kind === "fresh" && handle.site === site && handle.tag === tag);
   }
+}
+
+/** A long function that notes the current device somewhere does so for its own ends, and not to have it restored. */
+function isOfLongCallee({ context, call: { callee } }: CallSite): boolean {
+  return callee.kind === "project" && callee.candidates.some((outline) => context.knowledge.extent(outline) === "long");
 }
 
 export function applySummary(
@@ -186,6 +192,10 @@ function lendsToBorrowers({ call, context }: CallSite): boolean {
   return call.callbacks !== undefined && call.callbacks.length > 0 && call.callbacks.every(onlyBorrows);
 }
 
+function mayAcquireNothing({ outcomes }: Summary): boolean {
+  return outcomes.some(({ exit, gifts }) => exit === "success" && gifts.length === 0);
+}
+
 function isTemporary({ call: { receiver } }: CallSite): boolean {
   return (
     receiver?.kind === "read" && receiver.place.kind === "variable" && receiver.place.variable.role === "temporary"
@@ -220,21 +230,26 @@ function play(
   const changes = outcome.changes.map((change) => ({ ...change, value: translation.term(change.value) }));
   let result = translation.term(outcome.result);
 
+  // Together, as each giving searches the whole state.
+  const lent: Term[] = [];
+  const lend = (): void => giveAway(context, state, lent.splice(0), false, node);
   for (const { kind, term, fits = [], at } of effects) {
+    if (kind === "released" || kind === "kept") lend();
     if (kind === "released") release(context, state, term, fits, node, fits[0] === ONLY_IF_IT_FITS);
     else if (kind === "read") readAsText(context, state, term, node, at);
-    else if (kind === "lent" && lendsToBorrowers(site)) continue;
-    else if (call.role !== "destructor" || kind === "kept" || term.key !== receiver?.key)
-      giveAway(context, state, [term], kind === "kept", node);
+    else if (kind === "kept") giveAway(context, state, [term], true, node);
+    else if (!lendsToBorrowers(site) && (call.role !== "destructor" || term.key !== receiver?.key)) lent.push(term);
   }
+  lend();
   if (outcome.isTeardown) tearDown(state, node);
   for (const gift of gifts) takeOver(state, site, translation, outcome, gift);
   writes.forEach(({ locations, value }, at) => {
     const holds = locations.some((location) =>
       pointersIn(read(state, location)).some(({ key }) => state.resources.get(key)?.status === "held"),
     );
-    // A callee mostly fills a field only if it is empty, a condition that its summary may have lost.
-    if (holds && locations[0]?.kind === "field")
+    // A callee mostly fills a field only if it is empty, a condition that its summary may have lost. So may one that
+    // does not always acquire fill the place that a pointer leads to.
+    if (holds && (locations[0]?.kind === "field" || (locations[0]?.kind === "pointee" && mayAcquireNothing(summary))))
       return write(
         state,
         locations.map((location) => withTraits(location, location, true, location.slot)),

@@ -13,7 +13,7 @@ import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult } from
 import type { State } from "./state";
 import { commonSummary, onlyAnswers, type Summary } from "./summary-types";
 import { UNKNOWN, pointersIn, fresh, isVolatile, type Term } from "./terms";
-import { assertedBy, statusIn } from "./unseen-checks";
+import { assertedBy, statusIn, statusLostIn } from "./unseen-checks";
 
 /** What a function out of sight is called if it releases its argument. */
 export const RELEASING_NAME =
@@ -36,7 +36,7 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
     terms: call.arguments.map((value) => (isSize(value) ? UNKNOWN : evaluate(state, value))),
   };
   const receiver = call.receiver && evaluate(state, call.receiver);
-  const learnt = context.lessons && isBeyondCatalog(call, context.knowledge) && applyLessons(state, site);
+  const learnt = context.lessons && !call.role && isBeyondCatalog(call, context.knowledge) && applyLessons(state, site);
   if (learnt) return learnt;
   const { callee } = call;
   switch (callee.kind) {
@@ -59,6 +59,8 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
         ? commonSummary(callee.candidates.map((outline) => context.knowledge.summary(outline)))
         : undefined;
       if (!summary) return callUnknown(state, site, receiver);
+      const status = context.liveness.isResultUsed(node) ? statusLostIn(summary, site.terms) : undefined;
+      if (status) return [{ state, result: operate(`${call.name}()`, [status]) }];
       return (onlyAnswers(summary) ? askQuestion : applySummary)(state, site, summary, receiver);
     }
     case "value": {

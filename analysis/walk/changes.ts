@@ -2,7 +2,7 @@
 import type { Bracket, Setting } from "../catalog/types";
 import type { Node } from "../flow/graph";
 import { canMatter } from "./memory";
-import type { State } from "./state";
+import type { Change, State } from "./state";
 import { fresh, membersOf, type Term } from "./terms";
 
 /** Deeper nesting is not counted, so that a loop that only opens soon repeats a state. */
@@ -27,9 +27,14 @@ function undo(state: State, id: string): void {
   if (change?.isUndoable && !state.undone.includes(change.node)) state.undone = [...state.undone, change.node];
 }
 
+/** Setting such a value brings back only what the change had made. One from an earlier round of a loop is older. */
+function isSavedAfter(value: Term, { node }: Change): boolean {
+  return value.kind === "fresh" && value.site > node.index && !value.key.includes("~");
+}
+
 export function set(state: State, kind: Setting, value: Term, node: Node): void {
-  if (isSavedValue(kind, value)) return undo(state, kind.id);
   const earlier = state.changes.get(kind.id);
+  if (isSavedValue(kind, value) && !(earlier?.isUndoable && isSavedAfter(value, earlier))) return undo(state, kind.id);
   const isUndoable = state.saved.includes(kind.id);
   state.changes.set(
     kind.id,

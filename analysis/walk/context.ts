@@ -80,8 +80,8 @@ export interface Context {
   readonly observer: Observer;
   /** The walk is for a summary, so it keeps what concerns the caller. */
   readonly forSummary: boolean;
-  /** Follow as few paths as still show each resource, because a full walk took too long. */
-  readonly isFrugal?: boolean;
+  /** For where a full walk takes too long. `frugal` follows as few paths as still show each resource, `scant` a handful. */
+  readonly thrift?: "frugal" | "scant";
   /** Track only what this node acquires. */
   readonly focus?: Node;
   readonly lessons?: Lessons;

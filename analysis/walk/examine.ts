@@ -28,7 +28,7 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
   const nullStrings: NullStringUse[] = [];
   const unknownChecks = new Set<Node>();
   const attempt = (
-    options: Pick<Context, "focus" | "isFrugal">,
+    options: Pick<Context, "focus" | "thrift">,
     watcher?: Watcher,
   ): Pick<FunctionFacts, "resources" | "changes"> | undefined => {
     const endings: Ending[] = [];
@@ -55,7 +55,9 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
   };
 
   const found = hasSomethingToFollow(graph, knowledge, lessons)
-    ? ((graph.nodes.length < MAX_THOROUGH_NODES ? attempt({}) : undefined) ?? attempt({ isFrugal: true }))
+    ? ((graph.nodes.length < MAX_THOROUGH_NODES ? attempt({}) : undefined) ??
+      attempt({ thrift: "frugal" }) ??
+      attempt({ thrift: "scant" }))
     : { resources: [], changes: [] };
   if (!found) throw new Unreadable("it has too many paths");
   return {

@@ -196,7 +196,8 @@ function truthOfOperation(state: State, operator: string, left = UNKNOWN, right 
   const first = truthOf(state, left);
   if (operator === "!") return first === undefined ? undefined : !first;
   if (operator === "<" && isSavedBeside(left, right, 0)) return false;
-  if (operator === "<" && right.key === "0" && (first === false || left.kind === "nonzero")) return false;
+  if (operator === "<" && right.key === "0" && (first === false || left.kind === "nonzero" || isNewObject(state, left)))
+    return false;
   if (operator === "<") return isSomeElement(left) ? undefined : isLess(state, left, right);
   if (operator === "+") return isNewObject(state, left) || undefined;
   if (operator !== "&&" && operator !== "||" && operator !== "|") return undefined;

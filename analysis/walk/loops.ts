@@ -1,6 +1,8 @@
 /** What the walk assumes of a loop, of which it follows only a few rounds. */
 import { flatMap } from "../collections";
-import type { Node } from "../flow/graph";
+import type { Graph, Node } from "../flow/graph";
+import { fieldOf, type SyntaxNode } from "../syntax/parser";
+import { ancestorsOf, encloses } from "../syntax/tree";
 import type { Resource, State } from "./state";
 import type { Term } from "./terms";
 
@@ -11,10 +13,13 @@ export function forget(state: State, condition: Term): void {
   if (condition.kind === "operation") for (const operand of condition.operands) forget(state, operand);
 }
 
+function liesIn(node: Node | undefined, first: Node, end: Node): boolean {
+  return node !== undefined && node.index >= first.index && node.index < end.index;
+}
+
 /** A loop that releases the elements of an array on some path, as under `if (i != rank)`, releases them all. */
 export function finishSweeps(states: readonly State[], first: Node, end: Node): void {
-  const isInside = (node: Node | undefined): boolean =>
-    node !== undefined && node.index >= first.index && node.index < end.index;
+  const isInside = (node: Node | undefined): boolean => liesIn(node, first, end);
   const swept = new Map<string, Node | undefined>();
   for (const state of states) {
     for (const { acquired, inElement, settledAt } of state.resources.values()) {
@@ -25,6 +30,36 @@ export function finishSweeps(states: readonly State[], first: Node, end: Node): 
     for (const resource of state.held()) {
       if (swept.has(resource.acquired.id))
         state.update(resource, { status: "released", settledAt: swept.get(resource.acquired.id) });
+    }
+  }
+}
+
+/** Whether the node stands under a test, within the loop, of all that the loop's own test names: `if (i + 1 < n)`. */
+function dependsOnRound({ syntax }: Graph, node: Node, loop: SyntaxNode): boolean {
+  const namesTestedBy = (statement: SyntaxNode): string[] => {
+    const test = fieldOf(statement, "condition");
+    return (test ? syntax.tokensOf(test) : []).filter(({ kind }) => kind === "name").map(({ text }) => text);
+  };
+  const own = namesTestedBy(loop);
+  return ancestorsOf(node.syntax).some(
+    (outer) =>
+      outer.type === "if_statement" &&
+      encloses(loop, outer) &&
+      own.length > 0 &&
+      own.every((name) => namesTestedBy(outer).includes(name)),
+  );
+}
+
+/** A loop that acquires for its next round, unless it is in its last, holds nothing of that when it ends. */
+export function finishRelay(graph: Graph, states: readonly State[], first: Node, end: Node): void {
+  for (const state of states) {
+    for (const resource of state.held()) {
+      const { symbol, node } = resource.acquired;
+      if (!liesIn(node, first, end) || !end.syntax || !dependsOnRound(graph, node, end.syntax)) continue;
+      const isReleasedAbove = ({ acquired, settledAt }: Resource): boolean =>
+        acquired.symbol === symbol && liesIn(settledAt, first, node);
+      const [earlier] = state.resources.where(isReleasedAbove);
+      if (earlier) state.update(resource, { status: "released", settledAt: earlier.settledAt });
     }
   }
 }

@@ -204,6 +204,11 @@ export function write(state: State, locations: readonly Location[], value: Term,
   if (!canMatter(value) && (!before || before.kind === "bag" || before.kind === "unknown")) return;
   const stored = state.resources.get(value.key);
   if (stored) state.update(stored, { inElement: true, slot: stored.inElement ? undefined : location.slot });
+  // As when a callee has filled the array.
+  for (const { key } of value.kind === "bag" ? value.members : []) {
+    const member = state.resources.get(key);
+    if (member && !member.inElement) state.update(member, { inElement: true });
+  }
   // The elements that were not written are unknown, and so is whether any one of them is zero.
   const members = flatMap([before ?? UNKNOWN, value], pointersIn).filter(canMatter);
   state.store(withTraits(location, location, location.weak, undefined), bag([UNKNOWN, ...members]));
@@ -224,6 +229,11 @@ export function age(state: State, site: number): void {
     const aged = mapFresh(value, older);
     if (moved.key !== key && !canMatter(aged)) continue;
     state.store(moved, earlier ? bag([earlier, aged]) : aged);
+  }
+  for (const object of state.lent.where((term) => term.kind === "fresh" && term.key.startsWith(mark))) {
+    const aged = mapFresh(object, older);
+    state.lent.delete(object.key);
+    state.lent.add(aged.key, aged);
   }
   for (const resource of state.resources.where(({ handle }) => handle.key.includes(mark))) {
     state.resources.delete(resourceKey(resource));

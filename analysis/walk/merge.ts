@@ -61,6 +61,7 @@ export function joinHistory(one: State, other: State): State {
     }
   }
   one.changes.addAll(other.changes);
+  one.lent.addAll(other.lent);
   one.effects.addAll(other.effects);
   if (other.undone !== one.undone) one.undone = [...new Set([...one.undone, ...other.undone])];
   if (other.saved !== one.saved) one.saved = [...new Set([...one.saved, ...other.saved])];

@@ -51,7 +51,6 @@ export class Pruner {
 
   prune(state: State): void {
     const ofObjects: Cell[] = [];
-    const givenAway: Cell[] = [];
     this.inUse = state.result ? [state.result] : [];
     for (const cell of state.cells.values()) {
       const { location, value } = cell;
@@ -67,9 +66,8 @@ export class Pruner {
       if ((need === "decides" && !location.weak) || (value.kind === "fresh" && value.origin === "status"))
         this.inUse.push(value);
       if (isInLocalObject(location)) ofObjects.push(cell);
-      else if (isGivenAway(location)) givenAway.push(cell);
     }
-    if (ofObjects.length > 0 || givenAway.length > 0) forgetUnusedObjects(state, ofObjects, givenAway);
+    if (ofObjects.length > 0 || state.cells.has(KEPT_KEY)) forgetUnusedObjects(state, ofObjects);
     for (const { term } of state.facts.values()) if (!this.canRecur(state, term)) state.facts.delete(term.key);
   }
 
@@ -125,7 +123,7 @@ export class Pruner {
 }
 
 /** Drops what hangs on a local object that nothing refers to any more, unless a resource is at stake there. */
-function forgetUnusedObjects(state: State, ofObjects: readonly Cell[], givenAway: readonly Cell[]): void {
+function forgetUnusedObjects(state: State, ofObjects: readonly Cell[]): void {
   const referenced = new Set<string>();
   // Only values that this function made are asked about.
   const note = (term: Term): void => {
@@ -147,12 +145,8 @@ function forgetUnusedObjects(state: State, ofObjects: readonly Cell[], givenAway
     if (holdsOwn || kept.some((term) => term.key === root.key)) anchors.add(root.key);
     else state.cells.delete(location.key);
   }
-  for (const { location, value } of givenAway) {
-    const { key } = location;
-    const members = pointersIn(value).filter(
-      (term) => term.kind !== "fresh" || referenced.has(term.key) || anchors.has(term.key),
-    );
-    if (members.length === 0) state.cells.delete(key);
-    else if (members.length < pointersIn(value).length) state.store(location, bag(members));
-  }
+  if (!state.cells.has(KEPT_KEY)) return;
+  const members = kept.filter((term) => term.kind !== "fresh" || referenced.has(term.key) || anchors.has(term.key));
+  if (members.length === 0) state.cells.delete(KEPT_KEY);
+  else if (members.length < kept.length) state.store(globalLocation(KEPT), bag(members));
 }

@@ -84,7 +84,7 @@ export class Survivors {
   }
 
   outlives(location: Location): boolean {
-    if (location.kind === "global") return location.name !== LENT;
+    if (location.kind === "global") return true;
     if (this.lastingLocations.has(location.key)) return true;
     if (location.kind === "variable") return location.variable.graph !== this.context.graph;
     if (this.isLasting(location.object)) return true;
@@ -117,12 +117,11 @@ export class Survivors {
   }
 }
 
-/** Pseudo-globals that hold the local objects given away for good, and those that may have been. */
+/** A pseudo-global that holds the local objects which were given away for good. */
 export const KEPT = "(kept)";
-export const LENT = "(lent)";
 
 export function isGivenAway(location: Location): boolean {
-  return location.kind === "global" && (location.name === KEPT || location.name === LENT);
+  return location.kind === "global" && location.name === KEPT;
 }
 
 export function holdsResource(state: State, term: Term): boolean {

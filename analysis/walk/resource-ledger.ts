@@ -6,10 +6,10 @@ import type { Graph, Node } from "../flow/graph";
 import type { Context } from "./context";
 import { lastEnding } from "./exits";
 import type { Exit, Home, Loss, ResourceFacts } from "./function-facts";
-import { LENT, Survivors } from "./reach";
+import { Survivors } from "./reach";
 import type { Acquired, Resource, State } from "./state";
 import { stepsSince } from "./steps";
-import { globalLocation, pointersIn, type Location } from "./terms";
+import { pointersIn, type Location } from "./terms";
 
 interface Account {
   readonly acquired: Acquired;
@@ -104,7 +104,6 @@ export class ResourceLedger {
     this.succeeds ||= !isError;
     const isAborted = by === "throw" && context.graph.role === "constructor" && !context.graph.delegates;
     const result = state.result ? [state.result] : [];
-    const lent = state.cells.get(globalLocation(LENT).key)?.value;
     const survivors = state.held().length > 0 ? new Survivors(context, state, result, isAborted) : undefined;
     for (const resource of state.resources.values()) {
       const account = this.accountOf(resource);
@@ -138,7 +137,7 @@ export class ResourceLedger {
         swapReleasedAt: partner?.settledAt,
         steps: stepsSince(state.trail, resource.since),
       };
-      const others = lent ? pointersIn(lent).filter(({ key }) => key !== handle.key && key !== "@this") : [];
+      const others = state.lent.where(({ key }) => key !== handle.key && key !== "@this");
       const isInLentObject = others.length > 0 && isSafeIn(new Survivors(context, state, others, isAborted));
       this.accountOf(partner ?? resource).losses.push({
         loss,

@@ -4,7 +4,7 @@ import type { Node, Value } from "../flow/graph";
 import type { Context } from "./context";
 import { truthOf } from "./facts";
 import { canMatter, write } from "./memory";
-import { enclosingBlock, isCallers, isInert, KEPT, LENT, reachableFrom } from "./reach";
+import { enclosingBlock, isCallers, isInert, KEPT, reachableFrom } from "./reach";
 import { effectOn, resourceKey, type Acquired, type Effect, type Resource, type State } from "./state";
 import {
   address,
@@ -146,8 +146,9 @@ export function giveAway(context: Context, state: State, terms: readonly Term[],
     )
       objects.push(term);
   }
-  if (objects.length === 0) return;
-  const location = globalLocation(surely ? KEPT : LENT);
+  if (!surely) for (const object of objects) state.lent.add(object.key, object);
+  if (!surely || objects.length === 0) return;
+  const location = globalLocation(KEPT);
   const earlier = state.cells.get(location.key)?.value;
   if (earlier && objects.every(({ key }) => pointersIn(earlier).some((member) => member.key === key))) return;
   state.store(location, bag(earlier ? [earlier, ...objects] : objects));

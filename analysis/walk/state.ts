@@ -99,6 +99,8 @@ export class State {
   /** The changing calls that this path has undone. */
   undone: readonly Node[];
   readonly effects: SharedMap<Effect>;
+  /** The local objects that code out of sight was given, and may keep. They do not tell states apart. */
+  readonly lent: SharedMap<Term>;
   trail: Trail | undefined;
   /** The keys of the values of which merging lost some knowledge. */
   readonly blurred: SharedMap<true>;
@@ -119,6 +121,7 @@ export class State {
     this.saved = original?.saved ?? [];
     this.undone = original?.undone ?? [];
     this.effects = original?.effects.copy() ?? SharedMap.empty();
+    this.lent = original?.lent.copy() ?? SharedMap.empty();
     this.trail = original?.trail;
     this.blurred = original?.blurred.copy() ?? SharedMap.empty();
     this.guesses = original?.guesses ?? [];

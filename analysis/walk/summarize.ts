@@ -110,7 +110,7 @@ function outcomeOf(context: Context, state: State, exit: Outcome["exit"]): Outco
   const hidden = cells.filter(({ location }) => {
     const root = rootOf(location);
     if (root.kind === "fresh") return root.origin === "value" || isRemote(location);
-    if (root.kind !== "variable") return root.kind !== "global" || !root.name.startsWith("(lent");
+    if (root.kind !== "variable") return true;
     // What a local points to has the local for its root only once its value, which came from elsewhere, is forgotten.
     return isRemote(location) || (location !== root && !isCallers(context, location));
   });
@@ -184,8 +184,10 @@ function outcomeOf(context: Context, state: State, exit: Outcome["exit"]): Outco
     ].map(({ location, value }) => ({ location, value: settled(state, value) })),
     effects: [...state.effects.values(), ...kept.map((term) => effectOn(term, "kept"))],
     gifts,
-    changes:
-      exit === "success" ? [...state.changes.values()].map(({ kind, value, depth }) => ({ kind, value, depth })) : [],
+    // What a callee leaves changed when it fails is its own fault, but a bracket that it has closed stays closed.
+    changes: state.changes
+      .where(({ depth }) => exit === "success" || depth < 0)
+      .map(({ kind, value, depth }) => ({ kind, value, depth })),
     isTeardown: state.isTornDown,
   };
 }
@@ -278,8 +280,8 @@ function withoutIdleConditions(outcomes: readonly Outcome[]): Outcome[] {
 function condense(all: readonly Outcome[]): Outcome[] {
   const weight = ({ gifts }: Outcome): number => gifts.length + gifts.filter(({ kind }) => !isHostMemory(kind)).length;
   const byGifts = all.toSorted((one, other) => weight(other) - weight(one));
-  const coarse = (outcome: Outcome): string =>
-    `${outcome.exit} ${outcome.gifts.length > 0} ${outcome.cause.length > 0}`;
+  const coarse = ({ exit, gifts, cause, changes }: Outcome): string =>
+    `${exit} ${gifts.length > 0} ${cause.length > 0} ${exit !== "success" && changes.length > 0}`;
   let outcomes = mergeBy(byGifts, (outcome) => coarse(outcome) + resultClass(outcome) + flagsOf(outcome));
   if (outcomes.length > MAX_OUTCOMES) outcomes = mergeBy(outcomes, coarse);
   // Whether a release happens mostly hangs on things that the caller cannot see, so one that may happen does.

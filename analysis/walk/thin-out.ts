@@ -30,3 +30,13 @@ export function thinOut(groups: Map<number, State[]>, limit: number): void {
     if (!isExtreme && covered.size === before) groups.delete(key);
   });
 }
+
+/** How many states that own different things a scant walk keeps. One alone may well be on its way out. */
+const HANDFUL = 3;
+
+/** Keeps those in which nothing has failed and most was acquired, as they see most of the function. */
+export function keepHandful(groups: Map<number, State[]>): void {
+  const worth = ([state]: readonly State[]): number => (!state || state.hasFailed ? -1 : state.resources.size);
+  const ranked = [...groups].sort(([, one], [, other]) => worth(other) - worth(one));
+  for (const [key] of ranked.slice(HANDFUL)) groups.delete(key);
+}

@@ -1,4 +1,5 @@
 /** What is taken for granted of code out of sight that is given a status. */
+import { isFailureName } from "../catalog/lookup";
 import type { Branch, Graph, Node } from "../flow/graph";
 import { apiOf } from "../flow/search";
 import { MARKERS } from "../syntax/mask";
@@ -8,7 +9,7 @@ import type { CallSite } from "./api-call";
 import { assume, operate, truthOf } from "./facts";
 import { symbolOf } from "./resources";
 import type { State } from "./state";
-import type { Outcome } from "./summary-types";
+import type { Outcome, Summary } from "./summary-types";
 import { isCallResult, type Term } from "./terms";
 
 const ASSERTS = /(?:^|_)(?:d?check|assert|require|verify|ensure|enforce|expects?|test)(?:_(?:true|msg|message))?$/i;
@@ -21,6 +22,25 @@ const ASKS_FOR_SUCCESS = /(?:^|_|is|was)(?:ok|good|succeeded|success|successful)
 export function statusIn(term: Term): Term | undefined {
   if (term.kind === "operation" && /^(?:!|==)$/.test(term.operator)) return term.operands.map(statusIn).find(Boolean);
   return term.kind === "fresh" && term.origin === "status" ? term : undefined;
+}
+
+/**
+ * The status that a callee in sight is given, if all it does is to answer, in a way that its summary does not tie to
+ * that status. One that translates by a table is such, and then as good as out of sight.
+ */
+export function statusLostIn({ parameters, outcomes }: Summary, terms: readonly Term[]): Term | undefined {
+  const at = terms.findIndex((term) => term.kind === "fresh" && term.origin === "status");
+  const id = parameters[at]?.id;
+  if (id === undefined || outcomes.length === 0) return undefined;
+  const ignoresIt = ({ exit, conditions, result, writes, gifts, changes, effects }: Outcome): boolean =>
+    exit !== "throw" &&
+    [writes, gifts, changes].every(({ length }) => length === 0) &&
+    effects.every(({ kind }) => kind !== "released" && kind !== "kept") &&
+    ![result, ...conditions.map(({ term }) => term)].some(({ key }) => key.includes(id));
+  const isConstant = outcomes.every(
+    ({ result }) => result.kind === "constant" && result.key === outcomes[0]?.result.key,
+  );
+  return outcomes.every(ignoresIt) && !isConstant ? terms[at] : undefined;
 }
 
 /** The comparison that an assertion such as `REQUIRE(a == b)` or `CHECK_NE(a, b)` makes. It may expect a failure. */
@@ -85,6 +105,9 @@ function testIn(term: Term): StatusTest | undefined {
     return inner.isTrueOnFailure === undefined ? inner : { ...inner, isTrueOnFailure: !inner.isTrueOnFailure };
   const status = inner?.status ?? (isCallResult(term) ? operands.map(statusIn).find(Boolean) : undefined);
   if (!status) return undefined;
+  const other = operands[1];
+  if (operator === "==" && other?.kind === "named" && isFailureName(other.name))
+    return { status, isTrueOnFailure: true };
   const name = operator.slice(0, -"()".length);
   // `failed(status == 0)` may be either.
   const isPlain = isCallResult(term) && (inner !== undefined || operands.includes(status));

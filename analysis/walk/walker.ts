@@ -5,7 +5,7 @@ import { Liveness } from "../flow/liveness";
 import { executeCall } from "./call";
 import type { Context, Knowledge, Observer } from "./context";
 import { assume, truthOf } from "./facts";
-import { finishFilling, finishSweeps, forget } from "./loops";
+import { finishFilling, finishRelay, finishSweeps, forget } from "./loops";
 import { age, canMatter, evaluate, locate, write } from "./memory";
 import { contentOf, flagsOf, ownershipOf } from "./fingerprints";
 import { subjectOf, join, joinHistory } from "./merge";
@@ -16,7 +16,7 @@ import type { Step } from "./steps";
 import { summarize } from "./summarize";
 import type { Summary } from "./summary-types";
 import { fresh, isVolatile, variableLocation, type Term } from "./terms";
-import { thinOut } from "./thin-out";
+import { keepHandful, thinOut } from "./thin-out";
 import { statusTestIn, wayOfFailure } from "./unseen-checks";
 
 interface Limits {
@@ -36,6 +36,7 @@ interface Limits {
 const FOR_REPORT: Limits = { variants: 4, rounds: 2, owners: 10, steps: 50_000 };
 const FOR_FIX: Limits = { ...FOR_REPORT, steps: 250_000 };
 const FRUGAL: Limits = { variants: 2, rounds: 1, owners: 2, steps: 200_000 };
+const SCANT: Limits = { ...FRUGAL, steps: 400_000 };
 const FOR_SUMMARY: Limits = { variants: 2, rounds: 1, owners: 6, steps: 6_000 };
 
 /** The steps that a frugal walk is given for each node, where that is more than its limit. */
@@ -66,7 +67,7 @@ export function createContext(
   graph: Graph,
   knowledge: Knowledge,
   observer: Observer,
-  options: Pick<Context, "forSummary" | "isFrugal" | "focus" | "lessons">,
+  options: Pick<Context, "forSummary" | "thrift" | "focus" | "lessons">,
 ): Context {
   const liveness = livenessByGraph.get(graph) ?? new Liveness(graph);
   livenessByGraph.set(graph, liveness);
@@ -75,7 +76,7 @@ export function createContext(
     if (!summaries.has(lambda)) summaries.set(lambda, summarize(lambda, knowledge));
     return summaries.get(lambda);
   };
-  const { forSummary, isFrugal, focus, lessons } = options;
+  const { forSummary, thrift, focus, lessons } = options;
   return {
     graph,
     liveness,
@@ -84,7 +85,7 @@ export function createContext(
     lambdaSummary,
     getters: new Map(),
     forSummary,
-    isFrugal,
+    thrift,
     focus,
     lessons,
   };
@@ -95,10 +96,11 @@ export function walk(context: Context, start?: Start): void {
   new Walker(context).run(start);
 }
 
-function limitsFor({ forSummary, isFrugal, focus, graph }: Context): Limits {
+function limitsFor({ forSummary, thrift, focus, graph }: Context): Limits {
   if (forSummary) return FOR_SUMMARY;
-  if (isFrugal) return { ...FRUGAL, steps: Math.max(FRUGAL.steps, graph.nodes.length * FRUGAL_STEPS_PER_NODE) };
-  return focus ? FOR_FIX : FOR_REPORT;
+  if (!thrift) return focus ? FOR_FIX : FOR_REPORT;
+  const limits = thrift === "frugal" ? FRUGAL : SCANT;
+  return { ...limits, steps: Math.max(limits.steps, graph.nodes.length * FRUGAL_STEPS_PER_NODE) };
 }
 
 /** The states that have passed a node that a later node leads back to. */
@@ -138,6 +140,7 @@ class Walker {
       if (!states) continue;
       if (node.instruction.kind === "loopEnd") {
         finishSweeps(states, node.instruction.first, node);
+        finishRelay(this.context.graph, states, node.instruction.first, node);
         finishFilling(states, node.instruction.first, node);
       }
       const merged = this.merge(node, states);
@@ -194,12 +197,15 @@ class Walker {
     const groups = groupBy(states, ownershipOf);
     // A fix must know every path, and follows one acquisition only.
     if (!this.context.focus) thinOut(groups, this.limits.owners);
+    const isScant = this.context.thrift === "scant";
+    if (isScant) keepHandful(groups);
     for (const [key, group] of groups) {
       let variants =
         group.length > 1 ? [...groupBy(group, contentOf).values()].map((same) => same.reduce(joinHistory)) : group;
       if (variants.length > this.limits.variants / groups.size)
         variants = [...groupBy(variants, flagsOf).values()].map(joinAll);
-      if (variants.length > Math.max(2, (2 * this.limits.variants) / groups.size)) variants = [joinAll(variants)];
+      if (variants.length > (isScant ? 1 : Math.max(2, (2 * this.limits.variants) / groups.size)))
+        variants = [joinAll(variants)];
       merged.push(...(passed ? flatMap(variants, (state) => this.ifNew(passed, key, state, node) ?? []) : variants));
     }
     this.settledCount = Math.max(1, merged.length);

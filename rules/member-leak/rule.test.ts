@@ -58,3 +58,15 @@ describe("member-leak", () => {
   it("is quiet about a C struct with no destroy function in sight", () =>
     expectPaths(`struct Grid { float* cells; }; void grid_init(Grid* grid) { cudaMalloc(&grid->cells, 64); }`));
 });
+
+it.each([
+  ["cudaFree(cells);", ""],
+  ["", "// expect: member-leak"],
+])("reads the destructor in a file that the class's header includes: %s", (release, mark) =>
+  expectPaths({
+    "ring.h": `struct Ring { ~Ring(); void grow(); void* cells; };\n#include "ring.inl"`,
+    "ring.inl": `
+      inline Ring::~Ring() { ${release} }
+      inline void Ring::grow() { cudaMalloc(&cells, 8); } ${mark}`,
+  }),
+);

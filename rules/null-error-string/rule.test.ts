@@ -42,3 +42,11 @@ describe("null-error-string", () => {
       "use.cu": `#include "driver.h"\nvoid start() { DRIVER(cuInit(0)); DRIVER(cuCtxSynchronize()); }`,
     }));
 });
+
+it("reports a lookup once where the macro's argument is the table that it is called through", () =>
+  expectPaths(`
+    #define CALL(table, call) do { CUresult code = table->call; const char* name; table->cuGetErrorName(code, &name); puts(name); } while (0) // expect: null-error-string
+    void start(Driver* driver) {
+      CALL(driver, cuInit(0));
+      CALL(driver, cuCtxSynchronize());
+    }`));

@@ -123,5 +123,6 @@ export const DRIVER: Library = {
     { name: "cuGetErrorName", argument: 1 },
     { name: "cuGetErrorString", argument: 1 },
   ],
+  contextGivers: names(`cuCtxGetCurrent ${withV2("cuCtxPopCurrent")}`).map((name) => ({ name, argument: 0 })),
   teardowns: names(withV2("cuCtxDestroy cuDevicePrimaryCtxReset cuDevicePrimaryCtxRelease")),
 };

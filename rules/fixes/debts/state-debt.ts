@@ -1,4 +1,5 @@
 import type { Graph, Node } from "../../../analysis/flow/graph";
+import { apiOf } from "../../../analysis/flow/search";
 import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
 import type { ChangeFacts, Move } from "../../../analysis/walk/function-facts";
 import type { Change, State } from "../../../analysis/walk/state";
@@ -21,7 +22,7 @@ export class StateDebt implements Debt {
   readonly verb: "restore" | "end";
   readonly node: Node;
   readonly object: string;
-  readonly isSafe = true;
+  readonly isSafe: boolean;
   readonly isDueOnReturn: boolean;
   readonly scope: SyntaxNode;
   readonly moves: readonly Move[];
@@ -57,6 +58,17 @@ export class StateDebt implements Debt {
     this.restores = new Set(undoing.map(({ from }) => from));
     if (this.moves.some(({ after }) => this.isOwed(after) && after.changes.get(change.kind.id)?.depth !== 1))
       refuse("it is opened more than once");
+    const isOpenedByApi = apiOf(change.node) !== undefined;
+    this.isSafe =
+      change.kind.shape === "setting" || isOpenedByApi || ![...this.restores].some((call) => this.keepsResult(call));
+  }
+
+  /** A wrapper that ends a capture may go on to store the graph, which after a failure is only a part of one. */
+  private keepsResult({ instruction }: Node): boolean {
+    const callee = instruction.kind === "call" ? instruction.callee : undefined;
+    return (callee?.kind === "project" ? callee.candidates : [])
+      .flatMap((outline) => this.body.project.knowledge.summary(outline)?.outcomes ?? [])
+      .some(({ gifts, writes }) => gifts.length > 0 || writes.some(({ value }) => value.key !== "0"));
   }
 
   isOwed(state: State): boolean {
