@@ -6,19 +6,19 @@ import { apiOf, isCall, isDiscarded, type CallNode } from "./search";
 const MAX_DISTANCE = 64;
 
 function isPassedOver(node: Node): boolean {
-  return /^(?:skip|create)$/.test(node.instruction.kind) || apiOf(node)?.name === "cudaDeviceSynchronize";
+  return /^(?:skip|create|assign)$/.test(node.instruction.kind) || apiOf(node)?.name === "cudaDeviceSynchronize";
 }
 
-function isUncheckedAcquisition(node: Node): node is CallNode {
+function isAcquisition(node: Node): node is CallNode {
   const api = apiOf(node);
-  return isCall(node) && api?.library === RUNTIME && api.acquires.length > 0 && isDiscarded(node);
+  return isCall(node) && api?.library === RUNTIME && api.acquires.length > 0;
 }
 
-/** On each way to the last node, the last one before it that does anything. */
-function stepsBeforeLast(nodes: readonly Node[]): Node[] {
-  const leading = new Set(nodes.slice(-1));
+/** On each way to the node, the last one before it that does anything. */
+function stepsBefore(nodes: readonly Node[], reader: Node): Node[] {
+  const leading = new Set([reader]);
   const steps: Node[] = [];
-  for (const node of nodes.slice(-MAX_DISTANCE, -1).reverse()) {
+  for (const node of nodes.slice(Math.max(0, reader.index - MAX_DISTANCE), reader.index).reverse()) {
     if (!successors(node).some((next) => leading.has(next))) continue;
     if (isPassedOver(node)) leading.add(node);
     else steps.push(node);
@@ -26,14 +26,19 @@ function stepsBeforeLast(nodes: readonly Node[]): Node[] {
   return steps;
 }
 
+/** The acquisitions whose failure a reader of the last error would be the first to see. */
+export function acquisitionsBefore({ nodes }: Graph, reader: Node): CallNode[] {
+  return stepsBefore(nodes, reader).filter(isAcquisition);
+}
+
 /**
  * In `cudaMalloc(&p, n); CHECK(cudaGetLastError());` the check is the allocation's own, so when it leaves there is
- * nothing to release. Gives the result of such a call, for the reader that was just added to the graph. Where each
- * branch of an `if` ends in one, they are made to share it.
+ * nothing to release. Gives the result of such a call. Where each branch of an `if` ends in one, they are made to
+ * share it.
  */
-export function statusReadBy({ nodes }: Graph): Variable | undefined {
-  const calls = stepsBeforeLast(nodes).filter(isUncheckedAcquisition);
-  const result = calls[0]?.instruction.result;
-  for (const call of calls.slice(1)) (call as Node).instruction = { ...call.instruction, result };
+export function statusReadBy(graph: Graph, reader: Node): Variable | undefined {
+  const [first, ...others] = acquisitionsBefore(graph, reader);
+  const result = first?.instruction.result;
+  for (const call of others.filter(isDiscarded)) (call as Node).instruction = { ...call.instruction, result };
   return result;
 }

@@ -29,11 +29,11 @@ export function emitCall(builder: Builder, parts: CallParts, node: SyntaxNode): 
   const result = builder.temporary();
   const { name, callee, receiver, arguments: values, role, callbacks, implied } = parts;
   const onThrow = builder.handler;
-  builder.emit(
+  const call = builder.emit(
     { kind: "call", name, callee, receiver, arguments: values, role, callbacks, implied, result, onThrow },
     node,
   );
-  const status = LAST_ERROR_READERS.has(parts.name) ? statusReadBy(builder.graph) : undefined;
+  const status = LAST_ERROR_READERS.has(parts.name) ? statusReadBy(builder.graph, call) : undefined;
   return { kind: "read", place: placeOf(status ?? result), syntax: node };
 }
 

@@ -12,6 +12,7 @@ import { mask } from "../syntax/mask";
 import { Unreadable } from "../syntax/unreadable";
 import { truthOf } from "../walk/facts";
 import { stepsSince, type Step } from "../walk/steps";
+import { isStatusTerm } from "../walk/terms";
 import { BudgetExceeded, createContext, walk } from "../walk/walker";
 import type { Project } from "./project";
 
@@ -76,7 +77,7 @@ export function probeCheck(project: Project, path: string, offset: number, macro
         {
           visit: (node, state) => {
             isTested ||= [...state.facts.values()].some(
-              ({ term }) => term.kind === "fresh" && term.origin === "status" && truthOf(state, term) !== undefined,
+              ({ term }) => isStatusTerm(term) && truthOf(state, term) !== undefined,
             );
             const { instruction, syntax: statement } = node;
             // A label that the macro names itself is not in the probe, nor a loop for it to leave.

@@ -94,7 +94,12 @@ const DEFINITIONS = [
   ...define("BOOST_CHECK_NO_THROW BOOST_REQUIRE_NO_THROW", CATCHES),
 ];
 
-const MACROS = readDirectives(BUILT_IN_PATH, DEFINITIONS.join("\n")).macros;
+function standIns(path: string, definitions: readonly string[]): Directives["macros"] {
+  const { macros } = readDirectives(path, definitions.join("\n"));
+  return new Map([...macros].map(([name, all]) => [name, all.map((macro) => ({ ...macro, isStandIn: true }))]));
+}
+
+const MACROS = standIns(BUILT_IN_PATH, DEFINITIONS);
 
 export function wellKnownMacro(name: string): Macro | undefined {
   return MACROS.get(name)?.[0];
@@ -112,5 +117,5 @@ export function configuredMacros(checks: Settings["checks"]): Directives["macros
   const definitions = Object.entries(checks)
     .filter(([name]) => /^\w+$/.test(name))
     .flatMap(([name, meaning]) => define(name, `(call, ...) if (${MARKERS.fails}(call)) ${ON_FAILURE[meaning]}`));
-  return readDirectives(CONFIGURED_PATH, definitions.join("\n")).macros;
+  return standIns(CONFIGURED_PATH, definitions);
 }

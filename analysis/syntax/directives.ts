@@ -25,6 +25,8 @@ export interface Macro {
   readonly span: Span;
   /** It is in a branch that the usual build leaves out. */
   readonly unusual: boolean;
+  /** It stands in for a definition out of sight, which may end in a brace and so need no semicolon after it. */
+  readonly isStandIn?: boolean;
   /** Where an `#undef` ends it in its own file. */
   undefinedAt: number;
 }

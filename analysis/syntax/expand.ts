@@ -85,6 +85,11 @@ function fitsAfter(output: readonly PlacedToken[], { body }: Macro): boolean {
   return !(previous === "(" ? /^(?:if|while)$/.test(output.at(-2)?.text ?? "") : /^(?:[!=]|&&|\|\|)$/.test(previous));
 }
 
+function lacksSemicolon({ isStandIn, body }: Macro, next: PlacedToken | undefined): boolean {
+  const isStatement = isStandIn === true && /^(?:if|throw|return|try)$/.test(body[0]?.text ?? "");
+  return isStatement && (next?.text === "}" || next?.kind === "name");
+}
+
 interface Invocation {
   readonly macro: Macro;
   readonly arguments: readonly PlacedToken[][];
@@ -121,6 +126,8 @@ export class Expander {
       }
       const replacement = this.substitute(invocation, this.bodyFor(invocation, nesting), nesting);
       if (replacement[0]) replacement[0] = { ...replacement[0], startsLine: token.startsLine };
+      const last = replacement.at(-1);
+      if (last && lacksSemicolon(invocation.macro, pending.at(-1))) replacement.push(synthesize(";", last));
       for (const piece of replacement.reverse()) pending.push(piece);
     }
     return output;

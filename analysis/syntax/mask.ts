@@ -86,7 +86,7 @@ class Masker {
       return blankEnd;
     }
     if (text === "if" && !token.macro) this.conditionEnd = closing(tokens, at + (tokens[at + 1]?.text === "(" ? 1 : 2));
-    const constant = at < this.conditionEnd ? constantAt(tokens, at) : undefined;
+    const constant = at < this.conditionEnd || previous?.text === "case" ? constantAt(tokens, at) : undefined;
     if (constant) return this.takeBridged(at, constant);
     const launchEnd = text === "<<" && tokens[at + 1]?.text === "<" ? endOfLaunch(tokens, at) : -1;
     if (launchEnd > 0) return this.takeLaunch(at, launchEnd);

@@ -9,12 +9,12 @@ import type { Bridge } from "./grammar-gaps";
 
 const COMPARISON = /^(?:[=!<>]=|[<>])$/;
 
-/** For a token in the condition of an `if`. */
+/** For a token in the condition of an `if`, or after `case`. */
 export function constantAt(tokens: readonly Word[], at: number): Bridge | undefined {
   const { kind, text } = tokens[at] as Word;
   const [before, after] = [tokens[at - 1], tokens[at + 1]];
   if (kind === "string") {
-    if (before?.kind !== "punctuation" || after?.kind !== "punctuation") return undefined;
+    if ((before?.kind !== "punctuation" && before?.text !== "case") || after?.kind !== "punctuation") return undefined;
     if (/^'[^\\]'$/.test(text)) return { words: [String(text.charCodeAt(1))], last: at };
     return text.startsWith('"') ? { words: [nameFor(text)], last: at } : undefined;
   }

@@ -6,10 +6,10 @@ import type { Acquisition, Bracket, ResourceKind } from "../catalog/types";
 import type { Call, Node } from "../flow/graph";
 import { apiOf } from "../flow/search";
 import { resultOf } from "./call";
-import { close, isSavedValue, open, save, set } from "./changes";
+import { close, isSavedValue, open, save, savedValue, set } from "./changes";
 import type { Context, Continuation } from "./context";
 import { assume, operate, truthOf } from "./facts";
-import { fieldsOf, pointeesOf, read, readAll, write } from "./memory";
+import { fieldsOf, forgetPlainContents, pointeesOf, read, readAll, write } from "./memory";
 import { enclosingBlock, holdsResource, reachableFrom } from "./reach";
 import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult, tearDown } from "./resources";
 import type { State } from "./state";
@@ -103,7 +103,11 @@ export function copyFrom(state: State, site: CallSite, source: Term): void {
 }
 
 function borrow(state: State, site: CallSite, api: ApiFunction): void {
-  if (/memcpy/i.test(api.name) && site.terms[1]) copyFrom(state, site, site.terms[1]);
+  const [target, source] = site.terms;
+  if (/memcpy/i.test(api.name) && target && source) {
+    copyFrom(state, site, source);
+    if (target.kind === "fresh") forgetPlainContents(state, target);
+  }
   // Callbacks and user objects are called later, with what they were given.
   const callsBack = /Callback|HostFunc|UserObjectCreate/.test(api.name);
   giveAway(
@@ -147,6 +151,11 @@ function targetOf(state: State, site: CallSite, call: Acquisition): Location[] {
 
 function fail(state: State, site: CallSite, api: ApiFunction, status: Term): Continuation {
   assume(state, status, true);
+  // Code that carries on, and sets the value back later, has done what it could.
+  if (api.setting?.role === "get") {
+    const target = pointeesOf(site.terms[api.setting.argument] ?? UNKNOWN, false);
+    write(state, target, savedValue(api.setting.kind, site.node), site.node);
+  }
   for (const { call } of api.acquires) {
     if (call.nullOnFailure && call.via === "out") write(state, targetOf(state, site, call), ZERO, site.node);
   }

@@ -6,6 +6,7 @@ import { resultOf } from "./call";
 import { close, isSavedValue, noteSaved, open, set } from "./changes";
 import type { Continuation } from "./context";
 import { assume, operate, truthOf } from "./facts";
+import { blameCallBefore } from "./last-error";
 import { evaluate, fieldsOf, locate, pointeesOf, read, readAll, write } from "./memory";
 import {
   acquire,
@@ -21,6 +22,7 @@ import type { State } from "./state";
 import { detached, type Step } from "./steps";
 import type { Gift, Outcome, Summary } from "./summary-types";
 import {
+  isStatusTerm,
   isInObject,
   address,
   bag,
@@ -269,7 +271,8 @@ function play(
   if (outcome.cause.length > 0) {
     const step = (kind: Step["kind"]): Step => ({ kind, span: node.span, name: call.name, node, inner: outcome.cause });
     // A check that is a function only passes on the failure of its argument.
-    const passesOn = state.time > time || site.terms.some((term) => term.kind === "fresh" && term.origin === "status");
+    const passesOn = state.time > time || site.terms.some(isStatusTerm);
+    blameCallBefore(state, site, outcome.cause);
     if (outcome.exit === "throw") state.fail(step("throws"));
     else if (!passesOn) state.fail(step("fails"));
   }

@@ -8,7 +8,7 @@ import { applySummary } from "./apply-summary";
 import { isSavedValue, leaveToCallee, save, set } from "./changes";
 import type { Context, Continuation, Knowledge } from "./context";
 import { assume, operate } from "./facts";
-import { canMatter, evaluate, write } from "./memory";
+import { canMatter, evaluate, forgetPlainContents, write } from "./memory";
 import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult } from "./resources";
 import type { State } from "./state";
 import { commonSummary, onlyAnswers, type Summary } from "./summary-types";
@@ -46,6 +46,7 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
       if (/^(?:uninitialized_)?(?:copy|move|transform)(?:_n|_if)?$/.test(call.name) && site.terms[0])
         copyFrom(state, site, site.terms[0]);
       site.terms.forEach((term, at) => readAsText(context, state, term, node, at));
+      for (const term of callee.isLaunch ? site.terms : []) if (isMadeHere(term)) forgetPlainContents(state, term);
       giveAway(
         context,
         state,
@@ -74,6 +75,10 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
     case "unknown":
       return callee.isCheck ? callCheck(state, site) : callUnknown(state, site, receiver);
   }
+}
+
+function isMadeHere(term: Term): boolean {
+  return term.kind === "fresh" && term.origin === "handle";
 }
 
 /** A function such as `use_gpu()` has no summary that ties two calls together, and the first may not even have been read. */

@@ -4,7 +4,7 @@ import { isDoubtful } from "./doubt";
 import type { Graph, Node } from "../flow/graph";
 import type { ClassKnowledge } from "./examine";
 import type { ChangeFacts, Exit } from "./function-facts";
-import { clearestFirst } from "./resource-ledger";
+import { clearestFirst } from "./exits";
 import type { Change, State } from "./state";
 import { stepsSince } from "./steps";
 
@@ -45,7 +45,7 @@ export class ChangeLedger {
         returns
           ? isError || !returns.has(steps.at(-1)?.node) || steps.some(({ kind }) => kind === "fails")
           : isUndoneByDestructor && by === "throw";
-      const faulty = exits.filter(isFault).sort(clearestFirst);
+      const faulty = clearestFirst(exits.filter(isFault));
       return faulty.length > 0 ? { change, exits: faulty, isUndoneByDestructor } : [];
     });
   }

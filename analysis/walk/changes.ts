@@ -12,9 +12,13 @@ export function noteSaved(state: State, id: string): void {
   if (!state.saved.includes(id)) state.saved = [...state.saved, id];
 }
 
+export function savedValue(kind: Setting, node: Node): Term {
+  return fresh(node.index, "saved", "saved", { setting: kind.id });
+}
+
 export function save(state: State, kind: Setting, node: Node): Term {
   noteSaved(state, kind.id);
-  return fresh(node.index, "saved", "saved", { setting: kind.id });
+  return savedValue(kind, node);
 }
 
 export function isSavedValue(kind: Setting, value: Term): boolean {

@@ -3,7 +3,7 @@ import type { Graph, Node } from "../flow/graph";
 import type { SyntaxNode } from "../syntax/parser";
 import type { Step } from "./steps";
 
-function statementOf(syntax: SyntaxNode | undefined): SyntaxNode | undefined {
+export function statementOf(syntax: SyntaxNode | undefined): SyntaxNode | undefined {
   return !syntax || /^(?:if|switch|expression)_statement$|^declaration$/.test(syntax.type)
     ? syntax
     : statementOf(syntax.parent);

@@ -1,9 +1,12 @@
 import { isFailureName } from "../catalog/lookup";
+import { flatMap } from "../collections";
 import type { Graph, Node } from "../flow/graph";
 import { isWrapper } from "../flow/types";
 import { baseName } from "../syntax/declarators";
 import { truthOf } from "./facts";
+import type { Exit } from "./function-facts";
 import type { State } from "./state";
+import { isStatusTerm } from "./terms";
 
 export interface Ending {
   readonly state: State;
@@ -14,16 +17,29 @@ const STATUS_TYPE = /status|result|err|^int$|^ret|code/i;
 /** Its `ERROR` is a kind of message. */
 const LEVEL_TYPE = /level|severity|verbosity/i;
 
+/** A pointer to one is null on success. */
+const ERROR_OBJECT = /(?:error|status)(?:_t)?$/i;
+
+/** Its last `return` gives null, and all the others a literal: those tell what went wrong. */
+function endsWithNull({ nodes }: Graph): boolean {
+  const values = flatMap(nodes, ({ instruction }) => (instruction.kind === "return" ? (instruction.value ?? []) : []));
+  const last = values.pop();
+  return last?.kind === "constant" && values.length > 0 && values.every(({ kind }) => kind === "nonzero");
+}
+
 /** Whether a return tells the caller that something failed. */
-export function isErrorExit({ returnType }: Graph, state: State): boolean {
+export function isErrorExit(graph: Graph, state: State): boolean {
+  const { returnType } = graph;
   const { result } = state;
   const truth = result && truthOf(state, result);
   if (result?.kind === "named" && isFailureName(result.name) && !LEVEL_TYPE.test(baseName(returnType))) return true;
   if (!result || truth === undefined) return state.hasFailed;
   if (result.kind === "named") return state.hasFailed;
-  if (result.kind === "fresh" && result.origin === "status") return truth;
+  if (isStatusTerm(result)) return truth;
   if (result.kind === "constant" && result.value < 0) return true;
   const name = baseName(returnType);
+  if (returnType?.indirections === 1 && (ERROR_OBJECT.test(name) || (name === "char" && endsWithNull(graph))))
+    return truth;
   if (isWrapper(returnType) || (returnType?.indirections ?? 0) > 0 || /^bool$|_ptr$/.test(name)) return !truth;
   if (name === "int" && result.kind !== "constant") return state.hasFailed || (truth && result.kind !== "nonzero");
   if (name === "int" && !truth) return state.hasFailed && state.trail?.before?.step.kind === "fails";
@@ -49,4 +65,20 @@ export function judgeEndings(graph: Graph, endings: readonly Ending[]): (Ending 
   const succeeds = ({ by, state: { result, hasFailed } }: Ending): boolean =>
     by === "return" && !hasFailed && result?.kind === "constant" && result.value === usual;
   return usual > 0 ? judged.map((ending) => ({ ...ending, isError: !succeeds(ending) })) : judged;
+}
+
+/** The shortest story first, and of equal ones the earliest. A failure is no part of it if the same way is taken without. */
+export function clearestFirst<Story extends Exit>(exits: readonly Story[]): Story[] {
+  const stories = exits.map((exit) => {
+    const way = exit.steps.filter(({ kind }) => kind !== "fails");
+    return { exit, failures: exit.steps.length - way.length, way: way.map(({ node }) => node?.index).join() };
+  });
+  const unfailing = new Set(flatMap(stories, ({ failures, way }) => (failures === 0 ? way : [])));
+  const ranked = stories.map(({ exit, failures, way }) => ({
+    exit,
+    causes: Math.max(1, failures) + Number(failures > 0 && exit.by === "throw" && unfailing.has(way)),
+    position: exit.steps[0]?.span.start ?? 0,
+  }));
+  ranked.sort((a, b) => a.causes - b.causes || a.position - b.position || a.exit.steps.length - b.exit.steps.length);
+  return ranked.map(({ exit }) => exit);
 }

@@ -9,6 +9,7 @@ import {
   pointersIn,
   constant,
   isOffset,
+  isStatusTerm,
   isVolatile,
   MAX_KEY_LENGTH,
   NONZERO,
@@ -33,6 +34,10 @@ const MAX_PRODUCT_LENGTH = 40;
 
 function isFixed({ kind }: Term): boolean {
   return kind === "constant" || kind === "named";
+}
+
+function isTruthValue(term: Term): boolean {
+  return term.kind === "operation" ? /^(?:!|==|<|&&|\|\|)$/.test(term.operator) : term.key === "0" || term.key === "1";
 }
 
 function isSaved(term: Term): boolean {
@@ -85,12 +90,16 @@ export function operate(operator: string, operands: readonly Term[]): Term {
   if (operator === "isOk" || operator === "hasValue") return asksForSuccess(operator, left);
   if (operator === "content") return contentOf(left, right ?? UNKNOWN);
   // Only a status becomes another thing in a class out of sight: a handle there is true if it is set.
-  if (operator === "asBool")
-    return left.kind === "fresh" && left.origin === "status" ? rawOperation("bool()", operands) : left;
+  if (operator === "asBool") return isStatusTerm(left) ? rawOperation("bool()", operands) : left;
   if (operator === "either") return bag([UNKNOWN, ...operands]);
   if (operator === "++" || operator === "--") return advance(left, operator === "++");
   if (operator === "-" && !right && left.kind === "constant") return constant(-left.value);
+  if (operator === "-" && !right && isStatusTerm(left)) return left;
   if (right && !operator.endsWith("()")) {
+    // Outcomes that are gathered, as by `errors += call()` and `ok &= call() == cudaSuccess`.
+    if (operator === "+" && isStatusTerm(right) && !canMatter(left)) return operate("|", operands);
+    if (operator === "&" && isTruthValue(left) && isTruthValue(right) && !operands.every(isFixed))
+      return operate("&&", operands);
     if (operator === "!=") return not(operate("==", operands));
     if (operator === ">") return operate("<", [right, left]);
     if (operator === ">=") return not(operate("<", operands));
@@ -139,10 +148,16 @@ function isSomeElement(term: Term): boolean {
   return term.kind === "bag" || (term.kind === "initial" && term.location.weak === true);
 }
 
+/** Tests compare one element after another with a number, and each with another. */
+function comparesElement(left: Term, right: Term): boolean {
+  return left.kind === "initial" && isSomeElement(left) && right.kind === "constant";
+}
+
 function areEqual(state: State, left: Term, right: Term): boolean | undefined {
   if (left.key === right.key && !isVolatile(left)) return isSomeElement(left) ? undefined : true;
   if (isSavedBeside(left, right, -1)) return false;
   if (right.kind === "named" && (left.kind === "named" || UNREACHED_STATUSES.has(right.name))) return false;
+  if (comparesElement(left, right)) return undefined;
   const leftTruth = truthOf(state, left);
   const rightTruth = truthOf(state, right);
   if (leftTruth !== undefined && rightTruth !== undefined && !(leftTruth && rightTruth))
@@ -219,7 +234,7 @@ export function assume(state: State, term: Term, truth: boolean): boolean {
       if (truthOf(state, left) !== undefined) return assume(state, right, truth);
       if (truthOf(state, right) !== undefined) return assume(state, left, truth);
     }
-    if (operator === "==") {
+    if (operator === "==" && !comparesElement(left, right)) {
       const [leftTruth, rightTruth] = [truthOf(state, left), truthOf(state, right)];
       if (rightTruth === false || leftTruth === false)
         return assume(state, rightTruth === false ? left : right, !truth);

@@ -16,6 +16,7 @@ import { reachableFrom } from "./reach";
 import type { Acquired, State } from "./state";
 import { stepsSince, type Step } from "./steps";
 import {
+  isStatusTerm,
   isInObject,
   globalLocation,
   initial,
@@ -239,7 +240,7 @@ class LifetimeWatcher {
         term.kind === "initial" && objects.some(({ key }) => term.location.key.startsWith(key));
       return this.forget(state, (term) => outputs.has(term.key) || isOverwritten(term));
     }
-    const isCheck = terms[0]?.kind === "fresh" && terms[0].origin === "status" && !receiver;
+    const isCheck = isStatusTerm(terms[0]) && !receiver;
     if (!isCheck) this.forgetChangeable(state, [...values, ...(callee.kind === "value" ? [callee.value] : [])]);
   }
 

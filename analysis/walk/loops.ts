@@ -4,11 +4,11 @@ import type { Graph, Node } from "../flow/graph";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import { ancestorsOf, encloses } from "../syntax/tree";
 import type { Resource, State } from "./state";
-import type { Term } from "./terms";
+import { isStatusTerm, type Term } from "./terms";
 
 /** The body of a loop may have changed what its test reads, in ways that the walk does not see. */
 export function forget(state: State, condition: Term): void {
-  if (condition.kind === "fresh" && condition.origin === "status") return;
+  if (isStatusTerm(condition)) return;
   state.facts.delete(condition.key);
   if (condition.kind === "operation") for (const operand of condition.operands) forget(state, operand);
 }

@@ -3,8 +3,9 @@ import { STATUS_MEMBER } from "../catalog/language";
 import { flatMap } from "../collections";
 import type { FieldOwner, Node, Place, Value } from "../flow/graph";
 import { operate } from "./facts";
-import { resourceKey, type State } from "./state";
+import { resourceKey, type Cell, type State } from "./state";
 import {
+  isStatusTerm,
   fresh,
   isLocated,
   closure,
@@ -16,6 +17,7 @@ import {
   globalLocation,
   initial,
   isCallResult,
+  isInObject,
   isOffset,
   isTupleItem,
 } from "./terms";
@@ -129,7 +131,7 @@ function fieldsOfAny(state: State, value: Term, name: string, owner: FieldOwner)
 
 function isCodeOfStatus(location: Location): location is Location & { kind: "field" } {
   if (location.kind !== "field" || location.name !== STATUS_MEMBER) return false;
-  return location.object.kind === "fresh" && location.object.origin === "status";
+  return isStatusTerm(location.object);
 }
 
 export function read(state: State, location: Location): Term {
@@ -212,6 +214,13 @@ export function write(state: State, locations: readonly Location[], value: Term,
   // The elements that were not written are unknown, and so is whether any one of them is zero.
   const members = flatMap([before ?? UNKNOWN, value], pointersIn).filter(canMatter);
   state.store(withTraits(location, location, location.weak, undefined), bag([UNKNOWN, ...members]));
+}
+
+/** A kernel or a copy has written to the memory, so the numbers and flags that were put there are no longer known. */
+export function forgetPlainContents(state: State, pointer: Term): void {
+  const isPlainContent = ({ location, value }: Cell): boolean =>
+    isInObject(location) && location.object.key === pointer.key && !canMatter(value);
+  for (const { location } of state.cells.where(isPlainContent)) state.cells.delete(location.key);
 }
 
 /** Before a node runs again, what it made earlier gets another name, shared by all earlier rounds. */

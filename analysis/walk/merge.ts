@@ -67,6 +67,8 @@ export function joinHistory(one: State, other: State): State {
   if (other.saved !== one.saved) one.saved = [...new Set([...one.saved, ...other.saved])];
   one.blurred.addAll(other.blurred);
   if (other.guesses.length < one.guesses.length) one.guesses = other.guesses;
+  if (other.estimates !== one.estimates)
+    one.estimates = one.estimates.filter(({ node }) => other.estimates.some((estimate) => estimate.node === node));
   one.isTornDown ||= other.isTornDown;
   return one;
 }

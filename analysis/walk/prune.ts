@@ -5,7 +5,17 @@ import type { Context } from "./context";
 import { canMatter } from "./memory";
 import { holdsResource, isCallers, isGivenAway, KEPT } from "./reach";
 import type { Cell, State } from "./state";
-import { bag, globalLocation, isCallResult, isOffset, isTupleItem, pointersIn, rootOf, UNKNOWN } from "./terms";
+import {
+  isStatusTerm,
+  bag,
+  globalLocation,
+  isCallResult,
+  isOffset,
+  isTupleItem,
+  pointersIn,
+  rootOf,
+  UNKNOWN,
+} from "./terms";
 import type { Location, Term } from "./terms";
 
 const KEPT_KEY = globalLocation(KEPT).key;
@@ -63,8 +73,7 @@ export class Pruner {
         state.cells.delete(location.key);
         continue;
       }
-      if ((need === "decides" && !location.weak) || (value.kind === "fresh" && value.origin === "status"))
-        this.inUse.push(value);
+      if ((need === "decides" && !location.weak) || isStatusTerm(value)) this.inUse.push(value);
       if (isInLocalObject(location)) ofObjects.push(cell);
     }
     if (ofObjects.length > 0 || state.cells.has(KEPT_KEY)) forgetUnusedObjects(state, ofObjects);

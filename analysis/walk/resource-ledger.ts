@@ -4,10 +4,11 @@ import { isDoubtful } from "./doubt";
 import { isContext } from "../catalog/lookup";
 import type { Graph, Node } from "../flow/graph";
 import type { Context } from "./context";
-import { lastEnding } from "./exits";
+import { restsOnEstimate } from "./estimates";
+import { clearestFirst, lastEnding } from "./exits";
 import type { Exit, Home, Loss, ResourceFacts } from "./function-facts";
 import { Survivors } from "./reach";
-import type { Acquired, Resource, State } from "./state";
+import type { Acquired, Estimate, Resource, State } from "./state";
 import { stepsSince } from "./steps";
 import { pointersIn, type Location } from "./terms";
 
@@ -18,6 +19,7 @@ interface Account {
     readonly lentTo: readonly Node[];
     readonly isInLentObject: boolean;
     readonly guesses: readonly Node[];
+    readonly estimates: readonly Estimate[];
   }[];
   readonly homes: (Home | undefined)[];
   readonly settledAt: Set<Node>;
@@ -25,13 +27,6 @@ interface Account {
   /** The calls that had it before this function released it, and whether that path then succeeded. */
   readonly borrowers: Map<Node, boolean>;
   isReleasedOnSuccess: boolean;
-}
-
-/** The shortest story first, and of equal ones the earliest. */
-export function clearestFirst(one: Exit, other: Exit): number {
-  const position = ({ steps }: Exit): number => steps[0]?.span.start ?? 0;
-  const failures = ({ steps }: Exit): number => Math.max(1, steps.filter(({ kind }) => kind === "fails").length);
-  return failures(one) - failures(other) || position(one) - position(other) || one.steps.length - other.steps.length;
 }
 
 function homeAt(location: Location): Home | undefined {
@@ -144,6 +139,7 @@ export class ResourceLedger {
         lentTo: isInUnfinishedObject ? [] : lentTo,
         isInLentObject,
         guesses: state.guesses,
+        estimates: state.estimates,
       });
     }
   }
@@ -152,7 +148,8 @@ export class ResourceLedger {
     return [...this.accounts.values()].map((account) => {
       const { acquired, settledAt, lentTo, homes } = account;
       const losses = account.losses
-        .filter(({ loss, lentTo: calls, isInLentObject, guesses }) => {
+        .filter(({ loss, lentTo: calls, isInLentObject, guesses, estimates }) => {
+          if (restsOnEstimate(context.graph, estimates, loss, acquired, settledAt)) return false;
           const concerns = (name: string): boolean =>
             name === acquired.symbol ||
             [...settledAt].some(({ instruction }) => instruction.kind === "call" && instruction.name === name);
@@ -175,7 +172,7 @@ export class ResourceLedger {
         ![...lentTo].some((call) => takesDirectly(call, acquired))
           ? homes[0]
           : undefined;
-      return { acquired, losses: losses.sort(clearestFirst), home, settledAt, lentTo };
+      return { acquired, losses: clearestFirst(losses), home, settledAt, lentTo };
     });
   }
 

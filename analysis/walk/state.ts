@@ -83,6 +83,13 @@ export interface Fact {
   hash?: number;
 }
 
+/** A branch on a number that the walk cannot work out. */
+export interface Estimate {
+  readonly node: Node;
+  /** The function has counted or chosen it, as against computing it from what it was given. */
+  readonly isOfOwnCount: boolean;
+}
+
 export function resourceKey({ handle, acquired }: Pick<Resource, "handle" | "acquired">): string {
   return acquired.call.via === "subject" ? `${handle.key}/${acquired.kind.id}` : handle.key;
 }
@@ -106,6 +113,7 @@ export class State {
   readonly blurred: SharedMap<true>;
   /** Its branches on blurred values and unreadable tests since the last failure. No real run may go that way. */
   guesses: readonly Node[];
+  estimates: readonly Estimate[];
   /** Set by an observer that needs some states kept apart: those with different labels are never merged. */
   label: string;
   hasFailed: boolean;
@@ -125,6 +133,7 @@ export class State {
     this.trail = original?.trail;
     this.blurred = original?.blurred.copy() ?? SharedMap.empty();
     this.guesses = original?.guesses ?? [];
+    this.estimates = original?.estimates ?? [];
     this.label = original?.label ?? "";
     this.hasFailed = original?.hasFailed ?? false;
     this.isTornDown = original?.isTornDown ?? false;

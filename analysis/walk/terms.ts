@@ -257,6 +257,10 @@ export function isTupleItem(location: Location): boolean {
   return location.kind === "field" && /^\d/.test(location.name);
 }
 
+export function isStatusTerm(term: Term | undefined): boolean {
+  return term?.kind === "fresh" && term.origin === "status";
+}
+
 export function isVolatile({ key }: Term): boolean {
   return key.includes("?");
 }

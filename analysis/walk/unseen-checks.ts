@@ -1,6 +1,7 @@
 /** What is taken for granted of code out of sight that is given a status. */
 import { isFailureName } from "../catalog/lookup";
 import type { Branch, Graph, Node } from "../flow/graph";
+import { testsResultOf } from "../flow/origins";
 import { apiOf } from "../flow/search";
 import { MARKERS } from "../syntax/mask";
 import { fieldOf } from "../syntax/parser";
@@ -8,9 +9,9 @@ import { ancestorsOf } from "../syntax/tree";
 import type { CallSite } from "./api-call";
 import { assume, operate, truthOf } from "./facts";
 import { symbolOf } from "./resources";
-import type { State } from "./state";
+import type { Acquired, Resource, State } from "./state";
 import type { Outcome, Summary } from "./summary-types";
-import { isCallResult, type Term } from "./terms";
+import { isStatusTerm, isCallResult, type Term } from "./terms";
 
 const ASSERTS = /(?:^|_)(?:d?check|assert|require|verify|ensure|enforce|expects?|test)(?:_(?:true|msg|message))?$/i;
 const COMPARES = /_(?:(EQ|EQUAL)|NE)$/i;
@@ -21,7 +22,7 @@ const ASKS_FOR_SUCCESS = /(?:^|_|is|was)(?:ok|good|succeeded|success|successful)
 
 export function statusIn(term: Term): Term | undefined {
   if (term.kind === "operation" && /^(?:!|==)$/.test(term.operator)) return term.operands.map(statusIn).find(Boolean);
-  return term.kind === "fresh" && term.origin === "status" ? term : undefined;
+  return isStatusTerm(term) ? term : undefined;
 }
 
 /**
@@ -29,7 +30,7 @@ export function statusIn(term: Term): Term | undefined {
  * that status. One that translates by a table is such, and then as good as out of sight.
  */
 export function statusLostIn({ parameters, outcomes }: Summary, terms: readonly Term[]): Term | undefined {
-  const at = terms.findIndex((term) => term.kind === "fresh" && term.origin === "status");
+  const at = terms.findIndex(isStatusTerm);
   const id = parameters[at]?.id;
   if (id === undefined || outcomes.length === 0) return undefined;
   const ignoresIt = ({ exit, conditions, result, writes, gifts, changes, effects }: Outcome): boolean =>
@@ -72,18 +73,35 @@ export function wayOfFailure(graph: Graph, node: Node, branch: Branch, test: Sta
 }
 
 /** The body of the `if` works with what the tested call acquires, so it may well be the way of success. */
-function namesAcquired({ syntax }: Graph, test: Node, status: Term): boolean {
+function namesAcquired(graph: Graph, test: Node, status: Term): boolean {
   const call = status.kind === "fresh" ? status.failure?.node : undefined;
   const at = call && apiOf(call)?.acquires[0]?.call.argument;
   const name = call?.instruction.kind === "call" && at !== undefined ? symbolOf(call.instruction.arguments[at]) : "";
-  const body =
-    name &&
-    fieldOf(
-      ancestorsOf(test.syntax).find(({ type }) => type === "if_statement"),
-      "consequence",
-    );
+  return bodyNames(graph, test, name);
+}
+
+function bodyNames({ syntax }: Graph, test: Node, name: string): boolean {
+  const statement = name ? ancestorsOf(test.syntax).find(({ type }) => type === "if_statement") : undefined;
+  const body = fieldOf(statement, "consequence");
   // A check's own body may repeat its argument.
   return body ? syntax.isWritten(body) && syntax.tokensOf(body).some(({ text }) => text === name) : false;
+}
+
+/**
+ * The resource whose acquiring call the branch tests the result of. The call has succeeded, so a test that is still
+ * open has a convention that the walk does not know, such as a count or an empty string for success.
+ */
+export function testedAcquisition(graph: Graph, state: State, test: Node): Acquired | undefined {
+  const isTested = ({ acquired }: Resource): boolean =>
+    acquired.argument !== undefined && testsResultOf(graph, test, acquired.node);
+  return state.held().find(isTested)?.acquired;
+}
+
+/** The way that such a test goes after a success; undefined if nothing tells. */
+export function wayOfSuccess(graph: Graph, test: Node, branch: Branch, { symbol }: Acquired): Node | undefined {
+  const { handler, whenTrue, whenFalse } = branch;
+  if (bodyNames(graph, test, symbol)) return undefined;
+  return handler === whenTrue ? whenFalse : handler === whenFalse ? whenTrue : undefined;
 }
 
 /** A callee gives its status through code out of sight, as in `return toResult(status)`. Its outcome tells which it was. */

@@ -4,7 +4,9 @@ import type { Branch, Graph, Node, Variable } from "../flow/graph";
 import { Liveness } from "../flow/liveness";
 import { executeCall } from "./call";
 import type { Context, Knowledge, Observer } from "./context";
+import { noteEstimate } from "./estimates";
 import { assume, truthOf } from "./facts";
+import { askedAboutBy, disown } from "./last-error";
 import { finishFilling, finishRelay, finishSweeps, forget } from "./loops";
 import { age, canMatter, evaluate, locate, write } from "./memory";
 import { contentOf, flagsOf, ownershipOf } from "./fingerprints";
@@ -17,7 +19,7 @@ import { summarize } from "./summarize";
 import type { Summary } from "./summary-types";
 import { fresh, isVolatile, variableLocation, type Term } from "./terms";
 import { keepHandful, thinOut } from "./thin-out";
-import { statusTestIn, wayOfFailure } from "./unseen-checks";
+import { statusTestIn, testedAcquisition, wayOfFailure, wayOfSuccess } from "./unseen-checks";
 
 interface Limits {
   /**
@@ -321,9 +323,19 @@ class Walker {
       this.send(state.clone(), whenTrue);
       return this.send(state, whenFalse);
     }
-    if (isOpen && !repeats && !unlikely && (test || state.blurred.has(subjectOf(condition).key)))
-      state.guesses = [...state.guesses, node];
     if (!isOpen) return this.send(state, truth ? whenTrue : whenFalse);
+    if (!repeats && !unlikely) {
+      const blamed = branch.handler ? askedAboutBy(this.context.graph, state, node) : [];
+      if (blamed.length > 0) {
+        this.send(disown(state.clone(), blamed), branch.handler);
+        return this.send(state, branch.handler === whenTrue ? whenFalse : whenTrue);
+      }
+      const acquired = testedAcquisition(this.context.graph, state, node);
+      const way = acquired && wayOfSuccess(this.context.graph, node, branch, acquired);
+      if (way && assume(state, condition, way === whenTrue)) return this.send(state, way);
+      if (test || acquired || state.blurred.has(subjectOf(condition).key)) state.guesses = [...state.guesses, node];
+      if (!this.context.forSummary) noteEstimate(this.context.graph, state, node, condition);
+    }
     this.fork(
       state,
       condition,

@@ -115,3 +115,107 @@ describe("a lambda with a name", () => {
   it("runs on the way out once a guard is made of it", () => use("failure_guard", ""));
   it("does not where something else is", () => use("describe", "// expect: leak-on-error"));
 });
+
+describe("a wrapper with a convention of its own has acquired nothing where its caller gives up", () => {
+  it.each([
+    ["a string that is empty on success", "std::string", 'if (code) return describe(code); return ""', "!told.empty()"],
+    ["a count that is negative on failure", "long", "if (code) return -1; return size", "told < 0"],
+    ["a negated status", "int", "return -code", "told"],
+  ])("%s", (_, type, ending, failed) =>
+    expectPaths(`
+      ${type} reserve(void** out, long size) { cudaError_t code = cudaMalloc(out, size); ${ending}; }
+      void* make(long size) {
+        void* block;
+        ${type} told = reserve(&block, size);
+        if (${failed}) return nullptr;
+        return block;
+      }
+      void* makeSmall(long size, bool isLarge) {
+        void* block;
+        ${type} told = reserve(&block, size); // expect: leak-on-error
+        if (${failed}) return nullptr;
+        if (isLarge) return nullptr;
+        return block;
+      }`),
+  );
+});
+
+describe("outcomes that are gathered", () => {
+  it.each([
+    ["int errors = 0", "errors += cudaMalloc(&block, 8)", "errors"],
+    ["bool fine = true", "fine &= cudaMalloc(&block, 8) == cudaSuccess", "!fine"],
+  ])("still tell of the one call in `%s; %s`", (declaration, call, failed) =>
+    expectPaths(`
+      void* make() {
+        void* block;
+        ${declaration};
+        ${call};
+        if (${failed}) return nullptr;
+        return block;
+      }
+      void* makeOrRefuse(bool isWanted) {
+        void* block;
+        ${declaration};
+        ${call}; // expect: leak-on-error
+        if (${failed} || !isWanted) return nullptr;
+        return block;
+      }`),
+  );
+});
+
+describe("a pointer that is null on success", () => {
+  it.each([
+    ["BackendError*", "new BackendError()"],
+    ["OpStatus*", "new OpStatus()"],
+    ["const char*", '"no memory"'],
+  ])("tells of an error where a function that gives %s returns one", (type, failure) =>
+    expectPaths(`
+      ${type} measure(bool isBusy) {
+        void* block;
+        cudaMalloc(&block, 8); // expect: leak-on-error
+        if (isBusy) return ${failure};
+        cudaFree(block);
+        return nullptr;
+      }`),
+  );
+});
+
+describe("a check of the last error is that of the acquisition before it", () => {
+  it("past an assignment", () =>
+    expectPaths(`
+      cudaError_t grow(void** out, size_t* size) {
+        void* block;
+        cudaMalloc(&block, 8);
+        *size = 8;
+        OR_RETURN(cudaGetLastError());
+        *out = block;
+        return cudaSuccess;
+      }`));
+
+  it("in a helper, which answers for no earlier one", () =>
+    expectPaths(`
+      void checkLast(const char* what) { OR_THROW(cudaGetLastError()); }
+      void grow(void** blocks) {
+        void *first, *second;
+        cudaMalloc(&first, 8); // expect: leak-on-error
+        checkLast("first");
+        cudaMalloc(&second, 8);
+        checkLast("second");
+        blocks[0] = first;
+        blocks[1] = second;
+      }`));
+
+  it("in a helper that gives the answer", () =>
+    expectPaths(`
+      bool hasFailed() { return cudaGetLastError() != cudaSuccess; }
+      bool grow(void** blocks) {
+        void *first, *second;
+        cudaMalloc(&first, 8); // expect: leak-on-error
+        if (hasFailed()) return false;
+        cudaMalloc(&second, 8);
+        if (hasFailed()) return false;
+        blocks[0] = first;
+        blocks[1] = second;
+        return true;
+      }`));
+});

@@ -217,3 +217,15 @@ describe("a framework's macro whose definition is out of sight", () => {
       }`),
   );
 });
+
+describe("a well-known check whose definition is out of sight", () => {
+  it("needs no semicolon, as its definition may end in a brace", () =>
+    expectPaths(`
+      void fill(int size) {
+        void* block;
+        cudaMalloc(&block, 8); // expect: leak-on-error
+        AT_CUDA_CHECK(cudaMemset(block, 0, 8))
+        if (size > 8) { TORCH_CHECK(size < 64, "too large") }
+        cudaFree(block);
+      }`));
+});

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { checkSources } from "../../test/support/in-memory";
-import { expectPaths } from "../../test/support/leak-rules";
+import { expectPaths, pathMessages } from "../../test/support/leak-rules";
 import { CHECKS } from "../../test/support/marked";
 
 function recorder(ending: string): string {
@@ -80,3 +80,30 @@ it.each([
       return true;
     }`),
 );
+
+describe("a failure that the code lives with", () => {
+  it("leaves a device that could not be read, and is set back all the same, restored", () =>
+    expectPaths(`
+      int visit(int device) {
+        int before, again;
+        cudaGetDevice(&before);
+        OR_LOG(cudaGetDevice(&again));
+        cudaSetDevice(device);
+        step<<<1, 1>>>();
+        cudaSetDevice(again);
+        return 0;
+      }`));
+
+  it("is not blamed for a throw that happens without it too", async () => {
+    const messages = await pathMessages(`
+      void visit(int device, void* cells) {
+        int before;
+        cudaGetDevice(&before);
+        cudaSetDevice(device);
+        OR_LOG(cudaMemset(cells, 0, 8));
+        if (!cells) throw Failure();
+        cudaSetDevice(before);
+      }`);
+    expect(messages).toEqual([expect.not.stringContaining("cudaMemset")]);
+  });
+});

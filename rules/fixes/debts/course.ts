@@ -88,7 +88,7 @@ export class Course {
 
   isOwed(state: State): boolean {
     if (this.keptByReturns.has(state.trail?.step.node)) return false;
-    const owed = this.owedIn.get(state) ?? this.heldIn(state).some((held) => !this.hasOtherOwner(state, held));
+    const owed = this.owedIn.get(state) ?? this.holdsUnowned(state);
     this.owedIn.set(state, owed);
     return owed;
   }
@@ -112,17 +112,28 @@ export class Course {
     return (value?.kind === "read" || value?.kind === "address") && keyOf(value.place) === this.holder.key;
   }
 
-  private hasOtherOwner(state: State, { handle, lentTo }: Resource): boolean {
-    if (lentTo.some((node) => this.keptBy.has(node))) return true;
-    if (this.acquired.call.via !== "subject" && this.isAloneIn(state, handle)) return false;
-    const wider = [...state.cells.values()].flatMap(({ location, value }) => {
-      const local = location.kind === "variable" ? localAt(this.body, location) : undefined;
-      const isWider =
-        local && !this.holder.variables.includes(local) && !encloses(this.scope, local.declaration ?? this.scope);
-      return isWider ? value : [];
+  private holdsUnowned(state: State): boolean {
+    const isSubject = this.acquired.call.via === "subject";
+    let fromWider: ReadonlyMap<string, Term> | undefined;
+    let survivors: Survivors | undefined;
+    return this.heldIn(state).some(({ handle, lentTo }) => {
+      if (lentTo.some((node) => this.keptBy.has(node))) return false;
+      if (!isSubject && this.isAloneIn(state, handle)) return true;
+      if (!isSubject && (fromWider ??= reachableFrom(state, this.widerValues(state))).has(handle.key)) return false;
+      survivors ??= new Survivors(this.context, state, state.result ? [state.result] : [], this.isUnfinished);
+      return !survivors.has(handle);
     });
-    if (this.acquired.call.via !== "subject" && reachableFrom(state, wider).has(handle.key)) return true;
-    return new Survivors(this.context, state, state.result ? [state.result] : [], this.isUnfinished).has(handle);
+  }
+
+  /** What the locals hold that outlive the holder. */
+  private widerValues(state: State): Term[] {
+    const values: Term[] = [];
+    for (const { location, value } of state.cells.values()) {
+      const local = location.kind === "variable" ? localAt(this.body, location) : undefined;
+      if (local && !this.holder.variables.includes(local) && !encloses(this.scope, local.declaration ?? this.scope))
+        values.push(value);
+    }
+    return values;
   }
 
   /** The usual case, told far faster than by following everything that the state can reach. */
