@@ -65,8 +65,8 @@ export type Callee =
   | { readonly kind: "value"; readonly value: Value }
   /** Keeps nothing: a kernel launch, a standard algorithm, `<<`. */
   | { readonly kind: "borrower"; readonly isLaunch?: boolean }
-  /** Its body is out of sight. `isCheck`: it is named and used like a check macro. */
-  | { readonly kind: "unknown"; readonly isCheck?: boolean };
+  /** Its body is out of sight. `isCheck`: it is named and used like a check macro. `onlyBorrows`: it keeps nothing. */
+  | { readonly kind: "unknown"; readonly isCheck?: boolean; readonly onlyBorrows?: boolean };
 
 export interface Call {
   readonly kind: "call";

@@ -1,3 +1,4 @@
+import { isKnownBorrower } from "../catalog/borrowers";
 import { ENDS_PROCESS, JUMPS_AWAY } from "../catalog/language";
 import { libraryFunction, listedFunction, type ApiFunction } from "../catalog/lookup";
 import { LAST_ERROR_READERS } from "../catalog/usage";
@@ -153,7 +154,8 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
   const test = node.parent?.type === "expression_statement" ? undefined : commonTest(name, items);
   if (test) return test;
   const isCheck = isStatement && items.length > 0 && (CHECK_NAME.test(name) || (looksLikeMacro(name) && wrapsCall));
-  return call(api && !(isCheck && items.length === 1) ? { kind: "api", api } : { kind: "unknown", isCheck }, items);
+  if (api && !(isCheck && items.length === 1)) return call({ kind: "api", api }, items);
+  return call({ kind: "unknown", isCheck, onlyBorrows: isKnownBorrower(name) }, items);
 }
 
 function callConfigured(builder: Builder, api: ApiFunction, items: readonly Typed[], node: SyntaxNode): Typed {

@@ -1,5 +1,5 @@
 /** The making and ending of objects: constructors, aggregates, `new` and `delete`. */
-import { listedFunction, type ApiFunction } from "../catalog/lookup";
+import { isCudaName, listedFunction, type ApiFunction } from "../catalog/lookup";
 import { baseName, namedType } from "../syntax/declarators";
 import type { ClassOutline } from "../syntax/outline-types";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
@@ -12,7 +12,7 @@ import { constructedStatus, isStatusObject, spellsEmpty } from "./lower-result";
 import { isStatus } from "./lower-status";
 import { isTuple } from "./lower-tuple";
 import { chooseOverloads } from "./overloads";
-import { isHandle, isOwning, isSmart, isWrapper, type KnownType } from "./types";
+import { isHandle, isOwning, isPointerView, isSmart, isWrapper, type KnownType } from "./types";
 
 /** The structs of the CUDA libraries, as against their handles: `= {}` makes an object, not a null. */
 const LIBRARY_STRUCT = /(?:Desc|Params|Parms|Props?|Config|Ptr|_DESC|_PARAMS|_MEMCPY\w+)$/;
@@ -66,8 +66,17 @@ export function initializeObject(
   }
   const candidates = outline ? chooseOverloads(builder.symbols.definitions(outline, outline.name), items) : [];
   if (candidates.length > 0) callProject(builder, { ...parts, receiver: object }, candidates, items, node);
-  else if (items.length > 0)
-    emitCall(builder, { ...parts, callee: { kind: "unknown" }, arguments: valuesOf(items) }, node);
+  else if (items.length > 0) {
+    const callee = { kind: "unknown", onlyBorrows: copiesRange(type) } as const;
+    emitCall(builder, { ...parts, callee, arguments: valuesOf(items) }, node);
+  }
+}
+
+/** A vector of Thrust's, unless its elements may be handles. */
+function copiesRange(known: KnownType | undefined): boolean {
+  const [element] = known?.type.templateArguments ?? [];
+  const isVector = /^thrust::(?:device|host|universal)_vector$/.test(known?.type.name.join("::") ?? "");
+  return isVector && element?.indirections === 0 && !isCudaName(baseName(element));
 }
 
 function fieldPlace(builder: Builder, object: Value, outline: ClassOutline, name: string): Place {
@@ -111,7 +120,7 @@ export function makeValue(
   if (first && isCopy && category !== undefined) return first.value;
   if (category === "plain" && isList && LIBRARY_STRUCT.test(baseName(type?.type)))
     return bundle(builder, valuesOf(items), node);
-  if (first && category === "container" && baseName(type?.type) === "span") return first.value;
+  if (first && isPointerView(type) && !type?.type.isArray) return first.value;
   if (type && category === "container") {
     const isFull = isWrapper(type.type) && first !== undefined && list !== undefined && !spellsEmpty(builder, list);
     // The braces of a member's initializer are gone by now, but a handle is no count.

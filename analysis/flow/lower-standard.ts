@@ -9,7 +9,7 @@ import { addressOf, operation, readOf, type Typed } from "./lower-expression";
 import { adopt, bundle, initializeObject } from "./lower-object";
 import { isTuple, tupleOf } from "./lower-tuple";
 import { releasesSomething } from "./search";
-import { isOwning, isSmart } from "./types";
+import { isNumber, isOwning, isPointerView, isSmart } from "./types";
 
 const CASTS = /^(?:static|reinterpret|const|dynamic|bit)_cast$/;
 const PASS_THROUGH = /^(?:move|forward|launder|as_const|device_pointer_cast|raw_pointer_cast|device_ptr|begin|data)$/;
@@ -21,6 +21,7 @@ const MAY_KEEP = /^(?:thread|jthread|async|bind|function|any|call_once|for_each|
 const HINT = /(?:^|_)(?:(?:un)?likely|(?:predict|expect)_(?:true|false)|warn_(?:on|if))_*$/i;
 const NULL_TEST = /(?:^|_)is_?(no[tn]|)_?null(?:_?ptr)?$/i;
 const BORROWING_NAMESPACES = new Set(["std", "thrust", "cub", "fmt", "spdlog"]);
+const IO_STREAM = /^(?:[io]?f|[io]?string|i|o|io)stream$/;
 const MOVES_ELEMENTS = /^(?:swap|splice|splice_after|merge|extract)$/;
 const INSERTS =
   /^(?:push(?:_back|_front)?|emplace(?:_back|_front)?|insert|try_emplace|insert_or_assign|assign|resize)$/;
@@ -53,7 +54,8 @@ export function lowerStandardFunction(
   node: SyntaxNode,
 ): Typed | undefined {
   const name = spelled.name.at(-1) ?? "";
-  const isStandard = BORROWING_NAMESPACES.has(spelled.name[0] ?? "") && spelled.name.length > 1;
+  const [outer = "", ...inner] = spelled.name[0] === "cuda" ? spelled.name.slice(1) : spelled.name;
+  const isStandard = BORROWING_NAMESPACES.has(outer) && inner.length > 0;
   const isBuiltIn =
     CASTS.test(name) ||
     /^__(?:builtin_|conditional$|expects$|fails$|throw$|log$|test_failure$)|^make_(?:unique|shared|cudaPitchedPtr)$/.test(
@@ -110,7 +112,13 @@ export function lowerStandardFunction(
     return { ...first, value: old };
   }
   const kind = MAY_KEEP.test(name) || items.some(isReleasingLambda) ? "unknown" : "borrower";
-  return { value: emitCall(builder, { name, callee: { kind }, arguments: valuesOf(items) }, node) };
+  const values = name === "for_each" ? items.map(visitedIn) : valuesOf(items);
+  return { value: emitCall(builder, { name, callee: { kind }, arguments: values }, node) };
+}
+
+/** What the function that `for_each` calls gets to see of an argument: of a range, only the elements. */
+function visitedIn({ value, type }: Typed): Value {
+  return type?.category === "pointer" && type.type.indirections === 1 && !type.outline ? read(elementOf(value)) : value;
 }
 
 /** Undefined, with nothing emitted, if the method is not one of a smart pointer or container. */
@@ -132,7 +140,12 @@ export function lowerStandardMethod(
   // `thrust::cuda::par.on(stream)`
   if (name === "on" && builder.word(node) === "thrust")
     return { value: emitCall(builder, { name, callee: { kind: "borrower" }, arguments: valuesOf(items) }, node) };
+  if (/^(?:read|write)$/.test(name) && type?.category === "foreign" && IO_STREAM.test(baseName(type.type))) {
+    const callee = { kind: "unknown", onlyBorrows: true } as const;
+    return { value: emitCall(builder, { name, callee, receiver: value, arguments: valuesOf(items) }, node) };
+  }
   if (type && type.category !== "container") return undefined;
+  if (/^(?:get|base)$/.test(name) && isPointerView(type)) return { value, type: builder.types.pointerTo(inner) };
   if (/^(?:at|front|back|top|value)$/.test(name)) return readOf(elementOf(value), inner, node);
   if (/^(?:data|c?r?begin|find)$/.test(name)) {
     return { value: operation("+", value, UNKNOWN), type: builder.types.pointerTo(inner) };
@@ -150,6 +163,8 @@ export function lowerStandardMethod(
 
 function insert(builder: Builder, container: Typed, name: string, items: readonly Typed[], node: SyntaxNode): void {
   const element = builder.types.inner(container.type);
+  // A pointer given to a list of numbers is the start or end of a range to copy.
+  if (isNumber(element) && items.length > 1 && items.at(-2)?.type?.category === "pointer") return;
   const values: Value[] = valuesOf(items);
   const makesObject = isOwning(element) || (element?.category === "foreign" && element.type.name.length > 1);
   const isReady = items.length === 1 && items[0]?.type?.category === "class";

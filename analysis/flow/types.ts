@@ -17,6 +17,8 @@ export interface KnownType {
 }
 
 const CONTAINER = /^(?:vector|array|deque|list|queue|stack|span|optional|(?:unordered_)?(?:multi)?(?:map|set))$/;
+/** Other libraries give this name to a pointer that owns. */
+const THRUST_POINTER = "thrust::device_ptr";
 
 function categorize(type: Type, outline: ClassOutline | undefined): KnownType["category"] {
   const name = baseName(type);
@@ -24,7 +26,7 @@ function categorize(type: Type, outline: ClassOutline | undefined): KnownType["c
   if (outline) return "class";
   if (name === "unique_ptr") return "unique";
   if (name === "shared_ptr") return "shared";
-  if (CONTAINER.test(name)) return "container";
+  if (CONTAINER.test(name) || type.name.join("::") === THRUST_POINTER) return "container";
   if (name === "string" || name === "string_view") return "string";
   const isPlain = PRIMITIVES.has(name) || isCudaName(name) || name.endsWith("_t") || /^(?:pair|tuple)$/.test(name);
   return isPlain ? "plain" : "foreign";
@@ -32,6 +34,11 @@ function categorize(type: Type, outline: ClassOutline | undefined): KnownType["c
 
 export function isSmart(known: KnownType | undefined): boolean {
   return known?.category === "unique" || known?.category === "shared";
+}
+
+/** It is taken for the pointer that it is made from. */
+export function isPointerView(known: KnownType | undefined): boolean {
+  return known?.category === "container" && /^(?:span|device_ptr)$/.test(baseName(known.type));
 }
 
 /** Integers as wide as a pointer are left out, as they may carry one. */

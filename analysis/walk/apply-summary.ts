@@ -18,7 +18,7 @@ import {
   symbolOfResult,
   tearDown,
 } from "./resources";
-import type { State } from "./state";
+import type { Effect, State } from "./state";
 import { detached, type Step } from "./steps";
 import type { Gift, Outcome, Summary } from "./summary-types";
 import {
@@ -194,6 +194,24 @@ function lendsToBorrowers({ call, context }: CallSite): boolean {
   return call.callbacks !== undefined && call.callbacks.length > 0 && call.callbacks.every(onlyBorrows);
 }
 
+/** The argument is a lambda that does no more than work with what it is called with. */
+function onlyBorrowsArguments({ context, terms }: CallSite, at: number): boolean {
+  const term = terms[at];
+  const summary = term?.kind === "closure" ? context.lambdaSummary(term.graph) : undefined;
+  if (!summary) return false;
+  const isArgument = ({ key }: Term): boolean => summary.parameters.some(({ id }) => key.includes(id));
+  return summary.outcomes.every(
+    ({ effects, writes, result }) =>
+      !isArgument(result) &&
+      effects.every(({ kind, term }) => kind === "read" || !isArgument(term)) &&
+      writes.every(({ value }) => !isArgument(value)),
+  );
+}
+
+function parameterUnder(translation: Translation, term: Term): number {
+  return translation.indexOf(term.kind === "initial" ? rootOf(term.location) : term);
+}
+
 function mayAcquireNothing({ outcomes }: Summary): boolean {
   return outcomes.some(({ exit, gifts }) => exit === "success" && gifts.length === 0);
 }
@@ -219,12 +237,16 @@ function play(
   const translation = new Translation(state, site, summary, receiver, gifts);
   const time = state.time;
   for (const { term, truth } of outcome.conditions) if (!assume(state, translation.term(term), truth)) return undefined;
-  const effects = outcome.effects.map((effect) => ({
-    kind: effect.kind,
-    fits: effect.fits,
-    at: translation.indexOf(effect.term.kind === "initial" ? effect.term.location : effect.term),
-    term: translation.term(effect.term),
-  }));
+  const isHarmless = ({ term, callback }: Effect): boolean =>
+    callback !== undefined && callback !== parameterUnder(translation, term) && onlyBorrowsArguments(site, callback);
+  const effects = outcome.effects
+    .filter((effect) => !isHarmless(effect))
+    .map((effect) => ({
+      kind: effect.kind,
+      fits: effect.fits,
+      at: translation.indexOf(effect.term.kind === "initial" ? effect.term.location : effect.term),
+      term: translation.term(effect.term),
+    }));
   const writes = outcome.writes.map(({ location, value }) => ({
     locations: translation.locations(location),
     value: translation.term(value),

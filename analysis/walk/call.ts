@@ -23,7 +23,7 @@ export const RELEASING_NAME =
 const UNDOING_NAME = /set|switch|restore|select|pop|end|stop|abort|cancel|discard|clean|undo|rollback/i;
 
 /** With a string literal among its arguments, a function of such a name only prints. */
-const LOGGING_NAME = /(?:^|_)(?:log|LOG|WARN|INFO|TRACE)|[a-z]Log(?![a-z])|printf/;
+const LOGGING_NAME = /(?:^|_)(?:log|LOG|WARN|INFO|TRACE|PRINT)|[a-z]Log(?![a-z])|printf/;
 
 export function executeCall(context: Context, state: State, node: Node, call: Call): Continuation[] {
   // A library has no use for the sizes that it is given, and building their terms is a good part of a walk.
@@ -166,7 +166,8 @@ function callUnknown(state: State, site: CallSite, receiver: Term | undefined): 
   // What lives in CUDA's memory is plain data, whose methods take no ownership of it.
   const memory = receiver && state.resources.get(receiver.key)?.acquired.kind;
   const mayKeepItself = receiver && !(memory && !isHostMemory(memory));
-  if (!printsOnly) giveAway(context, state, mayKeepItself ? [receiver, ...terms] : terms, false, node);
+  const onlyBorrows = printsOnly || (call.callee.kind === "unknown" && call.callee.onlyBorrows);
+  if (!onlyBorrows) giveAway(context, state, mayKeepItself ? [receiver, ...terms] : terms, false, node);
   forgetPointees(state, site);
   return [{ state, result: resultOf(site, receiver) }];
 }

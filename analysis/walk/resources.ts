@@ -5,7 +5,7 @@ import type { Context } from "./context";
 import { truthOf } from "./facts";
 import { canMatter, write } from "./memory";
 import { enclosingBlock, isCallers, isInert, KEPT, reachableFrom } from "./reach";
-import { effectOn, resourceKey, type Acquired, type Effect, type Resource, type State } from "./state";
+import { effectOn, resourceKey, type Acquired, type Resource, type State } from "./state";
 import {
   address,
   isInObject,
@@ -43,9 +43,17 @@ export function acquire(context: Context, state: State, handle: Term, acquired: 
   state.resources.set(resourceKey(resource), resource);
 }
 
-function noteEffect(context: Context, state: State, term: Term, kind: Effect["kind"], fits?: Effect["fits"]): void {
+function noteEffect(context: Context, state: State, ...effect: Parameters<typeof effectOn>): void {
+  const [term] = effect;
   if (context.forSummary && term.kind === "initial" && isCallers(context, term.location))
-    state.addEffect(effectOn(term, kind, fits));
+    state.addEffect(effectOn(...effect));
+}
+
+/** The position of the parameter that the node calls. */
+function callbackAt({ graph }: Context, { instruction }: Node): number | undefined {
+  const called = instruction.kind === "call" && instruction.callee.kind === "value" && instruction.callee.value;
+  const at = called ? graph.parameters.findIndex(({ name }) => name === symbolOf(called)) : -1;
+  return at < 0 ? undefined : at;
 }
 
 /** The arguments of the call out of sight that gave a value, which may be one of them or a part of one: `view.get()`. */
@@ -112,7 +120,8 @@ function concernedBy(context: Context, state: State, term: Term, node: Node): Te
     const location = variableLocation(variable);
     const isUsed = outcomes?.some(
       ({ effects, writes }) =>
-        effects.some((effect) => concerns(effect.term.key)) || writes.some(({ value }) => concerns(value.key)),
+        effects.some((effect) => effect.kind !== "read" && concerns(effect.term.key)) ||
+        writes.some(({ value }) => concerns(value.key)),
     );
     if (isUsed !== false) given.push(address(location));
     const isWritten = outcomes?.some(({ writes }) => writes.some((cell) => cell.location.key === location.key));
@@ -135,9 +144,10 @@ export function giveAway(context: Context, state: State, terms: readonly Term[],
     else if (!resource.lentTo.includes(node)) state.update(resource, { lentTo: [...resource.lentTo, node] });
   }
   const objects: Term[] = [];
+  const callback = surely || !context.forSummary ? undefined : callbackAt(context, node);
   for (const term of reached.values()) {
     context.observer.givenAway?.(term, surely);
-    if (canMatter(term)) noteEffect(context, state, term, surely ? "kept" : "lent");
+    if (canMatter(term)) noteEffect(context, state, term, surely ? "kept" : "lent", undefined, callback);
     const isObject = term.kind === "fresh" && OBJECT_ORIGINS.has(term.origin);
     if (
       isObject ||

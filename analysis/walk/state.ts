@@ -62,10 +62,12 @@ export interface Effect {
   readonly term: Term;
   /** For `released`: the ids of the kinds that the release fits. */
   readonly fits?: readonly string[];
+  /** For `lent`: the position of the parameter that holds the function which it is lent to. */
+  readonly callback?: number;
 }
 
-export function effectOn(term: Term, kind: Effect["kind"], fits?: Effect["fits"]): Effect {
-  return { key: `${kind} ${term.key} ${fits?.[0] ?? ""}`, kind, term, fits };
+export function effectOn(term: Term, kind: Effect["kind"], fits?: Effect["fits"], callback?: number): Effect {
+  return { key: `${kind} ${term.key} ${fits?.[0] ?? callback ?? ""}`, kind, term, fits, callback };
 }
 
 export interface Cell {
