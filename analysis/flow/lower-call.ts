@@ -1,4 +1,4 @@
-import { isKnownBorrower } from "../catalog/borrowers";
+import { isBorrowingMethod, isKnownBorrower } from "../catalog/borrowers";
 import { ENDS_PROCESS, JUMPS_AWAY } from "../catalog/language";
 import { libraryFunction, listedFunction, type ApiFunction } from "../catalog/lookup";
 import { LAST_ERROR_READERS } from "../catalog/usage";
@@ -18,6 +18,7 @@ import { lowerMacroLambda } from "./lower-lambda";
 import { construct, lowerMemberInitializer } from "./lower-object";
 import { lowerResultMethod, madeStatus, wrapperGivenBy } from "./lower-result";
 import { commonTest, lowerStandardFunction, lowerStandardMethod } from "./lower-standard";
+import { noteOutArguments, noteReadInto } from "./out-arguments";
 import { chooseOverloads } from "./overloads";
 import { variableIn } from "./search";
 
@@ -34,6 +35,8 @@ export function emitCall(builder: Builder, parts: CallParts, node: SyntaxNode): 
     { kind: "call", name, callee, receiver, arguments: values, role, callbacks, implied, result, onThrow },
     node,
   );
+  if ((callee.kind === "unknown" && !callee.isCheck) || (callee.kind === "borrower" && !callee.isLaunch))
+    noteOutArguments(builder, values, node);
   const status = LAST_ERROR_READERS.has(parts.name) ? statusReadBy(builder.graph, call) : undefined;
   return { kind: "read", place: placeOf(status ?? result), syntax: node };
 }
@@ -134,6 +137,7 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
     return construct(builder, type, list, node);
   }
   const items = lowerArguments(builder, list);
+  if (name === "getline" && items[1]) noteReadInto(builder, items[1], node);
   const status = madeStatus(builder, name, qualifiers);
   if (status) return { value: status };
   const scope = isShadowed ? graph.owner : qualifiers.length > 0 ? builder.types.named(qualifiers)?.outline : undefined;
@@ -146,7 +150,12 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
   const api = libraryFunction(name);
   const isStub =
     api !== undefined &&
-    candidates.some(({ span }) => api.library.isListedWhole ?? symbols.implementsLibrary(span.path, api.library));
+    candidates.some(
+      ({ span, variadic, parameters }) =>
+        api.library.isListedWhole ??
+        ((variadic && parameters.every(({ name }) => name === "")) ||
+          symbols.implementsLibrary(span.path, api.library)),
+    );
   if (candidates.length > 0 && !isStub)
     return callProject(builder, { name, callbacks: functionsNamedIn(builder, list) }, candidates, items, node);
   const wrapsCall = list?.children[0] !== undefined && withoutParentheses(list.children[0]).type === "call_expression";
@@ -213,9 +222,15 @@ function callMethod(
   const isVirtual = method.prototypes.some(({ specifiers: has }) => has.has("virtual") && !has.has("final"));
   const candidates = isVirtual ? [] : chooseOverloads(builder.symbols.definitions(method.owner, name), items);
   if (candidates.length > 0) return callProject(builder, { name, receiver }, candidates, items, node);
-  return {
-    value: emitCall(builder, { name, callee: { kind: "unknown" }, receiver, arguments: valuesOf(items) }, node),
-  };
+  return { value: emitCall(builder, unseenMethod(name, receiver, items), node) };
+}
+
+function unseenMethod(name: string, receiver: Value | undefined, items: readonly Typed[]): CallParts {
+  const onlyBorrows = isBorrowingMethod(
+    name,
+    items.map(({ type }) => baseName(type?.type)),
+  );
+  return { name, callee: { kind: "unknown", onlyBorrows }, receiver, arguments: valuesOf(items) };
 }
 
 function lowerMethodCall(builder: Builder, access: SyntaxNode, list: SyntaxNode | undefined, node: SyntaxNode): Typed {
@@ -241,6 +256,6 @@ function lowerMethodCall(builder: Builder, access: SyntaxNode, list: SyntaxNode 
   const api = found?.library.name === "C" ? undefined : found;
   const parts: CallParts = api
     ? { name: api.name, callee: { kind: "api", api }, arguments: valuesOf(items) }
-    : { name, callee: { kind: "unknown" }, receiver: object.value, arguments: valuesOf(items) };
+    : unseenMethod(name, object.value, items);
   return { value: emitCall(builder, parts, node) };
 }

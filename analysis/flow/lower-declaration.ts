@@ -142,7 +142,7 @@ export function lowerDeclaration(builder: Builder, declaration: SyntaxNode): Var
       items.length === 1 && (!isList && !parameters ? true : type.name[0] === "auto" || type.isReference);
     const initial = isDirect ? (items[0] as Typed) : { value: makeValue(builder, known, items, written, declarator) };
     variable = bind(builder, declaration, declarator, initial);
-    if (variable.role === "static" && !variable.type?.isConst) {
+    if (variable.role === "static") {
       // The initializer ran in some earlier call.
       builder.emit({ kind: "escape", values: [initial.value], surely: true }, declarator);
       builder.assign(placeOf(variable), read({ kind: "global", name: variable.id }));

@@ -8,6 +8,7 @@ import { elementOf, NONZERO, NULL, placeOf, placeWith, read, UNKNOWN } from "./g
 import type { Branch, Node, Place, Value, Variable } from "./graph";
 import { emitCall, lowerCall } from "./lower-call";
 import { converted, noteGivenTo } from "./lower-conversion";
+import { testOfFraction } from "./lower-fraction";
 import { lowerLambda } from "./lower-function";
 import { construct, lowerDelete, lowerNew } from "./lower-object";
 import { contentOf } from "./lower-result";
@@ -15,6 +16,7 @@ import { lowerStatementExpression } from "./lower-statement";
 import { asTested } from "./lower-status";
 import { isOwnTuple, isTuple, itemOf } from "./lower-tuple";
 import { noteUnionRead } from "./lower-union";
+import { isExtraction, noteReadInto } from "./out-arguments";
 import { isHandle, isNumber, isOwning, isWrapper, type KnownType } from "./types";
 
 export interface Typed {
@@ -25,6 +27,9 @@ export interface Typed {
   /** It is a braced list, whose type is that of the place where it goes. */
   readonly braced?: { readonly items: readonly Typed[]; readonly list: SyntaxNode };
 }
+
+/** A list with more items than this is a table. */
+const MAX_ROWS = 8;
 
 const NOTHING: Typed = { value: UNKNOWN };
 const LITERALS: Readonly<Record<string, Value>> = {
@@ -151,7 +156,7 @@ export function lowerExpression(builder: Builder, node: SyntaxNode | undefined):
     case "lambda_expression":
       return { value: { kind: "closure", graph: lowerLambda(builder, node) } };
     case "initializer_list":
-      return construct(builder, undefined, node, node);
+      return isRowOfTable(builder, node) ? NOTHING : construct(builder, undefined, node, node);
     case "initializer_pair":
       return part("value");
     case "compound_literal_expression":
@@ -165,6 +170,12 @@ export function lowerExpression(builder: Builder, node: SyntaxNode | undefined):
     default:
       return { value: LITERALS[node.type] ?? UNKNOWN };
   }
+}
+
+/** Literals within an outer list hold no handle. Generated tables have thousands of such rows. */
+function isRowOfTable({ graph }: Builder, list: SyntaxNode): boolean {
+  const isInTable = list.parent?.type === "initializer_list" && list.parent.children.length > MAX_ROWS;
+  return isInTable && graph.syntax.tokensOf(list).every(({ kind }) => kind !== "name");
 }
 
 export function typeOf(builder: Builder, node: SyntaxNode | undefined): KnownType | undefined {
@@ -269,9 +280,15 @@ function lowerBinary(builder: Builder, node: SyntaxNode): Typed {
   if ((operator === "&" || operator === "*") && leftNode && isCastOf(builder, leftNode, right)) {
     return operator === "&" ? addressOf(builder, right) : dereference(builder, right, node);
   }
+  if (operator === ">>" && isExtraction(builder, node, left)) {
+    noteReadInto(builder, right, node);
+    return { value: UNKNOWN, type: left.type };
+  }
   if (operator === "<<" || operator === "+") noteText(builder, [left.value, right.value], node);
   if (operator === "<<") noteOverloaded(builder, left, right, node);
   if (operator === ">>" || operator === "<<" || operator === "/" || operator === "^") noteEncoded(builder, left, node);
+  const fraction = testOfFraction(builder, node, operator, left, right);
+  if (fraction) return { value: fraction };
   const isTestOfName = (operator === "==" || operator === "!=") && right.value.kind === "named";
   const subject = isTestOfName ? asSubject(left.value) : left.value;
   return { value: operation(operator, subject, right.value), type: operator === "<<" ? undefined : left.type };

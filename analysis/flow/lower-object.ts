@@ -225,7 +225,8 @@ export function lowerNew(builder: Builder, node: SyntaxNode): Typed {
   if (!isArray) initializeObject(builder, object, type, items, node);
   const value = isInPlace ? object : callOperator(builder, isArray ? "new[]" : "new", [object], node);
   // An object of a class that is out of sight may register itself with an owner.
-  if (!isArray && type?.category === "foreign") builder.emit({ kind: "escape", values: [value], surely: false }, node);
+  if (!isArray && !isInPlace && type?.category === "foreign")
+    builder.emit({ kind: "escape", values: [value], surely: false }, node);
   return { value, type: builder.types.pointerTo(type) };
 }
 

@@ -8,6 +8,7 @@ import { emitCall, lowerArguments, valuesOf } from "./lower-call";
 import { addressOf, operation, readOf, type Typed } from "./lower-expression";
 import { adopt, bundle, initializeObject } from "./lower-object";
 import { isTuple, tupleOf } from "./lower-tuple";
+import { noteReadInto } from "./out-arguments";
 import { releasesSomething } from "./search";
 import { isNumber, isOwning, isPointerView, isSmart } from "./types";
 
@@ -94,6 +95,7 @@ export function lowerStandardFunction(
     return { value: bundle(builder, valuesOf(items), node, true), type };
   }
   if (POINTS_INTO_FIRST.test(name) || spelled.name.includes("views")) return first;
+  if (name === "getline" && second) noteReadInto(builder, second, node);
   if (name === "align") return items[2];
   if (/^fill(?:_n)?$/.test(name))
     builder.emit({ kind: "escape", values: valuesOf(items.slice(-1)), surely: false }, node);

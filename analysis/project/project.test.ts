@@ -76,6 +76,16 @@ describe("includes and macros", () => {
       "mock.cc": "int cudaMalloc(void**, int) { return 0; }\nint cudaMemset(void*, int, int) { return 0; }",
       "use.cu": `${THROWS}${body(LEAKY)}`,
     }));
+
+  it("takes no meaning from a lone fallback that accepts any arguments", () =>
+    expectPaths({
+      "fallback.cc": "int cudaMemset(...) { return 35; }",
+      "use.cu": `void run() {
+                   void* p;
+                   cudaMalloc(&p, 1); // expect: leak
+                   if (cudaMemset(p, 0, 1) != 0) cudaFree(p);
+                 }`,
+    }));
 });
 
 describe("summaries", () => {

@@ -1,5 +1,6 @@
 /** Dispatches a call, and handles those whose callee is out of sight. */
 import { isHostMemory } from "../catalog/lookup";
+import { baseName, PRIMITIVES } from "../syntax/declarators";
 import { MARKERS } from "../syntax/mask";
 import { type FunctionOutline } from "../syntax/outline-types";
 import type { Call, Node, Value } from "../flow/graph";
@@ -8,7 +9,7 @@ import { applySummary } from "./apply-summary";
 import { isSavedValue, leaveToCallee, save, set } from "./changes";
 import type { Context, Continuation, Knowledge } from "./context";
 import { assume, operate } from "./facts";
-import { canMatter, evaluate, forgetPlainContents, write } from "./memory";
+import { canMatter, evaluate, forgetPlainContents, locate, write } from "./memory";
 import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult } from "./resources";
 import type { State } from "./state";
 import { commonSummary, onlyAnswers, type Summary } from "./summary-types";
@@ -54,6 +55,7 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
         false,
         node,
       );
+      forgetPointees(state, site);
       return [{ state, result: resultOf(site, undefined) }];
     case "project": {
       const summary = isWorthReading(state, site, callee.candidates)
@@ -169,7 +171,21 @@ function callUnknown(state: State, site: CallSite, receiver: Term | undefined): 
   const onlyBorrows = printsOnly || (call.callee.kind === "unknown" && call.callee.onlyBorrows);
   if (!onlyBorrows) giveAway(context, state, mayKeepItself ? [receiver, ...terms] : terms, false, node);
   forgetPointees(state, site);
+  forgetReferents(state, site);
   return [{ state, result: resultOf(site, receiver) }];
+}
+
+/** A callee that is not followed may write to what it takes by reference. */
+function forgetReferents(state: State, { call, node, terms }: CallSite): void {
+  const parameters = call.callee.kind === "project" ? call.callee.candidates[0]?.parameters : undefined;
+  parameters?.forEach(({ type }, at) => {
+    const given = call.arguments[at];
+    // `T&&` and `auto&&` take anything, mostly just to hand it on.
+    const name = baseName(type);
+    const isScalar = name !== "auto" && (PRIMITIVES.has(name) || name.endsWith("_t"));
+    if (type.isReference && !type.isConst && isScalar && given?.kind === "read" && terms[at]?.kind === "constant")
+      write(state, locate(state, given.place), fresh(node.index, `out${at}`, "value"), node);
+  });
 }
 
 /** Included text may undo any change, and a lambda that is handed over those of the kinds that it makes. */

@@ -70,6 +70,8 @@ export interface Observer {
   givenAway?(term: Term, surely: boolean): void;
   nullStringUsed?(lookup: Node, use: Node, argument: number): void;
   unknownCheck?(node: Node): void;
+  /** Some paths were dropped, to keep their number down. */
+  thinnedOut?(): void;
   written?(location: Location, value: Term): void;
 }
 

@@ -125,7 +125,9 @@ export function operate(operator: string, operands: readonly Term[]): Term {
       return left.kind === "named" && isFailureName(left.name) ? left : UNKNOWN;
   }
   const term = rawOperation(operator, operands);
-  if (isOffset(term) && left.kind === "bag") return left;
+  // A small mask asks for the alignment, and gives no pointer.
+  const isLowBits = operator === "&" && right?.kind === "constant" && right.value >= 0 && right.value <= 0xffff;
+  if (isOffset(term) && left.kind === "bag") return isLowBits ? UNKNOWN : left;
   if (/^[*/%]$/.test(operator) && term.key.length > MAX_PRODUCT_LENGTH) return UNKNOWN;
   const isNestedOffset = isOffset(term) && isOffset(left);
   if (term.key.length <= MAX_KEY_LENGTH && !(isNestedOffset && left.operands.some(isOffset))) return term;

@@ -1,16 +1,30 @@
 /** What the walk assumes of a loop, of which it follows only a few rounds. */
 import { flatMap } from "../collections";
-import type { Graph, Node } from "../flow/graph";
+import type { Branch, Graph, Node } from "../flow/graph";
+import { partsOf } from "../flow/search";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import { ancestorsOf, encloses } from "../syntax/tree";
+import { locate } from "./memory";
 import type { Resource, State } from "./state";
-import { isStatusTerm, type Term } from "./terms";
+import { fresh, isStatusTerm, type Term } from "./terms";
 
 /** The body of a loop may have changed what its test reads, in ways that the walk does not see. */
 export function forget(state: State, condition: Term): void {
   if (isStatusTerm(condition)) return;
   state.facts.delete(condition.key);
   if (condition.kind === "operation") for (const operand of condition.operands) forget(state, operand);
+}
+
+/**
+ * For a loop whose test would repeat it for ever. If that reads a flag outside the function's own variables, another
+ * thread or a callee changes it, and so its value is forgotten.
+ */
+export function waitsForOthers(state: State, { condition }: Branch, node: Node): boolean {
+  const flags = flatMap(partsOf(condition), (part) => (part.kind === "read" ? locate(state, part.place) : [])).filter(
+    (location) => location.kind !== "variable" && state.cells.get(location.key)?.value.kind === "constant",
+  );
+  flags.forEach((flag, at) => state.store(flag, fresh(node.index, `flag${at}`, "value")));
+  return flags.length > 0;
 }
 
 function liesIn(node: Node | undefined, first: Node, end: Node): boolean {

@@ -37,10 +37,11 @@ export function summarize(
   watcher: Omit<Observer, "exit"> = {},
 ): Summary | undefined {
   const exits: Ending[] = [];
+  let isPartial = false;
   const context = createContext(
     graph,
     knowledge,
-    { exit: (state, by) => exits.push({ state, by }), ...watcher },
+    { exit: (state, by) => exits.push({ state, by }), thinnedOut: () => (isPartial = true), ...watcher },
     { forSummary: true },
   );
   try {
@@ -70,7 +71,7 @@ export function summarize(
     hasPack: outline.variadic && outline.parameters.at(-1)?.name !== "",
     picksFromRest: outline.variadic && outline.mentions.has("va_arg"),
     isLambda: role === "lambda",
-    outcomes: withoutIdleConditions(condense(outcomes)),
+    outcomes: withoutIdleConditions(condense(outcomes), isPartial),
   };
 }
 
@@ -264,13 +265,13 @@ function resultClass({ result, exit }: Outcome): string {
 
 /**
  * Not every path is followed, so what the followed ones have in common need not be required. A condition on a field of
- * an argument is kept only where another outcome has its opposite; else a caller could be left with no way on.
+ * an argument is kept only where another outcome has its opposite; else a caller could be left with no way on. That
+ * goes for every condition if `isPartial`, as whole paths were dropped.
  */
-function withoutIdleConditions(outcomes: readonly Outcome[]): Outcome[] {
+function withoutIdleConditions(outcomes: readonly Outcome[], isPartial: boolean): Outcome[] {
   const all = flatMap(outcomes, ({ conditions }) => conditions);
   const isNeeded = ({ term, truth }: Fact): boolean =>
-    !term.key.includes(".") ||
-    term.key.includes("@this.") ||
+    (!isPartial && (!term.key.includes(".") || term.key.includes("@this."))) ||
     all.some((other) => other.term.key === term.key && other.truth !== truth);
   return outcomes.map((outcome) =>
     outcome.exit === "success" ? { ...outcome, conditions: outcome.conditions.filter(isNeeded) } : outcome,

@@ -7,7 +7,7 @@ import type { Context, Knowledge, Observer } from "./context";
 import { noteEstimate } from "./estimates";
 import { assume, truthOf } from "./facts";
 import { askedAboutBy, disown } from "./last-error";
-import { finishFilling, finishRelay, finishSweeps, forget } from "./loops";
+import { finishFilling, finishRelay, finishSweeps, forget, waitsForOthers } from "./loops";
 import { age, canMatter, evaluate, locate, write } from "./memory";
 import { contentOf, flagsOf, ownershipOf } from "./fingerprints";
 import { subjectOf, join, joinHistory } from "./merge";
@@ -198,7 +198,9 @@ class Walker {
     const merged: State[] = [];
     const groups = groupBy(states, ownershipOf);
     // A fix must know every path, and follows one acquisition only.
+    const count = groups.size;
     if (!this.context.focus) thinOut(groups, this.limits.owners);
+    if (groups.size < count) this.context.observer.thinnedOut?.();
     const isScant = this.context.thrift === "scant";
     if (isScant) keepHandful(groups);
     for (const [key, group] of groups) {
@@ -323,6 +325,8 @@ class Walker {
       this.send(state.clone(), whenTrue);
       return this.send(state, whenFalse);
     }
+    if (repeats && !isOpen && (truth ? whenTrue : whenFalse).index <= node.index && waitsForOthers(state, branch, node))
+      return this.branch(state, node, { ...branch, repeats: false });
     if (!isOpen) return this.send(state, truth ? whenTrue : whenFalse);
     if (!repeats && !unlikely) {
       const blamed = branch.handler ? askedAboutBy(this.context.graph, state, node) : [];

@@ -14,6 +14,8 @@ describe("a library that is known to borrow", () => {
   it.each([
     "nvcompBatchedZstdCompressAsync(cells, count)",
     "custatevecApplyMatrix(handle, cells, count)",
+    "cutensornetContract(handle, plan, cells)",
+    "new (cells) Counter()",
     "cblas_sscal(count, 2, cells, 1)",
     "magma_ssetvector(count, source, 1, cells, 1, queue)",
     "glBufferData(GL_ARRAY_BUFFER, 8, cells, GL_STATIC_DRAW)",
@@ -45,6 +47,23 @@ describe("a library that is known to borrow", () => {
         cudaStream_t lanes[2];
         cudaStreamCreate(&lanes[0]);
         std::for_each(lanes, lanes + 1, Closer());
+      }`));
+});
+
+describe("a method named enqueue", () => {
+  it("borrows where it takes a stream as TensorRT's does", () =>
+    using("cudaStream_t lane = 0; void* all[] = {cells}; context.enqueue(1, all, lane, nullptr)", "// expect: leak"));
+
+  it("may keep the buffer anywhere else", () => using("jobs.enqueue(1, cells, count, nullptr)"));
+});
+
+describe("the low bits of an array's element", () => {
+  it("are no handle", () =>
+    expectPaths(`
+      void work() {
+        float* cells[2];
+        for (int at = 0; at < 2; at++) cudaMalloc(&cells[at], 8); // expect: leak
+        for (int at = 0; at < 2; at++) report((uintptr_t)cells[at] & 15);
       }`));
 });
 
