@@ -20,7 +20,7 @@ describe("a local that code out of sight fills", () => {
     "uint64_t rows = 0; readHeader(rows); if (rows != 0)",
     "Mesh* mesh = nullptr; loadMesh(mesh); if (mesh)",
     "const Mesh* mesh = nullptr; loadMesh(mesh); if (mesh)",
-    "std::string line; std::getline(input, line); if (!line.empty())",
+    "std::string line; if (!line.empty()) return; std::getline(input, line); if (!line.empty())",
     "int rows = 0; input >> rows; if (rows > 0)",
     "int rows = 0, columns = 0; if (!(input >> rows >> columns)) return; if (columns > 0)",
     "int rows = 0; if (std::cin >> rows && rows > 0)",
