@@ -18,6 +18,9 @@ export const DEVICE_RESET = { name: "cudaDeviceReset", chosenBy: "cudaSetDevice"
 /** Kinds with a count of references, so that one handle is rightly released several times. */
 export const COUNTED_KINDS: ReadonlySet<string> = new Set(["allocation-handle", "primary-context"]);
 
+/** The calls that write what kind of memory a pointer is to their first argument. */
+export const POINTER_QUERIES: ReadonlySet<string> = new Set(["cudaPointerGetAttributes", "cuPointerGetAttribute"]);
+
 /** The calls that set an attribute of a kernel, with the positions of the attribute and its value. */
 export const ATTRIBUTE_SETTERS: ReadonlyMap<string, { readonly attribute: number; readonly value: number }> = new Map([
   ["cudaFuncSetAttribute", { attribute: 1, value: 2 }],

@@ -3,6 +3,7 @@
  * test mostly knows better: it counts how far it has come, or asks again in other words what made it acquire.
  */
 import type { Graph, Node } from "../flow/graph";
+import { asksForKindOfMemory } from "../flow/pointer-queries";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import { ancestorsOf, encloses } from "../syntax/tree";
 import { statementOf } from "./doubt";
@@ -36,7 +37,9 @@ export function noteEstimate(graph: Graph, state: State, node: Node, condition: 
   const test =
     condition.kind === "operation" && condition.operator === "!" ? (condition.operands[0] as Term) : condition;
   const sides = test.kind === "operation" && /^(?:==|<)$/.test(test.operator) ? test.operands : [subjectOf(test)];
-  const isOfOwnCount = sides.some((side) => isLost(graph, side)) || isMadeOfNames(test);
+  // The function chose the kind of its memory when it acquired.
+  const isOfOwnCount =
+    sides.some((side) => isLost(graph, side)) || isMadeOfNames(test) || asksForKindOfMemory(graph, node);
   if (isOfOwnCount || sides.some((side) => isComputed(graph, side)))
     state.estimates = [...state.estimates, { node, isOfOwnCount }];
 }

@@ -97,3 +97,24 @@ describe("a character after `case`", () => {
         if (side == 'd') cudaFree(block);
       }`));
 });
+
+describe("a release that asks what kind of memory it has", () => {
+  const releasing = (ending: string, mark = ""): Promise<void> =>
+    expectPaths(`
+      void run(bool isDone) {
+        void* block;
+        cudaMalloc(&block, 8); ${mark}
+        cudaPointerAttributes found = {};
+        cudaPointerGetAttributes(&found, block);
+        ${ending}
+      }`);
+
+  it.each([
+    "if (found.type == cudaMemoryTypeDevice) cudaFree(block);",
+    "switch (found.type) { case cudaMemoryTypeDevice: cudaFree(block); break; default: break; }",
+    "bool isOnDevice = found.type == cudaMemoryTypeDevice; if (isOnDevice) cudaFree(block);",
+    "unsigned kind; cuPointerGetAttribute(&kind, MEMORY_TYPE, block); if (kind == 2) cudaFree(block);",
+  ])("is trusted in %s", (ending) => releasing(ending));
+
+  it("does not excuse another condition", () => releasing("if (isDone) cudaFree(block);", "// expect: leak"));
+});

@@ -1,0 +1,27 @@
+/** Finds the tests of what CUDA has said about a pointer. */
+import { POINTER_QUERIES } from "../catalog/usage";
+import type { Graph, Node } from "./graph";
+import { apiOf, pathKey, placeIn, valuesIn } from "./search";
+
+const testsByGraph = new WeakMap<Graph, ReadonlySet<Node>>();
+
+function findTests({ nodes }: Graph): Set<Node> {
+  const answers = new Set<string>();
+  const tests = new Set<Node>();
+  for (const node of nodes) {
+    const { instruction } = node;
+    if (instruction.kind === "call" && POINTER_QUERIES.has(apiOf(node)?.name ?? ""))
+      answers.add(pathKey(placeIn(instruction.arguments[0])));
+    if (answers.size === 0) continue;
+    if (!valuesIn(instruction).some((value) => value.kind === "read" && answers.has(pathKey(value.place)))) continue;
+    if (instruction.kind === "assign") answers.add(pathKey(instruction.target));
+    if (instruction.kind === "branch") tests.add(node);
+  }
+  return tests;
+}
+
+export function asksForKindOfMemory(graph: Graph, branch: Node): boolean {
+  const tests = testsByGraph.get(graph) ?? findTests(graph);
+  testsByGraph.set(graph, tests);
+  return tests.has(branch);
+}
