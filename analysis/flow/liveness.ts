@@ -188,8 +188,11 @@ export class Liveness {
   private useValue(value: Value | undefined, isStored: boolean, found: number[]): void {
     if (value?.kind === "read" || value?.kind === "address")
       this.usePlace(value.place, isStored && value.kind === "address", found);
-    else if (value?.kind === "operation") for (const operand of value.operands) this.useValue(operand, isStored, found);
-    else if (value?.kind === "closure") for (const { id } of value.graph.captures) this.use(id, true, found);
+    else if (value?.kind === "operation") {
+      // Python's `in` is written as a call, with no instruction of its own.
+      if (value.operator.endsWith("()")) this.use(value.operator, false, found);
+      for (const operand of value.operands) this.useValue(operand, isStored, found);
+    } else if (value?.kind === "closure") for (const { id } of value.graph.captures) this.use(id, true, found);
   }
 }
 

@@ -186,6 +186,19 @@ def work(context, device):
 
 describe("releases", () => {
   testPythonFindings({
+    "under the same question to a container as the acquisition": `def same(options, size):
+    if "spill" in options:
+        buffer = check(driver.cuMemAlloc(size))
+    if "spill" not in options:
+        return
+    driver.cuMemFree(buffer)
+
+def other(options, size):
+    if "spill" in options:
+        buffer = check(driver.cuMemAlloc(size))  # expect: leak
+    if "tidy" in options:
+        driver.cuMemFree(buffer)
+`,
     "twice, late, and by the wrong call": `def twice(source):
     program = check(nvrtc.nvrtcCreateProgram(source, b"a", 0, [], []))
     try:

@@ -136,6 +136,19 @@ function isOfLongCallee({ context, call: { callee } }: CallSite): boolean {
   return callee.kind === "project" && callee.candidates.some((outline) => context.knowledge.extent(outline) === "long");
 }
 
+function fittingOutcomes(state: State, { outcomes }: Summary, translation: Translation): Outcome[] {
+  return outcomes.filter(({ conditions }) =>
+    conditions.every(({ term, truth }) => truthOf(state, translation.term(term)) !== !truth),
+  );
+}
+
+/** The way in which the callee succeeds for these arguments may be among the paths that were dropped. */
+export function lacksWayOn(state: State, site: CallSite, summary: Summary, receiver: Term | undefined): boolean {
+  if (!summary.isPartial) return false;
+  const fitting = fittingOutcomes(state, summary, new Translation(state, site, summary, receiver));
+  return fitting.every(({ exit }) => exit !== "success");
+}
+
 export function applySummary(
   state: State,
   site: CallSite,
@@ -153,9 +166,7 @@ export function applySummary(
   if (summary.picksFromRest || (summary.hasPack && rest.length > 1 && summary.outcomes.some(takesFromPack)))
     giveAway(context, state, rest, false, node);
   const translation = new Translation(state, site, summary, receiver);
-  let possible = summary.outcomes.filter(({ conditions }) =>
-    conditions.every(({ term, truth }) => truthOf(state, translation.term(term)) !== !truth),
-  );
+  let possible = fittingOutcomes(state, summary, translation);
   const acquiring = possible.find(({ gifts }) => gifts.length > 0);
   // A wrapper that may acquire, as when the size is not zero, is taken to, unless the next caller may yet decide.
   const isLeftOpen =

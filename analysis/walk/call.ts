@@ -5,7 +5,7 @@ import { MARKERS } from "../syntax/mask";
 import { type FunctionOutline } from "../syntax/outline-types";
 import type { Call, Node, Value } from "../flow/graph";
 import { copyFrom, callApi, forgetPointees, statusOf, type CallSite } from "./api-call";
-import { applySummary } from "./apply-summary";
+import { applySummary, lacksWayOn } from "./apply-summary";
 import { isSavedValue, leaveToCallee, save, set } from "./changes";
 import type { Context, Continuation, Knowledge } from "./context";
 import { assume, operate } from "./facts";
@@ -61,7 +61,7 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
       const summary = isWorthReading(state, site, callee.candidates)
         ? commonSummary(callee.candidates.map((outline) => context.knowledge.summary(outline)))
         : undefined;
-      if (!summary) return callUnknown(state, site, receiver);
+      if (!summary || lacksWayOn(state, site, summary, receiver)) return callUnknown(state, site, receiver);
       const status = context.liveness.isResultUsed(node) ? statusLostIn(summary, site.terms) : undefined;
       if (status) return [{ state, result: operate(`${call.name}()`, [status]) }];
       return (onlyAnswers(summary) ? askQuestion : applySummary)(state, site, summary, receiver);

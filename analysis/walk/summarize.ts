@@ -71,6 +71,7 @@ export function summarize(
     hasPack: outline.variadic && outline.parameters.at(-1)?.name !== "",
     picksFromRest: outline.variadic && outline.mentions.has("va_arg"),
     isLambda: role === "lambda",
+    isPartial,
     outcomes: withoutIdleConditions(condense(outcomes), isPartial),
   };
 }

@@ -39,6 +39,8 @@ export interface Summary {
   /** It picks the arguments of its `...` one by one, and may release them. */
   readonly picksFromRest: boolean;
   readonly isLambda: boolean;
+  /** Some of its paths were dropped, so arguments that fit none of its outcomes do not show that it fails. */
+  readonly isPartial: boolean;
   /** None if it never returns. */
   readonly outcomes: readonly Outcome[];
 }

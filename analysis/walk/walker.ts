@@ -197,12 +197,12 @@ class Walker {
     const joinAll = (group: readonly State[]): State => group.reduce((one, other) => join(one, other, node));
     const merged: State[] = [];
     const groups = groupBy(states, ownershipOf);
-    // A fix must know every path, and follows one acquisition only.
     const count = groups.size;
+    // A fix must know every path, and follows one acquisition only.
     if (!this.context.focus) thinOut(groups, this.limits.owners);
-    if (groups.size < count) this.context.observer.thinnedOut?.();
     const isScant = this.context.thrift === "scant";
     if (isScant) keepHandful(groups);
+    if (groups.size < count) this.context.observer.thinnedOut?.();
     for (const [key, group] of groups) {
       let variants =
         group.length > 1 ? [...groupBy(group, contentOf).values()].map((same) => same.reduce(joinHistory)) : group;
