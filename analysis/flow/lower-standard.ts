@@ -165,8 +165,9 @@ export function lowerStandardMethod(
 
 function insert(builder: Builder, container: Typed, name: string, items: readonly Typed[], node: SyntaxNode): void {
   const element = builder.types.inner(container.type);
-  // A pointer given to a list of numbers is the start or end of a range to copy.
-  if (isNumber(element) && items.length > 1 && items.at(-2)?.type?.category === "pointer") return;
+  // Here a list of numbers copies from a range. The other methods take a pointer as the key of a map.
+  const takesRange = name === "assign" ? items.length === 2 : name === "insert" && items.length === 3;
+  if (takesRange && isNumber(element) && items.at(-2)?.type?.category === "pointer") return;
   const values: Value[] = valuesOf(items);
   const makesObject = isOwning(element) || (element?.category === "foreign" && element.type.name.length > 1);
   const isReady = items.length === 1 && items[0]?.type?.category === "class";

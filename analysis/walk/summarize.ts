@@ -72,7 +72,7 @@ export function summarize(
     picksFromRest: outline.variadic && outline.mentions.has("va_arg"),
     isLambda: role === "lambda",
     isPartial,
-    outcomes: withoutIdleConditions(condense(outcomes), isPartial),
+    outcomes: withoutIdleConditions(condense(outcomes)),
   };
 }
 
@@ -266,13 +266,13 @@ function resultClass({ result, exit }: Outcome): string {
 
 /**
  * Not every path is followed, so what the followed ones have in common need not be required. A condition on a field of
- * an argument is kept only where another outcome has its opposite; else a caller could be left with no way on. That
- * goes for every condition if `isPartial`, as whole paths were dropped.
+ * an argument is kept only where another outcome has its opposite; else a caller could be left with no way on.
  */
-function withoutIdleConditions(outcomes: readonly Outcome[], isPartial: boolean): Outcome[] {
+function withoutIdleConditions(outcomes: readonly Outcome[]): Outcome[] {
   const all = flatMap(outcomes, ({ conditions }) => conditions);
   const isNeeded = ({ term, truth }: Fact): boolean =>
-    (!isPartial && (!term.key.includes(".") || term.key.includes("@this."))) ||
+    !term.key.includes(".") ||
+    term.key.includes("@this.") ||
     all.some((other) => other.term.key === term.key && other.truth !== truth);
   return outcomes.map((outcome) =>
     outcome.exit === "success" ? { ...outcome, conditions: outcome.conditions.filter(isNeeded) } : outcome,
