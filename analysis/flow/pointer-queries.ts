@@ -20,8 +20,8 @@ function findTests({ nodes }: Graph): Set<Node> {
   return tests;
 }
 
-export function asksForKindOfMemory(graph: Graph, branch: Node): boolean {
+export function testsOfKindOfMemory(graph: Graph): ReadonlySet<Node> {
   const tests = testsByGraph.get(graph) ?? findTests(graph);
   testsByGraph.set(graph, tests);
-  return tests.has(branch);
+  return tests;
 }

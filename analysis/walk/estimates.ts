@@ -3,7 +3,7 @@
  * test mostly knows better: it counts how far it has come, or asks again in other words what made it acquire.
  */
 import type { Graph, Node } from "../flow/graph";
-import { asksForKindOfMemory } from "../flow/pointer-queries";
+import { testsOfKindOfMemory } from "../flow/pointer-queries";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import { ancestorsOf, encloses } from "../syntax/tree";
 import { statementOf } from "./doubt";
@@ -34,12 +34,16 @@ function isMadeOfNames(term: Term): boolean {
 /** For a branch whose way is open. */
 export function noteEstimate(graph: Graph, state: State, node: Node, condition: Term): void {
   if (state.resources.size === 0 || state.estimates.some((estimate) => estimate.node === node)) return;
+  const alike = testsOfKindOfMemory(graph);
+  if (alike.has(node)) {
+    // The function chose the kind when it acquired. The first of these tests settles the way of the others.
+    state.estimates = [...state.estimates, ...[...alike].map((test) => ({ node: test, isOfOwnCount: true }))];
+    return;
+  }
   const test =
     condition.kind === "operation" && condition.operator === "!" ? (condition.operands[0] as Term) : condition;
   const sides = test.kind === "operation" && /^(?:==|<)$/.test(test.operator) ? test.operands : [subjectOf(test)];
-  // The function chose the kind of its memory when it acquired.
-  const isOfOwnCount =
-    sides.some((side) => isLost(graph, side)) || isMadeOfNames(test) || asksForKindOfMemory(graph, node);
+  const isOfOwnCount = sides.some((side) => isLost(graph, side)) || isMadeOfNames(test);
   if (isOfOwnCount || sides.some((side) => isComputed(graph, side)))
     state.estimates = [...state.estimates, { node, isOfOwnCount }];
 }

@@ -112,6 +112,7 @@ describe("a release that asks what kind of memory it has", () => {
   it.each([
     "if (found.type == cudaMemoryTypeDevice) cudaFree(block);",
     "switch (found.type) { case cudaMemoryTypeDevice: cudaFree(block); break; default: break; }",
+    "if (found.type != cudaMemoryTypeDevice) warn(); if (found.type == cudaMemoryTypeDevice) cudaFree(block);",
     "bool isOnDevice = found.type == cudaMemoryTypeDevice; if (isOnDevice) cudaFree(block);",
     "unsigned kind; cuPointerGetAttribute(&kind, MEMORY_TYPE, block); if (kind == 2) cudaFree(block);",
   ])("is trusted in %s", (ending) => releasing(ending));
