@@ -98,6 +98,11 @@ function callValue(
   return { value, type: wrapperGivenBy(builder, target.value) };
 }
 
+/** Defined as `name(...)`, as a fallback for a runtime that lacks the function is. */
+function takesAnything({ variadic, parameters }: FunctionOutline): boolean {
+  return variadic && parameters.every(({ name }) => name === "");
+}
+
 function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | undefined, node: SyntaxNode): Typed {
   const name = spelled.name.at(-1) ?? "";
   const qualifiers = spelled.name.slice(0, -1);
@@ -151,10 +156,9 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
   const isStub =
     api !== undefined &&
     candidates.some(
-      ({ span, variadic, parameters }) =>
+      (outline) =>
         api.library.isListedWhole ??
-        ((variadic && parameters.every(({ name }) => name === "")) ||
-          symbols.implementsLibrary(span.path, api.library)),
+        (takesAnything(outline) || symbols.implementsLibrary(outline.span.path, api.library)),
     );
   if (candidates.length > 0 && !isStub)
     return callProject(builder, { name, callbacks: functionsNamedIn(builder, list) }, candidates, items, node);

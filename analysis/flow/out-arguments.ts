@@ -39,7 +39,7 @@ function awaitsValue(builder: Builder, variable: Variable, call: SyntaxNode): bo
 /** For a call whose declaration is out of sight. */
 export function noteOutArguments(builder: Builder, values: readonly Value[], call: SyntaxNode): void {
   for (const value of values) {
-    const variable = value.kind === "read" ? variableIn(value) : undefined;
+    const variable = variableIn(value);
     if (variable && awaitsValue(builder, variable, call)) builder.assign(placeOf(variable), UNKNOWN, call);
   }
 }

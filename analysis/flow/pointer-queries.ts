@@ -21,7 +21,7 @@ function findTests({ nodes }: Graph): Set<Node> {
 }
 
 export function testsOfKindOfMemory(graph: Graph): ReadonlySet<Node> {
-  const tests = testsByGraph.get(graph) ?? findTests(graph);
-  testsByGraph.set(graph, tests);
+  let tests = testsByGraph.get(graph);
+  if (!tests) testsByGraph.set(graph, (tests = findTests(graph)));
   return tests;
 }

@@ -180,11 +180,11 @@ function forgetReferents(state: State, { call, node, terms }: CallSite): void {
   const parameters = call.callee.kind === "project" ? call.callee.candidates[0]?.parameters : undefined;
   parameters?.forEach(({ type }, at) => {
     const given = call.arguments[at];
+    if (!type.isReference || type.isConst || given?.kind !== "read" || terms[at]?.kind !== "constant") return;
     // `T&&` and `auto&&` take anything, mostly just to hand it on.
     const name = baseName(type);
     const isScalar = name !== "auto" && (PRIMITIVES.has(name) || name.endsWith("_t"));
-    if (type.isReference && !type.isConst && isScalar && given?.kind === "read" && terms[at]?.kind === "constant")
-      write(state, locate(state, given.place), fresh(node.index, `out${at}`, "value"), node);
+    if (isScalar) write(state, locate(state, given.place), fresh(node.index, `out${at}`, "value"), node);
   });
 }
 

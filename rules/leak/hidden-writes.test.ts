@@ -47,6 +47,24 @@ describe("a local that code out of sight fills", () => {
       }`));
 });
 
+describe("a callee in sight that is not followed", () => {
+  it.each([
+    ["int& rows", "// expect: leak"],
+    ["const int& rows", ""],
+    ["int rows", ""],
+  ])("can fill `%s` only if that is a plain reference", (parameter, mark) =>
+    expectPaths(`
+      void readHeader(${parameter}) { open(); for (int at = 0; at < 4; at++) parse(at, rows); close(); }
+      void work() {
+        int rows = 3;
+        readHeader(rows);
+        if (rows == 3) return;
+        float* cells;
+        cudaMalloc(&cells, 8); ${mark}
+      }`),
+  );
+});
+
 describe("a loop that waits for a flag", () => {
   it("ends when another thread can set it", () => reaching("gate->isOpen = 0; while (!gate->isOpen) {}"));
   it("does not end when it is a local", () => reaching("int isOpen = 0; while (!isOpen) {}", ""));
