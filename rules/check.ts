@@ -1,17 +1,15 @@
 /** The one entry to the engine, for the editor and the command line alike. */
 import { perProject } from "../analysis/project/per-project";
 import type { Project } from "../analysis/project/project";
-import { countSyntaxErrors } from "../analysis/python/syntax";
-import { place } from "../analysis/syntax/expand";
-import { lex } from "../analysis/syntax/lexer";
-import { mask } from "../analysis/syntax/mask";
 import { checkCppFile, checkPythonFile } from "./check-part";
 import type { FileReport } from "./finding";
+import { withVerifiedFixes } from "./fixes/verify/verified-finding";
 import { RULES } from "./registry";
 import { calleeOf } from "./story";
 import { applySuppressions } from "./unused-suppression/rule";
 
 export { explainCheck } from "./explain";
+export { syntaxErrorCount } from "./fixes/verify/syntax-errors";
 
 /** Gives the same object until something that the report was read from changes. */
 export const checkFile: (project: Project, path: string) => FileReport = perProject(checkFileOnce);
@@ -33,7 +31,7 @@ export function checkFileOnce(project: Project, path: string): FileReport {
   return {
     findings: applySuppressions(
       { path, text, ran: new Map(RULES.map(({ id }) => [id, skipped.length === 0])) },
-      findings,
+      findings.map((finding) => withVerifiedFixes(project, text, finding)),
     ),
     analysedFunctions: parts.filter(({ isAnalysed }) => isAnalysed).length,
     skipped,
@@ -44,16 +42,4 @@ export function checkFileOnce(project: Project, path: string): FileReport {
 function firstOfEach<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
   const seen = new Set<string>();
   return items.filter((item) => seen.size < seen.add(keyOf(item)).size);
-}
-
-/** How often the parser stumbles over the text, with no macro expanded. A fix must not raise it. */
-export function syntaxErrorCount(project: Project, path: string, text: string): number {
-  if (project.files.isPython(path)) return countSyntaxErrors(project.parsers.python, path, text);
-  const tokens = lex(text).filter(({ kind }) => kind !== "directive");
-  return project.parsers.cpp.countErrors(
-    mask(
-      tokens.map((token) => place(path, token)),
-      false,
-    ),
-  );
 }

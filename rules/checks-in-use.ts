@@ -4,25 +4,45 @@ import type { Node } from "../analysis/flow/graph";
 import { isLaunch } from "../analysis/flow/search";
 import { isNoexcept } from "../analysis/project/failures";
 import { wrappedCallsIn } from "../analysis/project/macro-uses";
+import { keys } from "../analysis/project/name-index";
 import { probeCheck, type Ending } from "../analysis/project/probe";
+import type { Project } from "../analysis/project/project";
 import type { Span } from "../analysis/source";
 import type { Macro } from "../analysis/syntax/directives";
 import { baseName } from "../analysis/syntax/declarators";
 import { encloses } from "../analysis/syntax/tree";
+import { conditionsAt, excludeEachOther } from "./fixes/text/conditionals";
 import type { GraphContext } from "./rule";
 
-/** The names that the file wraps this library's calls in, the nearest use first; then the macros in reach that name its status. */
-function candidates({ project, path }: GraphContext, library: Library, offset: number): string[] {
+/** Whether every build that compiles the file has the macro: no `#if` but an include guard stands around it. */
+function isAlwaysDefined({ files }: Project, { span }: Macro): boolean {
+  const text = files.text.get(span.path) ?? "";
+  return [...conditionsAt(text, span.start)].every(
+    ([name, isDefined]) => !isDefined && files.directives.get(span.path).macros.has(name),
+  );
+}
+
+/**
+ * The names that the file wraps this library's calls in, the nearest use first. Then the macros that name its status, in
+ * the file, the headers that it includes itself, and those that other files of its folder use.
+ */
+function candidates({ project, path, text }: GraphContext, library: Library, offset: number): string[] {
   const { files } = project;
   const used = wrappedCallsIn(project, path)
     .filter(({ api, count }) => api.library.status?.type === library.status?.type && count === 1)
+    .filter(({ span }) => !excludeEachOther(text, span.start, offset))
     .sort((one, other) => Math.abs(one.span.start - offset) - Math.abs(other.span.start - offset));
   const isForLibrary = ({ body, parameters }: Macro): boolean =>
     parameters?.length === 1 && body.some(({ text }) => text === library.status?.success);
-  const defined = [...files.included.get(path)].flatMap((file) =>
-    [...files.directives.get(file).macros.values()].flat(),
-  );
-  return [...new Set([...used.map(({ wrapper }) => wrapper), ...defined.filter(isForLibrary).map(({ name }) => name)])];
+  // What a header deep below brings along may be a bundled library's, and no part of this code's conventions.
+  const isOwn = ({ name, span }: Macro): boolean =>
+    span.path === path ||
+    files.direct.get(path).includes(span.path) ||
+    files.index.files(keys.folderOf(path)).some((sibling) => files.spells(sibling, name));
+  const defined = [...files.included.get(path)]
+    .flatMap((file) => [...files.directives.get(file).macros.values()].flat())
+    .filter((macro) => isForLibrary(macro) && isOwn(macro) && isAlwaysDefined(project, macro));
+  return [...new Set([...used.map(({ wrapper }) => wrapper), ...defined.map(({ name }) => name)])];
 }
 
 const STANDARD_OBJECTS = /^(?:std(?:err|out)|errno|c(?:err|out|log)|endl|flush|hex|dec|__\w+)$/;

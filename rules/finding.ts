@@ -12,6 +12,13 @@ export interface Fix {
   /** Safe: compiles, and behaves as before on every path apart from the fault. */
   readonly safety: "safe" | "unsafe";
   readonly edits: readonly Edit[];
+  /** Set if it mends other findings too. */
+  readonly joint?: {
+    /** Where those are anchored. */
+    readonly others: readonly Span[];
+    /** The fix that leaves them alone, if there is one. */
+    alone(): Fix | undefined;
+  };
 }
 
 export interface TraceStep {

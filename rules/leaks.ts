@@ -92,6 +92,13 @@ function judge(project: Project, facts: FunctionFacts, resource: ResourceFacts):
   );
 }
 
+/** Whether a resource that is never released would still be reported, for a failure, once it has its release. */
+export function isLostOnError(project: Project, { graph }: FunctionFacts, { losses }: ResourceFacts): boolean {
+  return (
+    !isMain(graph) && losses.some((loss) => (loss.isError || loss.sawFailure) && !endsProcess(project, graph, loss))
+  );
+}
+
 const allVerdicts = perProject((project, facts: FunctionFacts) =>
   facts.resources.flatMap((resource) => judge(project, facts, resource) ?? []),
 );

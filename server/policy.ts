@@ -57,6 +57,11 @@ export class Policy {
     return new Set([...DEFAULT_SEVERITIES.keys()].filter((rule) => this.isSelected(rule) && !isOff(rule)));
   }
 
+  /** Whether `--fix` and fix-all take a finding, once it has its severity. A hint is not shown, so it must be asked for. */
+  isFixedInBulk({ rule, severity }: Pick<Finding, "rule" | "severity">): boolean {
+    return this.configuration.isFixable(rule) && (severity !== "hint" || this.data.select?.includes(rule) === true);
+  }
+
   severityOf({ rule, severity, span }: Finding): Severity {
     const overridden = this.configuration.overriddenLevels(span.path)[rule];
     const level = overridden ?? this.configuration.level(rule);

@@ -8,6 +8,7 @@ import { describeError } from "./errors";
 import { type CheckedFile, detach, type FileResult, type ReportedFinding } from "./file-result";
 import { pathFrom } from "./files/paths";
 import { type Overlay, ProjectFiles } from "./files/project-files";
+import { fixesAmong } from "./fixes/joint";
 import type { FixableProject } from "./fixes/plan";
 import { Policy } from "./policy";
 import { usesCudaBindings } from "./protocol";
@@ -120,7 +121,7 @@ export class Workspace implements FixableProject {
         ...{ rule, severity, span, symbol, message, trace, identity },
         // The engine plans fixes when they are first read.
         get fixes() {
-          return finding.fixes;
+          return fixesAmong(listed, this, finding.fixes, policy);
         },
         get fixError() {
           return finding.fixError;
@@ -129,9 +130,10 @@ export class Workspace implements FixableProject {
     });
     const identities = found.map(({ identity }) => identity);
     const { accepted, unmatched } = policy.baseline.match(name, identities, scopes);
+    const listed = found.filter(({ identity }) => !accepted.has(identity));
     return {
       ...report,
-      findings: found.filter(({ identity }) => !accepted.has(identity)),
+      findings: listed,
       accepted: [...accepted],
       unmatched: unmatched.map((entry) => ({
         entry,

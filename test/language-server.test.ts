@@ -152,6 +152,13 @@ describe("fixes", () => {
     expect(await editor.actions("a.cu", 1, ["source.fixAll"])).toEqual([]);
   });
 
+  it("leave hints out of fix-all", async () => {
+    const cast = "void put(void* to, const void* from) { (void)cudaMemcpy(to, const_cast<void*>(from), 4, kind); }\n";
+    const editor = await editing(cast, PULLS);
+    expect(await pulledRules(editor)).toEqual(["needless-const-cast"]);
+    expect(await editor.actions("a.cu", 1, ["source.fixAll"])).toEqual([]);
+  });
+
   it("are refused once the document has changed", async () => {
     const editor = await editing(LOST_ON_ERROR, PULLS);
     const [action] = await editor.actions("a.cu", 4);

@@ -57,6 +57,8 @@ export interface Acquisition {
   readonly releasedBy?: string;
   /** The arguments of this call that its release takes again, in order, beside the handle (a size, a stream, a library handle). */
   readonly repeats?: readonly number[];
+  /** `repeats` for the C++ overloads in which it differs, by their number of arguments. */
+  readonly repeatsInOverload?: Readonly<Record<number, readonly number[]>>;
   /** The handle as this call gives it, where that differs from the kind's: `CUdeviceptr` for device memory. */
   readonly handle?: Pick<ResourceKind, "type" | "representation">;
   /** The call fills a struct, and the handle is this member of it. */

@@ -58,11 +58,13 @@ export class FileStore {
   /** Small answers about a file's text, by its path and the question. They spare a scan reading it again. */
   private readonly answers = new Map<string, Map<string, unknown>>();
 
-  constructor(private readonly reader: SourceReader) {
-    this.names = new NameStore({
-      list: () => reader.list(),
-      read: (path) => (languageOf(reader, path) === "python" ? undefined : this.skim(path)),
-    });
+  /** `model` is a store of the same files, whose index need not be built again. */
+  constructor(
+    private readonly reader: SourceReader,
+    model?: FileStore,
+  ) {
+    const read: SourceReader["read"] = (path) => (languageOf(reader, path) === "python" ? undefined : this.skim(path));
+    this.names = new NameStore({ list: () => reader.list(), read }, model?.names);
   }
 
   answer<Answer>(path: string, question: string, find: (text: string) => Answer): Answer {

@@ -16,6 +16,9 @@ const MAX_INCLUDERS = 8;
 const CUDA_TEXT =
   /\b(?:pfn_)?(?:cu[A-Z]|cu(?:da|blas|dnn|sparse|solver|fft|rand|tensor)|nccl|nv(?:rtc|ml|jpeg|shmem|Jit)|npp)\w*\s*\(/;
 
+const C_HEADER =
+  /^(?:assert|complex|ctype|errno|float|limits|locale|math|memory|signal|std(?:arg|bool|def|int|io|lib)|strings?|time)\.h$/;
+
 type Included = Pick<Include, "target" | "quoted">;
 
 export function isHeader(path: string): boolean {
@@ -153,6 +156,8 @@ export class Files extends Contents {
       const path = posix.join(folder, target);
       if (exists(path) && (candidates.includes(path) || !exists(posix.join(folder, "cuda_runtime_api.h")))) return path;
     }
+    // A bundled library may have a `math.h` of its own, which is not on the path of other code.
+    if (!quoted && C_HEADER.test(target)) return undefined;
     const suffix = joined("", target);
     const matches = candidates.filter((path) => path.endsWith(suffix) && path !== from);
     return nearestFirst(from, matches)[0];

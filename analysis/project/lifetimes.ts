@@ -12,6 +12,7 @@ import {
   type Lifetimes,
   type SureRelease,
 } from "../walk/lifetimes";
+import { atWorst } from "../walk/worst-view";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
 
@@ -66,4 +67,8 @@ const calleesOf = calleesAt(DEPTH);
 
 export const lifetimesIn = perProject((project, graph: Graph): Lifetimes =>
   followLifetimes(graph, project.knowledge, calleesOf(project)),
+);
+
+export const lifetimesAtWorstIn = perProject((project, graph: Graph): Lifetimes =>
+  followLifetimes(graph, atWorst(project.knowledge), calleesOf(project)),
 );

@@ -76,7 +76,13 @@ export class NameStore {
   private lastChanged:
     { readonly path: string; readonly text: string | undefined; readonly keys: ReadonlySet<string> } | undefined;
 
-  constructor(private readonly reader: SourceReader) {}
+  /** `model` has indexed the same files. */
+  constructor(
+    private readonly reader: SourceReader,
+    model?: NameStore,
+  ) {
+    this.filesByKey = model?.filesByKey && new Map(model.filesByKey);
+  }
 
   files(key: string): readonly string[] {
     return this.whole().get(key) ?? NO_FILES;

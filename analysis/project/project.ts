@@ -27,6 +27,7 @@ import { Ownership } from "./ownership";
 import { NO_PROSPECTS, prospectsOf } from "./prospects";
 import { Relevance } from "./relevance";
 import { Symbols } from "./symbols";
+import { Trial } from "./trial";
 import { configuredMacros } from "./well-known-macros";
 
 /**
@@ -73,6 +74,7 @@ export class Project {
     readonly root: string,
     readonly settings: Settings = NO_SETTINGS,
     readonly store = new FileStore(reader),
+    private trial?: Trial,
   ) {
     const dependencies = (this.dependencies = new Dependencies(reader.isFinal ? store.results : undefined));
     this.files = new Files(reader, dependencies, settings.includePaths, store);
@@ -100,7 +102,17 @@ export class Project {
       parsedTokens >= MAX_PARSED_TOKENS;
     if (!isFull && !isPastPython) return this;
     this.store.sweep(this.files.edited);
-    return new Project(this.reader, this.parsers, this.root, this.settings, this.store);
+    return new Project(this.reader, this.parsers, this.root, this.settings, this.store, this.trial);
+  }
+
+  /** Gives what `inspect` finds in the project as it would be if these files had these texts. */
+  withTexts<Result>(texts: ReadonlyMap<string, string>, inspect: (patched: Project) => Result): Result {
+    this.trial ??= new Trial(
+      this.reader,
+      this.store,
+      (reader, store) => new Project(reader, this.parsers, this.root, this.settings, store),
+    );
+    return this.trial.run(texts, inspect);
   }
 
   /** For a scan, after a file: frees what was made of it, if it is a program or a test, which no other file calls. */
@@ -122,6 +134,7 @@ export class Project {
     // Other results may still hold spans of what was freed, and nothing would move those.
     if (this.finished.delete(path)) this.store.outlines.forget(path);
     this.files.changed(path);
+    this.trial?.fileChanged(path);
   }
 
   graph(outline: FunctionOutline): Graph | undefined {

@@ -15,6 +15,7 @@ import type { State } from "./state";
 import { commonSummary, onlyAnswers, type Summary } from "./summary-types";
 import { UNKNOWN, pointersIn, fresh, isVolatile, type Term } from "./terms";
 import { assertedBy, statusIn, statusLostIn } from "./unseen-checks";
+import { mayThrowAtWorst } from "./worst-view";
 
 /** What a function out of sight is called if it releases its argument. */
 export const RELEASING_NAME =
@@ -24,9 +25,15 @@ export const RELEASING_NAME =
 const UNDOING_NAME = /set|switch|restore|select|pop|end|stop|abort|cancel|discard|clean|undo|rollback/i;
 
 /** With a string literal among its arguments, a function of such a name only prints. */
-const LOGGING_NAME = /(?:^|_)(?:log|LOG|WARN|INFO|TRACE|PRINT)|[a-z]Log(?![a-z])|printf/;
+export const LOGGING_NAME = /(?:^|_)(?:log|LOG|WARN|INFO|TRACE|PRINT)|[a-z]Log(?![a-z])|printf/;
 
 export function executeCall(context: Context, state: State, node: Node, call: Call): Continuation[] {
+  const thrown = context.knowledge.isWorstView && mayThrowAtWorst(call) ? state.clone() : undefined;
+  const ways = dispatch(context, state, node, call);
+  return thrown ? [...ways, { state: thrown, result: UNKNOWN, throws: true }] : ways;
+}
+
+function dispatch(context: Context, state: State, node: Node, call: Call): Continuation[] {
   // A library has no use for the sizes that it is given, and building their terms is a good part of a walk.
   const isSize = (value: Value): boolean =>
     call.callee.kind === "api" && value.kind === "operation" && /^[*/]$/.test(value.operator);

@@ -50,6 +50,8 @@ export function extentOf({ size }: FunctionOutline): Extent {
 
 /** What the walk asks of the project. */
 export interface Knowledge {
+  /** Any call may throw unless it surely does not. */
+  readonly isWorstView?: boolean;
   /** Undefined if the body cannot be read or lies too many calls away. */
   summary(outline: FunctionOutline): Summary | undefined;
   hints(outline: FunctionOutline): Hints;

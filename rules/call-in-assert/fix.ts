@@ -5,12 +5,14 @@ import type { Fix } from "../finding";
 import { layoutOf } from "../fixes/body";
 import { covers } from "../fixes/statements";
 import { wordsOf } from "../fixes/text/names";
+import { writtenSpan } from "../fixes/text/written";
 import type { GraphContext } from "../rule";
 
 export function takeCallOut(context: GraphContext, node: CallNode, api: ApiFunction): Fix[] {
   const { project, graph, path, text } = context;
   const statement = statementAround(graph, text, node);
-  if (statement?.form !== "macro" || !node.syntax || !graph.syntax.isWritten(node.syntax)) return [];
+  const call = writtenSpan(graph.syntax, text, node.syntax);
+  if (statement?.form !== "macro" || !call) return [];
   // A jump must not cross the new variable's initialization.
   if (statement.block.type === "case_statement" || graph.nodes.some(({ instruction }) => instruction.kind === "goto"))
     return [];
@@ -33,8 +35,8 @@ export function takeCallOut(context: GraphContext, node: CallNode, api: ApiFunct
   const name = names.take(stem);
   const newLine = layout.lineEnd + layout.indentAt(start);
   const edits = [
-    insertion(path, start, `const ${api.library.status.type} ${name} = ${textAt(text, node.span)};${newLine}`),
-    { ...node.span, text: name },
+    insertion(path, start, `const ${api.library.status.type} ${name} = ${textAt(text, call)};${newLine}`),
+    { ...call, text: name },
     insertion(path, lineEnd, `${newLine}(void)${name};`),
   ];
   return [{ title: "Take the call out of the assertion", safety: "safe", edits }];

@@ -31,6 +31,7 @@ testFixes({
  {
      Ring(int size)
      {
++        slots = nullptr;
          cudaMalloc(&slots, 64);
          if (size < 0)
          {

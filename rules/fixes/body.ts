@@ -5,12 +5,15 @@ import type { Project } from "../../analysis/project/project";
 import type { Span } from "../../analysis/source";
 import type { FunctionSyntax } from "../../analysis/syntax/function-syntax";
 import { lex, type Token } from "../../analysis/syntax/lexer";
+import { namesIn } from "../../analysis/syntax/outline-types";
 import { fieldOf, type SyntaxNode } from "../../analysis/syntax/parser";
 import type { FunctionFacts, Move } from "../../analysis/walk/function-facts";
 import type { RuleContext } from "../rule";
 import { refuse } from "./refusal";
+import { expandSpecifiers, specifiersOf, type Specifiers } from "./specifiers";
 import { covers, outwardFrom, readStatements, type Statement } from "./statements";
 import { encloses } from "../../analysis/syntax/tree";
+import { conditionsAt, excludeEachOther, isCompiledWith } from "./text/conditionals";
 import { Layout } from "./text/layout";
 import { Names } from "./text/names";
 import { standardNamespace } from "./text/standard-names";
@@ -48,6 +51,8 @@ export class Body {
   readonly locals: readonly Variable[];
   /** As the text spells them, in every `#if` branch. */
   readonly writtenTokens: readonly Token[];
+  /** The names in the `#if` branches that some build compiles, and that were not read: those for ROCm, for one. */
+  readonly unreadNames: readonly Token[];
   private readonly innermost: (Statement | undefined)[];
   private readonly gotos: readonly Node[];
   private readonly namesInUse: ReadonlySet<string>;
@@ -64,6 +69,7 @@ export class Body {
     this.block = graph.role === "lambda" ? graph.body : (graph.body.children.at(-1) ?? graph.body);
     this.statements = readStatements(graph, this.layout.text);
     this.writtenTokens = lex(this.layout.text, { start, end });
+    this.unreadNames = this.findUnreadNames();
     this.namesInUse = new Set([...this.writtenTokens, ...this.syntax.tokens].map(({ text }) => text));
     this.gotos = graph.nodes.filter(({ instruction }) => instruction.kind === "goto");
     this.innermost = graph.nodes.map(() => undefined);
@@ -73,6 +79,34 @@ export class Body {
       return instruction.kind === "assign" && instruction.target.kind === "variable" ? instruction.target.variable : [];
     });
     this.locals = [...new Set(declared)].filter((variable) => variable.declaration && variable.graph === graph);
+  }
+
+  private findUnreadNames(): Token[] {
+    const { writtenTokens, layout, syntax, graph } = this;
+    if (!writtenTokens.some(({ kind }) => kind === "directive")) return [];
+    const read = new Set(syntax.tokens.flatMap(({ site, outer }) => [site.start, outer.start]));
+    const isInOtherBuild = (offset: number): boolean =>
+      !isCompiledWith(layout.text, offset, graph.outline.body.start) && !conditionsAt(layout.text, offset).get("0");
+    return writtenTokens.filter(({ kind, start }) => kind === "name" && !read.has(start) && isInOtherBuild(start));
+  }
+
+  /** Whether a branch that was not read spells the name, in a build that also compiles the text at the offset. */
+  isNamedUnread(name: string, offset: number): boolean {
+    return this.unreadNames.some(
+      ({ text, start }) => text === name && !excludeEachOther(this.layout.text, start, offset),
+    );
+  }
+
+  /** A lambda's are those of its own head, too. */
+  get specifiers(): Specifiers {
+    const { project, graph, syntax, layout } = this;
+    const { words, hasUnresolved } = specifiersOf(project, graph.outline);
+    const lambda = graph.role === "lambda" ? graph.body.parent : undefined;
+    const head = lambda
+      ? lex(layout.text, { start: syntax.span(lambda).start, end: syntax.span(graph.body).start })
+      : [];
+    const own = expandSpecifiers(project, namesIn(head));
+    return { words: new Set([...words, ...own.words]), hasUnresolved: hasUnresolved || own.hasUnresolved };
   }
 
   /** Where the text spells a word, and which tokens are that word once macros are expanded. */
@@ -189,7 +223,7 @@ export class Body {
 
   /** Whether a `goto` or `case` enters the scope of something declared right after the statement. */
   isJumpedOver(statement: Statement): boolean {
-    if (statement.block.type === "case_statement") return true;
+    if (statement.block.type === "case_statement" || this.isNamedUnread("goto", statement.start)) return true;
     const blocks = outwardFrom(statement);
     // What an `#if` branch declares lasts to the end of the block around it.
     const outermost = blocks.find((one) => one.parent?.form !== "opaque" || !one.parent.parent) ?? statement;

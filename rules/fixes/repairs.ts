@@ -4,7 +4,7 @@ import { perProject } from "../../analysis/project/per-project";
 import { isPythonGraph } from "../../analysis/python/notes";
 import type { ChangeFacts, FunctionFacts, ResourceFacts } from "../../analysis/walk/function-facts";
 import type { Fix } from "../finding";
-import { verdictsOf, type Lost } from "../leaks";
+import { isLostOnError, verdictsOf, type Lost } from "../leaks";
 import type { RuleContext } from "../rule";
 import { withoutSuppressed } from "../suppressions";
 import { Body } from "./body";
@@ -158,12 +158,13 @@ class Planner {
         holder.isElement && all.filter((exit) => exit.kind !== "exception").length > MAX_REPEATED_RELEASES;
       const guarded =
         unlessRefused(() =>
-          repeatsLoop ? [guardContainer(debt, this.names)] : guards(debt, all, this.names, this.deleters),
+          holder.isElement ? [guardContainer(debt, all, this.names)] : guards(debt, all, this.names, this.deleters),
         ) ?? [];
       const jump = unlessRefused(() => jumpToCleanup(body, debt, all));
-      // The exits that only a failure takes are left to the next round, where they are planned with their like.
       const hidden = all.filter(isHidden);
-      const claim = { debt, exits: kind === "always" ? all.filter((exit) => !hidden.includes(exit)) : all };
+      // Where a failure ends the process, the missing release is all that is wrong.
+      const sparesFailures = kind === "always" && !isLostOnError(body.project, body.facts, resource);
+      const claim = { debt, exits: sparesFailures ? all.filter((exit) => !hidden.includes(exit)) : all };
       const isOrdered = isOrderedAmongOthers(debt);
       const undo = unlessRefused(() =>
         undoOnExits(body, [claim], {
@@ -177,7 +178,8 @@ class Planner {
         hidden.length === 0 &&
         (debt.course.endings.size > 1 || (kind === "always" && all.length <= MAX_REPEATED_RELEASES));
       const suitsLabels = body.hasLabels && hidden.length <= MAX_SPLIT_CHECKS;
-      const prefersGuard = guarded.length > 0 && (!undo || repeatsLoop || !(isByHand || suitsLabels));
+      const prefersGuard =
+        guarded.length > 0 && (!undo || (holder.isElement ? repeatsLoop : !(isByHand || suitsLabels)));
       return {
         claim,
         jump,
@@ -212,7 +214,8 @@ class Planner {
       exits.some(({ node }) => claim.exits.some((exit) => exit.node === node));
     const dependents = [...new Set(this.candidates.values())].map((other) => other.claim).filter(isOnIt);
     if (!undo || dependents.length === 0) return undo;
-    return unlessRefused(() => undoOnExits(this.body, [claim, ...dependents], { names: this.names }));
+    const fix = unlessRefused(() => undoOnExits(this.body, [claim, ...dependents], { names: this.names }));
+    return fix && { ...fix, joint: { others: dependents.map(({ debt }) => debt.node.span), alone: () => undefined } };
   }
 
   /** The one fix of all that are undone on the way out and are equally safe. */
@@ -230,7 +233,9 @@ class Planner {
       );
     const joint = members.length > 0 ? fixFor(members) : undefined;
     return members.flatMap((member): [Candidate, Fix][] => {
-      const fix = joint ?? fixFor([member]);
+      const others = members.flatMap((other) => (other === member ? [] : other.claim.debt.node.span));
+      const alone = (): Fix | undefined => fixFor([member]);
+      const fix = joint && others.length > 0 ? { ...joint, joint: { others, alone } } : (joint ?? alone());
       return fix ? [[member, fix]] : [];
     });
   }

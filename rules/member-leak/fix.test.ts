@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { fixSources } from "../../test/support/in-memory";
+import { CHECKS } from "../../test/support/marked";
 import { diff } from "../../test/support/marked-diff";
 import { testFixes } from "../../test/support/rule-cases";
 
@@ -105,4 +106,30 @@ testFixes({
  };
  void run() { Stopwatch watch; watches.push_back(watch); }
 `,
+});
+
+const SHARED = `#include "checks.h"
+struct Pool { int users; void* table; void* spare; };
+void pool_open(struct Pool* pool) { OR_EXIT(cudaMalloc(&pool->table, 8)); OR_EXIT(cudaMalloc(&pool->spare, 8)); }
+void pool_destroy(struct Pool* pool) {
+`;
+
+test.each([
+  [
+    "under a test that counts down",
+    "  if (--pool->users == 0) {\n@    cudaFree(pool->table);\n    free(pool);\n  }",
+    "    ",
+  ],
+  [
+    "under a test after the count",
+    "  pool->users -= 1;\n  if (!pool->users) {\n@    cudaFree(pool->table);\n  }",
+    "    ",
+  ],
+  ["after an early return", "  free(label);\n  if (--pool->users > 0) return;\n@  cudaFree(pool->table);", "  "],
+  ["under a flag for all releases", "  if (is_owner) {\n@    cudaFree(pool->table);\n  }", "    "],
+  ["outside the test of another member", "@  if (pool->table) {\n    cudaFree(pool->table);\n  }", "  "],
+])("releases only when the others are released: %s", async (_, teardown, indent) => {
+  const source = `${SHARED}${teardown}\n}\n`;
+  const fixed = await fixSources({ "checks.h": CHECKS, "pool.cu": source.replace("@", "") }, { unsafe: true });
+  expect(fixed["pool.cu"]).toBe(source.replace("@", `${indent}cudaFree(pool->spare);\n`));
 });

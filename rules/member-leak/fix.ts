@@ -12,7 +12,7 @@ import { endsOthers } from "../fixes/debts/places";
 import { memberAt } from "../../analysis/flow/search";
 import { chooseRelease } from "../fixes/debts/choose-release";
 import { isDeclaredIn } from "../fixes/debts/new-release";
-import { withoutThrowing, type ReleaseCall } from "../fixes/debts/release-call";
+import { quietly, type ReleaseCall } from "../fixes/debts/release-call";
 import { firstAccepted, refuse, unlessRefused } from "../fixes/refusal";
 import type { Layout } from "../fixes/text/layout";
 import type { Forgotten } from "../leaks";
@@ -71,7 +71,7 @@ function fixFor(course: Course, { owner, field, teardown }: Forgotten): Fix {
 }
 
 function linesFor(layout: Layout, release: ReleaseCall, handle: string, mayBeNull: boolean): string[] {
-  const lines = withoutThrowing(layout, `${release.of(handle)};`, release.mayThrow);
+  const lines = quietly({ layout }, release, handle);
   return mayBeNull && !release.isNullSafe ? layout.controlled(`if (${handle})`, lines) : lines;
 }
 

@@ -1,16 +1,49 @@
 /** Puts lines into a destructor or a destroy function, or into a destructor of their own. */
 import type { Node } from "../../analysis/flow/graph";
-import { apiOf, valuesIn } from "../../analysis/flow/search";
+import { apiOf, isCall, valuesIn } from "../../analysis/flow/search";
 import { lex } from "../../analysis/syntax/lexer";
 import type { ClassOutline } from "../../analysis/syntax/outline-types";
-import type { SyntaxNode } from "../../analysis/syntax/parser";
+import { fieldOf, type SyntaxNode } from "../../analysis/syntax/parser";
+import { ancestorsOf } from "../../analysis/syntax/tree";
+import { symbolOf } from "../../analysis/walk/resources";
 import type { Edit } from "../finding";
 import type { Body } from "../fixes/body";
 import { looksLikeRelease } from "../fixes/debts/places";
 import { refuse } from "../fixes/refusal";
 import { Rewrite } from "../fixes/rewrite";
-import { isInBlock, outwardFrom, type Statement } from "../fixes/statements";
+import { covers, outwardFrom, type Statement } from "../fixes/statements";
 import type { Layout } from "../fixes/text/layout";
+
+const COUNTS_DOWN = /^(?:--|-=)$|fetch_sub|decr(?:ement|ef)|dec_?ref|unref|atomic_?(?:sub|dec)/i;
+
+/** The last statement that counts a user off. What comes before it runs for every user, and not just for the last. */
+function countdownIn(body: Body): Statement | undefined {
+  return body.statements.findLast(({ syntax, form }) => {
+    const own = syntax.type === "if_statement" ? fieldOf(syntax, "condition") : syntax;
+    const isInLoop = ancestorsOf(syntax).some(({ type }) => /^(?:for|while)_/.test(type));
+    const isSimple = form === "macro" || /^(?:if_statement|expression_statement|declaration)$/.test(syntax.type);
+    return own && isSimple && !isInLoop && body.syntax.tokensOf(own).some(({ text }) => COUNTS_DOWN.test(text));
+  });
+}
+
+/** The statement that holds the first release, inside the tests that decide whether anything is released. */
+function startOfReleases(body: Body, releases: readonly Node[]): Statement | undefined {
+  const [first] = releases;
+  const released = first && isCall(first) ? first.instruction.arguments.map(symbolOf) : [];
+  const isParameter = (name: string): boolean => body.graph.parameters.some((parameter) => parameter.name === name);
+  const decidesForAll = (statement: Statement): boolean => {
+    const { syntax, form } = statement;
+    const condition = form === "written" && syntax.type === "if_statement" ? fieldOf(syntax, "condition") : undefined;
+    const branch = body.graph.statements.get(fieldOf(syntax, "consequence") ?? syntax) ?? statement;
+    const words = condition ? body.syntax.tokensOf(condition).map(({ text }) => text) : [];
+    // `if (stream) destroy(stream)` concerns one member, where `if (object)` concerns all.
+    const testsMember = words.some((word) => released.includes(word) && !isParameter(word));
+    return condition !== undefined && !testsMember && releases.every((node) => covers(branch, node));
+  };
+  return outwardFrom(first && body.around(first))
+    .filter(({ syntax }) => syntax.first > body.block.first)
+    .findLast((one) => !decidesForAll(one) && (one.syntax.type !== "compound_statement" || one.form !== "written"));
+}
 
 /** Ahead of the other releases, as the last of them may end the context or free the struct. What `isIndependent` of them goes last. */
 export function addToTeardown(body: Body, lines: readonly string[], isIndependent: boolean): Edit[] {
@@ -21,16 +54,13 @@ export function addToTeardown(body: Body, lines: readonly string[], isIndependen
   const returnsEarly = body.graph.nodes.some(
     ({ instruction }) => instruction.kind === "return" && instruction.isExplicit,
   );
-  const release = isIndependent && !returnsEarly ? undefined : body.graph.nodes.find(looksLikeRelease);
-  const around = outwardFrom(release && body.around(release)).filter(
-    (one) => isInBlock(one) && one.syntax.first > block.first,
-  );
-  // A destroy function may do everything under `if (object)`.
-  const testsOnlyParameter = ({ span }: Statement): boolean =>
-    body.graph.parameters.some(({ name }) =>
-      new RegExp(`^if ?\\( ?${name}(?: != \\w+)? ?\\)`).test(layout.text.slice(span.start, span.end)),
-    );
-  const first = around.findLast((statement) => !testsOnlyParameter(statement));
+  const countdown = countdownIn(body);
+  const releases = body.graph.nodes.slice(countdown?.entry.index).filter(looksLikeRelease);
+  const start = startOfReleases(body, releases);
+  const isForLastUser =
+    start && countdown && start.entry.index > countdown.entry.index && (returnsEarly || start.block !== block);
+  if (countdown && !isForLastUser) refuse("it counts its users, and nothing shows where the last one releases");
+  const first = isIndependent && !returnsEarly && start?.block === block ? undefined : start;
   const last = statements.at(-1) as Statement;
   const rewrite = new Rewrite(body);
   if (first || last.syntax.type === "return_statement") rewrite.before(first ?? last, lines);
@@ -65,6 +95,7 @@ export function addAfterLastUse(body: Body, lines: readonly string[], field: str
   // A release before it may have ended the context, or freed the struct.
   if (upToLast.some(looksLikeRelease) || !body.after([last.entry]).has(last.exit))
     refuse("its last use comes too late");
+  if (countdownIn(body)) refuse("it counts its users, and only the last may release");
   const rewrite = new Rewrite(body);
   rewrite.after(last, lines);
   return rewrite.edits();

@@ -1,9 +1,13 @@
 import { apiOf, type CallNode } from "../../analysis/flow/search";
 import type { Filling } from "../../analysis/project/holders";
 import { fieldOf } from "../../analysis/syntax/parser";
+import { symbolOf } from "../../analysis/walk/resources";
 import type { Fix } from "../finding";
 import { Body } from "../fixes/body";
 import { isUntyped, typeOfPlace } from "../fixes/debts/handle-type";
+import { sourceOf, spell } from "../fixes/debts/phrase";
+import { unlessRefused } from "../fixes/refusal";
+import { writtenSpan } from "../fixes/text/written";
 import type { RuleContext } from "../rule";
 
 /** A release that takes more than the handle, such as a stream, has a plain counterpart. */
@@ -19,7 +23,8 @@ export function useFittingRelease(context: RuleContext, node: CallNode, { node: 
   const wanted = acquires.kind.release.find((release) => release.name === name);
   const operand = call?.type === "delete_expression" ? call.children[0] : fieldOf(call, "arguments")?.children[0];
   // A macro's body serves other callers too.
-  if (!call || !operand || !api || !wanted || !syntax.isWritten(call)) return [];
+  const span = writtenSpan(syntax, text, call);
+  if (!call || !span || !operand || !api || !wanted) return [];
   // The arguments must suit the new call as they stand.
   if (node.instruction.arguments.length !== 1 || wanted.arity || wanted.type !== api.releases[0]?.call.type) return [];
   const isStatement = call.parent?.type === "expression_statement" && syntax.isWritten(call.parent);
@@ -28,20 +33,22 @@ export function useFittingRelease(context: RuleContext, node: CallNode, { node: 
   if (!isSameLibrary && !(isStatement && syntax.outerSpan(call).start === node.span.start)) return [];
   const [value] = node.instruction.arguments;
   const held = value?.kind === "read" ? value : undefined;
-  const known = held && typeOfPlace(new Body(context), held.place);
+  const body = new Body(context);
+  // An `#if` branch that was not read may fill it in the way that the old call fits.
+  if (body.isNamedUnread(symbolOf(value), span.start)) return [];
+  const known = held && typeOfPlace(body, held.place);
   // `delete` needs the type that a cast for the old call took away.
   const isDelete = name.startsWith("delete");
   if (isDelete && isUntyped(known)) return [];
-  const { start, end } = syntax.span(isDelete ? (held?.syntax ?? operand) : operand);
+  const argument = unlessRefused(() => spell(sourceOf(body), isDelete ? (held?.syntax ?? operand) : operand));
+  if (argument === undefined) return [];
   const isQualified =
     call.type === "delete_expression" && (known?.type.isConst === true || known?.type.isVolatile === true);
-  const replacement = isDelete
-    ? `${name} ${text.slice(start, end)}`
-    : `${name}(${isQualified ? "(void*)" : ""}${text.slice(start, end)})`;
+  const replacement = isDelete ? `${name} ${argument}` : `${name}(${isQualified ? "(void*)" : ""}${argument})`;
   // Another library's call may lack its header here, and code out of sight may fill a member in another way.
   const safety =
     isSameLibrary && facts.graph.nodes.includes(source) && !/\/[/*]/.test(text.slice(node.span.start, node.span.end))
       ? "safe"
       : "unsafe";
-  return [{ title: `Release it with ${name}`, safety, edits: [{ ...node.span, text: replacement }] }];
+  return [{ title: `Release it with ${name}`, safety, edits: [{ ...span, text: replacement }] }];
 }

@@ -4,6 +4,7 @@ import { fieldOf, type SyntaxNode } from "../../analysis/syntax/parser";
 import { descendantsOf, userOf } from "../../analysis/syntax/tree";
 import { insertion, textAt } from "../editing";
 import type { Edit, Fix } from "../finding";
+import { writtenSpan } from "../fixes/text/written";
 import type { GraphContext, Report, Rule } from "../rule";
 
 /** The CUDA call that takes this expression as a pointer to const. */
@@ -38,8 +39,9 @@ function removeCast(
 ): Fix[] {
   const operand = fieldOf(cast, "arguments")?.children[0];
   const type = fieldOf(declaration, "type");
-  if (!operand || (declaration && !(type && syntax.isWritten(type)))) return [];
-  const edits: Edit[] = [{ ...syntax.span(cast), text: textAt(text, syntax.outerSpan(operand)) }];
+  const [whole, inner] = [cast, operand].map((node) => writtenSpan(syntax, text, node));
+  if (!whole || !inner || (declaration && !writtenSpan(syntax, text, type))) return [];
+  const edits: Edit[] = [{ ...whole, text: textAt(text, inner) }];
   if (declaration && type && syntax.word(type) !== "auto" && syntax.word(declaration) !== "const") {
     // `const` before an alias of a pointer would apply to the pointer.
     if (syntax.token(type.last + 1).text !== "*") return [];

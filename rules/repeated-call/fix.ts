@@ -3,6 +3,7 @@ import { isBalanced } from "../../analysis/syntax/brackets";
 import type { Macro } from "../../analysis/syntax/directives";
 import { insertion, namesFor } from "../editing";
 import type { Edit, Fix } from "../finding";
+import { applyEdits } from "../fixes/apply-edits";
 import { layoutOf } from "../fixes/body";
 import type { FileContext } from "../rule";
 
@@ -13,12 +14,7 @@ function continued(lines: readonly string[], column: number | undefined, lineEnd
 }
 
 function applied(text: string, start: number, end: number, edits: readonly Edit[]): string {
-  return edits
-    .toSorted((one, other) => other.start - one.start)
-    .reduce(
-      (result, edit) => result.slice(0, edit.start - start) + edit.text + result.slice(edit.end - start),
-      text.slice(start, end),
-    );
+  return applyEdits(text.slice(0, end), edits).slice(start);
 }
 
 export function keepStatus(
@@ -26,6 +22,7 @@ export function keepStatus(
   { body, span, name: macro }: Macro,
   parameter: string,
   use: WrappedCall,
+  isSurelyIdle: boolean,
 ): Fix[] {
   const { project, path, text } = context;
   const words = body.map((token) => token.text);
@@ -73,6 +70,6 @@ export function keepStatus(
   const lines = whole.split(/[ \t]*\\(?:\r\n?|\n)/);
   const replacement = continued(lines, columns.size === 1 ? [...columns][0] : undefined, layout.lineEnd);
   // Without `auto`, a use with another type of status, out of sight, could stop compiling.
-  const safety = layout.isC ? "unsafe" : "safe";
+  const safety = layout.isC || !isSurelyIdle ? "unsafe" : "safe";
   return [{ title: "Keep the status in a local", safety, edits: [{ path, start, end: last.end, text: replacement }] }];
 }

@@ -6,12 +6,22 @@ import type { Macro } from "../../analysis/syntax/directives";
 import { outlineOfMacro } from "../../analysis/syntax/macro-outline";
 import type { FileContext, Report, Rule } from "../rule";
 import { keepStatus } from "./fix";
+import { actsBetween, isChecked, isRetry } from "./retry";
 
 /** How many of the files that include a header are searched for a use of its macro. */
 const MAX_USERS = 40;
 
+interface Repetition {
+  readonly first: Span;
+  readonly second: Span;
+  /** Nothing suggests that a later evaluation is meant as another try. */
+  readonly isSurelyIdle: boolean;
+  /** The macro also tries the call again, so one status cannot stand for all evaluations. */
+  readonly hasRetry: boolean;
+}
+
 /** Where some path evaluates the parameter for the first and the second time. */
-function repetitionOf(graph: Graph, parameter: Variable): { first: Span; second: Span } | undefined {
+function repetitionOf(graph: Graph, parameter: Variable): Repetition | undefined {
   const uses = graph.nodes.flatMap((node): { node: Node; token: number; span: Span }[] =>
     valuesIn(node.instruction).flatMap((value) =>
       value.kind === "read" && value.syntax && variableIn(value) === parameter
@@ -23,8 +33,13 @@ function repetitionOf(graph: Graph, parameter: Variable): { first: Span; second:
   for (const first of uses) {
     const later = reachable(first.node);
     // A repetition inside another macro is that macro's fault.
-    const second = uses.find(({ node, span }) => span.start > first.span.start && later.has(node));
-    if (second) return { first: first.span, second: second.span };
+    const again = uses.filter(({ node, span }) => span.start > first.span.start && later.has(node));
+    const second = again.find(({ node }) => !isRetry(first.node, node));
+    // A retry starts anew, and its own status may be described by a third evaluation.
+    if (!second || again.some(({ node, token }) => token < second.token && isRetry(first.node, node))) continue;
+    const hasRetry = uses.some((one) => uses.some((other) => one.token < other.token && isRetry(one.node, other.node)));
+    const isIdle = ({ node }: typeof first): boolean => !isChecked(node) && !actsBetween(first.node, node);
+    return { first: first.span, second: second.span, isSurelyIdle: again.every(isIdle), hasRetry };
   }
   return undefined;
 }
@@ -60,7 +75,7 @@ function report(context: FileContext, macro: Macro, name: string, position: numb
         { span: repetition.first, message: "The call is made" },
         { span: repetition.second, message: "It is made again" },
       ],
-      planFixes: () => keepStatus(context, macro, name, use),
+      planFixes: () => (repetition.hasRetry ? [] : keepStatus(context, macro, name, use, repetition.isSurelyIdle)),
     },
   ];
 }

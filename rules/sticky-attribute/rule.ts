@@ -10,6 +10,7 @@ import { apiOf, isCall, isLaunch, variableIn, type CallNode } from "../../analys
 import { statementAround } from "../editing";
 import type { Fix } from "../finding";
 import { layoutOf } from "../fixes/body";
+import { writtenSpan } from "../fixes/text/written";
 import type { GraphContext, Report, Rule } from "../rule";
 
 /** Compared with the present cap, or with the default one. A test against zero only skips an empty request. */
@@ -31,14 +32,15 @@ function isOnlyRaised({ graph }: GraphContext, call: CallNode, size: Variable): 
 function removeCall({ project, graph, path, text }: GraphContext, node: CallNode): Fix[] {
   const layout = layoutOf(project, path);
   const statement = statementAround(graph, text, node);
-  if (!statement || !node.syntax || !graph.syntax.isWritten(node.syntax)) return [];
+  const call = writtenSpan(graph.syntax, text, node.syntax);
+  if (!statement || !call) return [];
   const { start, end } = statement.span;
-  const isWhole = statement.form === "macro" || node.syntax.parent === statement.syntax;
+  const isWhole = statement.form === "macro" || node.syntax?.parent === statement.syntax;
   const isWholeLines = layout.startsLine(start) && layout.endOfLine(end) === end;
   const removed = isWholeLines
     ? { path, start: layout.lineStart(start), end: end + layout.lineEnd.length }
     : statement.span;
-  const edit = isWhole ? { ...removed, text: "" } : { ...node.span, text: apiOf(node)?.library.status?.success ?? "0" };
+  const edit = isWhole ? { ...removed, text: "" } : { ...call, text: apiOf(node)?.library.status?.success ?? "0" };
   // A launch that needs more than the default cap must now have it raised elsewhere.
   return [{ title: "Remove the call", safety: "unsafe", edits: [edit] }];
 }

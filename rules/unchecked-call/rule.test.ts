@@ -1,3 +1,5 @@
+import { expect, test } from "vitest";
+import { fixSources } from "../../test/support/in-memory";
 import { testFindings, testFixes } from "../../test/support/rule-cases";
 
 testFindings(["unchecked-call"], {
@@ -66,5 +68,25 @@ int f() { int result; TRY(cuInit(0)); TRY(cuCtxSynchronize()); done: return resu
   "declines with no check for that API": [
     `#include "checks.h"
 void f() { cuInit(0); }`,
+  ],
+});
+
+const STOP = "#define STOP_UNLESS(call) do { if ((call) != cudaSuccess) abort(); } while (0)\n";
+
+test.each([
+  ["a header that the file includes", { "util.h": STOP }, true],
+  ["a library that a header brings along", { "util.h": '#include "lib/all.h"\n', "lib/all.h": STOP }, false],
+  ["a library's namesake of a C header", { "util.h": "#include <math.h>\n", "lib/math.h": STOP }, false],
+  ["some builds only", { "util.h": `#ifdef __CUDACC__\n${STOP}#endif\n` }, false],
+])("a check that the file does not use yet, from %s", async (_, headers, isUsed) => {
+  const source = '#include "util.h"\nvoid f(void* p) { cudaMemset(p, 0, 8); }';
+  const fixed = await fixSources({ ...headers, "main.cu": source }, { unsafe: true });
+  expect(fixed["main.cu"]?.includes("STOP_UNLESS")).toBe(isUsed);
+});
+
+testFixes({
+  "declines a check whose exit would lose a handle": [
+    `#include "checks.h"
+void f() { void* p; OR_THROW(cudaMalloc(&p, 8)); cudaMemset(p, 0, 8); cudaFree(p); }`,
   ],
 });

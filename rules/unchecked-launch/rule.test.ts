@@ -1,3 +1,4 @@
+import { diff } from "../../test/support/marked-diff";
 import { testFindings, testFixes } from "../../test/support/rule-cases";
 
 testFindings(["unchecked-launch"], {
@@ -27,6 +28,19 @@ testFindings(["unchecked-launch"], {
 });
 
 testFixes({
+  "checks each launch that no later check serves": diff`
+ #include "checks.h"
+ void f(bool isWide) {
+   clear<<<1, 1>>>();
+   if (isWide) {
+     wide<<<1, 1>>>();
++    OR_THROW(cudaGetLastError());
+   } else {
+     narrow<<<1, 1>>>();
++    OR_THROW(cudaGetLastError());
+   }
+ }
+`,
   "adds a check": [
     `#include "checks.h"
 void f() {

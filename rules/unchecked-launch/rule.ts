@@ -8,20 +8,30 @@ import { lex } from "../../analysis/syntax/lexer";
 import { namesIn } from "../../analysis/syntax/outline-types";
 import { checkMacroFor } from "../checks-in-use";
 import { insertion, statementAround, textAt } from "../editing";
-import type { Fix } from "../finding";
+import type { Edit, Fix } from "../finding";
 import { layoutOf } from "../fixes/body";
 import type { GraphContext, Report, Rule } from "../rule";
 
-function addCheck(context: GraphContext, launch: CallNode): Fix[] {
+/** The finding stands for all the launches of its function, and so does the fix. `launches` has the last first. */
+function addChecks(context: GraphContext, launches: readonly CallNode[]): Fix[] {
   const { project, graph, path, text } = context;
   const layout = layoutOf(project, path);
-  const statement = statementAround(graph, text, launch);
-  const end = statement && layout.endOfLineAfter(statement.span.end);
-  const macro = end === undefined ? undefined : checkMacroFor(context, RUNTIME, launch);
-  if (!statement || end === undefined || macro === undefined) return [];
-  const line = `${layout.lineEnd}${layout.indentAt(statement.span.start)}${macro}(${GET_LAST_ERROR}());`;
+  const macro = launches[0] && checkMacroFor(context, RUNTIME, launches[0]);
+  const edits: Edit[] = [];
+  const checked = new Set<Node>();
+  for (const launch of launches) {
+    // One check after the last launch serves those before it.
+    if ([...reachable(launch)].some((node) => checked.has(node))) continue;
+    const around = statementAround(graph, text, launch);
+    const end = around && layout.endOfLineAfter(around.span.end);
+    if (!around || end === undefined || macro === undefined) return [];
+    edits.push(
+      insertion(path, end, `${layout.lineEnd}${layout.indentAt(around.span.start)}${macro}(${GET_LAST_ERROR}());`),
+    );
+    checked.add(around.exit);
+  }
   // It also reports an earlier error that the program lived with, and a new exit may leak.
-  return [{ title: `Check the launch with ${macro}`, safety: "unsafe", edits: [insertion(path, end, line)] }];
+  return [{ title: `Check the launch with ${macro}`, safety: "unsafe", edits }];
 }
 
 /** The graph shows one definition of a macro, and it may be another that reads the last error. */
@@ -38,11 +48,11 @@ function check(context: GraphContext): Report[] {
   const launches = graph.nodes.filter(isCall).filter(isLaunch);
   const checks = launches.length > 0 ? lastErrorChecksIn(project, graph) : [];
   const readers = new Set<Node>(checks);
-  // One check after the last launch serves those before it.
-  const launch = launches.findLast((node) => {
+  const unchecked = launches.toReversed().filter((node) => {
     const later = reachable(node, (other) => readers.has(other));
     return !checks.some((reader) => later.has(reader)) && !isFollowedByCheckMacro(context, node);
   });
+  const [launch] = unchecked;
   const isCheckedAbove = (caller: typeof outline): boolean =>
     (caller !== outline || graph.role === "lambda") && mayReadLastError(project, caller);
   if (!launch || someCaller(project, outline, isCheckedAbove) !== false) return [];
@@ -57,7 +67,7 @@ function check(context: GraphContext): Report[] {
       severity: checksLaunches ? undefined : "hint",
       message: `Nothing checks the launch of ${name}: only ${GET_LAST_ERROR} tells of a bad configuration`,
       trace: [],
-      planFixes: () => addCheck(context, launch),
+      planFixes: () => addChecks(context, unchecked),
     },
   ];
 }

@@ -11,6 +11,7 @@ import { fieldOf } from "../../analysis/syntax/parser";
 import { afterCall, nodesAfter } from "../../analysis/walk/failure";
 import { symbolOf } from "../../analysis/walk/resources";
 import type { Fix } from "../finding";
+import { writtenSpan } from "../fixes/text/written";
 import type { GraphContext, Report, Rule } from "../rule";
 import { lineOf } from "../story";
 import { wrongStatusesInPython } from "./python";
@@ -25,10 +26,10 @@ function maySetLastError(node: Node): boolean {
   return node.instruction.callee.kind !== "borrower" || isLaunch(node);
 }
 
-function peekInstead({ graph: { syntax } }: GraphContext, { syntax: call }: CallNode): Fix[] {
-  const name = fieldOf(call, "function");
-  if (!name || !syntax.isWritten(name)) return [];
-  const edits = [{ ...syntax.span(name), text: PEEK_AT_LAST_ERROR }];
+function peekInstead({ graph, text }: GraphContext, { syntax: call }: CallNode): Fix[] {
+  const name = writtenSpan(graph.syntax, text, fieldOf(call, "function"));
+  if (!name) return [];
+  const edits = [{ ...name, text: PEEK_AT_LAST_ERROR }];
   // On a path that skips the second call, the error now stays.
   return [{ title: `Test with ${PEEK_AT_LAST_ERROR}, which keeps the error`, safety: "unsafe", edits }];
 }

@@ -1,6 +1,6 @@
 import { createTwoFilesPatch, OMIT_HEADERS } from "diff";
 import { encode, type Encoding } from "../files/encoding";
-import type { FileChange } from "../fixes/plan";
+import type { FileChange } from "../fixes/rounds";
 import { displayPath } from "./locations";
 
 /** A unified diff of the file's own bytes, so that `git apply` takes it. UTF-16, which no patch tool reads, is shown as UTF-8. */

@@ -5,6 +5,7 @@ import { rewriteSourceFile, whyNotWritable } from "../files/disk";
 import { encode } from "../files/encoding";
 import { hasFix } from "../fixes/merge";
 import { type FixPlan, planFixes } from "../fixes/plan";
+import { surplus } from "../fixes/tally";
 import type { Workspace } from "../workspace";
 import { formatDiff } from "./diff-format";
 import type { PipedFile } from "./inputs";
@@ -23,7 +24,7 @@ export async function fixProject(
 ): Promise<FileResults> {
   const { diff, piped } = options;
   const workspace = await scanner.workspace();
-  const { plan, after } = await planUntilSettled(scanner, before, options);
+  const { plan, after } = await planWithoutNewFindings(scanner, before, options);
   report.warnings.push(...plan.refused.map(({ path, reason }) => ({ path, reason: `not fixed: ${reason}` })));
   if (diff) {
     printPatch(workspace, plan, piped);
@@ -31,21 +32,21 @@ export async function fixProject(
   }
   if (piped) printFixed(workspace, plan, piped);
   const unwritten = piped ? new Set() : writeFixed(workspace, plan, report);
-  report.fixed += plan.fixed.filter(({ span }) => !unwritten.has(span.path)).length;
+  report.fixed += plan.fixed.filter(({ finding }) => !unwritten.has(finding.span.path)).length;
   return unwritten.size === 0 ? after : scanner.scan();
 }
 
-/** Plans for the few files that have something to fix. A fix in a header can give another file something, which then joins them. */
-async function planUntilSettled(
+/** Plans for the few files that have something to fix. Where that gives another file a finding, it plans again and watches that file too. */
+async function planWithoutNewFindings(
   scanner: Scanner,
   before: FileResults,
   { diff, piped, unsafeFixes: unsafe = false }: FixOptions,
 ): Promise<{ plan: FixPlan; after: FileResults }> {
   const workspace = await scanner.workspace();
-  const { configuration } = workspace.policy;
-  const isFixable = (finding: Finding): boolean => configuration.isFixable(finding.rule) && hasFix(finding, unsafe);
-  const withWork = (results: FileResults): string[] =>
-    [...results].flatMap(([path, result]) => ("findings" in result && result.findings.some(isFixable) ? path : []));
+  const { policy } = workspace;
+  const { configuration } = policy;
+  const isWanted = (finding: Finding): boolean => policy.isFixedInBulk(finding);
+  const listed = findingsOf(before);
   const whyNotEditable = (path: string): string | undefined => {
     if (piped) return path === piped.path ? undefined : "only standard input is fixed";
     return (
@@ -53,17 +54,29 @@ async function planUntilSettled(
     );
   };
 
-  for (let chosen = withWork(before).sort(); ;) {
-    const findings = (): Finding[] =>
-      chosen.flatMap((path) => workspace.findings(path)).filter(({ rule }) => configuration.isFixable(rule));
-    const plan = planFixes(workspace, { findings, unsafe, whyNotEditable });
+  const chosen = new Set(pathsOf(listed.filter((finding) => isWanted(finding) && hasFix(finding, unsafe))));
+  for (;;) {
+    const watched = (): Finding[] => [...chosen].sort().flatMap((path) => workspace.findings(path));
+    const plan = planFixes(workspace, { findings: () => watched().filter(isWanted), watched, unsafe, whyNotEditable });
     const undoSteps = plan.changes.map(({ path, after }) => workspace.substitute(path, after));
     const after = undoSteps.length > 0 ? await scanner.scan() : before;
     for (const undo of undoSteps) undo();
-    const widened = new Set([...chosen, ...withWork(after)]);
-    if (widened.size === chosen.length) return { plan, after };
-    chosen = [...widened].sort();
+    const left = findingsOf(after);
+    const added = [...surplus(left, listed), ...surplus(left.filter(isWanted), listed.filter(isWanted))];
+    // A fix in a header may also make a finding of another file fixable.
+    const fixable = left.filter((finding) => isWanted(finding) && hasFix(finding, unsafe));
+    const others = pathsOf([...added, ...fixable]).filter((path) => !chosen.has(path));
+    if (others.length === 0) return { plan, after };
+    for (const path of others) chosen.add(path);
   }
+}
+
+function findingsOf(results: FileResults): Finding[] {
+  return [...results.values()].flatMap((result) => ("findings" in result ? result.findings : []));
+}
+
+function pathsOf(findings: readonly Finding[]): string[] {
+  return findings.map(({ span }) => span.path);
 }
 
 function printPatch(workspace: Workspace, plan: FixPlan, piped: PipedFile | undefined): void {

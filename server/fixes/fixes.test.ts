@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { Edit, Finding, Fix } from "../../rules/finding";
-import { applyEdits, mergeFixes } from "./merge";
+import { applyEdits } from "../../rules/fixes/apply-edits";
+import { editsOf, mergeFixes } from "./merge";
 import { type FixableProject, planFixes } from "./plan";
 
 const edit = (start: number, end: number, text: string, path = "/p/a.cu"): Edit => ({ path, start, end, text });
@@ -13,7 +14,7 @@ function finding(...fixes: Fix[]): Finding {
 
 describe("merging", () => {
   function merged(...findings: Finding[]): string {
-    const { edits } = mergeFixes(findings, (fix) => fix.safety === "safe");
+    const edits = editsOf(mergeFixes(findings, (fix) => fix.safety === "safe"));
     return applyEdits("abcdef", edits.get("/p/a.cu") ?? []);
   }
 
@@ -70,6 +71,27 @@ describe("planning", () => {
     const plan = planFixes(project, { findings: (round) => (round === 0 ? all : []), unsafe: false });
     expect(plan.changes).toEqual([{ path: "/p/b.cu", before: "b!", after: "B!" }]);
     expect(plan.refused).toEqual([{ path: "/p/a.h", reason: "the fixes would add a syntax error" }]);
+  });
+
+  it("leaves out the one fix that would bring up a finding elsewhere, and says so", () => {
+    const project = projectOf({ "/p/a.cu": "abcd" });
+    const text = (): string => project.read("/p/a.cu") ?? "";
+    const findings = (): Finding[] =>
+      [...text().matchAll(/[a-z]/g)].map(({ 0: symbol, index }) => ({
+        ...finding(safe(edit(index, index + 1, symbol.toUpperCase()))),
+        symbol,
+      }));
+    const inCaller = { ...finding(), rule: "double-release", symbol: "x", span: edit(0, 0, "", "/p/b.cu") };
+    const plan = planFixes(project, {
+      findings,
+      watched: () => (text().includes("C") ? [inCaller] : []),
+      unsafe: false,
+    });
+    expect(plan.changes.map(({ after }) => after)).toEqual(["ABcD"]);
+    expect(plan.fixed.map(({ finding: { symbol } }) => symbol)).toEqual(["a", "b", "d"]);
+    expect(plan.refused).toEqual([
+      { path: "/p/a.cu", reason: "the fix for leak of `c` would bring up double-release of `x` in another file" },
+    ]);
   });
 
   it.each([

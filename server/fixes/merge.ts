@@ -1,31 +1,33 @@
+import { groupBy } from "../../analysis/collections";
 import type { Edit, Finding, Fix } from "../../rules/finding";
 
-export interface MergedFixes {
-  /** For each file, edits that do not overlap, in the order of the text. */
-  readonly edits: ReadonlyMap<string, readonly Edit[]>;
-  readonly fixed: readonly Finding[];
+export interface Choice {
+  readonly finding: Finding;
+  readonly fix: Fix;
 }
 
 /**
- * Merges the first allowed fix of each finding. A fix is taken whole or not at all: one that overlaps an earlier
- * fix is left for the next round. An edit that an earlier fix also makes, such as an include, is made once.
+ * Chooses the first allowed fix of each finding. A fix is taken whole or not at all: one that overlaps an earlier
+ * fix is left for the next round.
  */
-export function mergeFixes(findings: readonly Finding[], allows: (fix: Fix) => boolean): MergedFixes {
-  const edits = new Map<string, Edit[]>();
-  const fixed: Finding[] = [];
-  const clashes = (edit: Edit, relation: (a: Edit, b: Edit) => boolean): boolean =>
-    edits.get(edit.path)?.some((taken) => relation(taken, edit)) ?? false;
-
-  for (const finding of findings) {
+export function mergeFixes(findings: readonly Finding[], allows: (fix: Fix) => boolean): Choice[] {
+  const taken = new Map<string, Edit[]>();
+  const clashes = (edit: Edit): boolean =>
+    taken.get(edit.path)?.some((other) => overlap(other, edit) && !areIdentical(other, edit)) ?? false;
+  return findings.flatMap((finding) => {
     const fix = finding.fixes.find(allows);
-    const fresh = fix?.edits.filter((edit) => !clashes(edit, areIdentical));
-    if (!fresh || fresh.some((edit) => clashes(edit, overlap))) continue;
-    for (const edit of fresh) edits.set(edit.path, [...(edits.get(edit.path) ?? []), edit]);
-    fixed.push(finding);
-  }
-  // The sort is stable, so insertions at one offset stay in the order of their findings.
-  for (const fileEdits of edits.values()) fileEdits.sort((a, b) => a.start - b.start || a.end - b.end);
-  return { edits, fixed };
+    if (!fix || fix.edits.some(clashes)) return [];
+    for (const edit of fix.edits) taken.set(edit.path, [...(taken.get(edit.path) ?? []), edit]);
+    return { finding, fix };
+  });
+}
+
+/** By file. An edit that an earlier fix also makes, such as an include, is made once. */
+export function editsOf(choices: readonly Choice[]): Map<string, Edit[]> {
+  const edits: Edit[] = [];
+  for (const { fix } of choices)
+    edits.push(...fix.edits.filter((edit) => !edits.some((other) => areIdentical(other, edit))));
+  return groupBy(edits, ({ path }) => path);
 }
 
 export function hasSafeFix({ fixes }: Finding): boolean {
@@ -36,19 +38,8 @@ export function hasFix(finding: Finding, allowsUnsafe: boolean): boolean {
   return allowsUnsafe ? finding.fixes.length > 0 : hasSafeFix(finding);
 }
 
-/** Applies one file's edits, as `mergeFixes` gives them. */
-export function applyEdits(text: string, edits: readonly Edit[]): string {
-  let result = "";
-  let copiedUpTo = 0;
-  for (const edit of edits) {
-    result += text.slice(copiedUpTo, edit.start) + edit.text;
-    copiedUpTo = edit.end;
-  }
-  return result + text.slice(copiedUpTo);
-}
-
 function areIdentical(a: Edit, b: Edit): boolean {
-  return a.start === b.start && a.end === b.end && a.text === b.text;
+  return a.start === b.start && a.end === b.end && a.text === b.text && a.path === b.path;
 }
 
 /** Edits that only touch do not overlap; an insertion strictly inside a replacement does. */

@@ -1,10 +1,7 @@
 import type { Finding, Fix } from "../../rules/finding";
 import { isWithin } from "../files/paths";
 import type { Notice } from "../notice";
-import { applyEdits, mergeFixes } from "./merge";
-
-/** Overlapping fixes take a round each, so this is above the findings of any one function. It ends fixes that cycle. */
-const MAX_ROUNDS = 50;
+import { type FileChange, type FixedFinding, fixInRounds, MAX_ROUNDS, type RoundsRequest } from "./rounds";
 
 export interface FixableProject {
   readonly root: string;
@@ -14,25 +11,25 @@ export interface FixableProject {
   syntaxErrorCount(path: string, text: string): number;
 }
 
-export interface FixRequest {
-  /** The findings to fix, as the project stands in this round. */
-  readonly findings: (round: number) => readonly Finding[];
+export interface FixRequest extends RoundsRequest {
   readonly unsafe: boolean;
   /** Why this file must not be edited, if so. */
   whyNotEditable?(path: string): string | undefined;
 }
 
-export interface FileChange {
-  readonly path: string;
-  readonly before: string;
-  readonly after: string;
-}
-
 export interface FixPlan {
   readonly changes: readonly FileChange[];
-  readonly fixed: readonly Finding[];
-  /** Files that are left alone, together with every fix that touches them. */
+  readonly fixed: readonly FixedFinding[];
+  /** Files that are left alone, together with every fix that touches them; and fixes that would add a finding. */
   readonly refused: readonly Notice[];
+}
+
+function describeHarm([{ rule, symbol, span }, added]: readonly [Finding, Finding]): Notice {
+  const where = added.span.path === span.path ? "" : " in another file";
+  return {
+    path: span.path,
+    reason: `the fix for ${rule} of \`${symbol}\` would bring up ${added.rule} of \`${added.symbol}\`${where}`,
+  };
 }
 
 /** Works out the texts that result from fixing until nothing changes. The project is left as it was. */
@@ -49,44 +46,15 @@ export function planFixes(project: FixableProject, request: FixRequest): FixPlan
 
   // A fix may span files, so refusing one file means starting again without the fixes that touch it.
   for (;;) {
-    const { changes, fixed, unsettled } = fixInRounds(project, request, allows);
+    const { changes, fixed, harmful, unsettled } = fixInRounds(project, request, allows);
     const broken = changes.filter(
       ({ path, before, after }) => project.syntaxErrorCount(path, after) > project.syntaxErrorCount(path, before),
     );
     if (broken.length === 0 && unsettled.length === 0) {
-      return { changes, fixed, refused: [...refused].map(([path, reason]) => ({ path, reason })) };
+      const files = [...refused].map(([path, reason]) => ({ path, reason }));
+      return { changes, fixed, refused: [...files, ...harmful.map(describeHarm)] };
     }
     for (const path of unsettled) refused.set(path, `its fixes did not settle in ${MAX_ROUNDS} rounds`);
     for (const { path } of broken) refused.set(path, "the fixes would add a syntax error");
   }
-}
-
-function fixInRounds(
-  project: FixableProject,
-  request: FixRequest,
-  allows: (fix: Fix) => boolean,
-): { changes: FileChange[]; fixed: Finding[]; unsettled: string[] } {
-  const changes = new Map<string, FileChange>();
-  const fixed: Finding[] = [];
-  const undoSteps: (() => void)[] = [];
-  let justChanged: string[] = [];
-  try {
-    for (let round = 0; round < MAX_ROUNDS; round++) {
-      const merged = mergeFixes(request.findings(round), allows);
-      justChanged = [];
-      for (const [path, edits] of merged.edits) {
-        const text = project.read(path) ?? "";
-        const after = applyEdits(text, edits);
-        if (after === text) continue;
-        changes.set(path, { path, before: changes.get(path)?.before ?? text, after });
-        undoSteps.push(project.substitute(path, after));
-        justChanged.push(path);
-      }
-      if (justChanged.length === 0) break;
-      fixed.push(...merged.fixed);
-    }
-  } finally {
-    for (const undo of undoSteps.reverse()) undo();
-  }
-  return { changes: [...changes.values()], fixed, unsettled: justChanged };
 }

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { applyEdits } from "./merge";
+import { applyEdits } from "../../rules/fixes/apply-edits";
 import { type Reach, suppressionEdit } from "./suppress";
 
 /** The text with a `leak` on `get()` silenced. */

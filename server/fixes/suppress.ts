@@ -2,7 +2,7 @@
 import { lex } from "../../analysis/syntax/lexer";
 import type { Edit, Finding } from "../../rules/finding";
 import { FILE_MARKER, LINE_MARKER, lineEnd, lineStart, readSuppressions, silencers } from "../../rules/suppressions";
-import { applyEdits } from "./merge";
+import { applyEdits } from "../../rules/fixes/apply-edits";
 
 export type Reach = "line" | "file";
 

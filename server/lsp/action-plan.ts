@@ -1,6 +1,6 @@
 import type { Finding } from "../../rules/finding";
-import { applyEdits } from "../fixes/merge";
-import { type FixPlan, planFixes } from "../fixes/plan";
+import { applyEdits } from "../../rules/fixes/apply-edits";
+import { type FixPlan, type FixRequest, planFixes } from "../fixes/plan";
 import { type Reach, suppressionEdit } from "../fixes/suppress";
 import type { Workspace } from "../workspace";
 import type { OpenProjects } from "./open-projects";
@@ -14,13 +14,15 @@ export type Intent =
 
 export function planAction(projects: OpenProjects, uri: string, intent: Intent): FixPlan {
   const { workspace, path } = projects.locate(uri);
-  const fix = (unsafe: boolean, findings: (round: number) => readonly Finding[]): FixPlan =>
+  const fix = (unsafe: boolean, findings: FixRequest["findings"], watched?: FixRequest["watched"]): FixPlan =>
     planFixes(workspace, {
       unsafe,
       findings,
+      watched,
       whyNotEditable: (edited) => (projects.documentAt(edited) ? undefined : whyNotEditedClosed(workspace, edited)),
     });
-  const ofRule = (rule: string): Finding[] => workspace.findings(path).filter((finding) => finding.rule === rule);
+  const all = (): readonly Finding[] => workspace.findings(path);
+  const ofRule = (rule: string): Finding[] => all().filter((finding) => finding.rule === rule);
   const at = (rule: string, offset: number): Finding[] => ofRule(rule).filter(({ span }) => span.start === offset);
 
   switch (intent.kind) {
@@ -32,11 +34,9 @@ export function planAction(projects: OpenProjects, uri: string, intent: Intent):
       return fix(true, (round) => (round === 0 ? chosen : []));
     }
     case "fix rule":
-      return fix(intent.unsafe, () => ofRule(intent.rule));
+      return fix(intent.unsafe, () => ofRule(intent.rule), all);
     case "fix all":
-      return fix(false, () =>
-        workspace.findings(path).filter(({ rule }) => workspace.policy.configuration.isFixable(rule)),
-      );
+      return fix(false, () => all().filter((finding) => workspace.policy.isFixedInBulk(finding)), all);
     case "silence":
       return planSuppression(workspace, at(intent.rule, intent.offset), intent.reach);
   }

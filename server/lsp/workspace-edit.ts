@@ -1,7 +1,7 @@
 import { diffLines } from "diff";
 import { TextEdit, type WorkspaceEdit } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import type { FileChange } from "../fixes/plan";
+import type { FileChange } from "../fixes/rounds";
 import type { OpenProjects } from "./open-projects";
 
 /** With `versioned`, each edit names the version that it was made for, so that the editor can refuse a stale one. */

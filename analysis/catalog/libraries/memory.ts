@@ -21,7 +21,8 @@ export const MEMORY: readonly ResourceKind[] = [
       out("cudaMalloc", { nullOnFailure: true }),
       out("cudaMallocPitch cudaExternalMemoryGetMappedBuffer cudaMemPoolImportPointer"),
       out("cudaMalloc3D", { field: "ptr", handle: { type: "cudaPitchedPtr", representation: "struct" } }),
-      out("cudaMallocAsync", { releasedBy: "cudaFreeAsync", repeats: [2] }),
+      // C++ has an overload that takes a pool before the stream.
+      out("cudaMallocAsync", { releasedBy: "cudaFreeAsync", repeats: [2], repeatsInOverload: { 4: [3] } }),
       out("cudaMallocFromPoolAsync", { releasedBy: "cudaFreeAsync", repeats: [3] }),
       out(withV2("cuMemAlloc"), { ...DRIVER_MEMORY, nullOnFailure: true }),
       out(`${withV2("cuMemAllocPitch")} cuExternalMemoryGetMappedBuffer cuMemPoolImportPointer`, DRIVER_MEMORY),

@@ -6,7 +6,7 @@ import type { Node } from "../../../analysis/flow/graph";
 import { waysOn } from "../body";
 import type { Course } from "./course";
 import { declarationOfMember, isFilledWithNull, startsEmpty } from "./initial";
-import { isRelease, keyOf, mayLeadTo, valuesOf, writtenBy } from "./places";
+import { isRelease, keyOf, leavesUnset, mayLeadTo, valuesOf, writtenBy } from "./places";
 import { memberAt } from "../../../analysis/flow/search";
 
 export const UNSET = 1;
@@ -80,13 +80,14 @@ export class Contents {
   }
 
   private after(node: Node): number {
-    const { holder, fills, endings, acquired, body } = this.course;
+    const { holder, fills, endings, body } = this.course;
     const before = this.before[node.index] ?? 0;
     const { instruction } = node;
     if (before === 0) return 0;
     if (fills.has(node)) {
       if (holder.isElement) return before | OWNED;
-      const isNulled = instruction.kind !== "call" || (acquired.through === "api" && acquired.call.nullOnFailure);
+      // With no driver, even `cudaMalloc` leaves its pointer as it was. Only a result is surely null after a failure.
+      const isNulled = instruction.kind !== "call";
       return OWNED | ((isNulled ? NULL : (before | (before >> IF_FAILED)) & ALL) << IF_FAILED);
     }
     if (this.baseReleases.has(node)) return FOREIGN;
@@ -96,7 +97,7 @@ export class Contents {
     const isNull =
       instruction.kind === "assign" && instruction.value.kind === "constant" && instruction.value.value === 0;
     const key = keyOf(written);
-    if (key === holder.key && !holder.isElement) return instruction.kind === "create" ? UNSET : isNull ? NULL : FOREIGN;
+    if (key === holder.key && !holder.isElement) return leavesUnset(node) ? UNSET : isNull ? NULL : FOREIGN;
     if (key.split("/").length === holder.key.split("/").length) return before | (isNull ? NULL : FOREIGN);
     const isContainer = holder.container !== undefined && key === keyOf(holder.container.place);
     if (instruction.kind === "create")

@@ -6,9 +6,10 @@ import { RELEASING_NAME } from "../../../analysis/walk/call";
 import type { Acquired } from "../../../analysis/walk/state";
 import { refuse, unlessRefused } from "../refusal";
 import type { Course } from "./course";
+import { discardLike } from "./discard";
 import { argumentsOf, calleeOf, repeatable, requireNoLocalAlias, spell, type Source } from "./phrase";
 import { keyOf, variablesIn } from "./places";
-import { addressOf, assemble, canThrow, plain, type ReleaseCall } from "./release-call";
+import { addressOf, assemble, canThrow, plain, releasesKind, type ReleaseCall } from "./release-call";
 
 /** Copies a call that releases the same thing elsewhere. */
 function copyOf(project: Project, source: Source, acquired: Acquired, node: Node, at: number): ReleaseCall {
@@ -50,6 +51,7 @@ function copyOf(project: Project, source: Source, acquired: Acquired, node: Node
     isNullSafe: row?.nullSafe === true,
     isByAddress: isByAddress || candidates.some(({ parameters }) => parameters[at]?.type.isReference),
     mayThrow: candidates.some((outline) => canThrow(project, outline)),
+    discard: discardLike(project, node),
     row,
     isPlain: parts.length === 1 && prefix === "",
   };
@@ -82,7 +84,14 @@ export function fromDestructor({ body: { project, graph }, acquired, holder }: C
   const other = destructor && project.graph(destructor);
   const isHandle = (value: Value): boolean => "place" in value && keyOf(value.place) === holder.key;
   const isInReach = destructor?.span.path === graph.outline.span.path;
-  const found = other && isInReach ? copies(project, other, acquired, other.nodes, isHandle) : [];
+  // `forget_stream(stream)` is named like a release, and may only drop what is kept for the handle.
+  const surelyReleases = ({ instruction }: Node): boolean => {
+    const callee = instruction.kind === "call" ? instruction.callee : undefined;
+    if (callee?.kind === "api") return callee.api.releases.length > 0;
+    return callee?.kind === "project" && callee.candidates.every((one) => releasesKind(project, one, acquired.kind));
+  };
+  const nodes = other?.nodes.toSorted((one, next) => Number(surelyReleases(next)) - Number(surelyReleases(one)));
+  const found = other && nodes && isInReach ? copies(project, other, acquired, nodes, isHandle) : [];
   const call = found.find(({ variables }) => variables.every(({ role }) => role === "this"));
   return call && (memberAt(holder.place) !== undefined || holder.isElement)
     ? call

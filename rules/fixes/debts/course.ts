@@ -69,6 +69,11 @@ export class Course {
     this.requireNoHiddenUse();
   }
 
+  /** The variable or field that is the holder, or that holds its elements. */
+  get name(): string {
+    return /\w+(?=\W*$)/.exec(this.holder.container?.text ?? this.holder.text)?.[0] ?? "";
+  }
+
   /** Those that the holder holds, whoever else does. */
   heldIn(state: State): Resource[] {
     const own = state.held().filter(({ acquired }) => this.ids.has(acquired.id));
@@ -188,11 +193,11 @@ export class Course {
   /** An `#if` branch that was not read, or an argument that its macro drops, may release it in another build. */
   private requireNoHiddenUse(): void {
     const { layout, syntax, writtenTokens } = this.body;
-    const name = /\w+(?=\W*$)/.exec(this.holder.container?.text ?? this.holder.text)?.[0];
+    const { name } = this;
     const read = new Set(syntax.tokens.flatMap(({ macro, spelled }) => (macro ? [] : spelled.start)));
     writtenTokens.forEach(({ text, start }, at) => {
       if (text !== name || read.has(start) || start < this.acquired.node.span.start) return;
-      const isCopied = /^(?:=|return)$/.test(writtenTokens[at - 1]?.text ?? "");
+      const isCopied = /^(?:=|return)$/.test(writtenTokens[at - 1]?.text ?? "") || writtenTokens[at + 1]?.text === "=";
       const callee = /(\w+)\s*\([^()]*$/.exec(layout.text.slice(layout.lineStart(start), start))?.[1] ?? "";
       if (isCopied || RELEASING_NAME.test(callee)) refuse("code that was not read may release it");
     });

@@ -4,7 +4,7 @@ import { baseName } from "../../../analysis/syntax/declarators";
 import { fieldOf } from "../../../analysis/syntax/parser";
 import { refuse, unlessRefused } from "../refusal";
 import { covers, outwardFrom, type Statement } from "../statements";
-import type { Body } from "../body";
+import { mayThrow, type Body } from "../body";
 import type { Course } from "./course";
 import type { Demand } from "./debt";
 import { declaredType, localAt } from "./holder";
@@ -75,12 +75,14 @@ export function completedLoop(debt: ResourceDebt, demand: Demand): Phrase | unde
     if (!isOnePlace || !isAfter || isCutShort || body.hasLabels) refuse("the loop may not have filled every element");
     const isForeignWrite = (node: Node): boolean =>
       !fills.has(node) && writtenBy(node).some((place) => mayLeadTo(keyOf(place), holder.key));
-    const later = [...body.after([holder.fill], (node) => demand.nodes.includes(node))];
+    const later = [...body.after([holder.fill])];
     const spoiling = later.filter(
       (node) => endings.has(node) || isForeignWrite(node) || debt.contents.releasesBase(node),
     );
     const spoiled = body.after(spoiling, (node) => node === loop.entry);
-    if (demand.nodes.some((node) => spoiled.has(node))) refuse("some elements are gone");
+    // A call that throws may have released some already.
+    const isSpoiled = (node: Node): boolean => spoiled.has(node) || (mayThrow(node) && spoiling.includes(node));
+    if (demand.nodes.some(isSpoiled)) refuse("some elements are gone");
     return headOf(body, loop, holder.text, demand);
   });
 }

@@ -12,8 +12,10 @@ import type { Body } from "../body";
 import { refuse } from "../refusal";
 import { wordsOf } from "../text/names";
 import type { Course } from "./course";
+import { discardOf, discardOfApi } from "./discard";
 import { isUntyped, needsCast, typeOfPlace } from "./handle-type";
-import { calleeOf, repeatable, sourceOf, type Phrase } from "./phrase";
+import { hasOtherSource } from "./other-source";
+import { argumentsOf, calleeOf, repeatable, sourceOf, type Phrase } from "./phrase";
 import { addressOf, assemble, canThrow, plain, releasesKind, type ReleaseCall } from "./release-call";
 
 /** `pfn_cuMemAlloc` is undone by `pfn_cuMemFree`, if the project has that. */
@@ -82,10 +84,10 @@ export function isThinWrapper(
         apiOf(one)?.acquires.flatMap((other) => (fillsOtherParameter(outline, one, other.call) ? [] : other.kind)) ??
         [],
     );
-  return (
-    kind.representation !== "memory" ||
-    outlines.flatMap(allocates).every((other) => other === kind || other.representation !== "memory")
-  );
+  const hasOneAllocator = (outline: FunctionOutline): boolean =>
+    allocates(outline).every((other) => other === kind || other.representation !== "memory") &&
+    !hasOtherSource(project.graph(outline), kind);
+  return kind.representation !== "memory" || outlines.every(hasOneAllocator);
 }
 
 export function fromCatalog(course: Course): ReleaseCall {
@@ -95,7 +97,8 @@ export function fromCatalog(course: Course): ReleaseCall {
   if (!row || through === "learnt") return refuse("its release is unknown");
   if (through === "wrapper" && (call.repeats || !isThinWrapper(body, acquired, row.name)))
     refuse("its wrapper's release is unknown");
-  const others = (call.repeats ?? []).map((at) => repeatable(sourceOf(body), node, at));
+  const repeats = call.repeatsInOverload?.[argumentsOf(node).length] ?? call.repeats ?? [];
+  const others = repeats.map((at) => repeatable(sourceOf(body), node, at));
   if (others.length + 1 !== (row.arity ?? 1)) refuse("an argument of the release is unknown");
   if (row.name.startsWith("delete") && isUntyped(typeOfPlace(body, course.holder.place))) refuse("its type is unknown");
   const isCast =
@@ -111,6 +114,7 @@ export function fromCatalog(course: Course): ReleaseCall {
     isNullSafe: row.nullSafe === true,
     isByAddress: row.byAddress === true,
     mayThrow: false,
+    discard: discardOfApi(body.project, row.name),
     row,
     isPlain: others.length === 0 && cast === "",
   };
@@ -160,6 +164,7 @@ export function fromCounterpart(course: Course): ReleaseCall {
     isNullSafe: false,
     isByAddress: takesAddress(best),
     mayThrow: canThrow(project, best),
+    discard: discardOf(project, [best]),
     row: undefined,
     isPlain: !takesAddress(best) && !isCast,
   };

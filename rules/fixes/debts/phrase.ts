@@ -1,9 +1,11 @@
 import { flatMap, groupBy } from "../../../analysis/collections";
 import type { Graph, Node, Value, Variable } from "../../../analysis/flow/graph";
+import { lex } from "../../../analysis/syntax/lexer";
 import { MARKERS } from "../../../analysis/syntax/mask";
 import { fieldOf, type SyntaxNode } from "../../../analysis/syntax/parser";
 import type { Body } from "../body";
 import { refuse } from "../refusal";
+import { isOnePiece } from "../text/written";
 import type { Position } from "./debt";
 import { keyOf, variablesIn, writtenBy } from "./places";
 
@@ -31,8 +33,8 @@ export function spell({ text, graph: { syntax } }: Source, node: SyntaxNode | un
     !token.macro || syntax.tokens[beside]?.macro === undefined || syntax.token(beside).site.start !== token.site.start;
   if (!isWhole(first, node.first - 1) || !isWhole(last, node.last + 1)) refuse("a macro spells the code");
   const spelled = text.slice(first.site.start, last.site.end);
-  const depth = [...spelled].reduce((sum, character) => sum + Number(character === "(") - Number(character === ")"), 0);
-  if (spelled === "" || depth !== 0 || /\/\/|^\s*#/m.test(spelled)) refuse("the code cannot be copied");
+  if (spelled === "" || !isOnePiece(syntax, lex(spelled), node) || /\/\/|^\s*#/m.test(spelled))
+    refuse("the code cannot be copied");
   return spelled.replace(/\s*[\r\n]\s*/g, " ");
 }
 

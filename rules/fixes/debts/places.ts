@@ -67,6 +67,14 @@ export function writtenBy({ instruction }: Node): Place[] {
   return instruction.arguments.flatMap((value) => (value.kind === "address" ? value.place : []));
 }
 
+/** The declaration of a variable with no initializer. */
+export function leavesUnset({ instruction, syntax }: Node): boolean {
+  const isBare = syntax?.field === "declarator" && syntax.type !== "init_declarator";
+  return (
+    instruction.kind === "create" || (instruction.kind === "assign" && instruction.value.kind === "unknown" && isBare)
+  );
+}
+
 export function isRelease({ instruction }: Node): boolean {
   if (instruction.kind !== "call" || instruction.callee.kind !== "api") return false;
   return instruction.callee.api.releases.length > 0 || instruction.callee.api.isTeardown === true;

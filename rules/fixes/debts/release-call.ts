@@ -15,6 +15,8 @@ export interface ReleaseCall {
   readonly isNullSafe: boolean;
   readonly isByAddress: boolean;
   readonly mayThrow: boolean;
+  /** What goes before the call where its result is not used. */
+  readonly discard: string;
   /** The catalog's row, where it is the library's own function. */
   readonly row: Release | undefined;
   /** The handle is its only argument, with no cast. */
@@ -62,6 +64,6 @@ export function withoutThrowing(layout: Layout, statement: string, mayThrow: boo
   return mayThrow ? [...layout.opening("try"), ...layout.indented([statement]), ...layout.catchAll([])] : [statement];
 }
 
-export function quietly(body: Body, release: ReleaseCall, handle: string): string[] {
-  return withoutThrowing(body.layout, `${release.of(handle)};`, release.mayThrow);
+export function quietly({ layout }: Pick<Body, "layout">, release: ReleaseCall, handle: string): string[] {
+  return withoutThrowing(layout, `${release.discard}${release.of(handle)};`, release.mayThrow);
 }

@@ -16,9 +16,13 @@ import { completedLoop, sweepOf } from "./elements";
 import { declaredType, localAt } from "./holder";
 import { requireInSight, requireUnchanged } from "./phrase";
 import { endsOthers, isRelease, keyOf, valuesOf } from "./places";
-import { memberAt } from "../../../analysis/flow/search";
+import { apiOf, isCall, isDiscarded, memberAt } from "../../../analysis/flow/search";
 import { chooseRelease } from "./choose-release";
 import { quietly, type ReleaseCall } from "./release-call";
+
+function dropsStatus(node: Node): boolean {
+  return isCall(node) && apiOf(node)?.library.status !== undefined && isDiscarded(node);
+}
 
 /** A resource in one holder, which has to be released. */
 export class ResourceDebt implements Debt {
@@ -36,7 +40,7 @@ export class ResourceDebt implements Debt {
   /** `isNewRelease`: some path that succeeds has no release, so the code may mean to keep the resource. */
   constructor(
     readonly course: Course,
-    isNewRelease: boolean,
+    private readonly isNewRelease: boolean,
   ) {
     const { holder, resources, acquired } = course;
     this.node = resources[0]?.acquired.node ?? acquired.node;
@@ -46,7 +50,7 @@ export class ResourceDebt implements Debt {
     this.contents = new Contents(course);
     const isLent = resources.some(({ lentTo, acquired: { node } }) => [...lentTo].some((call) => call !== node));
     const isEverEnded = course.isUnfinished || course.endings.size > 0;
-    this.isSafe = !isNewRelease && isEverEnded && !isLent && !this.mayBeBusy();
+    this.isSafe = !isNewRelease && isEverEnded && !isLent && !this.mayBeKept() && !this.mayBeBusy();
   }
 
   get null(): string {
@@ -101,7 +105,9 @@ export class ResourceDebt implements Debt {
         value.kind === "initial" && value.location.kind === "variable" && value.location.variable.role === "parameter"
       );
     });
-    return this.contents.at(nodes, lacking.length > 0) | (isBorrowed ? FOREIGN : 0);
+    // The walk takes a call whose status nobody reads to succeed.
+    const isUnchecked = !this.isNewRelease && [...course.fills].some(dropsStatus);
+    return this.contents.at(nodes, lacking.length > 0 || isUnchecked) | (isBorrowed ? FOREIGN : 0);
   }
 
   /** Each branch of the `#if` around the acquisition makes one, so every build can name its release. */
@@ -219,6 +225,18 @@ export class ResourceDebt implements Debt {
     const others = body.graph.nodes.filter((node) => isRelease(node) && isOfLibrary(node));
     if (others.length > 0 && !others.some((node) => checkAround(body, node))) return undefined;
     return [`${check.name}(${release.of(handle)});`];
+  }
+
+  /** By an unresolved macro that the walk took for a check, or by an `#if` branch that was not read. */
+  private mayBeKept(): boolean {
+    const { course } = this;
+    const { body } = course;
+    const isGivenToCheck = ({ instruction }: Node): boolean =>
+      instruction.kind === "call" &&
+      instruction.callee.kind === "unknown" &&
+      instruction.callee.isCheck === true &&
+      instruction.arguments.some((value) => course.isHolder(value));
+    return body.graph.nodes.some(isGivenToCheck) || body.isNamedUnread(course.name, this.node.span.start);
   }
 
   /** A release is not harmless while a capture is open, or while a copy may still use host memory. */

@@ -5,8 +5,9 @@ import type { ChangeFacts, Move } from "../../../analysis/walk/function-facts";
 import type { Change, State } from "../../../analysis/walk/state";
 import type { Body } from "../body";
 import { firstAccepted, refuse } from "../refusal";
-import { isCompiledWith } from "../text/conditionals";
+import { excludeEachOther, isCompiledWith } from "../text/conditionals";
 import type { Debt, Demand, Payment } from "./debt";
+import { CAST_TO_VOID, discardLike } from "./discard";
 import { calleeOf, repeatable, requireInSight, requireUnchanged, sourceOf, type Phrase, type Source } from "./phrase";
 import { testBefore } from "./own-test";
 import { variablesIn, valuesOf, writtenBy } from "./places";
@@ -14,7 +15,8 @@ import { canThrow, withoutThrowing } from "./release-call";
 
 interface Restore extends Phrase {
   readonly mayThrow: boolean;
-  readonly hasStatus: boolean;
+  /** What goes before the call, whose result is not used. */
+  readonly discard: string;
 }
 
 /** A setting to set back, or a bracket to close. */
@@ -59,8 +61,14 @@ export class StateDebt implements Debt {
     if (this.moves.some(({ after }) => this.isOwed(after) && after.changes.get(change.kind.id)?.depth !== 1))
       refuse("it is opened more than once");
     const isOpenedByApi = apiOf(change.node) !== undefined;
+    // Setting a value back twice does no harm, but a branch that was not read may have closed a bracket already.
+    const mayBeClosedUnread = body.unreadNames.some(
+      ({ start }) =>
+        start > change.node.span.start && !excludeEachOther(body.layout.text, start, change.node.span.start),
+    );
     this.isSafe =
-      change.kind.shape === "setting" || isOpenedByApi || ![...this.restores].some((call) => this.keepsResult(call));
+      change.kind.shape === "setting" ||
+      (!mayBeClosedUnread && (isOpenedByApi || ![...this.restores].some((call) => this.keepsResult(call))));
   }
 
   /** A wrapper that ends a capture may go on to store the graph, which after a failure is only a part of one. */
@@ -110,11 +118,7 @@ export class StateDebt implements Debt {
         this.restores,
       );
     // Its status is dropped on purpose: another failure is on its way out already.
-    const lines = withoutThrowing(
-      body.layout,
-      `${restore.hasStatus ? "(void)" : ""}${restore.text};`,
-      restore.mayThrow,
-    );
+    const lines = withoutThrowing(body.layout, `${restore.discard}${restore.text};`, restore.mayThrow);
     if (isAlwaysOwed || this.isHarmlessAt(nodes, restore)) return { lines, needsInitializer: false };
     const condition = this.conditionAt(nodes);
     requireInSight(body, condition.variables, position);
@@ -176,7 +180,7 @@ export class StateDebt implements Debt {
           text,
           variables: [...callee.variables, ...(subject?.variables ?? [])],
           mayThrow: false,
-          hasStatus: true,
+          discard: CAST_TO_VOID,
         };
       };
     }
@@ -197,7 +201,7 @@ export class StateDebt implements Debt {
     return {
       text: `${name.text}(${parts.map(({ text }) => text).join(", ")})`,
       variables: [...name.variables, ...valuesOf(instruction).flatMap(variablesIn)],
-      hasStatus: callee.kind === "api",
+      discard: callee.kind === "api" ? CAST_TO_VOID : discardLike(this.body.project, call),
       mayThrow: callee.kind === "project" && callee.candidates.some((outline) => canThrow(this.body.project, outline)),
     };
   }

@@ -8,6 +8,7 @@ import { requireInSight, requireUnchanged } from "../debts/phrase";
 import { chooseRelease } from "../debts/choose-release";
 import { quietly } from "../debts/release-call";
 import type { ResourceDebt } from "../debts/resource-debt";
+import type { Exit } from "../exits";
 import { refuse } from "../refusal";
 import { Rewrite } from "../rewrite";
 import { covers, isInBlock, outwardFrom, type Statement } from "../statements";
@@ -15,19 +16,20 @@ import { captureByReference } from "../text/captures";
 import { nestingOver } from "../text/conditionals";
 import { includeStandard } from "../text/includes";
 import type { Names } from "../text/names";
+import { requireRoomForGuard } from "./host-only";
 
 function isLoop({ syntax, form }: Statement): boolean {
   return form === "written" && /^(?:for|while|do)_/.test(syntax.type);
 }
 
-export function guardContainer(debt: ResourceDebt, names: Names): Fix {
+export function guardContainer(debt: ResourceDebt, exits: readonly Exit[], names: Names): Fix {
   const { course } = debt;
   const { body, holder, acquired, endings } = course;
   const { layout } = body;
   const variable = holder.isElement && holder.container ? localAt(body, holder.container.place) : undefined;
   const declaration = variable && body.declarationOf(variable);
-  if (layout.isC || body.graph.outline.specifiers.has("__device__") || body.hasLabels)
-    refuse("no guard can be declared");
+  requireRoomForGuard(body, exits);
+  if (body.hasLabels) refuse("a jump may cross the guard");
   if (
     !declaration ||
     variable.isReference ||

@@ -1,8 +1,10 @@
 import { fieldOf } from "../../../analysis/syntax/parser";
+import { encloses } from "../../../analysis/syntax/tree";
 import type { Edit } from "../../finding";
 import type { Body } from "../body";
 import { Rewrite } from "../rewrite";
 import { covers, neighbour, type Statement } from "../statements";
+import { isCompiledWith } from "../text/conditionals";
 import type { Names } from "../text/names";
 import type { GuardType } from "./deleter";
 
@@ -53,10 +55,16 @@ export class Deleters {
     // One that captures means the variables of its own place.
     const alike = this.known.filter((deleter) => deleter.lambda === lambda);
     const found = alike.find(
-      (deleter) => isInScope(deleter) && (lambda.startsWith("[]") || deleter.at.block === statement.block),
+      (deleter) =>
+        isInScope(deleter) &&
+        this.isInSameBuilds(deleter, statement) &&
+        (lambda.startsWith("[]") || deleter.at.block === statement.block),
     );
     if (found) return found;
-    const isShadowing = alike.some((other) => isInScope(other) || other.at.entry.index > statement.entry.index);
+    // What an `#if` branch declares lasts past its `#endif`.
+    const isShadowing = alike.some(
+      ({ at }) => encloses(this.body.scopeAround(at.block), statement.syntax) || at.entry.index > statement.entry.index,
+    );
     const name = (isShadowing ? undefined : alike[0]?.name) ?? this.names.take(this.names.join(words));
     const declaration = lines.map(
       (line, at) => `${at === 0 ? `auto ${name} = ` : ""}${line}${at === lines.length - 1 ? ";" : ""}`,
@@ -69,5 +77,12 @@ export class Deleters {
     };
     this.known.push(deleter);
     return deleter;
+  }
+
+  /** It is declared wherever the statement is compiled, and a new one is not left unused elsewhere. */
+  private isInSameBuilds({ at, edits }: Deleter, { span }: Statement): boolean {
+    const { text } = this.body.layout;
+    const [declared, used] = [at.span.end, span.end];
+    return isCompiledWith(text, declared, used) && (edits.length === 0 || isCompiledWith(text, used, declared));
   }
 }

@@ -21,8 +21,10 @@ import { encloses } from "../../../analysis/syntax/tree";
 import { nestingOver } from "../text/conditionals";
 import { includeStandard } from "../text/includes";
 import type { Names } from "../text/names";
+import { writtenSpan } from "../text/written";
 import { guardType, type GuardType } from "./deleter";
 import type { Deleters } from "./deleters";
+import { requireRoomForGuard } from "./host-only";
 
 /** How many statements may test the status between an acquisition and its guard. */
 const MAX_TESTS = 2;
@@ -38,9 +40,6 @@ function guardedVariable({
   overwrites,
 }: ResourceDebt): Variable {
   const variable = localAt(body, holder.place);
-  if (body.layout.isC) refuse("C has no destructors");
-  if (body.graph.outline.specifiers.has("constexpr")) refuse("a constexpr function cannot hold a guard");
-  if (body.graph.outline.specifiers.has("__device__")) refuse("the function also runs on the device");
   if (!variable || variable.type?.isReference || variable.type?.isArray) refuse("no local variable holds it");
   if (acquired.call.via === "subject") refuse("it has no handle of its own");
   const guardOfIt = new RegExp(`[gG]uard\\d*(?:\\.reset)?\\(\\s*&?${variable.name}\\b`);
@@ -137,11 +136,12 @@ function letGo(debt: ResourceDebt, rewrite: Rewrite, name: string, type: GuardTy
       body.writtenTokens.filter(
         ({ text, start }) => text === course.holder.text && start >= node.span.start && start < node.span.end,
       ).length === 1;
-    const isReplaceable = body.isWritten(syntax) && isSameValue && isNamedOnce && isEvaluatedOnce(body, syntax);
+    const span = writtenSpan(body.syntax, body.layout.text, syntax);
+    const isReplaceable = span && isSameValue && isNamedOnce && isEvaluatedOnce(body, syntax);
     if (isReplaceable && !type.lambda && statement.form === "written" && statement.syntax.children[0] === node.syntax)
       rewrite.replace(statement.span, `${name}.reset();`);
-    else if (isReplaceable && (type.element !== "void" || syntax.parent?.type === "argument_list"))
-      rewrite.replace(body.syntax.span(syntax), `${name}.release()`);
+    else if (isReplaceable && (type.element !== "void" || syntax?.parent?.type === "argument_list"))
+      rewrite.replace(span, `${name}.release()`);
     else if (isHandedOnLast(debt, statement, nodes)) rewrite.after(statement, [`${name}.release();`]);
     else if (/^(?:for|while|do)_/.test(statement.syntax.type) && statement.form === "written")
       refuse("a loop's head releases it");
@@ -227,6 +227,7 @@ function siteOf(debt: ResourceDebt, variable: Variable, exits: readonly Exit[], 
 export function guards(debt: ResourceDebt, exits: readonly Exit[], names: Names, deleters: Deleters): Fix[] {
   const { course } = debt;
   const { body } = course;
+  requireRoomForGuard(body, exits);
   const variable = guardedVariable(debt);
   if (exits.length === 0) refuse("no exit loses it under this name");
   const { after, armings, isArmedAtOnce } = siteOf(debt, variable, exits, deleters);

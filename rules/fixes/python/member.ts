@@ -40,7 +40,9 @@ function plan(context: RuleContext, { resource, owner, field, teardown }: Forgot
   const next = statements.find((one) => one.type === "return_statement" || assignedIn(graph.syntax, [one]).has(path));
   const last = statements.at(-1) ?? refuse("it is empty");
   const { text, edits } = spellRelease({ ...context, graph }, resource.acquired, path, teardown.locals);
-  if (!text.endsWith(`(${path})`)) refuse("the release takes more than the handle");
+  if (text.includes(",")) refuse("the release takes more than the handle");
+  if (graph.syntax.tokensOf(teardown.block).some((token) => token.text === "-="))
+    refuse("the method counts its users, and only the last may release");
   // `__del__` also runs when `__init__` has raised.
   const isThere = isAlwaysSet(owner, field) && !owner.methods.some(({ name }) => name === "__del__");
   const quote = source.quoteAt(last);

@@ -58,7 +58,7 @@ export function spellFunction({ project, graph }: PythonContext, name: string, s
 /** The catalog's release of the handle, and the further arguments that it takes. */
 export function spellRelease(
   context: PythonContext,
-  { kind, call, node }: Acquired,
+  { kind, call, node, through }: Acquired,
   handle: string,
   scope: Scope,
 ): Spelled {
@@ -76,6 +76,10 @@ export function spellRelease(
     return isStable ? spelling(syntax, argument) : refuse("the release takes an argument that has no name");
   });
   if (further.length + 1 !== (release.arity ?? 1)) refuse("the release takes more than is known");
+  // The walk takes such a struct for its handle.
+  const field = listedFunction(call.name)?.acquires.find((one) => one.kind === kind)?.call.field;
+  if (field && through !== "api") refuse("its wrapper may give the struct or the handle in it");
   const { text, edits } = spellFunction(context, release.name, scope, node);
-  return { text: `${text}(${further.toSpliced(release.argument, 0, handle).join(", ")})`, edits };
+  const values = further.toSpliced(release.argument, 0, field ? `${handle}.${field}` : handle);
+  return { text: `${text}(${values.join(", ")})`, edits };
 }

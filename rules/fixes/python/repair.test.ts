@@ -239,3 +239,12 @@ test.each([
   const text = `${PYTHON_PRELUDE}def work(far):\n    buffer = check(driver.cuMemAlloc(1))\n    ${rest}\n`;
   expect((await checkSources({ "app.py": text })).map(({ fixes }) => fixes[0]?.safety)).toEqual([safety]);
 });
+
+test("the release of a pitched allocation takes the pointer in it", async () => {
+  const text = `${PYTHON_PRELUDE}def work(extent):\n    volume = check(runtime.cudaMalloc3D(extent))\n    check(runtime.cudaDeviceSynchronize())\n    runtime.cudaFree(volume.ptr)\n    return 0\n`;
+  const forgotten = text.replace("    runtime.cudaFree(volume.ptr)\n", "");
+  for (const source of [text, forgotten]) {
+    const { "app.py": fixed } = await fixSources({ "app.py": source }, { unsafe: true });
+    expect(fixed).toMatch(/finally:\n +runtime\.cudaFree\(volume\.ptr\)/);
+  }
+});

@@ -4,6 +4,7 @@ import { lex, type Token } from "../../../analysis/syntax/lexer";
 import type { Edit } from "../../finding";
 import { refuse } from "../refusal";
 import { isCompiledWith } from "./conditionals";
+import { isFragment } from "./fragments";
 import type { Layout } from "./layout";
 
 function isStandard({ target, quoted }: Include): boolean {
@@ -12,11 +13,12 @@ function isStandard({ target, quoted }: Include): boolean {
 
 const openings = new WeakMap<Layout, readonly Token[]>();
 
-/** The directives at the top of the file, and the token after them. */
+/** The directives at the top of the file, past the `module;` that must come before them, and the token after them. */
 function openingOf(layout: Layout): readonly Token[] {
   const known = openings.get(layout);
   if (known) return known;
-  const tokens = lex(layout.text);
+  const all = lex(layout.text);
+  const tokens = all[0]?.text === "module" && all[1]?.text === ";" ? all.slice(2) : all;
   const opening = tokens.slice(0, tokens.findIndex(({ kind }) => kind !== "directive") + 1 || undefined);
   openings.set(layout, opening);
   return opening;
@@ -31,6 +33,7 @@ export function includeStandard(project: Project, layout: Layout, header: string
     .get(path)
     .includes.filter(({ span }) => span.end < offset && isCompiledWith(text, span.end, offset));
   if (above.some(({ target }) => target === header)) return [];
+  if (isFragment(project, path)) refuse("the file may be included inside a namespace, a class or a function");
 
   // An include after the first code may stand inside a namespace or `extern "C"`.
   const tokens = openingOf(layout).filter(({ start }) => start < offset);
@@ -52,6 +55,8 @@ export function includeStandard(project: Project, layout: Layout, header: string
     );
     return insert(anchor.span.end, lineEnd + lineEnd + directive + (isFollowed ? lineEnd : ""));
   }
+  if (/^(?:export\s+)?module\b/.test(text.slice(firstCode)) && lex(text, { end: firstCode }).length === 0)
+    refuse("the module has no global fragment for an include");
   const guard = tokens.slice(0, 2).findLast((token) => /^#\s*(?:pragma\s+once|define\s+\w+\s*$)/.test(token.text));
   if (guard && guard.start < firstCode && isCompiledWith(text, guard.end, offset))
     return insert(guard.end, lineEnd + lineEnd + directive);

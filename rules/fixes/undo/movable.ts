@@ -1,9 +1,11 @@
 /** Whether a run of statements means the same inside a new block. */
-import type { Variable } from "../../../analysis/flow/graph";
+import type { Node, Value, Variable } from "../../../analysis/flow/graph";
+import { partsOf } from "../../../analysis/flow/search";
+import type { Token } from "../../../analysis/syntax/lexer";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
 import { encloses } from "../../../analysis/syntax/tree";
 import type { Body } from "../body";
-import { variablesIn } from "../debts/places";
+import { valuesOf, variablesIn } from "../debts/places";
 import { refuse, unlessRefused } from "../refusal";
 import { covers, isInBlock, requireNoPrefix, type Statement } from "../statements";
 import { nestingOver } from "../text/conditionals";
@@ -20,16 +22,25 @@ export function isMovable(body: Body, first: Statement, last: Statement): boolea
   return verdict;
 }
 
-/** Its destructor may matter, or a pointer may lead to it. */
+/** A library's call is done with an address when it returns, unless it only queues its work. */
+function mayKeepAddress({ instruction }: Node): boolean {
+  if (instruction.kind !== "call") return true;
+  return instruction.callee.kind !== "api" || instruction.name.includes("Async");
+}
+
+/** Its destructor may matter, or a pointer may lead into it. A struct's field may be an array, whose name is a pointer. */
 function mayOutliveItsName({ types, graph }: Body, local: Variable): boolean {
   const known = types.know(local.type);
-  const isPointedTo = graph.nodes.some(
-    ({ instruction }) =>
-      instruction.kind === "assign" &&
-      instruction.value.kind === "address" &&
-      variablesIn(instruction.value).includes(local),
-  );
-  return isPointedTo || local.type?.isArray === true || (known?.category !== "plain" && known?.category !== "pointer");
+  if (!known || local.type?.isArray || (known.category !== "plain" && known.category !== "pointer")) return true;
+  const leadsInto = (value: Value): boolean => {
+    if (value.kind === "closure") return value.graph.captures.has(local);
+    if (value.kind !== "address" && value.kind !== "read") return false;
+    const isPart = known.category === "plain" && value.place.kind !== "variable";
+    return (value.kind === "address" || isPart) && variablesIn(value).includes(local);
+  };
+  const givenBy = ({ instruction }: Node): readonly Value[] =>
+    instruction.kind === "assign" ? [instruction.value] : instruction.kind === "branch" ? [] : valuesOf(instruction);
+  return graph.nodes.some((node) => mayKeepAddress(node) && givenBy(node).flatMap(partsOf).some(leadsInto));
 }
 
 function requireMovable(body: Body, first: Statement, last: Statement): true {
@@ -46,8 +57,8 @@ function requireMovable(body: Body, first: Statement, last: Statement): true {
     (first !== last || (first.form === "written" && first.syntax.type !== "expression_statement"))
   )
     refuse("it is the body of another statement");
-  if (statements.slice(1).some(({ hasLabel }) => hasLabel) || body.isEnteredByJump(range))
-    refuse("a jump would enter the try block");
+  const isJumpedInto = body.isEnteredByJump(range) || body.isNamedUnread("goto", first.start);
+  if (statements.slice(1).some(({ hasLabel }) => hasLabel) || isJumpedInto) refuse("a jump would enter the try block");
   if (statements.some(({ syntax }) => syntax.type !== "declaration" && !/_statement$|_loop$/.test(syntax.type)))
     refuse("a type or alias is declared there");
   return true;
@@ -75,5 +86,12 @@ function requireNoNameHidden(body: Body, first: Statement, last: Statement): voi
   const names = first.block.children
     .filter((statement) => statement.first >= first.syntax.first && statement.first < end)
     .flatMap((statement) => namesDeclaredBy(body, statement));
+  // A branch that was not read may declare any name that it is the first to spell after a type.
+  const isDeclaredUnread = (token: Token): boolean => {
+    const before = body.writtenTokens[body.writtenTokens.indexOf(token) - 1]?.text ?? "";
+    const isInside = first.start < token.start && token.start < last.span.end;
+    return isInside && body.usesOf(token.text).offsets[0] === token.start && /^[\w*&>]+$/.test(before);
+  };
+  names.push(...body.unreadNames.filter(isDeclaredUnread).map(({ text }) => text));
   if (names.some((name) => isNamedLater(name, body.scopeAround(first.block)))) refuse("a name would end too early");
 }

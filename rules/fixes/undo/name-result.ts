@@ -11,6 +11,7 @@ import { refuse } from "../refusal";
 import { Rewrite } from "../rewrite";
 import { covers, isInBlock } from "../statements";
 import { wordsOf, type Names } from "../text/names";
+import { writtenSpan } from "../text/written";
 
 /** What may stand between the statement and the call, so that the call is always made, and made once. */
 const UNCONDITIONAL = /^(?:argument_list|condition_clause|(?:call|unary|parenthesized|cast)_expression)$/;
@@ -61,7 +62,7 @@ export function nameAndRelease(body: Body, acquired: Acquired, names: Names): Fi
   const name = names.take(names.join([wordsOf(wrapper.name).at(-1) ?? "call", "ptr"]));
   const rewrite = new Rewrite(body);
   rewrite.before(statement, [`auto ${name} = ${spell(sourceOf(body), node.syntax)};`]);
-  rewrite.replace(node.span, name);
+  rewrite.replace(writtenSpan(body.syntax, body.layout.text, node.syntax) ?? refuse("a macro spells the call"), name);
   rewrite.after(statement, [
     release.name.startsWith("delete") ? `${release.name} ${name};` : `${release.name}(${name});`,
   ]);

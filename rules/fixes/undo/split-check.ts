@@ -14,6 +14,7 @@ import { isEvaluatedOnce, readCheck } from "../checks";
 import { refuse } from "../refusal";
 import type { Rewrite } from "../rewrite";
 import { covers, isInBlock, type Statement } from "../statements";
+import { isCompiledWith } from "../text/conditionals";
 import type { Names } from "../text/names";
 
 interface FailureTest {
@@ -104,6 +105,7 @@ export class CheckSplitter {
       (one) =>
         one.type === type &&
         type !== "auto" &&
+        isCompiledWith(body.layout.text, one.at.start, statement.start) &&
         covers({ entry: one.at.entry, exit: one.at.siblings.at(-1)?.exit ?? one.at.exit }, statement.entry),
     );
     const name = type === undefined ? body.textAt(argument) : (earlier?.name ?? this.nameFor(type));
@@ -112,7 +114,13 @@ export class CheckSplitter {
       statement.hasLabel ||
       statement.block.type === "case_statement" ||
       (!body.layout.isC && body.isJumpedOver(statement));
-    const isEnclosed = isNew && isInBlock(statement) && (cannotDeclare || isMoved);
+    // An `#if` branch is no scope, so what it declares would clash with a declaration after it.
+    const isInBranch = !isCompiledWith(
+      body.layout.text,
+      statement.start,
+      body.syntax.outerSpan(body.scopeAround(statement.block)).start,
+    );
+    const isEnclosed = isNew && isInBlock(statement) && (cannotDeclare || isMoved || isInBranch);
     if (isNew && isInBlock(statement) && !isEnclosed) this.declared.push({ type, name, at: statement });
     const call = body.textAt(argument);
     if (

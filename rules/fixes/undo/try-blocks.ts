@@ -86,6 +86,8 @@ function cover(body: Body, sites: readonly Statement[], depth: number, hazards: 
 export function tryBlocksFor(body: Body, hazards: readonly Hazard[]): TryBlock[] {
   const sites = [...new Set(hazards.flatMap(({ kind, statement }) => (kind === "exception" ? statement : [])))];
   if (sites.length > 0 && body.layout.isC) refuse("C has no exceptions");
+  if (sites.length > 0 && ["__device__", "constexpr"].some((word) => body.specifiers.words.has(word)))
+    refuse("the function cannot hold a try block");
   return cover(
     body,
     sites.sort((one, other) => one.entry.index - other.entry.index),
