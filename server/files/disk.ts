@@ -1,5 +1,20 @@
-import { accessSync, constants, readFileSync, statSync } from "node:fs";
-import writeFileAtomic from "write-file-atomic";
+import { randomUUID } from "node:crypto";
+import {
+  accessSync,
+  chmodSync,
+  closeSync,
+  constants,
+  fsyncSync,
+  ftruncateSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import { describeError, FileMistake } from "../errors";
 import { decode, type DecodedFile, encode } from "./encoding";
 import { tryStat } from "./paths";
@@ -8,6 +23,8 @@ import { tryStat } from "./paths";
 const MAX_FILE_MIB = 10;
 /** A baseline of half a million findings. */
 const MAX_SETTINGS_MIB = 100;
+const WRITE_BITS = 0o222;
+const PERMISSION_BITS = 0o7777;
 
 export type ReadResult = DecodedFile | { readonly problem: string };
 
@@ -38,9 +55,10 @@ export function fileStamp(path: string): string {
   return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
 }
 
-/** An atomic write renames over the file, which would succeed on a read-only one. So ask first. */
+/** Root may write to any file, and anyone may rename over one. So the mode decides first. */
 export function whyNotWritable(path: string): string | undefined {
   try {
+    if ((statSync(path).mode & WRITE_BITS) === 0) return "permission denied: the file is read-only";
     accessSync(path, constants.W_OK);
     return undefined;
   } catch (error) {
@@ -48,10 +66,59 @@ export function whyNotWritable(path: string): string | undefined {
   }
 }
 
-/** Replaces the text atomically, keeping encoding, owner, permissions and symbolic links. Throws if it cannot. */
+/** Replaces the text, keeping encoding, owner, permissions, and symbolic and hard links. Throws if it cannot. */
 export function rewriteSourceFile(path: string, before: string, after: string): void {
   const current = readSourceFile(path);
   if ("problem" in current) throw new Error(current.problem);
+  // It was fixed under another of its names.
+  if (current.text === after) return;
   if (current.text !== before) throw new Error("it changed while it was being checked");
-  writeFileAtomic.sync(path, encode(after, current.encoding));
+  const obstacle = whyNotWritable(path);
+  if (obstacle !== undefined) throw new Error(obstacle);
+  replaceContent(realpathSync(path), encode(after, current.encoding));
+}
+
+/** Not write-file-atomic, whose synchronous form takes a short write for a whole one, and so cuts a file on a full disk. */
+function replaceContent(path: string, bytes: Buffer): void {
+  const original = statSync(path);
+  const copy = join(dirname(path), `.cuda-hygiene-${randomUUID()}`);
+  let isDamaged = false;
+  try {
+    writeThrough(copy, "wx", bytes);
+    const { uid, gid } = statSync(copy);
+    // A rename is atomic, but would part the file from its other names, or give it another owner.
+    if (original.nlink === 1 && original.uid === uid && original.gid === gid) {
+      chmodSync(copy, original.mode & PERMISSION_BITS);
+      renameSync(copy, path);
+      return;
+    }
+    const oldBytes = readFileSync(path);
+    try {
+      writeThrough(path, "r+", bytes);
+    } catch (error) {
+      isDamaged = true;
+      if (!readFileSync(path).equals(oldBytes)) writeThrough(path, "r+", oldBytes);
+      isDamaged = false;
+      throw error;
+    }
+  } catch (error) {
+    if (!isDamaged) throw error;
+    throw new Error(`${describeError(error)}; it is partly written, and its fixed text is in ${copy}`, {
+      cause: error,
+    });
+  } finally {
+    if (!isDamaged) rmSync(copy, { force: true });
+  }
+}
+
+/** Truncates last, so that the file keeps the space in which its old content can be put back. */
+function writeThrough(path: string, flags: "wx" | "r+", bytes: Buffer): void {
+  const descriptor = openSync(path, flags, 0o600);
+  try {
+    writeFileSync(descriptor, bytes);
+    ftruncateSync(descriptor, bytes.length);
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }
