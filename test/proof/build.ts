@@ -7,7 +7,10 @@ import { type Case, MAX_COUNT, type Program } from "./program";
 const execute = promisify(execFile);
 
 const RUNTIME = path.join(import.meta.dirname, "runtime");
-const RUNTIME_SOURCES = ["api.c", "ledger.c", "exit.c", "runner.cpp"].map((name) => path.join(RUNTIME, name));
+const RUNTIME_SOURCES = ["api.c", "ledger.c", "exit.c", "library.cpp", "runner.cpp"].map((name) =>
+  path.join(RUNTIME, name),
+);
+const RUNTIME_OBJECTS = RUNTIME_SOURCES.map((source) => `${path.parse(source).name}.o`);
 const STRICT = ["-Wall", "-Wextra", "-Werror", "-I", RUNTIME];
 /** Gives every uninitialised local the same invalid value. GCC has it from version 12. */
 const POISON_LOCALS = "-ftrivial-auto-var-init=pattern";
@@ -23,7 +26,7 @@ export async function build(program: Program, folder: string): Promise<Build> {
   const objects: string[] = [];
   const errors = new Map<string, string>();
   const canPoison = (await compile(folder, "gcc", [POISON_LOCALS, "-E", "-xc", "/dev/null"])) === undefined;
-  const flags = canPoison ? [...STRICT, POISON_LOCALS] : STRICT;
+  const flags = [...STRICT, ...(canPoison ? [POISON_LOCALS] : []), ...(program.compilerOptions ?? [])];
   let units = 0;
 
   async function buildTogether(cases: readonly Case[]): Promise<void> {
@@ -49,20 +52,21 @@ export async function build(program: Program, folder: string): Promise<Build> {
   await writeFile(path.join(folder, "table.c"), table(program.cases.filter((each) => !errors.has(each.path))));
   const error =
     (await compile(folder, "gcc", ["-c", "-I", RUNTIME, "table.c", ...RUNTIME_SOURCES])) ??
-    (await compile(folder, "g++", ["-o", "cases", "table.o", "api.o", "ledger.o", "exit.o", "runner.o", ...objects]));
+    (await compile(folder, "g++", ["-o", "cases", "table.o", ...RUNTIME_OBJECTS, ...objects]));
   if (error !== undefined) throw new Error(error);
   return { executable: path.join(folder, "cases"), errors };
 }
 
 /**
  * Standard headers are most of the cost, so cases share a unit; but only those with the same includes, or one would hide
- * another's missing one.
+ * another's missing one. An include after an `#if` may be missing in this configuration, so such a case stays alone.
  */
 function groupByIncludes({ cases, files }: Program): Case[][] {
   const groups = new Map<string, Case[]>();
   for (const each of cases) {
     const includes = [...(files[each.path]?.match(/^#include \S+/gm) ?? [])].sort();
-    const key = [path.extname(each.path), ...includes].join();
+    const isAlone = /^#\s*if[^]*^\s*#\s*include/m.test(files[each.path] ?? "");
+    const key = isAlone ? each.path : [path.extname(each.path), ...includes].join();
     groups.set(key, [...(groups.get(key) ?? []), each]);
   }
   return [...groups.values()];

@@ -12,6 +12,7 @@ import {
 } from "./judge";
 import { observe } from "./observe";
 import type { Program } from "./program";
+import { printShapeFigures } from "./shape-figures";
 
 /** Larger batches share the cost of the standard headers better, and hold longer logs in memory. */
 const BATCH_SIZE = 250;
@@ -24,12 +25,23 @@ const OPTIONS = {
   /** Print the source of each case that is complained about. */
   show: { type: "boolean", default: false },
   "verdicts-only": { type: "boolean", default: false },
+  /** `ordinary` or `shaped`: the cases of generate/cases.ts, or those of generate/shapes. */
+  only: { type: "string" },
+  /** Only cases of this shape, `count` of them. */
+  shape: { type: "string" },
+  /** Write the shaped cases into this folder, before their fixes. */
+  save: { type: "string" },
 } as const;
+
+interface Engine {
+  readonly checkSources: CheckSources;
+  readonly fixSources: FixSources;
+}
 
 /** Judges the engine on random cases, prints each disagreement and the totals, and says whether they meet the bar. */
 export async function printFigures(
   args: readonly string[],
-  engine: { checkSources: CheckSources; fixSources: FixSources },
+  engine: Engine,
   print: (line: string) => void,
 ): Promise<boolean> {
   const { values } = parseArgs({ args: [...args], options: OPTIONS });
@@ -37,6 +49,22 @@ export async function printFigures(
   if (!Number.isInteger(seed) || seed < 0 || !Number.isInteger(count) || count < 1) {
     throw new Error("--seed takes a whole number, and --count one above zero");
   }
+  const only = values.only ?? (values["verdicts-only"] ? "ordinary" : values.shape && "shaped");
+  if (only !== undefined && only !== "ordinary" && only !== "shaped")
+    throw new Error("--only takes ordinary or shaped");
+  const options = { ...values, seed, count };
+  const passes = [
+    only === "shaped" || (await printOrdinaryFigures(options, engine, print)),
+    only === "ordinary" || (await printShapeFigures(options, engine.fixSources, print)),
+  ];
+  return passes.every(Boolean);
+}
+
+async function printOrdinaryFigures(
+  { seed, count, ...values }: { seed: number; count: number; show: boolean; "verdicts-only": boolean },
+  engine: Engine,
+  print: (line: string) => void,
+): Promise<boolean> {
   const verdicts: VerdictJudgement[] = [];
   const modes = values["verdicts-only"]
     ? []

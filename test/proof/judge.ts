@@ -75,7 +75,7 @@ export async function judgeFixes(
     ...program.files,
     ...(await fixSources({ ...program.files }, { ...options, rules: JUDGED_RULES })),
   };
-  const after = await observe({ cases: program.cases, files: fixedFiles });
+  const after = await observe({ ...program, files: fixedFiles });
   const remaining: Site[] = [];
   const brokenBuilds: Complaint[] = [];
   const addedFaults: Complaint[] = [];

@@ -14,6 +14,8 @@ export interface Program {
   /** The cases' files, and the headers that they include. */
   readonly files: Readonly<Record<string, string>>;
   readonly cases: readonly Case[];
+  /** Such as the macros of one `#if` configuration. The analysis never sees them. */
+  readonly compilerOptions?: readonly string[];
 }
 
 export const MAX_COUNT = 3;

@@ -31,6 +31,8 @@ export class Body {
   readonly exitConditions = new Set<string>();
   /** A constructor's member declarations. */
   readonly members: string[] = [];
+  /** Macros and helpers, which go above the function or class. */
+  readonly preamble: string[] = [];
   /** The handle that goes to the caller in the end. */
   handedOver?: Debt;
   /** The value of an early return. */
@@ -54,6 +56,13 @@ export class Body {
 
   write(...lines: string[]): void {
     this.lines.push(...lines);
+  }
+
+  /** Gives the lines that `write` adds, in place of keeping them. */
+  collect(write: () => void): string[] {
+    const start = this.lines.length;
+    write();
+    return this.lines.splice(start);
   }
 
   slips(): boolean {
@@ -121,10 +130,10 @@ export class Body {
   }
 
   /** Writes a release or a restore, checked if the author does that. */
-  undo(api: Api, call: string): void {
+  undo(api: Api, call: string, unchecked = call): void {
     const isChecked = this.style.checksReleases && !this.cleansUpCentrally && this.style.handling !== "manual";
     if (isChecked) this.check(api, call);
-    else this.write(`${call};`);
+    else this.write(`${unchecked};`);
   }
 
   /** Writes a way out under the condition, which no failed call causes. */

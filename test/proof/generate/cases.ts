@@ -5,8 +5,8 @@ import { Random } from "./random";
 import { acquire, release, work, writeSteps } from "./steps";
 import { chooseStyle, type Handling, layOut, spell } from "./style";
 
-const C_HANDLINGS: readonly Handling[] = ["return", "goto", "goto", "manual", "manual", "die"];
-const CPP_HANDLINGS: readonly Handling[] = [
+export const C_HANDLINGS: readonly Handling[] = ["return", "goto", "goto", "manual", "manual", "die"];
+export const CPP_HANDLINGS: readonly Handling[] = [
   "throw",
   "throw",
   "throw",
@@ -17,9 +17,17 @@ const CPP_HANDLINGS: readonly Handling[] = [
   "catch",
   "die",
 ];
-const CONSTRUCTOR_HANDLINGS: readonly Handling[] = ["throw", "throw", "throw", "twice", "manual", "catch", "die"];
+export const CONSTRUCTOR_HANDLINGS: readonly Handling[] = [
+  "throw",
+  "throw",
+  "throw",
+  "twice",
+  "manual",
+  "catch",
+  "die",
+];
 
-interface Written {
+export interface Written {
   readonly lines: readonly string[];
   readonly driver: string;
 }
@@ -51,7 +59,7 @@ function wrapInTry(body: Body): void {
   body.write("try {", ...statements, "} catch (...) {", ...body.payments(body.centralDebts, true), "throw;", "}");
 }
 
-function writeFunction(body: Body, seed: number): Written {
+export function writeFunction(body: Body, seed: number | string, steps = writeSteps): Written {
   const { random, style } = body;
   const name = spell(`${random.pick(["run_batch", "prepare_inputs", "warm_up", "upload_tiles"])}_${seed}`, style);
   const canReturnHandle = body.throws || style.handling === "die";
@@ -59,7 +67,7 @@ function writeFunction(body: Body, seed: number): Written {
   if (handOver !== "none") body.handedOver = acquire(body);
   const product = body.handedOver?.variable;
   if (handOver === "return" && product) body.earlyResult = body.nullOf(product.resource);
-  writeSteps(body);
+  steps(body);
   if (random.chance(0.6)) work(body);
   wrapInTry(body);
 
@@ -96,9 +104,9 @@ function writeFunction(body: Body, seed: number): Written {
   };
 }
 
-function writeClass(body: Body, seed: number): Written {
+export function writeClass(body: Body, seed: number, steps = writeSteps): Written {
   const name = `${body.random.pick(["Workspace", "Channel", "Pipeline"])}${seed}`;
-  writeSteps(body);
+  steps(body);
   work(body);
   wrapInTry(body);
   const { declarations, arguments: passed } = body.signature();

@@ -1,6 +1,6 @@
 import { APIS } from "./resources";
 
-function macro(signature: string, body: readonly string[]): string {
+export function macro(signature: string, body: readonly string[]): string {
   const lines = [`#define ${signature}`, "  do {", ...body.map((line) => `    ${line}`)];
   const width = Math.max(...lines.map((line) => line.length));
   return [...lines.map((line) => `${line.padEnd(width)} \\`), "  } while (0)", ""].join("\n");

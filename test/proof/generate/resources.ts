@@ -15,10 +15,12 @@ export interface Resource {
   readonly acquire: readonly string[];
   readonly use: readonly string[];
   readonly release: string;
+  /** The release where it is not checked, if its result may not simply be dropped. */
+  readonly uncheckedRelease?: string;
   readonly nullSafe: boolean;
 }
 
-const DEVICE_MEMORY: Resource = {
+export const DEVICE_MEMORY: Resource = {
   api: "CUDA",
   type: "float*",
   names: ["weights", "scratch", "partial_sums", "device_input", "device_output"],
@@ -106,6 +108,7 @@ export const PARAMETERS: Readonly<Record<string, readonly [type: string, argumen
   preview: ["bool", "second != 0"],
   device: ["int", "1"],
   stream: ["cudaStream_t", "fake_callers_stream()"],
+  memory_pool: ["cudaMemPool_t", "0"],
   image: ["const struct cudaResourceDesc*", "0"],
   sampling: ["const struct cudaTextureDesc*", "0"],
   version: ["int*", "0"],

@@ -6,8 +6,8 @@ const EXIT_CONDITIONS = ["@preview", "@preview", "@count == 0", "@count > 2", "!
 /** Longer than the largest count that the driver passes. */
 const ARRAY_LENGTH = 4;
 
-function releaseOf(body: Body, resource: Resource, handle: string, maybe: boolean): string {
-  const call = `${body.fill(resource.release, handle)};`;
+export function releaseOf(body: Body, resource: Resource, handle: string, maybe: boolean): string {
+  const call = `${body.fill(resource.uncheckedRelease ?? resource.release, handle)};`;
   return maybe && !resource.nullSafe ? `if (${handle}) ${call}` : call;
 }
 
@@ -18,9 +18,12 @@ function under(body: Body, { condition }: Variable, write: () => void): void {
   if (condition !== undefined) body.write("}");
 }
 
-export function acquire(body: Body, options: { isMember?: boolean; condition?: string } = {}): Debt {
+export function acquire(
+  body: Body,
+  options: { isMember?: boolean; condition?: string; resource?: Resource } = {},
+): Debt {
   const { isMember = false, condition } = options;
-  const resource = body.random.pick(RESOURCES);
+  const resource = options.resource ?? body.random.pick(RESOURCES);
   const name = body.freshName(body.random.pick(resource.names), isMember);
   const variable = { name, resource, condition };
   const isInitialised = condition !== undefined || body.cleansUpCentrally || body.random.chance(0.6);
@@ -41,12 +44,16 @@ export function release(body: Body, debt: Debt, staysInScope: boolean): void {
   }
   const { resource, name, condition } = variable;
   under(body, { ...variable, condition: condition && body.random.pick([condition, name]) }, () => {
-    body.undo(resource.api, body.fill(resource.release, name));
+    body.undo(
+      resource.api,
+      body.fill(resource.release, name),
+      body.fill(resource.uncheckedRelease ?? resource.release, name),
+    );
     if (staysInScope && body.cleansUpCentrally) body.write(`${name} = ${body.nullOf(resource)};`);
   });
 }
 
-function use(body: Body, variable: Variable): void {
+export function use(body: Body, variable: Variable): void {
   const { resource, name } = variable;
   under(body, variable, () => body.check(resource.api, body.fill(body.random.pick(resource.use), name)));
 }
@@ -120,7 +127,7 @@ function fillArray(body: Body): void {
   body.write("}");
 }
 
-function fillContainer(body: Body): void {
+export function fillContainer(body: Body): void {
   if (body.style.isC || body.random.chance(0.3)) fillArray(body);
   else fillVector(body);
 }
@@ -133,12 +140,12 @@ function whileChanged(body: Body, undo: string, inside: () => void): void {
   body.settle(debt);
 }
 
-function switchDevice(body: Body): void {
+export function switchDevice(body: Body, inside = (): void => work(body)): void {
   const saved = body.freshName("previous_device");
   body.declare(`int ${saved} = 0;`);
   body.check("CUDA", `cudaGetDevice(&${saved})`);
   body.check("CUDA", body.fill("cudaSetDevice(@device)"));
-  whileChanged(body, `cudaSetDevice(${saved})`, () => work(body));
+  whileChanged(body, `cudaSetDevice(${saved})`, inside);
   body.undo("CUDA", `cudaSetDevice(${saved})`);
 }
 

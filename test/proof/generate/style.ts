@@ -35,13 +35,14 @@ export function spell(name: string, style: Style): string {
   return style.camelCase ? name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase()) : name;
 }
 
-/** Indents lines by their braces. Labels and access specifiers stand one level out. */
+/** Indents lines by their braces. Labels and access specifiers stand one level out, and directives at the margin. */
 export function layOut(lines: readonly string[], style: Style): string {
   const split = style.bracesOnOwnLine ? lines.flatMap(moveBraces) : lines;
   let depth = 0;
   const indented = split.map((line) => {
     if (line.startsWith("}")) depth--;
-    const text = line === "" ? "" : style.indent.repeat(/^\w+:$/.test(line) ? depth - 1 : depth) + line;
+    const text =
+      line === "" || line.startsWith("#") ? line : style.indent.repeat(/^\w+:$/.test(line) ? depth - 1 : depth) + line;
     if (line.endsWith("{")) depth++;
     return text + style.lineEnd;
   });

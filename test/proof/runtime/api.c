@@ -16,9 +16,12 @@ static struct {
   cudaStream_t captured;
   Handle device_change, mode_change, capture_change;
   cudaError_t last_error;
+  bool spares_pointers;
 } state;
 
 void api_reset(void) { memset(&state, 0, sizeof state); }
+
+void fake_spare_pointers(void) { state.spares_pointers = true; }
 
 static cudaError_t fail(cudaError_t error) { return state.last_error = error; }
 
@@ -33,10 +36,10 @@ static cudaError_t call_outside_capture(const char* function, const void* handle
   return !error && state.captured ? fail(cudaErrorStreamCaptureUnsupported) : error;
 }
 
-/* Writes null on failure. */
+/* Writes null on failure, unless pointers are spared. */
 static cudaError_t allocate(const char* function, Kind kind, void** memory) {
   cudaError_t error = call_outside_capture(function, NULL);
-  *memory = error ? NULL : (void*)ledger_acquire(kind);
+  if (!error || !state.spares_pointers) *memory = error ? NULL : (void*)ledger_acquire(kind);
   return error;
 }
 
@@ -60,6 +63,9 @@ cudaError_t cudaMallocManaged(void** memory, size_t size, unsigned flags) { retu
 cudaError_t cudaMallocHost(void** memory, size_t size) { return allocate(__func__, PINNED_MEMORY, memory); }
 cudaError_t cudaHostAlloc(void** memory, size_t size, unsigned flags) { return allocate(__func__, PINNED_MEMORY, memory); }
 cudaError_t cudaFree(void* memory) { return status(ledger_release(__func__, DEVICE_MEMORY, (Handle)memory, true)); }
+cudaError_t cudaMallocAsync(void** memory, size_t size, cudaStream_t stream) { return allocate(__func__, DEVICE_MEMORY, memory); }
+cudaError_t cudaMallocFromPoolAsync(void** memory, size_t size, cudaMemPool_t pool, cudaStream_t stream) { return allocate(__func__, DEVICE_MEMORY, memory); }
+cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) { return status(ledger_release(__func__, DEVICE_MEMORY, (Handle)memory, true)); }
 cudaError_t cudaFreeHost(void* memory) { return status(ledger_release(__func__, PINNED_MEMORY, (Handle)memory, true)); }
 cudaError_t cudaMemset(void* memory, int value, size_t size) { return call(__func__, memory, NULL); }
 cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind kind) { return call(__func__, to, from); }
@@ -95,6 +101,12 @@ cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
 cudaError_t cudaGetDevice(int* device) {
   cudaError_t error = call(__func__, NULL, NULL);
   if (!error) *device = state.device;
+  return error;
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp* properties, int device) {
+  cudaError_t error = call(__func__, NULL, NULL);
+  if (!error) strcpy(properties->name, FAKE_DEVICE_NAME);
   return error;
 }
 
@@ -171,8 +183,9 @@ const char* cudaGetErrorString(cudaError_t error) { return error ? "error" : "no
 /* The driver and cuBLAS do not touch the runtime's last error. */
 
 CUresult cuMemAlloc(CUdeviceptr* memory, size_t size) {
-  *memory = ledger_call(__func__, 0, 0) ? ledger_acquire(DEVICE_MEMORY) : 0;
-  return *memory ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+  bool succeeds = ledger_call(__func__, 0, 0);
+  if (succeeds || !state.spares_pointers) *memory = succeeds ? ledger_acquire(DEVICE_MEMORY) : 0;
+  return succeeds ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 CUresult cuMemFree(CUdeviceptr memory) {

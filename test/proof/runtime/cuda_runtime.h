@@ -15,10 +15,19 @@ enum { cudaHostAllocDefault = 0, cudaMemAttachGlobal = 1, cudaStreamNonBlocking 
 typedef struct CUstream_st* cudaStream_t;
 typedef struct CUevent_st* cudaEvent_t;
 typedef struct CUgraph_st* cudaGraph_t;
+typedef struct CUmemPoolHandle_st* cudaMemPool_t;
 typedef unsigned long long cudaTextureObject_t;
 struct cudaResourceDesc;
 struct cudaTextureDesc;
 struct cudaResourceViewDesc;
+
+struct cudaDeviceProp {
+  char name[256];
+#ifdef __cplusplus
+  /* The real one has none. It shows a read after the end of the variable's life, without a sanitizer. */
+  ~cudaDeviceProp() { name[0] = '\0'; }
+#endif
+};
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,7 +36,10 @@ cudaError_t cudaMalloc(void** memory, size_t size);
 cudaError_t cudaMallocManaged(void** memory, size_t size, unsigned flags);
 cudaError_t cudaMallocHost(void** memory, size_t size);
 cudaError_t cudaHostAlloc(void** memory, size_t size, unsigned flags);
+cudaError_t cudaMallocAsync(void** memory, size_t size, cudaStream_t stream);
+cudaError_t cudaMallocFromPoolAsync(void** memory, size_t size, cudaMemPool_t pool, cudaStream_t stream);
 cudaError_t cudaFree(void* memory);
+cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream);
 cudaError_t cudaFreeHost(void* memory);
 cudaError_t cudaMemset(void* memory, int value, size_t size);
 cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind kind);
@@ -46,6 +58,7 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const struct c
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture);
 
 cudaError_t cudaGetDevice(int* device);
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp* properties, int device);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaDeviceSynchronize(void);
 cudaError_t cudaDeviceReset(void);
@@ -76,6 +89,19 @@ template <class T>
 cudaError_t cudaHostAlloc(T** memory, size_t size, unsigned flags) {
   return cudaHostAlloc((void**)memory, size, flags);
 }
+template <class T>
+cudaError_t cudaMallocHost(T** memory, size_t size, unsigned flags) {
+  return cudaHostAlloc((void**)memory, size, flags);
+}
+template <class T>
+cudaError_t cudaMallocAsync(T** memory, size_t size, cudaStream_t stream) {
+  return cudaMallocAsync((void**)memory, size, stream);
+}
+template <class T>
+cudaError_t cudaMallocAsync(T** memory, size_t size, cudaMemPool_t pool, cudaStream_t stream) {
+  return cudaMallocFromPoolAsync((void**)memory, size, pool, stream);
+}
+inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) { return cudaEventCreateWithFlags(event, flags); }
 #endif
 
 #ifndef FAKE_IMPLEMENTATION
@@ -83,6 +109,9 @@ cudaError_t cudaHostAlloc(T** memory, size_t size, unsigned flags) {
 #define cudaMallocManaged(...) FAKE_AT(cudaMallocManaged(__VA_ARGS__))
 #define cudaMallocHost(...) FAKE_AT(cudaMallocHost(__VA_ARGS__))
 #define cudaHostAlloc(...) FAKE_AT(cudaHostAlloc(__VA_ARGS__))
+#define cudaMallocAsync(...) FAKE_AT(cudaMallocAsync(__VA_ARGS__))
+#define cudaMallocFromPoolAsync(...) FAKE_AT(cudaMallocFromPoolAsync(__VA_ARGS__))
+#define cudaFreeAsync(...) FAKE_AT(cudaFreeAsync(__VA_ARGS__))
 #define cudaFree(...) FAKE_AT(cudaFree(__VA_ARGS__))
 #define cudaFreeHost(...) FAKE_AT(cudaFreeHost(__VA_ARGS__))
 #define cudaMemset(...) FAKE_AT(cudaMemset(__VA_ARGS__))
@@ -99,6 +128,7 @@ cudaError_t cudaHostAlloc(T** memory, size_t size, unsigned flags) {
 #define cudaCreateTextureObject(...) FAKE_AT(cudaCreateTextureObject(__VA_ARGS__))
 #define cudaDestroyTextureObject(...) FAKE_AT(cudaDestroyTextureObject(__VA_ARGS__))
 #define cudaGetDevice(...) FAKE_AT(cudaGetDevice(__VA_ARGS__))
+#define cudaGetDeviceProperties(...) FAKE_AT(cudaGetDeviceProperties(__VA_ARGS__))
 #define cudaSetDevice(...) FAKE_AT(cudaSetDevice(__VA_ARGS__))
 #define cudaDeviceSynchronize(...) FAKE_AT(cudaDeviceSynchronize(__VA_ARGS__))
 #define cudaDeviceReset(...) FAKE_AT(cudaDeviceReset(__VA_ARGS__))

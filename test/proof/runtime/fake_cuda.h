@@ -13,6 +13,11 @@ void fake_at(int line);
 /* A live stream that the code under test may use, but does not own. */
 struct CUstream_st* fake_callers_stream(void);
 
+/* For the rest of the run, a failed allocation leaves its pointer as it was. Nothing promises the null that is usual. */
+void fake_spare_pointers(void);
+
+#define FAKE_DEVICE_NAME "Fake GPU"
+
 /* The caller takes over a handle, which must be live or null. */
 void fake_take(unsigned long long handle);
 

@@ -13,6 +13,7 @@ typedef struct {
   int line;
   bool live;
   char name[NAME_SIZE];
+  bool kept;
 } Entry;
 
 static const char* const KIND_NAMES[] = {"memory",  "pinned", "stream", "event",   "graph",
@@ -82,7 +83,7 @@ void ledger_begin(const char* failing_step) {
 
 int ledger_end(char steps[MAX_STEPS][NAME_SIZE]) {
   for (Entry* entry = callers_stream + 1; entry < entries + run.entry_count; entry++) {
-    if (entry->live) printf("held %d %s\n", entry->line, entry->name);
+    if (entry->live && !entry->kept) printf("held %d %s\n", entry->line, entry->name);
   }
   if (steps) memcpy(steps, run.steps, sizeof run.steps);
   return run.step_count;
@@ -122,6 +123,7 @@ static const char* fault_of_release(const Entry* entry, Kind kind) {
   if (!entry) return "release of an uninitialised handle";
   if (entry == callers_stream) return "release of a borrowed handle";
   if (!entry->live) return "double release";
+  if (entry->kept) return "release of a handle that a library keeps";
   return entry->kind == kind ? NULL : "mismatched release";
 }
 
@@ -138,6 +140,11 @@ bool ledger_release(const char* function, Kind kind, Handle handle, bool null_is
   ledger_drop(handle);
   snprintf(step, sizeof step, "undo-%s", name_of(handle));
   return step_succeeds(step, text);
+}
+
+void ledger_keep(Handle handle, bool is_kept) {
+  check_use("the library", handle);
+  if (find(handle)) find(handle)->kept = is_kept;
 }
 
 void ledger_drop(Handle handle) {

@@ -27,6 +27,8 @@ Handle ledger_acquire(Kind kind);
 bool ledger_release(const char* function, Kind kind, Handle handle, bool null_is_safe);
 /* As ledger_release, for a change of state. `change` is zero if the state was not changed. */
 bool ledger_restore(const char* function, Handle change);
+/* While a library keeps a handle, it is not lost, and nobody else may release it. */
+void ledger_keep(Handle handle, bool is_kept);
 /* Ends something as a side effect of another call. */
 void ledger_drop(Handle handle);
 /* Ends every handle, as a device reset does. */

@@ -1,0 +1,113 @@
+/** Judges the fixes of shaped cases in every `#if` configuration. */
+import { SHARED_HEADERS, type ShapedCase } from "./generate/shapes/cases";
+import { type Complaint, type FixJudgement, type FixSources, JUDGED_RULES, judgeFixes } from "./judge";
+import { observe } from "./observe";
+import { type Behaviour, leakingLines, type Program } from "./program";
+
+/** With the leak rules, those whose safe fix changes nothing that a run of these cases shows, but the fault. */
+const FIXED_RULES = [...JUDGED_RULES, "mismatched-release", "needless-const-cast", "repeated-call"];
+/** A parameter may be used in one arm only. */
+const COMPILER_OPTIONS = ["-include", "unseen_macros.h", "-Wno-unused-parameter"];
+
+export interface Configuration {
+  readonly defines: readonly string[];
+  /** The cases that test all of these macros, and so differ from what they are in the other configurations. */
+  readonly program: Program;
+  readonly before: ReadonlyMap<string, Behaviour>;
+}
+
+export interface CaseJudgement {
+  readonly tested: ShapedCase;
+  readonly fixedFiles: Program["files"];
+  readonly isChanged: boolean;
+  /** Both count a line once for each configuration. */
+  readonly leaks: number;
+  readonly remaining: number;
+  /** The engine threw, skipped a function, or refused its own fix. */
+  readonly errors: readonly string[];
+  readonly brokenBuilds: readonly string[];
+  readonly addedFaults: readonly string[];
+}
+
+export async function observeConfigurations(cases: readonly ShapedCase[]): Promise<Configuration[]> {
+  const all = new Map(cases.flatMap(({ options }) => subsets(options)).map((defines) => [defines.join(), defines]));
+  const configurations: Configuration[] = [];
+  for (const defines of all.values()) {
+    const chosen = cases.filter(({ options }) => defines.every((name) => options.includes(name)));
+    const program = {
+      cases: chosen,
+      files: merge([SHARED_HEADERS, ...chosen.map(({ files }) => files)]),
+      compilerOptions: [...COMPILER_OPTIONS, ...defines.map((name) => `-D${name}`)],
+    };
+    configurations.push({ defines, program, before: await observe(program) });
+  }
+  return configurations;
+}
+
+/** `configurations` is what `observeConfigurations` gave for the cases. */
+export async function judgeShapedCases(
+  cases: readonly ShapedCase[],
+  configurations: readonly Configuration[],
+  fixSources: FixSources,
+  options: { unsafe: boolean },
+): Promise<CaseJudgement[]> {
+  const fixes: Pick<CaseJudgement, "tested" | "fixedFiles" | "errors">[] = [];
+  for (const tested of cases) fixes.push({ tested, ...(await fixAlone(tested, fixSources, options)) });
+  const allFiles = merge(fixes.map(({ fixedFiles }) => fixedFiles));
+  const results: (FixJudgement & Omit<Configuration, "program">)[] = [];
+  for (const { defines, program, before } of configurations) {
+    results.push({ defines, before, ...(await judgeFixes(program, before, () => Promise.resolve(allFiles), options)) });
+  }
+
+  return fixes.map(({ tested, fixedFiles, errors }) => {
+    const isOwn = ({ path }: { path: string }): boolean => path === tested.path;
+    const complaints = (kind: "brokenBuilds" | "addedFaults"): string[] =>
+      results.flatMap(({ defines, [kind]: found }) =>
+        found.filter(isOwn).map(({ text }) => [...defines.map((name) => `with -D${name}: `), text].join("")),
+      );
+    const behaviours = results.flatMap(({ before }) => before.get(tested.path) ?? []);
+    return {
+      tested,
+      fixedFiles,
+      isChanged: Object.entries(fixedFiles).some(([path, text]) => text !== tested.files[path]),
+      leaks: behaviours.flatMap((behaviour) => ("runs" in behaviour ? [...leakingLines(behaviour.runs)] : [])).length,
+      remaining: results.flatMap(({ remaining }) => remaining.filter(isOwn)).length,
+      errors,
+      brokenBuilds: complaints("brokenBuilds"),
+      // An unsafe fix always has to compile.
+      addedFaults:
+        options.unsafe && tested.shapes.some(({ needsReview }) => needsReview) ? [] : complaints("addedFaults"),
+    };
+  });
+}
+
+export function complaintsOf({ tested, errors, brokenBuilds, addedFaults }: CaseJudgement): Complaint[] {
+  return [...errors, ...brokenBuilds, ...addedFaults].map((text) => ({ path: tested.path, text }));
+}
+
+/** As a project of its own, so that its fix is the same whichever cases are beside it. */
+async function fixAlone(
+  { files }: ShapedCase,
+  fixSources: FixSources,
+  { unsafe }: { unsafe: boolean },
+): Promise<Pick<CaseJudgement, "fixedFiles" | "errors">> {
+  try {
+    const fixed = await fixSources({ ...SHARED_HEADERS, ...files }, { unsafe, rules: FIXED_RULES });
+    return {
+      fixedFiles: Object.fromEntries(Object.entries(files).map(([path, text]) => [path, fixed[path] ?? text])),
+      errors: Object.entries(SHARED_HEADERS)
+        .filter(([path, text]) => (fixed[path] ?? text) !== text)
+        .map(([path]) => `${path} has no fault, and was changed`),
+    };
+  } catch (error) {
+    return { fixedFiles: files, errors: [String(error)] };
+  }
+}
+
+function subsets([first, ...rest]: readonly string[]): string[][] {
+  return first === undefined ? [[]] : subsets(rest).flatMap((subset) => [subset, [first, ...subset]]);
+}
+
+function merge(parts: readonly Program["files"][]): Record<string, string> {
+  return Object.fromEntries(parts.flatMap((files) => Object.entries(files)));
+}
