@@ -1,8 +1,9 @@
 /** Judges the fixes of shaped cases in every `#if` configuration. */
+import { isDeepStrictEqual } from "node:util";
 import { SHARED_HEADERS, type ShapedCase } from "./generate/shapes/cases";
 import { type Complaint, type FixJudgement, type FixSources, JUDGED_RULES, judgeFixes } from "./judge";
-import { observe } from "./observe";
-import { type Behaviour, leakingLines, type Program } from "./program";
+import { observe, runsOf } from "./observe";
+import { type Behaviour, type Case, leakingLines, type Program } from "./program";
 
 /** With the leak rules, those whose safe fix changes nothing that a run of these cases shows, but the fault. */
 const FIXED_RULES = [...JUDGED_RULES, "mismatched-release", "needless-const-cast", "repeated-call"];
@@ -53,10 +54,15 @@ export async function judgeShapedCases(
 ): Promise<CaseJudgement[]> {
   const fixes: Pick<CaseJudgement, "tested" | "fixedFiles" | "errors">[] = [];
   for (const tested of cases) fixes.push({ tested, ...(await fixAlone(tested, fixSources, options)) });
+  const changed = new Set<Case>(
+    fixes.flatMap(({ tested, fixedFiles }) => (isDeepStrictEqual(fixedFiles, tested.files) ? [] : tested)),
+  );
   const allFiles = merge(fixes.map(({ fixedFiles }) => fixedFiles));
-  const results: (FixJudgement & Omit<Configuration, "program">)[] = [];
+  const results: (FixJudgement & Pick<Configuration, "defines">)[] = [];
   for (const { defines, program, before } of configurations) {
-    results.push({ defines, before, ...(await judgeFixes(program, before, () => Promise.resolve(allFiles), options)) });
+    const rebuilt = { ...program, cases: program.cases.filter((each) => changed.has(each)) };
+    if (rebuilt.cases.length === 0) continue;
+    results.push({ defines, ...(await judgeFixes(rebuilt, before, () => Promise.resolve(allFiles), options)) });
   }
 
   return fixes.map(({ tested, fixedFiles, errors }) => {
@@ -65,13 +71,15 @@ export async function judgeShapedCases(
       results.flatMap(({ defines, [kind]: found }) =>
         found.filter(isOwn).map(({ text }) => [...defines.map((name) => `with -D${name}: `), text].join("")),
       );
-    const behaviours = results.flatMap(({ before }) => before.get(tested.path) ?? []);
+    const leaks = configurations
+      .filter(({ program }) => program.cases.includes(tested))
+      .flatMap(({ before }) => [...leakingLines(runsOf(before, tested.path))]).length;
     return {
       tested,
       fixedFiles,
-      isChanged: Object.entries(fixedFiles).some(([path, text]) => text !== tested.files[path]),
-      leaks: behaviours.flatMap((behaviour) => ("runs" in behaviour ? [...leakingLines(behaviour.runs)] : [])).length,
-      remaining: results.flatMap(({ remaining }) => remaining.filter(isOwn)).length,
+      isChanged: changed.has(tested),
+      leaks,
+      remaining: changed.has(tested) ? results.flatMap(({ remaining }) => remaining.filter(isOwn)).length : leaks,
       errors,
       brokenBuilds: complaints("brokenBuilds"),
       // An unsafe fix always has to compile.

@@ -1,8 +1,8 @@
 /** Code in the arms of `#if`. */
 import { Body, type Debt } from "../body";
 import { writeFunction } from "../cases";
-import { acquire, release, work } from "../steps";
-import { acquireAndUse, declarePointer, type Draft, payHere, type Shape } from "./shape";
+import { acquire, work } from "../steps";
+import { acquireAndUse, declarePointer, type Draft, payHere, type Shape, wholeLife } from "./shape";
 
 /** The macros that tell the configurations apart: one of a platform, one of the standard, and one of a project. */
 export const OPTIONS = ["USE_ROCM", "NDEBUG", "WITH_TRACING"];
@@ -27,17 +27,11 @@ function arms(opening: string, first: readonly string[], second?: readonly strin
 
 /** Uses what only an arm might use otherwise, so that no configuration has a warning. */
 function useOutsideArms(body: Body): void {
-  const uses = body.hoisted.flatMap((line) => / (\w+)(?: = \w+)?;$/.exec(line)?.[1] ?? []).map((name) => `(void)${name};`);
+  const uses = body.hoisted
+    .flatMap((line) => / (\w+)(?: = \w+)?;$/.exec(line)?.[1] ?? [])
+    .map((name) => `(void)${name};`);
   body.hoisted.push(...uses.filter((line) => !body.hoisted.includes(line)));
   if (body.style.handling === "goto") body.write("CUDA_GOTO(cudaDeviceSynchronize(), result, cleanup);");
-}
-
-function wholeLife(body: Body): string[] {
-  return body.collect(() => {
-    const debt = acquire(body);
-    work(body);
-    release(body, debt, true);
-  });
 }
 
 /** What a fix declares for the arm's handle is missing for the one after it. */
@@ -55,6 +49,7 @@ export const handleInArm: Shape = {
 /** An arm is no scope: what a fix declares in it is still there after it. */
 export const checkInArm: Shape = {
   name: "check_in_arm",
+  inC: "mostly",
   hasDirectives: true,
   step(draft) {
     const { body } = draft;
@@ -98,7 +93,10 @@ export const functionInArm: Shape = {
     const { lines, driver } = writeFunction(other, `${seed}_extra`);
     for (const header of other.includes) body.includes.add(header);
     const opening = directive(draft);
-    const [inArm, outside] = [arms(opening, lines), written.lines];
+    // What the arm includes is missing without it, and so is what a fix adds beside that.
+    const header = body.random.pick(body.style.isC ? ["<string.h>"] : ["<memory>", "<cstring>"]);
+    const includes = body.random.chance(0.6) ? [`#include ${header}`, ""] : [];
+    const [inArm, outside] = [arms(opening, [...includes, ...lines]), written.lines];
     return {
       lines: body.random.chance(0.75) ? [...inArm, "", ...outside] : [...outside, "", ...inArm],
       driver: ["", ...arms(opening, [`if (count % 2) { ${driver} }`]), written.driver].join("\n"),

@@ -21,7 +21,7 @@ const OVERLOADS: readonly Resource[] = [
 
 export const overload: Shape = {
   name: "overload",
-  needsCpp: true,
+  inC: "never",
   inConstructor: "never",
   step({ body, seed }) {
     const resource = body.random.pick(OVERLOADS);
@@ -46,11 +46,12 @@ export const nodiscardRelease: Shape = {
     // GCC does not let a cast to void silence its own attribute.
     const own = "__attribute__((warn_unused_result))";
     const attribute = body.style.isC ? own : body.random.pick(["[[nodiscard]]", "[[nodiscard]]", own]);
+    const parameter = resource.type.endsWith("*") ? "void*" : resource.type;
     const isInMacro = body.random.chance(0.3);
     const [helper, report] = [`give_back_${seed}`, `report_${seed}`];
     body.preamble.push(
       ...(isInMacro ? [`#define MUST_USE_${seed} ${attribute}`] : []),
-      `${isInMacro ? `MUST_USE_${seed}` : attribute} static inline cudaError_t ${helper}(${resource.type} handle) {`,
+      `${isInMacro ? `MUST_USE_${seed}` : attribute} static inline cudaError_t ${helper}(${parameter} handle) {`,
       `return ${body.fill(resource.release, "handle")};`,
       "}",
       "",

@@ -43,7 +43,10 @@ function generateCase(seed: number): ShapedCase {
   const partners = SHAPES.filter((other) => canCombine(main, other));
   const shapes = partners.length > 0 && random.chance(0.3) ? [main, random.pick(partners)] : [main];
   const body = chooseBody(random, shapes);
-  const { lines, driver, fragment } = writeSource({ body, seed, option: random.pick(OPTIONS) }, shapes);
+  const { lines, driver, fragment } = writeSource(
+    { body, seed, option: random.pick(["USE_ROCM", ...OPTIONS]) },
+    shapes,
+  );
   const includes = [...body.includes, '"checks.h"', '"library.h"'].map((header) => `#include ${header}`);
   const path = `${shapes.map(({ name }) => name).join("_and_")}_${seed}.${body.style.isC ? "c" : "cpp"}`;
   const files = {
@@ -68,13 +71,15 @@ function chooseBody(random: Random, shapes: readonly Shape[]): Body {
   // A check that evaluates twice has a fix that changes the calls on purpose.
   const allowed = (handlings: readonly Handling[]): Handling[] =>
     handlings.filter((each) => each !== "twice" && shapes.every((shape) => shape.handlings?.includes(each) ?? true));
-  const isC = shapes.every(({ needsCpp }) => !needsCpp) && random.chance(0.3);
-  const isConstructor =
-    !isC &&
-    shapes.every(({ inConstructor }) => inConstructor !== "never") &&
-    random.chance(shapes.some(({ inConstructor }) => inConstructor === "mostly") ? 0.8 : 0.2);
+  const decide = (property: "inC" | "inConstructor", usual: number): boolean =>
+    shapes.every((shape) => shape[property] !== "never") &&
+    random.chance(shapes.some((shape) => shape[property] === "mostly") ? 0.7 : usual);
+  const isC = decide("inC", 0.2);
+  const isConstructor = !isC && decide("inConstructor", 0.2);
   const handlings = allowed(isC ? C_HANDLINGS : isConstructor ? CONSTRUCTOR_HANDLINGS : CPP_HANDLINGS);
-  return new Body(random, chooseStyle(random, isC, handlings), isConstructor);
+  // The other handlings leak only by a slip, and a case with nothing to fix proves little.
+  const leaking = handlings.filter((each) => each === "throw" || each === "return");
+  return new Body(random, chooseStyle(random, isC, random.chance(0.7) ? leaking : handlings), isConstructor);
 }
 
 function writeSource(draft: Draft, shapes: readonly Shape[]): Source {

@@ -3,7 +3,7 @@ import type { Shape } from "./shape";
 /** A standard header that a fix includes from the fragment would land inside the namespace. */
 export const fragmentInNamespace: Shape = {
   name: "fragment_in_namespace",
-  needsCpp: true,
+  inC: "never",
   surround({ body, seed }, { lines, driver }) {
     const name = `part_${seed}.${body.random.pick(["inl", "inl", "h", "cuh"])}`;
     const namespaces = body.random.pick([[`engine${seed}`], [`engine${seed}`, "detail"]]);

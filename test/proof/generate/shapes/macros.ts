@@ -1,7 +1,7 @@
 /** Code inside the arguments of macros. The unseen ones are in runtime/unseen_macros.h. */
 import { macro } from "../checks";
 import { DEVICE_MEMORY } from "../resources";
-import { acquireAndUse, type Shape } from "./shape";
+import { acquireAndUse, type Shape, wholeLife } from "./shape";
 
 const STATEMENT = /^(?:[A-Z]+_(?:CHECK|TRY|MUST|GOTO)|cu\w+)\(.*\);$/;
 
@@ -13,6 +13,10 @@ export const callInMacro: Shape = {
     const traced = isSeen ? `LOGGED_${seed}` : "TRACED";
     if (isSeen)
       body.preamble.push(`#define ${timed}(step) do { step; } while (0)`, `#define ${traced}(call) (call)`, "");
+    if (body.random.chance(0.4)) {
+      body.write(`${timed}({`, ...wholeLife(body), "});");
+      return;
+    }
     const wrap = body.random.pick([
       (line: string) => `${timed}(${line.slice(0, -1)});`,
       (line: string) => `IN_RANGE("set-up", ${line.slice(0, -1)});`,
@@ -25,7 +29,7 @@ export const callInMacro: Shape = {
 
 export const castInMacro: Shape = {
   name: "cast_in_macro",
-  needsCpp: true,
+  inC: "never",
   step({ body }) {
     const cast = body.random.pick([
       "const_cast<float*>(@source)",
@@ -34,13 +38,13 @@ export const castInMacro: Shape = {
       "TRACED(const_cast<float*>(@source))",
     ]);
     const copy = `cudaMemcpy($, ${cast}, BYTES, cudaMemcpyHostToDevice)`;
-    acquireAndUse(body, { ...DEVICE_MEMORY, use: [copy, copy, `TRACED(${copy})`] });
+    acquireAndUse(body, { ...DEVICE_MEMORY, use: [copy, copy, copy, `TRACED(${copy})`] });
   },
 };
 
 export const lambdaInMacro: Shape = {
   name: "lambda_in_macro",
-  needsCpp: true,
+  inC: "never",
   inConstructor: "never",
   surround({ body }, { lines: [head = "", ...rest], driver }) {
     const opening = body.random.pick(["DISPATCH(", 'DISPATCH_NAMED("batch", ']);

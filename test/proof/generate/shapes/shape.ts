@@ -1,7 +1,7 @@
 import type { Body, Debt } from "../body";
 import type { Written } from "../cases";
 import type { Resource } from "../resources";
-import { acquire, release, use } from "../steps";
+import { acquire, release, use, work } from "../steps";
 import type { Handling } from "../style";
 
 /** A case as it grows. */
@@ -22,7 +22,8 @@ export interface Source extends Written {
 export interface Shape {
   /** Lower-case letters and underscores. */
   readonly name: string;
-  readonly needsCpp?: boolean;
+  /** Absent, one case in five are C. */
+  readonly inC?: "never" | "mostly";
   /** The only ones that it can be written in. */
   readonly handlings?: readonly Handling[];
   readonly inConstructor?: "never" | "mostly";
@@ -44,6 +45,15 @@ export function acquireAndUse(body: Body, resource?: Resource): Debt {
   if (debt.variable) use(body, debt.variable);
   if (!body.isConstructor && body.random.chance(0.5)) release(body, debt, true);
   return debt;
+}
+
+/** The statements of a local handle's whole life. */
+export function wholeLife(body: Body): string[] {
+  return body.collect(() => {
+    const debt = acquire(body);
+    work(body);
+    release(body, debt, true);
+  });
 }
 
 /** Declares a pointer whose acquisition and release the caller writes. */

@@ -14,18 +14,23 @@ function whileFilled(body: Body, inside: () => void): void {
 /** A local that is used after the release draws the block past it, and over a call that may throw. */
 export const tryPastRelease: Shape = {
   name: "try_past_release",
-  needsCpp: true,
+  inC: "never",
   handlings: ["throw"],
   inConstructor: "never",
   step({ body, seed }) {
     const name = body.freshName("progress");
     const type = `Progress${seed}`;
-    body.preamble.push(`struct ${type} {`, "int level = 1;", "std::string note;", "};", "");
+    const measure = `measure_${seed}`;
+    body.preamble.push(
+      ...[`struct ${type} {`, "int level = 1;", "std::string note;", "};", ""],
+      ...[`inline ${type} ${measure}() {`, "CUDA_CHECK(cudaDeviceSynchronize());", "return {};", "}", ""],
+    );
     body.includes.add("<string>");
+    // The declaration may throw, so it has to be inside the block.
     const [declaration, level] = body.random.pick([
-      [`${type} ${name};`, `${name}.level`],
-      [`auto ${name} = ${type}();`, `${name}.level`],
-      [`const int ${name} = ${type}().level;`, name],
+      [`${type} ${name} = ${measure}();`, `${name}.level`],
+      [`const auto ${name} = ${measure}();`, `${name}.level`],
+      [`const int ${name} = ${measure}().level;`, name],
     ] as const);
     whileFilled(body, () => {
       work(body);
@@ -39,7 +44,7 @@ export const tryPastRelease: Shape = {
 /** The local's name is not used after the range, but its storage is. */
 export const pointerIntoLocal: Shape = {
   name: "pointer_into_local",
-  needsCpp: true,
+  inC: "never",
   handlings: ["throw"],
   step({ body }) {
     const [local, pointer] = [body.freshName("properties"), body.freshName("title")];

@@ -1,0 +1,53 @@
+/** To see one case and its fix: npx tsx test/proof/measure.ts --only shaped --count 1 --show --seed NUMBER_IN_ITS_NAME */
+import { beforeAll, describe, expect, test } from "vitest";
+import { fixSources } from "../support/in-memory";
+import {
+  type CaseJudgement,
+  complaintsOf,
+  type Configuration,
+  judgeShapedCases,
+  observeConfigurations,
+} from "./configurations";
+import { releaseSharedByArms } from "./generate/shapes/arms";
+import { generateShapedCases, SHAPES } from "./generate/shapes/cases";
+import { runsOf } from "./observe";
+
+/** Everything is compiled in each configuration; the limit only has to catch a hang. */
+const TIME_LIMIT = 600_000;
+const CASES = generateShapedCases(0, 3 * SHAPES.length);
+
+let configurations: Configuration[];
+beforeAll(async () => {
+  configurations = await observeConfigurations(CASES);
+}, TIME_LIMIT);
+
+test("a shaped case is made from its seed alone", () => {
+  expect(generateShapedCases(7, 3)).toEqual(CASES.slice(7, 10));
+});
+
+test("shaped cases compile in every configuration, and have no fault that could hide a fix's", () => {
+  const faulty = configurations.flatMap(({ program, before }) =>
+    program.cases.filter(({ path }) => runsOf(before, path).some(({ faults }) => faults.length > 0)),
+  );
+  expect(new Set(faulty)).toEqual(new Set(CASES.filter(({ shapes }) => shapes.includes(releaseSharedByArms))));
+});
+
+describe.each([
+  ["safe fixes", false],
+  ["all fixes", true],
+])("%s", (_name, unsafe) => {
+  let judgements: CaseJudgement[];
+  beforeAll(async () => {
+    judgements = await judgeShapedCases(CASES, configurations, fixSources, { unsafe });
+  }, TIME_LIMIT);
+
+  test.each(SHAPES.map(({ name }) => name))("do no harm to %s", (name) => {
+    const own = judgements.filter(({ tested }) => tested.shapes[0]?.name === name);
+    expect(own).not.toEqual([]);
+    expect(own.flatMap(complaintsOf)).toEqual([]);
+  });
+
+  test("remove some leaks, so that there is something to judge", () => {
+    expect(judgements.filter(({ leaks, remaining }) => remaining < leaks)).not.toEqual([]);
+  });
+});
