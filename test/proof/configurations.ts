@@ -45,27 +45,42 @@ export async function observeConfigurations(cases: readonly ShapedCase[]): Promi
   return configurations;
 }
 
-/** `configurations` is what `observeConfigurations` gave for the cases. */
+/**
+ * `configurations` is what `observeConfigurations` gave for the cases. Compiling is most of the cost, so a fix is not
+ * built again if it is in `earlier`, the judgements of the safe fixes.
+ */
 export async function judgeShapedCases(
   cases: readonly ShapedCase[],
   configurations: readonly Configuration[],
   fixSources: FixSources,
   options: { unsafe: boolean },
+  earlier: readonly CaseJudgement[] = [],
 ): Promise<CaseJudgement[]> {
   const fixes: Pick<CaseJudgement, "tested" | "fixedFiles" | "errors">[] = [];
   for (const tested of cases) fixes.push({ tested, ...(await fixAlone(tested, fixSources, options)) });
   const changed = new Set<Case>(
     fixes.flatMap(({ tested, fixedFiles }) => (isDeepStrictEqual(fixedFiles, tested.files) ? [] : tested)),
   );
+  const known = new Map<Case, CaseJudgement>(
+    earlier
+      .filter((old) =>
+        fixes.some((fix) => fix.tested === old.tested && isDeepStrictEqual(fix.fixedFiles, old.fixedFiles)),
+      )
+      .map((old) => [old.tested, old]),
+  );
   const allFiles = merge(fixes.map(({ fixedFiles }) => fixedFiles));
   const results: (FixJudgement & Pick<Configuration, "defines">)[] = [];
   for (const { defines, program, before } of configurations) {
-    const rebuilt = { ...program, cases: program.cases.filter((each) => changed.has(each)) };
+    const rebuilt = { ...program, cases: program.cases.filter((each) => changed.has(each) && !known.has(each)) };
     if (rebuilt.cases.length === 0) continue;
     results.push({ defines, ...(await judgeFixes(rebuilt, before, () => Promise.resolve(allFiles), options)) });
   }
 
   return fixes.map(({ tested, fixedFiles, errors }) => {
+    // An unsafe fix always has to compile.
+    const mayDiffer = options.unsafe && tested.shapes.some(({ needsReview }) => needsReview);
+    const same = known.get(tested);
+    if (same) return { ...same, errors, addedFaults: mayDiffer ? [] : same.addedFaults };
     const isOwn = ({ path }: { path: string }): boolean => path === tested.path;
     const complaints = (kind: "brokenBuilds" | "addedFaults"): string[] =>
       results.flatMap(({ defines, [kind]: found }) =>
@@ -82,9 +97,7 @@ export async function judgeShapedCases(
       remaining: changed.has(tested) ? results.flatMap(({ remaining }) => remaining.filter(isOwn)).length : leaks,
       errors,
       brokenBuilds: complaints("brokenBuilds"),
-      // An unsafe fix always has to compile.
-      addedFaults:
-        options.unsafe && tested.shapes.some(({ needsReview }) => needsReview) ? [] : complaints("addedFaults"),
+      addedFaults: mayDiffer ? [] : complaints("addedFaults"),
     };
   });
 }

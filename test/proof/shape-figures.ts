@@ -38,8 +38,10 @@ export async function printShapeFigures(options: ShapeOptions, fixSources: FixSo
   for (let done = 0; done < cases.length; done += BATCH_SIZE) {
     const batch = cases.slice(done, done + BATCH_SIZE);
     const configurations = await observeConfigurations(batch);
+    let latest: CaseJudgement[] = [];
     for (const { label, unsafe, judgements } of modes) {
-      for (const judgement of await judgeShapedCases(batch, configurations, fixSources, { unsafe })) {
+      latest = await judgeShapedCases(batch, configurations, fixSources, { unsafe }, latest);
+      for (const judgement of latest) {
         judgements.push(judgement);
         const complaints = complaintsOf(judgement);
         for (const { path, text } of complaints) print(`${path}: ${label}: ${options.show ? text : firstError(text)}`);

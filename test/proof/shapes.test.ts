@@ -17,6 +17,7 @@ const TIME_LIMIT = 600_000;
 const CASES = generateShapedCases(0, 3 * SHAPES.length);
 
 let configurations: Configuration[];
+let judgements: CaseJudgement[] = [];
 beforeAll(async () => {
   configurations = await observeConfigurations(CASES);
 }, TIME_LIMIT);
@@ -36,9 +37,8 @@ describe.each([
   ["safe fixes", false],
   ["all fixes", true],
 ])("%s", (_name, unsafe) => {
-  let judgements: CaseJudgement[];
   beforeAll(async () => {
-    judgements = await judgeShapedCases(CASES, configurations, fixSources, { unsafe });
+    judgements = await judgeShapedCases(CASES, configurations, fixSources, { unsafe }, judgements);
   }, TIME_LIMIT);
 
   test.each(SHAPES.map(({ name }) => name))("do no harm to %s", (name) => {

@@ -48,7 +48,7 @@ export const nodiscardRelease: Shape = {
     const attribute = body.style.isC ? own : body.random.pick(["[[nodiscard]]", "[[nodiscard]]", own]);
     const parameter = resource.type.endsWith("*") ? "void*" : resource.type;
     const isInMacro = body.random.chance(0.3);
-    const [helper, report] = [`give_back_${seed}`, `report_${seed}`];
+    const [helper, report] = [`${body.random.pick(["free", "release", "destroy"])}_handle${seed}`, `report_${seed}`];
     body.preamble.push(
       ...(isInMacro ? [`#define MUST_USE_${seed} ${attribute}`] : []),
       `${isInMacro ? `MUST_USE_${seed}` : attribute} static inline cudaError_t ${helper}(${parameter} handle) {`,

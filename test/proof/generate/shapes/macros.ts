@@ -32,7 +32,7 @@ export const castInMacro: Shape = {
   inC: "never",
   step({ body }) {
     const cast = body.random.pick([
-      "const_cast<float*>(@source)",
+      ...Array<string>(4).fill("const_cast<float*>(@source)"),
       "const_cast<float*>(@source + 1)",
       "const_cast<void*>(static_cast<const void*>(@source))",
       "TRACED(const_cast<float*>(@source))",
