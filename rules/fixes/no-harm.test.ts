@@ -92,6 +92,11 @@ describe("with #if branches", () => {
     expect(await offers(branch("#if 0"))).toEqual([["safe"]]);
   });
 
+  test("a build that leaves out the release may mean to keep the handle", async () => {
+    const source = `void f() {${LEAKS.replace(/.*cudaFree.*\n/, "#ifndef USE_ROCM\n$&#endif\n")}}`;
+    expect(await offers(source)).toEqual([["unsafe"]]);
+  });
+
   test("no try block hides what such a branch declares", async () => {
     const source = `void f() {
   int home;
@@ -115,6 +120,7 @@ describe("a try block", () => {
   test.each([
     ["a field that is an array", "cudaDeviceProp kept;\n  label = kept.name;"],
     ["an address that a callee may keep", "int kept = 0;\n  watch(&kept);"],
+    ["a reference that a callee may keep", "int kept = 0;\n  watch(kept);"],
     ["an address that a queued copy reads", "int kept = 0;\n  cudaMemcpyAsync(target, &kept, 4, kind, stream);"],
   ])("does not end a local that lives on through %s", async (_, statements) => {
     const text = await fixed(`void f(const char* label) {

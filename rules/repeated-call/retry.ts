@@ -2,6 +2,7 @@
 import { describesStatus } from "../../analysis/catalog/usage";
 import type { Node } from "../../analysis/flow/graph";
 import { apiOf, isCall, reachable } from "../../analysis/flow/search";
+import { ancestorsOf } from "../../analysis/syntax/tree";
 import { LOGGING_NAME } from "../../analysis/walk/call";
 
 function onlyReports(node: Node): boolean {
@@ -12,18 +13,34 @@ function onlyReports(node: Node): boolean {
   );
 }
 
-/** Whether something that could make the call succeed, such as a wait or a release, may come between two evaluations. */
-export function actsBetween(first: Node, later: Node): boolean {
-  const between = [...reachable(first.next ?? first, (node) => node === later)];
-  return between.some((node) => node !== first && node !== later && !onlyReports(node) && reachable(node).has(later));
+/** Such as a count of tries. */
+function changesState({ instruction }: Node): boolean {
+  return instruction.kind === "assign" && instruction.target.kind !== "variable";
+}
+
+/** What may run after one evaluation and before the other. */
+function between(first: Node, later: Node): Node[] {
+  const after = [...reachable(first.next ?? first, (node) => node === later)];
+  return after.filter((node) => node !== first && node !== later && reachable(node).has(later));
 }
 
 /** The status is tested or kept, where a mistake only prints it. */
-export function isChecked({ instruction }: Node): boolean {
+function isChecked({ instruction }: Node): boolean {
   if (instruction.kind === "call") return instruction.callee.kind === "unknown" && instruction.callee.isCheck === true;
   return instruction.kind === "branch" || instruction.kind === "assign";
 }
 
+/** Something that could make the call succeed, such as a wait or a release, comes before its status is looked at again. */
 export function isRetry(first: Node, later: Node): boolean {
-  return (isChecked(later) || later.instruction.kind === "return") && actsBetween(first, later);
+  return (isChecked(later) || later.instruction.kind === "return") && !between(first, later).every(onlyReports);
+}
+
+/** Nothing suggests that the later evaluation is meant as another try: its status is only printed, thrown or returned. */
+export function isSurelyIdle(first: Node, later: Node): boolean {
+  const isThrown = ancestorsOf(later.syntax).some(({ type }) => type === "throw_statement");
+  return (
+    !isChecked(later) &&
+    (isThrown || onlyReports(later)) &&
+    between(first, later).every((node) => onlyReports(node) && !changesState(node))
+  );
 }

@@ -55,6 +55,8 @@ testFindings(["repeated-call"], {
 test.each([
   ["only describes the failure", "puts(cudaGetErrorString(call))", ["safe"]],
   ["is checked, and may be meant as another try", "OR_THROW(call)", ["unsafe"]],
+  ["is thrown", "throw Failure(call)", ["safe"]],
+  ["goes to a function that may check it", "must_succeed(call)", ["unsafe"]],
   ["comes after other work", "{ trim_pool(); note(call); }", ["unsafe"]],
 ])("the fix where the second evaluation %s", async (_, failure, safeties) => {
   const source = `#include "checks.h"\n#define SAY(call) do { if (call) ${failure}; } while (0)\nvoid f() { SAY(cudaSetDevice(0)); }`;

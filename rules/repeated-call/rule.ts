@@ -6,7 +6,7 @@ import type { Macro } from "../../analysis/syntax/directives";
 import { outlineOfMacro } from "../../analysis/syntax/macro-outline";
 import type { FileContext, Report, Rule } from "../rule";
 import { keepStatus } from "./fix";
-import { actsBetween, isChecked, isRetry } from "./retry";
+import { isRetry, isSurelyIdle } from "./retry";
 
 /** How many of the files that include a header are searched for a use of its macro. */
 const MAX_USERS = 40;
@@ -38,8 +38,8 @@ function repetitionOf(graph: Graph, parameter: Variable): Repetition | undefined
     // A retry starts anew, and its own status may be described by a third evaluation.
     if (!second || again.some(({ node, token }) => token < second.token && isRetry(first.node, node))) continue;
     const hasRetry = uses.some((one) => uses.some((other) => one.token < other.token && isRetry(one.node, other.node)));
-    const isIdle = ({ node }: typeof first): boolean => !isChecked(node) && !actsBetween(first.node, node);
-    return { first: first.span, second: second.span, isSurelyIdle: again.every(isIdle), hasRetry };
+    const isIdle = again.every(({ node }) => isSurelyIdle(first.node, node));
+    return { first: first.span, second: second.span, isSurelyIdle: isIdle, hasRetry };
   }
   return undefined;
 }

@@ -8,7 +8,7 @@ import { checkAround, isEvaluatedOnce } from "../checks";
 import { refuse } from "../refusal";
 import type { Rewrite } from "../rewrite";
 import { covers, outwardFrom, type Statement } from "../statements";
-import { isCompiledWith } from "../text/conditionals";
+import { isAssumedWith, isCompiledWith } from "../text/conditionals";
 import { Contents, FOREIGN, NULL, OWNED, UNSET } from "./contents";
 import type { Course } from "./course";
 import type { Debt, Demand, Payment } from "./debt";
@@ -227,7 +227,7 @@ export class ResourceDebt implements Debt {
     return [`${check.name}(${release.of(handle)});`];
   }
 
-  /** By an unresolved macro that the walk took for a check, or by an `#if` branch that was not read. */
+  /** By an unresolved macro that the walk took for a check, or in a build that was not read. */
   private mayBeKept(): boolean {
     const { course } = this;
     const { body } = course;
@@ -236,7 +236,11 @@ export class ResourceDebt implements Debt {
       instruction.callee.kind === "unknown" &&
       instruction.callee.isCheck === true &&
       instruction.arguments.some((value) => course.isHolder(value));
-    return body.graph.nodes.some(isGivenToCheck) || body.isNamedUnread(course.name, this.node.span.start);
+    const { start } = this.node.span;
+    const isEndedInSomeBuilds = [...course.endings].some(({ span }) =>
+      isAssumedWith(body.layout.text, span.start, start),
+    );
+    return body.graph.nodes.some(isGivenToCheck) || body.isNamedUnread(course.name, start) || isEndedInSomeBuilds;
   }
 
   /** A release is not harmless while a capture is open, or while a copy may still use host memory. */

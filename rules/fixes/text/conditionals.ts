@@ -65,6 +65,14 @@ export function isCompiledWith(text: string, start: number, end: number): boolea
   return [...conditionsAt(text, start)].every(([test, value]) => known.get(test) === value);
 }
 
+/** Whether the analysis takes the text at `start` for compiled with that at `end` only because it reads CUDA's host build. */
+export function isAssumedWith(text: string, start: number, end: number): boolean {
+  const known = conditionsAt(text, end);
+  const isFixed = (test: string): boolean =>
+    /[a-z]/i.test(test) && readConditional(`#if ${test}`)?.certain !== undefined;
+  return [...conditionsAt(text, start)].some(([test, value]) => known.get(test) !== value && isFixed(test));
+}
+
 /** Whether no build compiles both places. */
 export function excludeEachOther(text: string, one: number, other: number): boolean {
   const known = conditionsAt(text, other);

@@ -1,6 +1,6 @@
 /** Whether a run of statements means the same inside a new block. */
 import type { Node, Value, Variable } from "../../../analysis/flow/graph";
-import { partsOf } from "../../../analysis/flow/search";
+import { partsOf, variableIn } from "../../../analysis/flow/search";
 import type { Token } from "../../../analysis/syntax/lexer";
 import type { SyntaxNode } from "../../../analysis/syntax/parser";
 import { encloses } from "../../../analysis/syntax/tree";
@@ -28,6 +28,16 @@ function mayKeepAddress({ instruction }: Node): boolean {
   return instruction.callee.kind !== "api" || instruction.name.includes("Async");
 }
 
+/** Nothing at the call shows that a parameter is a reference. */
+function mayTakeReference({ instruction }: Node, local: Variable): boolean {
+  if (instruction.kind !== "call" || instruction.callee.kind === "api" || instruction.callee.kind === "borrower")
+    return false;
+  const { callee } = instruction;
+  const isByValue = (at: number): boolean =>
+    callee.kind === "project" && callee.candidates.every(({ parameters }) => !parameters[at]?.type.isReference);
+  return instruction.arguments.some((value, at) => variableIn(value) === local && !isByValue(at));
+}
+
 /** Its destructor may matter, or a pointer may lead into it. A struct's field may be an array, whose name is a pointer. */
 function mayOutliveItsName({ types, graph }: Body, local: Variable): boolean {
   const known = types.know(local.type);
@@ -40,7 +50,9 @@ function mayOutliveItsName({ types, graph }: Body, local: Variable): boolean {
   };
   const givenBy = ({ instruction }: Node): readonly Value[] =>
     instruction.kind === "assign" ? [instruction.value] : instruction.kind === "branch" ? [] : valuesOf(instruction);
-  return graph.nodes.some((node) => mayKeepAddress(node) && givenBy(node).flatMap(partsOf).some(leadsInto));
+  return graph.nodes.some(
+    (node) => mayTakeReference(node, local) || (mayKeepAddress(node) && givenBy(node).flatMap(partsOf).some(leadsInto)),
+  );
 }
 
 function requireMovable(body: Body, first: Statement, last: Statement): true {
