@@ -66,6 +66,14 @@ describe("diagnostics", () => {
     expect(editor.published).toEqual([]);
   });
 
+  it("are pushed to an editor that could pull, but cannot be told when to", async () => {
+    const editor = await editing(LOST_ON_ERROR, { textDocument: PULLS.textDocument });
+    expect(editor.serverCapabilities.diagnosticProvider).toBeUndefined();
+    await shows(editor, ["leak-on-error"]);
+    await editor.open("include/check.h", ABORTING_HEADER);
+    await shows(editor, []);
+  });
+
   it("follow a header's unsaved text, and its file again once it is closed", async () => {
     const editor = await editing(LOST_ON_ERROR);
     await shows(editor, ["leak-on-error"]);

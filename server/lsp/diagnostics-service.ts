@@ -22,8 +22,8 @@ import { PAUSE_MILLISECONDS, SlowChecks } from "./slow-checks";
 
 /** Keeps the editor's diagnostics current. An editor that pulls them is never pushed any, or it would show both. */
 export class DiagnosticsService {
+  /** One that cannot be told to pull again would never see a header's change, so it is not offered pulling. */
   readonly editorPulls: boolean;
-  private readonly editorRefreshes: boolean;
   /** Counts changes. Work that was started for an earlier count is stale. */
   private generation = 0;
   /** What the editor shows for each open document. */
@@ -42,8 +42,9 @@ export class DiagnosticsService {
     /** Hears of each check before its diagnostics are sent. */
     private readonly onChecked: (path: string, status: FileStatus) => void,
   ) {
-    this.editorPulls = capabilities.textDocument?.diagnostic !== undefined;
-    this.editorRefreshes = capabilities.workspace?.diagnostics?.refreshSupport === true;
+    this.editorPulls =
+      capabilities.textDocument?.diagnostic !== undefined &&
+      capabilities.workspace?.diagnostics?.refreshSupport === true;
   }
 
   /** Something changed, which any open document may depend on. The one that is being edited is checked first. */
@@ -51,8 +52,7 @@ export class DiagnosticsService {
     // A document that was just opened is not half typed.
     const isOpening = editedUri !== undefined && !this.known.has(editedUri);
     if (editedUri !== undefined) this.known.add(editedUri);
-    const checksAll = !this.editorPulls || this.editorRefreshes;
-    const affected = this.documents.keys().filter((uri) => checksAll || uri === editedUri);
+    const affected = this.documents.keys();
     if (!isOpening)
       this.quiet = this.slowChecks.callForPause(affected) ? setTimeout(PAUSE_MILLISECONDS) : Promise.resolve();
     this.recheck(++this.generation, editedUri).catch((error: unknown) => {
@@ -93,7 +93,7 @@ export class DiagnosticsService {
       const document = this.documents.get(uri);
       if (!document) continue;
       if (!this.editorPulls) await this.push(document);
-      else if (this.editorRefreshes && this.isOutdated(document)) await this.askToPull(uri);
+      else if (this.isOutdated(document)) await this.askToPull(uri);
     }
   }
 
