@@ -9,6 +9,8 @@ export interface Settings {
   readonly keeps: readonly string[];
   /** Functions that only use the handles that they are given. */
   readonly borrows: readonly string[];
+  /** False analyses even the files and functions whose names promise no finding, to test that none is lost. */
+  readonly prefilters?: boolean;
 }
 
 export type CheckMeaning = "throw" | "return" | "exit" | "continue";

@@ -15,6 +15,7 @@ import type { Finding, SkippedFunction } from "./finding";
 import { RULES } from "./registry";
 import { toFinding } from "./reported";
 import type { FileContext, Report, Rule } from "./rule";
+import { whyIncomplete } from "./skipped-function/rule";
 
 class PartReport {
   readonly findings: Finding[] = [];
@@ -22,18 +23,26 @@ class PartReport {
   skipped: SkippedFunction | undefined;
   isAnalysed = false;
 
-  constructor(readonly file: FileContext) {}
+  constructor(
+    readonly file: FileContext,
+    private readonly subject: Pick<FunctionOutline, "name" | "nameSpan">,
+  ) {}
 
-  add(rule: Rule, reports: readonly Report[] = []): void {
-    for (const report of reports) this.findings.push(toFinding(this.file, rule, report));
+  /** A rule that gives up costs no other its findings. */
+  add(rule: Rule, check: () => readonly Report[] | undefined): void {
+    this.attempt(() => {
+      for (const report of check() ?? []) this.findings.push(toFinding(this.file, rule, report));
+    });
   }
 
   checkGraphs(outline: FunctionOutline, usesCuda: boolean): void {
     const { file } = this;
     for (const rule of RULES) {
       const isSelected = rule.checkGraph && (rule.selects?.(file, outline) ?? usesCuda);
-      const whole = isSelected ? file.project.graph(outline) : undefined;
-      for (const graph of whole ? withLambdas(whole) : []) this.add(rule, rule.checkGraph?.({ ...file, graph }));
+      if (!isSelected) continue;
+      for (const graph of withLambdas(file.project.readableGraph(outline)))
+        this.add(rule, () => rule.checkGraph?.({ ...file, graph }));
+      this.isAnalysed = true;
     }
   }
 
@@ -41,7 +50,8 @@ class PartReport {
     const { project, text } = this.file;
     for (const facts of project.examine(outline)) {
       this.unknownChecks.push(...facts.unknownChecks);
-      for (const rule of rules) this.add(rule, rule.check?.({ project, facts, text }));
+      this.skip(whyIncomplete(facts));
+      for (const rule of rules) this.add(rule, () => rule.check?.({ project, facts, text }));
     }
   }
 
@@ -50,32 +60,36 @@ class PartReport {
     for (const facts of project.examine(definition)) {
       const context = { project, facts, text, graph: facts.graph as PythonGraph };
       this.unknownChecks.push(...facts.unknownChecks);
-      for (const rule of RULES) this.add(rule, rule.readsPython ? rule.check?.(context) : rule.checkPython?.(context));
+      this.skip(whyIncomplete(facts));
+      for (const rule of RULES)
+        this.add(rule, () => (rule.readsPython ? rule.check?.(context) : rule.checkPython?.(context)));
     }
   }
 
-  attempt({ name, nameSpan }: Pick<FunctionOutline, "name" | "nameSpan">, work: (part: this) => void): this {
+  attempt(work: (part: this) => void): this {
     try {
       work(this);
     } catch (error) {
       const cause = error instanceof Error ? error.message : String(error);
-      const reason = error instanceof Unreadable ? cause : `of an internal error: ${cause}`;
-      this.skipped = { name, span: nameSpan, reason };
+      this.skip(error instanceof Unreadable ? cause : `of an internal error: ${cause}`);
     }
     return this;
+  }
+
+  private skip(reason: string | undefined): void {
+    if (reason !== undefined) this.skipped ??= { name: this.subject.name, span: this.subject.nameSpan, reason };
   }
 }
 
 function reportFor(project: Project, outline: FunctionOutline): PartReport {
-  return new PartReport({ project, path: outline.span.path, text: project.files.textAround(outline) });
+  return new PartReport({ project, path: outline.span.path, text: project.files.textAround(outline) }, outline);
 }
 
 export const checkFunction = perProject((project, outline: FunctionOutline): PartReport =>
-  reportFor(project, outline).attempt(outline, (part) => {
+  reportFor(project, outline).attempt((part) => {
     const usesCuda = project.relevance.matters(outline);
     part.checkGraphs(outline, usesCuda);
     if (usesCuda) part.checkFacts(outline, RULES);
-    part.isAnalysed = usesCuda;
   }),
 );
 
@@ -90,17 +104,17 @@ function macrosWithLookups({ project, path }: FileContext): FunctionOutline[] {
 
 function checkMacro(project: Project, outline: FunctionOutline): PartReport {
   const rules = RULES.filter(({ readsMacros }) => readsMacros);
-  return reportFor(project, outline).attempt(outline, (part) => part.checkFacts(outline, rules));
+  return reportFor(project, outline).attempt((part) => part.checkFacts(outline, rules));
 }
 
 export function checkPythonFile(file: FileContext): PartReport[] {
   const { python } = file.project;
   const definitions: PythonFunction[] = [];
-  const whole = new PartReport(file).attempt({ name: TOP_LEVEL, nameSpan: { path: file.path, start: 0, end: 0 } }, () =>
+  const whole = new PartReport(file, { name: TOP_LEVEL, nameSpan: { path: file.path, start: 0, end: 0 } }).attempt(() =>
     definitions.push(...python.module(file.path).functions.values()),
   );
   const checkOne = (definition: PythonFunction): PartReport =>
-    new PartReport(file).attempt(definition, (part) => {
+    new PartReport(file, definition).attempt((part) => {
       if (!python.matters(definition)) return;
       part.checkPython(definition);
       part.isAnalysed = true;
@@ -111,7 +125,7 @@ export function checkPythonFile(file: FileContext): PartReport[] {
 function checkDeclarations(file: FileContext): PartReport[] {
   const nameSpan = { path: file.path, start: 0, end: 0 };
   return RULES.map((rule) =>
-    new PartReport(file).attempt({ name: rule.id, nameSpan }, (part) => part.add(rule, rule.checkFile?.(file))),
+    new PartReport(file, { name: rule.id, nameSpan }).attempt((part) => part.add(rule, () => rule.checkFile?.(file))),
   );
 }
 

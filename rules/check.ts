@@ -8,10 +8,13 @@ import { mask } from "../analysis/syntax/mask";
 import { checkCppFile, checkPythonFile } from "./check-part";
 import type { FileReport } from "./finding";
 import { RULES } from "./registry";
+import { reportSkipped } from "./skipped-function/rule";
 import { calleeOf } from "./story";
 import { applySuppressions } from "./unused-suppression/rule";
 
 export { explainCheck } from "./explain";
+
+const ONCE_PER_SYMBOL = new Set(RULES.filter(({ isOncePerSymbol }) => isOncePerSymbol).map(({ id }) => id));
 
 /** Gives the same object until something that the report was read from changes. */
 export const checkFile: (project: Project, path: string) => FileReport = perProject(checkFileOnce);
@@ -20,12 +23,14 @@ export const checkFile: (project: Project, path: string) => FileReport = perProj
 export function checkFileOnce(project: Project, path: string): FileReport {
   const text = project.files.text.get(path) ?? "";
   const parts = (project.files.isPython(path) ? checkPythonFile : checkCppFile)({ project, path, text });
+  const skipped = parts.flatMap((part) => (part.skipped ? { ...part.skipped, span: { ...part.skipped.span } } : []));
   // A loop's test, and a macro's argument, can put one call into the graph twice.
   const findings = firstOfEach(
-    parts.flatMap((part) => part.findings),
-    ({ span, symbol, rule }) => `${span.start} ${symbol} ${rule}`,
+    [...parts.flatMap((part) => part.findings), ...skipped.map(reportSkipped)].sort(
+      (one, other) => one.span.start - other.span.start,
+    ),
+    ({ span, symbol, rule }) => `${ONCE_PER_SYMBOL.has(rule) ? "" : span.start} ${symbol} ${rule}`,
   );
-  const skipped = parts.flatMap((part) => (part.skipped ? { ...part.skipped, span: { ...part.skipped.span } } : []));
   const unknownChecks = firstOfEach(
     parts.flatMap((part) => part.unknownChecks),
     calleeOf,
@@ -35,7 +40,7 @@ export function checkFileOnce(project: Project, path: string): FileReport {
       { path, text, ran: new Map(RULES.map(({ id }) => [id, skipped.length === 0])) },
       findings,
     ),
-    analysedFunctions: parts.filter(({ isAnalysed }) => isAnalysed).length,
+    analysedFunctions: parts.filter((part) => part.isAnalysed && !part.skipped).length,
     skipped,
     unknownChecks: unknownChecks.map((node) => ({ name: calleeOf(node), span: { ...node.span } })),
   };

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { checkSources, type Sources } from "../test/support/in-memory";
+import { MemoryProject, type Sources } from "../test/support/in-memory";
 import { PYTHON_PRELUDE } from "../test/support/python";
+import { checkFile } from "./check";
 import { RULES } from "./registry";
 
 const CHECK = "#define CHECK(call) do { if ((call) != cudaSuccess) throw std::runtime_error(#call); } while (0)\n";
@@ -9,7 +10,10 @@ const CHECK = "#define CHECK(call) do { if ((call) != cudaSuccess) throw std::ru
 async function rulesFoundIn(language: string, example: string): Promise<string[]> {
   const files: Sources =
     language === "python" ? { "example.py": PYTHON_PRELUDE + example } : { "example.cu": CHECK + example };
-  return (await checkSources(files)).map(({ rule }) => rule);
+  const memory = await MemoryProject.open(files);
+  return Object.keys(files).flatMap((name) =>
+    checkFile(memory.project, memory.path(name)).findings.map(({ rule }) => rule),
+  );
 }
 
 async function rulesFoundUnder(heading: string, page: string): Promise<string[]> {

@@ -15,12 +15,14 @@ import { releaseAtExit } from "./release-at-exit/rule";
 import { repeatedCall } from "./repeated-call/rule";
 import type { Rule } from "./rule";
 import { signedSize } from "./signed-size/rule";
+import { skippedFunction } from "./skipped-function/rule";
 import { staleError } from "./stale-error/rule";
 import { stateNotRestored } from "./state-not-restored/rule";
 import { stickyAttribute } from "./sticky-attribute/rule";
 import { throwInDestructor } from "./throw-in-destructor/rule";
 import { uncheckedCall } from "./unchecked-call/rule";
 import { uncheckedLaunch } from "./unchecked-launch/rule";
+import { unknownCheck } from "./unknown-check/rule";
 import { unusedSuppression } from "./unused-suppression/rule";
 import { useAfterRelease } from "./use-after-release/rule";
 import { wrongStatus } from "./wrong-status/rule";
@@ -51,4 +53,6 @@ export const RULES: readonly Rule[] = [
   signedSize,
   handleTruthiness,
   unusedSuppression,
+  unknownCheck,
+  skippedFunction,
 ];

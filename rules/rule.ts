@@ -44,6 +44,8 @@ export interface Rule {
   readonly summary: string;
   /** Its findings are only hints under the project's test and benchmark folders. */
   readonly isMildInTests?: boolean;
+  /** Only the first finding for each symbol in a file is reported. */
+  readonly isOncePerSymbol?: boolean;
   /** It also reads the definitions of macros, each as a function. */
   readonly readsMacros?: boolean;
   /** For each function that uses CUDA, with what the walk found in it. */

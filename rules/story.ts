@@ -48,6 +48,8 @@ function describe(context: RuleContext, step: Step): string {
     case "throws":
       if (isPythonGraph(context.facts.graph)) return name ? `${name} raises` : "An exception is raised";
       return name ? `${name} throws` : "An exception is thrown";
+    case "mayLeave":
+      return `${step.name} may throw or return`;
     case "returns":
       return name ? `${name} returns from the function` : "The function returns";
     case "ends":

@@ -100,6 +100,12 @@ export function isCudaName(name: string): boolean {
   return library ? !isHostLibrary(library) : /^(?:CU[a-z_]|CUDA_[A-Z_]+(?:DESC|PARAMS)|Npp|dim3$)/.test(name);
 }
 
+const STATUS_TYPES = new Set(ALL.flatMap((library) => (isHostLibrary(library) ? [] : (library.status?.type ?? []))));
+
+export function isStatusType(name: string): boolean {
+  return STATUS_TYPES.has(name);
+}
+
 const SUCCESSES = new Set(ALL.flatMap((library) => library.status?.success ?? []));
 
 /** As `ERR_NONE` and `kNoError`, which hold a word of failure. */

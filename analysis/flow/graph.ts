@@ -107,7 +107,12 @@ export type Instruction =
   | { readonly kind: "create"; readonly variable: Variable; readonly managed?: boolean }
   | { readonly kind: "assign"; readonly target: Place; readonly value: Value }
   /** The values go where the walk cannot follow; `surely` if that is known to keep them. */
-  | { readonly kind: "escape"; readonly values: readonly Value[]; readonly surely: boolean }
+  | {
+      readonly kind: "escape";
+      readonly values: readonly Value[];
+      readonly surely: boolean;
+      readonly isSyntaxError?: boolean;
+    }
   | { readonly kind: "goto"; readonly label: string }
   | { readonly kind: "return"; readonly value: Value | undefined; readonly isExplicit: boolean }
   | { readonly kind: "throw"; readonly isRethrow: boolean }

@@ -18,6 +18,7 @@ import { lowerMacroLambda } from "./lower-lambda";
 import { construct, lowerMemberInitializer } from "./lower-object";
 import { lowerResultMethod, madeStatus, wrapperGivenBy } from "./lower-result";
 import { commonTest, lowerStandardFunction, lowerStandardMethod } from "./lower-standard";
+import { lowerThrowingLog } from "./lower-throwing-log";
 import { noteOutArguments, noteReadInto } from "./out-arguments";
 import { chooseOverloads } from "./overloads";
 import { variableIn } from "./search";
@@ -162,6 +163,7 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
     );
   if (candidates.length > 0 && !isStub)
     return callProject(builder, { name, callbacks: functionsNamedIn(builder, list) }, candidates, items, node);
+  if (lowerThrowingLog(builder, name, items, node)) return { value: UNKNOWN };
   const wrapsCall = list?.children[0] !== undefined && withoutParentheses(list.children[0]).type === "call_expression";
   const isStatement = /^(?:expression_statement|binary_expression)$/.test(node.parent?.type ?? "");
   const test = node.parent?.type === "expression_statement" ? undefined : commonTest(name, items);

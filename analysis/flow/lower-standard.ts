@@ -1,4 +1,6 @@
 /** What the C++ standard library, and the compiler's built-ins, do with the values that they are given. */
+import { isStatusType, libraryFunction } from "../catalog/lookup";
+import { describesStatus } from "../catalog/usage";
 import { baseName, type Type } from "../syntax/declarators";
 import { MARKERS } from "../syntax/mask";
 import type { SyntaxNode } from "../syntax/parser";
@@ -19,7 +21,7 @@ const POINTS_INTO_FIRST = /^(?:assume_aligned|construct_at|start_lifetime_as|to_
 export const MAKES_VIEW = /^(?:span|string_view|views|device_ptr|device_pointer_cast)$/;
 const MAY_KEEP = /^(?:thread|jthread|async|bind|function|any|call_once|for_each|invoke|apply|\w*free\w*|\w*delete\w*)$/;
 /** It tells the compiler or a log of its condition, and gives that back. */
-const HINT = /(?:^|_)(?:(?:un)?likely|(?:predict|expect)_(?:true|false)|warn_(?:on|if))_*$/i;
+const HINT = /(?:^|_)(?:(?:un)?likely|(?:predict|expect)_(?:true|false|branch_not_taken)|warn_(?:on|if))_*$/i;
 const NULL_TEST = /(?:^|_)is_?(no[tn]|)_?null(?:_?ptr)?$/i;
 const BORROWING_NAMESPACES = new Set(["std", "thrust", "cub", "fmt", "spdlog"]);
 const IO_STREAM = /^(?:[io]?f|[io]?string|i|o|io)stream$/;
@@ -29,6 +31,13 @@ const INSERTS =
 
 function isTest(value: Value): boolean {
   return value.kind === "operation" && /^(?:!|[=!<>]=|[<>]|&&|\|\|)$/.test(value.operator);
+}
+
+/** A check may take a context or a message beside it. */
+function isStatus(builder: Builder, { type }: Typed, argument: SyntaxNode | undefined): boolean {
+  if (argument?.type !== "call_expression") return isStatusType(baseName(type?.type));
+  const api = libraryFunction(builder.word(argument));
+  return api?.library.status !== undefined && !describesStatus(api);
 }
 
 /** An algorithm gives it the elements. */
@@ -74,7 +83,10 @@ export function lowerStandardFunction(
   }
   if (CASTS.test(name)) return { value: first.value, type: target };
   if (name === MARKERS.conditional || name === "__builtin_expect" || (PASS_THROUGH.test(name) && !second)) return first;
-  if (name === MARKERS.fails) return isTest(first.value) ? { value: operation("!", first.value) } : first;
+  if (name === MARKERS.fails) {
+    const checked = items.find((item, at) => isStatus(builder, item, list?.children[at])) ?? first;
+    return isTest(checked.value) ? { value: operation("!", checked.value) } : checked;
+  }
   if (name === MARKERS.expects) {
     emitCall(builder, { name, callee: { kind: "unknown", isCheck: true }, arguments: [first.value] }, node);
     return first;

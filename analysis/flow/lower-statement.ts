@@ -57,7 +57,7 @@ function lowerBroken(builder: Builder, node: SyntaxNode): void {
     if (variable) values.push(addressOf(builder, readVariable(builder, variable)).value);
   }
   const self = builder.useSelf();
-  builder.emit({ kind: "escape", values: self ? [...values, self] : values, surely: true }, node);
+  builder.emit({ kind: "escape", values: self ? [...values, self] : values, surely: true, isSyntaxError: true }, node);
 }
 
 function lowerSound(builder: Builder, node: SyntaxNode): void {

@@ -20,7 +20,7 @@ const isNearCuda = lastingPerProject(
 /** Whether one of the file's functions or macros can have a finding. */
 export const touchesCuda = lastingPerProject("touches CUDA", (project, path) => {
   const { files, relevance } = project;
-  if (files.spellsCuda.get(path)) return true;
+  if (!project.prefilters || files.spellsCuda.get(path)) return true;
   const text = files.text.get(path) ?? "";
   if ([...SHARED_SIZE_FIELDS.keys()].some((field) => text.includes(field))) return true;
   return MUST_NOT_THROW.test(text)

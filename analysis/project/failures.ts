@@ -4,6 +4,7 @@ import type { Graph } from "../flow/graph";
 import { cudaApiOf, isCall, isDiscarded, type CallNode } from "../flow/search";
 import type { Span } from "../source";
 import type { FunctionOutline } from "../syntax/outline-types";
+import { orUnreadable, Unreadable } from "../syntax/unreadable";
 import { afterCall, afterThrow, consequenceOf, type Consequence } from "../walk/failure";
 import { leadsToCudaCall } from "./leads";
 import { perProject } from "./per-project";
@@ -36,7 +37,7 @@ function toleratesUnloading(graph: Graph): boolean {
 /** With `atExit`, only releases fail, and with the status that they give once CUDA has unloaded. */
 function finder(atExit: boolean, depth: number): Finder {
   const deeper = depth > 0 ? finder(atExit, depth - 1) : undefined;
-  const ofCallee = perProject((project, outline: FunctionOutline): Failure | undefined => {
+  const firstIn = (project: Project, outline: FunctionOutline): Failure | undefined => {
     const graph = deeper && leadsToCudaCall(project, outline.mentions) ? project.graph(outline) : undefined;
     let first: Failure | undefined;
     for (const failure of (graph && deeper?.(project, graph)) ?? []) {
@@ -45,7 +46,13 @@ function finder(atExit: boolean, depth: number): Finder {
       else if (atExit || !isNoexcept(project, graph)) return failure;
     }
     return first;
-  });
+  };
+  const known = perProject((project, outline: FunctionOutline) => orUnreadable(() => firstIn(project, outline)));
+  const ofCallee = (project: Project, outline: FunctionOutline): Failure | undefined => {
+    const failure = known(project, outline);
+    if (failure instanceof Unreadable) throw new Unreadable("a function that it calls has too many paths");
+    return failure;
+  };
 
   const sourceOf = (project: Project, node: CallNode): Omit<Failure, "node"> | undefined => {
     const api = cudaApiOf(node);
@@ -87,6 +94,7 @@ function finder(atExit: boolean, depth: number): Finder {
 
 const [inUse, atProcessExit] = [finder(false, DEPTH), finder(true, DEPTH)];
 
+/** Throws `Unreadable`, as does `failuresAtExitIn`. */
 export function failuresIn(project: Project, graph: Graph): Failure[] {
   return [...inUse(project, graph)];
 }

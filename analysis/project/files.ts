@@ -19,7 +19,12 @@ const CUDA_TEXT =
 type Included = Pick<Include, "target" | "quoted">;
 
 export function isHeader(path: string): boolean {
-  return !/\.(?:c|cc|cpp|cxx|cu|c\+\+)$/i.test(path);
+  return !/\.(?:c|cc|cpp|cxx|cu|cu\.in|c\+\+|cppm|ixx)$/i.test(path);
+}
+
+function namespaceAliasesIn(text: string): [string, string][] {
+  const aliases = text.matchAll(/\bnamespace\s+(\w+)\s*=\s*(?:\w*::)*(\w+)\s*;/g);
+  return Array.from(aliases, ([, alias = "", namespace = ""]) => [interned(alias), interned(namespace)]);
 }
 
 function endOfLastMatch(pattern: RegExp, text: string): number {
@@ -64,6 +69,7 @@ export class Files extends Contents {
   readonly spellsCudaCall: Table<string, boolean>;
   /** A CUDA call or a launch. */
   readonly spellsCuda: Table<string, boolean>;
+  readonly namespaceAliases: Table<string, readonly (readonly [alias: string, namespace: string])[]>;
   /** What a file's own directives include. */
   readonly direct: Table<string, readonly string[]>;
 
@@ -81,6 +87,7 @@ export class Files extends Contents {
     );
     this.spellsCudaCall = this.lasting("CUDA call", (_, text) => CUDA_TEXT.test(text));
     this.spellsCuda = this.lasting("CUDA", (_, text) => text.includes("<<<") || CUDA_TEXT.test(text));
+    this.namespaceAliases = this.lasting("namespace aliases", (_, text) => namespaceAliasesIn(text), areEqual);
     const includes = this.lasting("includes", (path, text) => this.includesIn(path, text), areEqual);
     this.direct = dependencies.lastingTable(
       "included directly",

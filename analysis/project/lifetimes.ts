@@ -3,6 +3,7 @@ import type { Graph } from "../flow/graph";
 import { isCall, pathKey, valuesGivenTo, variableIn, type CallNode } from "../flow/search";
 import { haveSameItems } from "../memo";
 import type { FunctionOutline } from "../syntax/outline-types";
+import { orUnreadable, readable } from "../syntax/unreadable";
 import { RELEASING_NAME } from "../walk/call";
 import {
   followLifetimes,
@@ -64,6 +65,11 @@ function calleesAt(depth: number): (project: Project) => Callees {
 
 const calleesOf = calleesAt(DEPTH);
 
-export const lifetimesIn = perProject((project, graph: Graph): Lifetimes =>
-  followLifetimes(graph, project.knowledge, calleesOf(project)),
+const lifetimes = perProject((project, graph: Graph) =>
+  orUnreadable(() => followLifetimes(graph, project.knowledge, calleesOf(project))),
 );
+
+/** Throws `Unreadable`. */
+export function lifetimesIn(project: Project, graph: Graph): Lifetimes {
+  return readable(lifetimes(project, graph));
+}

@@ -61,7 +61,7 @@ export function probeCheck(project: Project, path: string, offset: number, macro
   let variables: Pick<Probe, "needs" | "declares">;
   let isTested = false;
   try {
-    const expander = new Expander((name) => project.macros.lookup(path, name, offset));
+    const expander = new Expander((name) => (name === macro.name ? macro : project.macros.lookup(path, name, offset)));
     const tokens = mask(expander.expand(lex(use).map((token) => place(path, token))), false);
     const syntax = new FunctionSyntax(tokens, project.parsers.cpp.parseBlock(tokens));
     const graph = lowerFunction({ ...own, parameters: [], span: { ...own.span, path } }, syntax, project.symbols);

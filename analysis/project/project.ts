@@ -16,6 +16,7 @@ import type { FunctionOutline } from "../syntax/outline-types";
 import { prepare } from "../syntax/prepare";
 import { orUnreadable, readable, Unreadable } from "../syntax/unreadable";
 import { extentOf, type Extent, type Knowledge } from "../walk/context";
+import type { ClassKnowledge } from "../walk/examine";
 import type { FunctionFacts } from "../walk/function-facts";
 import { EarlierWalks } from "../walk/reuse";
 import { areSameSummaries } from "../walk/summary-form";
@@ -58,10 +59,13 @@ export class Project {
   readonly relevance: Relevance;
   readonly python: PythonProject;
   readonly knowledge: Knowledge;
+  readonly prefilters: boolean;
+  private readonly ifChecksThrow: Knowledge;
   /** By file. */
   private readonly parsedTokens = new Map<string, number>();
   private readonly finished = new Set<string>();
   private readonly walks: EarlierWalks;
+  private readonly walksIfChecksThrow: EarlierWalks;
   private readonly syntaxes: Table<FunctionOutline, FunctionSyntax | Unreadable>;
   private readonly graphs: Table<FunctionOutline, Graph | Unreadable>;
   private readonly facts: Table<FunctionOutline, FunctionFacts[] | Unreadable>;
@@ -75,6 +79,7 @@ export class Project {
     readonly store = new FileStore(reader),
   ) {
     const dependencies = (this.dependencies = new Dependencies(reader.isFinal ? store.results : undefined));
+    this.prefilters = settings.prefilters ?? true;
     this.files = new Files(reader, dependencies, settings.includePaths, store);
     this.macros = new Macros(this.files, dependencies, configuredMacros(settings.checks));
     this.symbols = new Symbols(this.files, dependencies, new ConfiguredFunctions(settings));
@@ -82,11 +87,12 @@ export class Project {
     this.relevance = new Relevance(this, dependencies);
     this.python = new PythonProject(this);
     this.walks = new EarlierWalks(reader.isFinal === true);
+    this.walksIfChecksThrow = new EarlierWalks(reader.isFinal === true);
     this.syntaxes = dependencies.table((outline, before) => orUnreadable(() => this.parse(outline, before)));
     this.graphs = dependencies.table((outline) => orUnreadable(() => this.lower(outline)));
     this.facts = dependencies.table((outline) => orUnreadable(() => this.findFacts(outline)));
     this.extents = dependencies.table(extentOf);
-    this.knowledge = this.knowledgeAt(CALL_DEPTH);
+    [this.knowledge, this.ifChecksThrow] = this.knowledgeAt(CALL_DEPTH);
   }
 
   /** For a scan, before a file: this project, or one that has forgotten what is no longer in use. */
@@ -129,22 +135,33 @@ export class Project {
     return graph instanceof Unreadable ? undefined : graph;
   }
 
+  /** Throws `Unreadable`. */
+  readableGraph(outline: FunctionOutline): Graph {
+    return readable(this.graphs.get(outline));
+  }
+
   /** The facts of a function, then of its lambdas. Throws `Unreadable`. */
   examine(outline: FunctionOutline): FunctionFacts[] {
     return readable(this.facts.get(outline));
   }
 
+  /** The facts of one function or lambda as they would be if every unknown check threw. Throws `Unreadable`. */
+  examineIfChecksThrow(graph: Graph): FunctionFacts {
+    return this.walksIfChecksThrow.examine(graph, this.ifChecksThrow, this.classKnowledgeFor(graph));
+  }
+
+  private classKnowledgeFor(graph: Graph): ClassKnowledge | undefined {
+    const owner = graph.role === "constructor" && !isPythonFunction(graph.outline) ? graph.owner : undefined;
+    if (!owner) return undefined;
+    const destructor = this.symbols.destructor(owner);
+    return { lessons: this.ownership.lessons.get(owner), destructor: destructor && this.knowledge.summary(destructor) };
+  }
+
   private findFacts(outline: FunctionOutline): FunctionFacts[] {
-    const graph = readable(this.graphs.get(outline));
-    const owner = graph.role === "constructor" && !isPythonFunction(outline) ? graph.owner : undefined;
-    const destructor = owner && this.symbols.destructor(owner);
-    const ofClass = owner && {
-      lessons: this.ownership.lessons.get(owner),
-      destructor: destructor && this.knowledge.summary(destructor),
-    };
+    const graph = this.readableGraph(outline);
     const ofLambdas = ({ lambdas }: Graph): FunctionFacts[] =>
       lambdas.flatMap((lambda) => [this.walks.examine(lambda, this.knowledge), ...ofLambdas(lambda)]);
-    return [this.walks.examine(graph, this.knowledge, ofClass), ...ofLambdas(graph)];
+    return [this.walks.examine(graph, this.knowledge, this.classKnowledgeFor(graph)), ...ofLambdas(graph)];
   }
 
   private lower(outline: FunctionOutline): Graph {
@@ -174,29 +191,36 @@ export class Project {
     return syntax;
   }
 
-  private knowledgeAt(depth: number): Knowledge {
+  private knowledgeAt(depth: number): [usual: Knowledge, ifChecksThrow: Knowledge] {
     const cleansUp: Knowledge["cleansUp"] = (owner, field) =>
       isPythonClass(owner) ? cleansUpInPython(this, owner, field) : this.ownership.cleansUp(owner, field);
     const hints: Knowledge["hints"] = (outline) =>
       isPythonFunction(outline) ? this.python.hints.get(outline) : this.relevance.hints.get(outline);
     const extent: Knowledge["extent"] = (outline) => this.extents.get(outline);
-    if (depth === 0) return { summary: () => undefined, prospects: () => NO_PROSPECTS, cleansUp, hints, extent };
-    const deeper = this.knowledgeAt(depth - 1);
-    const summaries = this.dependencies.table((outline: FunctionOutline): Summary | undefined => {
-      const graph = this.graph(outline);
-      const anchor = (span: Span): Span => (span.path === outline.span.path ? this.files.edits.anchor(span) : span);
-      return graph && this.walks.summarize(graph, deeper, anchor);
-    }, areSameSummaries);
+    const common = { cleansUp, hints, extent, prefilters: this.prefilters, unknownChecksThrow: false };
+    if (depth === 0) {
+      const last: Knowledge = { ...common, summary: () => undefined, prospects: () => NO_PROSPECTS };
+      return [last, { ...last, unknownChecksThrow: true }];
+    }
+    const [deeper, deeperIfChecksThrow] = this.knowledgeAt(depth - 1);
     const prospects = this.dependencies.table((outline: FunctionOutline) => {
       const graph = this.graph(outline);
       return graph ? prospectsOf(graph, deeper, this.symbols) : NO_PROSPECTS;
     }, areEqual);
-    return {
-      summary: (outline) => summaries.get(outline),
-      prospects: (outline) => prospects.get(outline),
-      cleansUp,
-      hints,
-      extent,
-    };
+    const usual = this.summariesWith(deeper, this.walks);
+    const thrown = this.summariesWith(deeperIfChecksThrow, this.walksIfChecksThrow);
+    const knowledge: Knowledge = { ...common, summary: usual, prospects: (outline) => prospects.get(outline) };
+    const summary: Knowledge["summary"] = (outline) =>
+      (usual(outline)?.hasUnknownCheck ? thrown(outline) : undefined) ?? usual(outline);
+    return [knowledge, { ...knowledge, summary, unknownChecksThrow: true }];
+  }
+
+  private summariesWith(deeper: Knowledge, walks: EarlierWalks): Knowledge["summary"] {
+    const summaries = this.dependencies.table((outline: FunctionOutline): Summary | undefined => {
+      const graph = this.graph(outline);
+      const anchor = (span: Span): Span => (span.path === outline.span.path ? this.files.edits.anchor(span) : span);
+      return graph && walks.summarize(graph, deeper, anchor);
+    }, areSameSummaries);
+    return (outline) => summaries.get(outline);
   }
 }

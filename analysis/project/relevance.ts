@@ -16,6 +16,7 @@ import {
 } from "../catalog/lookup";
 import type { Dependencies, Table } from "../memo";
 import { isDeviceCode } from "../syntax/host-code";
+import { isThrowingSeverity } from "../syntax/logging";
 import type { FunctionOutline } from "../syntax/outline-types";
 import type { Project } from "./project";
 
@@ -84,6 +85,7 @@ export class Relevance {
   /** It spells a CUDA call, or a name that may lead to an acquisition or a change of state. */
   matters(outline: FunctionOutline): boolean {
     if (isDeviceCode(outline)) return false;
+    if (!this.project.prefilters) return true;
     for (const name of outline.mentions) {
       if (this.mayMatter.get(name) && (isCudaCall(name) || this.opensFrom(outline.span.path, name))) return true;
     }
@@ -141,7 +143,7 @@ export class Relevance {
   }
 
   private throws(name: string, at: Span, depth: number, seen: Set<string>): boolean {
-    if (name === "throw") return true;
+    if (name === "throw" || isThrowingSeverity(name)) return true;
     if (depth === 0 || seen.size === seen.add(name).size) return false;
     const { macros, symbols } = this.project;
     const macro = macros.lookup(at.path, name, at.start);

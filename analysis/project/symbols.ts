@@ -162,7 +162,19 @@ export class Symbols {
   }
 
   functions(name: string, qualifiers: readonly string[], from: Viewpoint): FunctionOutline[] {
-    return preferUsual(closest(this.freeFunctions.get(from.path).get(name), qualifiers, from));
+    const named = this.freeFunctions.get(from.path).get(name);
+    const found = closest(named, qualifiers, from);
+    const namespace = found.length === 0 && named.length > 0 ? this.aliasedBy(qualifiers.at(-1), from.path) : undefined;
+    return preferUsual(namespace === undefined ? found : closest(named, [namespace], from));
+  }
+
+  /** The last name of the namespace, after `namespace alias = outer::inner;`. */
+  private aliasedBy(alias: string | undefined, path: string): string | undefined {
+    for (const file of alias === undefined ? [] : this.files.included.get(path)) {
+      const found = this.files.namespaceAliases.get(file).find(([name]) => name === alias);
+      if (found) return found[1];
+    }
+    return undefined;
   }
 
   /** Whether the file is a stub, mock or port of the library, whose bodies say nothing of the real one. */

@@ -112,10 +112,18 @@ const ON_FAILURE: Readonly<Record<CheckMeaning, string>> = {
   continue: GOES_ON,
 };
 
+/** The parameters of a check and its `if`. One such as `CHECK_EQ` compares its first two arguments. */
+function failureTestOf(name: string): string {
+  const [, operator] = Object.entries(COMPARISONS).find(([suffix]) => name.endsWith(`_${suffix}`)) ?? [];
+  return operator
+    ? `(a, b, ...) if (!((a) ${operator} (b)))`
+    : `(call, ...) if (${MARKERS.fails}(call, ##__VA_ARGS__))`;
+}
+
 /** Definitions for the checks that a configuration names. */
 export function configuredMacros(checks: Settings["checks"]): Directives["macros"] {
   const definitions = Object.entries(checks)
     .filter(([name]) => /^\w+$/.test(name))
-    .flatMap(([name, meaning]) => define(name, `(call, ...) if (${MARKERS.fails}(call)) ${ON_FAILURE[meaning]}`));
+    .flatMap(([name, meaning]) => define(name, `${failureTestOf(name)} ${ON_FAILURE[meaning]}`));
   return standIns(CONFIGURED_PATH, definitions);
 }

@@ -101,11 +101,11 @@ def sure(result):
       wrapped,
       "",
     ),
-    "it is out of sight, and taken to end the process": using(
+    "it is out of sight, which is said where it matters": using(
       "from far import check_it",
       (call) => `check_it(${call})`,
       "",
-    ),
+    ).replace(/(def wrong.*\n.*\n.*)/, "$1  # expect: unknown-check"),
   });
 });
 

@@ -253,7 +253,7 @@ describe("broken code", () => {
       "app.py": `${PYTHON_PRELUDE}def half():\n    x = = driver.cuInit(0)\n\n${LEAK}`,
     });
     const { findings, skipped } = checkFile(memory.project, memory.path("app.py"));
-    expect(findings.map(({ rule }) => rule)).toEqual(["leak"]);
+    expect(findings.map(({ rule }) => rule)).toEqual(["skipped-function", "leak"]);
     expect(skipped).toMatchObject([{ name: "half", reason: "it has a syntax error" }]);
   });
 

@@ -107,6 +107,7 @@ export class PythonProject {
     if (isNested || node.type === "lambda") return false;
     if (this.cudaNamesIn(definition).length > 0) return true;
     if (DEVICE_CODE.some((mark) => specifiers.has(mark))) return false;
+    if (!this.project.prefilters) return true;
     const mayTestHandle =
       signature.some((parameter) => this.names.annotated(parameter, locals)?.kind === "handle") ||
       enclosingClass?.methods.some((method) => this.cudaNamesIn(method).length > 0) === true;

@@ -41,6 +41,11 @@ export const PRIMITIVES = new Set("void bool char short int long float double si
 /** Template arguments nested deeper than this say nothing about ownership. */
 const MAX_TYPE_DEPTH = 4;
 
+/** In lower case, whether underscores or capitals part them. */
+export function wordsOf(name: string): string[] {
+  return name.split(/_+|(?<=[a-z\d])(?=[A-Z])/).map((word) => word.toLowerCase());
+}
+
 export function looksLikeMacro(name: string): boolean {
   return /^[A-Z_][A-Z\d_]{2,}$/.test(name);
 }

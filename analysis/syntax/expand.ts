@@ -40,6 +40,7 @@ const MAX_EXPANDED_TOKENS = 400_000;
 const MAX_REPEATED_TOKENS = 1000;
 /** Macro calls inside the arguments of macro calls. */
 const MAX_NESTING = 100;
+const NO_TOKENS: readonly PlacedToken[] = [];
 
 export function place(path: string, token: Token): PlacedToken {
   const span = { path, start: token.start, end: token.end };
@@ -78,11 +79,22 @@ function hides(hidden: Hidden | undefined, name: string): boolean {
  * A macro that is in reach is not in force where its body could not stand: `min` after `std::`, or a check that is a
  * statement within a condition.
  */
-function fitsAfter(output: readonly PlacedToken[], { body }: Macro): boolean {
+function fitsAfter(output: readonly PlacedToken[], { body, isStandIn }: Macro): boolean {
   const [first, previous] = [body[0]?.text, output.at(-1)?.text ?? ""];
   if (first === "(") return !/^(?:::|\.|->)$/.test(previous);
   if (first !== "if" && first !== "do") return true;
+  if (isStandIn && /^(?:\.|->|return)$/.test(previous)) return false;
   return !(previous === "(" ? /^(?:if|while)$/.test(output.at(-2)?.text ?? "") : /^(?:[!=]|&&|\|\|)$/.test(previous));
+}
+
+/** Takes `outer::inner::` off the end. A stand-in may be for a function, whose namespace cannot stay before an `if`. */
+function takeQualifiers(output: PlacedToken[]): PlacedToken[] {
+  let start = output.length;
+  while (output[start - 1]?.text === "::") {
+    const before = output[start - 2];
+    start -= before?.kind === "name" && !/^(?:else|do|return)$/.test(before.text) ? 2 : 1;
+  }
+  return output.splice(start);
 }
 
 function lacksSemicolon({ isStandIn, body }: Macro, next: PlacedToken | undefined): boolean {
@@ -116,16 +128,18 @@ export class Expander {
     const pending = tokens.toReversed();
     for (let token = pending.pop(); token; token = pending.pop()) {
       const macro = token.kind === "name" ? this.lookup(token.text, token.outer.start) : undefined;
+      const qualifiers = macro?.isStandIn && macro.body[0]?.text === "if" ? takeQualifiers(output) : NO_TOKENS;
       const invocation =
         macro && !hides(token.hidden, macro.name) && fitsAfter(output, macro)
-          ? readInvocation(macro, token, pending)
+          ? readInvocation(macro, qualifiers[0] ? widen(token, qualifiers[0]) : token, pending)
           : undefined;
       if (!invocation) {
+        for (const qualifier of qualifiers) output.push(qualifier);
         output.push(token);
         continue;
       }
       const replacement = this.substitute(invocation, this.bodyFor(invocation, nesting), nesting);
-      if (replacement[0]) replacement[0] = { ...replacement[0], startsLine: token.startsLine };
+      if (replacement[0]) replacement[0] = { ...replacement[0], startsLine: (qualifiers[0] ?? token).startsLine };
       const last = replacement.at(-1);
       if (last && lacksSemicolon(invocation.macro, pending.at(-1))) replacement.push(synthesize(";", last));
       for (const piece of replacement.reverse()) pending.push(piece);

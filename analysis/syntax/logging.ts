@@ -3,6 +3,7 @@
  * nearly half of a function's tokens, and say nothing about it.
  */
 import { closing } from "./brackets";
+import { looksLikeMacro } from "./declarators";
 import type { Macro, MacroToken } from "./directives";
 import type { PlacedToken } from "./expand";
 
@@ -20,6 +21,11 @@ const LEVEL = /level|verbos/i;
 /** Whether a function of this name only prints. */
 export function isLoggerName(name: string): boolean {
   return /log|print|trace|debug/i.test(name) && !/fatal|abort/i.test(name);
+}
+
+/** A severity that a project adds to a logging library, as in `LOG(FATAL_THROW)`. */
+export function isThrowingSeverity(name: string): boolean {
+  return looksLikeMacro(name) && /(?<!NO)(?:^|_)THROW$/.test(name);
 }
 
 /** Whether it is the same on every path of the function, as each token of `LOG_INIT | LOG_NET` is. */

@@ -19,6 +19,10 @@ export function readable<Value>(value: Value | Unreadable): Value {
 /** Real code stays far below this; deeper trees would overflow the stack of all that recurses over them. */
 export const MAX_TREE_DEPTH = 600;
 
+export function tooManyPaths(): Unreadable {
+  return new Unreadable("it has too many paths");
+}
+
 export function tooDeep(): Unreadable {
   return new Unreadable("it is nested too deeply");
 }

@@ -156,6 +156,7 @@ export function applySummary(
   receiver: Term | undefined,
 ): Continuation[] {
   const { context, node, terms } = site;
+  if (summary.hasUnknownCheck) context.observer.mayLeave?.(state);
   const rest = summary.isVariadic ? terms.slice(summary.parameters.length - 1) : [];
   rest.forEach((term, at) => readAsText(context, state, term, node, summary.parameters.length - 1 + at));
   // Which parameter of a pack went where is not followed.

@@ -14,6 +14,7 @@ import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult } from
 import type { State } from "./state";
 import { commonSummary, onlyAnswers, type Summary } from "./summary-types";
 import { UNKNOWN, pointersIn, fresh, isVolatile, type Term } from "./terms";
+import { throwFromUnknownCheck } from "./unknown-check";
 import { assertedBy, statusIn, statusLostIn } from "./unseen-checks";
 
 /** What a function out of sight is called if it releases its argument. */
@@ -74,8 +75,11 @@ export function executeCall(context: Context, state: State, node: Node, call: Ca
       const isNoGuard = call.role === "destructor" && summary.outcomes.some(({ gifts }) => gifts.length > 0);
       return isNoGuard ? [{ state, result: UNKNOWN }] : applySummary(state, site, summary, undefined);
     }
-    case "unknown":
-      return callee.isCheck ? callCheck(state, site) : callUnknown(state, site, receiver);
+    case "unknown": {
+      const thrown = throwFromUnknownCheck(state, site);
+      const onward = callee.isCheck ? callCheck(state, site) : callUnknown(state, site, receiver);
+      return thrown ? [...onward, thrown] : onward;
+    }
   }
 }
 

@@ -50,6 +50,10 @@ export function extentOf({ size }: FunctionOutline): Extent {
 
 /** What the walk asks of the project. */
 export interface Knowledge {
+  /** Whether a check out of sight is taken to throw, to see what would then be lost. */
+  readonly unknownChecksThrow: boolean;
+  /** As in `Settings`. */
+  readonly prefilters: boolean;
   /** Undefined if the body cannot be read or lies too many calls away. */
   summary(outline: FunctionOutline): Summary | undefined;
   hints(outline: FunctionOutline): Hints;
@@ -70,6 +74,8 @@ export interface Observer {
   givenAway?(term: Term, surely: boolean): void;
   nullStringUsed?(lookup: Node, use: Node, argument: number): void;
   unknownCheck?(node: Node): void;
+  /** A check out of sight, here or in a callee, may fail in this state, and then throw or return. */
+  mayLeave?(state: State): void;
   /** Some paths were dropped, to keep their number down. */
   thinnedOut?(): void;
   written?(location: Location, value: Term): void;

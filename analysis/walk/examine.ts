@@ -1,7 +1,7 @@
 /** Walks a function for its own sake, and gathers what its exits show. */
 import { isHostMemory } from "../catalog/lookup";
 import type { Graph, Node } from "../flow/graph";
-import { Unreadable } from "../syntax/unreadable";
+import { tooManyPaths } from "../syntax/unreadable";
 import { ChangeLedger } from "./change-ledger";
 import type { Context, Knowledge, Lessons, Observer } from "./context";
 import { judgeEndings, type Ending } from "./exits";
@@ -27,6 +27,7 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
   const lessons = ofClass?.lessons;
   const nullStrings: NullStringUse[] = [];
   const unknownChecks = new Set<Node>();
+  let dependsOnUnknownCheck = false;
   const attempt = (
     options: Pick<Context, "focus" | "thrift">,
     watcher?: Watcher,
@@ -38,6 +39,7 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
       exit: (state, by) => endings.push({ state, by }),
       nullStringUsed: (lookup, use, argument) => nullStrings.push({ lookup, use, argument }),
       unknownCheck: (node) => unknownChecks.add(node),
+      mayLeave: (state) => (dependsOnUnknownCheck ||= state.changes.size > 0 || state.held().length > 0),
     };
     const context = createContext(graph, knowledge, observer, { forSummary: false, ...options, lessons });
     try {
@@ -54,12 +56,12 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
     return { resources: resources.facts(context), changes: changes.facts() };
   };
 
-  const found = hasSomethingToFollow(graph, knowledge, lessons)
-    ? ((graph.nodes.length < MAX_THOROUGH_NODES ? attempt({}) : undefined) ??
-      attempt({ thrift: "frugal" }) ??
-      attempt({ thrift: "scant" }))
-    : { resources: [], changes: [] };
-  if (!found) throw new Unreadable("it has too many paths");
+  const whole =
+    !knowledge.prefilters || hasSomethingToFollow(graph, knowledge, lessons)
+      ? ((graph.nodes.length < MAX_THOROUGH_NODES ? attempt({}) : undefined) ?? attempt({ thrift: "frugal" }))
+      : { resources: [], changes: [] };
+  const found = whole ?? attempt({ thrift: "scant" });
+  if (!found) throw tooManyPaths();
   return {
     graph,
     ...found,
@@ -68,6 +70,8 @@ export function examine(graph: Graph, knowledge: Knowledge, ofClass?: ClassKnowl
       found.resources.some(({ acquired }) => !isHostMemory(acquired.kind) && acquired.through !== "learnt"),
     nullStrings: [...nullStrings],
     unknownChecks: [...unknownChecks],
+    dependsOnUnknownCheck,
+    isPartial: !whole,
     movesAround: (focus) => {
       const moves: Move[] = [];
       let start: Pick<Move, "from" | "before">;

@@ -2,6 +2,7 @@
 import type { Graph, Node } from "../flow/graph";
 import type { CallNode } from "../flow/search";
 import type { FunctionOutline } from "../syntax/outline-types";
+import { tooManyPaths } from "../syntax/unreadable";
 import type { Knowledge, Observer } from "./context";
 import { isErrorExit } from "./exits";
 import { assume } from "./facts";
@@ -70,11 +71,20 @@ function walkFrom(graph: Graph, knowledge: Knowledge, start: Start, watch: Parti
   }
 }
 
+/** Undefined if the function has too many paths. */
 export function nodesAfter(graph: Graph, knowledge: Knowledge, start: Start): Set<Node> | undefined {
   const visited = new Set<Node>();
   return walkFrom(graph, knowledge, start, { visit: (node) => visited.add(node) }) ? visited : undefined;
 }
 
+/** As `nodesAfter`, for a rule, which must not give up in silence. Throws `Unreadable`. */
+export function allNodesAfter(graph: Graph, knowledge: Knowledge, start: Start): Set<Node> {
+  const nodes = nodesAfter(graph, knowledge, start);
+  if (!nodes) throw tooManyPaths();
+  return nodes;
+}
+
+/** Throws `Unreadable`. */
 export function consequenceOf(graph: Graph, knowledge: Knowledge, start: Start): Consequence {
   const endings = new Set<Consequence>();
   const isWhole = walkFrom(graph, knowledge, start, {
@@ -85,6 +95,7 @@ export function consequenceOf(graph: Graph, knowledge: Knowledge, start: Start):
     // A walk that is watched reads every callee, and any of them may be the one that throws.
     visit: () => undefined,
   });
-  if (!isWhole || endings.has("goesOn")) return "goesOn";
+  if (endings.has("goesOn")) return "goesOn";
+  if (!isWhole) throw tooManyPaths();
   return endings.has("reports") ? "reports" : endings.has("throws") ? "throws" : "ends";
 }

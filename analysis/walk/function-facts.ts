@@ -70,6 +70,10 @@ export interface FunctionFacts {
   readonly changes: readonly ChangeFacts[];
   readonly nullStrings: readonly NullStringUse[];
   readonly unknownChecks: readonly Node[];
+  /** An unknown check, here or in a callee, may fail while something is held or changed. */
+  readonly dependsOnUnknownCheck: boolean;
+  /** The walk ran out of budget, and followed only a handful of the paths. */
+  readonly isPartial: boolean;
   /**
    * Walks again, following just what `focus` acquires, and gives every move that it makes: what a fix needs to
    * know what is held where. Undefined if that takes too long.

@@ -7,7 +7,8 @@ import type { Graph, Node, Value } from "../flow/graph";
 import { apiOf, baseOf, isCall, isLaunch, valuesIn, type CallNode } from "../flow/search";
 import { mayBeMismatched, mayBeUsedLater } from "../flow/suspects";
 import type { FunctionOutline } from "../syntax/outline-types";
-import type { Knowledge } from "./context";
+import { tooManyPaths } from "../syntax/unreadable";
+import type { Context, Knowledge } from "./context";
 import { callsCuda } from "./triage";
 import { isErrorExit } from "./exits";
 import { truthOf } from "./facts";
@@ -275,7 +276,10 @@ function ofShortCallees(knowledge: Knowledge): Knowledge {
   return { ...knowledge, summary: (outline) => (isShort(outline) ? knowledge.summary(outline) : undefined) };
 }
 
-/** `forSummary` keeps what is known of the parameters to the end, as `releases` needs. */
+/**
+ * `forSummary` keeps what is known of the parameters to the end, as `releases` needs. Otherwise it throws `Unreadable`
+ * if the function has too many paths.
+ */
 export function followLifetimes(graph: Graph, knowledge: Knowledge, callees: Callees, forSummary = false): Lifetimes {
   const sites = flatMap(graph.nodes.filter(isCall), (node) =>
     sureReleases(node, callees)
@@ -284,13 +288,32 @@ export function followLifetimes(graph: Graph, knowledge: Knowledge, callees: Cal
       .map(({ argument }) => ({ node, value: node.instruction.arguments[argument] })),
   );
   const needsResources =
+    !knowledge.prefilters ||
     graph.nodes.some((node) => apiOf(node)?.name === DEVICE_RESET.name) ||
     sites.some((site) => mayBeMismatched(graph, site));
-  const followed = sites.filter((site) => forSummary || mayBeUsedLater(graph, site)).map(({ node }) => node);
+  const followed = sites
+    .filter((site) => forSummary || !knowledge.prefilters || mayBeUsedLater(graph, site))
+    .map(({ node }) => node);
   if (!needsResources && followed.length === 0) return NOTHING;
   // Following no acquisition keeps the states few.
   const focus = needsResources ? undefined : graph.nodes[0];
-  const watcher = new LifetimeWatcher(graph, callees, new Set(followed));
+  const attempt = (thrift?: Context["thrift"]): Lifetimes | undefined =>
+    walkLifetimes(graph, knowledge, callees, new Set(followed), { forSummary, focus, thrift });
+  // A callee that takes too long is out of sight, and is reported where it is checked for its own sake.
+  const found = attempt() ?? (forSummary ? NOTHING : attempt("frugal"));
+  if (!found) throw tooManyPaths();
+  return found;
+}
+
+/** Undefined if that takes too long. */
+function walkLifetimes(
+  graph: Graph,
+  knowledge: Knowledge,
+  callees: Callees,
+  followed: ReadonlySet<Node>,
+  options: Pick<Context, "forSummary" | "focus" | "thrift">,
+): Lifetimes | undefined {
+  const watcher = new LifetimeWatcher(graph, callees, followed);
   const releasers = new Map<number, ApiFunction>();
   const spared = new Set<number>();
   const exit = (state: State, by: "return" | "throw"): void => {
@@ -309,11 +332,11 @@ export function followLifetimes(graph: Graph, knowledge: Knowledge, callees: Cal
         graph,
         ofShortCallees(knowledge),
         { visit: (node, state) => watcher.visit(node, state), exit },
-        { forSummary, focus },
+        options,
       ),
     );
   } catch (error) {
-    if (error instanceof BudgetExceeded) return NOTHING;
+    if (error instanceof BudgetExceeded) return undefined;
     throw error;
   }
   return {

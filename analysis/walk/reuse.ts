@@ -36,6 +36,7 @@ function noted(knowledge: Knowledge, questions: Question[]): Knowledge {
     };
   };
   return {
+    ...knowledge,
     summary: noting((from, outline) => from.summary(outline)),
     hints: noting((from, outline) => from.hints(outline)),
     prospects: noting((from, outline) => from.prospects(outline)),

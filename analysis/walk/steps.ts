@@ -3,7 +3,8 @@ import type { Span } from "../source";
 
 /** Something that happens on a path, worth telling a reader. */
 export interface Step {
-  readonly kind: "acquires" | "fails" | "throws" | "returns" | "ends" | "jumps" | "catches" | "overwrites";
+  /** `mayLeave`: a check out of sight is taken to throw. */
+  readonly kind: "acquires" | "fails" | "throws" | "mayLeave" | "returns" | "ends" | "jumps" | "catches" | "overwrites";
   readonly span: Span;
   /** The function, macro or label concerned; may be empty. */
   readonly name: string;

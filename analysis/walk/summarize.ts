@@ -37,11 +37,16 @@ export function summarize(
   watcher: Omit<Observer, "exit"> = {},
 ): Summary | undefined {
   const exits: Ending[] = [];
-  let isPartial = false;
+  let [isPartial, hasUnknownCheck] = [false, false];
   const context = createContext(
     graph,
     knowledge,
-    { exit: (state, by) => exits.push({ state, by }), thinnedOut: () => (isPartial = true), ...watcher },
+    {
+      exit: (state, by) => exits.push({ state, by }),
+      thinnedOut: () => (isPartial = true),
+      mayLeave: () => (hasUnknownCheck = true),
+      ...watcher,
+    },
     { forSummary: true },
   );
   try {
@@ -72,6 +77,7 @@ export function summarize(
     picksFromRest: outline.variadic && outline.mentions.has("va_arg"),
     isLambda: role === "lambda",
     isPartial,
+    hasUnknownCheck,
     outcomes: withoutIdleConditions(condense(outcomes)),
   };
 }

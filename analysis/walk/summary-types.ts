@@ -41,6 +41,8 @@ export interface Summary {
   readonly isLambda: boolean;
   /** Some of its paths were dropped, so arguments that fit none of its outcomes do not show that it fails. */
   readonly isPartial: boolean;
+  /** It has a check out of sight, and so more outcomes if that throws. */
+  readonly hasUnknownCheck: boolean;
   /** None if it never returns. */
   readonly outcomes: readonly Outcome[];
 }

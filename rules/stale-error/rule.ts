@@ -4,7 +4,7 @@ import { successors, type Node } from "../../analysis/flow/graph";
 import { apiOf, isCall, isDiscarded, isLaunch, reachable, type CallNode } from "../../analysis/flow/search";
 import { mayReadLastError } from "../../analysis/project/last-error";
 import { fieldOf } from "../../analysis/syntax/parser";
-import { afterCall, nodesAfter } from "../../analysis/walk/failure";
+import { afterCall, allNodesAfter } from "../../analysis/walk/failure";
 import { insertion, statementAround } from "../editing";
 import type { Fix } from "../finding";
 import { layoutOf } from "../fixes/body";
@@ -56,9 +56,9 @@ function report(context: GraphContext, node: CallNode): Report[] {
   const api = apiOf(node);
   if (api?.library !== RUNTIME || isQuery(api) || describesStatus(api) || readsLastError(node)) return [];
   const test = testAfter(context, node);
-  const onFailure = test && nodesAfter(graph, project.knowledge, afterCall(node, "failure"));
-  const onSuccess = onFailure && nodesAfter(graph, project.knowledge, afterCall(node, "success"));
-  if (!test || !onFailure || !onSuccess) return [];
+  if (!test) return [];
+  const onFailure = allNodesAfter(graph, project.knowledge, afterCall(node, "failure"));
+  const onSuccess = allNodesAfter(graph, project.knowledge, afterCall(node, "success"));
   const [recovery] = successors(test).filter((side) => onFailure.has(side));
   const isOfStatus = successors(test).some((side) => !onSuccess.has(side));
   const mayClear = ({ instruction }: Node): boolean =>

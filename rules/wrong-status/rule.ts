@@ -8,7 +8,7 @@ import { valuesGivenTo, variableIn, type CallNode } from "../../analysis/flow/se
 import { statusCallOf } from "../../analysis/project/library-calls";
 import { baseName } from "../../analysis/syntax/declarators";
 import { fieldOf } from "../../analysis/syntax/parser";
-import { afterCall, nodesAfter } from "../../analysis/walk/failure";
+import { afterCall, allNodesAfter } from "../../analysis/walk/failure";
 import { symbolOf } from "../../analysis/walk/resources";
 import type { Fix } from "../finding";
 import type { GraphContext, Report, Rule } from "../rule";
@@ -43,11 +43,11 @@ function readTwice(context: GraphContext, first: CallNode): Report[] {
     (node) => LAST_ERROR_READERS.has(apiOf(node)?.name ?? "") && node.span.start !== first.span.start,
   );
   if (seconds.length === 0) return [];
-  const onSuccess = nodesAfter(graph, project.knowledge, afterCall(first, "success"));
+  const onSuccess = allNodesAfter(graph, project.knowledge, afterCall(first, "success"));
   const isReturned = ({ next }: Node): boolean => next?.instruction.kind === "return";
   // Two checks in a row are merely idle. A second read that only a failure leads to is meant to tell of that failure.
   return seconds
-    .filter((node) => onSuccess?.has(node) === false && (isDescribed(node) || isReturned(node)))
+    .filter((node) => !onSuccess.has(node) && (isDescribed(node) || isReturned(node)))
     .map(({ span }) => ({
       span,
       symbol: GET_LAST_ERROR,

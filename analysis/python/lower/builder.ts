@@ -179,7 +179,9 @@ export class Builder {
     syntax: SyntaxNode,
   ): { node: Node; value: Value } {
     const result = this.temporary();
-    const mayThrow = call.callee.kind === "project" || call.callee.kind === "value";
+    const { callee } = call;
+    const mayThrow =
+      callee.kind === "project" || callee.kind === "value" || (callee.kind === "unknown" && callee.isCheck);
     const onThrow = mayThrow ? this.reach(this.handler(undefined)) : this.thrown.node;
     const node = this.emit({ kind: "call", receiver: undefined, result, onThrow, ...call }, syntax);
     return { node, value: read(placeOf(result)) };
