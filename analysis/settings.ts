@@ -13,7 +13,8 @@ export interface Settings {
   readonly prefilters?: boolean;
 }
 
-export type CheckMeaning = "throw" | "return" | "exit" | "continue";
+export const CHECK_MEANINGS = ["throw", "return", "exit", "continue"] as const;
+export type CheckMeaning = (typeof CHECK_MEANINGS)[number];
 
 /** A resource that the catalog does not have. Arguments count from 1. */
 export interface OwnResource {

@@ -93,7 +93,7 @@ it("tells the analysis of include folders, checks, resources and borrowers, in w
     "src/pool.cc leak",
   ]);
   rmSync(`${root}/cuda-hygiene.json`);
-  expect(rulesIn(root)).toEqual([]);
+  expect(rulesIn(root)).toEqual(["src/check.cu unknown-check"]);
 });
 
 it("stops at a mistake, and names its file and line", () => {

@@ -89,7 +89,7 @@ describe("diagnostics", () => {
     expect(editor.registrations).toMatchObject([{ method: "workspace/didChangeWatchedFiles" }]);
     rmSync(`${editor.root}/include`, { recursive: true });
     await editor.noticeOnDisk("include", lsp.FileChangeType.Deleted);
-    await shows(editor, []);
+    await shows(editor, ["unknown-check"]);
     writeFiles(editor.root, { "util/check.h": THROWING_HEADER });
     await editor.noticeOnDisk("util", lsp.FileChangeType.Created);
     await shows(editor, ["leak-on-error"]);
@@ -165,6 +165,47 @@ describe("fixes", () => {
     const [action] = await editor.actions("a.cu", 4);
     await editor.type("a.cu", `${LOST_ON_ERROR}\n`);
     await expect(editor.resolve(action)).rejects.toMatchObject({ code: lsp.LSPErrorCodes.ContentModified });
+  });
+});
+
+describe("an unknown check", () => {
+  const UNKNOWN = lostOnError("clear");
+  const configuration = (editor: TestEditor): string => readFileSync(`${editor.root}/cuda-hygiene.json`, "utf8");
+
+  async function choose(editor: TestEditor, words: string): Promise<void> {
+    const { command } = (await editor.actions("a.cu", 4)).find(({ title }) => title.includes(words)) ?? {};
+    if (!command) throw new Error(`no quick fix says "${words}"`);
+    await editor.connection.sendRequest(lsp.ExecuteCommandRequest.type, command);
+  }
+
+  it.each([
+    ["throws", "throw", ["leak-on-error"]],
+    ["returns", "return", ["leak-on-error"]],
+    ["exits", "exit", []],
+    ["goes on", "continue", []],
+  ])("has a quick fix for one that %s, which creates the configuration", async (words, meaning, rules) => {
+    const editor = await editing(UNKNOWN);
+    await shows(editor, ["unknown-check"]);
+    await choose(editor, words);
+    await shows(editor, rules);
+    expect(JSON.parse(configuration(editor))).toEqual({ checks: { CHECK: meaning } });
+  });
+
+  it("is added to a configuration, which keeps its comments, tabs and line ends", async () => {
+    const before = '// Ours.\r\n{\r\n\t"checks": {\r\n\t\t// Logs.\r\n\t\t"WARN": "continue",\r\n\t},\r\n}\r\n';
+    const editor = await editing(UNKNOWN, {}, { "cuda-hygiene.json": before });
+    await choose(editor, "exits");
+    expect(configuration(editor)).toBe(before.replace('"continue",', '"continue",\r\n\t\t"CHECK": "exit",'));
+  });
+
+  it("is not written into a configuration with a mistake", async () => {
+    const editor = await editing(UNKNOWN, {}, { "cuda-hygiene.json": '{ "checks": ' });
+    await expect(choose(editor, "exits")).rejects.toThrow(/not changed: .*cuda-hygiene\.json:1:\d+: value expected/);
+    expect(configuration(editor)).toBe('{ "checks": ');
+  });
+
+  it("is left alone by fix-all", async () => {
+    expect(await (await editing(UNKNOWN)).actions("a.cu", 4, ["source.fixAll"])).toEqual([]);
   });
 });
 

@@ -1,5 +1,6 @@
 /** The configuration file's format. Every later release must read it: keys may be added, never changed or removed. */
 import * as z from "zod/mini";
+import { CHECK_MEANINGS } from "../../analysis/settings";
 import { RULES } from "../../rules/registry";
 import { unknownName } from "../wording";
 
@@ -108,7 +109,7 @@ export const ConfigurationFile = object({
   resources: optional("The project's own resources, to be tracked like CUDA's.", list(resource)),
   checks: optional(
     "What a check macro or function does on a failure, where its definition is out of sight.",
-    z.record(name, choice("meaning", ["throw", "return", "exit", "continue"]), {
+    z.record(name, choice("meaning", CHECK_MEANINGS), {
       error: ({ code }) => (code === "invalid_key" ? NAME : "expected an object, in { }"),
     }),
   ),

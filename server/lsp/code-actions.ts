@@ -8,6 +8,7 @@ import {
 } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import type { Finding } from "../../rules/finding";
+import { unknownCheck } from "../../rules/unknown-check/rule";
 import { unusedSuppression } from "../../rules/unused-suppression/rule";
 import { groupBy } from "../../analysis/collections";
 import { hasFix, hasSafeFix } from "../fixes/merge";
@@ -16,6 +17,7 @@ import type { Reach } from "../fixes/suppress";
 import { Positions } from "../positions";
 import { describeFixError, labelled } from "../wording";
 import { type Intent, planAction } from "./action-plan";
+import { checkMeaningCommands } from "./check-meanings";
 import { toDiagnostic } from "./diagnostics";
 import type { Log } from "./log";
 import type { OpenProjects } from "./open-projects";
@@ -54,11 +56,15 @@ export class CodeActions {
   offer(document: TextDocument, { range, context: { only } }: CodeActionParams): CodeAction[] {
     if (this.projects.locate(document.uri).whyLeftOut !== undefined) return [];
     const isAskedFor = (kind: string): boolean => only?.some((asked) => `${kind}.`.startsWith(`${asked}.`)) ?? false;
-    const quickFixes =
-      !only || isAskedFor(CodeActionKind.QuickFix)
-        ? this.quickFixes(document, document.offsetAt(range.start), document.offsetAt(range.end))
-        : [];
+    const [start, end] = [document.offsetAt(range.start), document.offsetAt(range.end)];
+    const { workspace, path } = this.projects.locate(document.uri);
+    const findings = !only || isAskedFor(CodeActionKind.QuickFix) ? workspace.findings(path) : [];
+    const here = findings.filter(({ span }) => span.start <= end && start <= span.end);
+    const quickFixes = this.quickFixes(document, findings, here);
     return [
+      ...here
+        .filter(({ rule }) => rule === unknownCheck.id)
+        .flatMap((finding) => this.checkMeanings(document, finding)),
       ...(this.editorResolves ? quickFixes : quickFixes.flatMap((offer) => this.withEditIfAny(offer))),
       ...(isAskedFor(FIX_ALL_KIND) ? this.withEditIfAny(fixAll(document)) : []),
     ];
@@ -74,11 +80,19 @@ export class CodeActions {
     throw new ResponseError(LSPErrorCodes.ContentModified, "The code has changed since this fix was offered.");
   }
 
-  private quickFixes({ uri, version }: TextDocument, start: number, end: number): Offer[] {
+  private checkMeanings({ uri }: TextDocument, finding: Finding): CodeAction[] {
+    const diagnostics = [toDiagnostic(finding, new Positions(this.projects.locate(uri).workspace), this.projects)];
+    return checkMeaningCommands(this.projects, uri, finding.symbol).map((command) => ({
+      title: command.title,
+      kind: CodeActionKind.QuickFix,
+      diagnostics,
+      command,
+    }));
+  }
+
+  private quickFixes({ uri, version }: TextDocument, findings: readonly Finding[], here: readonly Finding[]): Offer[] {
     const { workspace, path } = this.projects.locate(uri);
     const positions = new Positions(workspace);
-    const findings = workspace.findings(path);
-    const here = findings.filter(({ span }) => span.start <= end && start <= span.end);
     // VS Code moves an action that names no diagnostic to the end of the menu.
     const quickFix = (title: string, finding: Finding, intent: Intent): Offer => ({
       title,

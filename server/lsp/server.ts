@@ -27,6 +27,7 @@ import {
   type InitializationOptions,
   STATUS_NOTIFICATION,
 } from "../protocol";
+import { runSetCheck, SET_CHECK_COMMAND } from "./check-meanings";
 import { CodeActions, FIX_ALL_KIND } from "./code-actions";
 import { DiagnosticsService } from "./diagnostics-service";
 import { toHover } from "./hover";
@@ -76,6 +77,12 @@ function initialize(
     projects.diskChanged();
     diagnostics.schedule();
   };
+  const projectChanged = (): void => {
+    diskChanged();
+    workspaceCheck.filesChanged();
+    projects.catchUpWithDisk();
+    updateMistakes();
+  };
   const hide = ({ uri }: TextDocumentIdentifier): void => {
     diagnostics.forget(uri);
     workspaceCheck.closed(uri);
@@ -104,12 +111,9 @@ function initialize(
   connection.onDidChangeWatchedFiles(({ changes }) => {
     const effects = changes.flatMap((change) => effectOf(change, projects) ?? []);
     if (effects.length === 0) return;
+    if (effects.includes("project")) return projectChanged();
     diskChanged();
-    const sources = effects.flatMap((effect) => (effect === "project" ? [] : effect.source));
-    workspaceCheck.filesChanged(effects.includes("project") ? undefined : sources);
-    if (!effects.includes("project")) return;
-    projects.catchUpWithDisk();
-    updateMistakes();
+    workspaceCheck.filesChanged(effects.flatMap((effect) => (effect === "project" ? [] : effect.source)));
   });
 
   documents.onDidOpen(lookAtUnwatchedDisk);
@@ -132,7 +136,12 @@ function initialize(
   });
   connection.onCodeActionResolve((action) => codeActions.resolve(action));
   // Not `onExecuteCommand`, which hides whether the editor sent a progress token.
-  connection.onRequest(ExecuteCommandRequest.type, async ({ command, workDoneToken }, token) => {
+  connection.onRequest(ExecuteCommandRequest.type, async ({ command, arguments: given, workDoneToken }, token) => {
+    if (command === SET_CHECK_COMMAND) {
+      runSetCheck(projects, given);
+      projectChanged();
+      return null;
+    }
     if (command !== CHECK_WORKSPACE_COMMAND) throw new ResponseError(ErrorCodes.InvalidParams, `No command ${command}`);
     const summary = await withProgress(
       connection,
@@ -160,7 +169,7 @@ function initialize(
       textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
       codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, FIX_ALL_KIND], resolveProvider: true },
       hoverProvider: true,
-      executeCommandProvider: { commands: [CHECK_WORKSPACE_COMMAND], workDoneProgress: true },
+      executeCommandProvider: { commands: [CHECK_WORKSPACE_COMMAND, SET_CHECK_COMMAND], workDoneProgress: true },
       workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
       ...(diagnostics.editorPulls && {
         diagnosticProvider: { identifier: name, interFileDependencies: true, workspaceDiagnostics: false },
