@@ -4,7 +4,7 @@ import { NOT_CUDA_PYTHON, usesCudaBindings } from "../server/protocol";
 const LANGUAGES = ["cuda-cpp", "cpp", "c", "python"];
 /** Not `git` and the like: the old side of a diff would repeat every finding in the Problems panel. */
 const SCHEMES = ["file", "untitled"];
-const CUDA_NAME = /\.(?:cuh?|inl|inc|ipp|tpp)$/i;
+const CUDA_NAME = /\.(?:cuh?|cu\.in|cppm|ixx|inl|inc|ipp|tpp|tcc|txx|icc)$/i;
 
 export const DOCUMENT_SELECTOR = LANGUAGES.flatMap((language) => SCHEMES.map((scheme) => ({ language, scheme })));
 

@@ -2,6 +2,7 @@ import { type Stats, statSync } from "node:fs";
 import { cached, inOrder } from "./collections";
 import { groupBy } from "../analysis/collections";
 import { describeError } from "./errors";
+import { restoreName, toDiskPath } from "./files/names";
 import { isSourceFile, realPath, toSourcePath } from "./files/paths";
 import type { ProjectFiles } from "./files/project-files";
 import { findMarkedRoot, findProjectRoot } from "./files/root";
@@ -42,18 +43,20 @@ export function findTargets(given: readonly string[], search: TargetSearch): Tar
   const targets = new Map<string, { project: KnownProject; path: string }>();
   const involved = new Set<KnownProject>();
 
-  for (const argument of given) {
+  for (const argument of given.map(restoreName)) {
     const named = toSourcePath(argument);
     const isFolder = statArgument(argument).isDirectory();
-    if (!isFolder && !isSourceFile(named)) {
-      skipped.push({ path: named, reason: "not named like a C, C++, CUDA or Python file" });
-      continue;
-    }
     const outer = search.projectAt(
       findProjectRoot(isFolder ? named : toSourcePath(named, ".."), search.workingFolders),
     );
-    involved.add(outer);
     const { configuration } = outer.policy;
+    if (!isFolder && !isSourceFile(named)) {
+      const reason = configuration.whyExcluded(named);
+      if (reason !== undefined) excluded.set(named, { path: named, reason });
+      else skipped.push({ path: named, reason: "not named like a C, C++, CUDA or Python file" });
+      continue;
+    }
+    involved.add(outer);
     const isInsisted = !search.forceExclude && configuration.whyExcluded(named, isFolder ? "folder" : "file");
     const { sources, unreadable } = isFolder ? outer.files.sourcesIn(named) : { sources: [named], unreadable: [] };
     skipped.push(...unreadable);
@@ -83,7 +86,7 @@ export function findTargets(given: readonly string[], search: TargetSearch): Tar
 
 function statArgument(argument: string): Stats {
   try {
-    return statSync(argument);
+    return statSync(toDiskPath(argument));
   } catch (error) {
     throw new Error(`${argument}: ${describeError(error)}`, { cause: error });
   }

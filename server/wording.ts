@@ -8,6 +8,11 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** "Checked 2 files, analysed 5 functions". */
+export function describeCoverage(files: number, functions: number): string {
+  return `Checked ${counted(files, "file")}, analysed ${counted(functions, "function")}`;
+}
+
 /**
  * Source text and file names are not ours. A control character in them must not drive the terminal, nor a `##[` the
  * CI runner that reads the log.

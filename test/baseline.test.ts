@@ -25,7 +25,7 @@ it("writes version 1 as it was frozen, and accepts all that it lists", () => {
   const root = sampleProject({ ...files, [NAME]: FROZEN });
   expect(runCommand(root, ["check"])).toMatchObject({
     status: 0,
-    stdout: "Checked 3 files: no new findings. The baseline accepts 2 findings.\n",
+    stdout: "Checked 3 files, analysed 2 functions: no new findings. The baseline accepts 2 findings.\n",
   });
   expect(rulesIn(root, "--no-baseline")).toHaveLength(2);
 });

@@ -21,12 +21,12 @@ describe("reporting", () => {
     expect(status).toBe(1);
     expect(stdout).toMatch(/^src\/a\.cu:4:9: warning: .*`buffer`.* \[leak-on-error\]\n/);
     expect(stdout).toContain("4 |   CHECK(cudaMalloc(&buffer, size));\n    |         ^^^^^^^^^^");
-    expect(stdout).toContain("Checked 2 files: 1 warning.");
+    expect(stdout).toContain("Checked 2 files, analysed 1 function: 1 warning.");
     expect(runCommand(root, ["check"], { FORCE_COLOR: "1" }).stdout).toContain("\x1b[33mwarning:");
   });
 
   it("exits with 0 when nothing is found", () => {
-    const expected = { status: 0, stdout: "Checked 1 file: no findings.\n", stderr: "" };
+    const expected = { status: 0, stdout: "Checked 1 file, analysed 0 functions: no findings.\n", stderr: "" };
     expect(runCommand(sampleProject(), ["check", "include"])).toEqual(expected);
   });
 
@@ -52,6 +52,7 @@ describe("reporting", () => {
       files: 1,
       functions: { analysed: 1, skipped: 0 },
       skipped: [],
+      unchecked: [],
       excluded: 0,
       baselined: 0,
     });
@@ -94,11 +95,9 @@ describe("reporting", () => {
   it("names unknown checks and skipped functions with --verbose", () => {
     const halfTyped = "void half() {\n  void* p;\n  cudaMalloc(&p, 4);\n  if (p\n}\n";
     const root = scratchFolder({ "a.cu": lostOnError("clear") + halfTyped });
-    expect(runCommand(root, ["check"]).stderr).toBe("Skipped 1 function; --verbose says which and why.\n");
     const { stderr } = runCommand(root, ["check", "--verbose"]);
     expect(stderr).toMatch(/^a\.cu:\d+:\d+: skipped function `half`, because /);
     expect(stderr).toMatch(/a\.cu:3:\d+: no usable definition of `CHECK`/);
-    expect(stderr).toContain("Analysed 1 function, skipped 1.");
   });
 
   it.each([
@@ -133,7 +132,7 @@ describe("fixing", () => {
     expect(readFileSync(`${root}/src/a.cu`, "utf8")).toBe(fixed);
     expect(runCommand(root, ["check", "--fix", "--unsafe-fixes"])).toMatchObject({
       status: 0,
-      stdout: "Fixed 1 finding. Checked 2 files: no findings.\n",
+      stdout: "Fixed 1 finding. Checked 2 files, analysed 3 functions: no findings.\n",
     });
   });
 
@@ -144,7 +143,7 @@ describe("fixing", () => {
     };
     const inWorkers = fixWith("2");
     expect(inWorkers[0]).toMatchObject({
-      stdout: expect.stringContaining("Fixed 2 findings. Checked 3 files: 1 warning."),
+      stdout: expect.stringContaining("Fixed 2 findings. Checked 3 files, analysed 3 functions: 1 warning."),
     });
     expect(inWorkers).toEqual(fixWith("0"));
   });

@@ -47,7 +47,7 @@ describe("the configuration", () => {
 
   it("changes the analysis of a file that is already open", async () => {
     const editor = await editing({}, lostOnError("clear").replaceAll("CHECK", "GPU_CHECK"));
-    await shows(editor, "src/a.cu", []);
+    await shows(editor, "src/a.cu", ["unknown-check"]);
     expect(editor.status("src/a.cu")?.details.join()).toContain("No usable definition of GPU_CHECK");
     await write(editor, CONFIGURATION, '{ "checks": { "GPU_CHECK": "throw" } }');
     await shows(editor, "src/a.cu", ["leak-on-error"]);
@@ -151,7 +151,11 @@ describe("checking the workspace", () => {
     const editor = await TestEditor.start(root, {}, ["one", "two"]);
     const progress: string[] = [];
     const summary = await editor.checkWorkspace((kind) => progress.push(kind));
-    expect(summary).toEqual({ text: "Checked 2 files: 2 findings. Skipped 1 file.", findings: 2, skipped: 1 });
+    expect(summary).toEqual({
+      text: "Checked 2 files, analysed 2 functions: 2 findings. Skipped 1 file.",
+      findings: 2,
+      skipped: 1,
+    });
     expect(progress).toEqual(["begin", "report", "report", "report", "end"]);
     expect(editor.published).toMatchObject([
       { uri: editor.uri("one/a.cu"), diagnostics: [{ severity: lsp.DiagnosticSeverity.Warning }] },
@@ -161,7 +165,10 @@ describe("checking the workspace", () => {
   });
 
   it("never shows a finding twice in an editor that pulls, and keeps it when the file closes", async () => {
-    const editor = await TestEditor.start(sampleProject(), { textDocument: { diagnostic: {} } });
+    const editor = await TestEditor.start(sampleProject(), {
+      textDocument: { diagnostic: {} },
+      workspace: { diagnostics: { refreshSupport: true } },
+    });
     await editor.checkWorkspace();
     expect(editor.pushedRules("src/a.cu")).toEqual(["leak-on-error"]);
     await editor.open("src/a.cu", LOST_ON_ERROR);

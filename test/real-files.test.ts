@@ -1,11 +1,12 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, cpSync, mkdirSync, readFileSync, symlinkSync, truncateSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, it } from "vitest";
 import type { JsonReport } from "../server/cli/json-format";
 import { checkAsJson, COMMAND, rulesIn, runCommand } from "./support/product";
-import { LOST_ON_ERROR, THROWING_HEADER } from "./support/samples";
+import { LOST_ON_ERROR, neverFreed, THROWING_HEADER } from "./support/samples";
 import { sampleProject, scratchFolder } from "./support/scratch";
+import { TestEditor } from "./support/test-editor";
 
 type Store = (text: string) => Buffer;
 
@@ -37,7 +38,9 @@ const FORMS: Readonly<Record<string, Store>> = {
   "tabs.cu": (text) => Buffer.from(text.replace(/^ {2}/gm, "\t")),
   "no final newline.cu": (text) => Buffer.from(text.trimEnd()),
   "UPPER.CU": inUtf8("NOTE"),
-  "inline.inl": inUtf8("NOTE"),
+  ...Object.fromEntries(
+    ["inl", "cu.in", "tcc", "txx", "icc", "cppm", "ixx"].map((kind) => [`kind.${kind}`, inUtf8("NOTE")]),
+  ),
   "données d'été/header.cuh": inUtf8("é"),
 };
 
@@ -58,6 +61,31 @@ describe("files as people have them", () => {
     for (const [name, store] of Object.entries(FORMS)) {
       expect(readFileSync(`${root}/${name}`, "latin1"), name).toBe(store(fixed).toString("latin1"));
     }
+  });
+
+  it("may be a module, or a template with names that the build fills in", () => {
+    const root = scratchFolder({
+      "unit.cppm": `module;\n#include <cuda.h>\nexport module gpu.unit;\nimport std;\nexport ${neverFreed("one")}export {\n${neverFreed("two")}}`,
+      "typed.cu.in": neverFreed("fill_@NAME@").replace("void*", "@TYPE@*").replace("0,", "@VALUE@,"),
+    });
+    expect(rulesIn(root)).toEqual(["typed.cu.in leak", "unit.cppm leak", "unit.cppm leak"]);
+  });
+
+  it.runIf(process.platform === "linux")("may have names that are not UTF-8", async () => {
+    const root = scratchFolder();
+    const at = (name: string): Buffer => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, "latin1")]);
+    mkdirSync(at("\xe9t\xe9"));
+    writeFileSync(at("\xe9t\xe9/check.h"), THROWING_HEADER);
+    writeFileSync(at("\xe9t\xe9/caf\xe9.cu"), LOST_ON_ERROR);
+    // The last is how Node.js hands such an argument on.
+    for (const words of [[], ["--jobs", "1"], ["\ufffdt\ufffd/caf\ufffd.cu"]])
+      expect(rulesIn(root, ...words)).toEqual(["\udce9t\udce9/caf\udce9.cu leak-on-error"]);
+    expect(runCommand(root, ["check", "--format", "sarif"]).stdout).toContain('"uri": "%E9t%E9/caf%E9.cu"');
+    const editor = await TestEditor.start(root);
+    expect(await editor.checkWorkspace()).toMatchObject({ findings: 1, skipped: 0 });
+    expect(editor.published[0]?.uri).toMatch(/\/%E9t%E9\/caf%E9\.cu$/);
+    expect(runCommand(root, ["check", "--write-baseline"]).status).toBe(0);
+    expect(rulesIn(root)).toEqual([]);
   });
 
   it("count columns in UTF-16 code units", () => {

@@ -13,7 +13,7 @@ import { fileName, keys, NameIndex } from "./name-index";
 /** A header that hundreds of files include learns nothing more from the rest of them. */
 const MAX_INCLUDERS = 8;
 
-const CUDA_TEXT =
+export const CUDA_TEXT =
   /\b(?:pfn_)?(?:cu[A-Z]|cu(?:da|blas|dnn|sparse|solver|fft|rand|tensor)|nccl|nv(?:rtc|ml|jpeg|shmem|Jit)|npp)\w*\s*\(/;
 
 type Included = Pick<Include, "target" | "quoted">;

@@ -16,6 +16,9 @@ const PUNCTUATION = /\.\.\.|<=>|->\*|<<=|>>=|::|->|\+\+|--|<<|>>|&&|\|\||##|[-+*
 const NUMBER = /\.?\d(?:[eEpP][-+]|'\w|[\w.])*/y;
 /** Generated files embed megabytes as lists of numbers, which say no more than their first one does. */
 const TABLE = /(?:,\s*-?\d\w*(?![\w.'+-])){200,10000}/y;
+/** What a build fills in, in a template such as a `.cu.in` file. It is a name, or part of one. */
+const PLACEHOLDER = /@\w+@/y;
+const TEMPLATE_NAME = /(?:[\w$\u00c0-\uffff]|@\w+@)+/y;
 const RAW_PREFIX = /^(?:u8|[uUL])?R$/;
 const STRING_PREFIX = /^(?:u8|[uUL])$/;
 /** By character code: 1 for punctuation that is always a token by itself, 2 for that which may start a longer one. */
@@ -26,7 +29,7 @@ const PUNCTUATORS = Uint8Array.from({ length: 128 }, (_, code) => {
 
 const [LINE_FEED, RETURN, QUOTE, HASH, APOSTROPHE, STAR, DOT, SLASH, BACKSLASH] = [10, 13, 34, 35, 39, 42, 46, 47, 92];
 
-const COMMA = 44;
+const [COMMA, AT] = [44, 64];
 
 /** What `skipToMark` must look at, by character code. */
 const [PLAIN, BLANK, LINE_END, BRACKET, SPECIAL] = [0, 1, 2, 3, 4];
@@ -221,6 +224,7 @@ export class Scanner {
     const next = text.charCodeAt(start + 1);
     if (isDigit(code) || (code === DOT && isDigit(next))) return this.found("number", endOfMatch(NUMBER, text, start));
     if (isNamePart(code)) return this.readName(start);
+    if (code === AT && endOfMatch(PLACEHOLDER, text, start) > 0) return this.readName(start);
     if (isAlone(code, next)) return this.found("punctuation", start + 1);
     if (code === QUOTE || code === APOSTROPHE) return this.found("string", endOfQuoted(text, start));
     if (code === SLASH && (next === SLASH || next === STAR)) return this.found("comment", endOfComment(text, start));
@@ -234,6 +238,7 @@ export class Scanner {
     let at = start + 1;
     let next = text.charCodeAt(at);
     while (next < 128 ? NAME_PARTS[next] === 1 : next > 191) next = text.charCodeAt(++at);
+    if (next === AT || text.charCodeAt(start) === AT) return this.found("name", endOfMatch(TEMPLATE_NAME, text, start));
     if (next === QUOTE && RAW_PREFIX.test(text.slice(start, at))) return this.found("string", endOfRawString(text, at));
     if ((next === QUOTE || next === APOSTROPHE) && STRING_PREFIX.test(text.slice(start, at)))
       return this.found("string", endOfQuoted(text, at));

@@ -118,7 +118,8 @@ class OutlineReader {
   /** Returns the index of the last token used, or undefined if the braces are part of a longer declaration. */
   private block(head: readonly Token[], open: number): number | undefined {
     const namespace = findOutside(head, (text) => text === "namespace");
-    if (namespace >= 0 || (head.at(-2)?.text === "extern" && head.at(-1)?.kind === "string")) {
+    const isLinkage = head.at(-2)?.text === "extern" && head.at(-1)?.kind === "string";
+    if (namespace >= 0 || isLinkage || (head.length === 1 && head[0]?.text === "export")) {
       const names = namespace < 0 ? [] : readType(head.slice(namespace + 1)).name;
       const isInternal = this.scope.isInternal || (namespace >= 0 && names.length === 0);
       this.enterScope({ names: [...this.scope.names, ...names], owner: undefined, isInternal, isTypedef: false });

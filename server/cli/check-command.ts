@@ -1,6 +1,7 @@
 import { renewedEntries, writeBaseline } from "../baseline/rewrite";
 import { inOrder } from "../collections";
 import type { FileResult, FileResults } from "../file-result";
+import { mayMentionGpu, mentionsGpu } from "../files/gpu-mentions";
 import { isWithin, toSourcePath } from "../files/paths";
 import { Positions } from "../positions";
 import type { TargetProject } from "../targets";
@@ -8,7 +9,7 @@ import { fixProject } from "./fixing";
 import { findInputs } from "./inputs";
 import { type CheckOptions, refuseConflicts } from "./options";
 import { printReport, needsFixes } from "./output";
-import { failsRun, RunReport } from "./run-report";
+import { RunReport } from "./run-report";
 import { Scanner } from "./scanner";
 
 /** Runs `cuda-hygiene check`. Gives the exit status, and throws if the run cannot start. */
@@ -33,12 +34,15 @@ export async function runCheck(given: readonly string[], options: CheckOptions):
   for (const [path, result] of [...all].sort(([one], [other]) => inOrder(one, other))) {
     report.add(path, result, options.writeBaseline ?? false);
   }
+  for (const { path } of report.skippedFiles) {
+    if (path === piped?.path ? mentionsGpu(piped.text) : await mayMentionGpu(path)) report.uncheckedGpuFiles.add(path);
+  }
 
   const readerOf = (path: string): TargetProject | undefined =>
     projects.find(({ root }) => isWithin(root, path)) ?? projects[0];
   const positions = new Positions({ read: (path) => readerOf(path)?.files.read(path) });
   printReport(report, positions, options, piped && options.fix ? process.stderr : process.stdout);
-  return report.findings.some(failsRun) ? 1 : 0;
+  return report.exitStatus;
 }
 
 function rewriteBaseline(project: TargetProject, results: FileResults, options: CheckOptions, report: RunReport): void {

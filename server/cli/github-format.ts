@@ -2,7 +2,8 @@
 import type { Finding, Severity } from "../../rules/finding";
 import type { Positions } from "../positions";
 import { printable } from "../wording";
-import { formatLocation, locate } from "./locations";
+import { displayPath, formatLocation, locate } from "./locations";
+import { describeUnchecked } from "./notes-format";
 import type { RunReport } from "./run-report";
 import { summarise, type SummaryStyle } from "./summary";
 
@@ -10,19 +11,27 @@ const COMMANDS: Record<Severity, string> = { error: "error", warning: "warning",
 
 export function formatGithub(report: RunReport, positions: Positions, style: SummaryStyle): string {
   const lines = report.shown(style.verbose).map((finding) => annotation(finding, positions));
-  return `${[...lines, summarise(report, style)].join("\n")}\n`;
+  const failures = report.skippedFiles
+    .filter(({ path }) => report.uncheckedGpuFiles.has(path))
+    .map(({ path, reason }) => {
+      const file = displayPath(path);
+      return command("error", { title: "cuda-hygiene", file }, [`${file}: ${describeUnchecked(reason)}`]);
+    });
+  return `${[...lines, ...failures, summarise(report, style)].join("\n")}\n`;
 }
 
 function annotation({ rule, severity, span, message, trace }: Finding, positions: Positions): string {
   const { path, line, column, endLine, endColumn } = locate(span, positions);
   // GitHub takes columns only within one line.
   const columns = line === endLine ? { col: column, endColumn } : {};
-  const properties = Object.entries({ title: `cuda-hygiene (${rule})`, file: path, line, endLine, ...columns })
+  // The log shows only the text, so it says the place again.
+  const steps = [{ span, message }, ...trace].map((step) => `${formatLocation(step.span, positions)}: ${step.message}`);
+  return command(COMMANDS[severity], { title: `cuda-hygiene (${rule})`, file: path, line, endLine, ...columns }, steps);
+}
+
+function command(name: string, properties: object, lines: readonly string[]): string {
+  const list = Object.entries(properties)
     .map(([key, value]) => `${key}=${String(value).replace(/[%:,\p{Cc}]/gu, encodeURIComponent)}`)
     .join(",");
-  // The log shows only the text, so it says the place again.
-  const text = [{ span, message }, ...trace]
-    .map((step) => printable(`${formatLocation(step.span, positions)}: ${step.message}`))
-    .join("\n  ");
-  return `::${COMMANDS[severity]} ${properties}::${text.replace(/[%\n]/g, encodeURIComponent)}`;
+  return `::${name} ${list}::${lines.map(printable).join("\n  ").replace(/[%\n]/g, encodeURIComponent)}`;
 }

@@ -11,6 +11,8 @@ export interface JsonReport {
   readonly files: number;
   readonly functions: { readonly analysed: number; readonly skipped: number };
   readonly skipped: readonly Notice[];
+  /** The paths of the skipped files that fail the run. */
+  readonly unchecked: readonly string[];
   readonly excluded: number;
   readonly baselined: number;
 }
@@ -30,6 +32,7 @@ export function formatJson(report: RunReport, positions: Positions): string {
     files: report.checkedFiles,
     functions: { analysed: report.analysedFunctions, skipped: report.skippedFunctions.length },
     skipped: skippedNotices(report, positions).map(({ path, reason }) => ({ path: displayPath(path), reason })),
+    unchecked: [...report.uncheckedGpuFiles].map(displayPath),
     excluded: report.excludedFiles.length,
     baselined: report.baselined,
   };

@@ -9,13 +9,19 @@ import type { RunReport } from "./run-report";
 export function formatNotes(report: RunReport, positions: Positions, verbose: boolean): string {
   const notes = [
     ...report.warnings.map(({ path, reason }) => `${displayPath(path)}: ${reason}`),
-    ...report.skippedFiles.map(({ path, reason }) => `${displayPath(path)}: skipped: ${reason}`),
+    ...report.skippedFiles.map(({ path, reason }) =>
+      report.uncheckedGpuFiles.has(path)
+        ? `${displayPath(path)}: error: ${describeUnchecked(reason)}`
+        : `${displayPath(path)}: skipped: ${reason}`,
+    ),
     ...(verbose ? verboseNotes(report, positions) : []),
   ];
-  if (!verbose && report.skippedFunctions.length > 0) {
-    notes.push(`Skipped ${counted(report.skippedFunctions.length, "function")}; --verbose says which and why.`);
-  }
   return notes.map((note) => `${printable(note)}\n`).join("");
+}
+
+/** For a skipped file that fails the run. */
+export function describeUnchecked(reason: string): string {
+  return `not checked, though it may use the GPU: ${reason}; exclude it to go on without it`;
 }
 
 /** The skipped files and functions, for the formats that list them. */
@@ -40,5 +46,4 @@ function* verboseNotes(report: RunReport, positions: Positions): Iterable<string
     named.add(name);
     yield `${formatLocation(span, positions)}: no usable definition of \`${name}\`; it is taken to end the process`;
   }
-  yield `Analysed ${counted(report.analysedFunctions, "function")}, skipped ${report.skippedFunctions.length}.`;
 }

@@ -9,8 +9,8 @@ import { printable } from "../wording";
 import { runCheck } from "./check-command";
 import { displayPath } from "./locations";
 import { type CheckOptions, FORMATS } from "./options";
+import { RUN_FAILED } from "./run-report";
 
-const RUN_FAILED = 2;
 const MAX_JOBS = 256;
 
 /** Gives the exit status. */
@@ -41,7 +41,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     .argument("[paths...]", 'files and folders to report on (default: "."), or "-" for standard input')
     .addOption(new Option("--format <format>", "output format").choices(FORMATS).default("text"))
     .option("--statistics", "count the findings of each rule, in place of listing them")
-    .option("--verbose", "also show hints, fixes, skipped functions, and checks whose definition was not found")
+    .option("--verbose", "also show hints, fixes, and all checks whose definition was not found")
     .option("--fix", "apply the safe fixes, then report what is left")
     .option("--diff", "print the fixes as a patch, and change nothing")
     .option("--unsafe-fixes", "with --fix or --diff: also the fixes that need a review")
@@ -56,7 +56,10 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     .option("--force-exclude", "leave out excluded and vendored files even if they are named")
     .option("--stdin-filename <path>", "read standard input as if it were this file")
     .option("--jobs <count>", "the number of worker threads; 0 checks in the main thread", workerCount)
-    .addHelpText("after", `\nRules:\n${ruleTable()}\n\nExit status: 0 no error or warning, 1 some, 2 the run failed.`)
+    .addHelpText(
+      "after",
+      `\nRules:\n${ruleTable()}\n\nExit status: 0 no error or warning, 1 some, 2 the run failed or GPU code went unchecked.`,
+    )
     .action(async (paths: string[], options: CheckOptions) => {
       status = await runCheck(paths, options);
     });

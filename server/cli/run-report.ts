@@ -3,10 +3,14 @@ import type { FileResult, ReportedFinding } from "../file-result";
 import type { Notice } from "../notice";
 import { describeFixError } from "../wording";
 
+export const RUN_FAILED = 2;
+
 /** All that one run of `check` found, for the output formats to print. */
 export class RunReport {
   readonly findings: ReportedFinding[] = [];
   readonly skippedFiles: Notice[];
+  /** The skipped files that mention the GPU APIs. They fail the run. */
+  readonly uncheckedGpuFiles = new Set<string>();
   readonly skippedFunctions: SkippedFunction[] = [];
   readonly unknownChecks: FileReport["unknownChecks"][number][] = [];
   /** Trouble that skipped no file: a broken compile database, a file that could not be fixed. */
@@ -43,12 +47,16 @@ export class RunReport {
     for (const check of result.unknownChecks) this.unknownChecks.push(check);
   }
 
+  get exitStatus(): number {
+    return this.uncheckedGpuFiles.size > 0 ? RUN_FAILED : this.findings.some(failsRun) ? 1 : 0;
+  }
+
   /** Hints are shown only on request. */
   shown(verbose: boolean): ReportedFinding[] {
     return this.findings.filter(({ severity }) => verbose || severity !== "hint");
   }
 }
 
-export function failsRun({ severity }: Finding): boolean {
+function failsRun({ severity }: Finding): boolean {
   return severity === "error" || severity === "warning";
 }

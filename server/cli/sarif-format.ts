@@ -9,6 +9,7 @@ import type { Rule } from "../../rules/rule";
 import { digest } from "../baseline/identity";
 import { groupBy } from "../../analysis/collections";
 import type { ReportedFinding } from "../file-result";
+import { encodePath } from "../files/names";
 import type { Positions } from "../positions";
 import { pagePath } from "../rule-pages";
 import { labelled } from "../wording";
@@ -24,14 +25,16 @@ export function formatSarif(report: RunReport, positions: Positions, verbose: bo
   const fingerprintOf = fingerprints();
   const notifications = [...report.warnings, ...skippedNotices(report, positions)].map(
     ({ path, reason }): Sarif.Notification => ({
-      level: "warning",
+      level: report.uncheckedGpuFiles.has(path) ? "error" : "warning",
       message: plainText(reason),
       locations: [{ physicalLocation: { artifactLocation: artifact(path) } }],
     }),
   );
   const run: Sarif.Run = {
     tool: { driver: { name, version, rules: RULES.map(toDescriptor) } },
-    invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
+    invocations: [
+      { executionSuccessful: report.uncheckedGpuFiles.size === 0, toolExecutionNotifications: notifications },
+    ],
     originalUriBaseIds: { [BASE]: { uri: pathToFileURL("./").href } },
     columnKind: "utf16CodeUnits",
     results: report.shown(verbose).map((finding) => toResult(finding, fingerprintOf(finding), positions)),
@@ -95,7 +98,7 @@ function toFix({ title, safety, edits }: Fix, positions: Positions): Sarif.Fix {
 }
 
 function artifact(path: string): Sarif.ArtifactLocation {
-  return { uri: displayPath(path).split("/").map(encodeURIComponent).join("/"), uriBaseId: BASE };
+  return { uri: encodePath(displayPath(path)), uriBaseId: BASE };
 }
 
 function region(span: Span, positions: Positions): Sarif.Region {

@@ -1,6 +1,6 @@
 import type { Finding, Severity } from "../../rules/finding";
 import { hasSafeFix } from "../fixes/merge";
-import { counted, printable } from "../wording";
+import { counted, describeCoverage, printable } from "../wording";
 import { displayPath } from "./locations";
 import type { RunReport } from "./run-report";
 
@@ -15,7 +15,8 @@ const NOUNS: Record<Severity, string> = { error: "error", warning: "warning", in
 
 /** The last line of a report. */
 export function summarise(report: RunReport, { verbose, knowsFixes }: SummaryStyle): string {
-  const { fixed, baselined, staleEntries, writtenBaselines, excludedFiles } = report;
+  const { fixed, baselined, staleEntries, writtenBaselines, excludedFiles, skippedFiles, skippedFunctions } = report;
+  const unchecked = report.uncheckedGpuFiles.size;
   const shown = report.shown(verbose);
   const totals = Object.entries(NOUNS).flatMap(([severity, noun]) => {
     const count = shown.filter((finding) => finding.severity === severity).length;
@@ -25,7 +26,10 @@ export function summarise(report: RunReport, { verbose, knowsFixes }: SummarySty
   const isWritten = writtenBaselines.length > 0;
   return [
     fixed > 0 && `Fixed ${counted(fixed, "finding")}.`,
-    `Checked ${counted(report.checkedFiles, "file")}: ${totals.join(", ") || `no ${baselined > 0 ? "new " : ""}findings`}.`,
+    `${describeCoverage(report.checkedFiles, report.analysedFunctions)}: ${totals.join(", ") || `no ${baselined > 0 ? "new " : ""}findings`}.`,
+    unchecked > 0 && `Failed to check ${counted(unchecked, "file")} with GPU code.`,
+    skippedFiles.length > unchecked && `Skipped ${counted(skippedFiles.length - unchecked, "file")}.`,
+    skippedFunctions.length > 0 && `Skipped all or part of ${counted(skippedFunctions.length, "function")}.`,
     ...writtenBaselines.map(
       ({ path, entries }) => `Wrote ${counted(entries, "finding")} to ${printable(displayPath(path))}.`,
     ),

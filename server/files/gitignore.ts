@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { readSourceFile } from "./disk";
 import { pathFrom } from "./paths";
+import { readListedFile } from "./read-listed";
 
 interface Layer {
   readonly folder: string;
@@ -24,7 +23,7 @@ export class IgnoreRules {
 
   /** The rules in a subfolder of the one that these apply in. */
   inside(folder: string): IgnoreRules {
-    return this.adding(folder, ".gitignore");
+    return new IgnoreRules(this.layers.map((layer) => entering(layer, folder))).adding(folder, ".gitignore");
   }
 
   ignores(path: string, kind: "file" | "folder"): boolean {
@@ -37,12 +36,26 @@ export class IgnoreRules {
   }
 
   private adding(folder: string, name: string): IgnoreRules {
-    const path = posix.join(folder, name);
     // As in git, an unreadable ignore file ignores nothing.
-    const file = existsSync(path) ? readSourceFile(path) : undefined;
-    if (!file || "problem" in file) return this;
+    const file = readListedFile(posix.join(folder, name));
+    if ("problem" in file) return this;
     return new IgnoreRules([{ folder, patterns: compilePatterns(file.text) }, ...this.layers]);
   }
+}
+
+/**
+ * A layer's patterns ignore all that is in a folder which they match. Where an inner layer has included that folder
+ * again, git goes on to judge each entry by itself.
+ */
+function entering(layer: Layer, folder: string): Layer {
+  const relative = `${pathFrom(layer.folder, folder)}/`;
+  if (relative === "/" || !layer.patterns.ignores(relative)) return layer;
+  return {
+    ...layer,
+    patterns: compilePatterns("")
+      .add(layer.patterns)
+      .add(`!/${relative.replace(/[\\*?[]/g, "\\$&")}`),
+  };
 }
 
 /** Patterns in the syntax of .gitignore. As in git, one that is malformed matches nothing. */

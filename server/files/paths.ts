@@ -1,11 +1,28 @@
 import { realpathSync, type Stats, statSync } from "node:fs";
 import { posix, resolve, sep } from "node:path";
 import { URI } from "vscode-uri";
+import { decodeName, encodePath, hasRawBytes, toDiskPath } from "./names";
 
-const HEADER_EXTENSIONS = ["h", "hh", "hpp", "hxx", "h++", "cuh", "inl", "ipp", "tpp", "inc"];
-export const SOURCE_EXTENSIONS: readonly string[] = ["cu", "c", "cc", "cpp", "cxx", "c++", "py", ...HEADER_EXTENSIONS];
+const HEADER_EXTENSIONS = ["h", "hh", "hpp", "hxx", "h++", "cuh", "inl", "ipp", "tpp", "tcc", "txx", "icc", "inc"];
+export const SOURCE_EXTENSIONS: readonly string[] = [
+  "cu",
+  "cu.in",
+  "c",
+  "cc",
+  "cpp",
+  "cxx",
+  "c++",
+  "cppm",
+  "ixx",
+  "py",
+  ...HEADER_EXTENSIONS,
+];
 
-const extensionOf = (path: string): string => posix.extname(path).slice(1).toLowerCase();
+/** A build's template has two, as in `cu.in`. */
+function extensionOf(path: string): string {
+  const last = posix.extname(path).slice(1).toLowerCase();
+  return last === "in" ? `${extensionOf(path.slice(0, -".in".length))}.in` : last;
+}
 
 export function isSourceFile(path: string): boolean {
   return SOURCE_EXTENSIONS.includes(extensionOf(path));
@@ -32,6 +49,10 @@ export function filePathOf(uri: string): string | undefined {
   return parsed.scheme === "file" ? toSourcePath(parsed.fsPath) : undefined;
 }
 
+export function fileUriOf(path: string): string {
+  return hasRawBytes(path) ? `file://${encodePath(path)}` : URI.file(path).toString();
+}
+
 /** Whether the path is the folder itself or lies below it. */
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
@@ -45,7 +66,7 @@ export function pathFrom(folder: string, path: string): string {
 /** What a path leads to, or undefined if it leads nowhere, for whatever reason. */
 export function tryStat(path: string): Stats | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return statSync(toDiskPath(path), { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
@@ -54,7 +75,7 @@ export function tryStat(path: string): Stats | undefined {
 /** The path with its symbolic links resolved, or as it is if it leads nowhere. */
 export function realPath(path: string): string {
   try {
-    return toSourcePath(realpathSync.native(path));
+    return toSourcePath(decodeName(realpathSync.native(toDiskPath(path), "buffer")));
   } catch {
     return path;
   }

@@ -1,8 +1,9 @@
 import type { Language, SourceReader } from "../../analysis/source";
 import type { Notice } from "../notice";
 import { CompileDatabase, findCompileDatabase } from "./compile-database";
-import { fileStamp, type ReadResult, readSourceFile } from "./disk";
+import { fileStamp, type ReadResult } from "./disk";
 import { isPython } from "./paths";
+import { readListedFile } from "./read-listed";
 import { type FolderScan, type Listing, listProjectFiles, scanFolder } from "./scan";
 
 /** Text that stands in for a file's: an editor's buffer, or a fix that is not written yet. */
@@ -68,12 +69,12 @@ export class ProjectFiles implements SourceReader {
   }
 
   skim(path: string): string | undefined {
-    const content = this.overlays.get(path) ?? this.snapshotOf(path).content ?? readSourceFile(path);
+    const content = this.overlays.get(path) ?? this.snapshotOf(path).content ?? readListedFile(path);
     return "text" in content ? content.text : undefined;
   }
 
   onDisk(path: string): ReadResult {
-    return (this.snapshotOf(path).content ??= readSourceFile(path));
+    return (this.snapshotOf(path).content ??= readListedFile(path));
   }
 
   /** For when the analysis has forgotten them too. */

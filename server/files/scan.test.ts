@@ -1,9 +1,10 @@
-import { symlinkSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { posix } from "node:path";
 import { expect, it } from "vitest";
+import { git } from "../../test/support/product";
 import { scratchFolder, writeFiles } from "../../test/support/scratch";
 import { findProjectRoot } from "./root";
-import { listProjectFiles, scanFolder } from "./scan";
+import { listProjectFiles, scanFolder, whyNotScanned } from "./scan";
 
 function project(...names: string[]): string {
   return scratchFolder(Object.fromEntries(names.map((name) => [name, ""])));
@@ -35,6 +36,27 @@ it("honours nested ignore files, also those above the scanned folder", () => {
   });
   expect(within(root, scanFolder(root, `${root}/src`).sources)).toEqual(["src/a.cu", "src/keep.gen.cu"]);
   expect(within(root, scanFolder(root, `${root}/src/out`).sources)).toEqual(["src/out/b.cu"]);
+});
+
+it("lists what git does, with folders that are included again and files that are tracked all the same", () => {
+  const folders = ["", "build/", "lib/build/", "lib/build/deep/", "lib/out[1]/", "lib/more/build/"];
+  const root = project(
+    ...folders.flatMap((folder) => ["a.cu", "b.gen.cu", "gone.gen.cu"].map((name) => folder + name)),
+  );
+  writeFiles(root, { ".gitignore": "build/\nout*\n*.gen.cu\n", "lib/.gitignore": "!/build/\n!out*/\n" });
+  git(root, "init");
+  git(root, "add", "--force", "b.gen.cu", "build/a.cu", "gone.gen.cu");
+  rmSync(`${root}/gone.gen.cu`);
+  const known = git(root, "ls-files", "--cached", "--others", "--exclude-standard", "*.cu").trim().split("\n");
+  const expected = known.filter((name) => name !== "gone.gen.cu").sort();
+  expect(expected).toEqual(expect.arrayContaining(["build/a.cu", "lib/build/deep/a.cu", "lib/out[1]/a.cu"]));
+  expect(within(root, scanFolder(root, root).sources)).toEqual(expected);
+  expect(within(root, scanFolder(root, `${root}/lib/build`).sources)).toEqual([
+    "lib/build/a.cu",
+    "lib/build/deep/a.cu",
+  ]);
+  expect(expected.flatMap((name) => whyNotScanned(root, root, `${root}/${name}`) ?? [])).toEqual([]);
+  expect(whyNotScanned(root, root, `${root}/build/b.gen.cu`)).toBe("git ignores it");
 });
 
 it("lets ignored headers inform the analysis, but not ignored sources", () => {

@@ -1,10 +1,9 @@
 import { tmpdir } from "node:os";
 import { posix } from "node:path";
 import type { TextDocument } from "vscode-languageserver-textdocument";
-import { URI } from "vscode-uri";
 import type { Parsers } from "../../analysis/parsers";
 import type { FileMistake } from "../errors";
-import { filePathOf, isPython, isWithin, toSourcePath } from "../files/paths";
+import { filePathOf, fileUriOf, isPython, isWithin, toSourcePath } from "../files/paths";
 import type { Overlay } from "../files/project-files";
 import { findProjectRoot, innermostHolder } from "../files/root";
 import { whyNotScanned } from "../files/scan";
@@ -107,7 +106,7 @@ export class OpenProjects {
 
   /** For an open document, the editor's own spelling of its URI. */
   uriOf(path: string): string {
-    return this.documentAt(path)?.uri ?? URI.file(path).toString();
+    return this.documentAt(path)?.uri ?? fileUriOf(path);
   }
 
   workspaceAt(root: string): Workspace {

@@ -1,5 +1,5 @@
 import type { Connection, Diagnostic } from "vscode-languageserver";
-import { URI } from "vscode-uri";
+import { fileUriOf } from "../files/paths";
 
 /** Diagnostics that do not come from a document's own checks: a workspace check's, or a configuration's mistakes. */
 export class PushedDiagnostics {
@@ -17,6 +17,6 @@ export class PushedDiagnostics {
     if (json === (this.shown.get(path) ?? "[]")) return;
     if (diagnostics.length > 0) this.shown.set(path, json);
     else this.shown.delete(path);
-    void this.connection.sendDiagnostics({ uri: URI.file(path).toString(), diagnostics });
+    void this.connection.sendDiagnostics({ uri: fileUriOf(path), diagnostics });
   }
 }

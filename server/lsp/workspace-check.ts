@@ -5,7 +5,7 @@ import { ProjectFiles } from "../files/project-files";
 import { Positions } from "../positions";
 import type { WorkspaceSummary } from "../protocol";
 import type { Targets } from "../targets";
-import { counted } from "../wording";
+import { counted, describeCoverage } from "../wording";
 import { checkInWorkers, usualWorkerCount } from "../workers/check-in-workers";
 import { surveyInWorker } from "../workers/survey-in-worker";
 import { toDiagnostic } from "./diagnostics";
@@ -112,7 +112,7 @@ export class WorkspaceCheck {
     progress?: WorkDoneProgressReporter,
   ): Promise<WorkspaceSummary> {
     const total = targets.projects.flatMap(({ paths }) => paths).length;
-    let [done, findings, skippedFiles, skippedFunctions, percentage] = [0, 0, 0, 0, -1];
+    let [done, findings, skippedFiles, skippedFunctions, analysed, percentage] = [0, 0, 0, 0, 0, -1];
     for (const { path, reason } of targets.skipped) this.log.skips(path, { problem: reason });
     for (const project of targets.projects) {
       const onResult = (path: string, result: FileResult): void => {
@@ -121,7 +121,11 @@ export class WorkspaceCheck {
         this.log.skips(path, result);
         findings += diagnostics.length;
         if ("problem" in result) skippedFiles++;
-        else skippedFunctions += result.skipped.length;
+        else
+          [analysed, skippedFunctions] = [
+            analysed + result.analysedFunctions,
+            skippedFunctions + result.skipped.length,
+          ];
         const reached = Math.floor((100 * ++done) / total);
         if (reached > percentage) progress?.report((percentage = reached), `${done} of ${total} files`);
       };
@@ -131,7 +135,7 @@ export class WorkspaceCheck {
 
     const skipped = { file: skippedFiles + targets.skipped.length, function: skippedFunctions };
     const text = [
-      done < total ? `Stopped after ${done} of ${total} files:` : `Checked ${counted(done - skippedFiles, "file")}:`,
+      done < total ? `Stopped after ${done} of ${total} files:` : `${describeCoverage(done - skippedFiles, analysed)}:`,
       `${counted(findings, "finding")}.`,
       ...Object.entries(skipped).flatMap(([noun, count]) => (count > 0 ? `Skipped ${counted(count, noun)}.` : [])),
       ...(targets.excluded.length > 0
