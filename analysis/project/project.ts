@@ -15,7 +15,7 @@ import { FunctionSyntax } from "../syntax/function-syntax";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { prepare } from "../syntax/prepare";
 import { orUnreadable, readable, Unreadable } from "../syntax/unreadable";
-import { extentOf, type Extent, type Knowledge } from "../walk/context";
+import { CALL_DEPTH, extentOf, type Extent, type Knowledge } from "../walk/context";
 import type { ClassKnowledge } from "../walk/examine";
 import type { FunctionFacts } from "../walk/function-facts";
 import { EarlierWalks } from "../walk/reuse";
@@ -29,12 +29,6 @@ import { NO_PROSPECTS, prospectsOf } from "./prospects";
 import { Relevance } from "./relevance";
 import { Symbols } from "./symbols";
 import { configuredMacros } from "./well-known-macros";
-
-/**
- * How many calls deep callees are followed. Too low misses wrappers of wrappers; each level more reads a much larger
- * part of the project. Counting depth also ends recursion, with a result that does not depend on what was asked first.
- */
-const CALL_DEPTH = 4;
 
 /**
  * What a scan reads before it forgets: about a byte for a character, 5 if it is outlined, and 350 for a token with its

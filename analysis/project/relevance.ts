@@ -1,7 +1,7 @@
 import areEqual from "fast-deep-equal/es6";
 import { isHeader } from "./files";
 import { type Span } from "../source";
-import { type Hints } from "../walk/context";
+import { CALL_DEPTH, type Hints } from "../walk/context";
 import { RELEASING_NAME } from "../walk/call";
 import { namedType } from "../syntax/declarators";
 import { lastName } from "../catalog/configured";
@@ -9,20 +9,24 @@ import { ENDS_PROCESS, JUMPS_AWAY } from "../catalog/language";
 import {
   changesSetting,
   isCudaName,
+  isFailureName,
   isHostLibrary,
+  isSuccessName,
+  libraryFunction,
   listedFunction,
   savesSetting,
   type ApiFunction,
 } from "../catalog/lookup";
+import { describesStatus } from "../catalog/usage";
 import type { Dependencies, Table } from "../memo";
 import { isDeviceCode } from "../syntax/host-code";
+import { someName } from "../syntax/lexer";
 import { isThrowingSeverity } from "../syntax/logging";
 import type { FunctionOutline } from "../syntax/outline-types";
+import { MAX_MACRO_DEPTH, namesInMacros, PASTED_CALL } from "./macro-names";
 import type { Project } from "./project";
 
-/** How many wrappers and macros may lie between a function and the CUDA call that makes it worth parsing. */
-const MAX_DISTANCE = 3;
-/** A name that more files than this define, such as `init`, says nothing by itself. */
+/** A name that more files than this use CUDA to define, such as `init`, says nothing by itself. */
 const MAX_DEFINING_FILES = 12;
 
 function opens(api: ApiFunction | undefined): boolean {
@@ -43,8 +47,6 @@ function isCudaCall(name: string): boolean {
   return isCudaName(name.startsWith("pfn_") ? name.slice("pfn_".length) : name) && !/_t$|^CU|^dim3$/.test(name);
 }
 
-/** How many macros deep a `throw` is looked for. */
-const MAX_MACRO_DEPTH = 6;
 /** A longer function that names `exit` or `cudaGetDevice` is no mere wrapper of it. */
 const MAX_WRAPPER_SIZE = 250;
 
@@ -57,7 +59,9 @@ export class Relevance {
   private readonly leadsToClosing: (name: string) => boolean;
   private readonly leadsToSaving: (name: string) => boolean;
   private readonly hasCudaText: Table<string, boolean>;
-  private readonly definedWith: Table<string, readonly string[]>;
+  private readonly spellsWrapper: Table<string, boolean>;
+  private readonly inMacro: Table<string, readonly string[]>;
+  private readonly inFunction: Table<string, readonly string[]>;
   private readonly openersInSight: Table<string, Table<string, boolean>>;
 
   constructor(
@@ -71,13 +75,23 @@ export class Relevance {
     this.hasCudaText = dependencies.table(
       (path) => files.spellsCudaCall.get(path) || ownNames.some((name) => files.spells(path, name)),
     );
-    const telling = (paths: readonly string[]): readonly string[] =>
-      paths.length > MAX_DEFINING_FILES ? [] : paths.filter((path) => this.hasCudaText.get(path));
-    this.definedWith = dependencies.table((name) => [...files.namesInDefinitions(name, telling)]);
+    const wrappers = dependencies.lastingTable("plain wrapper", (name) => this.isPlainWrapper(name));
+    this.spellsWrapper = dependencies.lastingTable(
+      "spells wrapper",
+      (path) => this.hasCudaText.get(path) || someName(files.text.get(path) ?? "", (name) => wrappers.get(name)),
+    );
+    this.inMacro = namesInMacros(files, dependencies);
+    this.inFunction = dependencies.table((name) => {
+      const definitions = this.definersOf(name).flatMap((path) => files.functionsNamed(path, name));
+      return [...new Set(definitions.flatMap(({ mentions }) => [...mentions]))];
+    });
     this.leadsToOpening = this.leadingTo("opening", (name) => opens(this.apiNamed(name)));
     this.leadsToClosing = this.leadingTo("closing", (name) => closes(this.apiNamed(name)));
     this.leadsToSaving = this.leadingTo("saving", (name) => saves(listedFunction(name)));
-    this.mayMatter = dependencies.lastingTable("may matter", (name) => isCudaCall(name) || this.leadsToOpening(name));
+    this.mayMatter = dependencies.lastingTable(
+      "may matter",
+      (name) => isCudaCall(name) || this.expandsToCudaCall(name) || this.leadsToOpening(name),
+    );
     this.openersInSight = dependencies.table((path) => dependencies.table((name) => this.isOpenerInSight(path, name)));
     this.hints = dependencies.table((outline) => this.findHints(outline), areEqual);
   }
@@ -87,9 +101,38 @@ export class Relevance {
     if (isDeviceCode(outline)) return false;
     if (!this.project.prefilters) return true;
     for (const name of outline.mentions) {
-      if (this.mayMatter.get(name) && (isCudaCall(name) || this.opensFrom(outline.span.path, name))) return true;
+      if (!this.mayMatter.get(name)) continue;
+      if (isCudaCall(name) || this.expandsToCudaCall(name) || this.opensFrom(outline.span.path, name)) return true;
     }
     return false;
+  }
+
+  /** A check names only statuses, and the calls that describe them. */
+  private expandsToCudaCall(name: string): boolean {
+    const isCall = (inner: string): boolean => {
+      const api =
+        isCudaCall(inner) && !isSuccessName(inner) && !isFailureName(inner) ? libraryFunction(inner) : undefined;
+      return inner === PASTED_CALL || (api !== undefined && !describesStatus(api));
+    };
+    return this.project.files.index.defines(name) && this.inMacro.get(name).some(isCall);
+  }
+
+  /** The files whose functions of this name are worth a look. Following names through all would reach most functions. */
+  private definersOf(name: string): readonly string[] {
+    const all = this.project.files.index.definers.get(name).function;
+    const [only, ...others] = all;
+    if (only !== undefined && others.length === 0 && this.spellsWrapper.get(only)) return all;
+    const withCuda = all.filter((path) => this.hasCudaText.get(path));
+    return withCuda.length > MAX_DEFINING_FILES ? [] : withCuda;
+  }
+
+  /** It acquires or releases by itself, and no function elsewhere shares its name. */
+  private isPlainWrapper(name: string): boolean {
+    const { files } = this.project;
+    const [only, ...others] = files.index.defines(name) ? files.index.definers.get(name).function : [];
+    if (only === undefined || others.length > 0 || !this.hasCudaText.get(only)) return false;
+    const acts = (inner: string): boolean => opens(this.apiNamed(inner)) || closes(this.apiNamed(inner));
+    return files.functionsNamed(only, name).some(({ mentions }) => [...mentions].some(acts));
   }
 
   private apiNamed(name: string): ApiFunction | undefined {
@@ -115,7 +158,7 @@ export class Relevance {
     };
     return (
       files.inReach(path, definers.macro).length > 0 ||
-      definers.function.some((file) => this.hasCudaText.get(file) && files.functionsNamed(file, name).some(isCallable))
+      this.definersOf(name).some((file) => files.functionsNamed(file, name).some(isCallable))
     );
   }
 
@@ -161,17 +204,21 @@ export class Relevance {
     return bodies.some((body) => body?.mentions.has("throw"));
   }
 
-  /** Whether a name is one of those wanted, or is defined in terms of one, not too many definitions away. */
+  /** Whether a name is one of those wanted, or leads to one through macros and as many calls as the walk follows. */
   private leadingTo(goal: string, isWanted: (name: string) => boolean): (name: string) => boolean {
     const { files } = this.project;
     const within = (distance: number): ((name: string) => boolean) => {
-      if (distance === 0) return isWanted;
-      const nearer = within(distance - 1);
-      const known = this.dependencies.lastingTable(`${goal} within ${distance}`, (name) =>
-        this.definedWith.get(name).some(nearer),
+      const nearer = distance > 0 ? within(distance - 1) : undefined;
+      const leads = (name: string): boolean =>
+        name === PASTED_CALL ||
+        isWanted(name) ||
+        (nearer !== undefined && files.index.defines(name) && this.inFunction.get(name).some(nearer));
+      const known = this.dependencies.lastingTable(
+        `${goal} within ${distance}`,
+        (name) => leads(name) || this.inMacro.get(name).some(leads),
       );
       return (name) => isWanted(name) || (files.index.defines(name) && known.get(name));
     };
-    return within(MAX_DISTANCE);
+    return within(CALL_DEPTH);
   }
 }

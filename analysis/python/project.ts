@@ -7,7 +7,7 @@ import { interned } from "../remember";
 import { namesIn } from "../syntax/outline-types";
 import type { SyntaxNode } from "../syntax/parser";
 import { orUnreadable, readable, Unreadable } from "../syntax/unreadable";
-import type { Hints } from "../walk/context";
+import { CALL_DEPTH, type Hints } from "../walk/context";
 import { FUNCTION_NAME } from "./bindings";
 import { scopeOf, type Module, type PythonFunction, type Scope } from "./definitions";
 import { DEVICE_CODE, withoutKernels } from "./device-code";
@@ -20,9 +20,6 @@ import { outlineModule } from "./outline";
 import { isResult, mergeAll, type Shape } from "./shapes";
 import { parseModule } from "./syntax";
 import { lastName } from "./tree";
-
-/** How many wrappers may lie between a function and the CUDA call that makes it matter. */
-const MAX_DISTANCE = 3;
 
 type Question = (definition: PythonFunction) => boolean;
 
@@ -66,10 +63,10 @@ export class PythonProject {
       this.leadingTo(
         (names) =>
           names.flatMap((name) => listedFunction(name) ?? project.symbols.configured.named(name) ?? []).some(isWanted),
-        MAX_DISTANCE,
+        CALL_DEPTH,
       );
     const [leadsToOpening, leadsToClosing] = [calling(opens), calling(closes)];
-    this.usesCuda = this.leadingTo((names) => names.length > 0, MAX_DISTANCE);
+    this.usesCuda = this.leadingTo((names) => names.length > 0, CALL_DEPTH);
     this.changesAnything = calling((api) => (opens(api) && api.setting?.role !== "get") || closes(api));
     this.hints = dependencies.table((definition) => ({
       opens: leadsToOpening(definition),
@@ -78,7 +75,7 @@ export class PythonProject {
       closes: leadsToClosing(definition),
       leaves: ["raise", "assert", "exit"].some((word) => definition.mentions.has(word)),
     }));
-    this.surroundings = this.surroundingsAt(MAX_DISTANCE, leadsToOpening);
+    this.surroundings = this.surroundingsAt(CALL_DEPTH, leadsToOpening);
   }
 
   /** Throws `Unreadable`. */

@@ -111,6 +111,11 @@ function isWorthReading(
     return true;
   const hints = candidates.map((outline) => context.knowledge.hints(outline));
   if (hints.some(({ opens, allocates }) => opens || allocates)) return true;
+  if (
+    !context.knowledge.prefilters &&
+    candidates.some((outline) => givesCudaResource(context.knowledge.summary(outline)))
+  )
+    return true;
   if (!context.forSummary) {
     // Whether it can fail or throw matters only while something is held or changed.
     return (
@@ -123,6 +128,10 @@ function isWorthReading(
     );
 
   return call.role !== undefined || terms.some(mayBeHandle) || hints.some(({ closes, leaves }) => closes || leaves);
+}
+
+function givesCudaResource(summary: Summary | undefined): boolean {
+  return summary?.outcomes.some(({ gifts }) => gifts.some(({ kind }) => !isHostMemory(kind))) ?? false;
 }
 
 /** The same call with the same arguments is taken to give the same result, which keeps repeated tests in step. */

@@ -6,6 +6,12 @@ import type { State } from "./state";
 import type { Summary } from "./summary-types";
 import type { Location, Term } from "./terms";
 
+/**
+ * How many calls deep callees are followed. Too low misses wrappers of wrappers; each level more reads a much larger
+ * part of the project. Counting depth also ends recursion, with a result that does not depend on what was asked first.
+ */
+export const CALL_DEPTH = 4;
+
 /** What a destructor tells of the functions that the catalog does not know, by the member that they concern. */
 export interface Lessons {
   readonly resources: ReadonlyMap<string, ResourceKind>;

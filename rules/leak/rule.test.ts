@@ -381,5 +381,6 @@ describe("leak", () => {
       }`));
 
   it("does not read device code", () =>
-    expectPaths(`__global__ void kernel() { cudaStream_t s; cudaStreamCreateWithFlags(&s, 1); }`));
+    expectPaths(`__global__ void kernel() { cudaStream_t s; cudaStreamCreateWithFlags(&s, 1); }
+      void launch() { kernel<<<1, 1>>>(); }`));
 });

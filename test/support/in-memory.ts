@@ -66,6 +66,10 @@ export class MemoryProject {
     });
   }
 
+  analysedFunctions(): number {
+    return [...this.texts.keys()].reduce((sum, path) => sum + checkFile(this.project, path).analysedFunctions, 0);
+  }
+
   /** With the fixes of the given rules, or else of all. */
   fixed(unsafe: boolean, rules?: readonly string[]): Record<string, string> {
     const substitute = (path: string, text: string): (() => void) => {

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { checkSources, type Sources } from "./in-memory";
+import { MemoryProject, type PlacedFinding, type Sources } from "./in-memory";
 
 /** Checks that fail in each of the usual ways, as `checks.h`. */
 export const CHECKS = `#pragma once
@@ -13,6 +13,8 @@ export const CHECKS = `#pragma once
 /**
  * Asserts that the findings are exactly those that `expect: rule, rule` comments mark. A single text is `main.cu`, with
  * `checks.h` included. Only the given rules are compared, or else all of them.
+ *
+ * The prefilters must change no finding, and a case with no mark must have a function that was analysed.
  */
 export async function expectMarked(sources: Sources | string, rules?: readonly string[]): Promise<void> {
   const files = typeof sources === "string" ? { "main.cu": `#include "checks.h"\n${sources}` } : sources;
@@ -22,8 +24,16 @@ export async function expectMarked(sources: Sources | string, rules?: readonly s
       return ids.map((rule) => `${path}:${at + 1} ${rule}`);
     }),
   );
-  const found = (await checkSources({ "checks.h": CHECKS, ...files }))
+  const usual = await MemoryProject.open({ "checks.h": CHECKS, ...files });
+  const unfiltered = await MemoryProject.open({ "checks.h": CHECKS, ...files }, { prefilters: false });
+  const findings = usual.findings();
+  const found = findings
     .filter(({ rule }) => rules?.includes(rule) ?? true)
     .map(({ path, line, rule }) => `${path}:${line} ${rule}`);
   expect(found.sort()).toEqual(marked.sort());
+  const describe = ({ path, line, message }: PlacedFinding): string => `${path}:${line} ${message}`;
+  expect(findings.map(describe), "the findings with and without prefilters").toEqual(
+    unfiltered.findings().map(describe),
+  );
+  if (marked.length === 0) expect(usual.analysedFunctions(), "the functions analysed").toBeGreaterThan(0);
 }
