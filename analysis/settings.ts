@@ -9,9 +9,12 @@ export interface Settings {
   readonly keeps: readonly string[];
   /** Functions that only use the handles that they are given. */
   readonly borrows: readonly string[];
+  /** False analyses even the files and functions whose names promise no finding, to test that none is lost. */
+  readonly prefilters?: boolean;
 }
 
-export type CheckMeaning = "throw" | "return" | "exit" | "continue";
+export const CHECK_MEANINGS = ["throw", "return", "exit", "continue"] as const;
+export type CheckMeaning = (typeof CHECK_MEANINGS)[number];
 
 /** A resource that the catalog does not have. Arguments count from 1. */
 export interface OwnResource {

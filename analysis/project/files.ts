@@ -13,7 +13,7 @@ import { fileName, keys, NameIndex } from "./name-index";
 /** A header that hundreds of files include learns nothing more from the rest of them. */
 const MAX_INCLUDERS = 8;
 
-const CUDA_TEXT =
+export const CUDA_TEXT =
   /\b(?:pfn_)?(?:cu[A-Z]|cu(?:da|blas|dnn|sparse|solver|fft|rand|tensor)|nccl|nv(?:rtc|ml|jpeg|shmem|Jit)|npp)\w*\s*\(/;
 
 const C_HEADER =
@@ -22,7 +22,12 @@ const C_HEADER =
 type Included = Pick<Include, "target" | "quoted">;
 
 export function isHeader(path: string): boolean {
-  return !/\.(?:c|cc|cpp|cxx|cu|c\+\+)$/i.test(path);
+  return !/\.(?:c|cc|cpp|cxx|cu|cu\.in|c\+\+|cppm|ixx)$/i.test(path);
+}
+
+function namespaceAliasesIn(text: string): [string, string][] {
+  const aliases = text.matchAll(/\bnamespace\s+(\w+)\s*=\s*(?:\w*::)*(\w+)\s*;/g);
+  return Array.from(aliases, ([, alias = "", namespace = ""]) => [interned(alias), interned(namespace)]);
 }
 
 function endOfLastMatch(pattern: RegExp, text: string): number {
@@ -67,6 +72,7 @@ export class Files extends Contents {
   readonly spellsCudaCall: Table<string, boolean>;
   /** A CUDA call or a launch. */
   readonly spellsCuda: Table<string, boolean>;
+  readonly namespaceAliases: Table<string, readonly (readonly [alias: string, namespace: string])[]>;
   /** What a file's own directives include. */
   readonly direct: Table<string, readonly string[]>;
 
@@ -84,6 +90,7 @@ export class Files extends Contents {
     );
     this.spellsCudaCall = this.lasting("CUDA call", (_, text) => CUDA_TEXT.test(text));
     this.spellsCuda = this.lasting("CUDA", (_, text) => text.includes("<<<") || CUDA_TEXT.test(text));
+    this.namespaceAliases = this.lasting("namespace aliases", (_, text) => namespaceAliasesIn(text), areEqual);
     const includes = this.lasting("includes", (path, text) => this.includesIn(path, text), areEqual);
     this.direct = dependencies.lastingTable(
       "included directly",

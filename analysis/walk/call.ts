@@ -14,6 +14,7 @@ import { acquire, giveAway, readAsText, release, symbolOf, symbolOfResult } from
 import type { State } from "./state";
 import { commonSummary, onlyAnswers, type Summary } from "./summary-types";
 import { UNKNOWN, pointersIn, fresh, isVolatile, type Term } from "./terms";
+import { throwFromUnknownCheck } from "./unknown-check";
 import { assertedBy, statusIn, statusLostIn } from "./unseen-checks";
 import { mayThrowAtWorst } from "./worst-view";
 
@@ -81,8 +82,11 @@ function dispatch(context: Context, state: State, node: Node, call: Call): Conti
       const isNoGuard = call.role === "destructor" && summary.outcomes.some(({ gifts }) => gifts.length > 0);
       return isNoGuard ? [{ state, result: UNKNOWN }] : applySummary(state, site, summary, undefined);
     }
-    case "unknown":
-      return callee.isCheck ? callCheck(state, site) : callUnknown(state, site, receiver);
+    case "unknown": {
+      const thrown = throwFromUnknownCheck(state, site);
+      const onward = callee.isCheck ? callCheck(state, site) : callUnknown(state, site, receiver);
+      return thrown ? [...onward, thrown] : onward;
+    }
   }
 }
 
@@ -114,6 +118,11 @@ function isWorthReading(
     return true;
   const hints = candidates.map((outline) => context.knowledge.hints(outline));
   if (hints.some(({ opens, allocates }) => opens || allocates)) return true;
+  if (
+    !context.knowledge.prefilters &&
+    candidates.some((outline) => givesCudaResource(context.knowledge.summary(outline)))
+  )
+    return true;
   if (!context.forSummary) {
     // Whether it can fail or throw matters only while something is held or changed.
     return (
@@ -126,6 +135,10 @@ function isWorthReading(
     );
 
   return call.role !== undefined || terms.some(mayBeHandle) || hints.some(({ closes, leaves }) => closes || leaves);
+}
+
+function givesCudaResource(summary: Summary | undefined): boolean {
+  return summary?.outcomes.some(({ gifts }) => gifts.some(({ kind }) => !isHostMemory(kind))) ?? false;
 }
 
 /** The same call with the same arguments is taken to give the same result, which keeps repeated tests in step. */

@@ -6,6 +6,12 @@ import type { State } from "./state";
 import type { Summary } from "./summary-types";
 import type { Location, Term } from "./terms";
 
+/**
+ * How many calls deep callees are followed. Too low misses wrappers of wrappers; each level more reads a much larger
+ * part of the project. Counting depth also ends recursion, with a result that does not depend on what was asked first.
+ */
+export const CALL_DEPTH = 4;
+
 /** What a destructor tells of the functions that the catalog does not know, by the member that they concern. */
 export interface Lessons {
   readonly resources: ReadonlyMap<string, ResourceKind>;
@@ -52,6 +58,10 @@ export function extentOf({ size }: FunctionOutline): Extent {
 export interface Knowledge {
   /** Any call may throw unless it surely does not. */
   readonly isWorstView?: boolean;
+  /** Whether a check out of sight is taken to throw, to see what would then be lost. */
+  readonly unknownChecksThrow: boolean;
+  /** As in `Settings`. */
+  readonly prefilters: boolean;
   /** Undefined if the body cannot be read or lies too many calls away. */
   summary(outline: FunctionOutline): Summary | undefined;
   hints(outline: FunctionOutline): Hints;
@@ -72,6 +82,8 @@ export interface Observer {
   givenAway?(term: Term, surely: boolean): void;
   nullStringUsed?(lookup: Node, use: Node, argument: number): void;
   unknownCheck?(node: Node): void;
+  /** A check out of sight, here or in a callee, may fail in this state, and then throw or return. */
+  mayLeave?(state: State): void;
   /** Some paths were dropped, to keep their number down. */
   thinnedOut?(): void;
   written?(location: Location, value: Term): void;
