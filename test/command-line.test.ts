@@ -55,6 +55,7 @@ describe("reporting", () => {
       unchecked: [],
       excluded: 0,
       baselined: 0,
+      fixed: [],
     });
   });
 
@@ -132,7 +133,7 @@ describe("fixing", () => {
     expect(readFileSync(`${root}/src/a.cu`, "utf8")).toBe(fixed);
     expect(runCommand(root, ["check", "--fix", "--unsafe-fixes"])).toMatchObject({
       status: 0,
-      stdout: "Fixed 1 finding. Checked 2 files, analysed 3 functions: no findings.\n",
+      stdout: expect.stringMatching(/\(unsafe\)\n\nFixed 1 finding. Checked 2 files, analysed 3 functions: no findings.\n$/),
     });
   });
 

@@ -6,8 +6,10 @@ import { encode } from "../files/encoding";
 import { hasFix } from "../fixes/merge";
 import { type FixPlan, planFixes } from "../fixes/plan";
 import { surplus } from "../fixes/tally";
+import { Positions } from "../positions";
 import type { Workspace } from "../workspace";
 import { formatDiff } from "./diff-format";
+import { toFixedEntry } from "./fixed-format";
 import type { PipedFile } from "./inputs";
 import type { CheckOptions } from "./options";
 import type { RunReport } from "./run-report";
@@ -30,9 +32,11 @@ export async function fixProject(
     printPatch(workspace, plan, piped);
     return before;
   }
+  const positions = new Positions(workspace);
+  const entries = plan.fixed.map((fixed) => ({ path: fixed.finding.span.path, entry: toFixedEntry(fixed, positions) }));
   if (piped) printFixed(workspace, plan, piped);
   const unwritten = piped ? new Set() : writeFixed(workspace, plan, report);
-  report.fixed += plan.fixed.filter(({ finding }) => !unwritten.has(finding.span.path)).length;
+  for (const { path, entry } of entries) if (!unwritten.has(path)) report.fixed.push(entry);
   return unwritten.size === 0 ? after : scanner.scan();
 }
 

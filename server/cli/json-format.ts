@@ -1,6 +1,7 @@
 import type { Finding, Fix, Severity } from "../../rules/finding";
 import type { Notice } from "../notice";
 import type { Positions } from "../positions";
+import type { FixedEntry } from "./fixed-format";
 import { displayPath, locate, type Location } from "./locations";
 import { skippedNotices } from "./notes-format";
 import type { RunReport } from "./run-report";
@@ -15,6 +16,8 @@ export interface JsonReport {
   readonly unchecked: readonly string[];
   readonly excluded: number;
   readonly baselined: number;
+  /** Empty without `--fix`. */
+  readonly fixed: readonly FixedEntry[];
 }
 
 export interface JsonFinding extends Location {
@@ -23,7 +26,9 @@ export interface JsonFinding extends Location {
   readonly symbol: string;
   readonly message: string;
   readonly trace: readonly (Pick<Location, "path" | "line" | "column"> & { readonly message: string })[];
-  readonly fixes: readonly (Omit<Fix, "edits"> & { readonly edits: readonly (Location & { text: string })[] })[];
+  readonly fixes: readonly (Pick<Fix, "title" | "safety"> & {
+    readonly edits: readonly (Location & { text: string })[];
+  })[];
 }
 
 export function formatJson(report: RunReport, positions: Positions): string {
@@ -35,6 +40,7 @@ export function formatJson(report: RunReport, positions: Positions): string {
     unchecked: [...report.uncheckedGpuFiles].map(displayPath),
     excluded: report.excludedFiles.length,
     baselined: report.baselined,
+    fixed: report.fixed,
   };
   return `${JSON.stringify(json, undefined, 2)}\n`;
 }

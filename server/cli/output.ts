@@ -1,5 +1,6 @@
 import { createColors } from "picocolors";
 import type { Positions } from "../positions";
+import { formatFixed } from "./fixed-format";
 import { formatGithub } from "./github-format";
 import { formatJson } from "./json-format";
 import { formatNotes } from "./notes-format";
@@ -27,6 +28,8 @@ export function printReport(
     sarif: () => formatSarif(report, positions, verbose),
     github: () => formatGithub(report, positions, style),
   };
+  if (report.fixed.length > 0 && format === "text") stream.write(`${formatFixed(report.fixed)}\n`);
+  else if (format !== "json") process.stderr.write(formatFixed(report.fixed));
   if (!diff) stream.write(formats[format]());
   process.stderr.write(formatNotes(report, positions, verbose));
 }

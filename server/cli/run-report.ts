@@ -2,6 +2,7 @@ import type { FileReport, Finding, SkippedFunction } from "../../rules/finding";
 import type { FileResult, ReportedFinding } from "../file-result";
 import type { Notice } from "../notice";
 import { describeFixError } from "../wording";
+import type { FixedEntry } from "./fixed-format";
 
 export const RUN_FAILED = 2;
 
@@ -16,9 +17,9 @@ export class RunReport {
   /** Trouble that skipped no file: a broken compile database, a file that could not be fixed. */
   readonly warnings: Notice[] = [];
   readonly writtenBaselines: { readonly path: string; readonly entries: number }[] = [];
+  readonly fixed: FixedEntry[] = [];
   checkedFiles = 0;
   analysedFunctions = 0;
-  fixed = 0;
   baselined = 0;
   staleEntries = 0;
 

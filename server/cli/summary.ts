@@ -25,7 +25,7 @@ export function summarise(report: RunReport, { verbose, knowsFixes }: SummarySty
   const hidden = report.findings.length - shown.length;
   const isWritten = writtenBaselines.length > 0;
   return [
-    fixed > 0 && `Fixed ${counted(fixed, "finding")}.`,
+    fixed.length > 0 && `Fixed ${counted(fixed.length, "finding")}.`,
     `${describeCoverage(report.checkedFiles, report.analysedFunctions)}: ${totals.join(", ") || `no ${baselined > 0 ? "new " : ""}findings`}.`,
     unchecked > 0 && `Failed to check ${counted(unchecked, "file")} with GPU code.`,
     skippedFiles.length > unchecked && `Skipped ${counted(skippedFiles.length - unchecked, "file")}.`,

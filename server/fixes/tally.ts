@@ -13,7 +13,8 @@ export function keyOf({ span, rule, symbol, identity }: Listed): string {
 /** Those of `findings` for which `others` has no counterpart. */
 export function surplus<Item extends Finding>(findings: readonly Item[], others: readonly Finding[]): Item[] {
   const counterparts = groupBy(others, keyOf);
-  return [...groupBy(findings, keyOf)].flatMap(([key, alike]) =>
-    alike.slice(0, Math.max(0, alike.length - (counterparts.get(key)?.length ?? 0))),
-  );
+  return findings
+    .toReversed()
+    .filter((finding) => !counterparts.get(keyOf(finding))?.pop())
+    .reverse();
 }

@@ -3,6 +3,7 @@ import type { Graph } from "../../../analysis/flow/graph";
 import { withLambdas } from "../../../analysis/flow/search";
 import { lifetimesAtWorstIn } from "../../../analysis/project/lifetimes";
 import type { Project } from "../../../analysis/project/project";
+import { Unreadable } from "../../../analysis/syntax/unreadable";
 import { symbolOf } from "../../../analysis/walk/resources";
 import { checkCppFile, checkFunction, checkPythonFile } from "../../check-part";
 import type { Finding } from "../../finding";
@@ -13,7 +14,7 @@ import type { Part } from "./parts";
 export interface Inspection {
   /** One entry for each fault, so two alike stand twice. */
   readonly faults: readonly string[];
-  /** False if the worst view had too many paths to follow. */
+  /** False if a function had too many paths to follow, so that a fault may have gone unseen. */
   readonly isComplete: boolean;
 }
 
@@ -21,7 +22,7 @@ export function faultOf({ rule, symbol }: Finding): string {
   return `${rule} ${symbol}`;
 }
 
-function findingsIn(project: Project, { path, outline }: Part): string[] {
+function check(project: Project, { path, outline }: Part): { faults: string[]; isSkipped: boolean } {
   const text = project.files.text.get(path) ?? "";
   const checkFile = project.files.isPython(path) ? checkPythonFile : checkCppFile;
   const reports = outline ? [checkFunction(project, outline)] : checkFile({ project, path, text });
@@ -31,7 +32,8 @@ function findingsIn(project: Project, { path, outline }: Part): string[] {
   );
   // A loop's test, and a macro's argument, can put one call into the graph twice.
   const byPlace = new Map(findings.map((finding) => [`${finding.span.start} ${faultOf(finding)}`, faultOf(finding)]));
-  return [...byPlace.values(), ...reports.flatMap(({ skipped }) => (skipped ? `skipped ${skipped.name}` : []))];
+  const skipped = reports.flatMap((report) => (report.skipped ? `skipped ${report.skipped.name}` : []));
+  return { faults: [...byPlace.values(), ...skipped], isSkipped: outline !== undefined && skipped.length > 0 };
 }
 
 function graphsIn(project: Project, { path, outline }: Part): Graph[] {
@@ -42,20 +44,21 @@ function graphsIn(project: Project, { path, outline }: Part): Graph[] {
 }
 
 export function inspect(project: Project, parts: readonly Part[]): Inspection {
+  const checked = parts.map((part) => check(project, part));
   const graphs = parts.flatMap((part) => graphsIn(project, part));
   const atWorst = graphs.flatMap(withLambdas).map((graph) => lifetimesAtWorstIn(project, graph));
   // A use that stands in a handler is reached from many places, so they are not counted.
   const lateUses = new Set(
-    atWorst.flatMap(({ lateUses }) =>
-      lateUses.map(({ isRelease, value }) => `${isRelease ? "released" : "used"} late ${symbolOf(value)}`),
-    ),
+    atWorst
+      .flatMap((lifetimes) => (lifetimes instanceof Unreadable ? [] : lifetimes.lateUses))
+      .map(({ isRelease, value }) => `${isRelease ? "released" : "used"} late ${symbolOf(value)}`),
   );
   return {
     faults: [
-      ...parts.flatMap((part) => findingsIn(project, part)),
+      ...checked.flatMap(({ faults }) => faults),
       ...lateUses,
       ...graphs.flatMap((graph) => misdeclaredNames(project, graph)).map((name) => `misdeclared ${name}`),
     ],
-    isComplete: true,
+    isComplete: !checked.some(({ isSkipped }) => isSkipped) && !atWorst.some((one) => one instanceof Unreadable),
   };
 }

@@ -1,0 +1,113 @@
+/** What `--fix` may change, and what it says of that. */
+import { readFileSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { checkAsJson, rulesIn, runCommand } from "./support/product";
+import { LOST_ON_ERROR } from "./support/samples";
+import { sampleProject } from "./support/scratch";
+
+const configured = (rules: object): Record<string, string> => ({
+  "cuda-hygiene.json": JSON.stringify({ rules }),
+});
+
+describe("a hint", () => {
+  const CAST = `#include "check.h"
+void put(void* to, const void* from) { CHECK(cudaMemcpy(to, const_cast<void*>(from), 4, cudaMemcpyDefault)); }
+`;
+
+  it.each([
+    ["by default", {}, [], false],
+    ["with --verbose", {}, ["--verbose"], false],
+    ["if its rule is selected", {}, ["--select", "needless-const-cast"], true],
+    ["if its rule is raised", configured({ "needless-const-cast": "info" }), [], true],
+  ])("%s", (_, files, words, isFixed) => {
+    const root = sampleProject({ ...files, "src/a.cu": CAST });
+    expect(runCommand(root, ["check", "--diff", ...words]).stdout !== "").toBe(isFixed);
+    runCommand(root, ["check", "--fix", ...words]);
+    expect(readFileSync(`${root}/src/a.cu`, "utf8") !== CAST).toBe(isFixed);
+  });
+});
+
+describe("a handler that could mend two findings", () => {
+  const TWO = `#include "check.h"
+struct Lane {
+  Lane() {
+    int home;
+    CHECK(cudaGetDevice(&home));
+    CHECK(cudaSetDevice(1));
+    CHECK(cudaStreamCreate(&stream));
+    CHECK(cudaStreamSynchronize(stream));
+    CHECK(cudaSetDevice(home));
+  }
+  Lane(const Lane&) = delete;
+  ~Lane() { cudaStreamDestroy(stream); }
+  cudaStream_t stream;
+};
+`;
+  const added = (root: string, ...words: string[]): string[] =>
+    runCommand(root, ["check", "--diff", ...words]).stdout.match(/(?<=^\+.*)cuda(?:SetDevice|StreamDestroy)/gm) ?? [];
+
+  it("mends both if both are listed", () => {
+    expect(added(sampleProject({ "src/a.cu": TWO }))).toEqual(["cudaStreamDestroy", "cudaSetDevice"]);
+  });
+
+  it.each([
+    ["ignored", {}, ["--ignore", "constructor-leak"]],
+    ["a hint", configured({ "constructor-leak": "hint" }), []],
+    ["unfixable", { "cuda-hygiene.json": '{ "unfixable": ["constructor-leak"] }' }, []],
+  ])("leaves out one that is %s", (_, files, words) => {
+    expect(added(sampleProject({ ...files, "src/a.cu": TWO }), ...words)).toEqual(["cudaSetDevice"]);
+  });
+
+  it("leaves out one that the baseline accepts", () => {
+    const root = sampleProject({ "src/a.cu": TWO });
+    runCommand(root, ["check", "--write-baseline", "--select", "constructor-leak"]);
+    expect(added(root)).toEqual(["cudaSetDevice"]);
+  });
+});
+
+it("does not add a check that would make a caller in another file leak", () => {
+  const helper = `#include "check.h"
+inline void fetch(void* to, void* from) {
+  cudaMemcpy(to, from, 4, cudaMemcpyDefault);
+}
+`;
+  const caller = `#include "fetch.h"
+void run(void* to) {
+  void* cell;
+  CHECK(cudaMalloc(&cell, 4));
+  fetch(to, cell);
+  cudaFree(cell);
+}
+`;
+  const root = sampleProject({
+    "src/fetch.h": helper,
+    "src/a.cu": caller,
+    ...configured({ "unchecked-call": "warning" }),
+  });
+  const words = ["--select", "unchecked-call,leak-on-error"];
+  expect(checkAsJson(root, ...words).findings).toMatchObject([{ path: "src/fetch.h", fixes: [{ safety: "unsafe" }] }]);
+  const { stderr } = runCommand(root, ["check", "--fix", "--unsafe-fixes", ...words]);
+  expect(stderr).toContain("would bring up leak-on-error of `cell` in another file");
+  expect(rulesIn(root, ...words)).toEqual(["src/fetch.h unchecked-call"]);
+});
+
+describe("--fix says what it fixed, where that stood before", () => {
+  const LINE = "src/a.cu:4:9: fixed leak-on-error: Guard `buffer` with a std::unique_ptr\n";
+
+  it("in text", () => {
+    expect(runCommand(sampleProject(), ["check", "--fix"]).stdout).toContain(LINE);
+  });
+
+  it("beside a format for programs", () => {
+    expect(runCommand(sampleProject(), ["check", "--fix", "--format", "sarif"]).stderr).toContain(LINE);
+  });
+
+  it("in JSON", () => {
+    expect(checkAsJson(sampleProject({ "src/a.cu": LOST_ON_ERROR }), "--fix").fixed).toEqual([
+      {
+        ...{ rule: "leak-on-error", path: "src/a.cu", line: 4, column: 9, symbol: "buffer" },
+        ...{ title: "Guard `buffer` with a std::unique_ptr", safety: "safe" },
+      },
+    ]);
+  });
+});
