@@ -133,7 +133,9 @@ describe("fixing", () => {
     expect(readFileSync(`${root}/src/a.cu`, "utf8")).toBe(fixed);
     expect(runCommand(root, ["check", "--fix", "--unsafe-fixes"])).toMatchObject({
       status: 0,
-      stdout: expect.stringMatching(/\(unsafe\)\n\nFixed 1 finding. Checked 2 files, analysed 3 functions: no findings.\n$/),
+      stdout: expect.stringMatching(
+        /\(unsafe\)\n\nFixed 1 finding. Checked 2 files, analysed 3 functions: no findings.\n$/,
+      ),
     });
   });
 
