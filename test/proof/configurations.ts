@@ -21,10 +21,12 @@ export interface CaseJudgement {
   readonly tested: ShapedCase;
   readonly fixedFiles: Program["files"];
   readonly isChanged: boolean;
+  /** The engine cannot read the original, and says so. That is no harm, but proves nothing. */
+  readonly isSkipped: boolean;
   /** Both count a line once for each configuration. */
   readonly leaks: number;
   readonly remaining: number;
-  /** The engine threw, skipped a function, or refused its own fix. */
+  /** The engine threw, could not read its own fix, or refused it. */
   readonly errors: readonly string[];
   readonly brokenBuilds: readonly string[];
   readonly addedFaults: readonly string[];
@@ -56,7 +58,7 @@ export async function judgeShapedCases(
   options: { unsafe: boolean },
   earlier: readonly CaseJudgement[] = [],
 ): Promise<CaseJudgement[]> {
-  const fixes: Pick<CaseJudgement, "tested" | "fixedFiles" | "errors">[] = [];
+  const fixes: Pick<CaseJudgement, "tested" | "fixedFiles" | "isSkipped" | "errors">[] = [];
   for (const tested of cases) fixes.push({ tested, ...(await fixAlone(tested, fixSources, options)) });
   const changed = new Set<Case>(
     fixes.flatMap(({ tested, fixedFiles }) => (isDeepStrictEqual(fixedFiles, tested.files) ? [] : tested)),
@@ -76,7 +78,7 @@ export async function judgeShapedCases(
     results.push({ defines, ...(await judgeFixes(rebuilt, before, () => Promise.resolve(allFiles), options)) });
   }
 
-  return fixes.map(({ tested, fixedFiles, errors }) => {
+  return fixes.map(({ tested, fixedFiles, isSkipped, errors }) => {
     // An unsafe fix always has to compile.
     const mayDiffer = options.unsafe && tested.shapes.some(({ needsReview }) => needsReview);
     const same = known.get(tested);
@@ -93,6 +95,7 @@ export async function judgeShapedCases(
       tested,
       fixedFiles,
       isChanged: changed.has(tested),
+      isSkipped,
       leaks,
       remaining: changed.has(tested) ? results.flatMap(({ remaining }) => remaining.filter(isOwn)).length : leaks,
       errors,
@@ -111,17 +114,22 @@ async function fixAlone(
   { files }: ShapedCase,
   fixSources: FixSources,
   { unsafe }: { unsafe: boolean },
-): Promise<Pick<CaseJudgement, "fixedFiles" | "errors">> {
+): Promise<Pick<CaseJudgement, "fixedFiles" | "isSkipped" | "errors">> {
   try {
     const fixed = await fixSources({ ...SHARED_HEADERS, ...files }, { unsafe, rules: FIXED_RULES });
     return {
       fixedFiles: Object.fromEntries(Object.entries(files).map(([path, text]) => [path, fixed[path] ?? text])),
+      isSkipped: false,
       errors: Object.entries(SHARED_HEADERS)
         .filter(([path, text]) => (fixed[path] ?? text) !== text)
         .map(([path]) => `${path} has no fault, and was changed`),
     };
   } catch (error) {
-    return { fixedFiles: files, errors: [String(error)] };
+    const isSkipped = await fixSources({ ...SHARED_HEADERS, ...files }, { unsafe, rules: [] }).then(
+      () => false,
+      (withoutFixes: unknown) => String(withoutFixes).includes("was skipped"),
+    );
+    return { fixedFiles: files, isSkipped, errors: isSkipped ? [] : [String(error)] };
   }
 }
 

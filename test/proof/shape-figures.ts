@@ -9,6 +9,7 @@ const BATCH_SIZE = 250;
 const COMBINED = "two shapes";
 const COLUMNS: Readonly<Record<string, (judgement: CaseJudgement) => number | boolean>> = {
   cases: () => 1,
+  skipped: ({ isSkipped }) => isSkipped,
   changed: ({ isChanged }) => isChanged,
   leaks: ({ leaks }) => leaks,
   removed: ({ leaks, remaining }) => leaks - remaining,

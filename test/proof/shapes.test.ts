@@ -14,7 +14,12 @@ import { runsOf } from "./observe";
 
 /** Everything is compiled in each configuration; the limit only has to catch a hang. */
 const TIME_LIMIT = 600_000;
-const CASES = generateShapedCases(0, 3 * SHAPES.length);
+/** Rarer forms: a handler over a failed allocation, a split check in an arm, and a member that a counted release forgets. */
+const FURTHER_SEEDS = [66, 77, 179];
+const CASES = [
+  ...generateShapedCases(0, 3 * SHAPES.length),
+  ...FURTHER_SEEDS.flatMap((seed) => generateShapedCases(seed, 1)),
+];
 
 let configurations: Configuration[];
 let judgements: CaseJudgement[] = [];
@@ -43,7 +48,7 @@ describe.each([
 
   test.each(SHAPES.map(({ name }) => name))("do no harm to %s", (name) => {
     const own = judgements.filter(({ tested }) => tested.shapes[0]?.name === name);
-    expect(own).not.toEqual([]);
+    expect(own.filter(({ isSkipped }) => !isSkipped)).not.toEqual([]);
     expect(own.flatMap(complaintsOf)).toEqual([]);
   });
 
