@@ -1,6 +1,16 @@
 /** Builds the two sides of a comparison. Each function gives the path of the built command. */
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 
@@ -11,7 +21,12 @@ export function resolveCommit(project: string, ref: string): string {
   return execute(project, "git", words, `'${ref}' is not a commit of this repository`).trim();
 }
 
-/** The commit is built with the packages that are installed now, and only once. */
+function lockOf(folder: string): string | undefined {
+  const path = join(folder, "package-lock.json");
+  return existsSync(path) ? readFileSync(path, "utf8") : undefined;
+}
+
+/** The commit is built only once, and with the packages that are installed now unless it locks others. */
 export function buildCommit(project: string, commit: string): string {
   const cache = cacheFolder();
   const kept = join(cache, commit);
@@ -21,7 +36,8 @@ export function buildCommit(project: string, commit: string): string {
     const failure = `commit ${commit} could not be built`;
     execute(project, "git", ["archive", "--output", join(tree, "tree.tar"), commit], failure);
     execute(tree, "tar", ["-xf", "tree.tar"], failure);
-    symlinkSync(join(project, "node_modules"), join(tree, "node_modules"));
+    if (lockOf(tree) === lockOf(project)) symlinkSync(join(project, "node_modules"), join(tree, "node_modules"));
+    else execute(tree, "npm", ["ci", "--ignore-scripts"], failure);
     execute(tree, "npm", ["run", "--silent", "build"], failure);
     // One step, so that an interrupted build is never taken for a whole one.
     rmSync(kept, { recursive: true, force: true });

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { posix } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { describeError } from "../errors";
 import type { FileResults } from "../file-result";
+import { writeWholeFile } from "../files/disk";
 import { pathFrom } from "../files/paths";
 import type { KnownProject } from "../targets";
 import { formatBaseline } from "./format";
@@ -26,7 +26,7 @@ export function renewedEntries({ root, policy }: KnownProject, results: FileResu
 
 export function writeBaseline(path: string, entries: readonly Identity[]): void {
   try {
-    writeFileAtomic.sync(path, formatBaseline(entries));
+    writeWholeFile(path, formatBaseline(entries));
   } catch (error) {
     throw new Error(`${path}: ${describeError(error)}`, { cause: error });
   }

@@ -4,6 +4,7 @@ import {
   chmodSync,
   closeSync,
   constants,
+  existsSync,
   fsyncSync,
   ftruncateSync,
   openSync,
@@ -76,6 +77,12 @@ export function rewriteSourceFile(path: string, before: string, after: string): 
   const obstacle = whyNotWritable(path);
   if (obstacle !== undefined) throw new Error(obstacle);
   replaceContent(realpathSync(path), encode(after, current.encoding));
+}
+
+/** Creates the file or replaces it. If that fails, what it held is still there. */
+export function writeWholeFile(path: string, text: string): void {
+  if (existsSync(path)) replaceContent(realpathSync(path), Buffer.from(text));
+  else writeFileSync(path, text);
 }
 
 /** Not write-file-atomic, whose synchronous form takes a short write for a whole one, and so cuts a file on a full disk. */
