@@ -3,7 +3,6 @@ import { describeError } from "../errors";
 import type { FileResults } from "../file-result";
 import { rewriteSourceFile, whyNotWritable } from "../files/disk";
 import { encode } from "../files/encoding";
-import { hasFix } from "../fixes/merge";
 import { type FixPlan, planFixes } from "../fixes/plan";
 import { surplus } from "../fixes/tally";
 import { Positions } from "../positions";
@@ -37,10 +36,21 @@ export async function fixProject(
   if (piped) printFixed(workspace, plan, piped);
   const unwritten = piped ? new Set() : writeFixed(workspace, plan, report);
   for (const { path, entry } of entries) if (!unwritten.has(path)) report.fixed.push(entry);
-  return unwritten.size === 0 ? after : scanner.scan();
+  return withFixes(workspace, unwritten.size === 0 ? after : await scanner.scan(false), options);
 }
 
-/** Plans for the few files that have something to fix. Where that gives another file a finding, it plans again and watches that file too. */
+/** Plans the fixes of the findings that are left to be printed. */
+function withFixes(workspace: Workspace, results: FileResults, { format, verbose }: FixOptions): FileResults {
+  const isPrinted = ({ severity }: Finding): boolean => severity !== "hint" || verbose === true || format === "json";
+  return new Map(
+    [...results].map(([path, result]) => [
+      path,
+      "findings" in result && result.findings.some(isPrinted) ? workspace.checkDetached(path, true) : result,
+    ]),
+  );
+}
+
+/** Plans for the files that have findings to fix. Where that gives another file a finding, it plans again and watches that file too. */
 async function planWithoutNewFindings(
   scanner: Scanner,
   before: FileResults,
@@ -58,18 +68,16 @@ async function planWithoutNewFindings(
     );
   };
 
-  const chosen = new Set(pathsOf(listed.filter((finding) => isWanted(finding) && hasFix(finding, unsafe))));
+  const chosen = new Set(pathsOf(listed.filter(isWanted)));
   for (;;) {
     const watched = (): Finding[] => [...chosen].sort().flatMap((path) => workspace.findings(path));
     const plan = planFixes(workspace, { findings: () => watched().filter(isWanted), watched, unsafe, whyNotEditable });
     const undoSteps = plan.changes.map(({ path, after }) => workspace.substitute(path, after));
-    const after = undoSteps.length > 0 ? await scanner.scan() : before;
+    const after = undoSteps.length > 0 ? await scanner.scan(false) : before;
     for (const undo of undoSteps) undo();
     const left = findingsOf(after);
     const added = [...surplus(left, listed), ...surplus(left.filter(isWanted), listed.filter(isWanted))];
-    // A fix in a header may also make a finding of another file fixable.
-    const fixable = left.filter((finding) => isWanted(finding) && hasFix(finding, unsafe));
-    const others = pathsOf([...added, ...fixable]).filter((path) => !chosen.has(path));
+    const others = pathsOf(added).filter((path) => !chosen.has(path));
     if (others.length === 0) return { plan, after };
     for (const path of others) chosen.add(path);
   }

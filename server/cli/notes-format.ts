@@ -16,7 +16,7 @@ export function formatNotes(report: RunReport, positions: Positions, verbose: bo
     ),
     ...(verbose ? verboseNotes(report, positions) : []),
   ];
-  return notes.map((note) => `${printable(note)}\n`).join("");
+  return [...new Set(notes)].map((note) => `${printable(note)}\n`).join("");
 }
 
 /** For a skipped file that fails the run. */

@@ -13,7 +13,6 @@ export class Scanner {
   constructor(
     readonly project: TargetProject,
     private readonly jobs: number | undefined,
-    private readonly withFixes: boolean,
   ) {}
 
   async workspace(): Promise<Workspace> {
@@ -21,8 +20,8 @@ export class Scanner {
     return (this.inMainThread ??= new Workspace(root, await loadBundledParsers(), policy, files));
   }
 
-  async scan(): Promise<FileResults> {
-    const { project, withFixes } = this;
+  async scan(withFixes: boolean): Promise<FileResults> {
+    const { project } = this;
     const paths = inScanOrder(project.paths);
     const results = new Map<string, FileResult>();
     const progress = new Progress(paths.length, process.stderr);

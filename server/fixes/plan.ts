@@ -1,6 +1,7 @@
 import type { Finding, Fix } from "../../rules/finding";
 import { isWithin } from "../files/paths";
 import type { Notice } from "../notice";
+import { describeFixError } from "../wording";
 import { type FileChange, type FixedFinding, fixInRounds, MAX_ROUNDS, type RoundsRequest } from "./rounds";
 
 export interface FixableProject {
@@ -20,7 +21,7 @@ export interface FixRequest extends RoundsRequest {
 export interface FixPlan {
   readonly changes: readonly FileChange[];
   readonly fixed: readonly FixedFinding[];
-  /** Files that are left alone, together with every fix that touches them; and fixes that would add a finding. */
+  /** Files that are left alone, together with every fix that touches them; and fixes that failed or would add a finding. */
   readonly refused: readonly Notice[];
 }
 
@@ -46,13 +47,17 @@ export function planFixes(project: FixableProject, request: FixRequest): FixPlan
 
   // A fix may span files, so refusing one file means starting again without the fixes that touch it.
   for (;;) {
-    const { changes, fixed, harmful, unsettled } = fixInRounds(project, request, allows);
+    const { changes, fixed, harmful, failed, unsettled } = fixInRounds(project, request, allows);
     const broken = changes.filter(
       ({ path, before, after }) => project.syntaxErrorCount(path, after) > project.syntaxErrorCount(path, before),
     );
     if (broken.length === 0 && unsettled.length === 0) {
       const files = [...refused].map(([path, reason]) => ({ path, reason }));
-      return { changes, fixed, refused: [...files, ...harmful.map(describeHarm)] };
+      const errors = failed.map(({ span, rule, fixError = "" }) => ({
+        path: span.path,
+        reason: describeFixError(rule, fixError),
+      }));
+      return { changes, fixed, refused: [...files, ...harmful.map(describeHarm), ...errors] };
     }
     for (const path of unsettled) refused.set(path, `its fixes did not settle in ${MAX_ROUNDS} rounds`);
     for (const { path } of broken) refused.set(path, "the fixes would add a syntax error");

@@ -38,6 +38,8 @@ interface Outcome {
   /** Each finding whose fix was left out, and the finding that it would have brought up. */
   readonly harmful: (readonly [Finding, Finding])[];
   readonly unsettled: string[];
+  /** The findings whose fixes met an internal error. */
+  readonly failed: Finding[];
 }
 
 /** The texts that the project is given, until it is restored. */
@@ -114,5 +116,6 @@ export function fixInRounds(project: EditableProject, request: RoundsRequest, al
     fixed: surplus(listed, open).map((finding) => ({ finding, fix: fixes.get(keyOf(finding))?.shift() })),
     harmful: [...harmful.values()],
     unsettled: [...editsOf(applied).keys()],
+    failed: listed.filter(({ fixError }) => fixError !== undefined),
   };
 }
