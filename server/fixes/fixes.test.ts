@@ -95,7 +95,7 @@ describe("planning", () => {
   });
 
   it.each([
-    ["never settles", "/p/a.cu", "did not settle"],
+    ["leaves its finding", "/p/a.cu", "would leave a finding just like it"],
     ["edits a file outside the project", "/usr/cuda.h", "outside the project"],
     ["edits a read-only file", "/p/locked.h", "permission denied"],
   ])("refuses a fix that %s", (_name, path, reason) => {

@@ -2,7 +2,7 @@ import type { Finding, Fix } from "../../rules/finding";
 import { isWithin } from "../files/paths";
 import type { Notice } from "../notice";
 import { describeFixError } from "../wording";
-import { type FileChange, type FixedFinding, fixInRounds, MAX_ROUNDS, type RoundsRequest } from "./rounds";
+import { type FileChange, type FixedFinding, fixInRounds, type RoundsRequest } from "./rounds";
 
 export interface FixableProject {
   readonly root: string;
@@ -27,9 +27,11 @@ export interface FixPlan {
 
 function describeHarm([{ rule, symbol, span }, added]: readonly [Finding, Finding]): Notice {
   const where = added.span.path === span.path ? "" : " in another file";
+  const isAlike = added.rule === rule && added.symbol === symbol && where === "";
+  const outcome = isAlike ? "leave a finding just like it" : `bring up ${added.rule} of \`${added.symbol}\`${where}`;
   return {
     path: span.path,
-    reason: `the fix for ${rule} of \`${symbol}\` would bring up ${added.rule} of \`${added.symbol}\`${where}`,
+    reason: `the fix for ${rule} of \`${symbol}\` would ${outcome}`,
   };
 }
 
@@ -47,11 +49,11 @@ export function planFixes(project: FixableProject, request: FixRequest): FixPlan
 
   // A fix may span files, so refusing one file means starting again without the fixes that touch it.
   for (;;) {
-    const { changes, fixed, harmful, failed, unsettled } = fixInRounds(project, request, allows);
+    const { changes, fixed, harmful, failed } = fixInRounds(project, request, allows);
     const broken = changes.filter(
       ({ path, before, after }) => project.syntaxErrorCount(path, after) > project.syntaxErrorCount(path, before),
     );
-    if (broken.length === 0 && unsettled.length === 0) {
+    if (broken.length === 0) {
       const files = [...refused].map(([path, reason]) => ({ path, reason }));
       const errors = failed.map(({ span, rule, fixError = "" }) => ({
         path: span.path,
@@ -59,7 +61,6 @@ export function planFixes(project: FixableProject, request: FixRequest): FixPlan
       }));
       return { changes, fixed, refused: [...files, ...harmful.map(describeHarm), ...errors] };
     }
-    for (const path of unsettled) refused.set(path, `its fixes did not settle in ${MAX_ROUNDS} rounds`);
     for (const { path } of broken) refused.set(path, "the fixes would add a syntax error");
   }
 }

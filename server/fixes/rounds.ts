@@ -4,9 +4,6 @@ import { applyEdits } from "../../rules/fixes/apply-edits";
 import { type Choice, editsOf, mergeFixes } from "./merge";
 import { keyOf, surplus } from "./tally";
 
-/** Overlapping fixes take a round each, so this is above the findings of any one function. It ends fixes that cycle. */
-export const MAX_ROUNDS = 50;
-
 interface EditableProject {
   read(path: string): string | undefined;
   substitute(path: string, text: string): () => void;
@@ -37,7 +34,6 @@ interface Outcome {
   readonly fixed: FixedFinding[];
   /** Each finding whose fix was left out, and the finding that it would have brought up. */
   readonly harmful: (readonly [Finding, Finding])[];
-  readonly unsettled: string[];
   /** The findings whose fixes met an internal error. */
   readonly failed: Finding[];
 }
@@ -68,7 +64,7 @@ function applyHarmless(
   project: EditableProject,
   draft: Draft,
   choices: readonly Choice[],
-  findAdded: () => Finding | undefined,
+  findAdded: (tried: readonly Choice[]) => Finding | undefined,
 ): { applied: Choice[]; harmful: Outcome["harmful"] } {
   const originals = [...editsOf(choices).keys()].map((path) => [path, project.read(path) ?? ""] as const);
   const write = (some: readonly Choice[]): void => {
@@ -79,7 +75,7 @@ function applyHarmless(
   const harmful: Outcome["harmful"] = [];
   const attempt = (some: readonly Choice[]): void => {
     write([...applied, ...some]);
-    const added = findAdded();
+    const added = findAdded([...applied, ...some]);
     const half = Math.ceil(some.length / 2);
     if (!added) applied.push(...some);
     else if (some.length > 1) for (const part of [some.slice(0, half), some.slice(half)]) attempt(part);
@@ -90,21 +86,20 @@ function applyHarmless(
   return { applied, harmful };
 }
 
+/** Each round leaves fewer findings than it met, so the rounds end. */
 export function fixInRounds(project: EditableProject, request: RoundsRequest, allows: (fix: Fix) => boolean): Outcome {
   const draft = new Draft(project);
   const listed = request.findings(0);
   const fixes = new Map<string, Fix[]>();
-  const harmful = new Map<string, readonly [Finding, Finding]>();
-  let [open, applied]: [readonly Finding[], Choice[]] = [listed, []];
+  let [open, applied, harmful]: [readonly Finding[], Choice[], Outcome["harmful"]] = [listed, [], []];
   try {
-    for (let round = 0; round < MAX_ROUNDS && (round === 0 || applied.length > 0); round++) {
+    for (let round = 0; round === 0 || applied.length > 0; round++) {
       const [before, watched] = [open, request.watched?.() ?? []];
-      const findAdded = (): Finding | undefined =>
-        surplus(request.findings(round + 1), before)[0] ?? surplus(request.watched?.() ?? [], watched)[0];
-      const outcome = applyHarmless(project, draft, mergeFixes(open, allows), findAdded);
-      ({ applied } = outcome);
-      harmful.clear();
-      for (const pair of outcome.harmful) harmful.set(keyOf(pair[0]), pair);
+      const findAdded = (tried: readonly Choice[]): Finding | undefined => {
+        const expected = before.filter((finding) => !tried.some((choice) => choice.finding === finding));
+        return surplus(request.findings(round + 1), expected)[0] ?? surplus(request.watched?.() ?? [], watched)[0];
+      };
+      ({ applied, harmful } = applyHarmless(project, draft, mergeFixes(open, allows), findAdded));
       for (const { finding, fix } of applied) fixes.set(keyOf(finding), [...(fixes.get(keyOf(finding)) ?? []), fix]);
       open = request.findings(round + 1);
     }
@@ -114,8 +109,7 @@ export function fixInRounds(project: EditableProject, request: RoundsRequest, al
   return {
     changes: [...draft.changes.values()].filter(({ before, after }) => before !== after),
     fixed: surplus(listed, open).map((finding) => ({ finding, fix: fixes.get(keyOf(finding))?.shift() })),
-    harmful: [...harmful.values()],
-    unsettled: [...editsOf(applied).keys()],
+    harmful,
     failed: listed.filter(({ fixError }) => fixError !== undefined),
   };
 }
