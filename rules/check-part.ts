@@ -16,6 +16,7 @@ import { RULES } from "./registry";
 import { toFinding } from "./reported";
 import type { FileContext, Report, Rule } from "./rule";
 import { whyIncomplete } from "./skipped-function/rule";
+import { acquisitionsOutsideFunctions } from "./skipped-function/unseen-functions";
 
 class PartReport {
   readonly findings: Finding[] = [];
@@ -76,8 +77,9 @@ class PartReport {
     return this;
   }
 
-  private skip(reason: string | undefined): void {
+  skip(reason: string | undefined): this {
     if (reason !== undefined) this.skipped ??= { name: this.subject.name, span: this.subject.nameSpan, reason };
+    return this;
   }
 }
 
@@ -136,5 +138,8 @@ export function checkCppFile(file: FileContext): PartReport[] {
     ...functions.filter((outline) => !isDeviceCode(outline)).map((outline) => checkFunction(project, outline)),
     ...macrosWithLookups(file).map((outline) => checkMacro(project, outline)),
     ...checkDeclarations(file),
+    ...acquisitionsOutsideFunctions(file).map(({ name, span, reason }) =>
+      new PartReport(file, { name, nameSpan: span }).skip(reason),
+    ),
   ];
 }

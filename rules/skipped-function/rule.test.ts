@@ -24,6 +24,15 @@ it.each([
   expect(analysedFunctions).toBe(0);
 });
 
+it.each([
+  ["an old-style definition", "void work(n) int n; { void* p; cudaMalloc(&p, n); }", 1],
+  ["a name in parentheses", "void (*work(int n))(int) { void* p; CHECK(cudaMalloc(&p, n)); cudaMalloc(&p, n); }", 1],
+  ["a declaration", "cudaError_t cudaMalloc(void**, size_t);", 0],
+  ["code that no build compiles", "#if 0\nvoid work() { void* p; cudaMalloc(&p, 1); }\n#endif", 0],
+])("counts the acquisitions outside all known functions in %s", async (_, text, count) => {
+  expect((await reportOf(`void first() {}\n${text}\nvoid last() {}`)).skipped).toHaveLength(count);
+});
+
 it("is quiet for a statement that does not parse and has nothing to do with the GPU", async () => {
   const report = await reportOf("void work() { void* p; cudaMalloc(&p, 1); int n = = 1; cudaFree(p); }");
   expect(report).toMatchObject({ skipped: [], analysedFunctions: 1 });
