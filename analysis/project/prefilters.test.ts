@@ -34,12 +34,31 @@ describe("the prefilters keep a leak", () => {
       "device.h": TAKE,
       "user.cc": `#include "device.h"\n${losing("take0()")}`,
     },
+    "behind a wrapper that each of many files has for itself": {
+      "device.h": TAKE,
+      ...Object.fromEntries(
+        Array.from({ length: 15 }, (_, n) => [
+          `user${n}.cc`,
+          `#include "device.h"\nstatic ${wrapper(1)}${losing("take1()")}`,
+        ]),
+      ),
+    },
     "of a call through a loaded pointer": {
       "a.cc": "void lose() { CUdeviceptr lost; p_cuMemAlloc(&lost, 8); } // expect: leak",
     },
     "of a call with template arguments": {
       "a.cc": "void lose() { float* lost; cudaMalloc<float>(&lost, 8); } // expect: leak",
     },
+  });
+});
+
+describe("the prefilters keep a mismatch", () => {
+  testFindings(["mismatched-release"], {
+    "of host memory beside a wrapper": `${TAKE}void* stage() {
+      float* copy = new float[4];
+      delete copy; // expect: mismatched-release
+      return take0();
+    }`,
   });
 });
 

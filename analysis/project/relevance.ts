@@ -55,6 +55,7 @@ export class Relevance {
   readonly hints: Table<FunctionOutline, Hints>;
   /** Whether a function that spells the name can matter. It is the one question that is asked of every name. */
   readonly mayMatter: Table<string, boolean>;
+  private readonly opensInOwnFile: (path: string, name: string) => boolean;
   private readonly leadsToOpening: (name: string) => boolean;
   private readonly leadsToClosing: (name: string) => boolean;
   private readonly leadsToSaving: (name: string) => boolean;
@@ -93,6 +94,7 @@ export class Relevance {
       (name) => isCudaCall(name) || this.expandsToCudaCall(name) || this.leadsToOpening(name),
     );
     this.openersInSight = dependencies.table((path) => dependencies.table((name) => this.isOpenerInSight(path, name)));
+    this.opensInOwnFile = this.opensWithinFile(CALL_DEPTH);
     this.hints = dependencies.table((outline) => this.findHints(outline), areEqual);
   }
 
@@ -101,8 +103,8 @@ export class Relevance {
     if (isDeviceCode(outline)) return false;
     if (!this.project.prefilters) return true;
     for (const name of outline.mentions) {
-      if (!this.mayMatter.get(name)) continue;
-      if (isCudaCall(name) || this.expandsToCudaCall(name) || this.opensFrom(outline.span.path, name)) return true;
+      if (this.mayMatter.get(name) && (isCudaCall(name) || this.expandsToCudaCall(name))) return true;
+      if (this.opensFrom(outline.span.path, name)) return true;
     }
     return false;
   }
@@ -140,7 +142,30 @@ export class Relevance {
   }
 
   private opensFrom(path: string, name: string): boolean {
+    return this.opensByName(path, name) || this.opensInOwnFile(path, name);
+  }
+
+  private opensByName(path: string, name: string): boolean {
     return this.leadsToOpening(name) && (opens(this.apiNamed(name)) || this.openersInSight.get(path).get(name));
+  }
+
+  /** A name that many files define, as each class of a family does `allocate`, still has one meaning in each of them. */
+  private opensWithinFile(distance: number): (path: string, name: string) => boolean {
+    const { files } = this.project;
+    const nearer = distance > 1 ? this.opensWithinFile(distance - 1) : undefined;
+    const known = this.dependencies.table((path: string) =>
+      this.dependencies.table((name: string) =>
+        files
+          .functionsNamed(path, name)
+          .some(({ mentions }) =>
+            [...mentions].some((inner) => this.opensByName(path, inner) || nearer?.(path, inner)),
+          ),
+      ),
+    );
+    return (path, name) => {
+      const definers = files.index.definers.get(name).function;
+      return definers.length > 1 && definers.includes(path) && known.get(path).get(name);
+    };
   }
 
   /** Closures go by name alone, so the first step at least is held to what the file can see. */

@@ -281,10 +281,14 @@ function ofShortCallees(knowledge: Knowledge): Knowledge {
  * if the function has too many paths.
  */
 export function followLifetimes(graph: Graph, knowledge: Knowledge, callees: Callees, forSummary = false): Lifetimes {
+  const mayAcquire = ({ instruction: { callee } }: CallNode): boolean =>
+    callee.kind === "project" && callee.candidates.some((outline) => knowledge.hints(outline).opens);
+  let usesCuda: boolean | undefined;
+  const followsHost = (): boolean => (usesCuda ??= callsCuda(graph) || graph.nodes.filter(isCall).some(mayAcquire));
   const sites = flatMap(graph.nodes.filter(isCall), (node) =>
     sureReleases(node, callees)
       // Host memory matters only in functions that use CUDA.
-      .filter(({ api }) => forSummary || !isHostLibrary(api.library) || callsCuda(graph))
+      .filter(({ api }) => forSummary || !isHostLibrary(api.library) || followsHost())
       .map(({ argument }) => ({ node, value: node.instruction.arguments[argument] })),
   );
   const needsResources =

@@ -2,11 +2,14 @@
 import { readdirSync, readFileSync, existsSync } from "node:fs";
 import { checkFile } from "../../rules/check";
 import type { FileReport } from "../../rules/finding";
+import { skippedFunction } from "../../rules/skipped-function/rule";
 import { generateProgram } from "../proof/generate/cases";
 import { Random } from "../proof/generate/random";
 import type { MemoryProject, Sources } from "../support/in-memory";
 
 const EXAMPLES = readdirSync("rules")
+  // A function that is skipped has no verdict to keep.
+  .filter((rule) => rule !== skippedFunction.id)
   .map((rule) => `rules/${rule}/page.md`)
   .filter(existsSync)
   .flatMap((page) => /```cpp\n([^]*?)```/.exec(readFileSync(page, "utf8"))?.[1] ?? [])
