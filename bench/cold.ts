@@ -2,7 +2,7 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import which from "which";
-import { isHeader } from "../analysis/project/files";
+import { isHeader } from "../analysis/index/files";
 import { COMMAND, filesMentioningCuda, inScratchFolder, ratioRow, run, timed, type Row } from "./measure";
 
 const MAX_PEAK_MIB = 600;

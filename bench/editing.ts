@@ -2,9 +2,9 @@
 import { readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { Range } from "vscode-languageserver-protocol";
-import { Dependencies } from "../analysis/memo";
-import { FileStore } from "../analysis/project/file-store";
-import { Files, isHeader } from "../analysis/project/files";
+import { Dependencies } from "../analysis/base/memo";
+import { FileStore } from "../analysis/index/file-store";
+import { Files, isHeader } from "../analysis/index/files";
 import { ProjectFiles } from "../server/files/project-files";
 import { Random } from "../test/proof/generate/random";
 import {

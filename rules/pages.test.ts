@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { pageOf } from "../scripts/rule-pages";
 import { MemoryProject, type Sources } from "../test/support/in-memory";
 import { PYTHON_PRELUDE } from "../test/support/python";
-import { checkFile } from "./check";
 import { RULES } from "./registry";
+import { checkFile } from "./runner/check";
 
 const CHECK = "#define CHECK(call) do { if ((call) != cudaSuccess) throw std::runtime_error(#call); } while (0)\n";
 
@@ -24,7 +25,7 @@ async function rulesFoundUnder(heading: string, page: string): Promise<string[]>
 }
 
 describe.each(RULES)("the page of $id", ({ id, severity, summary }) => {
-  const page = (): string => readFileSync(`rules/${id}/page.md`, "utf8");
+  const page = (): string => readFileSync(pageOf(id), "utf8");
 
   test("names the rule, its severity and when to ignore it", () => {
     expect(page()).toMatch(new RegExp(`^# ${id}\n\nDefault severity: ${severity}\\.[^]*## When to ignore it`));
@@ -45,7 +46,7 @@ describe.each(RULES)("the page of $id", ({ id, severity, summary }) => {
   }
 
   test("is in the table of rules", () => {
-    const row = `| [\`${id}\`](../rules/${id}/page.md) | ${severity} | ${summary} |`;
+    const row = `| [\`${id}\`](../${pageOf(id)}) | ${severity} | ${summary} |`;
     expect(readFileSync("docs/rules.md", "utf8")).toContain(row);
   });
 });

@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { build, type Metafile } from "esbuild";
 import { RULES } from "../rules/registry";
 import { jsonSchema } from "../server/configuration/schema";
+import { pageOf } from "./rule-pages";
 
 const WASM_FILES = [
   "node_modules/web-tree-sitter/web-tree-sitter.wasm",
@@ -39,7 +40,7 @@ async function main(): Promise<void> {
 
 function copyRulePages(): void {
   mkdirSync("dist/rules", { recursive: true });
-  for (const { id } of RULES) copyFileSync(join("rules", id, "page.md"), join("dist/rules", `${id}.md`));
+  for (const { id } of RULES) copyFileSync(pageOf(id), join("dist/rules", `${id}.md`));
 }
 
 /** The licences of the bundled packages ask that their texts travel with the code. */

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { loadParsers, type Parsers } from "../analysis/parsers";
+import { loadParsers, type Parsers } from "../analysis/syntax/parsers";
 
 /** Loads the parsers from the .wasm files that the build puts beside the bundle. */
 export async function loadBundledParsers(): Promise<Parsers> {

@@ -1,4 +1,4 @@
-import type { Span } from "../analysis/source";
+import type { Span } from "../analysis/base/source";
 import type { FileReport, Finding } from "../rules/finding";
 import type { Identity } from "./baseline/identity";
 

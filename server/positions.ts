@@ -1,5 +1,5 @@
 import { type Range, TextDocument } from "vscode-languageserver-textdocument";
-import type { Span } from "../analysis/source";
+import type { Span } from "../analysis/base/source";
 
 /** Turns offsets into lines and columns, counted from 0. It keeps the texts it has seen, so make one for each report. */
 export class Positions {

@@ -1,6 +1,6 @@
 import { type Stats, statSync } from "node:fs";
+import { groupBy } from "../analysis/base/collections";
 import { cached, inOrder } from "./collections";
-import { groupBy } from "../analysis/collections";
 import { describeError } from "./errors";
 import { restoreName, toDiskPath } from "./files/names";
 import { isSourceFile, realPath, toSourcePath } from "./files/paths";

@@ -1,5 +1,5 @@
 import { closest } from "fastest-levenshtein";
-import type { Fix } from "../rules/finding";
+import type { Fix } from "../fixes/fix";
 
 const MAX_QUOTED_LENGTH = 80;
 

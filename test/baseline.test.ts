@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { expect, it } from "vitest";
 import { checkAsJson, git, rulesIn, runCommand } from "./support/product";
 import { LOST_ON_ERROR, lostOnError, NEVER_FREED, neverFreed } from "./support/samples";
-import { type Files, sampleProject, scratchFolder, writeFiles } from "./support/scratch";
+import { sampleProject, scratchFolder, writeFiles, type Files } from "./support/scratch";
 
 const NAME = "cuda-hygiene-baseline.jsonl";
 const FROZEN = readFileSync("test/frozen/baseline-1.jsonl", "utf8");

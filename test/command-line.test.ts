@@ -8,7 +8,7 @@ import { sampleProject, scratchFolder, writeFiles } from "./support/scratch";
 describe("rule", () => {
   it("prints a page, lists the rules, and refuses an unknown one", () => {
     const root = sampleProject();
-    expect(runCommand(root, ["rule", "leak"]).stdout).toBe(readFileSync("rules/leak/page.md", "utf8"));
+    expect(runCommand(root, ["rule", "leak"]).stdout).toBe(readFileSync("rules/resources/leak/page.md", "utf8"));
     expect(runCommand(root, ["rule"]).stdout).toMatch(/^ +member-leak +A member/m);
     expect(runCommand(root, ["rule", "../x"])).toMatchObject({ status: 2, stderr: expect.stringContaining("no rule") });
   });

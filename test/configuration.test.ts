@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { expect, it } from "vitest";
 import { checkAsJson, rulesIn, runCommand } from "./support/product";
 import { ABORTING_HEADER, LOST_ON_ERROR, lostOnError, NEVER_FREED, THROWING_HEADER } from "./support/samples";
-import { type Files, sampleProject, scratchFolder } from "./support/scratch";
+import { sampleProject, scratchFolder, type Files } from "./support/scratch";
 
 const configured = (configuration: object, files: Files = {}): string =>
   sampleProject({ "cuda-hygiene.json": JSON.stringify(configuration), ...files });

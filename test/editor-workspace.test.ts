@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import * as lsp from "vscode-languageserver-protocol";
 import { runCommand } from "./support/product";
 import { LOST_ON_ERROR, lostOnError, NEVER_FREED } from "./support/samples";
-import { type Files, sampleProject, scratchFolder, writeFiles } from "./support/scratch";
+import { sampleProject, scratchFolder, writeFiles, type Files } from "./support/scratch";
 import { TestEditor } from "./support/test-editor";
 
 const WATCHES: lsp.ClientCapabilities = { workspace: { didChangeWatchedFiles: { dynamicRegistration: true } } };

@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import * as lsp from "vscode-languageserver-protocol";
 import { ABORTING_HEADER, LOST_ON_ERROR, lostOnError, NEVER_FREED, THROWING_HEADER } from "./support/samples";
-import { type Files, scratchFolder, writeFiles } from "./support/scratch";
+import { scratchFolder, writeFiles, type Files } from "./support/scratch";
 import { TestEditor } from "./support/test-editor";
 
 const PULLS: lsp.ClientCapabilities = {

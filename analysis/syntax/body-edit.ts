@@ -1,11 +1,11 @@
 /** Reads the one function that a key was typed in, where the rest of the outline cannot have changed. */
+import { isPlainChange, type TextChange } from "../base/text-change";
 import { closing } from "./brackets";
 import { roleOf } from "./conditions";
 import { Wording, type CppFunction } from "./cpp-function";
 import { flattenBranches } from "./flatten";
 import { lex, type Token } from "./lexer";
 import { LAMBDA_NAME } from "./outline";
-import { isPlainChange, type TextChange } from "./text-change";
 
 function holdsWholeConditionals(tokens: readonly Token[]): boolean {
   let depth = 0;

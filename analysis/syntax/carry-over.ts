@@ -3,11 +3,11 @@
  * in place, here and nowhere else.
  */
 import areEqual from "fast-deep-equal/es6";
-import type { Span } from "../source";
-import type { CppFunction } from "./cpp-function";
+import type { Span } from "../base/source";
+import type { TextChange } from "../base/text-change";
+import type { CppFunction, Outline } from "./cpp-function";
 import type { Directives } from "./directives";
-import type { ClassOutline, FunctionOutline, Outline } from "./outline-types";
-import type { TextChange } from "./text-change";
+import type { ClassOutline, FunctionOutline } from "./outline-types";
 
 type Movable = { -readonly [Key in "start" | "end"]: Span[Key] };
 

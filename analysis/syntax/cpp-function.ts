@@ -1,7 +1,8 @@
 import areEqual from "fast-deep-equal/es6";
+import type { Declared } from "./declarators";
 import { isFold, unfold } from "./folding";
 import type { Token } from "./lexer";
-import type { FunctionOutline } from "./outline-types";
+import type { Alias, ClassOutline, FunctionOutline, Prototype } from "./outline-types";
 
 interface Words {
   readonly names: ReadonlySet<string>;
@@ -98,4 +99,15 @@ export class CppFunction implements FunctionOutline {
       (others as (keyof Frame)[]).every((key) => areEqual(this[key], other[key]))
     );
   }
+}
+
+/** What a file declares, read from its tokens alone. */
+export interface Outline {
+  readonly functions: CppFunction[];
+  readonly classes: ClassOutline[];
+  readonly aliases: Alias[];
+  readonly prototypes: Prototype[];
+  readonly globals: Declared[];
+  /** Its braces match, and the parentheses outside functions close, so no part of it was guessed. */
+  readonly isWellBracketed: boolean;
 }

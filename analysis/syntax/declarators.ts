@@ -1,4 +1,4 @@
-import { remembering } from "../remember";
+import { remembering } from "../base/remember";
 import { closingAngle, endOfGroup, findOutside, splitAtCommas } from "./brackets";
 import type { TokenKind } from "./lexer";
 
@@ -142,4 +142,11 @@ export function readVariables(words: readonly Word[]): Declared[] {
   const typeEnd = findOutside(first, (text) => text === "*" || text === "&" || text === declared.name);
   const shared = first.slice(0, typeEnd);
   return [declared, ...others.map((other) => readDeclared([...shared, ...other]))].filter(({ name }) => name !== "");
+}
+
+/** It holds a value, or tells why it has none. */
+export function isWrapper(type: Type | undefined): boolean {
+  // Its arguments may be deduced.
+  const isTemplate = type?.indirections === 0 && (type.templateArguments.length > 0 || type.name[0] === "std");
+  return isTemplate && /^(?:[Oo]ptional|[Ee]xpected|StatusOr|ErrorOr|Result)$/.test(baseName(type));
 }

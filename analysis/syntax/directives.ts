@@ -1,4 +1,4 @@
-import type { Span } from "../source";
+import type { Span } from "../base/source";
 import { ConditionStack, readConditional } from "./conditions";
 import { lex, type Token } from "./lexer";
 
@@ -25,7 +25,7 @@ export interface Macro {
   readonly span: Span;
   /** It is in a branch that the usual build leaves out. */
   readonly unusual: boolean;
-  /** It stands in for a definition out of sight, which may end in a brace and so need no semicolon after it. */
+  /** It stands in for a definition that was not found, which may end in a brace and so need no semicolon after it. */
   readonly isStandIn?: boolean;
   /** Where an `#undef` ends it in its own file. */
   undefinedAt: number;

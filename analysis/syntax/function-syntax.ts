@@ -1,6 +1,6 @@
-import type { Span } from "../source";
-import { cover, type PlacedToken } from "./expand";
+import type { Span } from "../base/source";
 import type { SyntaxNode } from "./parser";
+import { cover, type PlacedToken } from "./placed-token";
 
 function isSamePlace(one: Span, other: Span): boolean {
   return one.start === other.start && one.end === other.end && one.path === other.path;

@@ -1,5 +1,5 @@
+import type { Outline } from "./cpp-function";
 import { lex, type Token } from "./lexer";
-import type { Outline } from "./outline-types";
 
 export interface GlobalDeclaration {
   readonly name: Token;

@@ -1,4 +1,4 @@
-import { interned } from "../remember";
+import { interned } from "../base/remember";
 
 export type TokenKind = "name" | "number" | "string" | "punctuation" | "directive" | "comment";
 

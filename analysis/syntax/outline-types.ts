@@ -1,5 +1,4 @@
-import type { Span } from "../source";
-import type { CppFunction } from "./cpp-function";
+import type { Span } from "../base/source";
 import type { Declared, Type } from "./declarators";
 import type { Token } from "./lexer";
 
@@ -57,17 +56,6 @@ export interface Alias {
   readonly name: string;
   readonly scope: readonly string[];
   readonly type: Type;
-}
-
-/** What a file declares, read from its tokens alone. */
-export interface Outline {
-  readonly functions: CppFunction[];
-  readonly classes: ClassOutline[];
-  readonly aliases: Alias[];
-  readonly prototypes: Prototype[];
-  readonly globals: Declared[];
-  /** Its braces match, and the parentheses outside functions close, so no part of it was guessed. */
-  readonly isWellBracketed: boolean;
 }
 
 export function namesIn(tokens: readonly Pick<Token, "kind" | "text">[]): Set<string> {

@@ -1,13 +1,13 @@
-import { extended, flatMap } from "../collections";
-import type { Span } from "../source";
+import { extended, flatMap } from "../base/collections";
+import type { Span } from "../base/source";
 import { closing, findOutside, isBalanced, splitAtCommas } from "./brackets";
-import { CppFunction, Wording } from "./cpp-function";
+import { CppFunction, Wording, type Outline } from "./cpp-function";
 import { readDeclared, readType, readVariables, type Declared } from "./declarators";
 import { flattenBranches } from "./flatten";
 import { lexFolded } from "./folding";
 import { readClassHead, readFunctionHead, readLambdaHead, templateFlags, type FunctionHead } from "./heads";
 import { lex, type Token } from "./lexer";
-import type { ClassOutline, Outline, Prototype } from "./outline-types";
+import type { ClassOutline, Prototype } from "./outline-types";
 
 interface Scope {
   readonly names: readonly string[];

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { Language, Parser, type Node } from "web-tree-sitter";
 import { sharedParsers } from "../../test/support/in-memory";
-import { place } from "./expand";
 import { lex } from "./lexer";
 import type { SyntaxNode } from "./parser";
+import { place } from "./placed-token";
 
 async function parsedByStatement(body: string): Promise<{ root: SyntaxNode; textOf: (node: SyntaxNode) => string }> {
   const tokens = lex(`{ ${body} }`).map((token) => place("a.cu", token));

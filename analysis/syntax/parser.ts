@@ -1,8 +1,8 @@
 import type { Parser } from "web-tree-sitter";
-import type { PlacedToken } from "./expand";
+import { MAX_TREE_DEPTH, tooDeep } from "../base/unreadable";
 import { Patterns, type Pattern } from "./patterns";
+import type { PlacedToken } from "./placed-token";
 import { StatementSplitter } from "./statement-split";
-import { MAX_TREE_DEPTH, tooDeep } from "./unreadable";
 
 /** A named node of tree-sitter-cpp, copied out of WASM memory so that it needs no clean-up. */
 export interface SyntaxNode {

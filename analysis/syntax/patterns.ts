@@ -3,9 +3,9 @@
  * tree-sitter reads each once. After a key, that is at most the edited statement.
  */
 import type { Parser, TreeCursor } from "web-tree-sitter";
+import { MAX_TREE_DEPTH, tooDeep } from "../base/unreadable";
 import type { Word } from "./declarators";
 import { ERROR, nodeTypesOf, type NodeType } from "./node-types";
-import { MAX_TREE_DEPTH, tooDeep } from "./unreadable";
 
 /** A named node of tree-sitter-cpp. */
 export interface Pattern {

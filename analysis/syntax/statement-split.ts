@@ -1,7 +1,7 @@
 /** Tells by keywords and brackets where a statement ends, so that each can be parsed on its own. */
+import { MAX_TREE_DEPTH, tooDeep } from "../base/unreadable";
 import { closes, opens } from "./brackets";
 import type { Word } from "./declarators";
-import { MAX_TREE_DEPTH, tooDeep } from "./unreadable";
 
 const NO_END = -1;
 

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { groupBy } from "../../analysis/collections";
+import { groupBy } from "../../analysis/base/collections";
 import { readRequiredText } from "../files/disk";
 import { parseBaseline } from "./format";
 import type { Identity, Scope } from "./identity";

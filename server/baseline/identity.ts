@@ -1,6 +1,6 @@
 /** What a finding is known by when its line is not. Baselines and SARIF fingerprints store it, so it must not change. */
 import { createHash } from "node:crypto";
-import type { Outline } from "../../analysis/syntax/outline-types";
+import type { Outline } from "../../analysis/syntax/cpp-function";
 import type { Finding } from "../../rules/finding";
 
 export interface Identity {

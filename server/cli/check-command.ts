@@ -7,8 +7,8 @@ import { Positions } from "../positions";
 import type { TargetProject } from "../targets";
 import { fixProject } from "./fixing";
 import { findInputs } from "./inputs";
-import { type CheckOptions, refuseConflicts } from "./options";
-import { printReport, needsFixes } from "./output";
+import { refuseConflicts, type CheckOptions } from "./options";
+import { needsFixes, printReport } from "./output";
 import { RunReport } from "./run-report";
 import { Scanner } from "./scanner";
 

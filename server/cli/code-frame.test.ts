@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import type { Span } from "../../analysis/source";
+import type { Span } from "../../analysis/base/source";
 import type { TraceStep } from "../../rules/finding";
 import { toSourcePath } from "../files/paths";
 import { Positions } from "../positions";

@@ -1,9 +1,9 @@
 import stringWidth from "string-width";
-import type { Span } from "../../analysis/source";
+import type { Span } from "../../analysis/base/source";
 import type { Finding } from "../../rules/finding";
 import type { Positions } from "../positions";
-import { formatLocation } from "./locations";
 import { printable } from "../wording";
+import { formatLocation } from "./locations";
 
 /** Longer lines are generated or minified; only the part around the mark is shown. */
 const MAX_LINE_LENGTH = 200;

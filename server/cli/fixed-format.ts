@@ -1,5 +1,5 @@
 /** Says what `--fix` has done. */
-import type { Fix } from "../../rules/finding";
+import type { Fix } from "../../fixes/fix";
 import type { FixedFinding } from "../fixes/rounds";
 import type { Positions } from "../positions";
 import { labelled, printable } from "../wording";

@@ -3,7 +3,7 @@ import { describeError } from "../errors";
 import type { FileResults } from "../file-result";
 import { rewriteSourceFile, whyNotWritable } from "../files/disk";
 import { encode } from "../files/encoding";
-import { type FixPlan, planFixes } from "../fixes/plan";
+import { planFixes, type FixPlan } from "../fixes/plan";
 import { surplus } from "../fixes/tally";
 import { Positions } from "../positions";
 import type { Workspace } from "../workspace";

@@ -5,9 +5,9 @@ import { toSourcePath } from "../files/paths";
 import { ProjectFiles } from "../files/project-files";
 import { findProjectRoot } from "../files/root";
 import { Policy } from "../policy";
-import { findTargets, type TargetSearch, type Targets } from "../targets";
+import { findTargets, type Targets, type TargetSearch } from "../targets";
 import { changedFiles } from "./changed-files";
-import { type CheckOptions, readsStandardInput } from "./options";
+import { readsStandardInput, type CheckOptions } from "./options";
 
 /** Source that came through standard input, in the place of a file. */
 export interface PipedFile extends DecodedFile {

@@ -1,4 +1,5 @@
-import type { Finding, Fix, Severity } from "../../rules/finding";
+import type { Fix } from "../../fixes/fix";
+import type { Finding, Severity } from "../../rules/finding";
 import type { Notice } from "../notice";
 import type { Positions } from "../positions";
 import type { FixedEntry } from "./fixed-format";

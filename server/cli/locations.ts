@@ -1,5 +1,5 @@
 import { relative, sep } from "node:path";
-import type { Span } from "../../analysis/source";
+import type { Span } from "../../analysis/base/source";
 import type { Positions } from "../positions";
 
 /** A span as the command line gives it: relative to the working directory, counted from 1. */

@@ -1,4 +1,4 @@
-import { groupBy } from "../../analysis/collections";
+import { groupBy } from "../../analysis/base/collections";
 import type { Notice } from "../notice";
 import type { Positions } from "../positions";
 import { counted, printable } from "../wording";

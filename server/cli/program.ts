@@ -8,7 +8,7 @@ import { tuneForEditing } from "../v8-flags";
 import { printable } from "../wording";
 import { runCheck } from "./check-command";
 import { displayPath } from "./locations";
-import { type CheckOptions, FORMATS } from "./options";
+import { FORMATS, type CheckOptions } from "./options";
 import { RUN_FAILED } from "./run-report";
 
 const MAX_JOBS = 256;

@@ -1,13 +1,14 @@
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import type * as Sarif from "sarif";
-import type { Span } from "../../analysis/source";
+import { groupBy } from "../../analysis/base/collections";
+import type { Span } from "../../analysis/base/source";
+import type { Fix } from "../../fixes/fix";
 import { name, version } from "../../package.json";
-import type { Fix, Severity } from "../../rules/finding";
+import type { Severity } from "../../rules/finding";
 import { RULES } from "../../rules/registry";
 import type { Rule } from "../../rules/rule";
 import { digest } from "../baseline/identity";
-import { groupBy } from "../../analysis/collections";
 import type { ReportedFinding } from "../file-result";
 import { encodePath } from "../files/names";
 import type { Positions } from "../positions";

@@ -1,7 +1,7 @@
 import type { Colors } from "picocolors/types";
+import { groupBy } from "../../analysis/base/collections";
 import type { Finding, Severity } from "../../rules/finding";
 import { inOrder } from "../collections";
-import { groupBy } from "../../analysis/collections";
 import { hasSafeFix } from "../fixes/merge";
 import type { Positions } from "../positions";
 import { printable } from "../wording";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Ignore } from "ignore";
-import type { Settings } from "../../analysis/settings";
+import type { Settings } from "../../analysis/base/settings";
 import type { Severity } from "../../rules/finding";
 import { FileMistake } from "../errors";
 import { readRequiredText, readSourceFile } from "../files/disk";

@@ -1,6 +1,6 @@
 /** The configuration file's format. Every later release must read it: keys may be added, never changed or removed. */
 import * as z from "zod/mini";
-import { CHECK_MEANINGS } from "../../analysis/settings";
+import { CHECK_MEANINGS } from "../../analysis/base/settings";
 import { RULES } from "../../rules/registry";
 import { unknownName } from "../wording";
 

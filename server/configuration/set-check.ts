@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { posix } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
-import type { CheckMeaning } from "../../analysis/settings";
+import type { CheckMeaning } from "../../analysis/base/settings";
 import { readRequiredText, rewriteSourceFile } from "../files/disk";
 import { CONFIGURATION_NAMES, configurationsIn } from "../files/root";
 import { readConfiguration } from "./configuration";

@@ -17,7 +17,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { describeError, FileMistake } from "../errors";
-import { decode, type DecodedFile, encode } from "./encoding";
+import { decode, encode, type DecodedFile } from "./encoding";
 import { tryStat } from "./paths";
 
 /** Above any hand-written file. Larger ones are generated tables, which would cost seconds and hold no findings. */

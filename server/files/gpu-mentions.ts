@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { CUDA_TEXT } from "../../analysis/project/files";
+import { CUDA_TEXT } from "../../analysis/index/files";
 import { usesCudaBindings } from "../protocol";
 import { toDiskPath } from "./names";
 import { tryStat } from "./paths";

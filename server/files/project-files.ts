@@ -1,10 +1,10 @@
-import type { Language, SourceReader } from "../../analysis/source";
+import type { Language, SourceReader } from "../../analysis/base/source";
 import type { Notice } from "../notice";
 import { CompileDatabase, findCompileDatabase } from "./compile-database";
 import { fileStamp, type ReadResult } from "./disk";
 import { isPython } from "./paths";
 import { readListedFile } from "./read-listed";
-import { type FolderScan, type Listing, listProjectFiles, scanFolder } from "./scan";
+import { listProjectFiles, scanFolder, type FolderScan, type Listing } from "./scan";
 
 /** Text that stands in for a file's: an editor's buffer, or a fix that is not written yet. */
 export interface Overlay {

@@ -1,4 +1,4 @@
-import { type ReadResult, readSourceFile } from "./disk";
+import { readSourceFile, type ReadResult } from "./disk";
 import { toDiskPath } from "./names";
 
 /** As `readSourceFile`, for a path from a listing, whose name may not be UTF-8. */

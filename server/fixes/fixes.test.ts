@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
-import type { Edit, Finding, Fix } from "../../rules/finding";
-import { applyEdits } from "../../rules/fixes/apply-edits";
+import { applyEdits } from "../../fixes/edit/apply-edits";
+import type { Edit, Fix } from "../../fixes/fix";
+import type { Finding } from "../../rules/finding";
 import { editsOf, mergeFixes } from "./merge";
-import { type FixableProject, planFixes } from "./plan";
+import { planFixes, type FixableProject } from "./plan";
 
 const edit = (start: number, end: number, text: string, path = "/p/a.cu"): Edit => ({ path, start, end, text });
 const safe = (...edits: Edit[]): Fix => ({ title: "", safety: "safe", edits });

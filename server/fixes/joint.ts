@@ -1,5 +1,6 @@
-import type { Span } from "../../analysis/source";
-import type { Finding, Fix } from "../../rules/finding";
+import type { Span } from "../../analysis/base/source";
+import type { Fix } from "../../fixes/fix";
+import type { Finding } from "../../rules/finding";
 import type { Policy } from "../policy";
 
 /** A finding's fixes, of which none takes along a finding that is hidden, accepted, switched off or not to be fixed. */

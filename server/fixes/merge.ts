@@ -1,5 +1,6 @@
-import { groupBy } from "../../analysis/collections";
-import type { Edit, Finding, Fix } from "../../rules/finding";
+import { groupBy } from "../../analysis/base/collections";
+import type { Edit, Fix } from "../../fixes/fix";
+import type { Finding } from "../../rules/finding";
 
 export interface Choice {
   readonly finding: Finding;

@@ -1,8 +1,9 @@
-import type { Finding, Fix } from "../../rules/finding";
+import type { Fix } from "../../fixes/fix";
+import type { Finding } from "../../rules/finding";
 import { isWithin } from "../files/paths";
 import type { Notice } from "../notice";
 import { describeFixError } from "../wording";
-import { type FileChange, type FixedFinding, fixInRounds, type RoundsRequest } from "./rounds";
+import { fixInRounds, type FileChange, type FixedFinding, type RoundsRequest } from "./rounds";
 
 export interface FixableProject {
   readonly root: string;

@@ -1,7 +1,8 @@
 /** Applies fixes round after round, and keeps only those that together bring up no finding. */
-import type { Finding, Fix } from "../../rules/finding";
-import { applyEdits } from "../../rules/fixes/apply-edits";
-import { type Choice, editsOf, mergeFixes } from "./merge";
+import { applyEdits } from "../../fixes/edit/apply-edits";
+import type { Fix } from "../../fixes/fix";
+import type { Finding } from "../../rules/finding";
+import { editsOf, mergeFixes, type Choice } from "./merge";
 import { keyOf, surplus } from "./tally";
 
 interface EditableProject {

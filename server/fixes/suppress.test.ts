@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { applyEdits } from "../../rules/fixes/apply-edits";
-import { type Reach, suppressionEdit } from "./suppress";
+import { applyEdits } from "../../fixes/edit/apply-edits";
+import { suppressionEdit, type Reach } from "./suppress";
 
 /** The text with a `leak` on `get()` silenced. */
 function silenced(text: string, reach: Reach = "line", isPython = false): string | undefined {

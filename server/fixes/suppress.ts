@@ -1,8 +1,16 @@
 /** The comments that a quick fix writes to silence a finding. */
 import { lex } from "../../analysis/syntax/lexer";
-import type { Edit, Finding } from "../../rules/finding";
-import { FILE_MARKER, LINE_MARKER, lineEnd, lineStart, readSuppressions, silencers } from "../../rules/suppressions";
-import { applyEdits } from "../../rules/fixes/apply-edits";
+import { applyEdits } from "../../fixes/edit/apply-edits";
+import type { Edit } from "../../fixes/fix";
+import {
+  FILE_MARKER,
+  LINE_MARKER,
+  lineEnd,
+  lineStart,
+  readSuppressions,
+  silencers,
+} from "../../rules/common/suppressions";
+import type { Finding } from "../../rules/finding";
 
 export type Reach = "line" | "file";
 

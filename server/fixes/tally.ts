@@ -1,5 +1,5 @@
 /** Compares the findings of two versions of the code, whose lines differ. */
-import { groupBy } from "../../analysis/collections";
+import { groupBy } from "../../analysis/base/collections";
 import type { Finding } from "../../rules/finding";
 import type { Identity } from "../baseline/identity";
 

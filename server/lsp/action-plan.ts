@@ -1,7 +1,7 @@
+import { applyEdits } from "../../fixes/edit/apply-edits";
 import type { Finding } from "../../rules/finding";
-import { applyEdits } from "../../rules/fixes/apply-edits";
-import { type FixPlan, type FixRequest, planFixes } from "../fixes/plan";
-import { type Reach, suppressionEdit } from "../fixes/suppress";
+import { planFixes, type FixPlan, type FixRequest } from "../fixes/plan";
+import { suppressionEdit, type Reach } from "../fixes/suppress";
 import type { Workspace } from "../workspace";
 import type { OpenProjects } from "./open-projects";
 

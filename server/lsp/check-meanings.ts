@@ -4,7 +4,7 @@
  */
 import { type Command, ErrorCodes, LSPErrorCodes, ResponseError } from "vscode-languageserver";
 import * as z from "zod/mini";
-import { CHECK_MEANINGS, type CheckMeaning } from "../../analysis/settings";
+import { CHECK_MEANINGS, type CheckMeaning } from "../../analysis/base/settings";
 import { setCheck } from "../configuration/set-check";
 import { describeError, FileMistake } from "../errors";
 import { tryStat } from "../files/paths";

@@ -7,16 +7,16 @@ import {
   ResponseError,
 } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
+import { groupBy } from "../../analysis/base/collections";
+import { unknownCheck } from "../../rules/coverage/unknown-check/rule";
+import { unusedSuppression } from "../../rules/coverage/unused-suppression/rule";
 import type { Finding } from "../../rules/finding";
-import { unknownCheck } from "../../rules/unknown-check/rule";
-import { unusedSuppression } from "../../rules/unused-suppression/rule";
-import { groupBy } from "../../analysis/collections";
 import { hasFix, hasSafeFix } from "../fixes/merge";
 import type { FixPlan } from "../fixes/plan";
 import type { Reach } from "../fixes/suppress";
 import { Positions } from "../positions";
 import { describeFixError, labelled } from "../wording";
-import { type Intent, planAction } from "./action-plan";
+import { planAction, type Intent } from "./action-plan";
 import { checkMeaningCommands } from "./check-meanings";
 import { toDiagnostic } from "./diagnostics";
 import type { Log } from "./log";

@@ -13,7 +13,7 @@ import type { TextDocument } from "vscode-languageserver-textdocument";
 import { describeError } from "../errors";
 import type { FileResult } from "../file-result";
 import { Positions } from "../positions";
-import { type FileStatus, NOT_CUDA_PYTHON } from "../protocol";
+import { NOT_CUDA_PYTHON, type FileStatus } from "../protocol";
 import { toDiagnostic } from "./diagnostics";
 import { statusOf } from "./file-status";
 import type { Log } from "./log";

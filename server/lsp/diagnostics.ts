@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { type Diagnostic, DiagnosticSeverity, DiagnosticTag } from "vscode-languageserver";
+import { unusedSuppression } from "../../rules/coverage/unused-suppression/rule";
 import type { Finding, Severity } from "../../rules/finding";
-import { unusedSuppression } from "../../rules/unused-suppression/rule";
 import type { FileMistake } from "../errors";
 import type { Positions } from "../positions";
 import { pagePath } from "../rule-pages";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../analysis/collections";
+import { groupBy } from "../../analysis/base/collections";
 import { mistakeToDiagnostic } from "./diagnostics";
 import type { Log } from "./log";
 import type { OpenProjects } from "./open-projects";

@@ -1,14 +1,14 @@
 import { tmpdir } from "node:os";
 import { posix } from "node:path";
 import type { TextDocument } from "vscode-languageserver-textdocument";
-import type { Parsers } from "../../analysis/parsers";
+import type { Parsers } from "../../analysis/syntax/parsers";
+import { loadEditorPolicy } from "../editor-policy";
 import type { FileMistake } from "../errors";
 import { filePathOf, fileUriOf, isPython, isWithin, toSourcePath } from "../files/paths";
 import type { Overlay } from "../files/project-files";
 import { findProjectRoot, innermostHolder } from "../files/root";
 import { whyNotScanned } from "../files/scan";
 import { Workspace } from "../workspace";
-import { loadEditorPolicy } from "../editor-policy";
 
 /** A folder that does not exist: with no folder open, an untitled buffer is a project of its own. */
 const NO_PROJECT = toSourcePath(tmpdir(), "cuda-hygiene-no-project");

@@ -14,7 +14,7 @@ import {
   TextDocumentSyncKind,
 } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import type { Parsers } from "../../analysis/parsers";
+import type { Parsers } from "../../analysis/syntax/parsers";
 import { name, version } from "../../package.json";
 import { loadBundledParsers } from "../bundled-parser";
 import { describeError } from "../errors";
@@ -22,10 +22,10 @@ import { filePathOf } from "../files/paths";
 import { Positions } from "../positions";
 import {
   CHECK_WORKSPACE_COMMAND,
-  type FileStatus,
   HIDDEN_NOTIFICATION,
-  type InitializationOptions,
   STATUS_NOTIFICATION,
+  type FileStatus,
+  type InitializationOptions,
 } from "../protocol";
 import { runSetCheck, SET_CHECK_COMMAND } from "./check-meanings";
 import { CodeActions, FIX_ALL_KIND } from "./code-actions";

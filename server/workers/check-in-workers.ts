@@ -1,8 +1,8 @@
 import { availableParallelism } from "node:os";
 import { isPython } from "../files/paths";
 import type { TargetProject } from "../targets";
-import { type CheckJob, WORKER_SCRIPT } from "./job";
-import { type PoolOptions, runPool } from "./pool";
+import { WORKER_SCRIPT, type CheckJob } from "./job";
+import { runPool, type PoolOptions } from "./pool";
 
 /** A worker reads the project's headers for itself, which fewer files than this do not repay. */
 export const FILES_PER_WORKER = 40;

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { scratchFolder } from "../../test/support/scratch";
 import type { FileResult } from "../file-result";
-import { type PoolOptions, runPool } from "./pool";
+import { runPool, type PoolOptions } from "./pool";
 import { Shares } from "./shares";
 
 /** Answers each path with itself, unless the path tells it to fail. */

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { type Survey, type SurveyJob, WORKER_SCRIPT } from "./job";
+import { WORKER_SCRIPT, type Survey, type SurveyJob } from "./job";
 
 /** Walking a large tree takes long enough to be felt in typing. Undefined if it is aborted. */
 export async function surveyInWorker(job: SurveyJob, signal: AbortSignal): Promise<Survey | undefined> {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { object, out, release } from "../../analysis/catalog/libraries/rows";
-import type { Library, ResourceKind } from "../../analysis/catalog/types";
+import { object, out, release } from "../../analysis/models/libraries/rows";
+import type { Library, ResourceKind } from "../../analysis/models/types";
 import { compareWithHeaders, type Exemption } from "./compare";
 import { readDeclarations } from "./declarations";
 

@@ -1,4 +1,4 @@
-import type { Acquisition, Library, Release, ResourceKind, StateKind } from "../../analysis/catalog/types";
+import type { Acquisition, Library, Release, ResourceKind, StateKind } from "../../analysis/models/types";
 import type { Declaration, Declarations } from "./declarations";
 
 /** Calls that look as if they needed a row, and why they have none. */

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { LIBRARIES } from "../../analysis/catalog/libraries";
-import type { Library } from "../../analysis/catalog/types";
+import { LIBRARIES } from "../../analysis/models/libraries";
+import type { Library } from "../../analysis/models/types";
 import { compareWithHeaders } from "./compare";
-import { type Declarations, readDeclarations } from "./declarations";
+import { readDeclarations, type Declarations } from "./declarations";
 import { EXEMPTIONS, UNCHECKED } from "./exemptions";
 
 const folders = (process.env.CUDA_HEADERS ?? "").split(path.delimiter).filter((folder) => folder !== "");

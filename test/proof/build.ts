@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
-import { type Case, MAX_COUNT, type Program } from "./program";
+import { MAX_COUNT, type Case, type Program } from "./program";
 
 const execute = promisify(execFile);
 

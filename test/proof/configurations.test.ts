@@ -1,6 +1,6 @@
 /** The judge of shaped cases sees each kind of harm, whatever the engine does. */
 import { beforeAll, expect, test } from "vitest";
-import { type CaseJudgement, complaintsOf, judgeShapedCases, observeConfigurations } from "./configurations";
+import { complaintsOf, judgeShapedCases, observeConfigurations, type CaseJudgement } from "./configurations";
 import type { ShapedCase } from "./generate/shapes/cases";
 
 const ALLOCATE = "void* p; CUDA_CHECK(cudaMalloc(&p, BYTES));";

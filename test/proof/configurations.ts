@@ -1,9 +1,9 @@
 /** Judges the fixes of shaped cases in every `#if` configuration. */
 import { isDeepStrictEqual } from "node:util";
 import { SHARED_HEADERS, type ShapedCase } from "./generate/shapes/cases";
-import { type Complaint, type FixJudgement, type FixSources, JUDGED_RULES, judgeFixes } from "./judge";
+import { JUDGED_RULES, judgeFixes, type Complaint, type FixJudgement, type FixSources } from "./judge";
 import { observe, runsOf } from "./observe";
-import { type Behaviour, type Case, leakingLines, type Program } from "./program";
+import { leakingLines, type Behaviour, type Case, type Program } from "./program";
 
 /** With the leak rules, those whose safe fix changes nothing that a run of these cases shows, but the fault. */
 const FIXED_RULES = [...JUDGED_RULES, "mismatched-release", "needless-const-cast", "repeated-call"];

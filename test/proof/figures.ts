@@ -1,12 +1,12 @@
 import { parseArgs } from "node:util";
 import { generateProgram } from "./generate/cases";
 import {
+  judgeFixes,
+  judgeVerdicts,
   type CheckSources,
   type Complaint,
   type FixJudgement,
   type FixSources,
-  judgeFixes,
-  judgeVerdicts,
   type Site,
   type VerdictJudgement,
 } from "./judge";

@@ -5,7 +5,7 @@ import { generateProgram } from "./generate/cases";
 import { CHECKS_HEADER } from "./generate/checks";
 import { judgeFixes, judgeVerdicts } from "./judge";
 import { observe, runsOf } from "./observe";
-import { type Behaviour, leakingLines, type Program } from "./program";
+import { leakingLines, type Behaviour, type Program } from "./program";
 
 const ALLOCATE = "void* memory = 0; CUDA_TRY(cudaMalloc(&memory, BYTES));";
 const FILL = "cudaError_t error = cudaMemset(memory, 0, BYTES);";

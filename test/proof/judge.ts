@@ -1,6 +1,6 @@
 import { compareRuns } from "./compare";
 import { observe, runsOf } from "./observe";
-import { type Behaviour, leakingLines, type Program } from "./program";
+import { leakingLines, type Behaviour, type Program } from "./program";
 
 type Files = Record<string, string>;
 

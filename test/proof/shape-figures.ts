@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createPatch } from "diff";
-import { type CaseJudgement, complaintsOf, judgeShapedCases, observeConfigurations } from "./configurations";
+import { complaintsOf, judgeShapedCases, observeConfigurations, type CaseJudgement } from "./configurations";
 import { generateShapedCases, SHAPES, SHARED_HEADERS, type ShapedCase } from "./generate/shapes/cases";
 import type { FixSources } from "./judge";
 

@@ -2,11 +2,11 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { fixSources } from "../support/in-memory";
 import {
-  type CaseJudgement,
   complaintsOf,
-  type Configuration,
   judgeShapedCases,
   observeConfigurations,
+  type CaseJudgement,
+  type Configuration,
 } from "./configurations";
 import { releaseSharedByArms } from "./generate/shapes/arms";
 import { generateShapedCases, SHAPES } from "./generate/shapes/cases";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { checkFile } from "../../rules/check";
+import { checkFile } from "../../rules/runner/check";
 import { MemoryProject } from "../support/in-memory";
 import { NEVER_FREED } from "../support/samples";
 import { HOSTILE } from "./hostile";

@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
+import type { Outline } from "../../analysis/syntax/cpp-function";
 import { readDirectives } from "../../analysis/syntax/directives";
 import { lex } from "../../analysis/syntax/lexer";
 import { readGlobals, readOutline } from "../../analysis/syntax/outline";
-import { namesIn, type Outline } from "../../analysis/syntax/outline-types";
+import { namesIn } from "../../analysis/syntax/outline-types";
 import { Random } from "../proof/generate/random";
 import { MemoryProject } from "../support/in-memory";
 import { edited, keyTyped } from "./edits";

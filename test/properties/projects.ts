@@ -1,8 +1,8 @@
 /** Small projects to edit and reword: seeded random functions among the faulty examples of the rule pages. */
 import { readdirSync, readFileSync, existsSync } from "node:fs";
-import { checkFile } from "../../rules/check";
 import type { FileReport } from "../../rules/finding";
-import { skippedFunction } from "../../rules/skipped-function/rule";
+import { checkFile } from "../../rules/runner/check";
+import { skippedFunction } from "../../rules/coverage/skipped-function/rule";
 import { generateProgram } from "../proof/generate/cases";
 import { Random } from "../proof/generate/random";
 import type { MemoryProject, Sources } from "../support/in-memory";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { lex } from "../../analysis/syntax/lexer";
-import { checkFunction } from "../../rules/check-part";
+import { checkFunction } from "../../rules/runner/check-part";
 import { Random } from "../proof/generate/random";
 import { checkSources, MemoryProject, type Sources } from "../support/in-memory";
 import { CHECKS } from "../support/marked";
@@ -70,7 +70,7 @@ describe("after edits", () => {
         const fresh = await MemoryProject.open({ "checks.h": CHECKS, "a.cu": typed });
         expect(reportsOf(memory, ["a.cu"])).toEqual(reportsOf(fresh, ["a.cu"]));
         const { functions } = memory.project.files.outline.get(memory.path("a.cu"));
-        facts.push(functions.map((outline) => memory.project.examine(outline)[0]));
+        facts.push(functions.map((outline) => memory.project.analyse(outline)[0]));
       }
       return facts;
     };

@@ -1,11 +1,11 @@
 /** The engine over files that exist only in a test. */
 import { readFileSync } from "node:fs";
-import { Project } from "../../analysis/project/project";
-import { loadParsers, type Parsers } from "../../analysis/parsers";
-import { NO_SETTINGS, type Settings } from "../../analysis/settings";
-import { checkFile, syntaxErrorCount } from "../../rules/check";
+import { NO_SETTINGS, type Settings } from "../../analysis/base/settings";
+import { Project } from "../../analysis/database/project";
+import { loadParsers, type Parsers } from "../../analysis/syntax/parsers";
+import { lineOf } from "../../rules/common/traces";
 import type { Finding } from "../../rules/finding";
-import { lineOf } from "../../rules/story";
+import { checkFile, syntaxErrorCount } from "../../rules/runner/check";
 import { planFixes } from "../../server/fixes/plan";
 
 export type Sources = Readonly<Record<string, string>>;

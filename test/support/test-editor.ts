@@ -5,8 +5,8 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
 import {
   CHECK_WORKSPACE_COMMAND,
-  type FileStatus,
   STATUS_NOTIFICATION,
+  type FileStatus,
   type WorkspaceSummary,
 } from "../../server/protocol";
 import { COMMAND } from "./product";

@@ -1,5 +1,5 @@
 import type { Random } from "./random";
-import { type Api, APIS, PARAMETERS, type Resource } from "./resources";
+import { APIS, PARAMETERS, type Api, type Resource } from "./resources";
 import { spell, type Style } from "./style";
 
 export interface Variable {

@@ -3,7 +3,7 @@ import { Body } from "./body";
 import { CHECKS_HEADER } from "./checks";
 import { Random } from "./random";
 import { acquire, release, work, writeSteps } from "./steps";
-import { chooseStyle, type Handling, layOut, spell } from "./style";
+import { chooseStyle, layOut, spell, type Handling } from "./style";
 
 export const C_HANDLINGS: readonly Handling[] = ["return", "goto", "goto", "manual", "manual", "die"];
 export const CPP_HANDLINGS: readonly Handling[] = [

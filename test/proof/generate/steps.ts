@@ -1,5 +1,5 @@
 import type { Body, Debt, Variable } from "./body";
-import { type Resource, RESOURCES } from "./resources";
+import { RESOURCES, type Resource } from "./resources";
 
 const COMMENTS = ["// The kernels expect zeroed memory.", "// Wait for the previous batch.", "/* Keep this order. */"];
 const EXIT_CONDITIONS = ["@preview", "@preview", "@count == 0", "@count > 2", "!@wide"];

@@ -2,7 +2,7 @@
 import { Body, type Debt } from "../body";
 import { writeFunction } from "../cases";
 import { acquire, work } from "../steps";
-import { acquireAndUse, declarePointer, type Draft, payHere, type Shape, wholeLife } from "./shape";
+import { acquireAndUse, declarePointer, payHere, wholeLife, type Draft, type Shape } from "./shape";
 
 /** The macros that tell the configurations apart: one of a platform, one of the standard, and one of a project. */
 export const OPTIONS = ["USE_ROCM", "NDEBUG", "WITH_TRACING"];

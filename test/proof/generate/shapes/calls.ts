@@ -1,6 +1,6 @@
 /** Acquisitions and releases that do not behave as the usual ones do. */
 import type { Debt } from "../body";
-import { DEVICE_MEMORY, type Resource, RESOURCES } from "../resources";
+import { DEVICE_MEMORY, RESOURCES, type Resource } from "../resources";
 import { releaseOf, work } from "../steps";
 import { acquireAndUse, declarePointer, payHere, type Shape } from "./shape";
 

@@ -4,7 +4,7 @@ import { C_HANDLINGS, CONSTRUCTOR_HANDLINGS, CPP_HANDLINGS, writeClass, writeFun
 import { CHECKS_HEADER } from "../checks";
 import { Random } from "../random";
 import { writeSteps } from "../steps";
-import { chooseStyle, type Handling, layOut } from "../style";
+import { chooseStyle, layOut, type Handling } from "../style";
 import { checkInArm, declarationInArm, functionInArm, handleInArm, hipArm, OPTIONS, releaseSharedByArms } from "./arms";
 import { failedAllocation, keptByCallee, nodiscardRelease, overload } from "./calls";
 import { fragmentInNamespace } from "./fragment";

@@ -1,7 +1,7 @@
 /** Code inside the arguments of macros. The unseen ones are in runtime/unseen_macros.h. */
 import { macro } from "../checks";
 import { DEVICE_MEMORY } from "../resources";
-import { acquireAndUse, type Shape, wholeLife } from "./shape";
+import { acquireAndUse, wholeLife, type Shape } from "./shape";
 
 const STATEMENT = /^(?:[A-Z]+_(?:CHECK|TRY|MUST|GOTO)|cu\w+)\(.*\);$/;
 

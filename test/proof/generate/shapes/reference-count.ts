@@ -1,7 +1,7 @@
 /** Handles that only the last of their users may release. */
 import type { Body } from "../body";
 import type { Written } from "../cases";
-import { type Resource, RESOURCES } from "../resources";
+import { RESOURCES, type Resource } from "../resources";
 import { releaseOf } from "../steps";
 import type { Draft, Shape } from "./shape";
 

@@ -1,0 +1,18 @@
+/** What only Python code has. */
+export { isReleasedSomewhere } from "../database/python/ownership";
+export { storedShape } from "../database/python/stores";
+export { functionAt, libraryAt, MAY_GIVE_NULL } from "../frontends/python/bindings";
+export {
+  isPythonClass,
+  isPythonFunction,
+  scopeOf,
+  type Module,
+  type PythonClass,
+  type PythonFunction,
+  type Scope,
+} from "../frontends/python/definitions";
+export { STRING_OR_COMMENT } from "../frontends/python/device-code";
+export { isPythonCfg, type NullTest, type PythonCfg, type TupleMisuse } from "../frontends/python/notes";
+export { externalName, type Shape } from "../frontends/python/shapes";
+export { countSyntaxErrors } from "../frontends/python/syntax";
+export { argumentsOf, assignedBy, fieldsOf, lastName, spelling, targetsIn } from "../frontends/python/tree";

@@ -1,0 +1,106 @@
+/** Each acquisition gets one verdict, however many exits lose it. The leak rules and their fixes share it. */
+import type { FunctionFacts, Loss, ResourceFacts } from "../engine/function-facts";
+import { fieldsOverlapping } from "../frontends/cpp/lower/union";
+import { holdsUnresolvedCode } from "../frontends/cpp/lower/unresolved-code";
+import { isPythonClass, isPythonFunction } from "../frontends/python/definitions";
+import { isMain } from "../ir/main";
+import { isRepetition } from "../ir/search";
+import { isHostMemory } from "../models/lookup";
+import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
+import type { RuleContext } from "./contexts";
+import { isExpectedToAcquireNothing } from "./negative-tests";
+import { perProject } from "./per-project";
+import type { Project } from "./project";
+import { isReleasedSomewhere, teardownOf } from "./python/ownership";
+import { endsProcess } from "./unresolved-control";
+
+export interface Lost {
+  /** `unfinished`: in a member, when the constructor throws. `always`: although nothing failed. */
+  readonly kind: "unfinished" | "always" | "onError";
+  readonly resource: ResourceFacts;
+  /** The path to tell. */
+  readonly loss: Loss;
+}
+
+export interface Forgotten {
+  readonly kind: "forgotten";
+  readonly resource: ResourceFacts;
+  readonly owner: ClassOutline;
+  readonly field: string;
+  /** The destructor, or a C struct's destroy function. */
+  readonly teardown: FunctionOutline | undefined;
+}
+
+type Verdict = Lost | Forgotten;
+
+function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFacts): Forgotten | undefined {
+  const { home, acquired } = resource;
+  if (home?.kind !== "field" || acquired.isPlacedByCallee || acquired.through === "inferred") return undefined;
+  const { owner, outline } = facts.cfg;
+  if (isPythonFunction(outline)) {
+    if (owner !== home.owner || !isPythonClass(owner) || isReleasedSomewhere(project, home, acquired.kind, outline))
+      return undefined;
+    return { kind: "forgotten", resource, owner, field: home.name, teardown: teardownOf(project, owner) };
+  }
+  const isMember = owner !== undefined && project.symbols.lineage(owner).includes(home.owner);
+  const teardown = isMember
+    ? project.symbols.destructor(home.owner)
+    : project.ownership.destroyFunction(home.owner, outline);
+  const isReleased = (name: string): boolean => project.ownership.isReleasedSomewhere({ ...home, name }, outline);
+  if ((!isMember && !teardown) || [home.name, ...fieldsOverlapping(home.owner, home.name)].some(isReleased))
+    return undefined;
+  if (teardown && holdsUnresolvedCode(project.cfg(teardown))) return undefined;
+  const outcomes =
+    teardown && acquired.kind.livesInContext ? project.summaryProvider.summary(teardown)?.outcomes : undefined;
+  if (outcomes?.some(({ isTeardown }) => isTeardown)) return undefined;
+  return { kind: "forgotten", resource, owner: home.owner, field: home.name, teardown };
+}
+
+function judge(project: Project, facts: FunctionFacts, resource: ResourceFacts): Verdict | undefined {
+  const { acquired } = resource;
+
+  // The call that describes a failure fails again. Making it at all is the fault of `repeated-call`.
+  if (resource.losses.length > 0 && isRepetition(facts.cfg, acquired.node)) return undefined;
+  if (resource.losses.length > 0 && isExpectedToAcquireNothing(facts.cfg, acquired.node)) return undefined;
+  const through = acquired.call.recovers ? undefined : acquired.kind.acquire.find(({ recovers }) => recovers)?.recovers;
+  const isRecoverable =
+    facts.resources.some((other) => other.acquired.kind.id === through) &&
+    project.ownership.recoversHandles(acquired.kind, facts.cfg.outline.span.path);
+  const losses = resource.losses.filter(
+    (loss) =>
+      (!isRecoverable || (loss.isError && acquired.through === "api")) && !endsProcess(project, facts.cfg, loss),
+  );
+  // Retaining into one variable again and again raises the count on purpose.
+  if (acquired.call.recovers && losses.some(({ overwrittenAt }) => overwrittenAt === acquired.node)) return undefined;
+  const isCuda = !isHostMemory(acquired.kind) && acquired.through !== "inferred";
+  if (!isCuda && !facts.usesCuda) return undefined;
+  const lost = (kind: Lost["kind"], loss: Loss | undefined): Lost | undefined => loss && { kind, resource, loss };
+  return (
+    (isRecoverable ? undefined : forgotten(project, facts, resource)) ??
+    lost(
+      "unfinished",
+      losses.find((loss) => loss.isInUnfinishedObject),
+    ) ??
+    lost(
+      "always",
+      losses.find((loss) => !loss.isError && !loss.sawFailure),
+    ) ??
+    lost("onError", isMain(facts.cfg) ? undefined : losses[0])
+  );
+}
+
+/** Whether a resource that is never released would still be reported, for a failure, once it has its release. */
+export function isLostOnError(project: Project, { cfg }: FunctionFacts, { losses }: ResourceFacts): boolean {
+  return !isMain(cfg) && losses.some((loss) => (loss.isError || loss.sawFailure) && !endsProcess(project, cfg, loss));
+}
+
+const allVerdicts = perProject((project, facts: FunctionFacts) =>
+  facts.resources.flatMap((resource) => judge(project, facts, resource) ?? []),
+);
+
+export function verdictsOf<Kind extends Verdict["kind"]>(
+  { project, facts }: RuleContext,
+  kind: Kind,
+): (Verdict & { kind: Kind })[] {
+  return allVerdicts(project, facts).filter((verdict): verdict is Verdict & { kind: Kind } => verdict.kind === kind);
+}

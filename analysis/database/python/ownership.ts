@@ -1,0 +1,172 @@
+/** What the rest of a Python project does with the handles that attributes and globals hold. */
+import { RELEASING_NAME } from "../../engine/call";
+import type { Home } from "../../engine/function-facts";
+import { summarize } from "../../engine/summarize";
+import { isLocated, pointersIn, type Location, type SymbolicValue } from "../../engine/symbolic-values";
+import { isPythonClass, type PythonClass, type PythonFunction } from "../../frontends/python/definitions";
+import { moduleName } from "../../index/python-files";
+import { TOP_LEVEL } from "../../ir/main";
+import { withLambdas } from "../../ir/search";
+import { listedFunction } from "../../models/lookup";
+import type { ResourceKind } from "../../models/types";
+import type { Project } from "../project";
+
+/** A name that more files than this spell is taken to be released by one of them. */
+const MAX_FILES = 12;
+
+/** Whether the function may reach the attribute or global by its name as a string. */
+function mayReflect({ locals: { module }, block }: PythonFunction, name: string): boolean {
+  const words = module.syntax.tokensOf(block).map(({ text }) => text);
+  const isOther = (word = ""): boolean => /^["']\w+["']$/.test(word) && word.slice(1, -1) !== name;
+  return words.some(
+    (word, at) =>
+      /^(?:vars|__dict__|globals|attrgetter)$/.test(word) ||
+      (word === "getattr" && !isOther(words[words.indexOf(",", at) + 1])),
+  );
+}
+
+/** The methods that end an object's life, the likeliest first. */
+const TEARDOWNS = [
+  /^close$/,
+  /^_?(?:free|destroy|release|clean_?up|dispose|tear_?down|finali[sz]e|shutdown)$/i,
+  /^__exit__$/,
+  /^__del__$/,
+];
+
+function methodsOf({ python }: Project, owner: PythonClass): PythonFunction[] {
+  return python.names.lineage(owner).classes.flatMap(({ methods }) => methods);
+}
+
+/** The method in which the class releases what it owns. */
+export function teardownOf(project: Project, owner: PythonClass): PythonFunction | undefined {
+  const methods = methodsOf(project, owner);
+  return TEARDOWNS.flatMap((wanted) => methods.filter(({ name }) => wanted.test(name)))[0];
+}
+
+/** Whether an object of the class may release what the attribute holds, or give it to someone who does. */
+export function cleansUp(project: Project, owner: PythonClass, field: string): boolean {
+  const { python } = project;
+  const mayCleanUp = (method: PythonFunction): boolean =>
+    method.mentions.has(field) &&
+    (python.hints.get(method).closes ||
+      method.mentions.has("return") ||
+      [...method.mentions].some((name) => RELEASING_NAME.test(name)));
+  return python.names.lineage(owner).hidden.length > 0 || methodsOf(project, owner).some(mayCleanUp);
+}
+
+/** The attribute or global whose release is looked for. */
+interface Wanted {
+  /** Its name, and those of the properties that give it. */
+  readonly names: Set<string>;
+  /** Whether an attribute of that class can be it. */
+  isOf(owner: PythonClass): boolean;
+}
+
+function isAt(location: Location, wanted: Wanted): boolean {
+  if (location.kind === "variable") return false;
+  if (location.kind === "pointee") return comesFrom(location.object, wanted);
+  // Another module's global has that module's path after its name.
+  if (location.kind === "global") return wanted.names.has(location.name.split(" ")[0] ?? "");
+  const { name, owner, object } = location;
+  const isNamed = wanted.names.has(name) && (typeof owner !== "object" || !isPythonClass(owner) || wanted.isOf(owner));
+  // What is reached through it, as in `self.array.ctypes.data`, may be the handle again.
+  return isNamed || comesFrom(object, wanted);
+}
+
+function comesFrom(symbolic: SymbolicValue, wanted: Wanted): boolean {
+  return pointersIn(symbolic).some((pointer) => isLocated(pointer) && isAt(pointer.location, wanted));
+}
+
+type Use = "releases" | "returns" | "borrows";
+
+/**
+ * What the function does with the attribute or global. Giving it to unresolved code counts as releasing it, unless
+ * `mayOnlyLend`.
+ */
+function useIn(project: Project, user: PythonFunction, wanted: Wanted, mayOnlyLend: boolean): Use {
+  const whole = project.cfg(user);
+  if (!whole) return "releases";
+  let [releases, returns] = [false, false];
+  for (const cfg of withLambdas(whole)) {
+    const stored = new Set<string>();
+    const isOurs = (symbolic: SymbolicValue): boolean =>
+      comesFrom(symbolic, wanted) || pointersIn(symbolic).some(({ key }) => stored.has(key));
+    const summary = summarize(cfg, project.summaryProvider, {
+      release: (symbolic) => (releases ||= isOurs(symbolic)),
+      escaped: (symbolic, surely) => (releases ||= (surely || !mayOnlyLend) && isOurs(symbolic)),
+      written: (location, value) => {
+        if (isAt(location, wanted)) for (const { key } of pointersIn(value)) stored.add(key);
+        else releases ||= location.kind !== "variable" && comesFrom(value, wanted);
+      },
+    });
+    releases ||= !summary;
+    returns ||= summary?.outcomes.some(({ result }) => comesFrom(result, wanted)) === true;
+  }
+  return releases ? "releases" : returns ? "returns" : "borrows";
+}
+
+/** The functions that spell the name, in its own file and in those that can mean the same thing by it. */
+function usersOf(
+  project: Project,
+  name: string,
+  path: string,
+  witnesses: readonly string[],
+): PythonFunction[] | undefined {
+  const { files, python } = project;
+  const word = new RegExp(`(?<!\\w)${name}(?!\\w)`);
+  const spells = (text: string): boolean => word.test(text) && witnesses.some((witness) => text.includes(witness));
+  const paths = files.python.all().filter((other) => other !== path && spells(files.text.get(other) ?? ""));
+  if (paths.length > MAX_FILES) return undefined;
+  return [path, ...paths]
+    .flatMap((file) => [...(python.readable(file)?.functions.values() ?? [])])
+    .filter(({ isNested, mentions }) => !isNested && mentions.has(name));
+}
+
+function endsContext({ mentions }: PythonFunction): boolean {
+  return [...mentions].some((name) => listedFunction(name)?.isTeardown);
+}
+
+/** Whether any function may release what the attribute or global holds, or hands it on. `acquirer` fills it. */
+export function isReleasedSomewhere(
+  project: Project,
+  home: Home,
+  kind: ResourceKind,
+  acquirer: PythonFunction,
+): boolean {
+  const { path } = acquirer.span;
+  const { enclosingClass, locals } = acquirer;
+  const owner = home.kind === "field" ? enclosingClass : undefined;
+  const family = owner && project.python.names.lineage(owner);
+  const neighbours = family?.classes.flatMap(({ methods }) => methods) ?? [...locals.module.functions.values()];
+  const isReflective = (one: PythonFunction): boolean =>
+    [...one.mentions].some((name) => RELEASING_NAME.test(name)) && mayReflect(one, home.name);
+  if (neighbours.some((one) => (kind.livesInContext && endsContext(one)) || isReflective(one))) return true;
+  // An unresolved base may release an attribute that it knows by name.
+  const teardown = owner && teardownOf(project, owner);
+  if (!teardown && family?.hidden.some((base) => !/TestCase$/.test(base))) return true;
+  const witnesses = [
+    moduleName(path),
+    ...(family?.classes.map(({ name }) => name) ?? []),
+    ...kind.release.map(({ name }) => name),
+  ];
+  const names = new Set([home.name]);
+  const isOf = (other: PythonClass): boolean =>
+    !owner || family?.classes.includes(other) === true || project.python.names.lineage(other).classes.includes(owner);
+  const wanted = { names, isOf };
+  // A class that has a method to close it releases there, so elsewhere it only lends.
+  const closers = neighbours.filter(({ name }) => TEARDOWNS.some((pattern) => pattern.test(name)));
+  const ending = new Set(closers.flatMap(({ name, mentions }) => [name, ...mentions]));
+  for (const name of names) {
+    const users = usersOf(project, name, path, witnesses);
+    if (!users) return true;
+    for (const user of users) {
+      // Releasing the old value to make room for a new one, or undoing a failed start, does not release the last one.
+      if (user === acquirer && user.name !== TOP_LEVEL && owner) continue;
+      const use = useIn(project, user, wanted, teardown !== undefined && !ending.has(user.name));
+      if (use === "releases") return true;
+      if (use === "returns") names.add(user.name);
+      if (use === "returns" && (user.name.startsWith("__") || !user.specifiers.has("property"))) return true;
+    }
+  }
+  return false;
+}

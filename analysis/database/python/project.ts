@@ -1,0 +1,202 @@
+/** The Python side of a project: its modules, and what the executor asks about their functions. */
+import { haveSameItems, type Table } from "../../base/memo";
+import { interned } from "../../base/remember";
+import { orUnreadable, readable, Unreadable } from "../../base/unreadable";
+import { CALL_DEPTH, type Hints } from "../../engine/context";
+import { FUNCTION_NAME } from "../../frontends/python/bindings";
+import { scopeOf, type Module, type PythonFunction, type Scope } from "../../frontends/python/definitions";
+import { DEVICE_CODE, withoutKernels } from "../../frontends/python/device-code";
+import type { Surroundings } from "../../frontends/python/lower/builder";
+import { looksUpError } from "../../frontends/python/lower/checks";
+import { lowerFunction } from "../../frontends/python/lower/function";
+import { Names } from "../../frontends/python/names";
+import type { PythonCfg } from "../../frontends/python/notes";
+import { outlineModule } from "../../frontends/python/outline";
+import { isResult, mergeAll, type Shape } from "../../frontends/python/shapes";
+import { parseModule } from "../../frontends/python/syntax";
+import { lastName } from "../../frontends/python/tree";
+import { lastName as unqualified } from "../../models/configured";
+import { listedFunction, type ApiFunction } from "../../models/lookup";
+import { namesIn } from "../../syntax/outline-types";
+import type { SyntaxNode } from "../../syntax/parser";
+import type { Project } from "../project";
+
+type Question = (definition: PythonFunction) => boolean;
+
+function opens({ acquires, bracket, setting }: ApiFunction): boolean {
+  return acquires.length > 0 || bracket?.role === "open" || setting !== undefined;
+}
+
+function closes({ releases, bracket, isTeardown }: ApiFunction): boolean {
+  return releases.length > 0 || bracket?.role === "close" || isTeardown === true;
+}
+
+export class PythonProject {
+  readonly names: Names;
+  parsedTokens = 0;
+  /** Whether the function calls CUDA, by itself or through what it calls. */
+  private readonly usesCuda: Question;
+  private readonly changesAnything: Question;
+  readonly hints: Table<PythonFunction, Hints>;
+  private readonly modules: Table<string, Module | Unreadable>;
+  private readonly imported = new Set<string>();
+  private readonly callees: Table<PythonFunction, readonly PythonFunction[]>;
+  /** The functions and classes of all files that call CUDA. */
+  private readonly namesNearCuda: Table<undefined, ReadonlySet<string>>;
+  private readonly ownFunctions: readonly string[];
+  private readonly surroundings: Surroundings;
+
+  constructor(private readonly project: Project) {
+    const { dependencies, files } = project;
+    this.ownFunctions = project.settings.resources
+      .flatMap(({ acquire, release }) => [...acquire, ...release])
+      .map((row) => unqualified(row.function));
+    this.modules = dependencies.table((path) => orUnreadable(() => this.parse(path)));
+    this.names = new Names(files.python, (path) => this.readable(path));
+    const definedIn = files.lasting("names near CUDA", (_, text) => this.namesNearCudaIn(text), haveSameItems);
+    this.namesNearCuda = dependencies.table(
+      () => new Set(files.python.all().flatMap((path) => definedIn.get(path))),
+      haveSameItems,
+    );
+    this.callees = dependencies.table((definition) => this.findCallees(definition));
+    const calling = (isWanted: (api: ApiFunction) => boolean): Question =>
+      this.leadingTo(
+        (names) =>
+          names.flatMap((name) => listedFunction(name) ?? project.symbols.configured.named(name) ?? []).some(isWanted),
+        CALL_DEPTH,
+      );
+    const [leadsToOpening, leadsToClosing] = [calling(opens), calling(closes)];
+    this.usesCuda = this.leadingTo((names) => names.length > 0, CALL_DEPTH);
+    this.changesAnything = calling((api) => (opens(api) && api.setting?.role !== "get") || closes(api));
+    this.hints = dependencies.table((definition) => ({
+      opens: leadsToOpening(definition),
+      saves: leadsToOpening(definition),
+      allocates: false,
+      closes: leadsToClosing(definition),
+      leaves: ["raise", "assert", "exit"].some((word) => definition.mentions.has(word)),
+    }));
+    this.surroundings = this.surroundingsAt(CALL_DEPTH, leadsToOpening);
+  }
+
+  /** Throws `Unreadable`. */
+  module(path: string): Module {
+    return readable(this.modules.get(path));
+  }
+
+  /** For a module that another one needs. */
+  readable(path: string): Module | undefined {
+    this.imported.add(path);
+    const module = this.modules.get(path);
+    return module instanceof Unreadable ? undefined : module;
+  }
+
+  /** Frees a module that no other has imported. */
+  finishWith(path: string): void {
+    if (this.imported.has(path)) return;
+    const module = this.modules.get(path);
+    if (!(module instanceof Unreadable)) this.parsedTokens -= module.syntax.tokens.length;
+    this.modules.forget(path);
+  }
+
+  /** Whether it can have a finding. A nested function is checked with the one around it. */
+  matters(definition: PythonFunction): boolean {
+    const { isNested, node, signature, locals, enclosingClass, mentions, specifiers } = definition;
+    if (isNested || node.type === "lambda") return false;
+    if (this.cudaNamesIn(definition).length > 0) return true;
+    if (DEVICE_CODE.some((mark) => specifiers.has(mark))) return false;
+    if (!this.project.prefilters) return true;
+    const mayTestHandle =
+      signature.some((parameter) => this.names.annotated(parameter, locals)?.kind === "handle") ||
+      enclosingClass?.methods.some((method) => this.cudaNamesIn(method).length > 0) === true;
+    if (mayTestHandle && ["if", "while", "assert"].some((word) => mentions.has(word))) return true;
+    const givesCudaValue = (callee: PythonFunction): boolean => {
+      const shape = this.surroundings.resultOf(callee);
+      return isResult(shape) || shape?.kind === "handle" || looksUpError(callee);
+    };
+    return this.changesAnything(definition) || this.callees.get(definition).some(givesCudaValue);
+  }
+
+  /** Throws `Unreadable`. */
+  lower(definition: PythonFunction): PythonCfg {
+    return lowerFunction(definition, this.surroundings);
+  }
+
+  private parse(path: string): Module {
+    const text = withoutKernels(
+      this.project.files.text.get(path) ?? "",
+      (body) => /\b(?:cu|cuda|nvrtc)[A-Z]/.test(body) || this.ownFunctions.some((name) => body.includes(name)),
+    );
+    const parsed = parseModule(this.project.parsers.python, path, text);
+    this.parsedTokens += parsed.syntax.tokens.length;
+    return outlineModule(path, parsed);
+  }
+
+  /** The CUDA functions, and those of the configuration's resources, that its own text names. */
+  private cudaNamesIn({ locals, block, mentions }: PythonFunction): string[] {
+    const isCuda = (name: string): boolean => FUNCTION_NAME.test(name) || this.ownFunctions.includes(name);
+    if (locals.kind !== "module") return [...mentions].filter(isCuda);
+    const code = block.children.filter(({ type }) => !/_definition$|^import_/.test(type));
+    return [...namesIn(code.flatMap((statement) => locals.module.syntax.tokensOf(statement)))].filter(isCuda);
+  }
+
+  private namesNearCudaIn(text: string): string[] {
+    const isNear =
+      /\b(?:cu|cuda|nvrtc)[A-Z]\w*\s*[(,]/.test(text) || this.ownFunctions.some((name) => text.includes(name));
+    return isNear ? [...text.matchAll(/\b(?:def|class)[ \t]+(\w+)/g)].map(([, name = ""]) => interned(name)) : [];
+  }
+
+  /** The resolved functions that it calls, itself or in its nested functions. */
+  private findCallees({ locals, callees, span }: PythonFunction): PythonFunction[] {
+    const nested = [...locals.module.functions.values()].filter(
+      (inner) => inner.isNested && inner.locals.parent === locals && inner.span.start > span.start,
+    );
+    const called = callees
+      .filter((node) => this.mayLeadToCuda(node, locals))
+      .flatMap((node) => {
+        const shape = this.names.resolve(node, locals);
+        if (shape?.kind === "class") return this.names.method(shape.definition, "__init__") ?? [];
+        return shape?.kind === "function" ? shape.definition : [];
+      });
+    return [...new Set([...called, ...nested])];
+  }
+
+  /** Resolving a name parses the module that defines it, so its spelling is asked first. */
+  private mayLeadToCuda(callee: SyntaxNode, scope: Scope): boolean {
+    const { syntax, classes } = scope.module;
+    const name = lastName(syntax, callee);
+    const [binding] = callee.type === "identifier" ? (scopeOf(name, scope)?.bindings.get(name) ?? []) : [];
+    if (binding && binding.kind !== "import") return true;
+    const isOwn = !binding && [...classes.values()].some(({ members }) => members.bindings.has(name));
+    return isOwn || this.namesNearCuda.get(undefined).has(binding?.member ?? name);
+  }
+
+  private leadingTo(isWanted: (names: readonly string[]) => boolean, distance: number): Question {
+    const nearer = distance > 0 ? this.leadingTo(isWanted, distance - 1) : undefined;
+    const answers = this.project.dependencies.table(
+      (definition: PythonFunction) =>
+        isWanted(this.cudaNamesIn(definition)) || (nearer !== undefined && this.callees.get(definition).some(nearer)),
+    );
+    return (definition) => answers.get(definition);
+  }
+
+  /** Counting depth ends recursion, with a result that does not depend on what was asked first. */
+  private surroundingsAt(depth: number, leadsToOpening: Question): Surroundings {
+    const common = {
+      names: this.names,
+      settings: this.project.settings,
+      configured: this.project.symbols.configured,
+      opens: leadsToOpening,
+    };
+    if (depth === 0) return { ...common, resultOf: () => undefined };
+    const deeper = this.surroundingsAt(depth - 1, leadsToOpening);
+    const results = this.project.dependencies.table((definition: PythonFunction): Shape | undefined => {
+      const cfg = this.usesCuda(definition) ? orUnreadable(() => lowerFunction(definition, deeper)) : undefined;
+      const shape = cfg && !(cfg instanceof Unreadable) ? mergeAll(cfg.notes.results) : undefined;
+      if (shape?.kind === "none") return undefined;
+      return shape?.kind === "tuple" && shape.origin
+        ? { ...shape, origin: { ...shape.origin, name: definition.name, call: undefined } }
+        : shape;
+    });
+    return { ...common, resultOf: (definition) => results.get(definition) };
+  }
+}

@@ -1,0 +1,138 @@
+/** What is taken for granted of unresolved code that is given a status. */
+import type { Branch, Cfg, Node } from "../ir/cfg";
+import { testsResultOf } from "../ir/origins";
+import { apiOf } from "../ir/search";
+import { isFailureName } from "../models/lookup";
+import { MARKERS } from "../syntax/markers";
+import { fieldOf } from "../syntax/parser";
+import { ancestorsOf } from "../syntax/tree";
+import type { CallSite } from "./call-site";
+import { assume, operate, truthOf } from "./constraints";
+import { symbolOf } from "./resources";
+import type { Acquired, Resource, State } from "./state";
+import type { Outcome, Summary } from "./summary-types";
+import { isCallResult, isStatusValue, statusIn, type SymbolicValue } from "./symbolic-values";
+
+const ASSERTS = /(?:^|_)(?:d?check|assert|require|verify|ensure|enforce|expects?|test)(?:_(?:true|msg|message))?$/i;
+const COMPARES = /_(?:(EQ|EQUAL)|NE)$/i;
+/** `CUDA_CHECK(x != cudaSuccess)` takes the comparison for a status. */
+const TAKES_STATUS = /cuda|gpu|nccl|(?:^|_)cu(?:_|blas|dnn|fft|file|pti|rand|solver|sparse|tensor|til)/i;
+const ASKS_FOR_FAILURE = /(?:^|_|is|has)(?:failed|failure|error|err|bad)$/i;
+const ASKS_FOR_SUCCESS = /(?:^|_|is|was)(?:ok|good|succeeded|success|successful)$/i;
+
+/**
+ * The status that a resolved callee is given, if all it does is to answer, in a way that its summary does not tie to
+ * that status. One that translates by a table is such, and then as good as unresolved.
+ */
+export function statusLostIn(
+  { parameters, outcomes }: Summary,
+  symbolicValues: readonly SymbolicValue[],
+): SymbolicValue | undefined {
+  const at = symbolicValues.findIndex(isStatusValue);
+  const id = parameters[at]?.id;
+  if (id === undefined || outcomes.length === 0) return undefined;
+  const ignoresIt = ({ exit, conditions, result, writes, returnedResources, changes, effects }: Outcome): boolean =>
+    exit !== "throw" &&
+    [writes, returnedResources, changes].every(({ length }) => length === 0) &&
+    effects.every(({ kind }) => kind !== "released" && kind !== "escaped") &&
+    ![result, ...conditions.map(({ symbolic }) => symbolic)].some(({ key }) => key.includes(id));
+  const isConstant = outcomes.every(
+    ({ result }) => result.kind === "constant" && result.key === outcomes[0]?.result.key,
+  );
+  return outcomes.every(ignoresIt) && !isConstant ? symbolicValues[at] : undefined;
+}
+
+/** The comparison that an assertion such as `REQUIRE(a == b)` or `CHECK_NE(a, b)` makes. It may expect a failure. */
+export function assertedBy({ call: { name, arguments: values }, symbolicValues }: CallSite): SymbolicValue | undefined {
+  if (name === MARKERS.expects) return symbolicValues[0];
+  if (TAKES_STATUS.test(name)) return undefined;
+  const comparison = symbolicValues.length >= 2 ? COMPARES.exec(name) : null;
+  if (comparison) return operate(comparison[1] ? "==" : "!=", symbolicValues.slice(0, 2));
+  const isComparison = values[0]?.kind === "operation" && /^[=!]=$/.test(values[0].operator);
+  return isComparison && ASSERTS.test(name) ? symbolicValues[0] : undefined;
+}
+
+/** A test such as `is_error(status)`, whose meaning cannot be read. */
+export interface StatusTest {
+  readonly status: SymbolicValue;
+  /** Undefined if its name does not tell. */
+  readonly isTrueOnFailure: boolean | undefined;
+}
+
+export function statusTestIn(state: State, condition: SymbolicValue): StatusTest | undefined {
+  const test = condition.key.includes("()") ? testIn(condition) : undefined;
+  return test && truthOf(state, condition) === undefined ? test : undefined;
+}
+
+/** The way that the branch goes if the status is a failure; undefined if nothing tells. */
+export function wayOfFailure(cfg: Cfg, node: Node, branch: Branch, test: StatusTest): Node | undefined {
+  if (test.isTrueOnFailure !== undefined) return test.isTrueOnFailure ? branch.whenTrue : branch.whenFalse;
+  return namesAcquired(cfg, node, test.status) ? undefined : branch.handler;
+}
+
+/** The body of the `if` works with what the tested call acquires, so it may well be the way of success. */
+function namesAcquired(cfg: Cfg, test: Node, status: SymbolicValue): boolean {
+  const call = status.kind === "conjured" ? status.failure?.node : undefined;
+  const at = call && apiOf(call)?.acquires[0]?.call.argument;
+  const name = call?.instruction.kind === "call" && at !== undefined ? symbolOf(call.instruction.arguments[at]) : "";
+  return bodyNames(cfg, test, name);
+}
+
+function bodyNames({ syntax }: Cfg, test: Node, name: string): boolean {
+  const statement = name ? ancestorsOf(test.syntax).find(({ type }) => type === "if_statement") : undefined;
+  const body = fieldOf(statement, "consequence");
+  // A check's own body may repeat its argument.
+  return body ? syntax.isWritten(body) && syntax.tokensOf(body).some(({ text }) => text === name) : false;
+}
+
+/**
+ * The resource whose acquiring call the branch tests the result of. The call has succeeded, so a test that is still
+ * open has a convention that the executor does not know, such as a count or an empty string for success.
+ */
+export function testedAcquisition(cfg: Cfg, state: State, test: Node): Acquired | undefined {
+  const isTested = ({ acquired }: Resource): boolean =>
+    acquired.argument !== undefined && testsResultOf(cfg, test, acquired.node);
+  return state.held().find(isTested)?.acquired;
+}
+
+/** The way that such a test goes after a success; undefined if nothing tells. */
+export function wayOfSuccess(cfg: Cfg, test: Node, branch: Branch, { symbol }: Acquired): Node | undefined {
+  const { handler, whenTrue, whenFalse } = branch;
+  if (bodyNames(cfg, test, symbol)) return undefined;
+  return handler === whenTrue ? whenFalse : handler === whenFalse ? whenTrue : undefined;
+}
+
+/** A callee gives its status through unresolved code, as in `return toResult(status)`. Its outcome tells which it was. */
+export function settleWrappedStatus(
+  state: State,
+  node: Node,
+  result: SymbolicValue,
+  { exit, returnedResources }: Outcome,
+): void {
+  const status =
+    isCallResult(result) && (exit === "failure" || returnedResources.length > 0) ? testIn(result)?.status : undefined;
+  if (status?.kind === "conjured" && status.site === node.index) assume(state, status, exit === "failure");
+}
+
+function testIn(symbolic: SymbolicValue): StatusTest | undefined {
+  // A field of the result, as a resolved getter gives it.
+  if (symbolic.kind === "initial" && symbolic.location.kind === "field") {
+    const status = testIn(symbolic.location.object)?.status;
+    return status && { status, isTrueOnFailure: undefined };
+  }
+  if (symbolic.kind !== "operation") return undefined;
+  const { operator, operands } = symbolic;
+  const inner = operands.map(testIn).find(Boolean);
+  if (inner && operator === "!")
+    return inner.isTrueOnFailure === undefined ? inner : { ...inner, isTrueOnFailure: !inner.isTrueOnFailure };
+  const status = inner?.status ?? (isCallResult(symbolic) ? operands.map(statusIn).find(Boolean) : undefined);
+  if (!status) return undefined;
+  const other = operands[1];
+  if (operator === "==" && other?.kind === "named" && isFailureName(other.name))
+    return { status, isTrueOnFailure: true };
+  const name = operator.slice(0, -"()".length);
+  // `failed(status == 0)` may be either.
+  const isPlain = isCallResult(symbolic) && (inner !== undefined || operands.includes(status));
+  const isTold = isPlain && (ASKS_FOR_FAILURE.test(name) || ASKS_FOR_SUCCESS.test(name));
+  return { status, isTrueOnFailure: isTold ? ASKS_FOR_FAILURE.test(name) : undefined };
+}

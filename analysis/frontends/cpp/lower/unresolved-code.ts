@@ -1,0 +1,36 @@
+/** Unresolved code that stands within the function, and so can name its variables without being given them. */
+import type { Cfg } from "../../../ir/cfg";
+import { looksLikeMacro } from "../../../syntax/declarators";
+import { MARKERS } from "../../../syntax/markers";
+import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
+import type { Builder } from "./builder";
+import { emitCall } from "./call";
+import { addressOf, readVariable } from "./expression";
+
+const CLEANS_UP = /(?:^|_)(?:CLEAN_?UP|FREE|RELEASE|DESTROY|DEALLOC\w*|DISPOSE|TEAR_?DOWN)(?:_|$)/;
+
+/** An `#include`, or a macro such as `CLEANUP` or `FREE_ALL(-1)`. One that is given a variable releases that one. */
+export function isUnresolvedCode(builder: Builder, statement: SyntaxNode): boolean {
+  const name = builder.word(statement);
+  if (name === MARKERS.included) return true;
+  if (!looksLikeMacro(name) || !CLEANS_UP.test(name)) return false;
+  const [expression] = statement.children;
+  if (expression?.type === "identifier") return true;
+  const list = expression?.type === "call_expression" ? fieldOf(expression, "arguments") : undefined;
+  if (list?.first !== statement.first + 1) return false;
+  const isGivenNothing = builder.cfg.syntax.tokensOf(list).every(({ kind }) => kind !== "name");
+  return isGivenNothing && builder.symbols.functions(name, [], builder.viewpoint).length === 0;
+}
+
+/** It is an unresolved call that gets the address of everything in scope. */
+export function lowerUnresolvedCode(builder: Builder, statement: SyntaxNode): void {
+  const variables = builder.namesInScope().flatMap((name) => builder.find(name) ?? []);
+  const values = variables.map((variable) => addressOf(builder, readVariable(builder, variable)).value);
+  const receiver = builder.useSelf();
+  emitCall(builder, { name: MARKERS.included, callee: { kind: "unknown" }, receiver, arguments: values }, statement);
+}
+
+export function holdsUnresolvedCode(cfg: Cfg | undefined): boolean {
+  const nodes = cfg?.nodes ?? [];
+  return nodes.some(({ instruction }) => instruction.kind === "call" && instruction.name === MARKERS.included);
+}

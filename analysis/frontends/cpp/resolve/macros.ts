@@ -1,0 +1,106 @@
+import type { Dependencies, Table } from "../../../base/memo";
+import type { Files } from "../../../index/files";
+import { ENDS_PROCESS } from "../../../models/language";
+import { isCudaName, isSuccessName, listedFunction } from "../../../models/lookup";
+import { preferUsual } from "../../../syntax/conditions";
+import type { Directives, Macro } from "../../../syntax/directives";
+import type { MacroLookup } from "../preprocess/expand";
+import { wellKnownMacro } from "./well-known-macros";
+
+/** The definitions in reach of a name; `chosen` is undefined if there are none or they disagree. */
+export interface MacroChoice {
+  readonly candidates: readonly Macro[];
+  readonly chosen: Macro | undefined;
+}
+
+const NONE: MacroChoice = { candidates: [], chosen: undefined };
+/** Compatibility headers redefine these for other compilers and languages. */
+const NEVER_EXPANDED = /^(?:NULL|nullptr|true|false|new|delete|try|catch|throw|assert|__\w+__)$/;
+/** How many macros deep two definitions are compared. */
+const COMPARISON_DEPTH = 4;
+
+/** `#define cudaMemcpy hipMemcpy`: the code still means the CUDA call. */
+function renamesCuda({ name, body }: Macro): boolean {
+  return isCudaName(name) && body.some(({ text }) => /^(?:hip|musa|roc|HIP|MUSA|mu[A-Z])/.test(text));
+}
+
+/** Finds the definition that a macro has at a place in a file. */
+export class Macros {
+  private readonly fromHeaders: Table<string, Table<string, MacroChoice>>;
+
+  constructor(
+    private readonly files: Files,
+    dependencies: Dependencies,
+    private readonly configured: Directives["macros"],
+  ) {
+    this.fromHeaders = dependencies.table((path) =>
+      dependencies.table((name) => this.choose(path, this.definitionsInHeaders(path, name))),
+    );
+  }
+
+  lookup(path: string, name: string, offset: number): Macro | undefined {
+    const { candidates, chosen } = this.choice(path, name, offset);
+    return chosen ?? this.configured.get(name)?.[0] ?? (candidates.length > 0 ? undefined : this.builtIn(name));
+  }
+
+  /** A project may have a function of its own by a well-known macro's name. */
+  private builtIn(name: string): Macro | undefined {
+    const macro = wellKnownMacro(name);
+    const definesFunction = (file: string): boolean => this.files.functionsNamed(file, name).length > 0;
+    return macro && !this.files.index.definers.get(name).function.some(definesFunction) ? macro : undefined;
+  }
+
+  /** As `lookup`, for the many names of one function, of which few are macros and most come again. */
+  lookupIn(path: string): MacroLookup {
+    const own = this.files.directives.get(path).macros;
+    const known = new Map<string, Macro | null>();
+    return (name, offset) => {
+      let macro = known.get(name);
+      if (macro === undefined) {
+        macro = this.lookup(path, name, offset) ?? null;
+        // What the file itself defines depends on the place.
+        if (!own.has(name)) known.set(name, macro);
+      }
+      return macro ?? undefined;
+    };
+  }
+
+  choice(path: string, name: string, offset: number): MacroChoice {
+    const own = this.files.directives.get(path).macros.get(name) ?? [];
+    const isDefined = own.length > 0 || this.files.index.definers.get(name).macro.length > 0;
+    if (!isDefined && this.files.unlisted.get(path).length === 0) return NONE;
+    if (NEVER_EXPANDED.test(name) || listedFunction(name)) return NONE;
+    const active = own.filter((macro) => macro.span.end <= offset && offset < macro.undefinedAt && !renamesCuda(macro));
+    const found = active.length > 0 ? this.choose(path, preferUsual(active)) : this.fromHeaders.get(path).get(name);
+    // `CUDA_OK` may be a status, which keeps its name, or a check.
+    return isSuccessName(name) && !found.candidates.some(({ parameters }) => parameters) ? NONE : found;
+  }
+
+  private definitionsInHeaders(path: string, name: string): readonly Macro[] {
+    const definitions = this.files
+      .inReach(path, this.files.index.definers.get(name).macro)
+      .flatMap((file) => (file === path ? [] : (this.files.directives.get(file).macros.get(name) ?? [])))
+      .filter((macro) => macro.undefinedAt === Infinity && !renamesCuda(macro));
+    return preferUsual(definitions);
+  }
+
+  private choose(path: string, candidates: readonly Macro[]): MacroChoice {
+    if (candidates.length <= 1) return { candidates, chosen: candidates[0] };
+    const meanings = new Set(candidates.map((macro) => [...this.exits(path, macro, COMPARISON_DEPTH)].sort().join()));
+    return { candidates, chosen: meanings.size === 1 ? candidates[0] : undefined };
+  }
+
+  /** The ways out that a definition spells: definitions agree if these do. */
+  private exits(path: string, macro: Macro, depth: number, found = new Set<string>()): Set<string> {
+    for (const { kind, text } of macro.body) {
+      if (kind !== "name") continue;
+      if (text === "throw" || text === "return" || text === "goto") found.add(text);
+      else if (ENDS_PROCESS.has(text) || text === "assert") found.add("end");
+      else if (depth > 0 && text !== macro.name) {
+        const inner = this.files.directives.get(path).macros.get(text) ?? this.definitionsInHeaders(path, text);
+        if (inner[0]) this.exits(path, inner[0], depth - 1, found);
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,59 @@
+import { UNKNOWN } from "../../../ir/cfg";
+import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
+import { descendantsOf } from "../../../syntax/tree";
+import { assignedBy, isSequence } from "../tree";
+import type { Builder, Operand } from "./builder";
+import { branchOn, lowerCondition, type Targets } from "./conditions";
+import { lowerExpression } from "./expression";
+import { lowerBlock } from "./statement";
+import { containerOf, elementIn, valueOf } from "./tuples";
+import { bind, forgetShapes } from "./variables";
+
+/** The test is lowered twice, as the first round and the later ones know different things. */
+function lowerLoop(builder: Builder, node: SyntaxNode, test: (targets: Targets) => void, lowerBody: () => void): void {
+  const [body, again, exhausted, done] = [builder.label(), builder.label(), builder.label(), builder.label()];
+  test({ whenTrue: body, whenFalse: exhausted, unlikely: exhausted });
+  if (builder.place(body)) {
+    const assigned = descendantsOf(node).flatMap(assignedBy);
+    forgetShapes(
+      builder,
+      assigned.flatMap((target) => (target.type === "identifier" ? builder.syntax.word(target) : [])),
+    );
+    builder.within({ kind: "loop", done, again }, lowerBody);
+  }
+  if (builder.place(again)) test({ whenTrue: body, whenFalse: exhausted, repeats: true });
+  builder.place(exhausted);
+  lowerBlock(builder, fieldOf(fieldOf(node, "alternative"), "body"));
+  builder.place(done);
+  builder.emit({ kind: "loopEnd", first: body.node }, node);
+}
+
+export function lowerWhile(builder: Builder, node: SyntaxNode): void {
+  const test = (targets: Targets): void => lowerCondition(builder, fieldOf(node, "condition"), targets);
+  lowerLoop(builder, node, test, () => lowerBlock(builder, fieldOf(node, "body")));
+}
+
+/** A `for` statement, or one `for` of a comprehension. */
+export function lowerRounds(builder: Builder, node: SyntaxNode, source: Operand, lowerBody: () => void): void {
+  const target = fieldOf(node, "left") ?? node;
+  const held = source.items ? source : { ...source, value: builder.hold(valueOf(builder, source), target) };
+  lowerLoop(
+    builder,
+    node,
+    (targets) => branchOn(builder, UNKNOWN, targets, target),
+    () => {
+      const element = elementIn(held, builder);
+      // `enumerate`, `zip` and `items` are lowered to one list of all that they give, so each name may get any of it.
+      if (!source.isFlattened) bind(builder, target, element, target);
+      else if (isSequence(target)) for (const part of target.children) bind(builder, part, element, target);
+      else bind(builder, target, containerOf(builder, [element], target), target);
+      lowerBody();
+    },
+  );
+}
+
+export function lowerFor(builder: Builder, node: SyntaxNode): void {
+  lowerRounds(builder, node, lowerExpression(builder, fieldOf(node, "right")), () =>
+    lowerBlock(builder, fieldOf(node, "body")),
+  );
+}

@@ -1,0 +1,253 @@
+/** What names mean, through imports, aliases and base classes, with no regard to the order of statements. */
+import { posix } from "node:path";
+import { nearestFirst } from "../../index/files";
+import type { PythonFiles } from "../../index/python-files";
+import { fieldOf, type SyntaxNode } from "../../syntax/parser";
+import { FUNCTION_NAME, isHandleTypeAt, libraryAt } from "./bindings";
+import {
+  globalsOf,
+  scopeOf,
+  type Binding,
+  type Module,
+  type Parameter,
+  type PythonClass,
+  type PythonFunction,
+  type Scope,
+} from "./definitions";
+import { CONTAINER, external, externalName, mergeAll, NONE, type Shape } from "./shapes";
+import { argumentsOf, lastName, literalText } from "./tree";
+
+/** How many aliases and imports in a row are followed. It also ends circular ones. */
+const MAX_HOPS = 12;
+
+/** A function of such a name that is given a module's name gives the module: `import_module`, `lazy_import`. */
+const IMPORTER = /import|lazy/i;
+
+/** Bases that add nothing to what a class owns or does. */
+const INERT_BASE = /^(?:builtins\.object|abc\.\w+|typing(?:_extensions)?\.\w+|contextlib\.Abstract\w+)$/;
+
+export interface Lineage {
+  /** The class and its resolved bases, nearest first. */
+  readonly classes: readonly PythonClass[];
+  /** The dotted names of the other bases; empty for one that cannot be told. */
+  readonly hidden: readonly string[];
+}
+
+export class Names {
+  /** The bindings that are being resolved, further up the stack. */
+  private readonly pending = new Set<Binding | PythonClass>();
+
+  constructor(
+    private readonly files: PythonFiles,
+    private readonly moduleAt: (path: string) => Module | undefined,
+  ) {}
+
+  resolve(node: SyntaxNode | undefined, scope: Scope): Shape | undefined {
+    const { syntax, functions } = scope.module;
+    switch (node?.type) {
+      case "identifier":
+        return this.named(syntax.word(node), scope);
+      case "attribute":
+        return this.member(this.resolve(fieldOf(node, "object"), scope), lastName(syntax, node));
+      case "parenthesized_expression":
+      case "type":
+        return this.resolve(node.children[0], scope);
+      case "call":
+        return this.madeBy(node, scope);
+      case "lambda":
+        return { kind: "function", definition: functions.get(node) as PythonFunction };
+      case "none":
+        return NONE;
+      case "list":
+      case "dictionary":
+        return CONTAINER;
+      default:
+        return undefined;
+    }
+  }
+
+  named(name: string, from: Scope): Shape | undefined {
+    const scope = scopeOf(name, from);
+    if (scope) return this.bound(scope.bindings.get(name) ?? [], scope);
+    const globals = globalsOf(from.module);
+    return (
+      this.starred(name, globals) ??
+      (globals.stars.length === 0 || /^[a-z]+$|Error$|^Exception$/.test(name)
+        ? external(`builtins.${name}`)
+        : undefined)
+    );
+  }
+
+  member(object: Shape | undefined, name: string): Shape | undefined {
+    switch (object?.kind) {
+      case "external":
+        return external(`${object.name}.${name}`);
+      case "module":
+        return this.exported(object.path, name);
+      case "class":
+      case "instance":
+        return this.attribute(this.lineage(object.definition).classes, name);
+      default:
+        return undefined;
+    }
+  }
+
+  /** What the classes, or their methods, put under that name. */
+  attribute(classes: readonly PythonClass[], name: string): Shape | undefined {
+    const declarer = classes.find(({ members }) => members.bindings.has(name));
+    const declared = declarer ? [this.bound(declarer.members.bindings.get(name) ?? [], declarer.members)] : [];
+    const assigned = classes.flatMap(({ attributes, members }) =>
+      (attributes.get(name) ?? []).map((binding) => this.bound([binding], members)),
+    );
+    return mergeAll([...declared, ...assigned]);
+  }
+
+  lineage(definition: PythonClass): Lineage {
+    const { members, superclasses } = definition;
+    const [classes, hidden] = [[definition], [] as string[]];
+    this.guarded(definition, () => {
+      for (const node of superclasses) {
+        const base = this.resolve(node.type === "subscript" ? node.children[0] : node, members.parent ?? members);
+        const above = base?.kind === "class" ? this.lineage(base.definition) : undefined;
+        classes.push(...(above?.classes ?? []));
+        hidden.push(...(above?.hidden ?? [externalName(base)]));
+      }
+    });
+    return { classes, hidden: hidden.filter((name) => !INERT_BASE.test(name)) };
+  }
+
+  method(definition: PythonClass, name: string): PythonFunction | undefined {
+    const shape = this.attribute(this.lineage(definition).classes, name);
+    return shape?.kind === "function" ? shape.definition : undefined;
+  }
+
+  /** What the annotation promises of a parameter. */
+  annotated({ annotation, fallback, kind }: Parameter, scope: Scope): Shape | undefined {
+    const type = kind === "single" ? this.resolve(annotation, scope.parent ?? scope) : undefined;
+    const mayBeNone = fallback?.type === "none";
+    if (type?.kind === "class") return { kind: "instance", definition: type.definition, mayBeNone };
+    const isHandle = isHandleTypeAt(externalName(type)) && (!fallback || fallback.type === "call");
+    return isHandle ? { kind: "handle", nullFrom: "the caller" } : undefined;
+  }
+
+  private guarded<Result>(key: Binding | PythonClass, work: () => Result): Result | undefined {
+    if (this.pending.has(key) || this.pending.size > MAX_HOPS) return undefined;
+    this.pending.add(key);
+    try {
+      return work();
+    } finally {
+      this.pending.delete(key);
+    }
+  }
+
+  private bound(bindings: readonly Binding[], scope: Scope): Shape | undefined {
+    // Overloads and a property's setter come before or after the definition that counts.
+    const counted = bindings.filter(
+      (one) => one.kind !== "function" || !["overload", "setter"].some((mark) => one.definition.specifiers.has(mark)),
+    );
+    const shapes: (Shape | undefined)[] = [];
+    for (const binding of counted) {
+      shapes.push(this.guarded(binding, () => this.meaningOf(binding, scope)));
+      if (!mergeAll(shapes)) return undefined;
+    }
+    return mergeAll(shapes);
+  }
+
+  private meaningOf(binding: Binding, scope: Scope): Shape | undefined {
+    switch (binding.kind) {
+      case "import": {
+        const module = this.module(binding.module, scope.module.path);
+        const dotted = `${binding.module}.${binding.member}`;
+        if (libraryAt(dotted)) return external(dotted);
+        return binding.member === undefined
+          ? module
+          : (this.member(module, binding.member) ?? this.submodule(module, binding.member));
+      }
+      case "function":
+        return { kind: "function", definition: binding.definition };
+      case "class":
+        return { kind: "class", definition: binding.definition };
+      case "value":
+        return this.resolve(binding.value, binding.scope);
+      case "parameter": {
+        const { receives, signature, enclosingClass } = scope.owner ?? {};
+        const isReceiver = receives && enclosingClass && signature?.[0] === binding.parameter;
+        return isReceiver ? { kind: receives, definition: enclosingClass } : this.annotated(binding.parameter, scope);
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  private madeBy(call: SyntaxNode, scope: Scope): Shape | undefined {
+    const { syntax } = scope.module;
+    const callee = fieldOf(call, "function");
+    const named = IMPORTER.test(lastName(syntax, callee)) ? literalText(syntax, argumentsOf(call)[0]) : undefined;
+    if (named !== undefined) return /^cuda\b/.test(named) ? external(named) : undefined;
+    const shape = this.resolve(callee, scope);
+    if (shape?.kind === "class") return { kind: "instance", definition: shape.definition };
+    if (shape?.kind !== "function") return undefined;
+    // A function that imports a module on first use, and returns it.
+    const { block, locals } = shape.definition;
+    const last = block.children.at(-1);
+    const value = last?.type === "return_statement" ? last.children[0] : undefined;
+    const result = value?.type === "identifier" ? this.resolve(value, locals) : undefined;
+    return libraryAt(externalName(result)) ? result : undefined;
+  }
+
+  private starred(name: string, { stars, module }: Scope): Shape | undefined {
+    for (const star of stars) {
+      const library = libraryAt(star);
+      const isOwn = library && (FUNCTION_NAME.test(name) ? library.functions.test(name) : /^CU/.test(name));
+      if (isOwn) return external(`${star}.${name}`);
+      const source = library ? undefined : this.module(star, module.path);
+      const found = source?.kind === "module" ? this.sourceOf(source.path) : undefined;
+      if (found && globalsOf(found).bindings.has(name)) return this.member(source, name);
+    }
+    return undefined;
+  }
+
+  private module(name: string, from: string): Shape {
+    const dots = /^\.*/.exec(name)?.[0].length ?? 0;
+    const tail = name.slice(dots).replaceAll(".", "/");
+    if (dots > 0) return { kind: "module", path: posix.join(from, "../".repeat(dots), tail).replace(/\/$/, "") };
+    if (name === "cuda" || name === "cuda.bindings" || libraryAt(name)) return external(name);
+    const stems = this.files.named.get(posix.basename(tail)).map((path) => path.replace(/(?:\/__init__)?\.py$/, ""));
+    // An absolute name starts in a folder that is no package, or beside a script.
+    const isOnPath = (stem: string): boolean => {
+      const root = stem.slice(0, -tail.length - 1);
+      return (
+        stem.endsWith(`/${tail}`) &&
+        (!this.exists(`${root}/__init__.py`) || (root === posix.dirname(from) && `${stem}.py` !== from))
+      );
+    };
+    const path = nearestFirst(from, stems.filter(isOnPath))[0];
+    return path === undefined ? external(name) : { kind: "module", path };
+  }
+
+  private exists(path: string): boolean {
+    return this.files.named.get(posix.basename(path.replace(/(?:\/__init__)?\.py$/, ""))).includes(path);
+  }
+
+  private fileOf(stem: string): string | undefined {
+    return [`${stem}/__init__.py`, `${stem}.py`].find((path) => this.exists(path));
+  }
+
+  private sourceOf(stem: string): Module | undefined {
+    const path = this.fileOf(stem);
+    return path === undefined ? undefined : this.moduleAt(path);
+  }
+
+  private submodule(module: Shape, name: string): Shape | undefined {
+    const path = module.kind === "module" ? `${module.path}/${name}` : undefined;
+    return path !== undefined && this.fileOf(path) ? { kind: "module", path } : undefined;
+  }
+
+  private exported(path: string, name: string): Shape | undefined {
+    const source = this.sourceOf(path);
+    const globals = source && globalsOf(source);
+    const bindings = globals?.bindings.get(name);
+    if (globals && bindings) return this.bound(bindings, globals);
+    return this.submodule({ kind: "module", path }, name) ?? (globals && this.starred(name, globals));
+  }
+}

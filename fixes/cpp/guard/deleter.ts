@@ -1,0 +1,112 @@
+/** The type of a guard, and the lambda that it calls. */
+import type { Variable } from "../../../analysis/api/ir";
+import { fieldOf } from "../../../analysis/api/syntax";
+import { captureByReference } from "../../edit/captures";
+import { wordsOf } from "../../edit/names";
+import { refuse } from "../../refusal";
+import type { Body } from "../body";
+import { hasHiddenDestructor } from "../obligations/handle-type";
+import type { OwnershipRange } from "../obligations/ownership-range";
+import { freeNamesIn, sourceOf, spell } from "../obligations/phrase";
+import { quietly, type ReleaseCall } from "../obligations/release-call";
+import { projectOwner } from "./project-owner";
+
+export interface GuardType {
+  /** The first template argument of the `std::unique_ptr`. */
+  readonly element: string;
+  /** The guard holds the variable's address, as the handle is no pointer. */
+  readonly isByAddress: boolean;
+  /** Undefined where the default deleter does. */
+  readonly lambda: readonly string[] | undefined;
+  /** A type of the project's that does the same. */
+  readonly owner?: string;
+  /** The words of the lambda's name. */
+  readonly words: readonly string[];
+}
+
+/** As its declaration spells it. */
+function typeOf(body: Body, { declaration, type, name }: Variable): string {
+  const written = fieldOf(declaration, "type");
+  if (!type || !written || /^(?:auto|decltype)$/.test(type.name[0] ?? "") || fieldOf(written, "body"))
+    return `decltype(${name})`;
+  const qualifiers = declaration?.children
+    .filter((child) => child.type === "type_qualifier")
+    .map((child) => body.syntax.word(child));
+  const isQualified = type.indirections > 0 && qualifiers?.includes("const");
+  return `${isQualified ? "const " : ""}${spell(sourceOf(body), written)}${"*".repeat(type.indirections)}`;
+}
+
+function pointeeOf(body: Body, type: string): string {
+  return type.endsWith("*") ? type.slice(0, -1) : `${body.std}::remove_pointer_t<${type}>`;
+}
+
+/** The release is a method or goes through a member. An unresolved one may be inherited. */
+function mayUseObject({ project: { symbols }, cfg: { owner, outline }, layout }: Body, release: ReleaseCall): boolean {
+  const call = release.of("");
+  const isMember = (name: string): boolean =>
+    name === "this" ||
+    (owner !== undefined && (symbols.field(owner, name) ?? symbols.method(owner, name)) !== undefined);
+  if (freeNamesIn(call).some(isMember)) return true;
+  const callee = /^\w+(?=[(<.-])/.exec(call)?.[0];
+  if (outline.scope.length === 0 || callee === undefined || callee === release.row?.name) return false;
+  return symbols.functions(callee, [], { path: layout.path, scope: outline.scope }).length === 0;
+}
+
+export function guardType(ownership: OwnershipRange, variable: Variable, release: ReleaseCall): GuardType {
+  const { body, acquired, holder } = ownership;
+  const { kind, call } = acquired;
+  const declared = typeOf(body, variable);
+  const { representation, type: catalogType } = call.handle ?? kind;
+  const resolved =
+    variable.type &&
+    body.project.symbols.resolve(variable.type, { path: body.layout.path, scope: body.cfg.outline.scope }).type;
+  const qualifiers = variable.declaration
+    ? body.syntax
+        .tokensOf(variable.declaration)
+        .slice(0, holder.fill.syntax?.first)
+        .map(({ text }) => text)
+    : [];
+  if (qualifiers.includes("volatile")) refuse("its variable is volatile");
+  const isPointer = (resolved?.indirections ?? 0) > 0 || (declared.startsWith("decltype") && call.via === "result");
+  const isByAddress =
+    release.isByAddress ||
+    (representation === "opaque"
+      ? !isPointer && resolved?.name.at(-1) !== catalogType && !release.isPlain
+      : representation !== "memory" || !isPointer);
+  if (isByAddress && variable.type?.isConst && !isPointer) refuse("its variable is constant");
+  if (release.row?.name.startsWith("delete") && release.isPlain && !isByAddress && !hasHiddenDestructor(ownership)) {
+    if (/^(?:const )?void\*$/.test(declared)) refuse("its type is unknown");
+    return {
+      element: pointeeOf(body, declared) + (release.row.name === "delete[]" ? "[]" : ""),
+      isByAddress,
+      lambda: undefined,
+      words: [],
+    };
+  }
+  // The library's own function takes any memory, so one deleter serves buffers of all types.
+  const isUntyped =
+    representation === "memory" &&
+    release.row !== undefined &&
+    !release.row.name.startsWith("delete") &&
+    release.isPlain &&
+    !isByAddress &&
+    !declared.startsWith("const");
+  const pointer = isUntyped ? "void*" : isByAddress ? `${declared}*` : declared;
+  const choices = representation === "memory" || kind.type === "void*" ? ["ptr", "memory", "p"] : ["handle", "h"];
+  const parameter = body.newNames().unused(...choices);
+  const statements = quietly(body, release, isByAddress ? `*${parameter}` : parameter);
+  const needsCapture = release.variables.some(({ role }) => role !== "static") || mayUseObject(body, release);
+  const head = `${needsCapture ? captureByReference(release.variables) : "[]"}(${body.layout.declare(pointer, parameter)})`;
+  const lambda =
+    statements.length === 1
+      ? [`${head} { ${statements.join("")} }`]
+      : [`${head} {`, ...body.layout.indented(statements), "}"];
+  const noun = wordsOf(kind.noun.replace(/^cu[A-Z]\w*/, (library) => library.toLowerCase())).filter(
+    (word, at, all) => all.length === 1 || at === 0 || !/^(?:memory|handle)$/.test(word),
+  );
+  const owner =
+    release.row && release.isPlain && !isByAddress
+      ? projectOwner(ownership, declared, pointeeOf(body, declared))
+      : undefined;
+  return { element: pointeeOf(body, pointer), isByAddress, lambda, owner, words: [...noun, "deleter"] };
+}

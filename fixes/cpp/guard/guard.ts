@@ -1,0 +1,283 @@
+/**
+ * Gives a local handle to a `std::unique_ptr`, which lets go wherever the code releases the handle or hands it on.
+ * Letting go too early only leaves the code as it was, so the guard fires just where the handle was lost.
+ */
+import { isRepetition, type Node, type Variable } from "../../../analysis/api/ir";
+import { encloses } from "../../../analysis/api/syntax";
+import { nestingOver } from "../../edit/conditionals";
+import { includeStandard } from "../../edit/includes";
+import type { Names } from "../../edit/names";
+import { covers, isInBlock, neighbour, type Statement } from "../../edit/statements";
+import { writtenSpan } from "../../edit/written";
+import type { Edit, Fix } from "../../fix";
+import { refuse } from "../../refusal";
+import type { Body } from "../body";
+import { isEvaluatedOnce } from "../checks";
+import type { Exit } from "../exits";
+import { chooseRelease } from "../obligations/choose-release";
+import { FOREIGN, OWNED, UNSET } from "../obligations/contents";
+import { localAt } from "../obligations/holder";
+import { requireUnchanged, requireVisible } from "../obligations/phrase";
+import { isRelease, keyOf, writtenBy } from "../obligations/places";
+import type { ResourceObligation } from "../obligations/resource-obligation";
+import { Rewrite } from "../rewrite";
+import { guardType, type GuardType } from "./deleter";
+import type { Deleters } from "./deleters";
+import { requireRoomForGuard } from "./host-only";
+
+/** How many statements may test the status between an acquisition and its guard. */
+const MAX_TESTS = 2;
+
+interface Arming {
+  readonly statement: Statement;
+  /** The acquisition may have failed or been skipped, which leaves null. */
+  readonly contents: number;
+}
+
+function guardedVariable({
+  ownership: { body, holder, acquired, moves, endings, fills },
+  overwrites,
+}: ResourceObligation): Variable {
+  const variable = localAt(body, holder.place);
+  if (!variable || variable.type?.isReference || variable.type?.isArray) refuse("no local variable holds it");
+  if (acquired.call.via === "subject") refuse("it has no handle of its own");
+  const guardOfIt = new RegExp(`[gG]uard\\d*(?:\\.reset)?\\(\\s*&?${variable.name}\\b`);
+  const scopeEnd = body.syntax.token(body.scopeOf(variable).last).outer.end;
+  if (guardOfIt.test(body.layout.text.slice(acquired.node.span.end, scopeEnd))) refuse("it has a guard already");
+  if (
+    overwrites.some(
+      (node) =>
+        !covers(body.statementOf(holder.fill), node) &&
+        node.syntax?.parent !== variable.declaration &&
+        node.instruction.kind !== "create",
+    )
+  )
+    refuse("its variable is given another value");
+  for (const { instruction } of endings) {
+    if (instruction.kind === "call" && instruction.role === "destructor")
+      refuse("a destructor releases it on some path");
+  }
+  const copies = [...endings].filter(({ instruction }) => instruction.kind === "assign");
+  if ([...body.after(copies, (node) => fills.has(node))].some((node) => endings.has(node) && isRelease(node)))
+    refuse("a copy of it is released later, so the guard would let go too early");
+  const outlivesContext = moves.some(
+    ({ before, after }) => after.isTornDown && !before.isTornDown && after.held().length > 0,
+  );
+  if (outlivesContext && acquired.kind.representation !== "memory") refuse("its context ends before the guard would");
+  return variable;
+}
+
+/** The statement after which the handle is surely there, or surely either there or null. */
+function armingOf(obligation: ResourceObligation, fill: Node, exits: readonly Exit[]): Arming {
+  const { body } = obligation.ownership;
+  const first = body.statementOf(fill);
+  const isInside = (statement: Statement): boolean =>
+    exits.some(({ node, kind }) => kind !== "overwrite" && kind !== "end" && covers(statement, node));
+  if (/^(?:for|while|do|switch|return)_/.test(first.syntax.type) && first.form === "written")
+    refuse("it is acquired in a statement's head");
+  if (isInside(first)) refuse("it is lost in the statement that acquires it");
+  let statement: Statement | undefined = first;
+  for (let tests = 0; statement && tests <= MAX_TESTS; tests++, statement = neighbour(statement, 1)) {
+    const isTest =
+      statement.form === "macro" ||
+      statement.syntax.type === "if_statement" ||
+      statement.syntax.type === "expression_statement";
+    if (statement !== first && (!isTest || statement.hasLabel || statement.form === "opaque" || isInside(statement)))
+      break;
+    if (obligation.contentsAt([statement.exit]) === OWNED) return { statement, contents: OWNED };
+  }
+  const contents = obligation.contentsAt([first.exit]);
+  return contents & FOREIGN
+    ? refuse("after a failure it holds something that is not its own")
+    : { statement: first, contents };
+}
+
+/** Whether the guard can be declared with the handle: nothing that concerns the handle lies outside that block. */
+function isConfined(
+  { ownership: { body, endings } }: ResourceObligation,
+  variable: Variable,
+  fill: Node,
+  { statement }: Arming,
+): boolean {
+  const { block } = statement;
+  if (block.type !== "compound_statement" || body.isJumpedOver(statement)) return false;
+  if (block === variable.declaration?.parent) return true;
+  const scope = body.scopeOf(variable);
+  const since = body.statementOf(fill).syntax.first;
+  const isOutside = (at: number): boolean =>
+    (at < since || at > block.last) && at > (variable.declaration?.last ?? 0) && at <= scope.last;
+  return (
+    !body.syntax.tokens.some(({ text }, at) => text === variable.name && isOutside(at)) &&
+    [...endings].every(({ syntax }) => syntax && encloses(block, syntax))
+  );
+}
+
+function letGo(
+  obligation: ResourceObligation,
+  rewrite: Rewrite,
+  name: string,
+  type: GuardType,
+  after: Statement,
+): void {
+  const { ownership } = obligation;
+  const { body } = ownership;
+  const scope = { entry: after.exit, exit: after.siblings.at(-1)?.exit ?? after.exit };
+  // After one ending on every path to it, a second finds the guard empty.
+  const armed = body.after(ownership.fills, (node) => ownership.endings.has(node));
+  const endings = [...ownership.endings].filter((node) => covers(scope, node) && armed.has(node));
+  if (endings.some(({ instruction }) => instruction.kind === "loopEnd"))
+    refuse("a loop releases it under another name");
+  for (const statement of new Set(endings.map((node) => body.statementOf(node)))) {
+    const nodes = endings.filter((node) => body.around(node) === statement);
+    const [node] = nodes as [Node];
+    const { instruction } = node;
+    const handle =
+      instruction.kind === "call" && isRelease(node)
+        ? instruction.arguments.find((value) => ownership.isHolder(value))
+        : undefined;
+    const syntax = handle?.kind === "read" && nodes.length === 1 && !type.isByAddress ? handle.syntax : undefined;
+    const isSameValue = !(obligation.contentsAt([statement.entry]) & (FOREIGN | UNSET));
+    const isNamedOnce =
+      body.writtenTokens.filter(
+        ({ text, start }) => text === ownership.holder.text && start >= node.span.start && start < node.span.end,
+      ).length === 1;
+    const span = writtenSpan(body.syntax, body.layout.text, syntax);
+    const isReplaceable = span && isSameValue && isNamedOnce && isEvaluatedOnce(body, syntax);
+    if (isReplaceable && !type.lambda && statement.form === "written" && statement.syntax.children[0] === node.syntax)
+      rewrite.replace(statement.span, `${name}.reset();`);
+    else if (isReplaceable && (type.element !== "void" || syntax?.parent?.type === "argument_list"))
+      rewrite.replace(span, `${name}.release()`);
+    else if (isHandedOnLast(obligation, statement, nodes)) rewrite.after(statement, [`${name}.release();`]);
+    else if (/^(?:for|while|do)_/.test(statement.syntax.type) && statement.form === "written")
+      refuse("a loop's head releases it");
+    else rewrite.before(statement, [`${name}.release();`]);
+  }
+}
+
+/** A plain store, or a call that has either taken the handle and returned, or failed and not taken it. */
+function isHandedOnLast(obligation: ResourceObligation, statement: Statement, nodes: readonly Node[]): boolean {
+  if (statement.form === "written" && !/^(?:expression_statement|declaration)$/.test(statement.syntax.type))
+    return false;
+  if (nodes.some(isRelease)) return false;
+  const { body } = obligation.ownership;
+  const leaves = (node: Node): boolean => /^(?:return|goto|throw|call)$/.test(node.instruction.kind);
+  if (nodes.every(({ instruction }) => instruction.kind === "assign"))
+    return !body.nodesOf(statement).some((node) => node.index > (nodes[0]?.index ?? 0) && leaves(node));
+  const isKnown = nodes.every(
+    ({ instruction }) => instruction.kind === "call" && instruction.callee.kind === "project",
+  );
+  const isKept = obligation.moves.every(
+    ({ from, after }) =>
+      !nodes.includes(from) || [...after.resources.values()].every(({ status }) => status !== "released"),
+  );
+  const leaving = obligation.moves.filter(
+    ({ from, to }) => covers(statement, from) && from !== statement.exit && !covers(statement, to),
+  );
+  return isKnown && isKept && leaving.length > 0 && leaving.every(({ after }) => obligation.isOwed(after));
+}
+
+/** A jump back over the guard's declaration would run its deleter while the variable lives on. */
+function requireNoJumpBack(body: Body, variable: Variable, after: Statement): void {
+  const declared = body.declarationOf(variable)?.entry.index ?? 0;
+  const isBack = ({ instruction, next, index }: Node): boolean =>
+    instruction.kind === "goto" &&
+    next !== undefined &&
+    index > after.exit.index &&
+    next.index > declared &&
+    next.index < after.exit.index;
+  if (body.cfg.nodes.some(isBack)) refuse("a jump leads back over the guard");
+}
+
+/** Where a guard is declared, and where it gets the handle. */
+interface Site {
+  readonly after: Statement;
+  readonly armings: readonly Arming[];
+  /** Otherwise it is declared empty, beside the variable, and reset after each acquisition. */
+  readonly isArmedAtOnce: boolean;
+}
+
+function siteOf(obligation: ResourceObligation, variable: Variable, exits: readonly Exit[], deleters: Deleters): Site {
+  const { body, fills: all, endings } = obligation.ownership;
+  const fills = [...all].filter((fill) => !isRepetition(body.cfg, fill));
+  const each = fills.map((fill) => armingOf(obligation, fill, exits));
+  // A retry lies inside the test of the first try, whose arming then serves for both.
+  const armings = each.filter(
+    (own, at) => !each.some((other, index) => index < at && covers(other.statement, own.statement.entry)),
+  );
+  const afterArming = body.after(
+    armings.map(({ statement }) => statement.exit),
+    (node) => all.has(node),
+  );
+  if (armings.some(({ statement }) => afterArming.has(statement.exit)) && armings.length > 1)
+    refuse("the guard would be given the same handle twice, and release it");
+  const [fill, arming] = [fills[0] as Node, armings[0] as Arming];
+  const isArmedAtOnce = armings.length === 1 && isConfined(obligation, variable, fill, arming);
+  const anchor = isArmedAtOnce ? arming.statement : body.declarationOf(variable);
+  if (!anchor || !isInBlock(anchor) || anchor.form === "opaque" || body.isJumpedOver(anchor))
+    refuse("a jump would cross the guard");
+  if (!isArmedAtOnce && obligation.overwrites.some((node) => all.has(node) && !covers(anchor, node)))
+    refuse("it is acquired again while it is held");
+  const { depth } = nestingOver(body.layout.text, anchor.span.end, Math.max(anchor.span.end, fill.span.start));
+  if (depth > 0 && !obligation.isAcquiredInEveryBranch()) refuse("it is acquired under an #if");
+  const scope = body.scopeOf(variable);
+  const isBeyondBranch = ({ syntax }: Node): boolean =>
+    syntax !== undefined && syntax.first > anchor.block.last && encloses(scope, syntax);
+  if ([...endings].some(isBeyondBranch)) refuse("it is released outside the #if that declares it");
+  const after = deleters.past(anchor);
+  requireNoJumpBack(body, variable, after);
+  return { after, armings, isArmedAtOnce };
+}
+
+/** With the project's own owner type first, if it has one. */
+export function guards(
+  obligation: ResourceObligation,
+  exits: readonly Exit[],
+  names: Names,
+  deleters: Deleters,
+): Fix[] {
+  const { ownership } = obligation;
+  const { body } = ownership;
+  requireRoomForGuard(body, exits);
+  const variable = guardedVariable(obligation);
+  if (exits.length === 0) refuse("no exit loses it under this name");
+  const { after, armings, isArmedAtOnce } = siteOf(obligation, variable, exits, deleters);
+  const release = chooseRelease(ownership, ({ variables }) => {
+    requireVisible(body, variables, { statement: after, side: "after" });
+    requireUnchanged(body, variables, ownership.acquired.node);
+  });
+  const type = guardType(ownership, variable, release);
+  const isReassigned = (node: Node): boolean =>
+    !ownership.fills.has(node) &&
+    node.instruction.kind === "assign" &&
+    writtenBy(node).some((place) => keyOf(place) === ownership.holder.key) &&
+    obligation.moves.some(({ from, before }) => from === node && obligation.isOwed(before));
+  if (type.isByAddress && (armings.some(({ contents }) => contents !== OWNED) || body.cfg.nodes.some(isReassigned)))
+    refuse("the guard could not tell whether there is a handle");
+
+  const name = names.take(names.extend(variable.name, "guard"));
+  const handle = `${type.isByAddress ? "&" : ""}${variable.name}`;
+  const fixWith = (owner: string, declare: () => { line: string; edits: readonly Edit[] }): Fix => {
+    const rewrite = new Rewrite(body);
+    if (armings.some(({ contents }) => contents & UNSET)) obligation.initialize(rewrite, after);
+    letGo(obligation, rewrite, name, type, after);
+    const { line, edits } = declare();
+    rewrite.after(after, [line]);
+    for (const { statement } of isArmedAtOnce ? [] : armings)
+      rewrite.after(statement.entry.index < after.entry.index ? after : statement, [`${name}.reset(${handle});`]);
+    const safety = obligation.isSafe ? "safe" : "unsafe";
+    return { title: `Guard ${obligation.object} with a ${owner}`, safety, edits: [...edits, ...rewrite.edits()] };
+  };
+  const withoutDeleter = (owner: string): string => `${owner} ${name}${isArmedAtOnce ? `(${handle})` : ""};`;
+  const standard = fixWith("std::unique_ptr", () => {
+    const include = includeStandard(body.project, body.layout, "memory", body.cfg.outline.span.start);
+    if (!type.lambda) return { line: withoutDeleter(`${body.std}::unique_ptr<${type.element}>`), edits: include };
+    const deleter = deleters.after(after, type);
+    const values = `${isArmedAtOnce ? handle : "nullptr"}, ${deleter.name}`;
+    const line = `${body.std}::unique_ptr<${type.element}, decltype(${deleter.name})> ${name}(${values});`;
+    return { line, edits: [...include, ...deleter.edits] };
+  });
+  const { owner } = type;
+  return owner
+    ? [fixWith(owner.replace(/<.*/, ""), () => ({ line: withoutDeleter(owner), edits: [] })), standard]
+    : [standard];
+}

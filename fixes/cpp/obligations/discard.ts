@@ -1,0 +1,39 @@
+/** How a fix drops the result of a call, so that no build warns of it. Each function gives what goes before the call. */
+import type { Project } from "../../../analysis/api/database";
+import type { Node } from "../../../analysis/api/ir";
+import { LIBRARIES } from "../../../analysis/api/models";
+import { baseName, PRIMITIVES, type FunctionOutline } from "../../../analysis/api/syntax";
+import { refuse } from "../../refusal";
+import { specifiersOf } from "../specifiers";
+
+export const CAST_TO_VOID = "(void)";
+
+export function discardOf(project: Project, candidates: readonly FunctionOutline[]): string {
+  const valued = candidates.filter(({ returnType }) => baseName(returnType) !== "void" || returnType.indirections > 0);
+  const specifiers = valued.map((outline) => specifiersOf(project, outline));
+  // A class or an enumeration of the project's may itself be `[[nodiscard]]`.
+  const isScalar = valued
+    .map(({ returnType }) => baseName(returnType))
+    .every(
+      (name) => (PRIMITIVES.has(name) && name !== "auto") || LIBRARIES.some(({ status }) => status?.type === name),
+    );
+  // GCC warns of these even under a cast to void.
+  if (specifiers.some(({ words }) => words.has("warn_unused_result") || words.has("__warn_unused_result__")))
+    return isScalar ? `${CAST_TO_VOID}!` : refuse("the result of the call must be used");
+  const isMarked = specifiers.some(({ words, hasUnresolved }) => words.has("nodiscard") || hasUnresolved);
+  return isMarked || !isScalar ? CAST_TO_VOID : "";
+}
+
+/** Where the project renames the call for another vendor, its status is `[[nodiscard]]` in that build, as HIP's is. */
+export function discardOfApi({ files }: Project, name: string): string {
+  return files.index.definers.get(name).macro.length > 0 && /^cu/.test(name) ? CAST_TO_VOID : "";
+}
+
+/** For a copy of a call. An unresolved one whose result the code leaves unused may be a macro, which takes no cast. */
+export function discardLike(project: Project, { instruction, syntax }: Node): string {
+  if (instruction.kind !== "call") return "";
+  const { callee, name } = instruction;
+  if (callee.kind === "api") return discardOfApi(project, name);
+  const isBare = syntax?.parent?.type === "expression_statement";
+  return callee.kind === "project" ? discardOf(project, callee.candidates) : isBare ? "" : CAST_TO_VOID;
+}

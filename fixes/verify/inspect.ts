@@ -1,0 +1,43 @@
+/** All that is wrong with some code, in words that stay the same when the code is moved or indented. */
+import { lifetimesAtWorstIn, symbolOf, type Project } from "../../analysis/api/database";
+import { withLambdas, type Cfg } from "../../analysis/api/ir";
+import { Unreadable } from "../../analysis/api/syntax";
+import { misdeclaredNames } from "./declarations";
+import type { Part } from "./parts";
+
+export interface Inspection {
+  /** One entry for each fault, so two alike stand twice. */
+  readonly faults: readonly string[];
+  /** False if a function had too many paths to follow, so that a fault may have gone unseen. */
+  readonly isComplete: boolean;
+}
+
+function cfgsIn(project: Project, { path, outline }: Part): Cfg[] {
+  const { files, python } = project;
+  const inPython = files.isPython(path) ? [...python.module(path).functions.values()] : [];
+  const outlines = outline ? [outline] : inPython.filter((definition) => python.matters(definition));
+  return outlines.flatMap((one) => project.cfg(one) ?? []);
+}
+
+/** What the rules find in a part. */
+export type Check = (project: Project, part: Part) => Inspection;
+
+export function inspect(project: Project, parts: readonly Part[], check: Check): Inspection {
+  const checked = parts.map((part) => check(project, part));
+  const cfgs = parts.flatMap((part) => cfgsIn(project, part));
+  const atWorst = cfgs.flatMap(withLambdas).map((cfg) => lifetimesAtWorstIn(project, cfg));
+  // A use that stands in a handler is reached from many places, so they are not counted.
+  const lateUses = new Set(
+    atWorst
+      .flatMap((lifetimes) => (lifetimes instanceof Unreadable ? [] : lifetimes.lateUses))
+      .map(({ isRelease, value }) => `${isRelease ? "released" : "used"} late ${symbolOf(value)}`),
+  );
+  return {
+    faults: [
+      ...checked.flatMap(({ faults }) => faults),
+      ...lateUses,
+      ...cfgs.flatMap((cfg) => misdeclaredNames(project, cfg)).map((name) => `misdeclared ${name}`),
+    ],
+    isComplete: checked.every(({ isComplete }) => isComplete) && !atWorst.some((one) => one instanceof Unreadable),
+  };
+}

@@ -1,0 +1,87 @@
+/** No fix is offered on trust: the code is checked again with the fix in it. */
+import type { Project } from "../../analysis/api/database";
+import { groupBy, type Span } from "../../analysis/api/syntax";
+import { applyEdits } from "../edit/apply-edits";
+import type { Edit, Fix } from "../fix";
+import { inspect, type Check, type Inspection } from "./inspect";
+import { splitsMacroArgument } from "./macro-arguments";
+import { partsAfter, partsTouched } from "./parts";
+import { reindentsTooMuch } from "./reindenting";
+import { addsSyntaxError } from "./syntax-errors";
+
+/** The finding that some fixes are for. */
+export interface Target {
+  readonly project: Project;
+  readonly span: Span;
+  /** As `check` words it. */
+  readonly fault: string;
+  readonly check: Check;
+}
+
+interface Comparison {
+  readonly before: Inspection;
+  readonly after: Inspection;
+}
+
+/** It changes nothing that the analysis knows, and would have it read every function of the file again. */
+const STANDARD_INCLUDE = /^\s*#include <[a-z_]+>\s*$/;
+
+/** The findings of one function can share their edits. Null for edits that break the code. */
+const comparisons = new WeakMap<readonly Edit[], Comparison | null>();
+
+function compare({ project, span, check }: Target, all: readonly Edit[]): Comparison | null {
+  const edits = groupBy(
+    all.filter(({ start, end, text }) => start < end || !STANDARD_INCLUDE.test(text)),
+    ({ path }) => path,
+  );
+  const parts = partsTouched(project, [span, ...[...edits.values()].flat()]);
+  const texts = new Map<string, string>();
+  for (const [path, ofFile] of edits) {
+    const text = project.files.text.get(path);
+    if (text === undefined || splitsMacroArgument(project, path, ofFile)) return null;
+    texts.set(path, applyEdits(text, ofFile));
+  }
+  const before = inspect(project, parts, check);
+  return project.withTexts(texts, (patched) => {
+    const moved = partsAfter(patched, parts, edits);
+    if (!moved || addsSyntaxError({ project, parts }, { project: patched, parts: moved })) return null;
+    return { before, after: inspect(patched, moved, check) };
+  });
+}
+
+function count(faults: readonly string[], fault: string): number {
+  return faults.filter((other) => other === fault).length;
+}
+
+function verifyEdits(target: Target, fix: Fix): Fix | undefined {
+  if (!comparisons.has(fix.edits)) comparisons.set(fix.edits, compare(target, fix.edits));
+  const comparison = comparisons.get(fix.edits);
+  if (!comparison) return undefined;
+  const { before, after } = comparison;
+  if (count(after.faults, target.fault) >= count(before.faults, target.fault)) return undefined;
+  if (after.faults.some((fault) => count(after.faults, fault) > count(before.faults, fault))) return undefined;
+  const isSafe = fix.safety === "safe" && after.isComplete && !reindentsTooMuch(target.project, fix.edits);
+  return { ...fix, safety: isSafe ? "safe" : "unsafe" };
+}
+
+/** What may be offered for a fix: itself, or in place of a joint fix that falls short, the one for this finding alone. */
+function verify(target: Target, fix: Fix): Fix[] {
+  const { joint } = fix;
+  const verified = verifyEdits(target, fix);
+  if (!joint) return verified ? [verified] : [];
+  let own: readonly Fix[] | undefined;
+  const verifyOwn = (): readonly Fix[] =>
+    (own ??= [joint.alone()].flatMap((one) => (one && verifyEdits(target, one)) ?? []));
+  if (!verified) return [...verifyOwn()];
+  const safeOnes = verified.safety === fix.safety ? [] : verifyOwn().filter(({ safety }) => safety === "safe");
+  const alone = (): Fix | undefined => (safeOnes.length > 0 ? undefined : verifyOwn()[0]);
+  return [...safeOnes, { ...verified, joint: { ...joint, alone } }];
+}
+
+/** Leaves out each fix after which the finding stays, or a new fault appears. Those that prove unsafe go last. */
+export function verifyFixes(target: Target, planned: readonly Fix[]): Fix[] {
+  const all = planned.flatMap((fix) =>
+    verify(target, fix).map((verified) => ({ verified, isDemoted: verified.safety !== fix.safety })),
+  );
+  return all.sort((one, other) => Number(one.isDemoted) - Number(other.isDemoted)).map(({ verified }) => verified);
+}

@@ -1,0 +1,37 @@
+/** A function that the outline misses, such as an old-style definition or one whose name stands in parentheses. */
+import { CUDA_TEXT, type FileContext } from "../../../analysis/api/database";
+import { isHostLibrary, listedFunction } from "../../../analysis/api/models";
+import { flattenBranches, lex, type Token } from "../../../analysis/api/syntax";
+import type { SkippedFunction } from "../../finding";
+
+/** A type stands before the name where it is declared. */
+function isAcquiringCall(tokens: readonly Token[], at: number): boolean {
+  const [before, name, after] = [tokens[at - 1], tokens[at], tokens[at + 1]];
+  const api = name && after?.text === "(" ? listedFunction(name.text) : undefined;
+  return (
+    api !== undefined &&
+    !isHostLibrary(api.library) &&
+    api.acquires.length > 0 &&
+    /^(?:[;{}(=]|return)$/.test(before?.text ?? "")
+  );
+}
+
+/** The first acquisition of each stretch between two functions. */
+export function acquisitionsOutsideFunctions({ project: { files }, path, text }: FileContext): SkippedFunction[] {
+  if (!files.spellsCudaCall.get(path)) return [];
+  const spans = files.outline.get(path).functions.map(({ span }) => span);
+  const gaps = [0, ...spans.map(({ end }) => end)]
+    .map((start, at) => ({ start, end: spans[at]?.start ?? text.length }))
+    .filter(
+      (gap) =>
+        CUDA_TEXT.test(text.slice(gap.start, gap.end)) && lex(text, gap).some((_, at, all) => isAcquiringCall(all, at)),
+    );
+  // Only now, as this reads the whole file: code that no build compiles is not missed.
+  const { tokens } = flattenBranches(gaps.length > 0 ? lex(text) : []);
+  const calls = tokens.filter((_, at) => isAcquiringCall(tokens, at));
+  return gaps.flatMap((gap) => {
+    const call = calls.find(({ start }) => gap.start <= start && start < gap.end);
+    const reason = "this call stands in no function that could be recognised";
+    return call ? { name: call.text, span: { path, start: call.start, end: call.end }, reason } : [];
+  });
+}

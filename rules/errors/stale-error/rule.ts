@@ -1,0 +1,105 @@
+import { afterCall, allNodesAfter, mayReadLastError, type CfgContext } from "../../../analysis/api/database";
+import {
+  apiOf,
+  isCall,
+  isDiscarded,
+  isLaunch,
+  reachable,
+  successors,
+  type CallNode,
+  type Node,
+} from "../../../analysis/api/ir";
+import { describesStatus, GET_LAST_ERROR, isQuery, LAST_ERROR_READERS, RUNTIME } from "../../../analysis/api/models";
+import { fieldOf } from "../../../analysis/api/syntax";
+import { layoutOf } from "../../../fixes/cpp/body";
+import { insertion, statementAround } from "../../../fixes/edit/editing";
+import type { Fix } from "../../../fixes/fix";
+import { lineOf } from "../../common/traces";
+import type { Report, Rule } from "../../rule";
+
+/** How far after a call, in nodes, the test of its status is looked for. */
+const MAX_DISTANCE_TO_TEST = 8;
+
+function readsLastError(node: Node): boolean {
+  return LAST_ERROR_READERS.has(apiOf(node)?.name ?? "");
+}
+
+/** The `if` that the function itself spells just after the call. A check macro that logs and goes on is no recovery. */
+function testAfter({ cfg }: CfgContext, call: CallNode): Node | undefined {
+  let node = call.next;
+  for (let distance = 0; node && !isCall(node) && distance < MAX_DISTANCE_TO_TEST; distance++, node = node.next) {
+    if (node.instruction.kind === "branch") return node.syntax && cfg.syntax.isWritten(node.syntax) ? node : undefined;
+  }
+  return undefined;
+}
+
+function clearError(
+  { project, cfg, path, text }: CfgContext,
+  test: Node,
+  onFailure: ReadonlySet<Node>,
+  onSuccess: ReadonlySet<Node>,
+): Fix[] {
+  const layout = layoutOf(project, path);
+  const statement = statementAround(cfg, text, test);
+  const sides = [fieldOf(statement?.syntax, "consequence"), fieldOf(statement?.syntax, "alternative")?.children[0]];
+  const handler = sides.find((side) => {
+    const entry = side?.type === "compound_statement" ? cfg.statements.get(side)?.entry : undefined;
+    return entry && onFailure.has(entry) && !onSuccess.has(entry);
+  });
+  const first = handler?.children[0];
+  // The handler may itself want the error.
+  if (!first || cfg.syntax.tokensOf(handler).some((token) => LAST_ERROR_READERS.has(token.text))) return [];
+  const { start } = cfg.syntax.outerSpan(first);
+  const gap = layout.startsLine(start) ? layout.lineEnd + layout.indentAt(start) : " ";
+  return [
+    { title: "Clear the error", safety: "safe", edits: [insertion(path, start, `(void)${GET_LAST_ERROR}();${gap}`)] },
+  ];
+}
+
+function report(context: CfgContext, node: CallNode): Report[] {
+  const { project, cfg, text } = context;
+  const api = apiOf(node);
+  if (api?.library !== RUNTIME || isQuery(api) || describesStatus(api) || readsLastError(node)) return [];
+  const test = testAfter(context, node);
+  if (!test) return [];
+  const onFailure = allNodesAfter(cfg, project.summaryProvider, afterCall(node, "failure"));
+  const onSuccess = allNodesAfter(cfg, project.summaryProvider, afterCall(node, "success"));
+  const [recovery] = successors(test).filter((side) => onFailure.has(side));
+  const isOfStatus = successors(test).some((side) => !onSuccess.has(side));
+  const mayClear = ({ instruction }: Node): boolean =>
+    instruction.kind === "call" &&
+    instruction.callee.kind === "project" &&
+    instruction.callee.candidates.some((outline) => mayReadLastError(project, outline));
+  const stops = (other: Node): boolean =>
+    other === node || !onFailure.has(other) || readsLastError(other) || mayClear(other);
+  const isBlamed = (other: Node): boolean =>
+    isCall(other) && onFailure.has(other) && readsLastError(other) && !isDiscarded(other);
+  // With no launch in between, the reader is there to fetch this very error.
+  const launches = [...reachable(recovery, stops)].filter((other) => isLaunch(other) && onFailure.has(other));
+  const reader = launches.flatMap((launch) => [...reachable(launch, stops)]).find(isBlamed);
+  if (!reader || !isOfStatus) return [];
+  return [
+    {
+      span: node.span,
+      symbol: api.name,
+      message: `A failure of ${api.name} is handled but not cleared, so line ${lineOf(text, reader.span)} blames it on a later launch`,
+      trace: [
+        { span: node.span, message: `${api.name} fails, and the code carries on` },
+        { span: reader.span, message: "The old error is read" },
+      ],
+      planFixes: () => clearError(context, test, onFailure, onSuccess),
+    },
+  ];
+}
+
+export const staleError: Rule = {
+  id: "stale-error",
+  severity: "info",
+  summary: "A failure that was handled stays in the last-error slot, where a later check finds it.",
+  checkCfg: (context) => {
+    const { nodes } = context.cfg;
+    return nodes.some(readsLastError) && nodes.some(isLaunch)
+      ? nodes.filter(isCall).flatMap((node) => report(context, node))
+      : [];
+  },
+};

@@ -1,0 +1,34 @@
+import {
+  endsProcessOnThrow,
+  failuresIn,
+  leadsToCudaCall,
+  type CfgContext,
+  type Failure,
+} from "../../../analysis/api/database";
+import { failureTrace } from "../../common/failure-trace";
+import type { Report, Rule } from "../../rule";
+
+function report({ cfg }: CfgContext, failure: Failure): Report {
+  const { node, calls } = failure;
+  const name = calls.at(-1)?.name ?? "";
+  const where = cfg.role === "destructor" ? cfg.outline.name : `the noexcept function ${cfg.outline.name}`;
+  const inside = calls.length > 1 ? ` in ${node.instruction.name}` : "";
+  return {
+    span: node.syntax ? cfg.syntax.outerSpan(node.syntax) : node.span,
+    symbol: node.instruction.name,
+    message: `If the ${name}${inside} fails, an exception leaves ${where}, which ends the process`,
+    trace: failureTrace(failure, "fails"),
+  };
+}
+
+export const throwInDestructor: Rule = {
+  id: "throw-in-destructor",
+  severity: "warning",
+  summary: "A failed CUDA call throws out of a destructor or other noexcept function.",
+  selects: ({ project }, { name, specifiers, mentions }) =>
+    (name.startsWith("~") || specifiers.has("noexcept")) && leadsToCudaCall(project, mentions),
+  checkCfg: (context) =>
+    (endsProcessOnThrow(context.project, context.cfg) ? failuresIn(context.project, context.cfg) : [])
+      .filter(({ consequence }) => consequence === "throws")
+      .map((failure) => report(context, failure)),
+};

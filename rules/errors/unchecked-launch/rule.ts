@@ -1,0 +1,78 @@
+import { lastErrorChecksIn, mayReadLastError, someCaller, type CfgContext } from "../../../analysis/api/database";
+import { isCall, isLaunch, reachable, type CallNode, type Node } from "../../../analysis/api/ir";
+import { GET_LAST_ERROR, RUNTIME } from "../../../analysis/api/models";
+import { lex, namesIn } from "../../../analysis/api/syntax";
+import { layoutOf } from "../../../fixes/cpp/body";
+import { checkMacroFor } from "../../../fixes/cpp/checks-in-use";
+import { insertion, statementAround, textAt } from "../../../fixes/edit/editing";
+import type { Edit, Fix } from "../../../fixes/fix";
+import type { Report, Rule } from "../../rule";
+
+/** The finding stands for all the launches of its function, and so does the fix. `launches` has the last first. */
+function addChecks(context: CfgContext, launches: readonly CallNode[]): Fix[] {
+  const { project, cfg, path, text } = context;
+  const layout = layoutOf(project, path);
+  const macro = launches[0] && checkMacroFor(context, RUNTIME, launches[0]);
+  const edits: Edit[] = [];
+  const checked = new Set<Node>();
+  for (const launch of launches) {
+    // One check after the last launch serves those before it.
+    if ([...reachable(launch)].some((node) => checked.has(node))) continue;
+    const around = statementAround(cfg, text, launch);
+    const end = around && layout.endOfLineAfter(around.span.end);
+    if (!around || end === undefined || macro === undefined) return [];
+    edits.push(
+      insertion(path, end, `${layout.lineEnd}${layout.indentAt(around.span.start)}${macro}(${GET_LAST_ERROR}());`),
+    );
+    checked.add(around.exit);
+  }
+  // It also reports an earlier error that the program lived with, and a new exit may leak.
+  return [{ title: `Check the launch with ${macro}`, safety: "unsafe", edits }];
+}
+
+/** The graph shows one definition of a macro, and it may be another that reads the last error. */
+function isFollowedByCheckMacro({ project, cfg, path, text }: CfgContext, { span }: CallNode): boolean {
+  const macros = lex(text, { start: span.end, end: cfg.outline.body.end }).filter(
+    ({ kind, text: name, start }) => kind === "name" && project.macros.choice(path, name, start).candidates.length > 1,
+  );
+  return mayReadLastError(project, { mentions: namesIn(macros) });
+}
+
+function check(context: CfgContext): Report[] {
+  const { project, cfg, path } = context;
+  const { outline } = cfg;
+  const launches = cfg.nodes.filter(isCall).filter(isLaunch);
+  const checks = launches.length > 0 ? lastErrorChecksIn(project, cfg) : [];
+  const readers = new Set<Node>(checks);
+  const unchecked = launches.toReversed().filter((node) => {
+    const later = reachable(node, (other) => readers.has(other));
+    return !checks.some((reader) => later.has(reader)) && !isFollowedByCheckMacro(context, node);
+  });
+  const [launch] = unchecked;
+  const isCheckedAbove = (caller: typeof outline): boolean =>
+    (caller !== outline || cfg.role === "lambda") && mayReadLastError(project, caller);
+  if (!launch || someCaller(project, outline, isCheckedAbove) !== false) return [];
+  const checksLaunches = project.files.outline
+    .get(path)
+    .functions.some((other) => textAt(context.text, other.body).includes("<<<") && mayReadLastError(project, other));
+  const { name } = launch.instruction;
+  return [
+    {
+      span: launch.span,
+      symbol: name,
+      severity: checksLaunches ? undefined : "hint",
+      message: `Nothing checks the launch of ${name}: only ${GET_LAST_ERROR} tells of a bad configuration`,
+      trace: [],
+      planFixes: () => addChecks(context, unchecked),
+    },
+  ];
+}
+
+export const uncheckedLaunch: Rule = {
+  id: "unchecked-launch",
+  severity: "info",
+  summary: "Nothing asks whether a kernel launch succeeded.",
+  isMildInTests: true,
+  selects: ({ text }, { body }) => textAt(text, body).includes("<<<"),
+  checkCfg: check,
+};

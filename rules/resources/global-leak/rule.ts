@@ -1,0 +1,37 @@
+import { ownerMadeBy, type ResourceFacts, type RuleContext } from "../../../analysis/api/database";
+import { isHostMemory } from "../../../analysis/api/models";
+import { acquisitionTrace, subjectOf } from "../../common/leaks";
+import type { Report, Rule } from "../../rule";
+import { ownWithUniquePointer } from "./fix";
+import { globalLeaksInPython } from "./python";
+
+function report(context: RuleContext, { acquired, home, losses }: ResourceFacts): Report[] {
+  const { project, facts } = context;
+  const { cfg } = facts;
+  // A function-local static is no declared global: it is kept for the life of the process on purpose.
+  if (home?.kind !== "global" || !project.symbols.global(home.name, cfg.outline.span.path)) return [];
+  const { node, kind, through } = acquired;
+  const owner = node.syntax && ownerMadeBy(project, cfg, node.syntax);
+  if ((isHostMemory(kind) && !owner) || through === "inferred" || losses.length > 0) return [];
+  if (project.ownership.isReleasedSomewhere(home, cfg.outline)) return [];
+  return [
+    {
+      span: node.span,
+      symbol: home.name,
+      message: owner
+        ? `The ${owner.name} in the global \`${home.name}\` is never deleted, so its destructor releases nothing`
+        : `${subjectOf({ ...acquired, symbol: home.name })} is held by a global, and nothing releases it`,
+      trace: acquisitionTrace(context, acquired),
+      planFixes: () =>
+        owner && kind.id === "host-object" ? ownWithUniquePointer({ ...context, path: node.span.path }, home.name) : [],
+    },
+  ];
+}
+
+export const globalLeak: Rule = {
+  id: "global-leak",
+  severity: "info",
+  summary: "A global owns a resource that nothing releases.",
+  check: (context) => context.facts.resources.flatMap((resource) => report(context, resource)),
+  checkPython: globalLeaksInPython,
+};

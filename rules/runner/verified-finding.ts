@@ -1,0 +1,54 @@
+import type { Project } from "../../analysis/api/database";
+import type { Fix } from "../../fixes/fix";
+import type { Inspection } from "../../fixes/verify/inspect";
+import type { Part } from "../../fixes/verify/parts";
+import { verifyFixes } from "../../fixes/verify/verify";
+import { withoutSuppressed } from "../common/suppressions";
+import type { Finding } from "../finding";
+import { checkCppFile, checkFunction, checkPythonFile } from "./check-part";
+
+function faultOf({ rule, symbol }: Finding): string {
+  return `${rule} ${symbol}`;
+}
+
+function check(project: Project, { path, outline }: Part): Inspection {
+  const text = project.files.text.get(path) ?? "";
+  const checkFile = project.files.isPython(path) ? checkPythonFile : checkCppFile;
+  const reports = outline ? [checkFunction(project, outline)] : checkFile({ project, path, text });
+  const findings = withoutSuppressed(
+    text,
+    reports.flatMap((report) => report.findings),
+  );
+  // A loop's test, and a macro's argument, can put one call into the graph twice.
+  const byPlace = new Map(findings.map((finding) => [`${finding.span.start} ${faultOf(finding)}`, faultOf(finding)]));
+  const skipped = reports.flatMap((report) => (report.skipped ? `skipped ${report.skipped.name}` : []));
+  return { faults: [...byPlace.values(), ...skipped], isComplete: outline === undefined || skipped.length === 0 };
+}
+
+export function verifyFor(project: Project, finding: Finding, planned: readonly Fix[]): Fix[] {
+  return verifyFixes({ project, span: finding.span, fault: faultOf(finding), check }, planned);
+}
+
+/** The finding with only those of its fixes that pass. They too are verified when they are first read. */
+export function withVerifiedFixes(project: Project, text: string, finding: Finding): Finding {
+  const { rule, severity, span, symbol, message, trace } = finding;
+  let [planned, fixes]: (readonly Fix[])[] = [];
+  let verifyError: string | undefined;
+  return {
+    ...{ rule, severity, span, symbol, message, trace },
+    get fixes(): readonly Fix[] {
+      try {
+        if (finding.fixes !== planned && project.files.text.get(span.path) === text) {
+          planned = finding.fixes;
+          fixes = verifyFor(project, finding, planned);
+        }
+      } catch (error) {
+        [fixes, verifyError] = [[], error instanceof Error ? error.message : String(error)];
+      }
+      return fixes ?? [];
+    },
+    get fixError(): string | undefined {
+      return finding.fixError ?? verifyError;
+    },
+  };
+}
