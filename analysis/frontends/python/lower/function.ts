@@ -1,8 +1,7 @@
 import { Unreadable } from "../../../base/unreadable";
-import { NONZERO, type Cfg, type Value } from "../../../ir/cfg";
+import { emptyCfg, NONZERO, type Cfg, type Value } from "../../../ir/cfg";
 import { TOP_LEVEL } from "../../../ir/main";
 import type { SyntaxNode } from "../../../syntax/parser";
-import { emptyCfg } from "../../../ir/cfg";
 import type { PythonFunction } from "../definitions";
 import type { PythonCfg } from "../notes";
 import { CONTAINER } from "../shapes";
