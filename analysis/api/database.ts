@@ -1,6 +1,14 @@
 /** The project, and what the analysis has found in its functions. */
 export { afterCall, allNodesAfter, nodesAfter } from "../checkers/failure";
-export type { LateUse } from "../checkers/use-after-release/lifetimes";
+export type { NullStringUse } from "../checkers/error-string/checker";
+export type { FunctionFacts, Move } from "../checkers/function-facts";
+export type { Loss, ResourceFacts } from "../checkers/resources/losses";
+export { held, resourceAt, resourcesIn, type Acquired, type Resource } from "../checkers/resources/resources";
+export { Survivors } from "../checkers/resources/survivors";
+export { changesOn, isSaved, type Change } from "../checkers/saved-state/changes";
+export { changesIn } from "../checkers/saved-state/summaries";
+export type { ChangeFacts } from "../checkers/saved-state/unrestored";
+export type { LateUse } from "../checkers/use-after-release/checker";
 export { hazardAtExit } from "../database/at-exit";
 export { someCaller } from "../database/callers";
 export type { CfgContext, FileContext, PythonContext, RuleContext } from "../database/contexts";
@@ -24,22 +32,12 @@ export { mayBeSynchronised, runsOnOneThread, threadEntriesOf } from "../database
 export { endsProcess, endsProcessOnThrow, mayBeKeptApart } from "../database/unresolved-control";
 export { LOGGING_NAME, RELEASING_NAME } from "../engine/call";
 export { truthOf } from "../engine/constraints";
-export type { Context } from "../engine/context";
-export { isErrorExit } from "../engine/exits";
-export type {
-  ChangeFacts,
-  Exit,
-  FunctionFacts,
-  Loss,
-  Move,
-  NullStringUse,
-  ResourceFacts,
-} from "../engine/function-facts";
+export { isErrorExit, type Exit } from "../engine/exits";
 export { evaluate, locate } from "../engine/memory";
-export { reachableFrom, Survivors } from "../engine/reach";
-export { symbolOf } from "../engine/resources";
-export { State, type Acquired, type Change, type Resource } from "../engine/state";
-export { createContext } from "../engine/summarize";
+export { reachableFrom } from "../engine/reach";
+export { symbolOf } from "../ir/symbol-names";
+export type { State } from "../engine/state";
+export { acquires } from "../engine/summary-types";
 export { pointersIn, type Location, type SymbolicValue } from "../engine/symbolic-values";
 export { eventsSince, type TraceEvent } from "../engine/trace";
 export { CUDA_TEXT, isHeader } from "../index/files";

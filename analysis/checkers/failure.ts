@@ -1,11 +1,12 @@
 /** What follows if one particular call fails. Unlike the usual execution, this lets a release fail too. */
 import { tooManyPaths } from "../base/unreadable";
 import { assume } from "../engine/constraints";
-import type { Observer, SummaryProvider } from "../engine/context";
-import { BudgetExceeded, execute, type Start } from "../engine/executor";
+import type { Checker } from "../engine/checker";
+import type { SummaryProvider } from "../engine/context";
+import { execute, type Execution, type Start } from "../engine/executor";
 import { isErrorExit } from "../engine/exits";
 import { evaluate, write } from "../engine/memory";
-import { State } from "../engine/state";
+import type { State } from "../engine/state";
 import { createContext } from "../engine/summarize";
 import type { Outcome } from "../engine/summary-types";
 import { conjure, UNKNOWN, variableLocation, ZERO } from "../engine/symbolic-values";
@@ -16,9 +17,14 @@ import type { FunctionOutline } from "../syntax/outline-types";
 /** `throws`, `ends` (the process) and `reports` (to the caller) hold on every path; all else `goesOn`. */
 export type Consequence = "throws" | "ends" | "reports" | "goesOn";
 
+type Status = "success" | "failure" | { readonly name: string };
+
 /** Just after the call has returned success, any failure, or the failure of that name. */
-export function afterCall(node: CallNode, status: "success" | "failure" | { readonly name: string }): Start {
-  const state = new State();
+export function afterCall(node: CallNode, status: Status): Start {
+  return { node: node.next as Node, prepare: (state) => giveStatus(state, node, status) };
+}
+
+function giveStatus(state: State, node: CallNode, status: Status): void {
   const symbolic =
     status === "success"
       ? ZERO
@@ -27,11 +33,10 @@ export function afterCall(node: CallNode, status: "success" | "failure" | { read
         : evaluate(state, { kind: "named", name: status.name });
   assume(state, symbolic, status !== "success");
   if (node.instruction.result) write(state, [variableLocation(node.instruction.result)], symbolic, node);
-  return { node: node.next as Node, state };
 }
 
 export function afterThrow({ instruction }: CallNode): Start {
-  return { node: instruction.onThrow, state: new State() };
+  return { node: instruction.onThrow };
 }
 
 const THROWN: Outcome = {
@@ -41,8 +46,7 @@ const THROWN: Outcome = {
   result: UNKNOWN,
   writes: [],
   effects: [],
-  returnedResources: [],
-  changes: [],
+  entries: [],
   isTeardown: false,
 };
 
@@ -59,26 +63,16 @@ function seeingFatalMessages(summaryProvider: SummaryProvider): SummaryProvider 
   return { ...summaryProvider, summary };
 }
 
-/** False if the function has too many paths. */
-function executeFrom(cfg: Cfg, summaryProvider: SummaryProvider, start: Start, watch: Partial<Observer>): boolean {
-  try {
-    // No acquisition is followed, which keeps the states few.
-    const options = { forSummary: false, focus: cfg.nodes[0] };
-    execute(
-      createContext(cfg, seeingFatalMessages(summaryProvider), { exit: () => undefined, ...watch }, options),
-      start,
-    );
-    return true;
-  } catch (error) {
-    if (error instanceof BudgetExceeded) return false;
-    throw error;
-  }
+function executeFrom(cfg: Cfg, summaryProvider: SummaryProvider, start: Start, watcher: Checker): Execution {
+  // No acquisition is followed, which keeps the states few.
+  return execute(createContext(cfg, seeingFatalMessages(summaryProvider), { focus: cfg.nodes[0], watcher }), start);
 }
 
 /** Undefined if the function has too many paths. */
 export function nodesAfter(cfg: Cfg, summaryProvider: SummaryProvider, start: Start): Set<Node> | undefined {
   const visited = new Set<Node>();
-  return executeFrom(cfg, summaryProvider, start, { visit: (node) => visited.add(node) }) ? visited : undefined;
+  const watcher: Checker = { name: "nodes", preNode: (_, __, node) => visited.add(node) };
+  return executeFrom(cfg, summaryProvider, start, watcher).isOutOfBudget ? undefined : visited;
 }
 
 /** As `nodesAfter`, for a rule, which must not give up in silence. Throws `Unreadable`. */
@@ -90,16 +84,17 @@ export function allNodesAfter(cfg: Cfg, summaryProvider: SummaryProvider, start:
 
 /** Throws `Unreadable`. */
 export function consequenceOf(cfg: Cfg, summaryProvider: SummaryProvider, start: Start): Consequence {
-  const endings = new Set<Consequence>();
-  const isWhole = executeFrom(cfg, summaryProvider, start, {
-    exit: (state, by) =>
-      endings.add(by === "throw" ? "throws" : state.result && isErrorExit(cfg, state) ? "reports" : "goesOn"),
+  const found = new Set<Consequence>();
+  const { endings, isOutOfBudget } = executeFrom(cfg, summaryProvider, start, {
+    name: "consequence",
     // That such a check ends the process is only a guess.
-    unknownCheck: () => endings.add("goesOn"),
+    unknownCheck: () => found.add("goesOn"),
     // An execution that is watched reads every callee, and any of them may be the one that throws.
-    visit: () => undefined,
+    preNode: () => undefined,
   });
-  if (endings.has("goesOn")) return "goesOn";
-  if (!isWhole) throw tooManyPaths();
-  return endings.has("reports") ? "reports" : endings.has("throws") ? "throws" : "ends";
+  for (const { state, by } of endings)
+    found.add(by === "throw" ? "throws" : state.result && isErrorExit(cfg, state) ? "reports" : "goesOn");
+  if (found.has("goesOn")) return "goesOn";
+  if (isOutOfBudget) throw tooManyPaths();
+  return found.has("reports") ? "reports" : found.has("throws") ? "throws" : "ends";
 }

@@ -2,15 +2,14 @@
  * A function is executed for each call depth and after each edit to a callee, and mostly comes out the same. While a
  * statement is typed, a callee also goes back and forth between readable and not.
  */
-import type { SummaryProvider } from "../engine/context";
-import type { FunctionFacts } from "../engine/function-facts";
+import type { ClassSummary, SummaryProvider } from "../engine/context";
+import type { FunctionFacts } from "./function-facts";
 import { summarize } from "../engine/summarize";
 import { areSameSummaries, inNormalForm, type Anchor } from "../engine/summary-form";
 import type { Summary } from "../engine/summary-types";
 import type { Cfg } from "../ir/cfg";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { analyse } from "./function";
-import type { ClassSummary } from "./saved-state/ledger";
 
 /** Asks what an execution asked, and tells whether the answer is the same. */
 type Question = (summaryProvider: SummaryProvider) => boolean;

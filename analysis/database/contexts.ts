@@ -1,5 +1,5 @@
 /** What a rule or a fix is given to work on. */
-import type { FunctionFacts } from "../engine/function-facts";
+import type { FunctionFacts } from "../checkers/function-facts";
 import type { PythonCfg } from "../frontends/python/notes";
 import type { Cfg } from "../ir/cfg";
 import type { Project } from "./project";

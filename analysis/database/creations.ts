@@ -1,3 +1,4 @@
+import { isAcquisition } from "../engine/summary-types";
 import type { Cfg, Node, Place } from "../ir/cfg";
 import { apiOf, callBehind, isCall, type CallNode } from "../ir/search";
 import { isHostMemory } from "../models/lookup";
@@ -15,9 +16,10 @@ export interface Creation {
 function returnedResourceOf({ summaryProvider }: Project, { instruction: { callee } }: CallNode): string | undefined {
   const outcomes =
     callee.kind === "project" ? callee.candidates.flatMap((one) => summaryProvider.summary(one)?.outcomes ?? []) : [];
-  return outcomes
-    .flatMap(({ returnedResources }) => returnedResources)
-    .find(({ kind, isInReceiver }) => !isHostMemory(kind) && !isInReceiver)?.kind.noun;
+  const returned = outcomes
+    .flatMap(({ entries }) => entries.filter(isAcquisition))
+    .find(({ isOrdinaryMemory, isInReceiver }) => !isOrdinaryMemory && !isInReceiver);
+  return returned && summaryProvider.resourceKind(returned.kind)?.noun;
 }
 
 export function creationAt(project: Project, cfg: Cfg, node: Node): Creation | undefined {

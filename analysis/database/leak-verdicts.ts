@@ -1,5 +1,6 @@
 /** Each acquisition gets one verdict, however many exits lose it. The leak rules and their fixes share it. */
-import type { FunctionFacts, Loss, ResourceFacts } from "../engine/function-facts";
+import type { FunctionFacts } from "../checkers/function-facts";
+import type { Loss, ResourceFacts } from "../checkers/resources/losses";
 import { fieldsOverlapping } from "../frontends/cpp/lower/union";
 import { holdsUnresolvedCode } from "../frontends/cpp/lower/unresolved-code";
 import { isPythonClass, isPythonFunction } from "../frontends/python/definitions";

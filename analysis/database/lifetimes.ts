@@ -1,14 +1,8 @@
 /** Gives the search for late uses what it must know of callees. */
 import { haveSameItems } from "../base/memo";
 import { orUnreadable, readable } from "../base/unreadable";
-import {
-  followLifetimes,
-  needsAlive,
-  sureReleases,
-  type Callees,
-  type Lifetimes,
-  type SureRelease,
-} from "../checkers/use-after-release/lifetimes";
+import { needsAlive, sureReleases, type Callees, type SureRelease } from "../checkers/use-after-release/callees";
+import { followLifetimes, type Lifetimes } from "../checkers/use-after-release/lifetimes";
 import { RELEASING_NAME } from "../engine/call";
 import { atWorst } from "../engine/worst-view";
 import type { Cfg } from "../ir/cfg";

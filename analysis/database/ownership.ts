@@ -1,9 +1,10 @@
 /** What classes and the rest of the project do with the resources that fields and globals hold. */
 import areEqual from "fast-deep-equal/es6";
 import { haveSameItems, type Dependencies, type Table } from "../base/memo";
-import { isBeyondCatalog, RELEASING_NAME } from "../engine/call";
+import { isBeyondCatalog } from "../checkers/inferred-model/checker";
+import type { Home } from "../checkers/resources/losses";
+import { RELEASING_NAME } from "../engine/call";
 import type { InferredModel, SummaryProvider } from "../engine/context";
-import type { Home } from "../engine/function-facts";
 import { summarize } from "../engine/summarize";
 import { isLocated, pointersIn, type Location, type SymbolicValue } from "../engine/symbolic-values";
 import { isHeader } from "../index/files";
@@ -223,20 +224,21 @@ export class Ownership {
     if (!cfg) return true;
     let found = false;
     const acquired = new Set<string>();
+    const isOurs = (symbolic: SymbolicValue): boolean =>
+      comesFrom(symbolic, home) || pointersIn(symbolic).some(({ key }) => acquired.has(key));
     const watch = (inner: Cfg): boolean => {
       const summary = summarize(inner, this.project.summaryProvider, {
-        release: (symbolic) => {
-          found ||= comesFrom(symbolic, home) || pointersIn(symbolic).some(({ key }) => acquired.has(key));
-        },
-        written: (location, value) => {
-          // Given to a smart pointer or another object's field, which may release it.
-          found ||= comesFrom(value, home) && value.kind !== "address" && location.owning === true;
-        },
+        name: "release of a member",
+        release: (_, { pointers }) => (found ||= pointers.some(isOurs)),
+        unresolvedCall: (_, { call, symbolicValues }) =>
+          (found ||= RELEASING_NAME.test(call.name) && symbolicValues.some(isOurs)),
+        // Given to a smart pointer or another object's field, which may release it.
+        write: (_, { location, value }) =>
+          (found ||= location.owning === true && value.kind !== "address" && comesFrom(value, home)),
         // What a destructor gives to an unresolved function has no other way to go.
-        escaped: (symbolic) => {
-          found ||= cfg.role === "destructor" && comesFrom(symbolic, home);
-        },
-        visit: (_, state) => {
+        escape: (_, values) =>
+          (found ||= cfg.role === "destructor" && [...values.values()].some((value) => comesFrom(value, home))),
+        preNode: (_, state) => {
           for (const { location, value } of state.bindings.values()) {
             if (isAt(location, home)) for (const { key } of pointersIn(value)) acquired.add(key);
           }

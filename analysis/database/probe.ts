@@ -1,8 +1,9 @@
 /** Finds what a check macro does on failure by executing one use of it, exactly as a function's would be. */
 import type { Span } from "../base/source";
 import { Unreadable } from "../base/unreadable";
+import type { Checker } from "../engine/checker";
 import { truthOf } from "../engine/constraints";
-import { BudgetExceeded, execute } from "../engine/executor";
+import { execute } from "../engine/executor";
 import { createContext } from "../engine/summarize";
 import { isStatusValue } from "../engine/symbolic-values";
 import { eventsSince, type TraceEvent } from "../engine/trace";
@@ -69,40 +70,33 @@ export function probeCheck(project: Project, path: string, offset: number, macro
       const token = node?.syntax && syntax.token(node.syntax.first);
       return token?.macro ? token.spelled : undefined;
     };
-    execute(
-      createContext(
-        cfg,
-        project.summaryProvider,
-        {
-          visit: (node, state) => {
-            isTested ||= [...state.constraints.values()].some(
-              ({ symbolic }) => isStatusValue(symbolic) && truthOf(state, symbolic) !== undefined,
-            );
-            const { instruction, syntax: statement } = node;
-            // A label that the macro names itself is not in the probe, nor a loop for it to leave.
-            const isStray =
-              instruction.kind === "goto"
-                ? !others.includes(instruction.label)
-                : /^(?:break|continue)_/.test(statement?.type ?? "");
-            if (isStray && state.hasFailed && instruction.kind !== "skip") endings.set("goto", spelled(node));
-            else if (instruction.kind === "terminate" && !endings.has("goto")) endings.set("terminate", spelled(node));
-          },
-          exit: (state, by) => {
-            const steps = eventsSince(state.trace, 0);
-            const step = steps.find(({ kind }) => kind === "jumps") ?? steps.at(-1);
-            if (!step || !steps.some(({ kind }) => kind === "fails")) return;
-            const where = step.inner ? innermost(step).span : spelled(step.node);
-            endings.set(
-              by === "throw" ? "throw" : step.kind === "jumps" ? "goto" : where ? "return" : "continue",
-              where,
-            );
-          },
-        },
-        { forSummary: false },
-      ),
-    );
+    const watcher: Checker = {
+      name: "probe",
+      preNode: (_, state, node) => {
+        isTested ||= [...state.constraints.values()].some(
+          ({ symbolic }) => isStatusValue(symbolic) && truthOf(state, symbolic) !== undefined,
+        );
+        const { instruction, syntax: statement } = node;
+        // A label that the macro names itself is not in the probe, nor a loop for it to leave.
+        const isStray =
+          instruction.kind === "goto"
+            ? !others.includes(instruction.label)
+            : /^(?:break|continue)_/.test(statement?.type ?? "");
+        if (isStray && state.hasFailed && instruction.kind !== "skip") endings.set("goto", spelled(node));
+        else if (instruction.kind === "terminate" && !endings.has("goto")) endings.set("terminate", spelled(node));
+      },
+    };
+    const execution = execute(createContext(cfg, project.summaryProvider, { watcher }));
+    if (execution.isOutOfBudget) return undefined;
+    for (const { state, by } of execution.endings) {
+      const steps = eventsSince(state.trace, 0);
+      const step = steps.find(({ kind }) => kind === "jumps") ?? steps.at(-1);
+      if (!step || !steps.some(({ kind }) => kind === "fails")) continue;
+      const where = step.inner ? innermost(step).span : spelled(step.node);
+      endings.set(by === "throw" ? "throw" : step.kind === "jumps" ? "goto" : where ? "return" : "continue", where);
+    }
   } catch (error) {
-    if (error instanceof Unreadable || error instanceof BudgetExceeded) return undefined;
+    if (error instanceof Unreadable) return undefined;
     throw error;
   }
   if (!isTested) return undefined;

@@ -3,10 +3,10 @@ import { Dependencies, type Table } from "../base/memo";
 import { NO_SETTINGS, type Settings } from "../base/settings";
 import type { SourceReader, Span } from "../base/source";
 import { orUnreadable, readable, Unreadable } from "../base/unreadable";
+import type { FunctionFacts } from "../checkers/function-facts";
+import { CHECKERS } from "../checkers/registry";
 import { EarlierExecutions } from "../checkers/reuse";
-import type { ClassSummary } from "../checkers/saved-state/ledger";
-import { CALL_DEPTH, extentOf, type Extent, type SummaryProvider } from "../engine/context";
-import type { FunctionFacts } from "../engine/function-facts";
+import { CALL_DEPTH, extentOf, type ClassSummary, type Extent, type SummaryProvider } from "../engine/context";
 import { areSameSummaries } from "../engine/summary-form";
 import type { Summary } from "../engine/summary-types";
 import { lowerFunction } from "../frontends/cpp/lower/function";
@@ -22,7 +22,7 @@ import { withLambdas } from "../ir/search";
 import { ConfiguredFunctions } from "../models/configured";
 import { looksLikeMacro } from "../syntax/declarators";
 import { FunctionSyntax } from "../syntax/function-syntax";
-import type { FunctionOutline } from "../syntax/outline-types";
+import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
 import type { Parsers } from "../syntax/parsers";
 import { Ownership } from "./ownership";
 import { NO_PROSPECTS, prospectsOf } from "./prospects";
@@ -36,6 +36,8 @@ import { Trial } from "./trial";
  * graph and summaries. Too low reads the common callees again and again.
  */
 const [MAX_READ_LENGTH, MAX_OUTLINED_LENGTH, MAX_PARSED_TOKENS] = [20_000_000, 6_000_000, 750_000];
+
+const ALL_CHECKERS = Object.values(CHECKERS);
 
 /** Each once. */
 function spansOf(cfg: Cfg): Span[] {
@@ -207,7 +209,23 @@ export class Project {
     const hints: SummaryProvider["hints"] = (outline) =>
       isPythonFunction(outline) ? this.python.hints.get(outline) : this.relevance.hints.get(outline);
     const extent: SummaryProvider["extent"] = (outline) => this.extents.get(outline);
-    const common = { cleansUp, hints, extent, prefilters: this.prefilters, unknownChecksThrow: false };
+    const classOf: SummaryProvider["classOf"] = ({ name, nameSpan: { path, start } }) => {
+      const classes = this.files.isPython(path)
+        ? [...(this.python.readable(path)?.classes.values() ?? [])]
+        : this.files.typesNamed(path, name);
+      return classes.find((one): one is ClassOutline => "nameSpan" in one && one.nameSpan.start === start);
+    };
+    const resourceKind: SummaryProvider["resourceKind"] = (id) => this.symbols.configured.resourceKind(id);
+    const common = {
+      checkers: ALL_CHECKERS,
+      classOf,
+      resourceKind,
+      cleansUp,
+      hints,
+      extent,
+      prefilters: this.prefilters,
+      unknownChecksThrow: false,
+    };
     if (depth === 0) {
       const last: SummaryProvider = { ...common, summary: () => undefined, prospects: () => NO_PROSPECTS };
       return [last, { ...last, unknownChecksThrow: true }];

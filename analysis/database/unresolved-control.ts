@@ -1,5 +1,5 @@
 /** An unresolved macro or function may decide whether code runs, or never come back. */
-import type { Exit } from "../engine/function-facts";
+import type { Exit } from "../engine/exits";
 import { isPythonCfg } from "../frontends/python/notes";
 import type { Cfg, Node } from "../ir/cfg";
 import { isCall, type CallNode } from "../ir/search";

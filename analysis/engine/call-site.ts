@@ -2,13 +2,17 @@
 import type { Call, Node } from "../ir/cfg";
 import { operate } from "./constraints";
 import type { Context } from "./context";
-import { conjure, isVolatile, statusIn, type SymbolicValue } from "./symbolic-values";
+import { conjure, isVolatile, statusIn, UNKNOWN, type SymbolicValue } from "./symbolic-values";
 
 export interface CallSite {
   readonly context: Context;
   readonly node: Node;
   readonly call: Call;
   readonly symbolicValues: readonly SymbolicValue[];
+}
+
+export function argumentOf({ symbolicValues }: CallSite, at: number | undefined): SymbolicValue {
+  return symbolicValues[at ?? -1] ?? UNKNOWN;
 }
 
 export function statusOf({ node, call }: CallSite): SymbolicValue {

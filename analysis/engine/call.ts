@@ -1,20 +1,18 @@
 /** Dispatches a call, and handles those whose callee is unresolved. */
 import type { Call, Node, Value } from "../ir/cfg";
-import { isHostMemory } from "../models/lookup";
 import { baseName, PRIMITIVES } from "../syntax/declarators";
 import { MARKERS } from "../syntax/markers";
 import type { FunctionOutline } from "../syntax/outline-types";
-import { callApi, copyFrom, forgetPointees } from "./api-call";
+import { callApi, copyFrom, forgetPointees, postCall } from "./api-call";
 import { applySummary, lacksWayOn } from "./apply-summary";
-import { resultOf, statusOf, type CallSite } from "./call-site";
-import { isSavedValue, leaveToCallee, save, set } from "./changes";
+import { resultOf, type CallSite } from "./call-site";
 import { assume, operate } from "./constraints";
-import type { Context, Continuation, SummaryProvider } from "./context";
+import type { Context, Continuation } from "./context";
+import { escape, readAsText } from "./effects";
 import { evaluate, forgetPlainContents, locate, write } from "./memory";
-import { acquire, escape, readAsText, release, symbolOf, symbolOfResult } from "./resources";
 import type { State } from "./state";
-import { commonSummary, onlyAnswers, type Summary } from "./summary-types";
-import { canMatter, conjure, pointersIn, statusIn, UNKNOWN, type SymbolicValue } from "./symbolic-values";
+import { acquires, commonSummary, isAcquisition, onlyAnswers, type Summary } from "./summary-types";
+import { canMatter, conjure, mentions, pointersIn, statusIn, UNKNOWN, type SymbolicValue } from "./symbolic-values";
 import { throwFromUnknownCheck } from "./unknown-check";
 import { assertedBy, statusLostIn } from "./unresolved-checks";
 import { mayThrowAtWorst } from "./worst-view";
@@ -22,9 +20,6 @@ import { mayThrowAtWorst } from "./worst-view";
 /** What an unresolved function is called if it releases its argument. */
 export const RELEASING_NAME =
   /free|destroy|release|delete|dealloc|unload|unregister|close|dispose|finali[sz]e|unmap|deinit|cleanup/i;
-
-/** What one is called that may set a setting back or close a bracket. */
-const UNDOING_NAME = /set|switch|restore|select|pop|end|stop|abort|cancel|discard|clean|undo|rollback/i;
 
 /** With a string literal among its arguments, a function of such a name only prints. */
 export const LOGGING_NAME = /(?:^|_)(?:log|LOG|WARN|INFO|TRACE|PRINT)|[a-z]Log(?![a-z])|printf/;
@@ -46,12 +41,10 @@ function dispatch(context: Context, state: State, node: Node, call: Call): Conti
     symbolicValues: call.arguments.map((value) => (isSize(value) ? UNKNOWN : evaluate(state, value))),
   };
   const receiver = call.receiver && evaluate(state, call.receiver);
-  const learnt =
-    context.inferredModel &&
-    !call.role &&
-    isBeyondCatalog(call, context.summaryProvider) &&
-    applyInferredModel(state, site);
-  if (learnt) return learnt;
+  for (const checker of context.listeners.evalCall) {
+    const ways = checker.evalCall(state, site);
+    if (ways) return ways;
+  }
   const { callee } = call;
   switch (callee.kind) {
     case "api":
@@ -70,6 +63,7 @@ function dispatch(context: Context, state: State, node: Node, call: Call): Conti
         node,
       );
       forgetPointees(state, site);
+      postCall(state, site, "open");
       return [{ state, result: resultOf(site, undefined) }];
     case "project": {
       const summary = isWorthReading(state, site, callee.candidates)
@@ -85,8 +79,7 @@ function dispatch(context: Context, state: State, node: Node, call: Call): Conti
       const summary = target.kind === "closure" ? context.lambdaSummary(target.cfg) : undefined;
       if (!summary) return callUnknown(state, site, target);
       // An object that was given a lambda that acquires is an allocator or the like, and no scope guard.
-      const isNoGuard =
-        call.role === "destructor" && summary.outcomes.some(({ returnedResources }) => returnedResources.length > 0);
+      const isNoGuard = call.role === "destructor" && summary.outcomes.some(acquires);
       return isNoGuard ? [{ state, result: UNKNOWN }] : applySummary(state, site, summary, undefined);
     }
     case "unknown": {
@@ -110,7 +103,7 @@ function askQuestion(
 ): Continuation[] {
   const answer = resultOf(site, receiver);
   if (answer.kind !== "operation") return applySummary(state, site, summary, receiver);
-  if (state.constraints.where(({ symbolic }) => symbolic.key.includes(answer.key)).length > 0)
+  if (state.constraints.where(({ symbolic }) => mentions(symbolic, ({ key }) => key === answer.key)).length > 0)
     return [{ state, result: answer }];
   const ways = applySummary(state, site, summary, receiver);
   return ways.length > 1 ? ways.filter((way) => assume(way.state, operate("==", [answer, way.result]), true)) : ways;
@@ -122,11 +115,7 @@ function isWorthReading(
   { context, node, call, symbolicValues }: CallSite,
   candidates: readonly FunctionOutline[],
 ): boolean {
-  if (
-    symbolicValues.some(
-      (symbolic) => symbolic.kind === "nullString" || symbolic.kind === "closure" || statusIn(symbolic),
-    )
-  )
+  if (symbolicValues.some((symbolic) => symbolic.kind === "null" || symbolic.kind === "closure" || statusIn(symbolic)))
     return true;
   // A trivial body is cheap to read, and often just gives a field.
   if (
@@ -138,14 +127,12 @@ function isWorthReading(
   if (hints.some(({ opens, allocates }) => opens || allocates)) return true;
   if (
     !context.summaryProvider.prefilters &&
-    candidates.some((outline) => givesCudaResource(context.summaryProvider.summary(outline)))
+    candidates.some((outline) => givesHandle(context.summaryProvider.summary(outline)))
   )
     return true;
   if (!context.forSummary) {
     // Whether it can fail or throw matters only while something is held or changed.
-    return (
-      context.observer.visit !== undefined || state.hasFailed || state.changes.size > 0 || state.resources.size > 0
-    );
+    return context.isWatched || state.hasFailed || state.followsCallees;
   }
   const mayBeHandle = (symbolic: SymbolicValue): boolean =>
     pointersIn(symbolic).some(
@@ -157,11 +144,9 @@ function isWorthReading(
   );
 }
 
-function givesCudaResource(summary: Summary | undefined): boolean {
-  return (
-    summary?.outcomes.some(({ returnedResources }) => returnedResources.some(({ kind }) => !isHostMemory(kind))) ??
-    false
-  );
+function givesHandle(summary: Summary | undefined): boolean {
+  const entries = summary?.outcomes.flatMap((outcome) => outcome.entries) ?? [];
+  return entries.some((entry) => isAcquisition(entry) && !entry.isOrdinaryMemory);
 }
 
 /** A check whose definition is unresolved is taken to end the process. */
@@ -175,18 +160,20 @@ function callCheck(state: State, site: CallSite): Continuation[] {
       ? [{ state, result: resultOf(site, undefined) }]
       : callUnknown(state, site, undefined);
   }
-  if (!isKnown) site.context.observer.unknownCheck?.(site.node);
+  if (!isKnown) for (const checker of site.context.listeners.unknownCheck) checker.unknownCheck(site);
   const asserted = assertedBy(site);
   const passes = asserted ? assume(state, asserted, true) : assume(state, status, false);
   return passes ? [{ state, result: resultOf(site, undefined) }] : [];
+}
+
+export function onlyPrints({ name, arguments: values }: Call): boolean {
+  return LOGGING_NAME.test(name) && values.some(({ kind }) => kind === "nonzero");
 }
 
 function callUnknown(state: State, site: CallSite, receiver: SymbolicValue | undefined): Continuation[] {
   const { context, node, call, symbolicValues } = site;
 
   symbolicValues.forEach((symbolic, at) => readAsText(context, state, symbolic, node, at));
-  if (RELEASING_NAME.test(call.name)) for (const symbolic of symbolicValues) context.observer.release?.(symbolic, node);
-  const printsOnly = LOGGING_NAME.test(call.name) && call.arguments.some(({ kind }) => kind === "nonzero");
   // An object that is made from a variable's address, such as a guard, sees what is put there later.
   if (call.role === "constructor")
     escape(
@@ -196,12 +183,10 @@ function callUnknown(state: State, site: CallSite, receiver: SymbolicValue | und
       true,
       node,
     );
-  if (state.changes.size > 0) leaveToUnresolvedCode(state, site);
-  if (state.hasFailed && !printsOnly && UNDOING_NAME.test(call.name)) leaveToCallee(state, symbolicValues);
-  // What lives in CUDA's memory is plain data, whose methods take no ownership of it.
-  const memory = receiver && state.resources.get(receiver.key)?.acquired.kind;
-  const mayKeepItself = receiver && !(memory && !isHostMemory(memory));
-  const onlyBorrows = printsOnly || (call.callee.kind === "unknown" && call.callee.onlyBorrows);
+  for (const checker of context.listeners.unresolvedCall) checker.unresolvedCall(state, site);
+  // The methods of plain data take no ownership of it.
+  const mayKeepItself = receiver && (!state.owned(receiver) || state.isOrdinaryMemory(receiver));
+  const onlyBorrows = onlyPrints(call) || (call.callee.kind === "unknown" && call.callee.onlyBorrows);
   if (!onlyBorrows) escape(context, state, mayKeepItself ? [receiver, ...symbolicValues] : symbolicValues, false, node);
   forgetPointees(state, site);
   forgetReferents(state, site);
@@ -219,78 +204,4 @@ function forgetReferents(state: State, { call, node, symbolicValues }: CallSite)
     const isScalar = name !== "auto" && (PRIMITIVES.has(name) || name.endsWith("_t"));
     if (isScalar) write(state, locate(state, given.place), conjure(node.index, `out${at}`, "value"), node);
   });
-}
-
-/** Included text may undo any change, and a lambda that is handed over those of the kinds that it makes. */
-function leaveToUnresolvedCode(state: State, { context, call, symbolicValues }: CallSite): void {
-  if (call.name === MARKERS.included) state.changes.clear();
-  for (const symbolic of symbolicValues) {
-    const outcomes = symbolic.kind === "closure" ? context.lambdaSummary(symbolic.cfg)?.outcomes : undefined;
-    for (const { changes } of outcomes ?? []) for (const { kind } of changes) state.changes.delete(kind.id);
-  }
-}
-
-/** Its body is unresolved, or shows nothing that the catalog knows. */
-export function isBeyondCatalog({ callee }: Call, summaryProvider: SummaryProvider): boolean {
-  if (callee.kind !== "project") return callee.kind === "unknown" && !callee.isCheck;
-  return callee.candidates
-    .map((outline) => summaryProvider.hints(outline))
-    .every(({ opens, allocates, closes }) => !opens && !allocates && !closes);
-}
-
-/** In a constructor: a call that gives a member the value that the destructor releases or sets back. */
-function applyInferredModel(state: State, site: CallSite): Continuation[] | undefined {
-  const { context, node, call, symbolicValues } = site;
-  const { resources, settings } = context.inferredModel ?? {};
-  const succeeded = (): Continuation[] => {
-    const status = statusOf(site);
-    assume(state, status, false);
-    return [{ state, result: operate(`${call.name}()`, [status]) }];
-  };
-  const restored = [...(settings?.values() ?? [])].find(
-    (kind) => kind.id === call.name && symbolicValues.some((symbolic) => isSavedValue(kind, symbolic)),
-  );
-  if (restored)
-    set(state, restored, symbolicValues.find((symbolic) => isSavedValue(restored, symbolic)) as SymbolicValue, node);
-  const released = state
-    .held()
-    .find(
-      ({ acquired, handle }) =>
-        acquired.kind.release[0]?.name === call.name && symbolicValues.some(({ key }) => key === handle.key),
-    );
-  if (released) release(context, state, released.handle, [released.acquired.kind.id], node);
-  if (restored || released) return succeeded();
-
-  const at = symbolicValues.findIndex(
-    (symbolic) =>
-      symbolic.kind === "address" && symbolic.location.kind === "field" && symbolic.location.object.key === "@this",
-  );
-  const out = symbolicValues[at];
-  const symbol = out ? symbolOf(call.arguments[at]) : symbolOfResult(node);
-  const [kind, setting] = [resources?.get(symbol), settings?.get(symbol)];
-  if (!kind && setting?.id !== call.name) return undefined;
-  // Whether zero means success is not known, so the result only depends on the status: see `handler` of a branch.
-  const failed = state.clone();
-  const status = statusOf(site);
-  assume(failed, status, true);
-  const value = kind ? conjure(node.index, "handle", "handle") : setting && save(state, setting, node);
-  if (!value) return undefined;
-  if (kind) {
-    const row = { name: call.name, via: out ? "out" : "result", argument: at } as const;
-    acquire(context, state, value, {
-      id: `${node.index}.0`,
-      node,
-      kind,
-      call: row,
-      symbol,
-      argument: call.arguments[at],
-      through: "inferred",
-    });
-  } else if (setting) set(state, setting, conjure(node.index, "changed", "value"), node);
-  if (out?.kind !== "address") return [{ state, result: value }];
-  write(state, [out.location], value, node);
-  const failure = context.liveness.isResultUsed(node)
-    ? [{ state: failed, result: operate(`${call.name}()`, [status]) }]
-    : [];
-  return [...succeeded(), ...failure];
 }

@@ -139,7 +139,7 @@ export function operate(operator: string, operands: readonly SymbolicValue[]): S
 function isNewObject(state: State, symbolic: SymbolicValue): boolean {
   return (
     symbolic.kind === "conjured" &&
-    (symbolic.origin === "handle" || symbolic.origin === "managed" || state.resources.has(symbolic.key))
+    (symbolic.origin === "handle" || symbolic.origin === "managed" || state.owned(symbolic) !== undefined)
   );
 }
 
@@ -191,7 +191,7 @@ export function truthOf(state: State, symbolic: SymbolicValue): boolean | undefi
     case "address":
     case "closure":
       return true;
-    case "nullString":
+    case "null":
       return false;
     case "conjured":
       return isNewObject(state, symbolic) || undefined;
@@ -227,7 +227,7 @@ function truthOfOperation(state: State, operator: string, left = UNKNOWN, right 
   return first === undefined || second === undefined ? undefined : !decisive;
 }
 
-/** Adds the fact; false if the state contradicts it. */
+/** Adds the constraint; false if the state contradicts it. */
 export function assume(state: State, symbolic: SymbolicValue, truth: boolean): boolean {
   const known = truthOf(state, symbolic);
   if (known !== undefined) return known === truth;
@@ -245,25 +245,12 @@ export function assume(state: State, symbolic: SymbolicValue, truth: boolean): b
       if (rightTruth === false || leftTruth === false)
         return assume(state, rightTruth === false ? left : right, !truth);
       if (truth && rightTruth && !assume(state, left, true)) return false;
-      if (truth) forgetNeedlessChange(state, left, right);
     }
     const isAboveZero = operator === "<" && !truth && right.kind === "constant" && right.value > 0;
     if (isAboveZero && !isSomeElement(left) && !assume(state, left, true)) return false;
   }
-  if (!isVolatile(symbolic) && symbolic.kind !== "valueSet") state.learn(symbolic, truth);
-  // `if (previous) cuCtxSetCurrent(previous)`: where there was none, the code chooses to leave its own.
-  if (!truth && symbolic.kind === "conjured" && symbolic.setting !== undefined) state.changes.delete(symbolic.setting);
+  if (!isVolatile(symbolic) && symbolic.kind !== "valueSet") state.constrain(symbolic, truth);
+  for (const checker of state.listeners.assume) checker.assume(state, symbolic, truth);
   if (truth && symbolic.kind === "conjured" && symbolic.failure) state.fail(symbolic.failure);
   return true;
-}
-
-/** `if (previous != device) cudaSetDevice(previous)`: where the two are equal, nothing was changed. */
-function forgetNeedlessChange(state: State, left: SymbolicValue, right: SymbolicValue): void {
-  for (const [saved, other] of [
-    [left, right],
-    [right, left],
-  ] as const) {
-    const setting = saved.kind === "conjured" ? saved.setting : undefined;
-    if (setting !== undefined && state.changes.get(setting)?.value.key === other.key) state.changes.delete(setting);
-  }
 }

@@ -2,9 +2,10 @@ import type { Cfg, Node } from "../ir/cfg";
 import type { Liveness } from "../ir/liveness";
 import type { ResourceKind, Setting } from "../models/types";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
+import type { AnyChecker, Checker, Listeners } from "./checker";
 import type { State } from "./state";
 import type { Summary } from "./summary-types";
-import type { Location, SymbolicValue } from "./symbolic-values";
+import type { ClassName, SymbolicValue } from "./symbolic-values";
 
 /**
  * How many calls deep callees are followed. Too low misses wrappers of wrappers; each level more reads a much larger
@@ -56,6 +57,8 @@ export function extentOf({ size }: FunctionOutline): Extent {
 
 /** What the executor asks of the project. */
 export interface SummaryProvider {
+  /** They take part in every execution, in this order. */
+  readonly checkers: readonly AnyChecker[];
   /** Any call may throw unless it surely does not. */
   readonly isWorstView?: boolean;
   /** Whether an unresolved check is taken to throw, to see what would then be lost. */
@@ -67,43 +70,46 @@ export interface SummaryProvider {
   hints(outline: FunctionOutline): Hints;
   prospects(outline: FunctionOutline): Prospects;
   extent(outline: FunctionOutline): Extent;
+  classOf(name: ClassName): ClassOutline | undefined;
+  /** The catalog's or the configuration's. */
+  resourceKind(id: string): ResourceKind | undefined;
   /** Whether the class's destructor may release what the field holds. */
   cleansUp(owner: ClassOutline, field: string): boolean;
 }
 
-export interface Observer {
-  exit(state: State, by: "return" | "throw"): void;
-  /** Before the node runs. The state is changed afterwards, so it must be cloned to be kept. */
-  visit?(node: Node, state: State): void;
-  /** After the node that was last visited has run, once for each way on. */
-  move?(to: Node, state: State): void;
-  release?(symbolic: SymbolicValue, node: Node): void;
-  /** It goes where the executor cannot follow, alone or inside something else. */
-  escaped?(symbolic: SymbolicValue, surely: boolean): void;
-  nullStringUsed?(lookup: Node, use: Node, argument: number): void;
-  unknownCheck?(node: Node): void;
-  /** An unresolved check, here or in a callee, may fail in this state, and then throw or return. */
-  mayLeave?(state: State): void;
-  /** Some paths were dropped, to keep their number down. */
-  disjunctsDropped?(): void;
-  written?(location: Location, value: SymbolicValue): void;
+/** What a constructor's class tells of it. */
+export interface ClassSummary {
+  readonly inferredModel: InferredModel;
+  readonly destructor: Summary | undefined;
 }
 
-export interface Context {
+export interface ExecutionOptions {
+  /** The execution is for a summary, so it keeps what concerns the caller. */
+  readonly forSummary?: boolean;
+  /** For where a full execution takes too long. `reduced` follows as few paths as still show each resource, `minimal` a handful. */
+  readonly precision?: "reduced" | "minimal";
+  /** Own only what this node acquires. */
+  readonly focus?: Node;
+  readonly ofClass?: ClassSummary;
+  /** Runs after the provider's checkers, in this execution alone. */
+  readonly watcher?: AnyChecker;
+}
+
+export interface Context extends Omit<ExecutionOptions, "watcher"> {
   readonly cfg: Cfg;
   readonly liveness: Liveness;
   readonly summaryProvider: SummaryProvider;
-  readonly observer: Observer;
-  /** The executor is for a summary, so it keeps what concerns the caller. */
-  readonly forSummary: boolean;
-  /** For where a full execution takes too long. `reduced` follows as few paths as still show each resource, `minimal` a handful. */
-  readonly precision?: "reduced" | "minimal";
-  /** Track only what this node acquires. */
-  readonly focus?: Node;
-  readonly inferredModel?: InferredModel;
+  readonly listeners: Listeners;
+  /** A watcher looks at each node, so none is passed over, and every callee is read. */
+  readonly isWatched: boolean;
+  /** An unresolved check, here or in a callee, has been found able to fail. */
+  hasUnknownCheck: boolean;
   /** By the key of a location, the callee whose result was read from it. */
   readonly getters: Map<string, string>;
   lambdaSummary(cfg: Cfg): Summary | undefined;
+  report<Report>(checker: Checker<Report>, report: Report): void;
+  /** Those that were made on the way, each once. */
+  reportsOf<Report>(checker: Checker<Report>): readonly Report[];
 }
 
 /** A way on from a call. */

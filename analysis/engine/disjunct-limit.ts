@@ -1,29 +1,25 @@
-import { flatMap } from "../base/collections";
 import type { State } from "./state";
+import { TABLES } from "./state-table";
 
 function marksOf(state: State): string[] {
-  const resources = [...state.resources.values()].map(
-    ({ acquired, sawFailure, settledAt, mayEscapeAt }) =>
-      `${acquired.id} ${state.hasFailed} ${settledAt?.index ?? `${sawFailure} ${mayEscapeAt.length > 0}`}`,
-  );
-  const changes = [...state.changes.values()].map(({ node }) => `${node.index} ${state.hasFailed}`);
-  const nullStrings = flatMap([...state.bindings.values()], ({ value }) =>
-    value.kind === "nullString" ? value.key : [],
-  );
-  const undone = state.undone.map(({ index }) => `undone ${index} ${state.hasFailed}`);
-  return [`${state.hasFailed}`, ...undone, ...resources, ...changes, ...nullStrings];
+  const marks = [`${state.hasFailed}`];
+  for (const { index, rules } of TABLES)
+    for (const entry of (rules.mark && state.tables[index]?.values()) ?? [])
+      marks.push(`${index} ${rules.mark?.(entry)} ${state.hasFailed}`);
+  for (const { value } of state.bindings.values()) if (value.kind === "null") marks.push(value.key);
+  return marks;
 }
 
 /**
  * Every acquisition under a condition of its own, or under a check that carries on, doubles the states. Past the limit,
- * a state goes on only if something has happened to a resource in it that has in no other. Dropping a path can hide a
+ * a state goes on only if something has happened in it that has in no other. Dropping a path can hide a
  * leak, but cannot invent one.
  */
 export function limitDisjuncts(groups: Map<number, State[]>, limit: number): void {
   if (groups.size <= limit) return;
   const ranked = [...groups]
     .map(([key, [state]]) => ({ key, state: state as State }))
-    .sort((one, other) => other.state.resources.size - one.state.resources.size);
+    .sort((one, other) => other.state.ownedCount - one.state.ownedCount);
   const covered = new Set<string>();
   ranked.forEach(({ key, state }, rank) => {
     const before = covered.size;
@@ -38,7 +34,7 @@ const FEW_DISJUNCTS = 3;
 
 /** Keeps those in which nothing has failed and most was acquired, as they see most of the function. */
 export function keepFewDisjuncts(groups: Map<number, State[]>): void {
-  const worth = ([state]: readonly State[]): number => (!state || state.hasFailed ? -1 : state.resources.size);
+  const worth = ([state]: readonly State[]): number => (!state || state.hasFailed ? -1 : state.ownedCount);
   const ranked = [...groups].sort(([, one], [, other]) => worth(other) - worth(one));
   for (const [key] of ranked.slice(FEW_DISJUNCTS)) groups.delete(key);
 }

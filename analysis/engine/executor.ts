@@ -1,22 +1,21 @@
-/** Executes all paths of a graph, in the order of the text, merging states where paths meet. */
+/** Executes all paths of a function, in the order of the text, merging states where paths meet. */
 import { flatMap, groupBy } from "../base/collections";
-import type { Branch, Node, Variable } from "../ir/cfg";
+import type { Node, Variable } from "../ir/cfg";
+import { executeBranch } from "./branch";
 import { executeCall } from "./call";
-import { assume, truthOf } from "./constraints";
+import type { Ending } from "./checker";
 import type { Context } from "./context";
 import { keepFewDisjuncts, limitDisjuncts } from "./disjunct-limit";
-import { noteEstimate } from "./estimates";
+import { escape, readAsText } from "./effects";
+import { judgeEndings } from "./exits";
 import { contentOf, flagsOf, ownershipOf } from "./fingerprints";
-import { askedAboutBy, disown } from "./last-error";
-import { finishFilling, finishRelay, finishSweeps, forget, waitsForOthers } from "./loops";
 import { age, evaluate, locate, write } from "./memory";
-import { join, joinHistory, subjectOf } from "./merge";
+import { join, joinHistory } from "./merge";
 import { Pruner } from "./prune";
-import { escape, readAsText } from "./resources";
 import { State } from "./state";
-import { canMatter, conjure, isVolatile, variableLocation, type SymbolicValue } from "./symbolic-values";
+import { TABLES } from "./state-table";
+import { canMatter, conjure, isVolatile, variableLocation } from "./symbolic-values";
 import type { TraceEvent } from "./trace";
-import { statusTestIn, testedAcquisition, wayOfFailure, wayOfSuccess } from "./unresolved-checks";
 
 interface Limits {
   /**
@@ -55,14 +54,20 @@ const BINDINGS_PER_STEP = 32;
 /** A place to begin other than the function's entry. */
 export interface Start {
   readonly node: Node;
-  readonly state: State;
+  /** Is given an empty state. */
+  prepare?(state: State): void;
 }
 
-export class BudgetExceeded extends Error {}
+export interface Execution {
+  /** If it ran out of budget, these and the checkers' reports come from only some of the paths. */
+  readonly endings: readonly Ending[];
+  readonly isOutOfBudget: boolean;
+  /** Some paths were dropped, to keep their number down. */
+  readonly hasDroppedPaths: boolean;
+}
 
-/** Throws `BudgetExceeded`, after which the observer has seen only some of the paths. */
-export function execute(context: Context, start?: Start): void {
-  new Executor(context).run(start);
+export function execute(context: Context, start?: Start): Execution {
+  return new Executor(context).run(start ?? { node: context.cfg.nodes[0] as Node });
 }
 
 function limitsFor({ forSummary, precision, focus, cfg }: Context): Limits {
@@ -70,6 +75,13 @@ function limitsFor({ forSummary, precision, focus, cfg }: Context): Limits {
   if (!precision) return focus ? FOR_FIX : FOR_REPORT;
   const limits = precision === "reduced" ? REDUCED : MINIMAL;
   return { ...limits, steps: Math.max(limits.steps, cfg.nodes.length * REDUCED_STEPS_PER_NODE) };
+}
+
+/** How much has happened on the path that no fingerprint shows. A round that adds to it has shown something new. */
+function historyOf(state: State): number {
+  let count = state.effects.size;
+  for (const { index, rules } of TABLES) if (!rules.distinguish) count += state.tables[index]?.size ?? 0;
+  return count;
 }
 
 /** The states that have passed a node that a later node leads back to. */
@@ -84,6 +96,8 @@ class Executor {
   private readonly limits: Limits;
   private readonly visited: Uint8Array;
   private readonly loopHeads = new Set<Node>();
+  private readonly endings: Omit<Ending, "isError">[] = [];
+  private hasDroppedPaths = false;
   private settledCount = 1;
   private unmerged = 0;
   private cursor = 0;
@@ -93,50 +107,58 @@ class Executor {
     this.limits = limitsFor(context);
     this.visited = new Uint8Array(context.cfg.nodes.length);
     this.waiting = new Array<State[] | undefined>(this.visited.length).fill(undefined);
-    this.waiting[0] = [new State()];
   }
 
-  run(start?: Start): void {
-    const { nodes } = this.context.cfg;
-    if (start) {
-      this.waiting[0] = undefined;
-      this.send(start.state, start.node);
-    }
+  run(start: Start): Execution {
+    const state = new State(this.context.listeners);
+    start.prepare?.(state);
+    this.enqueue(state, start.node);
+    const isOutOfBudget = !this.explore();
+    const { hasDroppedPaths } = this;
+    return { endings: judgeEndings(this.context.cfg, this.endings), isOutOfBudget, hasDroppedPaths };
+  }
+
+  /** False if it runs out of budget. */
+  private explore(): boolean {
+    const { context } = this;
+    const { nodes } = context.cfg;
     while (this.cursor < nodes.length) {
       const node = nodes[this.cursor] as Node;
       const states = this.waiting[this.cursor];
       this.waiting[this.cursor++] = undefined;
       if (!states) continue;
-      if (node.instruction.kind === "loopEnd") {
-        finishSweeps(states, node.instruction.first, node);
-        finishRelay(this.context.cfg, states, node.instruction.first, node);
-        finishFilling(states, node.instruction.first, node);
-      }
+      if (node.instruction.kind === "loopEnd")
+        for (const checker of context.listeners.endLoop) checker.endLoop(context, states, node.instruction.first, node);
       const merged = this.merge(node, states);
       for (const state of merged) this.steps += 1 + state.bindings.size / BINDINGS_PER_STEP;
-      if (this.steps > this.limits.steps) throw new BudgetExceeded();
+      if (this.steps > this.limits.steps) return false;
       if (!this.handOn(node, merged)) {
         for (const state of merged) {
-          this.context.observer.visit?.(node, state);
+          for (const checker of context.listeners.preNode) checker.preNode(context, state, node);
           this.execute(node, state);
         }
       }
       this.visited[node.index] = 1;
     }
+    return true;
   }
 
   /** Most nodes only mark where a statement starts or ends. Unless someone watches, the states pass them together. */
   private handOn({ instruction, next }: Node, states: State[]): boolean {
     const isPlain = instruction.kind === "skip" && next !== undefined && next.instruction.kind !== "exit";
-    if (!isPlain || this.context.observer.visit || next.index < this.cursor || states.length === 0) return false;
+    if (!isPlain || this.context.isWatched || next.index < this.cursor || states.length === 0) return false;
     this.waiting[next.index] = this.waiting[next.index]?.concat(states) ?? states;
     return true;
   }
 
   private send(state: State, to: Node | undefined): void {
     if (!to) return;
-    this.context.observer.move?.(to, state);
-    if (to.instruction.kind === "exit") return this.context.observer.exit(state, to.instruction.by);
+    for (const checker of this.context.listeners.postNode) checker.postNode(this.context, state, to);
+    this.enqueue(state, to);
+  }
+
+  private enqueue(state: State, to: Node): void {
+    if (to.instruction.kind === "exit") return void this.endings.push({ state, by: to.instruction.by });
     // An empty array would take room for 17.
     if (!this.waiting[to.index]?.push(state)) this.waiting[to.index] = [state];
     if (to.index >= this.cursor) return;
@@ -169,7 +191,7 @@ class Executor {
     if (!this.context.focus) limitDisjuncts(groups, this.limits.owners);
     const isMinimal = this.context.precision === "minimal";
     if (isMinimal) keepFewDisjuncts(groups);
-    if (groups.size < count) this.context.observer.disjunctsDropped?.();
+    this.hasDroppedPaths ||= groups.size < count;
     for (const [key, group] of groups) {
       let variants =
         group.length > 1 ? [...groupBy(group, contentOf).values()].map((same) => same.reduce(joinHistory)) : group;
@@ -189,7 +211,7 @@ class Executor {
    */
   private ifNew(passed: Map<number, Passed>, ownership: number, arriving: State, node: Node): State | undefined {
     const earlier = passed.get(ownership);
-    const keyOf = (state: State): string => `${contentOf(state)} ${state.effects.size} ${state.undone.length}`;
+    const keyOf = (state: State): string => `${contentOf(state)} ${historyOf(state)}`;
     if (!earlier) {
       if (!this.context.focus && this.loopHeads.has(node) && passed.size > this.limits.owners * OWNERS_PER_LOOP)
         return undefined;
@@ -206,8 +228,8 @@ class Executor {
 
   /** A fix looks at results that the code does not. */
   private isReadLater({ id, role }: Variable, { next }: Node): boolean {
-    const { observer, liveness } = this.context;
-    return role !== "temporary" || observer.move !== undefined || !next || liveness.isLive(next, id);
+    const { listeners, liveness } = this.context;
+    return role !== "temporary" || listeners.postNode.length > 0 || !next || liveness.isLive(next, id);
   }
 
   private step(kind: TraceEvent["kind"], node: Node, name = ""): TraceEvent {
@@ -222,7 +244,10 @@ class Executor {
     if (makesValues && this.visited[node.index] && context.liveness.mayRepeat(node)) age(state, node.index);
     switch (instruction.kind) {
       case "branch":
-        return this.branch(state, node, instruction);
+        if (instruction.repeats) this.loopHeads.add(instruction.whenTrue).add(instruction.whenFalse);
+        for (const successor of executeBranch(context, state, node, instruction))
+          this.send(successor.state, successor.to);
+        return;
       case "call":
         for (const { state: after, result, throws } of executeCall(context, state, node, instruction)) {
           if (instruction.result && !throws && this.isReadLater(instruction.result, node))
@@ -242,9 +267,7 @@ class Executor {
       case "assign": {
         const value = evaluate(state, instruction.value);
         const needsIdentity = isVolatile(value) && !canMatter(value) && value.kind !== "nonzero";
-        const locations = locate(state, instruction.target);
-        write(state, locations, needsIdentity ? conjure(node.index, "", "value") : value, node);
-        if (locations[0]) context.observer.written?.(locations[0], value);
+        write(state, locate(state, instruction.target), needsIdentity ? conjure(node.index, "", "value") : value, node);
         break;
       }
       case "escape":
@@ -261,7 +284,7 @@ class Executor {
         break;
       case "return":
         state.result = instruction.value && evaluate(state, instruction.value);
-        if (state.result?.kind === "nullString") readAsText(context, state, state.result, node, 0);
+        if (state.result?.kind === "null") readAsText(context, state, state.result, node, 0);
         state.record(this.step(instruction.isExplicit ? "returns" : "ends", node));
         break;
       case "throw":
@@ -272,54 +295,5 @@ class Executor {
         state.record(this.step("catches", node));
     }
     this.send(state, node.next);
-  }
-
-  private branch(state: State, node: Node, branch: Branch): void {
-    const { whenTrue, whenFalse, unlikely, repeats } = branch;
-    const condition = evaluate(state, branch.condition);
-    const test = repeats ? undefined : statusTestIn(state, condition);
-    const onFailure = test && wayOfFailure(this.context.cfg, node, branch, test);
-    if (test && (onFailure === whenTrue || onFailure === whenFalse))
-      return this.fork(state, test.status, onFailure, onFailure === whenTrue ? whenFalse : whenTrue);
-    if (repeats) {
-      forget(state, condition);
-      this.loopHeads.add(whenTrue).add(whenFalse);
-    }
-    // The list that a loop walks may be known for more rounds than are followed, and the path must still come out.
-    const truth = truthOf(state, condition);
-    const isOpen = truth === undefined;
-    if (repeats && !isOpen && /^(?:address|valueSet)$/.test(subjectOf(condition).kind)) {
-      this.send(state.clone(), whenTrue);
-      return this.send(state, whenFalse);
-    }
-    if (repeats && !isOpen && (truth ? whenTrue : whenFalse).index <= node.index && waitsForOthers(state, branch, node))
-      return this.branch(state, node, { ...branch, repeats: false });
-    if (!isOpen) return this.send(state, truth ? whenTrue : whenFalse);
-    if (!repeats && !unlikely) {
-      const blamed = branch.handler ? askedAboutBy(this.context.cfg, state, node) : [];
-      if (blamed.length > 0) {
-        this.send(disown(state.clone(), blamed), branch.handler);
-        return this.send(state, branch.handler === whenTrue ? whenFalse : whenTrue);
-      }
-      const acquired = testedAcquisition(this.context.cfg, state, node);
-      const way = acquired && wayOfSuccess(this.context.cfg, node, branch, acquired);
-      if (way && assume(state, condition, way === whenTrue)) return this.send(state, way);
-      if (test || acquired || state.blurred.has(subjectOf(condition).key)) state.guesses = [...state.guesses, node];
-      if (!this.context.forSummary) noteEstimate(this.context.cfg, state, node, condition);
-    }
-    this.fork(
-      state,
-      condition,
-      whenTrue === unlikely ? undefined : whenTrue,
-      whenFalse === unlikely ? undefined : whenFalse,
-    );
-  }
-
-  private fork(state: State, condition: SymbolicValue, whenTrue: Node | undefined, whenFalse: Node | undefined): void {
-    const truth = truthOf(state, condition);
-    if (truth !== undefined) return this.send(state, truth ? whenTrue : whenFalse);
-    const other = whenTrue && whenFalse ? state.clone() : state;
-    if (whenTrue && assume(state, condition, true)) this.send(state, whenTrue);
-    if (whenFalse && assume(other, condition, false)) this.send(other, whenFalse);
   }
 }

@@ -2,14 +2,16 @@ import { flatMap } from "../base/collections";
 import type { Cfg, Node } from "../ir/cfg";
 import { isFailureName } from "../models/lookup";
 import { baseName, isWrapper } from "../syntax/declarators";
+import type { Ending } from "./checker";
 import { truthOf } from "./constraints";
-import type { Exit } from "./function-facts";
 import type { State } from "./state";
 import { isStatusValue } from "./symbolic-values";
+import type { TraceEvent } from "./trace";
 
-export interface Ending {
-  readonly state: State;
-  readonly by: "return" | "throw";
+/** A way out of the function, as a report tells it. */
+export interface Exit extends Pick<Ending, "by" | "isError"> {
+  /** From the acquisition or change to the exit. */
+  readonly steps: readonly TraceEvent[];
 }
 
 const STATUS_TYPE = /status|result|err|^int$|^ret|code/i;
@@ -56,7 +58,7 @@ export function lastEnding({ nodes }: Cfg): Node | undefined {
  * All ways out of a function, each with whether it tells of a failure. If every one seems to, the positive `int` at the
  * function's end is a count, or C's "true".
  */
-export function judgeEndings(cfg: Cfg, endings: readonly Ending[]): (Ending & { readonly isError: boolean })[] {
+export function judgeEndings(cfg: Cfg, endings: readonly Omit<Ending, "isError">[]): Ending[] {
   const judged = endings.map(({ state, by }) => ({ state, by, isError: by === "throw" || isErrorExit(cfg, state) }));
   if (judged.some(({ isError }) => !isError) || baseName(cfg.returnType) !== "int") return judged;
   const last = lastEnding(cfg)?.instruction;
@@ -66,14 +68,14 @@ export function judgeEndings(cfg: Cfg, endings: readonly Ending[]): (Ending & { 
   return usual > 0 ? judged.map((ending) => ({ ...ending, isError: !succeeds(ending) })) : judged;
 }
 
-/** The shortest story first, and of equal ones the earliest. A failure is no part of it if the same way is taken without. */
-export function clearestFirst<Story extends Exit>(exits: readonly Story[]): Story[] {
-  const stories = exits.map((exit) => {
+/** The shortest trace first, and of equal ones the earliest. A failure is no part of it if the same way is taken without. */
+export function clearestFirst<Way extends Exit>(exits: readonly Way[]): Way[] {
+  const ways = exits.map((exit) => {
     const way = exit.steps.filter(({ kind }) => kind !== "fails");
     return { exit, failures: exit.steps.length - way.length, way: way.map(({ node }) => node?.index).join() };
   });
-  const unfailing = new Set(flatMap(stories, ({ failures, way }) => (failures === 0 ? way : [])));
-  const ranked = stories.map(({ exit, failures, way }) => ({
+  const unfailing = new Set(flatMap(ways, ({ failures, way }) => (failures === 0 ? way : [])));
+  const ranked = ways.map(({ exit, failures, way }) => ({
     exit,
     causes: Math.max(1, failures) + Number(failures > 0 && exit.by === "throw" && unfailing.has(way)),
     position: exit.steps[0]?.span.start ?? 0,

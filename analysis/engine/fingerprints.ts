@@ -1,7 +1,8 @@
 /** Numbers that tell states apart. Each is a sum over the state's parts, whose order does not matter. */
 import { truthOf } from "./constraints";
-import { hasEscaped, holdsResource } from "./reach";
-import type { Binding, Constraint, Resource, State } from "./state";
+import { hasEscaped, holdsOwned } from "./reach";
+import type { Binding, Constraint, State } from "./state";
+import { TABLES, type StateTable } from "./state-table";
 
 /** 44 bits: sums stay exact, and two states of one execution are most unlikely to collide. */
 const RANGE = 2 ** 44;
@@ -17,14 +18,15 @@ function hash(text: string, seed = 0): number {
   return (Math.imul(high, 0xc2b2ae35) >>> 20) * 2 ** 32 + (low >>> 0);
 }
 
-/** States share their parts, so each part is hashed once. */
-const hashes = new WeakMap<Resource, number>();
+/** States share their entries, so each is hashed once. */
+const hashes = new WeakMap<object, number>();
 
-function hashOfResource(resource: Resource): number {
-  const { handle, acquired, sawFailure, mayEscapeAt } = resource;
-  let known = hashes.get(resource);
-  if (known === undefined)
-    hashes.set(resource, (known = hash(`${acquired.id}${handle.key}${sawFailure}${mayEscapeAt.length > 0}`)));
+function hashOfEntry({ rules, index }: StateTable<object>, entry: object): number {
+  let known = hashes.get(entry);
+  if (known === undefined) {
+    const text = rules.distinguish?.(entry);
+    hashes.set(entry, (known = text === undefined ? 0 : hash(text, index)));
+  }
   return known;
 }
 
@@ -40,20 +42,19 @@ function hashOfConstraint(constraint: Constraint): number {
   return (constraint.hash ??= hash(constraint.symbolic.key, constraint.truth ? 1 : 2));
 }
 
-/** States that differ in this are never merged: they differ in what they own, or have changed. */
+/** States that differ in this are never merged: they differ in what some checker needs kept apart. */
 export function ownershipOf(state: State): number {
-  let sum = hash(state.label) + 3 * hash(state.result?.key ?? "") + Number(state.hasFailed);
-  for (const resource of state.resources.values()) {
-    if (resource.status === "held") sum = (sum + hashOfResource(resource)) % RANGE;
+  let sum = 3 * hash(state.result?.key ?? "") + Number(state.hasFailed);
+  for (const table of TABLES) {
+    const entries = table.rules.distinguish && state.tables[table.index];
+    if (entries) for (const entry of entries.values()) sum = (sum + hashOfEntry(table, entry)) % RANGE;
   }
+  const ownsAny = state.ownedCount > 0;
   for (const binding of state.bindings.values()) {
     const { location, value } = binding;
-    if (value.kind === "nullString") sum = (sum + hashOfBinding(binding)) % RANGE;
-    else if (state.resources.size > 0 && !hasEscaped(location) && holdsResource(state, value))
+    if (value.kind === "null") sum = (sum + hashOfBinding(binding)) % RANGE;
+    else if (ownsAny && !hasEscaped(location) && holdsOwned(state, value))
       sum = (sum + hashOfLocation(binding)) % RANGE;
-  }
-  for (const { kind, node, depth, isUndoable } of state.changes.values()) {
-    if (isUndoable) sum = (sum + hash(`${kind.id}@${node.index}x${depth}`)) % RANGE;
   }
   return sum;
 }

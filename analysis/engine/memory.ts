@@ -1,9 +1,10 @@
 /** Reading and writing the state's bindings. */
 import { flatMap } from "../base/collections";
-import type { FieldOwner, Node, Place, Value } from "../ir/cfg";
+import type { Node, Place, Value } from "../ir/cfg";
 import { STATUS_MEMBER } from "../models/language";
 import { operate } from "./constraints";
-import { resourceKey, type Binding, type State } from "./state";
+import type { Binding, State } from "./state";
+import { VALUE_TABLES } from "./state-table";
 import {
   address,
   canMatter,
@@ -19,19 +20,21 @@ import {
   isOffset,
   isStatusValue,
   isTupleItem,
+  isVolatile,
   mapConjured,
   mapConjuredIn,
   membersOf,
+  mentionsRoundOf,
   named,
   NONZERO,
   pointeeLocation,
   pointersIn,
-  rootOf,
   UNKNOWN,
   valueSet,
   variableLocation,
   withTraits,
   type ConjuredSymbol,
+  type FieldOwner,
   type Location,
   type SymbolicValue,
 } from "./symbolic-values";
@@ -147,7 +150,7 @@ export function read(state: State, location: Location): SymbolicValue {
 }
 
 function inSlot(state: State, elements: SymbolicValue, slot: number): SymbolicValue {
-  return valueSet(membersOf(elements).filter(({ key }) => (state.resources.get(key)?.slot ?? slot) === slot));
+  return valueSet(membersOf(elements).filter((element) => (state.owned(element)?.slot ?? slot) === slot));
 }
 
 export function readAll(state: State, locations: readonly Location[]): SymbolicValue {
@@ -156,39 +159,14 @@ export function readAll(state: State, locations: readonly Location[]): SymbolicV
   return valueSet((written.length > 0 ? written : locations).map((location) => read(state, location)));
 }
 
-/** It lies in an object that some unresolved function gave. */
-function isInUnresolvedObject(location: Location): boolean {
-  const root = rootOf(location);
-  return root.kind === "conjured" && root.origin === "value";
-}
-
 export function write(state: State, locations: readonly Location[], value: SymbolicValue, node: Node): void {
   const location = locations.at(-1);
   if (!location) return;
-  if (isInUnresolvedObject(location)) {
-    for (const { key } of pointersIn(value)) {
-      const resource = state.resources.get(key);
-      if (resource?.status === "held" && resource.acquired.node !== node)
-        state.update(resource, { status: "escaped", settledAt: node });
-    }
-  }
+  const isWeak = location.weak === true || locations.length > 1 || isVolatile(location);
+  for (const checker of state.listeners.write) checker.write(state, { location, value, node, isWeak });
+  if (!isWeak) return state.store(location, value);
   const before = state.bindings.get(location.key)?.value;
-  const isWeak = location.weak === true || locations.length > 1 || location.key.includes("?");
-  if (!isWeak) {
-    const replaced = before && before.key !== value.key ? state.resources.get(before.key) : undefined;
-    const isNamed = location.kind !== "variable" || location.variable.role !== "temporary";
-    if (replaced?.status === "held" && isNamed) state.update(replaced, { overwrittenAt: node });
-    state.store(location, value);
-    return;
-  }
   if (!canMatter(value) && (!before || before.kind === "valueSet" || before.kind === "unknown")) return;
-  const stored = state.resources.get(value.key);
-  if (stored) state.update(stored, { inElement: true, slot: stored.inElement ? undefined : location.slot });
-  // As when a callee has filled the array.
-  for (const { key } of value.kind === "valueSet" ? value.members : []) {
-    const member = state.resources.get(key);
-    if (member && !member.inElement) state.update(member, { inElement: true });
-  }
   // The elements that were not written are unknown, and so is whether any one of them is zero.
   const members = flatMap([before ?? UNKNOWN, value], pointersIn).filter(canMatter);
   state.store(withTraits(location, location, location.weak, undefined), valueSet([UNKNOWN, ...members]));
@@ -203,12 +181,12 @@ export function forgetPlainContents(state: State, pointer: SymbolicValue): void 
 
 /** Before a node runs again, what it made earlier gets another name, shared by all earlier rounds. */
 export function age(state: State, site: number): void {
-  const mark = `#${site}:`;
   const older = (symbolic: ConjuredSymbol): SymbolicValue =>
     symbolic.site === site ? conjure(site, symbolic.tag, symbolic.origin, symbolic, true) : symbolic;
-  for (const key of state.constraints.keys()) if (key.includes(mark)) state.constraints.delete(key);
+  for (const { symbolic } of state.constraints.values())
+    if (mentionsRoundOf(symbolic, site)) state.constraints.delete(symbolic.key);
   for (const { location, value } of state.bindings.where(
-    (binding) => binding.location.key.includes(mark) || binding.value.key.includes(mark),
+    (binding) => mentionsRoundOf(binding.location, site) || mentionsRoundOf(binding.value, site),
   )) {
     const { key } = location;
     state.bindings.delete(key);
@@ -218,14 +196,12 @@ export function age(state: State, site: number): void {
     if (moved.key !== key && !canMatter(aged)) continue;
     state.store(moved, earlier ? valueSet([earlier, aged]) : aged);
   }
-  for (const object of state.lent.where((symbolic) => symbolic.kind === "conjured" && symbolic.key.startsWith(mark))) {
+  for (const object of state.mayHaveEscaped.where(
+    (symbolic) => symbolic.kind === "conjured" && mentionsRoundOf(symbolic, site),
+  )) {
     const aged = mapConjured(object, older);
-    state.lent.delete(object.key);
-    state.lent.add(aged.key, aged);
+    state.mayHaveEscaped.delete(object.key);
+    state.mayHaveEscaped.add(aged.key, aged);
   }
-  for (const resource of state.resources.where(({ handle }) => handle.key.includes(mark))) {
-    state.resources.delete(resourceKey(resource));
-    const aged = { ...resource, handle: mapConjured(resource.handle, older) };
-    if (state.resources.get(resourceKey(aged))?.status !== "held") state.resources.set(resourceKey(aged), aged);
-  }
+  for (const table of VALUE_TABLES) if (state.tables[table.index]?.size) table.age(state.entries(table), site, older);
 }

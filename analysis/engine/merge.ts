@@ -2,15 +2,18 @@
 import type { Node } from "../ir/cfg";
 import { truthOf } from "./constraints";
 import type { State } from "./state";
-import { canMatter, conjure, initial, membersOf, UNKNOWN, valueSet, type SymbolicValue } from "./symbolic-values";
-
-/** What a condition is about: `x`, for `!x`, `x == FAST` and `x < 4`. */
-export function subjectOf(condition: SymbolicValue): SymbolicValue {
-  if (condition.kind !== "operation") return condition;
-  const { operator, operands } = condition;
-  const isSimple = operator === "!" || operator === "==" || (operator === "<" && operands[1]?.kind === "constant");
-  return isSimple ? subjectOf(operands[0] as SymbolicValue) : condition;
-}
+import { TABLES } from "./state-table";
+import {
+  canMatter,
+  conjure,
+  initial,
+  membersOf,
+  subjectOf,
+  UNKNOWN,
+  valueSet,
+  type SymbolicValue,
+} from "./symbolic-values";
+import { joinUndecided } from "./undecided-branches";
 
 /** Adds the members that say more than that the location is as it was at first. */
 function addTelling(value: SymbolicValue, locationKey: string, into: SymbolicValue[]): void {
@@ -37,40 +40,27 @@ export function join(one: State, other: State, node: Node): State {
     (own, others) => own.truth === others.truth,
   )) {
     one.constraints.delete(symbolic.key);
-    one.blurred.add(subjectOf(symbolic).key, true);
+    one.forgotten.add(subjectOf(symbolic).key, true);
   }
-  for (const { value, truth } of merged) if (truth === undefined) one.blurred.add(value.key, true);
+  for (const { value, truth } of merged) if (truth === undefined) one.forgotten.add(value.key, true);
   for (const { location, value, truth } of merged) {
     one.store(location, value);
     if (value.kind !== "conjured") continue;
     for (const key of one.constraints.keys()) if (key.includes(value.key)) one.constraints.delete(key);
-    if (truth !== undefined) one.learn(value, truth);
+    if (truth !== undefined) one.constrain(value, truth);
   }
   return joinHistory(one, other);
 }
 
 /** Adds what happened on the other path and is in no key. */
 export function joinHistory(one: State, other: State): State {
-  for (const [key, resource] of one.resources.isCopyOf(other.resources) ? [] : other.resources) {
-    const own = one.resources.get(key);
-    if (!own) one.resources.set(key, resource);
-    else if (
-      own !== resource &&
-      own.status === resource.status &&
-      resource.mayEscapeAt.some((node) => !own.mayEscapeAt.includes(node))
-    ) {
-      one.update(own, { mayEscapeAt: [...new Set([...own.mayEscapeAt, ...resource.mayEscapeAt])] });
-    }
-  }
-  one.changes.addAll(other.changes);
-  one.lent.addAll(other.lent);
+  for (const table of TABLES)
+    if (one.tables[table.index]?.size || other.tables[table.index]?.size)
+      table.join(one.entries(table), other.entries(table));
+  one.mayHaveEscaped.addAll(other.mayHaveEscaped);
   one.effects.addAll(other.effects);
-  if (other.undone !== one.undone) one.undone = [...new Set([...one.undone, ...other.undone])];
-  if (other.saved !== one.saved) one.saved = [...new Set([...one.saved, ...other.saved])];
-  one.blurred.addAll(other.blurred);
-  if (other.guesses.length < one.guesses.length) one.guesses = other.guesses;
-  if (other.estimates !== one.estimates)
-    one.estimates = one.estimates.filter(({ node }) => other.estimates.some((estimate) => estimate.node === node));
+  one.forgotten.addAll(other.forgotten);
+  one.undecided = joinUndecided(one.undecided, other.undecided);
   one.isTornDown ||= other.isTornDown;
   return one;
 }

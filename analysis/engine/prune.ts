@@ -2,11 +2,11 @@
 import type { Node } from "../ir/cfg";
 import { labels } from "../ir/liveness";
 import type { Context } from "./context";
-import { ESCAPED, hasEscaped, holdsResource, isCallers } from "./reach";
+import { ESCAPED, hasEscaped, holdsOwned, isCallers } from "./reach";
 import type { Binding, State } from "./state";
+import { VALUE_TABLES } from "./state-table";
 import {
   canMatter,
-  globalLocation,
   isCallResult,
   isOffset,
   isStatusValue,
@@ -19,9 +19,7 @@ import {
   type SymbolicValue,
 } from "./symbolic-values";
 
-const ESCAPED_KEY = globalLocation(ESCAPED).key;
-
-/** `decides`: a later branch may depend on it. `owns`: it is needed only if it holds a resource. */
+/** `decides`: a later branch may depend on it. `owns`: it is needed only if it holds an owned value. */
 type Need = "decides" | "needed" | "owns" | "none";
 
 function anyContains(symbolicValues: readonly SymbolicValue[], key: string): boolean {
@@ -71,14 +69,18 @@ export class Pruner {
         need = this.needOf(binding);
         this.needs?.set(binding, need);
       }
-      if (need === "none" || (need === "owns" && !holdsResource(state, value))) {
+      if (need === "none" || (need === "owns" && !holdsOwned(state, value))) {
         state.bindings.delete(location.key);
         continue;
       }
       if ((need === "decides" && !location.weak) || isStatusValue(value)) this.inUse.push(value);
       if (isInLocalObject(location)) ofObjects.push(binding);
     }
-    if (ofObjects.length > 0 || state.bindings.has(ESCAPED_KEY)) forgetUnusedObjects(state, ofObjects);
+    // What is known of an owned value follows from its being owned.
+    for (const table of VALUE_TABLES)
+      if (!table.ownership && state.tables[table.index]?.size)
+        for (const { handle } of state.entries(table).values()) this.inUse.push(handle);
+    if (ofObjects.length > 0 || state.bindings.has(ESCAPED.key)) forgetUnusedObjects(state, ofObjects);
     for (const { symbolic } of state.constraints.values())
       if (!this.canRecur(state, symbolic)) state.constraints.delete(symbolic.key);
   }
@@ -88,7 +90,7 @@ export class Pruner {
     if (location.kind !== "variable")
       return canMatter(value) || isTupleItem(location) || this.isTold(location) ? "needed" : "none";
     const isTelling =
-      value.kind === "nullString" ||
+      value.kind === "null" ||
       (value.kind === "conjured" ? value.origin === "status" : value.key === "0" && !location.isNumber);
     if (!isTelling && !canMatter(value)) return "none";
     if (this.isNamedLater(location, false)) return "needed";
@@ -97,7 +99,7 @@ export class Pruner {
 
   /** The summary tells the caller of it. */
   private isTold(location: Location): boolean {
-    return this.context.forSummary && isCallers(this.context, location) && isShallow(location);
+    return this.context.forSummary === true && isCallers(this.context, location) && isShallow(location);
   }
 
   private isNamedLater(location: Location, inDecision: boolean): boolean {
@@ -134,7 +136,7 @@ export class Pruner {
   }
 }
 
-/** Drops what hangs on a local object that nothing refers to any more, unless a resource is at stake there. */
+/** Drops what hangs on a local object that nothing refers to any more, unless an owned value is at stake there. */
 function forgetUnusedObjects(state: State, ofObjects: readonly Binding[]): void {
   const referenced = new Set<string>();
   // Only values that this function made are asked about.
@@ -148,7 +150,7 @@ function forgetUnusedObjects(state: State, ofObjects: readonly Binding[]): void 
   };
   if (state.result) note(state.result);
   for (const { location, value } of state.bindings.values()) if (!hasEscaped(location)) note(value);
-  const kept = pointersIn(state.bindings.get(ESCAPED_KEY)?.value ?? UNKNOWN);
+  const kept = pointersIn(state.bindings.get(ESCAPED.key)?.value ?? UNKNOWN);
   const anchors = new Set<string>();
   for (const { location, value } of ofObjects) {
     const root = rootOf(location);
@@ -157,10 +159,10 @@ function forgetUnusedObjects(state: State, ofObjects: readonly Binding[]): void 
     if (holdsOwn || kept.some((symbolic) => symbolic.key === root.key)) anchors.add(root.key);
     else state.bindings.delete(location.key);
   }
-  if (!state.bindings.has(ESCAPED_KEY)) return;
+  if (!state.bindings.has(ESCAPED.key)) return;
   const members = kept.filter(
     (symbolic) => symbolic.kind !== "conjured" || referenced.has(symbolic.key) || anchors.has(symbolic.key),
   );
-  if (members.length === 0) state.bindings.delete(ESCAPED_KEY);
-  else if (members.length < kept.length) state.store(globalLocation(ESCAPED), valueSet(members));
+  if (members.length === 0) state.bindings.delete(ESCAPED.key);
+  else if (members.length < kept.length) state.store(ESCAPED, valueSet(members));
 }

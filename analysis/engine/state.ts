@@ -1,58 +1,9 @@
 import { SharedMap } from "../base/shared-map";
-import type { Node, Value } from "../ir/cfg";
-import type { Acquisition, ResourceKind, StateKind } from "../models/types";
+import type { Listeners } from "./checker";
+import { OWNING_TABLES, TABLES, type StateTable, type ValueEntry } from "./state-table";
 import type { Location, SymbolicValue } from "./symbolic-values";
 import type { Trace, TraceEvent } from "./trace";
-
-/** One thing that one call in the function's text acquires. */
-export interface Acquired {
-  readonly id: string;
-  readonly node: Node;
-  readonly kind: ResourceKind;
-  /** The catalog's row, even where a wrapper makes the call. */
-  readonly call: Acquisition;
-  /** The variable or field that receives it; may be empty. */
-  readonly symbol: string;
-  /** The argument that receives or names it; undefined for a result. */
-  readonly argument: Value | undefined;
-  /** `learnt`: the catalog does not know the call, but the destructor releases what it gives. */
-  readonly through: "api" | "wrapper" | "inferred";
-  /** A wrapper chose the field that holds it. */
-  readonly isPlacedByCallee?: boolean;
-  readonly inner?: readonly TraceEvent[];
-}
-
-/** A resource is a value, not a variable: whatever holds its handle is an alias. */
-export interface Resource {
-  readonly handle: SymbolicValue;
-  readonly acquired: Acquired;
-  /** `escaped`: something that the executor cannot follow owns it now. */
-  readonly status: "held" | "released" | "escaped";
-  /** Where it stopped being held. */
-  readonly settledAt?: Node;
-  /** The unresolved calls that it was given to, and that may keep it. */
-  readonly mayEscapeAt: readonly Node[];
-  /** A step has failed since it was acquired. */
-  readonly sawFailure: boolean;
-  /** The trail's length when it was acquired. */
-  readonly since: number;
-  readonly inElement?: boolean;
-  readonly slot?: number;
-  readonly overwrittenAt?: Node;
-}
-
-/** A setting that differs from what it was, or a bracket that is open. */
-export interface Change {
-  readonly kind: StateKind;
-  readonly node: Node;
-  /** A setting's new value, or the handle that a bracket is open on. */
-  readonly value: SymbolicValue;
-  /** How many times a bracket is open; negative if this function closed its caller's. */
-  readonly depth: number;
-  /** False for a setting whose former value the function did not save. */
-  readonly isUndoable: boolean;
-  readonly since: number;
-}
+import type { UndecidedBranch } from "./undecided-branches";
 
 /** What a function does to a value that its caller gave it. `read` is a use as a C string, with no test for null. */
 export interface Effect {
@@ -60,19 +11,20 @@ export interface Effect {
   readonly key: string;
   readonly kind: "released" | "escaped" | "mayEscape" | "read";
   readonly symbolic: SymbolicValue;
-  /** For `released`: the ids of the kinds that the release fits. */
+  /** For `released`, as in `Release`. */
   readonly fits?: readonly string[];
-  /** For `mayEscape`: the position of the parameter that holds the function which it is lent to. */
+  readonly onlyIfItFits?: boolean;
+  /** For `mayEscape`: the position of the parameter that holds the function which it is given to. */
   readonly callback?: number;
 }
 
 export function effectOn(
   symbolic: SymbolicValue,
   kind: Effect["kind"],
-  fits?: Effect["fits"],
-  callback?: number,
+  { fits, onlyIfItFits, callback }: Pick<Effect, "fits" | "onlyIfItFits" | "callback"> = {},
 ): Effect {
-  return { key: `${kind} ${symbolic.key} ${fits?.[0] ?? callback ?? ""}`, kind, symbolic, fits, callback };
+  const key = `${kind} ${symbolic.key} ${onlyIfItFits || (fits?.[0] ?? callback ?? "")}`;
+  return { key, kind, symbolic, fits, onlyIfItFits, callback };
 }
 
 export interface Binding {
@@ -90,65 +42,43 @@ export interface Constraint {
   hash?: number;
 }
 
-/** A branch on a number that the executor cannot work out. */
-export interface Estimate {
-  readonly node: Node;
-  /** The function has counted or chosen it, as against computing it from what it was given. */
-  readonly isOfOwnCount: boolean;
-}
-
-export function resourceKey({ handle, acquired }: Pick<Resource, "handle" | "acquired">): string {
-  return acquired.call.via === "subject" ? `${handle.key}/${acquired.kind.id}` : handle.key;
-}
-
 /** All that is known at one point of one path, or of several merged ones. */
 export class State {
   readonly bindings: SharedMap<Binding>;
   readonly constraints: SharedMap<Constraint>;
-  readonly resources: SharedMap<Resource>;
-  /** By the id of the state kind. */
-  readonly changes: SharedMap<Change>;
-  /** The settings whose value was saved. */
-  saved: readonly string[];
-  /** The changing calls that this path has undone. */
-  undone: readonly Node[];
   readonly effects: SharedMap<Effect>;
   /** The local objects that unresolved code was given, and may keep. They do not tell states apart. */
-  readonly lent: SharedMap<SymbolicValue>;
-  trace: Trace | undefined;
+  readonly mayHaveEscaped: SharedMap<SymbolicValue>;
   /** The keys of the values of which merging lost some knowledge. */
-  readonly blurred: SharedMap<true>;
-  /** Its branches on blurred values and unreadable tests since the last failure. No real run may go that way. */
-  guesses: readonly Node[];
-  estimates: readonly Estimate[];
-  /** Set by an observer that needs some states kept apart: those with different labels are never merged. */
-  label: string;
+  readonly forgotten: SharedMap<true>;
+  /** The checkers' entries, by the index of their table. Absent while it is empty. */
+  readonly tables: (SharedMap<object> | undefined)[];
+  trace: Trace | undefined;
+  undecided: readonly UndecidedBranch[];
   hasFailed: boolean;
   isTornDown: boolean;
   /** Set from a `return` until the exit. */
   result: SymbolicValue | undefined;
 
-  constructor(original?: State) {
+  constructor(
+    readonly listeners: Listeners,
+    original?: State,
+  ) {
     this.bindings = original?.bindings.copy() ?? SharedMap.empty();
     this.constraints = original?.constraints.copy() ?? SharedMap.empty();
-    this.resources = original?.resources.copy() ?? SharedMap.empty();
-    this.changes = original?.changes.copy() ?? SharedMap.empty();
-    this.saved = original?.saved ?? [];
-    this.undone = original?.undone ?? [];
     this.effects = original?.effects.copy() ?? SharedMap.empty();
-    this.lent = original?.lent.copy() ?? SharedMap.empty();
+    this.mayHaveEscaped = original?.mayHaveEscaped.copy() ?? SharedMap.empty();
+    this.forgotten = original?.forgotten.copy() ?? SharedMap.empty();
+    this.tables = original ? original.tables.map(copyUnlessEmpty) : TABLES.map(() => undefined);
     this.trace = original?.trace;
-    this.blurred = original?.blurred.copy() ?? SharedMap.empty();
-    this.guesses = original?.guesses ?? [];
-    this.estimates = original?.estimates ?? [];
-    this.label = original?.label ?? "";
+    this.undecided = original?.undecided ?? [];
     this.hasFailed = original?.hasFailed ?? false;
     this.isTornDown = original?.isTornDown ?? false;
     this.result = original?.result;
   }
 
   clone(): State {
-    return new State(this);
+    return new State(this.listeners, this);
   }
 
   /** Nothing that a fix reads has changed since one was cloned from the other. */
@@ -156,14 +86,62 @@ export class State {
     return (
       this.bindings.isCopyOf(other.bindings) &&
       this.constraints.isCopyOf(other.constraints) &&
-      this.resources.isCopyOf(other.resources) &&
-      this.changes.isCopyOf(other.changes) &&
-      this.saved === other.saved &&
-      this.undone === other.undone &&
+      this.tables.every((own, at) => {
+        const others = other.tables[at];
+        return own?.size && others ? own.isCopyOf(others) : !own?.size && !others?.size;
+      }) &&
       this.trace === other.trace &&
       this.isTornDown === other.isTornDown &&
       this.result === other.result
     );
+  }
+
+  entries<Entry extends object>(table: StateTable<Entry>): SharedMap<Entry> {
+    return (this.tables[table.index] ??= SharedMap.empty()) as SharedMap<Entry>;
+  }
+
+  put<Entry extends object>(table: StateTable<Entry>, entry: Entry): void {
+    this.entries(table).set(table.rules.keyOf(entry), entry);
+  }
+
+  remove<Entry extends object>(table: StateTable<Entry>, entry: Entry): void {
+    this.entries(table).delete(table.rules.keyOf(entry));
+  }
+
+  /** How many values the function has had to answer for on this path, held or not. */
+  get ownedCount(): number {
+    let count = 0;
+    for (const { index } of OWNING_TABLES) count += this.tables[index]?.size ?? 0;
+    return count;
+  }
+
+  /** The entry of such a value. */
+  owned({ key }: SymbolicValue): ValueEntry | undefined {
+    for (const { index } of OWNING_TABLES) {
+      const entry = this.tables[index]?.get(key);
+      if (entry) return entry as ValueEntry;
+    }
+    return undefined;
+  }
+
+  isHeld(value: SymbolicValue): boolean {
+    return this.ownedAs(value, "isHeld");
+  }
+
+  isOrdinaryMemory(value: SymbolicValue): boolean {
+    return this.ownedAs(value, "isOrdinaryMemory");
+  }
+
+  private ownedAs({ key }: SymbolicValue, question: "isHeld" | "isOrdinaryMemory"): boolean {
+    for (const { index, ownership } of OWNING_TABLES) {
+      const entry = this.tables[index]?.get(key);
+      if (entry) return ownership[question](entry as ValueEntry);
+    }
+    return false;
+  }
+
+  get followsCallees(): boolean {
+    return TABLES.some(({ index, rules }) => rules.followsCallees && this.tables[index]?.size);
   }
 
   get time(): number {
@@ -177,27 +155,20 @@ export class State {
   fail(step: TraceEvent): void {
     this.record(step);
     this.hasFailed = true;
-    this.guesses = [];
-    for (const resource of this.held()) if (!resource.sawFailure) this.update(resource, { sawFailure: true });
+    // A failure explains the way that the path takes from here on, whatever was unknown before.
+    if (this.undecided.length > 0) this.undecided = this.undecided.filter(({ reason }) => reason !== "unknown");
+    for (const checker of this.listeners.fail) checker.fail(this);
   }
 
   store(location: Location, value: SymbolicValue): void {
     this.bindings.set(location.key, { location, value, hash: undefined, locationHash: undefined });
   }
 
-  learn(symbolic: SymbolicValue, truth: boolean): void {
+  constrain(symbolic: SymbolicValue, truth: boolean): void {
     this.constraints.set(symbolic.key, { symbolic, truth, hash: undefined });
   }
+}
 
-  held(): Resource[] {
-    return this.resources.size === 0 ? [] : this.resources.where(({ status }) => status === "held");
-  }
-
-  update(resource: Resource, change: Partial<Resource>): void {
-    this.resources.set(resourceKey(resource), { ...resource, ...change });
-  }
-
-  addEffect(effect: Effect): void {
-    this.effects.add(effect.key, effect);
-  }
+function copyUnlessEmpty(entries: SharedMap<object> | undefined): SharedMap<object> | undefined {
+  return entries?.size ? entries.copy() : undefined;
 }

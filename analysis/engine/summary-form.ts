@@ -1,11 +1,35 @@
-/** Frees a summary of where in its function things happen, so that an edit which changes nothing in it is seen to. */
+/**
+ * The form in which a summary is kept: plain data with no pointer into a tree or a graph, which does not depend on
+ * where in its function things happen. So it can be copied, and an edit that changes nothing in it is seen to.
+ */
 import type { Span } from "../base/source";
 import type { Outcome, Summary } from "./summary-types";
-import { conjure, mapConjured, mapConjuredIn, type ConjuredSymbol, type SymbolicValue } from "./symbolic-values";
+import {
+  conjure,
+  fieldLocation,
+  mapConjured,
+  mapConjuredIn,
+  variableLocation,
+  withTraits,
+  type ConjuredSymbol,
+  type Location,
+  type SymbolicValue,
+} from "./symbolic-values";
 import type { TraceEvent } from "./trace";
 
 /** Gives the span that a summary should hold for a place in its own function. */
 export type Anchor = (span: Span) => Span;
+
+function byName(location: Location): Location {
+  if (location.kind === "variable") {
+    const { id, name, role, isReference } = location.variable;
+    const named = variableLocation({ id, name, role, isReference, type: undefined });
+    return withTraits(named, location, location.weak, location.slot);
+  }
+  if (location.kind !== "field" || typeof location.owner !== "object") return location;
+  const { name, nameSpan } = location.owner;
+  return fieldLocation(location.object, location.name, { name, nameSpan });
+}
 
 /** Numbers the values that the function makes in the order in which the summary names them. */
 export function inNormalForm(summary: Summary, anchor: Anchor): Summary {
@@ -16,48 +40,42 @@ export function inNormalForm(summary: Summary, anchor: Anchor): Summary {
     inner: inner?.map(anchored),
   });
   const numbers = new Map<string, number>();
-  const renumbered = ({ key, origin, site, tag, failure, setting }: ConjuredSymbol): ConjuredSymbol => {
+  const renumbered = ({ origin, site, tag, isAged, failure, setting }: ConjuredSymbol): ConjuredSymbol => {
     const number = numbers.get(`${site} ${tag}`) ?? numbers.size;
     numbers.set(`${site} ${tag}`, number);
-    return conjure(number, "", origin, { failure: failure && anchored(failure), setting }, key.startsWith(`#${site}~`));
+    return conjure(number, "", origin, { failure: failure && anchored(failure), setting }, isAged);
   };
-  const normal = (symbolic: SymbolicValue): SymbolicValue =>
-    symbolic.key.includes("#") ? mapConjured(symbolic, renumbered) : symbolic;
+  const normal = (symbolic: SymbolicValue): SymbolicValue => mapConjured(symbolic, renumbered, byName);
   const outcomes = summary.outcomes.map((outcome): Outcome => ({
     exit: outcome.exit,
     cause: outcome.cause.map(anchored),
-    conditions: outcome.conditions.map(({ symbolic, truth }) => ({ symbolic, truth })),
+    conditions: outcome.conditions.map(({ symbolic, truth }) => ({ symbolic: normal(symbolic), truth })),
     result: normal(outcome.result),
     writes: outcome.writes.map(({ location, value }) => ({
-      location: location.key.includes("#") ? mapConjuredIn(location, renumbered) : location,
+      location: mapConjuredIn(location, renumbered, byName),
       value: normal(value),
     })),
-    effects: outcome.effects,
-    returnedResources: outcome.returnedResources.map((returnedResource) => ({
-      ...returnedResource,
-      handle: normal(returnedResource.handle),
-      steps: returnedResource.steps.map(anchored),
+    effects: outcome.effects.map((effect) => ({ ...effect, symbolic: normal(effect.symbolic) })),
+    entries: outcome.entries.map((entry) => ({
+      ...entry,
+      value: normal(entry.value),
+      subject: entry.subject && normal(entry.subject),
+      steps: entry.steps.map(anchored),
     })),
-    changes: outcome.changes.map(({ kind, value, depth }) => ({ kind, value: normal(value), depth })),
     isTeardown: outcome.isTeardown,
   }));
   return { ...summary, outcomes };
 }
 
-/** The fields that refer to something outside the summary. A span among them, as only a live one follows edits. */
-const REFERENCES = new Set(["span", "owner", "kind", "call", "graph", "lookup"]);
-/** No caller reads these of a callee's variable. */
-const OF_ITS_FUNCTION = new Set(["graph", "declaration"]);
+/** Edits move a span in place, so one that is merely equal now may not be later. */
+const SPANS = new Set(["span", "nameSpan"]);
 
 function areAlike(one: unknown, other: unknown, field: string): boolean {
   if (one === other) return true;
-  if (REFERENCES.has(field) || typeof one !== "object" || typeof other !== "object" || !one || !other) return false;
+  if (SPANS.has(field) || typeof one !== "object" || typeof other !== "object" || !one || !other) return false;
   const [first, second] = [one as Record<string, unknown>, other as Record<string, unknown>];
   const keys = Object.keys(first);
-  return (
-    keys.length === Object.keys(second).length &&
-    keys.every((key) => (field === "variable" && OF_ITS_FUNCTION.has(key)) || areAlike(first[key], second[key], key))
-  );
+  return keys.length === Object.keys(second).length && keys.every((key) => areAlike(first[key], second[key], key));
 }
 
 /** Whether no caller can tell two summaries in normal form apart. */

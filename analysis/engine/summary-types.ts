@@ -1,18 +1,23 @@
 /** A summary is plain data: the ways a function can end, each with its effects on the caller's access paths. */
-import type { Acquisition, ResourceKind } from "../models/types";
-import type { Binding, Change, Constraint, Effect } from "./state";
+import type { Binding, Constraint, Effect } from "./state";
 import { canMatter, type SymbolicValue } from "./symbolic-values";
 import type { TraceEvent } from "./trace";
 
-export interface ReturnedResource {
-  readonly handle: SymbolicValue;
-  readonly kind: ResourceKind;
-  readonly call: Acquisition;
+/** What one checker tells the caller of one value. A checker may add fields, of plain data. */
+export interface SummaryEntry {
+  readonly checker: string;
+  /** The caller now owns the value; it has something to undo; or something of its own was undone. */
+  readonly effect: "acquires" | "changes" | "closes";
+  /** The id of a model, such as that of a kind of resource or of a setting. */
+  readonly kind: string;
+  readonly value: SymbolicValue;
+  /** The handle whose state it is. */
+  readonly subject?: SymbolicValue;
   readonly steps: readonly TraceEvent[];
-  /** An unresolved function has seen it. */
-  readonly mayHaveEscaped: boolean;
   /** Only the callee's own object holds it. */
-  readonly isInReceiver: boolean;
+  readonly isInReceiver?: boolean;
+  /** As in `Ownership`. */
+  readonly isOrdinaryMemory?: boolean;
 }
 
 export interface Outcome {
@@ -24,8 +29,7 @@ export interface Outcome {
   readonly result: SymbolicValue;
   readonly writes: readonly Binding[];
   readonly effects: readonly Effect[];
-  readonly returnedResources: readonly ReturnedResource[];
-  readonly changes: readonly Pick<Change, "kind" | "value" | "depth">[];
+  readonly entries: readonly SummaryEntry[];
   readonly isTeardown: boolean;
 }
 
@@ -46,10 +50,18 @@ export interface Summary {
   readonly outcomes: readonly Outcome[];
 }
 
+export function isAcquisition({ effect }: SummaryEntry): boolean {
+  return effect === "acquires";
+}
+
+export function acquires({ entries }: Outcome): boolean {
+  return entries.some(isAcquisition);
+}
+
 function shapeOf({ outcomes }: Summary): string {
   const shapes = outcomes.map(
-    ({ exit, returnedResources, effects }) =>
-      `${exit} ${returnedResources.length > 0} ${[...new Set(effects.map(({ kind }) => kind))].sort().join()}`,
+    (outcome) =>
+      `${outcome.exit} ${acquires(outcome)} ${[...new Set(outcome.effects.map(({ kind }) => kind))].sort().join()}`,
   );
   return [...new Set(shapes)].sort().join();
 }
@@ -65,11 +77,11 @@ export function onlyAnswers({ outcomes }: Summary): boolean {
   return (
     outcomes.length > 0 &&
     outcomes.every(
-      ({ exit, cause, writes, effects, returnedResources, changes, isTeardown, result }) =>
+      ({ exit, cause, writes, effects, entries, isTeardown, result }) =>
         exit !== "throw" &&
         !isTeardown &&
         !canMatter(result) &&
-        [cause, writes, effects, returnedResources, changes].every(({ length }) => length === 0),
+        [cause, writes, effects, entries].every(({ length }) => length === 0),
     )
   );
 }

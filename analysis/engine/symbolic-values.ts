@@ -1,6 +1,7 @@
 /** What the executor knows a value to be, and where values are stored. Equal keys mean the same thing. */
 import { remembering } from "../base/remember";
-import type { Cfg, FieldOwner, Node, PlaceTraits, Variable } from "../ir/cfg";
+import type { Cfg, Node, PlaceTraits, Variable } from "../ir/cfg";
+import type { ClassOutline } from "../syntax/outline-types";
 import type { TraceEvent } from "./trace";
 
 /**
@@ -16,6 +17,8 @@ export interface ConjuredSymbol {
   readonly origin: Origin;
   readonly site: number;
   readonly tag: string;
+  /** An earlier round of a loop made it. All those rounds share it. */
+  readonly isAged: boolean;
   /** For a status: what to tell if it turns out to be a failure. */
   readonly failure?: TraceEvent;
   /** For a saved value: the setting's id. */
@@ -36,9 +39,18 @@ export type SymbolicValue =
       | { readonly kind: "closure"; readonly cfg: Cfg }
       /** All that an array holds, or that merged paths held. */
       | { readonly kind: "valueSet"; readonly members: readonly SymbolicValue[] }
-      /** The null that an error-string lookup wrote. */
-      | { readonly kind: "nullString"; readonly lookup: Node }
+      /** A null pointer that is followed from the node which wrote it. States that hold it elsewhere stay apart. */
+      | { readonly kind: "null"; readonly source: Node }
     ));
+
+/** As much of a class as finds it again. */
+export type ClassName = Pick<ClassOutline, "name" | "nameSpan">;
+
+/** The class that declares a field; `plain` if it is known to have no destructor; undefined if it is unresolved. */
+export type FieldOwner = ClassName | "plain" | undefined;
+
+/** A summary names a variable without its function. */
+export type VariableName = Omit<Variable, "cfg"> & Partial<Pick<Variable, "cfg">>;
 
 interface LocationTraits extends PlaceTraits {
   readonly key: string;
@@ -50,7 +62,7 @@ interface LocationTraits extends PlaceTraits {
 /** Structs are treated like pointers to them: `s.f` and `p->f` are both a field of a value. */
 export type Location = LocationTraits &
   (
-    | { readonly kind: "variable"; readonly variable: Variable }
+    | { readonly kind: "variable"; readonly variable: VariableName }
     | { readonly kind: "global"; readonly name: string }
     | { readonly kind: "field"; readonly object: SymbolicValue; readonly name: string; readonly owner: FieldOwner }
     | { readonly kind: "pointee"; readonly object: SymbolicValue }
@@ -76,12 +88,13 @@ function blankValue<Kind extends SymbolicValue["kind"]>(
     origin: undefined,
     site: undefined,
     tag: undefined,
+    isAged: undefined,
     failure: undefined,
     setting: undefined,
     value: undefined,
     name: undefined,
     cfg: undefined,
-    lookup: undefined,
+    source: undefined,
   };
   return symbolic as Writable<SymbolicValue & { kind: Kind }>;
 }
@@ -112,11 +125,10 @@ export function closure(cfg: Cfg): SymbolicValue {
   return Object.assign(blankValue("closure", `λ${cfg.body.first}`), { cfg });
 }
 
-export function nullString(lookup: Node): SymbolicValue {
-  return Object.assign(blankValue("nullString", `null${lookup.index}`), { lookup });
+export function nullFrom(source: Node): SymbolicValue {
+  return Object.assign(blankValue("null", `null${source.index}`), { source });
 }
 
-/** `isAged`: an earlier round of a loop made it. */
 export function conjure(
   site: number,
   tag: string,
@@ -128,6 +140,7 @@ export function conjure(
   symbolic.origin = origin;
   symbolic.site = site;
   symbolic.tag = tag;
+  symbolic.isAged = isAged;
   symbolic.failure = extra?.failure;
   symbolic.setting = extra?.setting;
   return symbolic;
@@ -189,7 +202,7 @@ function sortedKeys(symbolicValues: readonly SymbolicValue[]): string[] {
   return keys;
 }
 
-/** As `blankTerm`. */
+/** As `blankValue`. */
 function blankLocation<Kind extends Location["kind"]>(kind: Kind, key: string): Writable<Location & { kind: Kind }> {
   const location: Blank<Location> = {
     kind,
@@ -219,7 +232,7 @@ export function withTraits(
   return { kind, key, variable, name, object, owner, weak, slot, owning, isPointer, isNumber, isObject } as Location;
 }
 
-export function variableLocation(variable: Variable): Location {
+export function variableLocation(variable: VariableName): Location {
   const location = blankLocation("variable", variable.id);
   location.variable = variable;
   return location;
@@ -265,7 +278,55 @@ export function isStatusValue(symbolic: SymbolicValue | undefined): boolean {
   return symbolic?.kind === "conjured" && symbolic.origin === "status";
 }
 
-export function isVolatile({ key }: SymbolicValue): boolean {
+/** Whether the test holds for the value, or for any that it is built from or reached through. */
+export function mentions(symbolic: SymbolicValue, test: (part: SymbolicValue) => boolean): boolean {
+  if (test(symbolic)) return true;
+  if (symbolic.kind === "operation") return symbolic.operands.some((operand) => mentions(operand, test));
+  if (symbolic.kind === "valueSet") return symbolic.members.some((member) => mentions(member, test));
+  return isLocated(symbolic) && isInObject(symbolic.location) && mentions(symbolic.location.object, test);
+}
+
+export function mentionsVariable(symbolic: SymbolicValue, id: string): boolean {
+  return mentions(symbolic, (part) => isLocated(part) && part.location.kind === "variable" && part.location.key === id);
+}
+
+/** The variable whose value on entry it is. */
+export function variableIn(symbolic: SymbolicValue): VariableName | undefined {
+  return symbolic.kind === "initial" && symbolic.location.kind === "variable" ? symbolic.location.variable : undefined;
+}
+
+export function isThis(symbolic: SymbolicValue | undefined): boolean {
+  return symbolic !== undefined && variableIn(symbolic)?.role === "this";
+}
+
+export function mentionsThis(symbolic: SymbolicValue): boolean {
+  return mentions(symbolic, isThis);
+}
+
+export function isOfEarlierRound(symbolic: SymbolicValue): boolean {
+  return mentions(symbolic, (part) => part.kind === "conjured" && part.isAged);
+}
+
+/** It is built from what that node made when it last ran. Read from the key, as each round asks it of the whole state. */
+export function mentionsRoundOf({ key }: SymbolicValue | Location, site: number): boolean {
+  return key.includes(`#${site}:`);
+}
+
+/** It may be the former value of that setting. */
+export function isSavedSetting(symbolic: SymbolicValue, id: string): boolean {
+  return membersOf(symbolic).some((member) => member.kind === "conjured" && member.setting === id);
+}
+
+/** What a condition is about: `x`, for `!x`, `x == FAST` and `x < 4`. */
+export function subjectOf(condition: SymbolicValue): SymbolicValue {
+  if (condition.kind !== "operation") return condition;
+  const { operator, operands } = condition;
+  const isSimple = operator === "!" || operator === "==" || (operator === "<" && operands[1]?.kind === "constant");
+  return isSimple ? subjectOf(operands[0] as SymbolicValue) : condition;
+}
+
+/** It is built from something with no identity. Read from the key, as nearly every step asks it. */
+export function isVolatile({ key }: SymbolicValue | Location): boolean {
   return key.includes("?");
 }
 
@@ -283,7 +344,7 @@ export function partOf(whole: SymbolicValue): SymbolicValue {
 }
 
 export function isPart(symbolic: SymbolicValue): boolean {
-  return isOffset(symbolic) && symbolic.operands[1] === PART;
+  return isOffset(symbolic) && symbolic.operands[1]?.key === PART.key;
 }
 
 export function isCallResult(symbolic: SymbolicValue): symbolic is SymbolicValue & { kind: "operation" } {
@@ -302,36 +363,40 @@ export function rootOf(location: Location): Location | SymbolicValue {
   return location.object.kind === "initial" ? rootOf(location.object.location) : location.object;
 }
 
-/** Rebuilds a value with other conjured symbols in it. */
+/** Rebuilds a value with other conjured symbols in it, and other locations if `relocate` is given. */
 export function mapConjured(
   symbolic: SymbolicValue,
   change: (symbolic: ConjuredSymbol) => SymbolicValue,
+  relocate?: (location: Location) => Location,
 ): SymbolicValue {
+  const map = (part: SymbolicValue): SymbolicValue => mapConjured(part, change, relocate);
   switch (symbolic.kind) {
     case "conjured":
       return change(symbolic);
     case "initial":
-      return initial(mapConjuredIn(symbolic.location, change));
+      return initial(mapConjuredIn(symbolic.location, change, relocate));
     case "address":
-      return address(mapConjuredIn(symbolic.location, change));
+      return address(mapConjuredIn(symbolic.location, change, relocate));
     case "operation":
-      return rawOperation(
-        symbolic.operator,
-        symbolic.operands.map((operand) => mapConjured(operand, change)),
-      );
+      return rawOperation(symbolic.operator, symbolic.operands.map(map));
     case "valueSet":
-      return valueSet(symbolic.members.map((member) => mapConjured(member, change)));
+      return valueSet(symbolic.members.map(map));
     default:
       return symbolic;
   }
 }
 
-export function mapConjuredIn(location: Location, change: (symbolic: ConjuredSymbol) => SymbolicValue): Location {
-  if (location.kind === "variable" || location.kind === "global") return location;
-  const object = mapConjured(location.object, change);
+export function mapConjuredIn(
+  original: Location,
+  change: (symbolic: ConjuredSymbol) => SymbolicValue,
+  relocate?: (location: Location) => Location,
+): Location {
+  const location = relocate?.(original) ?? original;
+  if (!isInObject(location)) return location;
+  const object = mapConjured(location.object, change, relocate);
   const moved =
     location.kind === "field" ? fieldLocation(object, location.name, location.owner) : pointeeLocation(object);
-  return withTraits(moved, location, location.weak, location.slot);
+  return withTraits(moved, original, original.weak, original.slot);
 }
 
 export function statusIn(symbolic: SymbolicValue): SymbolicValue | undefined {

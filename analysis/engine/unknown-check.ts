@@ -7,9 +7,9 @@ import { MARKERS } from "../syntax/markers";
 import type { SyntaxNode } from "../syntax/parser";
 import type { CallSite } from "./call-site";
 import { assume } from "./constraints";
-import type { Continuation } from "./context";
+import type { Context, Continuation } from "./context";
 import type { State } from "./state";
-import { NONZERO, statusIn, UNKNOWN, type SymbolicValue } from "./symbolic-values";
+import { NONZERO, statusIn, UNKNOWN, variableIn, type SymbolicValue } from "./symbolic-values";
 import { assertedBy } from "./unresolved-checks";
 
 const TELLS_OF_ERROR = /^(?:throw|raise|error|err|exception|fail|failure|fatal)$/;
@@ -20,8 +20,7 @@ const ONLY_RECORDS =
 function statusOrParameterIn(symbolic: SymbolicValue): SymbolicValue | undefined {
   if (symbolic.kind === "operation" && /^(?:!|==)$/.test(symbolic.operator))
     return symbolic.operands.map(statusOrParameterIn).find(Boolean);
-  const type =
-    symbolic.kind === "initial" && symbolic.location.kind === "variable" ? symbolic.location.variable.type : undefined;
+  const type = variableIn(symbolic)?.type;
   return type?.indirections === 0 && isStatusType(baseName(type)) ? symbolic : statusIn(symbolic);
 }
 
@@ -51,13 +50,19 @@ function failureAt(site: CallSite): { readonly symbolic: SymbolicValue; readonly
   return handles ? { symbolic: NONZERO, truth: true } : undefined;
 }
 
+/** Such a check, here or in a callee, may fail in this state. */
+export function noteUnknownCheck(context: Context, failed: State): void {
+  context.hasUnknownCheck = true;
+  for (const checker of context.listeners.mayLeave) checker.mayLeave(context, failed);
+}
+
 /** Undefined unless the call is such a check, can fail in this state, and the executor takes those to throw. */
 export function throwFromUnknownCheck(state: State, site: CallSite): Continuation | undefined {
   const { context, node, call } = site;
   const failure = failureAt(site);
   const failed = failure && state.clone();
   if (!failed || !assume(failed, failure.symbolic, failure.truth)) return undefined;
-  context.observer.mayLeave?.(failed);
+  noteUnknownCheck(context, failed);
   if (!context.summaryProvider.unknownChecksThrow) return undefined;
   failed.fail({ kind: "mayLeave", span: node.span, name: call.name, node });
   return { state: failed, result: UNKNOWN, throws: true };

@@ -1,17 +1,23 @@
 /** What is taken for granted of unresolved code that is given a status. */
 import type { Branch, Cfg, Node } from "../ir/cfg";
-import { testsResultOf } from "../ir/origins";
 import { apiOf } from "../ir/search";
+import { symbolOf } from "../ir/symbol-names";
 import { isFailureName } from "../models/lookup";
 import { MARKERS } from "../syntax/markers";
 import { fieldOf } from "../syntax/parser";
 import { ancestorsOf } from "../syntax/tree";
 import type { CallSite } from "./call-site";
-import { assume, operate, truthOf } from "./constraints";
-import { symbolOf } from "./resources";
-import type { Acquired, Resource, State } from "./state";
-import type { Outcome, Summary } from "./summary-types";
-import { isCallResult, isStatusValue, statusIn, type SymbolicValue } from "./symbolic-values";
+import { assume, operate } from "./constraints";
+import type { State } from "./state";
+import { acquires, type Outcome, type Summary } from "./summary-types";
+import {
+  isCallResult,
+  isStatusValue,
+  mentions,
+  mentionsVariable,
+  statusIn,
+  type SymbolicValue,
+} from "./symbolic-values";
 
 const ASSERTS = /(?:^|_)(?:d?check|assert|require|verify|ensure|enforce|expects?|test)(?:_(?:true|msg|message))?$/i;
 const COMPARES = /_(?:(EQ|EQUAL)|NE)$/i;
@@ -31,11 +37,11 @@ export function statusLostIn(
   const at = symbolicValues.findIndex(isStatusValue);
   const id = parameters[at]?.id;
   if (id === undefined || outcomes.length === 0) return undefined;
-  const ignoresIt = ({ exit, conditions, result, writes, returnedResources, changes, effects }: Outcome): boolean =>
+  const ignoresIt = ({ exit, conditions, result, writes, entries, effects }: Outcome): boolean =>
     exit !== "throw" &&
-    [writes, returnedResources, changes].every(({ length }) => length === 0) &&
+    [writes, entries].every(({ length }) => length === 0) &&
     effects.every(({ kind }) => kind !== "released" && kind !== "escaped") &&
-    ![result, ...conditions.map(({ symbolic }) => symbolic)].some(({ key }) => key.includes(id));
+    ![result, ...conditions.map(({ symbolic }) => symbolic)].some((value) => mentionsVariable(value, id));
   const isConstant = outcomes.every(
     ({ result }) => result.kind === "constant" && result.key === outcomes[0]?.result.key,
   );
@@ -59,9 +65,8 @@ export interface StatusTest {
   readonly isTrueOnFailure: boolean | undefined;
 }
 
-export function statusTestIn(state: State, condition: SymbolicValue): StatusTest | undefined {
-  const test = condition.key.includes("()") ? testIn(condition) : undefined;
-  return test && truthOf(state, condition) === undefined ? test : undefined;
+export function statusTestIn(condition: SymbolicValue): StatusTest | undefined {
+  return mentions(condition, isCallResult) ? testIn(condition) : undefined;
 }
 
 /** The way that the branch goes if the status is a failure; undefined if nothing tells. */
@@ -78,39 +83,17 @@ function namesAcquired(cfg: Cfg, test: Node, status: SymbolicValue): boolean {
   return bodyNames(cfg, test, name);
 }
 
-function bodyNames({ syntax }: Cfg, test: Node, name: string): boolean {
+export function bodyNames({ syntax }: Cfg, test: Node, name: string): boolean {
   const statement = name ? ancestorsOf(test.syntax).find(({ type }) => type === "if_statement") : undefined;
   const body = fieldOf(statement, "consequence");
   // A check's own body may repeat its argument.
   return body ? syntax.isWritten(body) && syntax.tokensOf(body).some(({ text }) => text === name) : false;
 }
 
-/**
- * The resource whose acquiring call the branch tests the result of. The call has succeeded, so a test that is still
- * open has a convention that the executor does not know, such as a count or an empty string for success.
- */
-export function testedAcquisition(cfg: Cfg, state: State, test: Node): Acquired | undefined {
-  const isTested = ({ acquired }: Resource): boolean =>
-    acquired.argument !== undefined && testsResultOf(cfg, test, acquired.node);
-  return state.held().find(isTested)?.acquired;
-}
-
-/** The way that such a test goes after a success; undefined if nothing tells. */
-export function wayOfSuccess(cfg: Cfg, test: Node, branch: Branch, { symbol }: Acquired): Node | undefined {
-  const { handler, whenTrue, whenFalse } = branch;
-  if (bodyNames(cfg, test, symbol)) return undefined;
-  return handler === whenTrue ? whenFalse : handler === whenFalse ? whenTrue : undefined;
-}
-
 /** A callee gives its status through unresolved code, as in `return toResult(status)`. Its outcome tells which it was. */
-export function settleWrappedStatus(
-  state: State,
-  node: Node,
-  result: SymbolicValue,
-  { exit, returnedResources }: Outcome,
-): void {
-  const status =
-    isCallResult(result) && (exit === "failure" || returnedResources.length > 0) ? testIn(result)?.status : undefined;
+export function settleWrappedStatus(state: State, node: Node, result: SymbolicValue, outcome: Outcome): void {
+  const { exit } = outcome;
+  const status = isCallResult(result) && (exit === "failure" || acquires(outcome)) ? testIn(result)?.status : undefined;
   if (status?.kind === "conjured" && status.site === node.index) assume(state, status, exit === "failure");
 }
 

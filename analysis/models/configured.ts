@@ -1,6 +1,7 @@
 /** The catalog rows that a project's configuration adds. */
 import type { OwnResource, Settings } from "../base/settings";
 import { CXX } from "./language";
+import { LIBRARIES } from "./libraries";
 import type { ApiFunction } from "./lookup";
 import type { Library, ResourceKind } from "./types";
 
@@ -43,10 +44,14 @@ export class ConfiguredFunctions {
   /** By the name as it is configured, with its last qualifier. */
   private readonly rows = new Map<string, ApiFunction>();
   private readonly byLastName = new Map<string, ApiFunction>();
+  private readonly kinds = new Map(
+    [...LIBRARIES, CXX].flatMap(({ resources }) => resources.map((kind) => [kind.id, kind])),
+  );
 
   constructor({ resources, keeps, borrows }: Settings) {
     for (const resource of resources) {
       const kind = kindOf(resource);
+      this.kinds.set(kind.id, kind);
       kind.acquire.forEach((call, at) =>
         this.row(resource.acquire[at]?.function ?? call.name, CONFIGURED).acquires.push({ kind, call }),
       );
@@ -68,6 +73,11 @@ export class ConfiguredFunctions {
   /** One that a call of this name may be, wherever it stands. */
   named(name: string): ApiFunction | undefined {
     return this.byLastName.get(name);
+  }
+
+  /** A configured kind, or one of the catalog. */
+  resourceKind(id: string): ResourceKind | undefined {
+    return this.kinds.get(id);
   }
 
   private row(qualified: string, library: Library): ApiFunction {

@@ -1,9 +1,12 @@
 /** What a Python function owes, a release or a restore, and where on its paths it does so. */
 import {
-  createContext,
+  changesOn,
   pointersIn,
+  resourceAt,
+  resourcesIn,
   Survivors,
   type Acquired,
+  type Change,
   type ChangeFacts,
   type Exit,
   type Location,
@@ -111,7 +114,7 @@ function holdsItself(moves: readonly Move[], { id, symbol }: Acquired): boolean 
   };
   return moves.some(({ after }) =>
     [...after.bindings.values()].some(
-      ({ location, value }) => nameOf(location) === symbol && after.resources.get(value.key)?.acquired.id === id,
+      ({ location, value }) => nameOf(location) === symbol && resourceAt(after, value)?.acquired.id === id,
     ),
   );
 }
@@ -128,7 +131,10 @@ function isPutInProtectedList({ settledAt }: ResourceFacts, { inElement }: Resou
 function isBusy({ cfg }: PythonContext, { acquired }: ResourceFacts, moves: readonly Move[]): boolean {
   const isHost = /^(?:pinned-memory|host-registration)$/.test(acquired.kind.id);
   const copiesLater = cfg.nodes.some((node) => /^cu(?:da)?Memcpy\w*Async/.test(apiOf(node)?.name ?? ""));
-  return (isHost && copiesLater) || moves.some(({ after }) => after.changes.has("capture"));
+  return (
+    (isHost && copiesLater) ||
+    moves.some(({ after }) => changesOn(after).where(({ kind }) => kind.id === "capture").length > 0)
+  );
 }
 
 /** Kinds that nothing else is built on, so that no longer-lived resource can need them. */
@@ -143,10 +149,9 @@ export function resourceObligation(context: PythonContext, { resource, kind }: L
   const isSubject = acquired.call.via === "subject";
   const target = !isSubject && holdsItself(moves, acquired) ? targetOf(context, acquired) : undefined;
   const holder = isSubject ? subjectOf(context, acquired) : target ? spelling(cfg.syntax, target) : "";
-  const execute = createContext(cfg, project.summaryProvider, { exit: () => undefined }, { forSummary: false });
   // What an earlier round of a loop acquired has an older name.
   const current = (state: State): Resource | undefined =>
-    [...state.resources.values()].find(
+    [...resourcesIn(state).values()].find(
       (one) => all.some(({ acquired: { id } }) => id === one.acquired.id) && !one.handle.key.includes("~"),
     );
   const releasedAfter = moves
@@ -162,7 +167,7 @@ export function resourceObligation(context: PythonContext, { resource, kind }: L
     if (held?.status !== "held" || hasEscaped(held) || isPutInProtectedList(resource, held)) return false;
     if (isSubject) return true;
     const survivors = (): Survivors =>
-      new Survivors(execute, state, state.result ? [state.result] : [], kind === "unfinished");
+      new Survivors(cfg, project.summaryProvider, state, state.result ? [state.result] : [], kind === "unfinished");
     if (!verdicts.has(state)) verdicts.set(state, !pointersIn(held.handle).some((pointer) => survivors().has(pointer)));
     return verdicts.get(state) as boolean;
   };
@@ -221,7 +226,8 @@ export function stateObligation(context: PythonContext, { change, exits }: Chang
   const { cfg } = context;
   const { node, kind } = change;
   const moves = movesAround(context, [node]);
-  const isOwed = (state: State): boolean => state.changes.get(kind.id)?.node === node;
+  const owedIn = (state: State): Change | undefined => changesOn(state).where((one) => one.node === node)[0];
+  const isOwed = (state: State): boolean => owedIn(state) !== undefined;
   const undoers = moves.filter(({ before, after }) => isOwed(before) && !isOwed(after)).map(({ from }) => from);
   const isDischargedBy = (other: Node): boolean =>
     undoers.includes(other) && (apiOf(other)?.setting ?? apiOf(other)?.bracket)?.kind === kind;
@@ -257,7 +263,7 @@ export function stateObligation(context: PythonContext, { change, exits }: Chang
     outlivesOnPurpose: leavesOnPurpose(moves, isOwed, exits),
     isForgotten: false,
     isAmbient: false,
-    isSafe: !moves.some(({ before, after }) => isOwed(before) && (after.changes.get(kind.id)?.depth ?? 0) > 1),
+    isSafe: !moves.some(({ before, after }) => isOwed(before) && (owedIn(after)?.depth ?? 0) > 1),
     isOwed,
     isDischargedBy: (other) => kind.id !== "capture" && isDischargedBy(other),
     discharge,

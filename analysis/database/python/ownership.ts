@@ -1,8 +1,8 @@
 /** What the rest of a Python project does with the handles that attributes and globals hold. */
 import { RELEASING_NAME } from "../../engine/call";
-import type { Home } from "../../engine/function-facts";
+import type { Home } from "../../checkers/resources/losses";
 import { summarize } from "../../engine/summarize";
-import { isLocated, pointersIn, type Location, type SymbolicValue } from "../../engine/symbolic-values";
+import { isLocated, pointersIn, type ClassName, type Location, type SymbolicValue } from "../../engine/symbolic-values";
 import { isPythonClass, type PythonClass, type PythonFunction } from "../../frontends/python/definitions";
 import { moduleName } from "../../index/python-files";
 import { TOP_LEVEL } from "../../ir/main";
@@ -59,7 +59,7 @@ interface Wanted {
   /** Its name, and those of the properties that give it. */
   readonly names: Set<string>;
   /** Whether an attribute of that class can be it. */
-  isOf(owner: PythonClass): boolean;
+  isOf(owner: ClassName): boolean;
 }
 
 function isAt(location: Location, wanted: Wanted): boolean {
@@ -68,7 +68,7 @@ function isAt(location: Location, wanted: Wanted): boolean {
   // Another module's global has that module's path after its name.
   if (location.kind === "global") return wanted.names.has(location.name.split(" ")[0] ?? "");
   const { name, owner, object } = location;
-  const isNamed = wanted.names.has(name) && (typeof owner !== "object" || !isPythonClass(owner) || wanted.isOf(owner));
+  const isNamed = wanted.names.has(name) && (typeof owner !== "object" || wanted.isOf(owner));
   // What is reached through it, as in `self.array.ctypes.data`, may be the handle again.
   return isNamed || comesFrom(object, wanted);
 }
@@ -92,9 +92,13 @@ function useIn(project: Project, user: PythonFunction, wanted: Wanted, mayOnlyLe
     const isOurs = (symbolic: SymbolicValue): boolean =>
       comesFrom(symbolic, wanted) || pointersIn(symbolic).some(({ key }) => stored.has(key));
     const summary = summarize(cfg, project.summaryProvider, {
-      release: (symbolic) => (releases ||= isOurs(symbolic)),
-      escaped: (symbolic, surely) => (releases ||= (surely || !mayOnlyLend) && isOurs(symbolic)),
-      written: (location, value) => {
+      name: "release of an attribute",
+      release: (_, { pointers }) => (releases ||= pointers.some(isOurs)),
+      unresolvedCall: (_, { call, symbolicValues }) =>
+        (releases ||= RELEASING_NAME.test(call.name) && symbolicValues.some(isOurs)),
+      escape: (_, values, surely) => (releases ||= (surely || !mayOnlyLend) && [...values.values()].some(isOurs)),
+      write: (_, { location, value, node }) => {
+        if (node.instruction.kind !== "assign") return;
         if (isAt(location, wanted)) for (const { key } of pointersIn(value)) stored.add(key);
         else releases ||= location.kind !== "variable" && comesFrom(value, wanted);
       },
@@ -150,8 +154,11 @@ export function isReleasedSomewhere(
     ...kind.release.map(({ name }) => name),
   ];
   const names = new Set([home.name]);
-  const isOf = (other: PythonClass): boolean =>
-    !owner || family?.classes.includes(other) === true || project.python.names.lineage(other).classes.includes(owner);
+  const isOf = (name: ClassName): boolean => {
+    const other = project.summaryProvider.classOf(name);
+    if (!owner || !other || !isPythonClass(other)) return true;
+    return family?.classes.includes(other) === true || project.python.names.lineage(other).classes.includes(owner);
+  };
   const wanted = { names, isOf };
   // A class that has a method to close it releases there, so elsewhere it only lends.
   const closers = neighbours.filter(({ name }) => TEARDOWNS.some((pattern) => pattern.test(name)));

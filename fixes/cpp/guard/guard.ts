@@ -2,6 +2,7 @@
  * Gives a local handle to a `std::unique_ptr`, which lets go wherever the code releases the handle or hands it on.
  * Letting go too early only leaves the code as it was, so the guard fires just where the handle was lost.
  */
+import { held, resourcesIn } from "../../../analysis/api/database";
 import { isRepetition, type Node, type Variable } from "../../../analysis/api/ir";
 import { encloses } from "../../../analysis/api/syntax";
 import { nestingOver } from "../../edit/conditionals";
@@ -61,7 +62,7 @@ function guardedVariable({
   if ([...body.after(copies, (node) => fills.has(node))].some((node) => endings.has(node) && isRelease(node)))
     refuse("a copy of it is released later, so the guard would let go too early");
   const outlivesContext = moves.some(
-    ({ before, after }) => after.isTornDown && !before.isTornDown && after.held().length > 0,
+    ({ before, after }) => after.isTornDown && !before.isTornDown && held(after).length > 0,
   );
   if (outlivesContext && acquired.kind.representation !== "memory") refuse("its context ends before the guard would");
   return variable;
@@ -168,7 +169,7 @@ function isHandedOnLast(obligation: ResourceObligation, statement: Statement, no
   );
   const isKept = obligation.moves.every(
     ({ from, after }) =>
-      !nodes.includes(from) || [...after.resources.values()].every(({ status }) => status !== "released"),
+      !nodes.includes(from) || [...resourcesIn(after).values()].every(({ status }) => status !== "released"),
   );
   const leaving = obligation.moves.filter(
     ({ from, to }) => covers(statement, from) && from !== statement.exit && !covers(statement, to),

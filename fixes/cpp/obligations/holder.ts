@@ -1,5 +1,5 @@
 /** The names under which a fix can reach a resource. */
-import { evaluate, type Acquired } from "../../../analysis/api/database";
+import { evaluate, resourceAt, type Acquired } from "../../../analysis/api/database";
 import {
   MAKES_VIEW,
   memberAt,
@@ -196,7 +196,7 @@ export function holdersOf(body: Body, acquired: Acquired): Holder[] {
   for (const { from, before } of acquired.call.via === "subject" ? [] : body.movesAround(acquired.node)) {
     const { instruction } = from;
     if (instruction.kind !== "assign" || instruction.target.owning || holders.has(keyOf(instruction.target))) continue;
-    const resource = before.resources.get(evaluate(before, instruction.value).key);
+    const resource = resourceAt(before, evaluate(before, instruction.value));
     if (resource?.acquired.id !== acquired.id) continue;
     const holder = unlessRefused(() => assignedBy(body, from, instruction.target));
     if (holder) holders.set(holder.key, holder);

@@ -1,14 +1,14 @@
 /** What becomes of the resources in one holder: where they are owed, and what ends that. */
 import {
-  createContext,
   evaluate,
+  held,
   locate,
   pointersIn,
   reachableFrom,
   RELEASING_NAME,
+  resourceAt,
   Survivors,
   type Acquired,
-  type Context,
   type Loss,
   type Move,
   type Resource,
@@ -36,7 +36,6 @@ export class OwnershipRange {
   private readonly owedIn = new Map<State, boolean>();
   private readonly ids: ReadonlySet<string>;
   private readonly locations: readonly string[];
-  private readonly context: Context;
   private readonly keptBy: ReadonlySet<Node>;
 
   private readonly keptByReturns: ReadonlySet<Node | undefined>;
@@ -53,12 +52,6 @@ export class OwnershipRange {
     isOnlyOnError = false,
   ) {
     this.acquired = resource.acquired;
-    this.context = createContext(
-      body.cfg,
-      body.project.summaryProvider,
-      { exit: () => undefined },
-      { forSummary: false },
-    );
     const siblings = siblingsOf(body, resource, holder);
     this.resources = [...siblings.keys()].filter((other) => !isRepetition(body.cfg, other.acquired.node));
     this.ids = new Set(this.resources.map(({ acquired }) => acquired.id));
@@ -90,7 +83,7 @@ export class OwnershipRange {
 
   /** Those that the holder holds, whoever else does. */
   heldIn(state: State): Resource[] {
-    const own = state.held().filter(({ acquired }) => this.ids.has(acquired.id));
+    const own = held(state).filter(({ acquired }) => this.ids.has(acquired.id));
     if (own.length === 0 || this.acquired.call.via === "subject") return own;
     const value = this.valueIn(state);
     const holds = (symbolic: SymbolicValue | undefined, { handle }: Resource): boolean =>
@@ -139,7 +132,13 @@ export class OwnershipRange {
       if (mayEscapeAt.some((node) => this.keptBy.has(node))) return false;
       if (!isSubject && this.isAloneIn(state, handle)) return true;
       if (!isSubject && (fromWider ??= reachableFrom(state, this.widerValues(state))).has(handle.key)) return false;
-      survivors ??= new Survivors(this.context, state, state.result ? [state.result] : [], this.isUnfinished);
+      survivors ??= new Survivors(
+        this.body.cfg,
+        this.body.project.summaryProvider,
+        state,
+        state.result ? [state.result] : [],
+        this.isUnfinished,
+      );
       return !survivors.has(handle);
     });
   }
@@ -148,7 +147,7 @@ export class OwnershipRange {
   private widerValues(state: State): SymbolicValue[] {
     const values: SymbolicValue[] = [];
     for (const { location, value } of state.bindings.values()) {
-      const local = location.kind === "variable" ? localAt(this.body, location) : undefined;
+      const local = this.body.locals.find(({ id }) => id === location.key);
       if (local && !this.holder.variables.includes(local) && !encloses(this.scope, local.declaration ?? this.scope))
         values.push(value);
     }
@@ -177,9 +176,7 @@ export class OwnershipRange {
     for (const { from, before, after } of this.moves) {
       if (from.instruction.kind === "skip" || !this.isOwed(before)) continue;
       executed.add(from);
-      const isStillHeld = this.heldIn(before).every(
-        ({ handle }) => after.resources.get(handle.key)?.status !== "released",
-      );
+      const isStillHeld = this.heldIn(before).every(({ handle }) => resourceAt(after, handle)?.status !== "released");
       const isReplaced = this.fills.has(from) || this.heldIn(after).length === 0;
       if (isWrite(from) && isReplaced && isStillHeld && !holder.isElement && !settled.has(from)) overwrites.add(from);
       else if (!this.isOwed(after) && !this.fills.has(from)) endings.add(from);

@@ -1,4 +1,4 @@
-import type { Move, State } from "../../../analysis/api/database";
+import { changesOn, resourceAt, type Move, type State } from "../../../analysis/api/database";
 import { apiOf, isCall, isDiscarded, memberAt, type Node, type Variable } from "../../../analysis/api/ir";
 import { isHostMemory, listedFunction } from "../../../analysis/api/models";
 import { fieldOf, flatMap, groupBy, type SyntaxNode } from "../../../analysis/api/syntax";
@@ -93,7 +93,7 @@ export class ResourceObligation implements Obligation {
     const { ownership } = this;
     const lacks = ({ before }: Move): boolean => {
       const value = ownership.valueIn(before);
-      const isSibling = value.kind === "conjured" && value.origin === "handle" && !before.resources.has(value.key);
+      const isSibling = value.kind === "conjured" && value.origin === "handle" && !resourceAt(before, value);
       return ownership.heldIn(before).length === 0 && !isSibling;
     };
     const byNode = (this.movesByNode ??= groupBy(this.moves, ({ from }) => from));
@@ -250,7 +250,10 @@ export class ResourceObligation implements Obligation {
       const { from, before } = move;
       if (from.instruction.kind === "skip" || !this.isOwed(before)) return false;
       const isCopy = isHost && from.instruction.kind === "call" && /Async/.test(from.instruction.name);
-      return (isCopy && this.isUsedBy(move)) || (before.changes.has("capture") && !isHostMemory(kind));
+      return (
+        (isCopy && this.isUsedBy(move)) ||
+        (changesOn(before).where(({ kind }) => kind.id === "capture").length > 0 && !isHostMemory(kind))
+      );
     });
   }
 }

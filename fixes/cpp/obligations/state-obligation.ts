@@ -1,4 +1,13 @@
-import type { Change, ChangeFacts, Move, State } from "../../../analysis/api/database";
+import {
+  acquires,
+  changesIn,
+  changesOn,
+  isSaved,
+  type Change,
+  type ChangeFacts,
+  type Move,
+  type State,
+} from "../../../analysis/api/database";
 import { apiOf, type Cfg, type Node } from "../../../analysis/api/ir";
 import { fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import { excludeEachOther, isCompiledWith } from "../../edit/conditionals";
@@ -56,7 +65,7 @@ export class StateObligation implements Obligation {
     this.openings = new Set(this.siblings.map((other) => other.change.node));
     const undoing = this.moves.filter(({ before, after }) => this.isOwed(before) && !this.isOwed(after));
     this.restores = new Set(undoing.map(({ from }) => from));
-    if (this.moves.some(({ after }) => this.isOwed(after) && after.changes.get(change.kind.id)?.depth !== 1))
+    if (this.moves.some(({ after }) => this.isOwed(after) && this.owedIn(after)?.depth !== 1))
       refuse("it is opened more than once");
     const isOpenedByApi = apiOf(change.node) !== undefined;
     // Setting a value back twice does no harm, but a branch that was not read may have closed a bracket already.
@@ -74,14 +83,15 @@ export class StateObligation implements Obligation {
     const callee = instruction.kind === "call" ? instruction.callee : undefined;
     return (callee?.kind === "project" ? callee.candidates : [])
       .flatMap((outline) => this.body.project.summaryProvider.summary(outline)?.outcomes ?? [])
-      .some(
-        ({ returnedResources, writes }) =>
-          returnedResources.length > 0 || writes.some(({ value }) => value.key !== "0"),
-      );
+      .some((outcome) => acquires(outcome) || outcome.writes.some(({ value }) => value.key !== "0"));
   }
 
   isOwed(state: State): boolean {
-    return this.openings.has(state.changes.get(this.change.kind.id)?.node);
+    return this.owedIn(state) !== undefined;
+  }
+
+  private owedIn(state: State): Change | undefined {
+    return changesOn(state).where(({ node }) => this.openings.has(node))[0];
   }
 
   isUsedBy({ from }: Move): boolean {
@@ -157,8 +167,10 @@ export class StateObligation implements Obligation {
       kind.get.some(({ name }) => node.instruction.kind === "call" && name === node.instruction.name) &&
       writtenBy(node).some((place) => place.kind === "variable" && variables.includes(place.variable));
     const wanted = new Set(nodes);
-    const isSaved = this.moves.every(({ from, before }) => !wanted.has(from) || before.saved.includes(kind.id));
-    return isSaved && !this.isReachedWithout(nodes, isSave);
+    const isAlwaysSaved = this.moves.every(
+      ({ from, before }) => !wanted.has(from) || isSaved(before, kind, this.change.subject),
+    );
+    return isAlwaysSaved && !this.isReachedWithout(nodes, isSave);
   }
 
   private *spellings(): Generator<() => Restore> {
@@ -219,7 +231,7 @@ export class StateObligation implements Obligation {
       const outcomes = callee.candidates.flatMap(
         (outline) => body.project.summaryProvider.summary(outline)?.outcomes ?? [],
       );
-      return outcomes.some(({ changes }) => changes.some((change) => change.kind === kind));
+      return outcomes.flatMap(changesIn).some((change) => change.kind === kind);
     };
     const call = cfg.nodes.findLast(undoes) ?? refuse("the destructor does not restore it itself");
     const restore = this.copyOf({ text: body.layout.text, cfg }, call);

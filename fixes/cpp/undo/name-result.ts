@@ -1,5 +1,5 @@
 /** A handle that goes straight into another call, as in `use(make())`, gets a variable and a release. */
-import type { Acquired } from "../../../analysis/api/database";
+import { resourceAt, type Acquired } from "../../../analysis/api/database";
 import type { Node } from "../../../analysis/api/ir";
 import { ancestorsOf } from "../../../analysis/api/syntax";
 import { wordsOf, type Names } from "../../edit/names";
@@ -53,7 +53,7 @@ export function nameAndRelease(body: Body, acquired: Acquired, names: Names): Fi
         from === statement.exit &&
         [...after.bindings.values()].some(
           ({ location, value }) =>
-            after.resources.has(value.key) && !(location.kind === "variable" && location.variable.role === "temporary"),
+            resourceAt(after, value) && !(location.kind === "variable" && location.variable.role === "temporary"),
         ),
     );
   if (isUsedLater || body.cfg.nodes.some((one) => covers(statement, one) && mayLeave(one)))

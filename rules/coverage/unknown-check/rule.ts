@@ -89,7 +89,7 @@ export const unknownCheck: Rule = {
   readsPython: true,
   check: (context) => {
     const { project, facts } = context;
-    if (!facts.dependsOnUnknownCheck) return [];
+    if (facts.openAtUnknownCheck.length === 0) return [];
     const reported = new Set(faultsIn(context).map(({ id }) => id));
     const assuming = { ...context, facts: leavingByReturn(project.analyseIfChecksThrow(facts.cfg)) };
     return faultsIn(assuming)

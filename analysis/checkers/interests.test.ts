@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { MemoryProject } from "../../test/support/in-memory";
-import { hasSomethingToFollow } from "./prefilter";
+import { interestsAChecker } from "./function";
 
 const HELPERS = `
 struct Context {
@@ -45,9 +45,9 @@ test.each([
   ["a lambda that gives", "auto get = [] { return make(); }; get();", true],
   ["a lambda that changes and restores", "int old = current(); auto go = [](int d) { use(d); }; go(1); go(old);", true],
   ["a lambda that computes", "auto twice = [](int n) { return 2 * n; }; cudaMemset(0, 0, twice(1));", false],
-])("whether a function with %s is walked", async (_, body, isWalked) => {
+])("whether a function with %s is executed", async (_, body, isExecuted) => {
   const memory = await MemoryProject.open({ "a.cu": `${HELPERS}void work(Context& context) { ${body} }` });
   const { project } = memory;
   const cfgs = project.files.functionsNamed(memory.path("a.cu"), "work").flatMap((one) => project.cfg(one) ?? []);
-  expect(cfgs.map((cfg) => hasSomethingToFollow(cfg, project.summaryProvider, undefined))).toEqual([isWalked]);
+  expect(cfgs.map((cfg) => interestsAChecker(cfg, project.summaryProvider, undefined))).toEqual([isExecuted]);
 });

@@ -1,25 +1,54 @@
 /** Judges, over all exits of a function, which resources are lost and which have found a home. */
+import type { Ending } from "../../engine/checker";
 import type { Context } from "../../engine/context";
-import { restsOnEstimate } from "../../engine/estimates";
-import { clearestFirst, lastEnding } from "../../engine/exits";
-import type { Exit, Home, Loss, ResourceFacts } from "../../engine/function-facts";
-import { Survivors } from "../../engine/reach";
-import { symbolOf } from "../../engine/resources";
-import type { Acquired, Estimate, Resource, State } from "../../engine/state";
-import { pointersIn, type Location } from "../../engine/symbolic-values";
+import { clearestFirst, lastEnding, type Exit } from "../../engine/exits";
+import type { State } from "../../engine/state";
+import { isThis, pointersIn, type Location } from "../../engine/symbolic-values";
 import { eventsSince } from "../../engine/trace";
-import { isDoubtful } from "../../engine/undecided-branches";
+import { restsOnUnknownBranch, type UndecidedBranch } from "../../engine/undecided-branches";
 import type { Cfg, Node } from "../../ir/cfg";
+import { symbolOf } from "../../ir/symbol-names";
 import { isContext } from "../../models/lookup";
+import type { ClassOutline } from "../../syntax/outline-types";
+import { restsOnArithmetic } from "./arithmetic";
+import { held, resourcesIn, type Acquired, type Resource } from "./resources";
+import { Survivors } from "./survivors";
 
-interface Account {
+/** A path on which nothing can release the resource any more. */
+export interface Loss extends Exit {
+  /** A step failed on the way, even if the function carried on. */
+  readonly sawFailure: boolean;
+  /** A member holds it, but the constructor throws, so the destructor does not run. */
+  readonly isInUnfinishedObject: boolean;
+  readonly overwrittenAt: Node | undefined;
+  /** Its variable has traded handles with another, which this node released. */
+  readonly swapReleasedAt?: Node;
+}
+
+/** The one place that holds a resource once the function has returned. */
+export type Home =
+  | { readonly kind: "field"; readonly name: string; readonly owner: ClassOutline }
+  | { readonly kind: "global"; readonly name: string };
+
+export interface ResourceFacts {
+  readonly acquired: Acquired;
+  /** The clearest first. */
+  readonly losses: readonly Loss[];
+  readonly home: Home | undefined;
+  /** The nodes that release it or give it away for good. */
+  readonly settledAt: ReadonlySet<Node>;
+  /** The unresolved calls that it is given to. */
+  readonly mayEscapeAt: ReadonlySet<Node>;
+}
+
+/** What becomes of one acquisition, over all paths. */
+interface History {
   readonly acquired: Acquired;
   readonly losses: {
     readonly loss: Loss;
     readonly mayEscapeAt: readonly Node[];
     readonly isInObjectThatMayEscape: boolean;
-    readonly guesses: readonly Node[];
-    readonly estimates: readonly Estimate[];
+    readonly undecided: readonly UndecidedBranch[];
   }[];
   readonly homes: (Home | undefined)[];
   readonly settledAt: Set<Node>;
@@ -29,15 +58,15 @@ interface Account {
   isReleasedOnSuccess: boolean;
 }
 
-function homeAt(location: Location): Home | undefined {
+function homeAt(context: Context, location: Location): Home | undefined {
   if (location.owning) return undefined;
   if (location.kind === "global") return { kind: "global", name: location.name };
-  if (location.kind === "field")
-    return typeof location.owner === "object"
-      ? { kind: "field", name: location.name, owner: location.owner }
-      : undefined;
+  if (location.kind === "field") {
+    const owner = typeof location.owner === "object" ? context.summaryProvider.classOf(location.owner) : undefined;
+    return owner && { kind: "field", name: location.name, owner };
+  }
   return location.kind === "pointee" && location.object.kind === "initial" && !location.object.location.isPointer
-    ? homeAt(location.object.location)
+    ? homeAt(context, location.object.location)
     : undefined;
 }
 
@@ -59,7 +88,7 @@ function swappedWith(state: State, { handle, acquired, overwrittenAt }: Resource
   const names = state.bindings
     .where(({ value }) => value.key === handle.key)
     .flatMap(({ location }) => (location.kind === "variable" ? location.variable.name : []));
-  return state.resources.where(
+  return resourcesIn(state).where(
     (other) =>
       other.status === "released" &&
       other.overwrittenAt !== undefined &&
@@ -91,35 +120,48 @@ function returnsAsUsual(cfg: Cfg, { by, steps }: Loss): boolean {
   return by === "return" && (value === undefined || value === valueOf(lastEnding(cfg)));
 }
 
-export class ResourceLedger {
-  private readonly accounts = new Map<string, Account>();
+export function findLosses(context: Context, endings: readonly Ending[]): ResourceFacts[] {
+  const histories = new Histories(context);
+  for (const ending of endings) histories.add(ending);
+  return histories.facts();
+}
+
+class Histories {
+  private readonly byAcquisition = new Map<string, History>();
   private succeeds = false;
 
-  exit(context: Context, state: State, by: Exit["by"], isError: boolean): void {
+  constructor(private readonly context: Context) {}
+
+  add({ state, by, isError }: Ending): void {
+    const { context } = this;
     this.succeeds ||= !isError;
     const isAborted = by === "throw" && context.cfg.role === "constructor" && !context.cfg.delegates;
     const result = state.result ? [state.result] : [];
-    const survivors = state.held().length > 0 ? new Survivors(context, state, result, isAborted) : undefined;
-    for (const resource of state.resources.values()) {
-      const account = this.accountOf(resource);
+    const survivors =
+      held(state).length > 0
+        ? new Survivors(context.cfg, context.summaryProvider, state, result, isAborted)
+        : undefined;
+    for (const resource of resourcesIn(state).values()) {
+      const history = this.historyOf(resource);
       const { status, mayEscapeAt, settledAt, handle } = resource;
-      for (const node of mayEscapeAt) account.mayEscapeAt.add(node);
-      if (settledAt) account.settledAt.add(settledAt);
+      for (const node of mayEscapeAt) history.mayEscapeAt.add(node);
+      if (settledAt) history.settledAt.add(settledAt);
       if (status === "released") {
-        account.isReleasedOnSuccess ||= !isError;
-        for (const node of mayEscapeAt) account.borrowers.set(node, !isError || account.borrowers.get(node) === true);
+        history.isReleasedOnSuccess ||= !isError;
+        for (const node of mayEscapeAt) history.borrowers.set(node, !isError || history.borrowers.get(node) === true);
       }
       if (status !== "held" || !survivors) continue;
       const isSafeIn = (judged: Survivors): boolean => pointersIn(handle).some((pointer) => judged.has(pointer));
       if (isSafeIn(survivors) && !(resource.acquired.call.via === "subject" && mayEscapeAt.length > 0)) {
-        if (!isError) account.homes.push(this.homeOf(state, survivors, resource));
+        if (!isError) history.homes.push(this.homeOf(state, survivors, resource));
         continue;
       }
       // A context must stay for as long as anything that was made in it.
       const isInUse = ({ acquired: { kind }, handle: inner }: Resource): boolean =>
         kind.livesInContext && survivors.has(inner);
-      if (isContext(resource.acquired.kind) && !isError && state.held().some(isInUse)) continue;
-      const isInUnfinishedObject = isAborted && isSafeIn(new Survivors(context, state, result, false));
+      if (isContext(resource.acquired.kind) && !isError && held(state).some(isInUse)) continue;
+      const isInUnfinishedObject =
+        isAborted && isSafeIn(new Survivors(context.cfg, context.summaryProvider, state, result, false));
       const { sawFailure } = resource;
       const partner = swappedWith(state, resource);
       const overwrittenAt = partner ? undefined : resource.overwrittenAt;
@@ -132,31 +174,32 @@ export class ResourceLedger {
         swapReleasedAt: partner?.settledAt,
         steps: eventsSince(state.trace, resource.since),
       };
-      const others = state.lent.where(({ key }) => key !== handle.key && key !== "@this");
-      const isInObjectThatMayEscape = others.length > 0 && isSafeIn(new Survivors(context, state, others, isAborted));
-      this.accountOf(partner ?? resource).losses.push({
+      const others = state.mayHaveEscaped.where((object) => object.key !== handle.key && !isThis(object));
+      const isInObjectThatMayEscape =
+        others.length > 0 && isSafeIn(new Survivors(context.cfg, context.summaryProvider, state, others, isAborted));
+      this.historyOf(partner ?? resource).losses.push({
         loss,
         mayEscapeAt: isInUnfinishedObject ? [] : mayEscapeAt,
         isInObjectThatMayEscape,
-        guesses: state.guesses,
-        estimates: state.estimates,
+        undecided: state.undecided,
       });
     }
   }
 
-  facts(context: Context): ResourceFacts[] {
-    return [...this.accounts.values()].map((account) => {
-      const { acquired, settledAt, mayEscapeAt, homes } = account;
-      const losses = account.losses
-        .filter(({ loss, mayEscapeAt: calls, isInObjectThatMayEscape, guesses, estimates }) => {
-          if (restsOnEstimate(context.cfg, estimates, loss, acquired, settledAt)) return false;
+  facts(): ResourceFacts[] {
+    const { context } = this;
+    return [...this.byAcquisition.values()].map((history) => {
+      const { acquired, settledAt, mayEscapeAt, homes } = history;
+      const losses = history.losses
+        .filter(({ loss, mayEscapeAt: calls, isInObjectThatMayEscape, undecided }) => {
+          if (restsOnArithmetic(context.cfg, undecided, loss, acquired, settledAt)) return false;
           const concerns = (name: string): boolean =>
             name === acquired.symbol ||
             [...settledAt].some(({ instruction }) => instruction.kind === "call" && instruction.name === name);
-          if ((settledAt.size > 0 || homes.length > 0) && isDoubtful(context.cfg, guesses, loss, concerns))
+          if ((settledAt.size > 0 || homes.length > 0) && restsOnUnknownBranch(context.cfg, undecided, loss, concerns))
             return false;
-          const isCleared = calls.every((call) => onlyBorrowed(context, account, call, loss));
-          return isCleared && (!isInObjectThatMayEscape || account.isReleasedOnSuccess);
+          const isCleared = calls.every((call) => onlyBorrowed(context, history, call, loss));
+          return isCleared && (!isInObjectThatMayEscape || history.isReleasedOnSuccess);
         })
         // A function whose every return looks like an error, such as `return false`, has other habits.
         .map(({ loss }) =>
@@ -176,8 +219,8 @@ export class ResourceLedger {
     });
   }
 
-  private accountOf({ acquired }: Resource): Account {
-    const account = this.accounts.get(acquired.id) ?? {
+  private historyOf({ acquired }: Resource): History {
+    const history = this.byAcquisition.get(acquired.id) ?? {
       acquired,
       losses: [],
       homes: [],
@@ -186,8 +229,8 @@ export class ResourceLedger {
       borrowers: new Map(),
       isReleasedOnSuccess: false,
     };
-    this.accounts.set(acquired.id, account);
-    return account;
+    this.byAcquisition.set(acquired.id, history);
+    return history;
   }
 
   private homeOf(
@@ -206,7 +249,7 @@ export class ResourceLedger {
     const list = location?.kind === "pointee" && location.weak ? location.object : undefined;
     if (list?.kind === "conjured" && list.origin === "managed" && !isNested)
       return this.homeOf(state, survivors, { handle: list }, true);
-    return location && homeAt(location);
+    return location && homeAt(this.context, location);
   }
 }
 
@@ -214,7 +257,7 @@ export class ResourceLedger {
  * An unresolved function may keep what it is given, unless the caller releases it afterwards. One whose result is
  * looked at may have kept it only when it succeeded, so there it takes a release on a path that succeeds.
  */
-function onlyBorrowed(context: Context, { borrowers, acquired }: Account, call: Node, loss: Loss): boolean {
+function onlyBorrowed(context: Context, { borrowers, acquired }: History, call: Node, loss: Loss): boolean {
   const onSuccess = borrowers.get(call);
   if (onSuccess === undefined) return false;
   if (call === acquired.node) return onSuccess && (acquired.call.via !== "subject" || loss.isError);
