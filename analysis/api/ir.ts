@@ -1,6 +1,5 @@
 /** A function's control-flow graph, and the types in it. */
 export { inferredTypes, withoutParentheses } from "../frontends/cpp/lower/expression";
-export { MAKES_VIEW } from "../frontends/cpp/lower/standard";
 export { viewpointOf } from "../frontends/cpp/resolve/symbols";
 export { isNumber, Types, type KnownType } from "../frontends/cpp/resolve/types";
 export { BUILT_IN_PATH, CONFIGURED_PATH } from "../frontends/cpp/resolve/well-known-macros";

@@ -1,16 +1,29 @@
 /** What is known of CUDA and the other libraries. */
+export { catalogName, spellLike } from "../models/dialects/spelling";
 export { LIBRARIES } from "../models/libraries";
 export { RUNTIME } from "../models/libraries/cuda";
 export {
+  isAddressType,
   isContext,
   isCudaName,
   isHostLibrary,
   isHostMemory,
-  isSuccessName,
+  isOfCLibrary,
+  isStatusType,
   libraryFunction,
   listedFunction,
   type ApiFunction,
 } from "../models/lookup";
+export {
+  isAsynchronousName,
+  isDecrementName,
+  isLockName,
+  isLoggerName,
+  isReleaseName,
+  isStateGuardName,
+  isSuccessName,
+} from "../models/naming";
+export { isStandardObject, LIBCUDACXX, makesView, standardType } from "../models/standard";
 export type { Acquisition, Library, Release, ResourceKind, Setting } from "../models/types";
 export {
   ATTRIBUTE_SETTERS,
@@ -26,3 +39,4 @@ export {
   SHARED_SIZE_FIELDS,
   takesConstPointer,
 } from "../models/usage";
+export { wordsOf } from "../models/words";

@@ -1,12 +1,11 @@
 import { insideOf, type Viewpoint } from "../frontends/cpp/resolve/symbols";
-import { baseName, type Type } from "../syntax/declarators";
+import { standardType } from "../models/standard";
+import type { Type } from "../syntax/declarators";
 import type { ClassOutline } from "../syntax/outline-types";
 import { failuresAtExitIn, type Failure } from "./failures";
 import { releasesCuda } from "./owners";
 import type { Project } from "./project";
 
-/** The standard types that destroy the objects that they hold. */
-const HOLDER = /^(?:unique_ptr|shared_ptr|optional|vector|array|deque|list|(?:unordered_)?map)$/;
 /** How many holders and members deep an owner is looked for. */
 const MAX_NESTING = 3;
 
@@ -21,9 +20,9 @@ export function hazardAtExit(project: Project, written: Type, from: Viewpoint, n
   const { type, outline: owner } = project.symbols.resolve(written, from);
   if (type.indirections > written.indirections) return undefined;
   if (!owner) {
-    const name = baseName(type);
-    const held = HOLDER.test(name) ? type.templateArguments[Number(name.endsWith("map"))] : undefined;
-    const hasOwnDeleter = name === "unique_ptr" && type.templateArguments.length > 1;
+    const { owns, category } = standardType(type);
+    const held = type.templateArguments[owns ?? -1];
+    const hasOwnDeleter = category === "unique" && type.templateArguments.length > 1;
     return held && !hasOwnDeleter ? hazardAtExit(project, held, from, nesting + 1) : undefined;
   }
   const destructor = releasesCuda(project, owner) ? project.symbols.destructor(owner) : undefined;

@@ -4,7 +4,6 @@ import { SHARED_SIZE_FIELDS } from "../models/usage";
 import type { Declared } from "../syntax/declarators";
 import { someName } from "../syntax/lexer";
 import { readGlobals } from "../syntax/outline";
-import { leadsToCudaCall } from "./leads";
 import { lastingPerProject } from "./per-project";
 import type { Project } from "./project";
 
@@ -14,7 +13,7 @@ const DESTRUCTOR = /~\s*(\w+)\s*\(/g;
 
 const isNearCuda = lastingPerProject(
   "near CUDA",
-  (project, name) => project.relevance.mayMatter.get(name) || leadsToCudaCall(project, [name]),
+  (project, name) => project.relevance.mayMatter.get(name) || project.relevance.mayHave("calls", [name]),
 );
 
 /** Whether one of the file's functions or macros can have a finding. */

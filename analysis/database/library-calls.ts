@@ -2,6 +2,7 @@ import { haveSameItems } from "../base/memo";
 import type { Node } from "../ir/cfg";
 import { cudaApiOf } from "../ir/search";
 import { listedFunction, type ApiFunction } from "../models/lookup";
+import { hasCheckWord } from "../models/naming";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
 
@@ -26,7 +27,7 @@ export function statusCallOf(project: Project, node: Node): ApiFunction | undefi
   const api = cudaApiOf(node);
   if (!api?.library.status) return undefined;
   if (listedFunction(api.name)) return api;
-  if (!LIBRARY_SPELLING.test(api.name) || /check|assert/i.test(api.name)) return undefined;
+  if (!LIBRARY_SPELLING.test(api.name) || hasCheckWord(api.name)) return undefined;
   if (project.files.index.defines(api.name)) return undefined;
   return declaredInReach(project, node.span.path).has(api.name) ? undefined : api;
 }

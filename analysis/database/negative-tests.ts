@@ -1,8 +1,9 @@
 /** A test may make a call only to see it fail. */
-import { EXPECT_A_THROW } from "../frontends/cpp/resolve/well-known-macros";
 import { isPythonCfg } from "../frontends/python/notes";
 import type { Cfg, Node } from "../ir/cfg";
-import { isCudaName, isFailureName, isSuccessName } from "../models/lookup";
+import { EXPECT_A_THROW } from "../models/frameworks";
+import { isCudaName } from "../models/lookup";
+import { isBadHandleName, isFailureName, isSuccessName } from "../models/naming";
 import type { SyntaxNode } from "../syntax/parser";
 import { ancestorsOf } from "../syntax/tree";
 
@@ -44,6 +45,6 @@ export function isExpectedToFail({ syntax }: Cfg, node: Node): boolean {
     /^(?:condition_clause|expression_statement|declaration)$/.test(type),
   );
   return (statement ? syntax.tokensOf(statement) : []).some(
-    ({ text, macro }) => !macro && /invalid_?(?:value|handle|resource|device_?pointer)/i.test(text) && isCudaName(text),
+    ({ text, macro }) => !macro && isBadHandleName(text) && isCudaName(text),
   );
 }

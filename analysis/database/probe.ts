@@ -11,6 +11,7 @@ import { Expander } from "../frontends/cpp/preprocess/expand";
 import { normalise } from "../frontends/cpp/preprocess/normalise";
 import type { Cfg, Node } from "../ir/cfg";
 import { placeIn, valuesIn } from "../ir/search";
+import { PLAIN_STATUS_CALL } from "../models/usage";
 import type { Macro } from "../syntax/directives";
 import { FunctionSyntax } from "../syntax/function-syntax";
 import { lex } from "../syntax/lexer";
@@ -55,7 +56,7 @@ export function probeCheck(project: Project, path: string, offset: number, macro
   if (!own || !macro.parameters?.length) return undefined;
   const others = macro.parameters.slice(1, macro.variadic ? -1 : undefined).map((_, at) => `probe${at}`);
   const labels = others.map((label) => `${label}: return;`).join(" ");
-  const use = `{ ${macro.name}(${["cuCtxSynchronize()", ...others].join()}); return; ${labels} }`;
+  const use = `{ ${macro.name}(${[PLAIN_STATUS_CALL, ...others].join()}); return; ${labels} }`;
   const endings = new Map<Ending, Span | undefined>();
   let variables: Pick<Probe, "needs" | "declares">;
   let isTested = false;

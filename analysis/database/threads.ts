@@ -1,12 +1,12 @@
 /** What the names in a project tell of its threads. */
 import { haveSameItems } from "../base/memo";
+import { isSynchronisationName } from "../models/naming";
 import { lex } from "../syntax/lexer";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { someCaller } from "./callers";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
 
-const SYNCHRONISES = /(?<!c)lock|mutex|once|critical|atomic|semaphore|omp\s+(?:single|master)/i;
 const STARTS_THREAD = /\b(?:pthread_create|j?thread|async|CreateThread|\w*StartThread|omp\s+parallel)\b/;
 const THREAD_START = /\b(?:pthread_create|j?thread(?:\s+\w+)?|CreateThread)\s*\(([^;{]*)/g;
 
@@ -23,7 +23,7 @@ function synchronises(project: Project, outline: FunctionOutline, callee: Functi
   const call = callee ? body.lastIndexOf(callee.name) : -1;
   // A `call_once` that is over covers nothing after it.
   const before = call < 0 ? body : body.slice(0, call).replace(/\w*once \([^;{]*;/g, "");
-  return SYNCHRONISES.test(before.replace(/block/gi, ""));
+  return /omp\s+(?:single|master)/.test(before) || before.split(/\W+/).some(isSynchronisationName);
 }
 
 /** The function or a caller takes a lock, or runs it once; also if that cannot be told. */

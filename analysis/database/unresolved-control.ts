@@ -3,27 +3,28 @@ import type { Exit } from "../engine/function-facts";
 import { isPythonCfg } from "../frontends/python/notes";
 import type { Cfg, Node } from "../ir/cfg";
 import { isCall, type CallNode } from "../ir/search";
+import {
+  closesTryByName,
+  hasFatalWord,
+  isFatalArgument,
+  isFatalName,
+  isLoggerName,
+  opensTryByName,
+} from "../models/naming";
 import { looksLikeMacro } from "../syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import { ancestorsOf } from "../syntax/tree";
 import { isNoexcept } from "./failures";
 import type { Project } from "./project";
 
-const ONLY_TELLS = /log|warn|print|trace|debug|info/i;
-const ENDS_BY_NAME = /fatal|panic|unreachable|(?:^|_)(?:die|abort)$|^v?errx?$/i;
-const ENDING_ARGUMENT = /^(?:\w*FATAL|SIG(?:ABRT|KILL))$/;
-
-const OPENS_TRY = /(?:^|_)(?:BEGIN|TRY|HANDLE_\w*(?:ERROR|EXCEPTION)S)(?:_|$)/;
-const CLOSES_TRY = /(?:^|_)(?:END|CATCH)(?:_|$)/;
-
 /** An unresolved pair of macros, such as `API_BEGIN()` and `API_END()`, may be a try block. */
 function mayCatchUnresolved({ syntax: { tokens } }: Cfg): boolean {
-  const isLike = (pattern: RegExp, at: number): boolean => {
+  const isLike = (fits: (name: string) => boolean, at: number): boolean => {
     const { text = "" } = tokens[at] ?? {};
-    return looksLikeMacro(text) && pattern.test(text) && /^[;{}]$/.test(tokens[at - 1]?.text ?? "");
+    return looksLikeMacro(text) && fits(text) && /^[;{}]$/.test(tokens[at - 1]?.text ?? "");
   };
-  const first = tokens.findIndex((_, at) => isLike(OPENS_TRY, at));
-  return first >= 0 && tokens.some((_, at) => at > first && isLike(CLOSES_TRY, at));
+  const first = tokens.findIndex((_, at) => isLike(opensTryByName, at));
+  return first >= 0 && tokens.some((_, at) => at > first && isLike(closesTryByName, at));
 }
 
 export function endsProcessOnThrow(project: Project, cfg: Cfg): boolean {
@@ -60,9 +61,9 @@ function endsProcessByName({ syntax, nodes, statements }: Cfg, statement: Syntax
   const [first] = fieldOf(call.syntax, "arguments")?.children ?? [];
   if (callee.kind === "unknown" && callee.isCheck)
     return values[0]?.kind === "constant" && /^(?:false|0)$/.test(first ? syntax.word(first) : "");
-  // `FATAL_IF(x)` may well come back.
-  const isSure = ENDS_BY_NAME.test(name) && !/_(?:if|unless|on)(?:_|$)/i.test(name);
-  return isSure || (values.length === 1 && first !== undefined && ENDING_ARGUMENT.test(syntax.token(first.last).text));
+  return (
+    isFatalName(name) || (values.length === 1 && first !== undefined && isFatalArgument(syntax.token(first.last).text))
+  );
 }
 
 /** Whether something unresolved may keep a run that passes the first node from coming to the second. */
@@ -95,6 +96,6 @@ function mayEndInExit({ syntax, nodes }: Cfg, side: SyntaxNode): boolean {
   const [firstArgument] = fieldOf(call.syntax, "arguments")?.children ?? [];
   // A check of another call comes back unless that fails too.
   if (firstArgument?.type === "call_expression" && looksLikeMacro(call.instruction.name)) return false;
-  const isFatal = syntax.tokensOf(call.syntax).some(({ text }) => /fatal/i.test(text));
-  return isFatal || !ONLY_TELLS.test(call.instruction.name);
+  const isFatal = syntax.tokensOf(call.syntax).some(({ text }) => hasFatalWord(text));
+  return isFatal || !isLoggerName(call.instruction.name);
 }

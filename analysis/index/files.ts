@@ -4,6 +4,8 @@ import { flatMap } from "../base/collections";
 import { haveSameItems, type Dependencies, type Table } from "../base/memo";
 import { interned, remembering } from "../base/remember";
 import { languageOf, type SourceReader } from "../base/source";
+import { GPU_CALL_TEXT } from "../models/dialects/spelling";
+import { TOOLKIT_HEADER } from "../models/libraries/cuda";
 import { readDirectives, type Include } from "../syntax/directives";
 import { Contents } from "./contents";
 import type { FileStore } from "./file-store";
@@ -13,8 +15,7 @@ import { PythonFiles } from "./python-files";
 /** A header that hundreds of files include learns nothing more from the rest of them. */
 const MAX_INCLUDERS = 8;
 
-export const CUDA_TEXT =
-  /\b(?:pfn_)?(?:cu[A-Z]|cu(?:da|blas|dnn|sparse|solver|fft|rand|tensor)|nccl|nv(?:rtc|ml|jpeg|shmem|Jit)|npp)\w*\s*\(/;
+export { GPU_CALL_TEXT as CUDA_TEXT };
 
 const C_HEADER =
   /^(?:assert|complex|ctype|errno|float|limits|locale|math|memory|signal|std(?:arg|bool|def|int|io|lib)|strings?|time)\.h$/;
@@ -88,8 +89,8 @@ export class Files extends Contents {
       () => reader.list().filter((path) => languageOf(reader, path) === "python"),
       dependencies,
     );
-    this.spellsCudaCall = this.lasting("CUDA call", (_, text) => CUDA_TEXT.test(text));
-    this.spellsCuda = this.lasting("CUDA", (_, text) => text.includes("<<<") || CUDA_TEXT.test(text));
+    this.spellsCudaCall = this.lasting("CUDA call", (_, text) => GPU_CALL_TEXT.test(text));
+    this.spellsCuda = this.lasting("CUDA", (_, text) => text.includes("<<<") || GPU_CALL_TEXT.test(text));
     this.namespaceAliases = this.lasting("namespace aliases", (_, text) => namespaceAliasesIn(text), areEqual);
     const includes = this.lasting("includes", (path, text) => this.includesIn(path, text), areEqual);
     this.direct = dependencies.lastingTable(
@@ -130,21 +131,6 @@ export class Files extends Contents {
     return candidates.filter((file) => contexts.some((context) => context.has(file)));
   }
 
-  /** The names in the macros and functions of this name, in the files that `among` picks from those that may define it. */
-  namesInDefinitions(name: string, among: (paths: readonly string[]) => readonly string[]): Set<string> {
-    const definers = this.index.definers.get(name);
-    const names = new Set<string>();
-    for (const path of among(definers.macro)) {
-      for (const { body } of this.directives.get(path).macros.get(name) ?? []) {
-        for (const { kind, text } of body) if (kind === "name") names.add(text);
-      }
-    }
-    for (const path of among(definers.function)) {
-      for (const { mentions } of this.functionsNamed(path, name)) for (const inner of mentions) names.add(inner);
-    }
-    return names;
-  }
-
   /** Reads no further than the last of them, as most files are asked for nothing else. */
   private includesIn(path: string, text: string): Included[] {
     if (this.isPython(path)) return [];
@@ -161,7 +147,7 @@ export class Files extends Contents {
     for (const folder of [...this.includePaths, ...(this.reader.includeFolders?.(from) ?? [])]) {
       // The toolkit's own headers say nothing that the catalog does not.
       const path = posix.join(folder, target);
-      if (exists(path) && (candidates.includes(path) || !exists(posix.join(folder, "cuda_runtime_api.h")))) return path;
+      if (exists(path) && (candidates.includes(path) || !exists(posix.join(folder, TOOLKIT_HEADER)))) return path;
     }
     // A bundled library may have a `math.h` of its own, which is not on the path of other code.
     if (!quoted && C_HEADER.test(target)) return undefined;

@@ -1,4 +1,3 @@
-import { RUNTIME } from "../models/libraries/cuda";
 import { successors, type Cfg, type Node, type Variable } from "./cfg";
 import { apiOf, isCall, isDiscarded, type CallNode } from "./search";
 
@@ -6,12 +5,14 @@ import { apiOf, isCall, isDiscarded, type CallNode } from "./search";
 const MAX_DISTANCE = 64;
 
 function isPassedOver(node: Node): boolean {
-  return /^(?:skip|create|assign)$/.test(node.instruction.kind) || apiOf(node)?.name === "cudaDeviceSynchronize";
+  const api = apiOf(node);
+  if (api) return api.waitsFor === "device" && api.library.lastError !== undefined;
+  return /^(?:skip|create|assign)$/.test(node.instruction.kind);
 }
 
 function isAcquisition(node: Node): node is CallNode {
   const api = apiOf(node);
-  return isCall(node) && api?.library === RUNTIME && api.acquires.length > 0;
+  return isCall(node) && api?.library.lastError !== undefined && api.acquires.length > 0;
 }
 
 /** On each way to the node, the last one before it that does anything. */

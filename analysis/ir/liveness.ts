@@ -1,5 +1,4 @@
 import { remembering } from "../base/remember";
-import { ONLY_ASKS } from "../models/language";
 import type { Cfg, Instruction, Node, Place, Value } from "./cfg";
 
 /** Fields, globals and callees are followed by name, beside the variables. A remembered string is hashed only once. */
@@ -91,7 +90,7 @@ export class Liveness {
       if (instruction.kind === "call") {
         const { callee, result } = instruction;
         if (callee.kind === "api")
-          return ONLY_ASKS.test(callee.api.name) ? isLater(result?.id, index) : callee.api.setting !== undefined;
+          return callee.api.isPure ? isLater(result?.id, index) : callee.api.setting !== undefined;
         return callee.kind === "unknown" || callee.kind === "borrower" ? isLater(result?.id, index) : true;
       }
       if (instruction.kind !== "assign") return instruction.kind === "branch" || instruction.kind === "return";

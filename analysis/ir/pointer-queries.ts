@@ -1,5 +1,4 @@
 /** Finds the tests of what CUDA has said about a pointer. */
-import { POINTER_QUERIES } from "../models/usage";
 import type { Cfg, Node } from "./cfg";
 import { apiOf, pathKey, placeIn, valuesIn } from "./search";
 
@@ -10,8 +9,8 @@ function findTests({ nodes }: Cfg): Set<Node> {
   const tests = new Set<Node>();
   for (const node of nodes) {
     const { instruction } = node;
-    if (instruction.kind === "call" && POINTER_QUERIES.has(apiOf(node)?.name ?? ""))
-      answers.add(pathKey(placeIn(instruction.arguments[0])));
+    const at = apiOf(node)?.describesPointer;
+    if (instruction.kind === "call" && at !== undefined) answers.add(pathKey(placeIn(instruction.arguments[at])));
     if (answers.size === 0) continue;
     if (!valuesIn(instruction).some((value) => value.kind === "read" && answers.has(pathKey(value.place)))) continue;
     if (instruction.kind === "assign") answers.add(pathKey(instruction.target));

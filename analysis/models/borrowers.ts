@@ -1,17 +1,15 @@
 /** Libraries whose handles are not followed, but which are known to work on a buffer or a stream without taking it over. */
 import { TENSOR_RT } from "./libraries/host";
+import { isKeeperName } from "./naming";
 
 const OF_CUDA_LIBRARY = /^(?:nvcomp|bitcomp|nvtiff|nvimgcodec|cudss|custatevec|cutensornet|cudensitymat|cuest)[A-Z]/;
 const OF_HOST_LIBRARY = /^(?:cblas_|LAPACKE_|magma(?:blas)?_[sdczih]|stbi_write_)/;
 const SINGLE_CALL =
   /^(?:optix(?:Launch|DenoiserInvoke)|gl(?:Buffer(?:Sub)?Data|Tex(?:Sub)?Image[123]D|(?:Read|Draw)Pixels)|H5[AD](?:read|write))$/;
 
-/** Such a call may release what it is given, or put it where the program asks for it again. */
-const MAY_KEEP = /create|init|open|set(?!matrix|vector)|attach|register|free|destroy|release|close/i;
-
 /** For a free function whose body is unresolved. */
 export function isKnownBorrower(name: string): boolean {
-  return SINGLE_CALL.test(name) || ((OF_CUDA_LIBRARY.test(name) || OF_HOST_LIBRARY.test(name)) && !MAY_KEEP.test(name));
+  return SINGLE_CALL.test(name) || ((OF_CUDA_LIBRARY.test(name) || OF_HOST_LIBRARY.test(name)) && !isKeeperName(name));
 }
 
 /** TensorRT's, also where a project has a copy of its headers. Its old `enqueue` is told by the stream that it takes. */

@@ -1,3 +1,4 @@
+import { LIBRARIES } from "./libraries";
 import type { Library, ResourceKind } from "./types";
 
 function allocation(id: string, noun: string, acquire: string, release: string): ResourceKind {
@@ -7,14 +8,16 @@ function allocation(id: string, noun: string, acquire: string, release: string):
     type: "void*",
     representation: "memory",
     livesInContext: false,
-    acquire: [{ name: acquire, via: "result" }],
-    release: [{ name: release, argument: 0, nullSafe: true }],
+    space: "pageable",
+    acquire: [{ name: acquire, via: "result", isOperator: true }],
+    release: [{ name: release, argument: 0, nullSafe: true, isOperator: true }],
   };
 }
 
 /** `new` and `delete`, which lowering turns into calls of these names. */
 export const CXX: Library = {
   name: "C++",
+  isHost: true,
   functions: /^(?:new|delete)(?:\[\])?$/,
   headers: [],
   resources: [
@@ -38,15 +41,14 @@ export const JUMPS_AWAY = new Set(
 );
 
 /** Checks tolerate these, but they arise only at exit or in a mode that the caller asks for. */
-export const UNREACHED_STATUSES = new Set(["cudaErrorCudartUnloading", "CUDA_ERROR_DEINITIALIZED", "ncclInProgress"]);
+export const UNREACHED_STATUSES = new Set(
+  LIBRARIES.flatMap(({ status }) => [status?.unloaded ?? [], status?.inProgress ?? []].flat()),
+);
 
 /** Where a status that is a struct, as cuFile's is, has its code. */
 export const STATUS_MEMBER = "err";
 
-/** The enumerator or constant for success among those of a status object. */
-export function isOkName(name: string): boolean {
-  return /^k?(?:ok|success)$/i.test(name);
-}
+export { isOkName } from "./naming";
 
 /** The C functions that return the pointer which they write to. */
 export const RETURNS_FIRST = /^(?:mem(?:set|cpy|move)|strn?(?:cpy|cat))$/;

@@ -7,8 +7,9 @@ import { CUTENSOR } from "./libraries/cutensor";
 import { C_LIBRARY, CUDLA, MPI, TENSOR_RT } from "./libraries/host";
 import { NPP, NVJPEG, NVJPEG_2000 } from "./libraries/imaging";
 import { CUFFT, CURAND, CUSOLVER } from "./libraries/math";
+import { calls } from "./libraries/rows";
 import { CUFILE, NVJITLINK, NVML, NVRTC } from "./libraries/system";
-import type { Library } from "./types";
+import type { CallRow, Library } from "./types";
 
 export const LIBRARIES: readonly Library[] = [
   RUNTIME,
@@ -35,4 +36,11 @@ export const LIBRARIES: readonly Library[] = [
   CUDLA,
   TENSOR_RT,
   C_LIBRARY,
+];
+
+/** What the names of all these libraries have in common. */
+export const CONVENTIONS: readonly CallRow[] = [
+  calls(/(?:Error|Status)(?:Name|String)$/, { describesStatus: true }),
+  calls(/Callback/, { callsBack: true }),
+  calls(/Free|Destroy/, { isBestEffort: true }),
 ];

@@ -1,10 +1,12 @@
 import { remembering } from "../base/remember";
+import { catalogName, symbolName } from "./dialects/spelling";
 import { CXX } from "./language";
-import { LIBRARIES } from "./libraries";
-import type { Acquisition, Bracket, Library, Release, ResourceKind, Setting } from "./types";
+import { CONVENTIONS, LIBRARIES } from "./libraries";
+import { C_LIBRARY } from "./libraries/host";
+import type { Acquisition, Bracket, CallModel, Library, Release, ResourceKind, Setting } from "./types";
 
 /** Everything that the catalog says of one function. With no entries, it only borrows. */
-export interface ApiFunction {
+export interface ApiFunction extends CallModel {
   readonly name: string;
   readonly library: Library;
   readonly acquires: { readonly kind: ResourceKind; readonly call: Acquisition }[];
@@ -18,6 +20,7 @@ export interface ApiFunction {
   /** The argument that the current context is written to. */
   givesContext?: number;
   isTeardown?: boolean;
+  readonly readsLastError?: boolean;
 }
 
 const ALL = [...LIBRARIES, CXX];
@@ -26,7 +29,13 @@ const listed = new Map<string, ApiFunction>();
 const libraryOf = remembering((name): Library | undefined => ALL.find((library) => library.functions.test(name)));
 
 function borrower(name: string, library: Library): ApiFunction {
-  return { name, library, acquires: [], releases: [], keeps: [] };
+  const model = [...CONVENTIONS, ...(library.calls ?? [])].reduce<CallModel>(
+    (earlier, { names, ...row }) =>
+      (names instanceof RegExp ? names.test(name) : names.includes(name)) ? { ...earlier, ...row } : earlier,
+    {},
+  );
+  const readsLastError = name === library.lastError?.get || name === library.lastError?.peek;
+  return { name, library, acquires: [], releases: [], keeps: [], readsLastError, ...model };
 }
 
 for (const library of ALL) {
@@ -55,21 +64,24 @@ for (const library of ALL) {
   for (const name of library.teardowns ?? []) row(name).isTeardown = true;
 }
 
-/** Projects that load the driver at run time call through pointers such as `pfn_cuMemCreate` or `cuMemFree_ptr`. */
-function withoutPointerAffix(name: string): string {
-  return name.replace(/^(?:pfn_?|p_|_+|fn_)(?=cu|nv|nccl)|(?<=^cu[A-Z][A-Za-z]+(?:_v\d)?)_(?:ptr|pfn|fn|p)?$/g, "");
+function renamed(api: ApiFunction, name: string): ApiFunction {
+  if (name === api.name) return api;
+  const acquires = api.acquires.map(({ kind, call }) => ({ kind, call: { ...call, name } }));
+  const releases = api.releases.map(({ kind, call }) => ({ kind, call: { ...call, name } }));
+  return { ...api, name, acquires, releases };
 }
 
-/** A function that has a row of its own. No definition in the project overrides it. */
-export const listedFunction = remembering(
-  (name): ApiFunction | undefined => listed.get(name) ?? listed.get(withoutPointerAffix(name)),
-);
+/** A function that acquires, releases or changes state. No definition in the project overrides it. */
+export const listedFunction = remembering((spelling): ApiFunction | undefined => {
+  const api = listed.get(catalogName(spelling));
+  return api && renamed(api, symbolName(spelling));
+});
 
 /** Any function that a library's prefix covers. Projects use these prefixes too, so look for their definition first. */
-export const libraryFunction = remembering((spelled): ApiFunction | undefined => {
-  const name = withoutPointerAffix(spelled);
+export const libraryFunction = remembering((spelling): ApiFunction | undefined => {
+  const name = catalogName(spelling);
   const library = libraryOf(name);
-  return listed.get(name) ?? (library && borrower(name, library));
+  return listedFunction(spelling) ?? (library && renamed(borrower(name, library), symbolName(spelling)));
 });
 
 /** An exchange both saves and changes. */
@@ -81,12 +93,17 @@ export function changesSetting({ setting }: ApiFunction): boolean {
   return setting !== undefined && setting.role !== "get";
 }
 
-export function isHostLibrary({ name }: Library): boolean {
-  return name === "C" || name === "C++" || name === "MPI";
+export function isHostLibrary({ isHost }: Library): boolean {
+  return isHost === true;
 }
 
-export function isHostMemory({ id }: ResourceKind): boolean {
-  return /^host-(?:memory|object|array)$/.test(id);
+/** Its names are so plain that a method, or a function in a namespace, may have one by chance. */
+export function isOfCLibrary(api: ApiFunction | undefined): boolean {
+  return api?.library === C_LIBRARY;
+}
+
+export function isHostMemory({ space }: ResourceKind): boolean {
+  return space === "pageable";
 }
 
 /** Its release is a teardown. */
@@ -95,9 +112,32 @@ export function isContext({ release }: ResourceKind): boolean {
 }
 
 /** A type, constant or function of the CUDA libraries, by its prefix. */
-export function isCudaName(name: string): boolean {
-  const library = libraryOf(name);
-  return library ? !isHostLibrary(library) : /^(?:CU[a-z_]|CUDA_[A-Z_]+(?:DESC|PARAMS)|Npp|dim3$)/.test(name);
+export const isCudaName = remembering((name): boolean => {
+  const library = libraryOf(name) ?? ALL.find(({ types, otherNames }) => types?.test(name) || otherNames?.test(name));
+  return library !== undefined && !library.isHost;
+});
+
+/** A type by its spelling alone: a library's, or one that ends in `_t`. */
+export const isTypeName = remembering((name) => name.endsWith("_t") || ALL.some(({ types }) => types?.test(name)));
+
+export function isEnumerator(name: string): boolean {
+  return libraryOf(name)?.enumerators?.test(name) ?? false;
+}
+
+/** A library's name for a pointer or a number, as against the struct that such a handle points to. */
+export function isHandleType(name: string): boolean {
+  return name.endsWith("_t") ? isCudaName(name) : isTypeName(name) && /^[A-Za-z]+$/.test(name);
+}
+
+const ADDRESS_TYPES = new Set(
+  ALL.flatMap(({ resources }) => resources.flatMap(({ space, acquire }) => (space ? acquire : []))).flatMap(
+    ({ handle }) => (handle?.representation === "integer" ? handle.type : []),
+  ),
+);
+
+/** An integer type that stands for a pointer to memory. */
+export function isAddressType(name: string): boolean {
+  return ADDRESS_TYPES.has(name);
 }
 
 const STATUS_TYPES = new Set(ALL.flatMap((library) => (isHostLibrary(library) ? [] : (library.status?.type ?? []))));
@@ -106,15 +146,4 @@ export function isStatusType(name: string): boolean {
   return STATUS_TYPES.has(name);
 }
 
-const SUCCESSES = new Set(ALL.flatMap((library) => library.status?.success ?? []));
-
-/** As `ERR_NONE` and `kNoError`, which hold a word of failure. */
-const NO_ERROR = /(?:^|_)(?:NO_?ERR(?:OR)?|ERR(?:OR)?_NONE)$|(?:^|[a-z_])(?:NoErr(?:or)?|Err(?:or)?None)$/;
-
-export function isSuccessName(name: string): boolean {
-  return SUCCESSES.has(name) || /(?:[a-z]Success|(?:^|_)SUCCESS|_OK)$/.test(name) || NO_ERROR.test(name);
-}
-
-export const isFailureName = remembering((name) =>
-  /(?:^|_)(?:ERROR|ERR|FAIL|FAILED|FAILURE|INVALID|STATUS)(?:_|$)|[a-z](?:Error|Invalid|Fail)|^E[A-Z]{3,}$/.test(name),
-);
+export { isFailureName, isSuccessName } from "./naming";

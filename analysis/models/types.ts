@@ -3,12 +3,24 @@ export interface Library {
   readonly name: string;
   /** Matches the names of all its functions. */
   readonly functions: RegExp;
+  /** A pattern for the start of its names, which its wrappers mostly share. It tells which files use the library. */
+  readonly prefix?: string;
+  /** It has nothing to do with a GPU. */
+  readonly isHost?: boolean;
+  /** Matches its types that do not end in `_t`. */
+  readonly types?: RegExp;
+  /** Matches its other names that `functions` does not. */
+  readonly otherNames?: RegExp;
+  /** Matches its enumerators that are spelled like its functions. */
+  readonly enumerators?: RegExp;
   /** `functions` lists the names, so a project's function that matches is the library's own, not a wrapper. */
   readonly isListedWhole?: boolean;
   /** The headers that declare it; the first is the one to include. */
   readonly headers: readonly string[];
-  /** Absent where calls return no status. Success is always zero. */
-  readonly status?: { readonly type: string; readonly success: string };
+  /** Absent where calls return no status. */
+  readonly status?: Status;
+  /** The calls that return the last failure of its other calls; `get` also clears it. */
+  readonly lastError?: { readonly get: string; readonly peek: string };
   /** Its calls may return a status, but which value means success is not known. */
   readonly hasOpaqueResult?: boolean;
   readonly resources: readonly ResourceKind[];
@@ -22,6 +34,78 @@ export interface Library {
   readonly contextGivers?: readonly { readonly name: string; readonly argument: number }[];
   /** Calls that destroy a context and everything made in it. */
   readonly teardowns?: readonly string[];
+  /** What its calls do besides. All the rows that match a call apply, the later over the earlier. */
+  readonly calls?: readonly CallRow[];
+  /** The kernel attribute that caps dynamic shared memory, and the field of a launch that asks for some. */
+  readonly sharedMemory?: { readonly cap: string; readonly field: string; readonly fieldType: string };
+}
+
+export interface Status {
+  readonly type: string;
+  /** Always zero. */
+  readonly success: string;
+  /** Starts the name of each failure, where one of the library's calls tells known codes from others. */
+  readonly failurePrefix?: string;
+  /** What every call returns once the library has unloaded. */
+  readonly unloaded?: string;
+  /** What a call returns before it has finished, in a mode that the caller asks for. */
+  readonly inProgress?: string;
+}
+
+/** What an argument is to its call. `grid` and `block` are the first of three where the extents are passed apart. */
+export type Role =
+  | "destination"
+  | "source"
+  | "symbol"
+  | "value"
+  | "byteCount"
+  | "elementCount"
+  | "width"
+  | "height"
+  | "direction"
+  | "stream"
+  | "event"
+  | "kernel"
+  | "grid"
+  | "block"
+  | "sharedBytes"
+  | "kernelArguments"
+  | "parameters"
+  | "attribute";
+
+/** What a call does, apart from acquiring, releasing and changing state. Arguments are counted from 0. */
+export interface CallModel {
+  /** `record` marks a point of a stream in an event, and `order` makes a stream wait for one. A `query` changes nothing. */
+  readonly action?: "copy" | "fill" | "launch" | "launchGraph" | "record" | "order" | "wait" | "query";
+  readonly roles?: Readonly<Partial<Record<Role, number>>>;
+  /** Of a copy that has no argument for it. */
+  readonly direction?: "hostToDevice" | "deviceToHost" | "deviceToDevice";
+  /** It queues its work on a stream, and returns. */
+  readonly isAsynchronous?: boolean;
+  readonly waitsFor?: "stream" | "event" | "device";
+  /** It keeps a function, and calls it later with its other arguments. */
+  readonly callsBack?: boolean;
+  readonly returnsArgument?: number;
+  /** The memory that it allocates is filled with zeros. */
+  readonly givesZeroed?: boolean;
+  /** It gives the same answer when it is asked again. */
+  readonly isPure?: boolean;
+  /** It puts the status that is its first argument into words. */
+  readonly describesStatus?: boolean;
+  /** It writes what kind of memory a pointer is to this argument. */
+  readonly describesPointer?: number;
+  /** An argument that is declared as a pointer to const. */
+  readonly constPointer?: number;
+  /** `memory`: a host function that reads or writes through its pointers. `address`: it takes a stale pointer too. */
+  readonly accesses?: "memory" | "address";
+  /** Its status is mostly dropped on purpose. */
+  readonly isBestEffort?: boolean;
+  /** A teardown that spares the other devices; this call chooses the one that it ends. */
+  readonly endsDeviceChosenBy?: string;
+}
+
+export interface CallRow extends CallModel {
+  readonly names: readonly string[] | RegExp;
 }
 
 export interface ResourceKind {
@@ -35,6 +119,10 @@ export interface ResourceKind {
   readonly representation: "memory" | "opaque" | "integer" | "struct";
   /** Whether a teardown also ends it. */
   readonly livesInContext: boolean;
+  /** Where memory lies. `pinned` and `pageable` are the host's. */
+  readonly space?: "device" | "managed" | "pinned" | "pageable";
+  /** It has a count of references, so that one handle is rightly released several times. */
+  readonly isCounted?: boolean;
   readonly acquire: readonly Acquisition[];
   /** Every call that fits, the usual one first. One call may release several kinds. */
   readonly release: readonly Release[];
@@ -51,6 +139,8 @@ export interface Acquisition {
   readonly argument?: number;
   /** It gives another reference to a handle that was made elsewhere, found through a resource of the kind with this id. */
   readonly recovers?: string;
+  /** It is `new`, whose one argument is the object that lowering has made. */
+  readonly isOperator?: boolean;
   /** Known to write null when it fails. */
   readonly nullOnFailure?: boolean;
   /** The release to write for this call, where it is not the kind's first. */
@@ -77,6 +167,8 @@ export interface Release {
   readonly arity?: number | "unknown";
   /** Takes the handle's address. */
   readonly byAddress?: boolean;
+  /** It is `delete`, which takes no parentheses and needs the object's type. */
+  readonly isOperator?: boolean;
   /** Known to succeed on a null handle. */
   readonly nullSafe?: boolean;
   /** The handle's C type in this call, where that differs from the kind's. */

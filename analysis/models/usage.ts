@@ -1,79 +1,72 @@
-/** What the catalog knows of calls that neither acquire nor release. */
+/** Questions about the calls that neither acquire nor release, answered from the libraries' rows. */
+import { LIBRARIES } from "./libraries";
+import { LAST_ERROR } from "./libraries/cuda";
 import type { ApiFunction } from "./lookup";
+import type { CallModel } from "./types";
 
-/** It returns the runtime's last error, and clears it. */
-export const GET_LAST_ERROR = "cudaGetLastError";
-export const PEEK_AT_LAST_ERROR = "cudaPeekAtLastError";
-export const LAST_ERROR_READERS: ReadonlySet<string> = new Set([GET_LAST_ERROR, PEEK_AT_LAST_ERROR]);
+const ROWS = LIBRARIES.flatMap(({ calls = [] }) => calls).flatMap(({ names, ...model }) =>
+  names instanceof RegExp ? [] : names.map((name): CallModel & { readonly name: string } => ({ name, ...model })),
+);
+
+export const { get: GET_LAST_ERROR, peek: PEEK_AT_LAST_ERROR } = LAST_ERROR;
+export const LAST_ERROR_READERS: ReadonlySet<string> = new Set(
+  LIBRARIES.flatMap(({ lastError }) => (lastError ? [lastError.get, lastError.peek] : [])),
+);
 
 /** By status type: what every call returns once CUDA has unloaded. */
-export const UNLOADED_STATUSES: Readonly<Record<string, string>> = {
-  cudaError_t: "cudaErrorCudartUnloading",
-  CUresult: "CUDA_ERROR_DEINITIALIZED",
-};
+export const UNLOADED_STATUSES: Readonly<Record<string, string>> = Object.fromEntries(
+  LIBRARIES.flatMap(({ status }) => (status?.unloaded ? [[status.type, status.unloaded]] : [])),
+);
 
-/** It destroys what the current device holds, and nothing on the others. */
-export const DEVICE_RESET = { name: "cudaDeviceReset", chosenBy: "cudaSetDevice" } as const;
+const reset = ROWS.find(({ endsDeviceChosenBy }) => endsDeviceChosenBy);
+export const DEVICE_RESET = { name: reset?.name ?? "", chosenBy: reset?.endsDeviceChosenBy ?? "" } as const;
 
-/** Kinds with a count of references, so that one handle is rightly released several times. */
-export const COUNTED_KINDS: ReadonlySet<string> = new Set(["allocation-handle", "primary-context"]);
+/** A call that takes nothing, changes nothing that is followed, and may fail. */
+export const PLAIN_STATUS_CALL = `${ROWS.findLast(({ waitsFor }) => waitsFor === "device")?.name ?? ""}()`;
 
-/** The calls that write what kind of memory a pointer is to their first argument. */
-export const POINTER_QUERIES: ReadonlySet<string> = new Set(["cudaPointerGetAttributes", "cuPointerGetAttribute"]);
+export const COUNTED_KINDS: ReadonlySet<string> = new Set(
+  LIBRARIES.flatMap(({ resources }) => resources.flatMap(({ id, isCounted }) => (isCounted ? id : []))),
+);
 
 /** The calls that set an attribute of a kernel, with the positions of the attribute and its value. */
-export const ATTRIBUTE_SETTERS: ReadonlyMap<string, { readonly attribute: number; readonly value: number }> = new Map([
-  ["cudaFuncSetAttribute", { attribute: 1, value: 2 }],
-  ["cudaKernelSetAttributeForDevice", { attribute: 1, value: 2 }],
-  ["cuFuncSetAttribute", { attribute: 1, value: 2 }],
-  ["cuKernelSetAttribute", { attribute: 0, value: 1 }],
-]);
+export const ATTRIBUTE_SETTERS: ReadonlyMap<string, { readonly attribute: number; readonly value: number }> = new Map(
+  ROWS.flatMap(({ name, roles: { attribute, value } = {} }) =>
+    attribute === undefined || value === undefined ? [] : [[name, { attribute, value }]],
+  ),
+);
 
-export const SHARED_MEMORY_CAPS: ReadonlySet<string> = new Set([
-  "cudaFuncAttributeMaxDynamicSharedMemorySize",
-  "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES",
-]);
+const SHARED_MEMORY = LIBRARIES.flatMap(({ sharedMemory }) => sharedMemory ?? []);
+
+export const SHARED_MEMORY_CAPS: ReadonlySet<string> = new Set(SHARED_MEMORY.map(({ cap }) => cap));
 
 /** The fields of launch configurations and kernel nodes that hold the size of dynamic shared memory, with their types. */
-export const SHARED_SIZE_FIELDS: ReadonlyMap<string, string> = new Map([
-  ["dynamicSmemBytes", "size_t"],
-  ["sharedMemBytes", "unsigned int"],
-]);
+export const SHARED_SIZE_FIELDS: ReadonlyMap<string, string> = new Map(
+  SHARED_MEMORY.map(({ field, fieldType }) => [field, fieldType]),
+);
 
-const CONST_POINTERS: readonly (readonly [RegExp, number])[] = [
-  [/^(?:cudaLaunchKernelExC?|cuLaunchKernelEx)$/, 0],
-  [/^cudaMemcpy(?:ToSymbol)?(?:Async)?$/, 1],
-  [/^cudaMemcpy(?:2D|Peer)(?:Async)?$/, 2],
-  [/^(?:cudaMemcpy3D|cuMemcpy[23]D)(?:Async)?$/, 0],
-  [/^cuMemcpyHtoD(?:Async)?$/, 1],
-  [/^(?:cuModuleLoad(?:Data|DataEx|FatBinary)|cu(?:da)?LibraryLoadData)$/, 1],
-];
-
-export function takesConstPointer({ name }: ApiFunction, argument: number): boolean {
-  return CONST_POINTERS.some(([names, position]) => position === argument && names.test(name));
+export function takesConstPointer({ constPointer }: ApiFunction, argument: number): boolean {
+  return constPointer === argument;
 }
 
-/** It puts the status that is its first argument into words. */
-export function describesStatus({ name }: ApiFunction): boolean {
-  return /(?:Error|Status)(?:Name|String)$/.test(name);
+export function describesStatus(api: ApiFunction): boolean {
+  return api.describesStatus === true;
 }
 
-/** Its status is its answer, and it changes nothing. */
-export function isQuery({ name }: ApiFunction): boolean {
-  return /^cu(?:da)?(?:Stream|Event)Query$/.test(name);
+export function isQuery({ action }: ApiFunction): boolean {
+  return action === "query";
 }
 
 /** A graph's allocation nodes bring their addresses back to life at each launch. */
-export function launchesGraph({ name }: ApiFunction): boolean {
-  return /^cu(?:da)?GraphLaunch$/.test(name);
+export function launchesGraph({ action }: ApiFunction): boolean {
+  return action === "launchGraph";
+}
+
+export function launchesKernel({ action }: ApiFunction): boolean {
+  return action === "launch";
 }
 
 /** If it fails unnoticed, the program goes on with memory or data that is not there. */
 export function producesData(api: ApiFunction): boolean {
   const allocates = api.acquires.some(({ kind }) => kind.representation === "memory");
-  return allocates || launchesKernel(api) || launchesGraph(api) || /^cu(?:da)?Mem(?:cpy|set)/.test(api.name);
-}
-
-export function launchesKernel({ name }: ApiFunction): boolean {
-  return /^cu(?:da)?Launch(?:Cooperative)?Kernel/.test(name);
+  return allocates || launchesKernel(api) || launchesGraph(api) || api.action === "copy" || api.action === "fill";
 }

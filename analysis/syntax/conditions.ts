@@ -1,3 +1,4 @@
+import { isOtherVendorSetting } from "../models/dialects/vendors";
 import { closing } from "./brackets";
 import { lex, type Token } from "./lexer";
 
@@ -14,11 +15,12 @@ export interface Conditional {
 
 type Knowledge = (name: string) => number | undefined;
 
-const OTHER_VENDOR = /(?:^|_)(?:HIP|HIPCC|HIPBLAS|ROCM|MUSA|AMD)(?:_|$)/;
 const CURRENT_TOOLKIT = 13000;
 
 const certainly: Knowledge = (name) =>
-  name === "__CUDA_ARCH__" || name === "__CUDACC_RTC__" || name === "false" || OTHER_VENDOR.test(name) ? 0 : undefined;
+  name === "__CUDA_ARCH__" || name === "__CUDACC_RTC__" || name === "false" || isOtherVendorSetting(name)
+    ? 0
+    : undefined;
 
 const usually: Knowledge = (name) => {
   if (/^_*(?:WIN32|WIN64|MSC_VER|APPLE|ANDROID|clang|NDEBUG|DOXYGEN\w*)_*$/.test(name)) return 0;

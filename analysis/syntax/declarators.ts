@@ -1,4 +1,6 @@
 import { remembering } from "../base/remember";
+import { standardType } from "../models/standard";
+import { looksLikeMacro } from "../models/words";
 import { closingAngle, endOfGroup, findOutside, splitAtCommas } from "./brackets";
 import type { TokenKind } from "./lexer";
 
@@ -41,14 +43,7 @@ export const PRIMITIVES = new Set("void bool char short int long float double si
 /** Template arguments nested deeper than this say nothing about ownership. */
 const MAX_TYPE_DEPTH = 4;
 
-/** In lower case, whether underscores or capitals part them. */
-export function wordsOf(name: string): string[] {
-  return name.split(/_+|(?<=[a-z\d])(?=[A-Z])/).map((word) => word.toLowerCase());
-}
-
-export function looksLikeMacro(name: string): boolean {
-  return /^[A-Z_][A-Z\d_]{2,}$/.test(name);
-}
+export { looksLikeMacro, wordsOf } from "../models/words";
 
 export function baseName(type: Type | undefined): string {
   return type?.name.at(-1) ?? "";
@@ -148,5 +143,5 @@ export function readVariables(words: readonly Word[]): Declared[] {
 export function isWrapper(type: Type | undefined): boolean {
   // Its arguments may be deduced.
   const isTemplate = type?.indirections === 0 && (type.templateArguments.length > 0 || type.name[0] === "std");
-  return isTemplate && /^(?:[Oo]ptional|[Ee]xpected|StatusOr|ErrorOr|Result)$/.test(baseName(type));
+  return isTemplate && standardType(type).isWrapper === true;
 }

@@ -1,3 +1,5 @@
+import { CHECK_MARKERS } from "../models/frameworks";
+
 /** Names that stand in for what was rewritten, so that lowering still knows of it. */
 export const MARKERS = {
   /** `kernel<<<grid, block>>>(x)` becomes `kernel(__launch(grid, block), x)`. */
@@ -10,10 +12,7 @@ export const MARKERS = {
   setting: "__setting_",
   /** `__throw(x)` is a `throw` inside an expression. */
   throw: "__throw",
-  /** `__fails(x)` holds of a status that is not zero, and of a comparison that is false. */
-  fails: "__fails",
-  /** `__expects(x)` is `x`, which a test expects to hold. */
-  expects: "__expects",
+  ...CHECK_MARKERS,
   /** `__included;` is an `#include` between statements. */
   included: "__included",
 } as const;

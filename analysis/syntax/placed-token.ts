@@ -56,3 +56,8 @@ export function cover(first: Span, second: Span): Span {
   if (first.start <= second.start && first.end >= second.end) return first;
   return { path: first.path, start: Math.min(first.start, second.start), end: Math.max(first.end, second.end) };
 }
+
+/** Whether it is the same on every path of the function, as each token of `LOG_INIT | LOG_NET` is. */
+export function isConstantToken({ kind, text, macro }: PlacedToken): boolean {
+  return kind !== "name" || macro !== undefined || /^[A-Z_\d]+$/.test(text);
+}

@@ -9,7 +9,7 @@ import {
   type Project,
 } from "../../analysis/api/database";
 import { isLaunch, type Node } from "../../analysis/api/ir";
-import type { Library } from "../../analysis/api/models";
+import { isStandardObject, type Library } from "../../analysis/api/models";
 import { baseName, encloses, type Macro, type Span } from "../../analysis/api/syntax";
 import { conditionsAt, excludeEachOther } from "../edit/conditionals";
 
@@ -44,8 +44,6 @@ function candidates({ project, path, text }: CfgContext, library: Library, offse
   return [...new Set([...used.map(({ wrapper }) => wrapper), ...defined.map(({ name }) => name)])];
 }
 
-const STANDARD_OBJECTS = /^(?:std(?:err|out)|errno|c(?:err|out|log)|endl|flush|hex|dec|__\w+)$/;
-
 /** A check may use a variable of the functions that it was written for, as in `ret = (call)`. */
 function isKnownAt(
   { project: { symbols, files }, path, cfg }: CfgContext,
@@ -60,7 +58,7 @@ function isKnownAt(
     );
   };
   return (
-    STANDARD_OBJECTS.test(name) ||
+    isStandardObject(name) ||
     cfg.parameters.some((parameter) => parameter.name === name) ||
     cfg.nodes.some(isLocal) ||
     (cfg.role !== "lambda" && cfg.owner !== undefined && symbols.field(cfg.owner, name) !== undefined) ||

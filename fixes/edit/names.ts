@@ -3,9 +3,7 @@ function withoutPrefix(name: string): string {
   return name.replace(/^[a-z]_(?=\w)/, "");
 }
 
-export function wordsOf(name: string): string[] {
-  return (name.match(/[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+/g) ?? []).map((word) => word.toLowerCase());
-}
+export { wordsOf } from "../../analysis/api/models";
 
 /** Gives out names in the author's spelling that hide nothing and collide with nothing. */
 export class Names {

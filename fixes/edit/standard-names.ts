@@ -1,12 +1,11 @@
 /** How a fix names the standard library, where another namespace may be called `std` too. */
 import { perProject, type Project } from "../../analysis/api/database";
+import { LIBCUDACXX } from "../../analysis/api/models";
 import { lex } from "../../analysis/api/syntax";
 
 /** A namespace's names from the outermost on, less the inline ones. */
 type Namespace = readonly string[];
 
-/** libcu++ comes with the toolkit, so its `cuda::std` is mostly unresolved. */
-const LIBCUDACXX: Namespace = ["cuda"];
 const DECLARES_STD = /\bnamespace\s+(?:\w+\s*::\s*)*std\s*[{=:]/;
 const USES_NAMESPACE = /\busing\s+namespace\s+(?:::)?([\w:]+)\s*;/g;
 const OPENS_BY_MACRO = /^[ \t]*[A-Z_\d]*(?:(?:BEGIN|OPEN)_NAMESPACE|NAMESPACE_(?:BEGIN|OPEN))/m;

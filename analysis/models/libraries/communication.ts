@@ -3,6 +3,7 @@ import { IN_CONTEXT, object, out, outArray, release, result, subject } from "./r
 
 export const NCCL: Library = {
   name: "NCCL",
+  prefix: "nccl",
   isListedWhole: true,
   // The public calls, listed: NCCL's own source and its plugins give the prefix to many other functions.
   functions: new RegExp(
@@ -20,7 +21,7 @@ export const NCCL: Library = {
     ].join("|")})$`,
   ),
   headers: ["nccl.h"],
-  status: { type: "ncclResult_t", success: "ncclSuccess" },
+  status: { type: "ncclResult_t", success: "ncclSuccess", inProgress: "ncclInProgress" },
   resources: [
     object(
       "NCCL communicator",
@@ -73,6 +74,7 @@ export const NCCL: Library = {
 export const NVSHMEM: Library = {
   name: "NVSHMEM",
   functions: /^nvshmemx?_[a-z]\w*$/,
+  prefix: "nvshmem",
   headers: ["nvshmem.h", "nvshmemx.h", "host/nvshmem_api.h", "host/nvshmemx_api.h"],
   resources: [
     object(

@@ -1,24 +1,25 @@
 import type { Library } from "../types";
-import { handleSetting, IN_CONTEXT, object, release, withV2 } from "./rows";
+import { handleSetting, IN_CONTEXT, object, release } from "./rows";
 
 const STATUS = { type: "cublasStatus_t", success: "CUBLAS_STATUS_SUCCESS" } as const;
 
 export const CUBLAS: Library = {
   name: "cuBLAS",
   functions: /^cublas(?!Lt)[A-Z]\w*$/,
+  prefix: "cublas",
   headers: ["cublas_v2.h", "cublas_api.h", "cublasXt.h"],
   status: STATUS,
   resources: [
-    object("cuBLAS handle", "cublasHandle_t", withV2("cublasCreate"), withV2("cublasDestroy"), IN_CONTEXT),
+    object("cuBLAS handle", "cublasHandle_t", "cublasCreate", "cublasDestroy", IN_CONTEXT),
     object("cuBLASXt handle", "cublasXtHandle_t", "cublasXtCreate", "cublasXtDestroy", IN_CONTEXT),
   ],
   states: [
-    handleSetting("cublas-stream", "the cuBLAS handle's stream", withV2("cublasGetStream"), withV2("cublasSetStream")),
+    handleSetting("cublas-stream", "the cuBLAS handle's stream", "cublasGetStream", "cublasSetStream"),
     handleSetting(
       "cublas-pointer-mode",
       "the cuBLAS handle's pointer mode",
-      withV2("cublasGetPointerMode"),
-      withV2("cublasSetPointerMode"),
+      "cublasGetPointerMode",
+      "cublasSetPointerMode",
     ),
     handleSetting("cublas-math-mode", "the cuBLAS handle's math mode", "cublasGetMathMode", "cublasSetMathMode"),
   ],
@@ -27,6 +28,7 @@ export const CUBLAS: Library = {
 export const CUBLAS_LT: Library = {
   name: "cuBLASLt",
   functions: /^cublasLt[A-Z]\w*$/,
+  prefix: "cublasLt",
   headers: ["cublasLt.h"],
   status: STATUS,
   resources: [

@@ -1,14 +1,24 @@
 import type { Library } from "../types";
+import { DRIVER_CALLS, RUNTIME_CALLS } from "./cuda-calls";
 import { SHARED_HANDLES } from "./handles";
 import { MEMORY, VIRTUAL_MEMORY } from "./memory";
-import { IN_CONTEXT, names, object, out, subject, withV2 } from "./rows";
+import { IN_CONTEXT, names, object, out, subject } from "./rows";
+
+/** A folder that holds it is the toolkit's own. */
+export const TOOLKIT_HEADER = "cuda_runtime_api.h";
+
+export const LAST_ERROR = { get: "cudaGetLastError", peek: "cudaPeekAtLastError" } as const;
 
 /** Also holds the kinds and states that both APIs reach, with the driver's calls for them. */
 export const RUNTIME: Library = {
   name: "CUDA runtime",
   functions: /^cuda[A-Z]\w*$/,
-  headers: ["cuda_runtime.h", "cuda_runtime_api.h", "cuda_gl_interop.h", "cuda_egl_interop.h", "cuda_vdpau_interop.h"],
-  status: { type: "cudaError_t", success: "cudaSuccess" },
+  prefix: "cuda",
+  types: /^dim3$/,
+  enumerators: /^cuda[A-Z][a-z]+[A-Z]\w*[A-Z]/,
+  headers: ["cuda_runtime.h", TOOLKIT_HEADER, "cuda_gl_interop.h", "cuda_egl_interop.h", "cuda_vdpau_interop.h"],
+  status: { type: "cudaError_t", success: "cudaSuccess", unloaded: "cudaErrorCudartUnloading" },
+  lastError: LAST_ERROR,
   resources: [
     ...MEMORY,
     ...SHARED_HANDLES,
@@ -38,7 +48,7 @@ export const RUNTIME: Library = {
       id: "capture",
       noun: "the stream capture",
       open: names(
-        `cudaStreamBeginCapture cudaStreamBeginCaptureToGraph ${withV2("cuStreamBeginCapture")} cuStreamBeginCaptureToGraph`,
+        "cudaStreamBeginCapture cudaStreamBeginCaptureToGraph cuStreamBeginCapture cuStreamBeginCaptureToGraph",
       ),
       close: ["cudaStreamEndCapture", "cuStreamEndCapture"],
       subject: 0,
@@ -48,6 +58,8 @@ export const RUNTIME: Library = {
   ],
   parts: names("cudaLibraryGetKernel cudaHostGetDevicePointer").map((name) => ({ name, from: 1, to: 0 })),
   teardowns: ["cudaDeviceReset", "cudaThreadExit"],
+  calls: RUNTIME_CALLS,
+  sharedMemory: { cap: "cudaFuncAttributeMaxDynamicSharedMemorySize", field: "dynamicSmemBytes", fieldType: "size_t" },
 };
 
 export const DRIVER: Library = {
@@ -55,25 +67,30 @@ export const DRIVER: Library = {
   // cuFile and the inline helpers of cuComplex.h share the prefix.
   functions:
     /^cu(?!File|Complex|DoubleComplex|FloatComplex|Conjf?$|C(?:real|imag|add|sub|mul|div|abs|fma)f?$)[A-Z]\w*$/,
+  prefix: "cu[A-Z]",
+  types: /^CU[a-z]/,
+  otherNames: /^(?:CU_|CUDA_[A-Z_]+(?:DESC|PARAMS))/,
   headers: ["cuda.h", "cudaGL.h", "cudaEGL.h", "cudaVDPAU.h"],
-  status: { type: "CUresult", success: "CUDA_SUCCESS" },
+  status: {
+    type: "CUresult",
+    success: "CUDA_SUCCESS",
+    failurePrefix: "CUDA_ERROR_",
+    unloaded: "CUDA_ERROR_DEINITIALIZED",
+  },
   resources: [
     ...VIRTUAL_MEMORY,
     object(
       "context",
       "CUcontext",
-      [
-        ...out(`${withV2("cuCtxCreate cuGLCtxCreate cuVDPAUCtxCreate")} cuCtxCreate_v3 cuCtxCreate_v4`),
-        ...out("cuCtxAttach", { releasedBy: "cuCtxDetach" }),
-      ],
-      `${withV2("cuCtxDestroy")} cuCtxDetach`,
+      [...out("cuCtxCreate cuGLCtxCreate cuVDPAUCtxCreate"), ...out("cuCtxAttach", { releasedBy: "cuCtxDetach" })],
+      "cuCtxDestroy cuCtxDetach",
     ),
     object(
       "primary context",
       "CUdevice",
       subject("cuDevicePrimaryCtxRetain", { argument: 1 }),
-      withV2("cuDevicePrimaryCtxRelease"),
-      { representation: "integer" },
+      "cuDevicePrimaryCtxRelease",
+      { representation: "integer", isCounted: true },
     ),
     ...names("Start Complete").map((moment) =>
       object(
@@ -91,7 +108,7 @@ export const DRIVER: Library = {
       "cuModuleUnload",
       IN_CONTEXT,
     ),
-    object("linker", "CUlinkState", out(withV2("cuLinkCreate"), { argument: 3 }), "cuLinkDestroy", IN_CONTEXT),
+    object("linker", "CUlinkState", out("cuLinkCreate", { argument: 3 }), "cuLinkDestroy", IN_CONTEXT),
     object("texture reference", "CUtexref", "cuTexRefCreate", "cuTexRefDestroy", IN_CONTEXT),
   ],
   states: [
@@ -106,8 +123,8 @@ export const DRIVER: Library = {
       shape: "bracket",
       id: "context-stack",
       noun: "the context stack",
-      open: names(withV2("cuCtxPushCurrent")),
-      close: names(withV2("cuCtxPopCurrent")),
+      open: ["cuCtxPushCurrent"],
+      close: ["cuCtxPopCurrent"],
       abandon: "cuCtxPopCurrent(nullptr)",
     },
   ],
@@ -123,6 +140,12 @@ export const DRIVER: Library = {
     { name: "cuGetErrorName", argument: 1 },
     { name: "cuGetErrorString", argument: 1 },
   ],
-  contextGivers: names(`cuCtxGetCurrent ${withV2("cuCtxPopCurrent")}`).map((name) => ({ name, argument: 0 })),
-  teardowns: names(withV2("cuCtxDestroy cuDevicePrimaryCtxReset cuDevicePrimaryCtxRelease")),
+  contextGivers: names("cuCtxGetCurrent cuCtxPopCurrent").map((name) => ({ name, argument: 0 })),
+  teardowns: names("cuCtxDestroy cuDevicePrimaryCtxReset cuDevicePrimaryCtxRelease"),
+  calls: DRIVER_CALLS,
+  sharedMemory: {
+    cap: "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES",
+    field: "sharedMemBytes",
+    fieldType: "unsigned int",
+  },
 };

@@ -27,6 +27,7 @@ const OBJECTS = {
 export const CUDNN: Library = {
   name: "cuDNN",
   functions: /^cudnn[A-Z]\w*$/,
+  prefix: "cudnn",
   headers: ["cudnn.h", "cudnn_graph.h", "cudnn_ops.h", "cudnn_cnn.h", "cudnn_adv.h"],
   status: { type: "cudnnStatus_t", success: "CUDNN_STATUS_SUCCESS" },
   resources: [

@@ -31,6 +31,7 @@ function info(name: string, details: { undeclared?: boolean } = {}): ResourceKin
 export const CUSPARSE: Library = {
   name: "cuSPARSE",
   functions: /^cusparse(?!Lt)[A-Z]\w*$/,
+  prefix: "cusparse",
   headers: ["cusparse.h"],
   status: STATUS,
   resources: [
@@ -93,6 +94,7 @@ function initialised(noun: string, type: string, create: readonly Acquisition[],
 export const CUSPARSE_LT: Library = {
   name: "cuSPARSELt",
   functions: /^cusparseLt[A-Z]\w*$/,
+  prefix: "cusparseLt",
   headers: ["cusparseLt.h"],
   status: STATUS,
   resources: [

@@ -27,6 +27,7 @@ function namedAlike(list: string): Record<string, string> {
 export const CUTENSOR: Library = {
   name: "cuTENSOR",
   functions: /^cutensor[A-Z]\w*$/,
+  prefix: "cutensor",
   headers: ["cutensor.h", "cutensorMg.h", "cutensorMp.h"],
   status: { type: "cutensorStatus_t", success: "CUTENSOR_STATUS_SUCCESS" },
   resources: [

@@ -1,5 +1,5 @@
 import type { Acquisition, Release, ResourceKind } from "../types";
-import { kind, out, release, subject, withV2 } from "./rows";
+import { kind, out, release, subject } from "./rows";
 
 /** What one of the two APIs calls a handle, and how it makes and ends it. */
 type Side = readonly [type: string, create: string | readonly Acquisition[], destroy: string | readonly Release[]];
@@ -79,7 +79,7 @@ export const SHARED_HANDLES: readonly ResourceKind[] = [
       "cudaStreamCreate cudaStreamCreateWithFlags cudaStreamCreateWithPriority cudaExecutionCtxStreamCreate",
       "cudaStreamDestroy",
     ],
-    ["CUstream", "cuStreamCreate cuStreamCreateWithPriority cuGreenCtxStreamCreate", withV2("cuStreamDestroy")],
+    ["CUstream", "cuStreamCreate cuStreamCreateWithPriority cuGreenCtxStreamCreate", "cuStreamDestroy"],
   ),
   shared(
     "event",
@@ -88,7 +88,7 @@ export const SHARED_HANDLES: readonly ResourceKind[] = [
       "cudaEventCreate cudaEventCreateWithFlags cudaIpcOpenEventHandle cudaEventCreateFromEGLSync",
       "cudaEventDestroy",
     ],
-    ["CUevent", "cuEventCreate cuIpcOpenEventHandle cuEventCreateFromEGLSync", withV2("cuEventDestroy")],
+    ["CUevent", "cuEventCreate cuIpcOpenEventHandle cuEventCreateFromEGLSync", "cuEventDestroy"],
   ),
   shared(
     "graph",
@@ -112,7 +112,7 @@ export const SHARED_HANDLES: readonly ResourceKind[] = [
     ],
     [
       "CUgraphExec",
-      `${withV2("cuGraphInstantiate")} cuGraphInstantiateWithFlags cuGraphInstantiateWithParams`,
+      "cuGraphInstantiate cuGraphInstantiateWithFlags cuGraphInstantiateWithParams",
       "cuGraphExecDestroy",
     ],
   ),
@@ -125,7 +125,7 @@ export const SHARED_HANDLES: readonly ResourceKind[] = [
   shared(
     "CUDA array",
     ["cudaArray_t", "cudaMallocArray cudaMalloc3DArray", release("cudaFreeArray", { nullSafe: true })],
-    ["CUarray", withV2("cuArrayCreate cuArray3DCreate"), "cuArrayDestroy"],
+    ["CUarray", "cuArrayCreate cuArray3DCreate", "cuArrayDestroy"],
   ),
   shared(
     "mipmapped array",

@@ -1,5 +1,5 @@
 import type { Library } from "../types";
-import { kind, names, out, release, result } from "./rows";
+import { calls, kind, names, out, release, result } from "./rows";
 
 /** Those that neither keep nor free a pointer: `strtok`, `setvbuf` and `putenv` are left out on purpose. */
 const BORROWING = names(`
@@ -20,6 +20,7 @@ const MATH = names(`
 const HOST_MEMORY = kind({
   id: "host-memory",
   noun: "host memory",
+  space: "pageable",
   type: "void*",
   acquire: [result("malloc calloc aligned_alloc strdup strndup"), out("posix_memalign")],
   release: [release("free", { nullSafe: true })],
@@ -29,14 +30,26 @@ const OWNING = [...HOST_MEMORY.acquire, ...HOST_MEMORY.release].map((call) => ca
 
 export const C_LIBRARY: Library = {
   name: "C",
+  isHost: true,
   functions: new RegExp(`^(?:${[...OWNING, "realloc", ...BORROWING, ...MATH].join("|")})$`),
   headers: ["stdlib.h", "string.h"],
   resources: [HOST_MEMORY],
   keepers: [{ name: "realloc", argument: 0 }],
+  calls: [
+    calls(/^(?:mem|str|bzero|f?read|f?write|realloc)/, { accesses: "memory" }),
+    calls("memcpy memmove", { action: "copy", returnsArgument: 0 }, "destination source byteCount"),
+    calls("memcpy_s", { action: "copy" }, "destination _ source byteCount"),
+    calls("memset", { action: "fill", returnsArgument: 0 }, "destination value byteCount"),
+    calls("calloc", { givesZeroed: true }),
+    calls("bzero", { action: "fill" }, "destination byteCount"),
+    calls("strcpy strncpy strcat strncat", { returnsArgument: 0 }),
+    calls("strcmp strncmp strcasecmp strncasecmp strstr getenv", { isPure: true }),
+  ],
 };
 
 export const MPI: Library = {
   name: "MPI",
+  isHost: true,
   functions: /^MPI_[A-Z][a-z_]\w*$/,
   headers: ["mpi.h"],
   status: { type: "int", success: "MPI_SUCCESS" },
@@ -46,6 +59,7 @@ export const MPI: Library = {
 export const CUDLA: Library = {
   name: "cuDLA",
   functions: /^cudla[A-Z]\w*$/,
+  prefix: "cudla",
   headers: ["cudla.h"],
   status: { type: "cudlaStatus", success: "cudlaSuccess" },
   resources: [],

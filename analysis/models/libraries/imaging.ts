@@ -15,6 +15,7 @@ function codecObject(
 export const NVJPEG: Library = {
   name: "nvJPEG",
   functions: /^nvjpeg[A-Z]\w*$/,
+  prefix: "nvjpeg",
   headers: ["nvjpeg.h"],
   status: { type: "nvjpegStatus_t", success: "NVJPEG_STATUS_SUCCESS" },
   resources: [
@@ -44,6 +45,7 @@ export const NVJPEG: Library = {
 export const NVJPEG_2000: Library = {
   name: "nvJPEG2000",
   functions: /^nvjpeg2k[A-Z]\w*$/,
+  prefix: "nvjpeg2k",
   headers: ["nvjpeg2k.h"],
   status: { type: "nvjpeg2kStatus_t", success: "NVJPEG2K_STATUS_SUCCESS" },
   resources: [
@@ -76,6 +78,8 @@ function nppMemory(noun: string, prefix: string, formats: readonly string[]): Re
 export const NPP: Library = {
   name: "NPP",
   functions: /^npp[is]?[A-Z]\w*$/,
+  prefix: "npp",
+  otherNames: /^Npp/,
   headers: ["npp.h", "nppcore.h", "nppi_support_functions.h", "npps_support_functions.h"],
   status: { type: "NppStatus", success: "NPP_SUCCESS" },
   resources: [nppMemory("NPP image", "nppi", IMAGE_FORMATS), nppMemory("NPP signal", "npps", SIGNAL_FORMATS)],

@@ -9,6 +9,7 @@ function solverInfo(api: string, name: string): ResourceKind {
 export const CUSOLVER: Library = {
   name: "cuSOLVER",
   functions: /^cusolver[A-Z]\w*$/,
+  prefix: "cusolver",
   headers: ["cusolverDn.h", "cusolverSp.h", "cusolverSp_LOWLEVEL_PREVIEW.h", "cusolverRf.h", "cusolverMg.h"],
   status: { type: "cusolverStatus_t", success: "CUSOLVER_STATUS_SUCCESS" },
   resources: [
@@ -48,6 +49,7 @@ export const CUSOLVER: Library = {
 export const CUFFT: Library = {
   name: "cuFFT",
   functions: /^cufft(?!(?:Double)?(?:Complex|Real)$)[A-Z]\w*$/,
+  prefix: "cufft",
   headers: ["cufft.h", "cufftXt.h"],
   status: { type: "cufftResult", success: "CUFFT_SUCCESS" },
   resources: [
@@ -74,6 +76,7 @@ export const CUFFT: Library = {
 export const CURAND: Library = {
   name: "cuRAND",
   functions: /^curand[A-Z]\w*$/,
+  prefix: "curand",
   headers: ["curand.h"],
   status: { type: "curandStatus_t", success: "CURAND_STATUS_SUCCESS" },
   resources: [

@@ -1,5 +1,5 @@
 import type { ResourceKind } from "../types";
-import { kind, out, release, subject, withV2 } from "./rows";
+import { kind, out, release, subject } from "./rows";
 
 const DEVICE_POINTER = { type: "CUdeviceptr", representation: "integer" } as const;
 const DRIVER_MEMORY = { handle: DEVICE_POINTER, releasedBy: "cuMemFree" } as const;
@@ -7,7 +7,7 @@ const DRIVER_ASYNC_MEMORY = { handle: DEVICE_POINTER, releasedBy: "cuMemFreeAsyn
 
 const DEVICE_FREE = [
   ...release("cudaFree", { nullSafe: true }),
-  ...release(withV2("cuMemFree"), { nullSafe: true, type: "CUdeviceptr" }),
+  ...release("cuMemFree", { nullSafe: true, type: "CUdeviceptr" }),
 ];
 
 /** Memory of the runtime and driver APIs. Either API releases what the other acquired. */
@@ -15,6 +15,7 @@ export const MEMORY: readonly ResourceKind[] = [
   kind({
     id: "device-memory",
     noun: "device memory",
+    space: "device",
     type: "void*",
     livesInContext: true,
     acquire: [
@@ -24,8 +25,8 @@ export const MEMORY: readonly ResourceKind[] = [
       // C++ has an overload that takes a pool before the stream.
       out("cudaMallocAsync", { releasedBy: "cudaFreeAsync", repeats: [2], repeatsInOverload: { 4: [3] } }),
       out("cudaMallocFromPoolAsync", { releasedBy: "cudaFreeAsync", repeats: [3] }),
-      out(withV2("cuMemAlloc"), { ...DRIVER_MEMORY, nullOnFailure: true }),
-      out(`${withV2("cuMemAllocPitch")} cuExternalMemoryGetMappedBuffer cuMemPoolImportPointer`, DRIVER_MEMORY),
+      out("cuMemAlloc", { ...DRIVER_MEMORY, nullOnFailure: true }),
+      out("cuMemAllocPitch cuExternalMemoryGetMappedBuffer cuMemPoolImportPointer", DRIVER_MEMORY),
       out("cuMemAllocAsync", { ...DRIVER_ASYNC_MEMORY, repeats: [2] }),
       out("cuMemAllocFromPoolAsync", { ...DRIVER_ASYNC_MEMORY, repeats: [3] }),
     ],
@@ -38,6 +39,7 @@ export const MEMORY: readonly ResourceKind[] = [
   kind({
     id: "managed-memory",
     noun: "managed memory",
+    space: "managed",
     type: "void*",
     livesInContext: true,
     acquire: [out("cudaMallocManaged"), out("cuMemAllocManaged", DRIVER_MEMORY)],
@@ -46,31 +48,34 @@ export const MEMORY: readonly ResourceKind[] = [
   kind({
     id: "pinned-memory",
     noun: "pinned memory",
+    space: "pinned",
     type: "void*",
     livesInContext: true,
     acquire: [
       out("cudaMallocHost"),
       out("cudaHostAlloc", { nullOnFailure: true }),
-      out(`${withV2("cuMemAllocHost")} cuMemHostAlloc`, { releasedBy: "cuMemFreeHost" }),
+      out("cuMemAllocHost cuMemHostAlloc", { releasedBy: "cuMemFreeHost" }),
     ],
     release: [release("cudaFreeHost cuMemFreeHost", { nullSafe: true })],
   }),
   kind({
     id: "host-registration",
     noun: "host memory registration",
+    space: "pinned",
     type: "void*",
     livesInContext: true,
-    acquire: [subject("cudaHostRegister"), subject(withV2("cuMemHostRegister"), { releasedBy: "cuMemHostUnregister" })],
+    acquire: [subject("cudaHostRegister"), subject("cuMemHostRegister", { releasedBy: "cuMemHostUnregister" })],
     release: [release("cudaHostUnregister cuMemHostUnregister")],
   }),
   kind({
     id: "ipc-mapping",
     noun: "IPC memory mapping",
+    space: "device",
     type: "void*",
     livesInContext: true,
     acquire: [
       out("cudaIpcOpenMemHandle"),
-      out(withV2("cuIpcOpenMemHandle"), { handle: DEVICE_POINTER, releasedBy: "cuIpcCloseMemHandle" }),
+      out("cuIpcOpenMemHandle", { handle: DEVICE_POINTER, releasedBy: "cuIpcCloseMemHandle" }),
     ],
     release: [release("cudaIpcCloseMemHandle"), release("cuIpcCloseMemHandle", { type: "CUdeviceptr" })],
   }),
@@ -81,6 +86,7 @@ export const VIRTUAL_MEMORY: readonly ResourceKind[] = [
   kind({
     id: "allocation-handle",
     noun: "allocation handle",
+    isCounted: true,
     type: "CUmemGenericAllocationHandle",
     representation: "integer",
     acquire: [

@@ -1,4 +1,4 @@
-import type { Acquisition, Release, ResourceKind, Setting } from "../types";
+import type { Acquisition, CallModel, CallRow, Release, ResourceKind, Setting } from "../types";
 
 /** Short ways to write rows. Each list of names is one string, separated by spaces. */
 
@@ -7,13 +7,6 @@ type ReleaseDetails = Partial<Omit<Release, "name">>;
 
 export function names(list: string): string[] {
   return list.trim().split(/\s+/);
-}
-
-/** Each name, and its `_v2` spelling. */
-export function withV2(list: string): string {
-  return names(list)
-    .map((name) => `${name} ${name}_v2`)
-    .join(" ");
 }
 
 /** Calls that write the handle through a pointer, by default their first argument. */
@@ -40,7 +33,7 @@ export function release(list: string, details: ReleaseDetails = {}): Release[] {
   return names(list).map((name) => ({ name, argument: 0, ...details }));
 }
 
-export interface KindRow {
+export interface KindRow extends Pick<ResourceKind, "space" | "isCounted"> {
   readonly id: string;
   readonly noun: string;
   readonly type: string;
@@ -54,9 +47,7 @@ export interface KindRow {
 
 export function kind(row: KindRow): ResourceKind {
   return {
-    id: row.id,
-    noun: row.noun,
-    type: row.type,
+    ...row,
     representation: row.representation ?? (row.type === "void*" ? "memory" : "opaque"),
     livesInContext: row.livesInContext ?? false,
     acquire: row.acquire.flat(),
@@ -70,7 +61,7 @@ export function object(
   type: string,
   create: string | readonly Acquisition[],
   destroy: string | readonly Release[],
-  details: Pick<KindRow, "representation" | "livesInContext"> = {},
+  details: Pick<KindRow, "representation" | "livesInContext" | "space" | "isCounted"> = {},
 ): ResourceKind {
   return kind({
     id: noun.toLowerCase().replaceAll(" ", "-"),
@@ -93,5 +84,15 @@ export function handleSetting(id: string, noun: string, get: string, set: string
     get: names(get).map((name) => ({ name, argument: 1 })),
     set: names(set).map((name) => ({ name, argument: 1 })),
     subject: 0,
+  };
+}
+
+/** `signature` gives the role of each argument in order, or `_` for one that has none. */
+export function calls(list: string | RegExp, model: CallModel, signature?: string): CallRow {
+  const roles = signature && names(signature).flatMap((role, at) => (role === "_" ? [] : [[role, at] as const]));
+  return {
+    names: typeof list === "string" ? names(list) : list,
+    ...model,
+    ...(roles && { roles: Object.fromEntries(roles) }),
   };
 }

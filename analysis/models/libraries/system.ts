@@ -4,6 +4,7 @@ import { IN_CONTEXT, object, release, subject } from "./rows";
 export const NVRTC: Library = {
   name: "NVRTC",
   functions: /^nvrtc[A-Z]\w*$/,
+  prefix: "nvrtc",
   headers: ["nvrtc.h"],
   status: { type: "nvrtcResult", success: "NVRTC_SUCCESS" },
   resources: [
@@ -14,6 +15,7 @@ export const NVRTC: Library = {
 export const NVJITLINK: Library = {
   name: "nvJitLink",
   functions: /^nvJitLink[A-Z]\w*$/,
+  prefix: "nvJit",
   headers: ["nvJitLink.h"],
   status: { type: "nvJitLinkResult", success: "NVJITLINK_SUCCESS" },
   resources: [
@@ -24,6 +26,7 @@ export const NVJITLINK: Library = {
 export const NVML: Library = {
   name: "NVML",
   functions: /^nvml[A-Z]\w*$/,
+  prefix: "nvml",
   headers: ["nvml.h"],
   status: { type: "nvmlReturn_t", success: "NVML_SUCCESS" },
   resources: [
@@ -35,7 +38,7 @@ export const NVML: Library = {
       shape: "bracket",
       id: "nvml-session",
       noun: "the NVML session",
-      open: ["nvmlInit", "nvmlInit_v2", "nvmlInitWithFlags"],
+      open: ["nvmlInit", "nvmlInitWithFlags"],
       close: ["nvmlShutdown"],
       abandon: "nvmlShutdown()",
     },
@@ -46,6 +49,7 @@ export const NVML: Library = {
 export const CUFILE: Library = {
   name: "cuFile",
   functions: /^cuFile[A-Z]\w*$/,
+  prefix: "cuFile",
   headers: ["cufile.h"],
   resources: [
     object("cuFile handle", "CUfileHandle_t", "cuFileHandleRegister", "cuFileHandleDeregister"),
@@ -65,7 +69,7 @@ export const CUFILE: Library = {
       id: "cufile-driver",
       noun: "the cuFile driver",
       open: ["cuFileDriverOpen"],
-      close: ["cuFileDriverClose", "cuFileDriverClose_v2"],
+      close: ["cuFileDriverClose"],
       abandon: "cuFileDriverClose()",
     },
   ],

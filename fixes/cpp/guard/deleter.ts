@@ -1,8 +1,8 @@
 /** The type of a guard, and the lambda that it calls. */
 import type { Variable } from "../../../analysis/api/ir";
+import { wordsOf } from "../../../analysis/api/models";
 import { fieldOf } from "../../../analysis/api/syntax";
 import { captureByReference } from "../../edit/captures";
-import { wordsOf } from "../../edit/names";
 import { refuse } from "../../refusal";
 import type { Body } from "../body";
 import { hasHiddenDestructor } from "../obligations/handle-type";
@@ -74,7 +74,7 @@ export function guardType(ownership: OwnershipRange, variable: Variable, release
       ? !isPointer && resolved?.name.at(-1) !== catalogType && !release.isPlain
       : representation !== "memory" || !isPointer);
   if (isByAddress && variable.type?.isConst && !isPointer) refuse("its variable is constant");
-  if (release.row?.name.startsWith("delete") && release.isPlain && !isByAddress && !hasHiddenDestructor(ownership)) {
+  if (release.row?.isOperator && release.isPlain && !isByAddress && !hasHiddenDestructor(ownership)) {
     if (/^(?:const )?void\*$/.test(declared)) refuse("its type is unknown");
     return {
       element: pointeeOf(body, declared) + (release.row.name === "delete[]" ? "[]" : ""),

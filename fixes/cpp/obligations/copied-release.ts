@@ -1,6 +1,7 @@
 /** A release that is spelled as one that the code has already. */
-import { RELEASING_NAME, type Acquired, type Project } from "../../../analysis/api/database";
+import type { Acquired, Project } from "../../../analysis/api/database";
 import { memberAt, type Cfg, type Node, type Value } from "../../../analysis/api/ir";
+import { catalogName, isReleaseName } from "../../../analysis/api/models";
 import { refuse, unlessRefused } from "../../refusal";
 import { discardLike } from "./discard";
 import type { OwnershipRange } from "./ownership-range";
@@ -13,8 +14,8 @@ function copyOf(project: Project, source: Source, acquired: Acquired, node: Node
   const { instruction, syntax } = node;
   if (instruction.kind !== "call" || instruction.role || !syntax) return refuse("no call releases it");
   const { callee, receiver, name } = instruction;
-  const row = callee.kind === "api" ? acquired.kind.release.find((one) => one.name === name) : undefined;
-  const isRelease = callee.kind === "api" ? row?.argument === at : callee.kind !== "value" && RELEASING_NAME.test(name);
+  const row = callee.kind === "api" ? acquired.kind.release.find((one) => one.name === catalogName(name)) : undefined;
+  const isRelease = callee.kind === "api" ? row?.argument === at : callee.kind !== "value" && isReleaseName(name);
   const isOwnMethod = !receiver || source.cfg.syntax.word(syntax) === name;
   const allocator = acquired.node.instruction.kind === "call" ? acquired.node.instruction.receiver : undefined;
   // As in `pool->release(block)`, after `pool->take()`.

@@ -1,7 +1,7 @@
 /** How a fix drops the result of a call, so that no build warns of it. Each function gives what goes before the call. */
 import type { Project } from "../../../analysis/api/database";
 import type { Node } from "../../../analysis/api/ir";
-import { LIBRARIES } from "../../../analysis/api/models";
+import { isCudaName, isStatusType } from "../../../analysis/api/models";
 import { baseName, PRIMITIVES, type FunctionOutline } from "../../../analysis/api/syntax";
 import { refuse } from "../../refusal";
 import { specifiersOf } from "../specifiers";
@@ -14,9 +14,7 @@ export function discardOf(project: Project, candidates: readonly FunctionOutline
   // A class or an enumeration of the project's may itself be `[[nodiscard]]`.
   const isScalar = valued
     .map(({ returnType }) => baseName(returnType))
-    .every(
-      (name) => (PRIMITIVES.has(name) && name !== "auto") || LIBRARIES.some(({ status }) => status?.type === name),
-    );
+    .every((name) => (PRIMITIVES.has(name) && name !== "auto") || isStatusType(name));
   // GCC warns of these even under a cast to void.
   if (specifiers.some(({ words }) => words.has("warn_unused_result") || words.has("__warn_unused_result__")))
     return isScalar ? `${CAST_TO_VOID}!` : refuse("the result of the call must be used");
@@ -26,7 +24,7 @@ export function discardOf(project: Project, candidates: readonly FunctionOutline
 
 /** Where the project renames the call for another vendor, its status is `[[nodiscard]]` in that build, as HIP's is. */
 export function discardOfApi({ files }: Project, name: string): string {
-  return files.index.definers.get(name).macro.length > 0 && /^cu/.test(name) ? CAST_TO_VOID : "";
+  return files.index.definers.get(name).macro.length > 0 && isCudaName(name) ? CAST_TO_VOID : "";
 }
 
 /** For a copy of a call. An unresolved one whose result the code leaves unused may be a macro, which takes no cast. */

@@ -1,5 +1,6 @@
 /** Loops that release the elements of an array or container. */
 import type { Node } from "../../../analysis/api/ir";
+import { standardType } from "../../../analysis/api/models";
 import { baseName, fieldOf } from "../../../analysis/api/syntax";
 import { covers, outwardFrom, type Statement } from "../../edit/statements";
 import { refuse, unlessRefused } from "../../refusal";
@@ -22,7 +23,7 @@ export function sweepOf({ body, holder }: OwnershipRange): Sweep {
   const { container } = holder;
   const type = container && declaredType(body, container.place);
   if (!container || !type || keyOf(container.place).includes("[]")) return refuse("its container has no plain name");
-  const isStandard = type.indirections === 0 && /^(?:vector|deque|list|array)$/.test(baseName(type));
+  const isStandard = type.indirections === 0 && standardType(type).isSequence;
   const isParameter = container.place.kind === "variable" && container.place.variable.role === "parameter";
   if (!isStandard && (!type.isArray || isParameter)) refuse("the length of its array is unknown");
   const names = body.newNames();

@@ -1,6 +1,6 @@
 /** What the type of the place that holds a handle means for its release. */
 import { inferredTypes, isNumber, type KnownType, type Place, type Value } from "../../../analysis/api/ir";
-import type { ResourceKind } from "../../../analysis/api/models";
+import { isAddressType, type ResourceKind } from "../../../analysis/api/models";
 import { baseName } from "../../../analysis/api/syntax";
 import { refuse } from "../../refusal";
 import type { Body } from "../body";
@@ -8,7 +8,9 @@ import { declaredType } from "./holder";
 import type { OwnershipRange } from "./ownership-range";
 import { argumentsOf } from "./phrase";
 
-const WIDE_INTEGER = /^(?:long|size_t|u?int(?:64|ptr)_t|CUdeviceptr)$/;
+function isWideInteger(name: string): boolean {
+  return /^(?:long|size_t|u?int(?:64|ptr)_t)$/.test(name) || isAddressType(name);
+}
 
 export function typeOfPlace(body: Body, place: Place): KnownType | undefined {
   const { types } = body;
@@ -65,10 +67,10 @@ export function needsCast(ownership: OwnershipRange, representation: ResourceKin
   const isCast = isAcquiredThroughCast(ownership);
   const name = baseName(known?.type);
   if (representation !== "memory") {
-    const isOtherKind = representation === "integer" ? known?.category === "pointer" : WIDE_INTEGER.test(name);
+    const isOtherKind = representation === "integer" ? known?.category === "pointer" : isWideInteger(name);
     return isCast || name === "void" || isOtherKind;
   }
   if (known?.category === "pointer") return known.type.isConst || known.type.isVolatile;
-  if (WIDE_INTEGER.test(name)) return true;
+  if (isWideInteger(name)) return true;
   return isNumber(known) ? refuse("its variable only tells whether there is a handle") : isCast;
 }

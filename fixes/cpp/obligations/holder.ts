@@ -1,7 +1,6 @@
 /** The names under which a fix can reach a resource. */
 import { evaluate, type Acquired } from "../../../analysis/api/database";
 import {
-  MAKES_VIEW,
   memberAt,
   valuesGivenTo,
   variableIn,
@@ -11,6 +10,7 @@ import {
   type Value,
   type Variable,
 } from "../../../analysis/api/ir";
+import { makesView } from "../../../analysis/api/models";
 import { fieldOf, type SyntaxNode, type Type } from "../../../analysis/api/syntax";
 import { refuse, unlessRefused } from "../../refusal";
 import type { Body } from "../body";
@@ -168,7 +168,7 @@ function isView(body: Body, { syntax, instruction }: Node, target: Place): boole
   if (!declared || !isDeduced(declared)) return wrapsHandle(body.types.know(declared)?.type);
   const tokens = body.syntax.tokensOf(fieldOf(syntax?.parent, "value") ?? syntax ?? body.block);
   return (
-    tokens.some(({ text }) => MAKES_VIEW.test(text)) ||
+    tokens.some(({ text }) => makesView(text)) ||
     (instruction.kind === "assign" && mayBeWrapped(body.project, body.cfg, instruction.value))
   );
 }

@@ -1,6 +1,7 @@
 /** What a member or container holds before any handle is put there. */
 import type { Project } from "../../../analysis/api/database";
 import type { Node, Place } from "../../../analysis/api/ir";
+import { listedFunction, standardType } from "../../../analysis/api/models";
 import { lex, type ClassOutline } from "../../../analysis/api/syntax";
 import type { Body } from "../body";
 import { declaredType } from "./holder";
@@ -41,14 +42,16 @@ export function declarationOfMember(
 
 export function startsEmpty(body: Body, place: Place): boolean {
   const type = declaredType(body, place);
-  return type?.indirections === 0 && /^(?:vector|deque|list)$/.test(type.name.at(-1) ?? "");
+  const model = standardType(type);
+  return type?.indirections === 0 && model.isSequence === true && model.startsEmpty === true;
 }
 
 /** `a[4] = {}`, `v(n)`, `v(n, nullptr)`, `new T[n]()`, `calloc(…)`. */
 export function isFilledWithNull(body: Body, { syntax, instruction }: Node): boolean {
   if (!syntax || instruction.kind !== "assign") return false;
   const text = body.syntax.tokensOf(syntax).reduce((all, token) => all + token.text, "");
-  if (/(?:\{(?:0|NULL|nullptr)?\}|\]\(\))$|[=)(]calloc\(/.test(text)) return true;
+  if (/(?:\{(?:0|NULL|nullptr)?\}|\]\(\))$/.test(text)) return true;
+  if (body.syntax.tokensOf(syntax).some((token) => listedFunction(token.text)?.givesZeroed)) return true;
   if (!startsEmpty(body, instruction.target)) return false;
   const list = syntax.children.at(-1);
   const count = /^(?:argument|parameter)_list$/.test(list?.type ?? "") ? (list?.children.length ?? 0) : Infinity;

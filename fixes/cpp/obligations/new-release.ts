@@ -1,9 +1,14 @@
 /** A release that the code does not have: the counterpart of the wrapper that acquired, or the library's own. */
-import { RELEASING_NAME, symbolOf, type Acquired, type Project } from "../../../analysis/api/database";
+import { symbolOf, type Acquired, type Project } from "../../../analysis/api/database";
 import { apiOf, type Node } from "../../../analysis/api/ir";
-import { listedFunction, type Acquisition, type ResourceKind } from "../../../analysis/api/models";
+import {
+  isReleaseName,
+  listedFunction,
+  wordsOf,
+  type Acquisition,
+  type ResourceKind,
+} from "../../../analysis/api/models";
 import type { FunctionOutline } from "../../../analysis/api/syntax";
-import { wordsOf } from "../../edit/names";
 import { refuse } from "../../refusal";
 import type { Body } from "../body";
 import { discardOf, discardOfApi } from "./discard";
@@ -11,7 +16,7 @@ import { isUntyped, needsCast, typeOfPlace } from "./handle-type";
 import { hasOtherSource } from "./other-source";
 import type { OwnershipRange } from "./ownership-range";
 import { argumentsOf, calleeOf, repeatable, sourceOf, type Phrase } from "./phrase";
-import { addressOf, assemble, canThrow, plain, releasesKind, type ReleaseCall } from "./release-call";
+import { addressOf, assemble, canThrow, plain, releasesKind, respelled, type ReleaseCall } from "./release-call";
 
 /** `pfn_cuMemAlloc` is undone by `pfn_cuMemFree`, if the project has that. */
 function spelledLike(body: Body, { node, call, through }: Acquired, release: string): Phrase {
@@ -19,9 +24,9 @@ function spelledLike(body: Body, { node, call, through }: Acquired, release: str
   // A method of that name would be called instead.
   const unhidden = (name: string): Phrase =>
     plain(owner && body.project.symbols.method(owner, name) ? `::${name}` : name);
-  if (through !== "api" || call.name.startsWith("new")) return unhidden(release);
+  if (through !== "api" || call.isOperator) return unhidden(release);
   const { text, variables } = calleeOf(sourceOf(body), node);
-  const name = text.replace(call.name, release);
+  const name = respelled(text, call.name, release);
   if (/^(?:(?:std)?::)?\w+$/.test(name) && name.replace(/.*::/, "") === release) return unhidden(name);
   const { files } = body.project;
   const isKnown = [...files.included.get(body.layout.path)].some((path) => files.text.get(path)?.includes(release));
@@ -95,10 +100,8 @@ export function fromCatalog(ownership: OwnershipRange): ReleaseCall {
   const repeats = call.repeatsInOverload?.[argumentsOf(node).length] ?? call.repeats ?? [];
   const others = repeats.map((at) => repeatable(sourceOf(body), node, at));
   if (others.length + 1 !== (row.arity ?? 1)) refuse("an argument of the release is unknown");
-  if (row.name.startsWith("delete") && isUntyped(typeOfPlace(body, ownership.holder.place)))
-    refuse("its type is unknown");
-  const isCast =
-    !call.field && !row.name.startsWith("delete") && needsCast(ownership, (call.handle ?? kind).representation);
+  if (row.isOperator && isUntyped(typeOfPlace(body, ownership.holder.place))) refuse("its type is unknown");
+  const isCast = !call.field && !row.isOperator && needsCast(ownership, (call.handle ?? kind).representation);
   const cast = isCast ? `(${row.type ?? call.handle?.type ?? kind.type})` : "";
   const handle = (text: string): string => (row.byAddress ? addressOf(text) : cast + text);
   return {
@@ -125,7 +128,7 @@ export function fromCounterpart(ownership: OwnershipRange): ReleaseCall {
   if (!wrapper) return refuse("no wrapper acquires it");
   const words = new Set(wordsOf(wrapper.name));
   const likeness = ({ name }: FunctionOutline): number =>
-    wordsOf(name).reduce((sum, word) => sum + (words.has(word) ? 1 : RELEASING_NAME.test(word) ? 0 : -1), 0);
+    wordsOf(name).reduce((sum, word) => sum + (words.has(word) ? 1 : isReleaseName(word) ? 0 : -1), 0);
   const out = wrapper.parameters.length === 1 && argument?.kind === "address" ? wrapper.parameters[0]?.type : undefined;
   const takesAddress = ({ parameters: [first] }: FunctionOutline): boolean =>
     out !== undefined && out.indirections === first?.type.indirections && out.name.join() === first.type.name.join();
@@ -140,7 +143,7 @@ export function fromCounterpart(ownership: OwnershipRange): ReleaseCall {
     span.path === layout.path ? span.end < node.span.start : project.files.included.get(layout.path).has(span.path);
   const [best] = project.files.outline
     .get(wrapper.span.path)
-    .functions.filter((outline) => outline.scope.join() === wrapper.scope.join() && RELEASING_NAME.test(outline.name))
+    .functions.filter((outline) => outline.scope.join() === wrapper.scope.join() && isReleaseName(outline.name))
     .filter(
       (outline) =>
         likeness(outline) > 0 &&

@@ -5,7 +5,6 @@ import {
   locate,
   pointersIn,
   reachableFrom,
-  RELEASING_NAME,
   Survivors,
   type Acquired,
   type Context,
@@ -17,6 +16,7 @@ import {
   type SymbolicValue,
 } from "../../../analysis/api/database";
 import { apiOf, baseOf, isRepetition, partsOf, type Node, type Value } from "../../../analysis/api/ir";
+import { isReleaseName } from "../../../analysis/api/models";
 import { encloses, type SyntaxNode } from "../../../analysis/api/syntax";
 import { refuse, unlessRefused } from "../../refusal";
 import type { Body } from "../body";
@@ -213,7 +213,7 @@ export class OwnershipRange {
       if (text !== name || read.has(start) || start < this.acquired.node.span.start) return;
       const isCopied = /^(?:=|return)$/.test(writtenTokens[at - 1]?.text ?? "") || writtenTokens[at + 1]?.text === "=";
       const callee = /(\w+)\s*\([^()]*$/.exec(layout.text.slice(layout.lineStart(start), start))?.[1] ?? "";
-      if (isCopied || RELEASING_NAME.test(callee)) refuse("code that was not read may release it");
+      if (isCopied || isReleaseName(callee)) refuse("code that was not read may release it");
     });
   }
 }

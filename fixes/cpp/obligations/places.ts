@@ -1,7 +1,6 @@
 /** What the graph's values and places name, compared without an execution. */
-import { RELEASING_NAME } from "../../../analysis/api/database";
 import type { Instruction, Node, Place, Value, Variable } from "../../../analysis/api/ir";
-import { listedFunction, type ResourceKind } from "../../../analysis/api/models";
+import { isReleaseName, listedFunction, type ResourceKind } from "../../../analysis/api/models";
 
 /** Equal for two spellings of one place. An index that is no constant shows as `[]`. */
 export function keyOf(place: Place): string {
@@ -86,5 +85,5 @@ export function endsOthers({ release }: ResourceKind): boolean {
 
 /** Also a call of the project's that is named like one. */
 export function looksLikeRelease(node: Node): boolean {
-  return isRelease(node) || (node.instruction.kind === "call" && RELEASING_NAME.test(node.instruction.name));
+  return isRelease(node) || (node.instruction.kind === "call" && isReleaseName(node.instruction.name));
 }

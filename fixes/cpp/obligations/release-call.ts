@@ -1,7 +1,7 @@
 /** The call that releases a resource, spelled as this project spells it. */
 import type { Project } from "../../../analysis/api/database";
 import type { Variable } from "../../../analysis/api/ir";
-import type { Release, ResourceKind } from "../../../analysis/api/models";
+import { listedFunction, spellLike, type Release, type ResourceKind } from "../../../analysis/api/models";
 import type { FunctionOutline } from "../../../analysis/api/syntax";
 import type { Layout } from "../../edit/layout";
 import type { Body } from "../body";
@@ -39,6 +39,20 @@ export function releasesKind(project: Project, outline: FunctionOutline, { id }:
   return effects.some(({ kind, fits }) => kind === "released" && fits?.includes(id));
 }
 
+/** A callee such as `driver->pfn_cuMemAlloc`, with the function `to` in the place of `from`, and in the same dialect. */
+export function respelled(callee: string, from: string, to: string): string {
+  return callee.replace(/\w+/g, (word) => (word.includes(from) ? spelledAs(word, from, to) : word));
+}
+
+function spelledAs(word: string, from: string, to: string): string {
+  // A macro of the project's may put affixes of its own around the name.
+  return listedFunction(word) ? spellLike(to, word) : word.replace(from, to);
+}
+
+export function callOf(name: string, list: string): string {
+  return listedFunction(name)?.releases[0]?.call.isOperator ? `${name} ${list}` : `${name}(${list})`;
+}
+
 export function assemble(
   { text: name, variables }: Phrase,
   parts: readonly (Phrase | ((handle: string) => string))[],
@@ -46,7 +60,7 @@ export function assemble(
   const spelled = (handle: string): string =>
     parts.map((part) => ("text" in part ? part.text : part(handle))).join(", ");
   return {
-    of: (handle) => (name.startsWith("delete") ? `${name} ${spelled(handle)}` : `${name}(${spelled(handle)})`),
+    of: (handle) => callOf(name, spelled(handle)),
     variables: [...variables, ...parts.flatMap((part) => ("text" in part ? part.variables : []))],
   };
 }

@@ -1,6 +1,6 @@
 import type { Move, State } from "../../../analysis/api/database";
 import { apiOf, isCall, isDiscarded, memberAt, type Node, type Variable } from "../../../analysis/api/ir";
-import { isHostMemory, listedFunction } from "../../../analysis/api/models";
+import { isAsynchronousName, isHostMemory, listedFunction } from "../../../analysis/api/models";
 import { fieldOf, flatMap, groupBy, type SyntaxNode } from "../../../analysis/api/syntax";
 import { isAssumedWith, isCompiledWith } from "../../edit/conditionals";
 import { covers, outwardFrom, type Statement } from "../../edit/statements";
@@ -245,11 +245,11 @@ export class ResourceObligation implements Obligation {
   /** A release is not harmless while a capture is open, or while a copy may still use host memory. */
   private mayBeBusy(): boolean {
     const { kind } = this.ownership.acquired;
-    const isHost = isHostMemory(kind) || kind.id === "pinned-memory" || kind.id === "host-registration";
+    const isHost = isHostMemory(kind) || kind.space === "pinned";
     return this.moves.some((move) => {
       const { from, before } = move;
       if (from.instruction.kind === "skip" || !this.isOwed(before)) return false;
-      const isCopy = isHost && from.instruction.kind === "call" && /Async/.test(from.instruction.name);
+      const isCopy = isHost && from.instruction.kind === "call" && isAsynchronousName(from.instruction.name);
       return (isCopy && this.isUsedBy(move)) || (before.changes.has("capture") && !isHostMemory(kind));
     });
   }

@@ -1,5 +1,6 @@
 import type { Change, ChangeFacts, Move, State } from "../../../analysis/api/database";
 import { apiOf, type Cfg, type Node } from "../../../analysis/api/ir";
+import { catalogName, listedFunction } from "../../../analysis/api/models";
 import { fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import { excludeEachOther, isCompiledWith } from "../../edit/conditionals";
 import { firstAccepted, refuse } from "../../refusal";
@@ -9,7 +10,7 @@ import type { Demand, Discharge, Obligation } from "./obligation";
 import { testBefore } from "./own-test";
 import { calleeOf, repeatable, requireUnchanged, requireVisible, sourceOf, type Phrase, type Source } from "./phrase";
 import { valuesOf, variablesIn, writtenBy } from "./places";
-import { canThrow, withoutThrowing } from "./release-call";
+import { canThrow, respelled, withoutThrowing } from "./release-call";
 
 interface Restore extends Phrase {
   readonly mayThrow: boolean;
@@ -154,7 +155,7 @@ export class StateObligation implements Obligation {
     if (kind.shape !== "setting" || kind.get.length === 0) return false;
     const isSave = (node: Node): boolean =>
       node.instruction.kind === "call" &&
-      kind.get.some(({ name }) => node.instruction.kind === "call" && name === node.instruction.name) &&
+      kind.get.some(({ name }) => node.instruction.kind === "call" && name === catalogName(node.instruction.name)) &&
       writtenBy(node).some((place) => place.kind === "variable" && variables.includes(place.variable));
     const wanted = new Set(nodes);
     const isSaved = this.moves.every(({ from, before }) => !wanted.has(from) || before.saved.includes(kind.id));
@@ -171,10 +172,11 @@ export class StateObligation implements Obligation {
         const subject = kind.subject === undefined ? undefined : repeatable(source, node, kind.subject);
         const opening = node.instruction.kind === "call" ? node.instruction.name : "";
         // The closing call of the same API, reached the same way: `pfn_cuStreamEndCapture`.
-        const close = kind.close.find((name) => /^cu[A-Z]/.test(name) === /^cu[A-Z]/.test(opening)) ?? "";
+        const close =
+          kind.close.find((name) => listedFunction(name)?.library === listedFunction(opening)?.library) ?? "";
         const callee = calleeOf(source, node);
         const text = kind.abandon
-          .replace(/^\w+/, callee.text.replace(opening, close))
+          .replace(/^\w+/, respelled(callee.text, opening, close))
           .replace("nullptr", body.layout.null)
           .replace("$subject", () => subject?.text ?? "");
         return {

@@ -2,7 +2,6 @@
 import type { Project } from "../../../analysis/api/database";
 import {
   callBehind,
-  MAKES_VIEW,
   placeIn,
   valuesGivenTo,
   variableIn,
@@ -10,6 +9,7 @@ import {
   type Cfg,
   type Value,
 } from "../../../analysis/api/ir";
+import { makesView } from "../../../analysis/api/models";
 import { baseName, isWrapper, type Type } from "../../../analysis/api/syntax";
 
 /** How many copies and calls a value is traced through. Past that, it may be anything. */
@@ -21,7 +21,7 @@ export function isDeduced(type: Type | undefined): boolean {
 
 export function wrapsHandle(type: Type | undefined): boolean {
   if (type?.indirections !== 0) return false;
-  return type.templateArguments.length > 0 || isWrapper(type) || MAKES_VIEW.test(baseName(type));
+  return type.templateArguments.length > 0 || isWrapper(type) || makesView(baseName(type));
 }
 
 /** Whether the value, as the graph's code has it, may be a wrapper around a handle. */

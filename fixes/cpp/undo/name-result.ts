@@ -1,8 +1,9 @@
 /** A handle that goes straight into another call, as in `use(make())`, gets a variable and a release. */
 import type { Acquired } from "../../../analysis/api/database";
 import type { Node } from "../../../analysis/api/ir";
+import { wordsOf } from "../../../analysis/api/models";
 import { ancestorsOf } from "../../../analysis/api/syntax";
-import { wordsOf, type Names } from "../../edit/names";
+import type { Names } from "../../edit/names";
 import { covers, isInBlock } from "../../edit/statements";
 import { writtenSpan } from "../../edit/written";
 import type { Fix } from "../../fix";
@@ -11,6 +12,7 @@ import type { Body } from "../body";
 import { isEvaluatedOnce } from "../checks";
 import { isThinWrapper } from "../obligations/new-release";
 import { sourceOf, spell } from "../obligations/phrase";
+import { callOf } from "../obligations/release-call";
 import { Rewrite } from "../rewrite";
 
 /** What may stand between the statement and the call, so that the call is always made, and made once. */
@@ -63,8 +65,6 @@ export function nameAndRelease(body: Body, acquired: Acquired, names: Names): Fi
   const rewrite = new Rewrite(body);
   rewrite.before(statement, [`auto ${name} = ${spell(sourceOf(body), node.syntax)};`]);
   rewrite.replace(writtenSpan(body.syntax, body.layout.text, node.syntax) ?? refuse("a macro spells the call"), name);
-  rewrite.after(statement, [
-    release.name.startsWith("delete") ? `${release.name} ${name};` : `${release.name}(${name});`,
-  ]);
+  rewrite.after(statement, [`${callOf(release.name, name)};`]);
   return { title: `Keep it in \`${name}\`, and release that`, safety: "unsafe", edits: rewrite.edits() };
 }

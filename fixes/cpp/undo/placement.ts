@@ -1,5 +1,6 @@
 /** Where the discharge goes for an exit that code can be put in front of. */
 import type { Node } from "../../../analysis/api/ir";
+import { isOfCLibrary, isStatusType } from "../../../analysis/api/models";
 import { encloses } from "../../../analysis/api/syntax";
 import { covers, neighbour, outwardFrom, type Statement } from "../../edit/statements";
 import { refuse, unlessRefused } from "../../refusal";
@@ -41,7 +42,7 @@ function canCross(body: Body, obligation: Obligation, statement: Statement): boo
 function onlyPrints(body: Body, statement: Statement): boolean {
   return body.nodesOf(statement).every(({ instruction }) => {
     if (instruction.kind !== "call") return !/^(?:return|throw|terminate)$/.test(instruction.kind);
-    return instruction.callee.kind === "api" ? instruction.callee.api.library.name === "C" : instruction.name === "";
+    return instruction.callee.kind === "api" ? isOfCLibrary(instruction.callee.api) : instruction.name === "";
   });
 }
 
@@ -138,11 +139,11 @@ function placeAt(
 
 /** The type of a variable that carries the returned value past the discharge. */
 export function resultType({ cfg: { returnType }, layout }: Body, { syntax: { children } }: Statement): string {
-  const [name, ...qualified] = returnType?.name ?? [];
+  const [name = "", ...qualified] = returnType?.name ?? [];
   const isPlain =
     qualified.length === 0 &&
     returnType?.indirections === 0 &&
-    /^(?:bool|float|double|\w+_t|CUresult)$/.test(name ?? "");
+    (/^(?:bool|float|double|\w+_t)$/.test(name) || isStatusType(name));
   if (
     !children[0] ||
     children[0].type === "initializer_list" ||

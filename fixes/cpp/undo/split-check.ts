@@ -144,7 +144,7 @@ export class CheckSplitter {
   }
 
   private nameFor(type: string): string {
-    const library = /^(?:CU(?=result)|[a-z]+)/.exec(type)?.[0].toLowerCase() ?? "call";
+    const library = /^(?:[A-Z]{2}(?=[a-z])|[a-z]+)/.exec(type)?.[0].toLowerCase() ?? "call";
     const name = this.namesByType.get(type) ?? this.names.take("status", this.names.extend(library, "status"));
     if (type !== "auto") this.namesByType.set(type, name);
     return name;

@@ -3,7 +3,9 @@ import { statusReadBy } from "../../../ir/last-error";
 import { variableIn } from "../../../ir/search";
 import { isBorrowingMethod, isKnownBorrower } from "../../../models/borrowers";
 import { ENDS_PROCESS, JUMPS_AWAY } from "../../../models/language";
-import { libraryFunction, listedFunction, type ApiFunction } from "../../../models/lookup";
+import { isOfCLibrary, isTypeName, libraryFunction, listedFunction, type ApiFunction } from "../../../models/lookup";
+import { isCheckName } from "../../../models/naming";
+import { standardFunction } from "../../../models/standard";
 import { LAST_ERROR_READERS } from "../../../models/usage";
 import { endOfGroup } from "../../../syntax/brackets";
 import { baseName, looksLikeMacro, namedType, PRIMITIVES, readType, type Type } from "../../../syntax/declarators";
@@ -20,19 +22,17 @@ import {
   withoutParentheses,
   type Typed,
 } from "./expression";
+import { lowerGuessedCall } from "./guessed-call";
 import { impliedArguments } from "./implied-arguments";
 import { lowerMacroLambda } from "./lambda";
 import { construct, lowerMemberInitializer } from "./object";
 import { noteOutArguments, noteReadInto } from "./out-arguments";
 import { chooseOverloads } from "./overloads";
 import { lowerResultMethod, madeStatus, wrapperGivenBy } from "./result";
-import { commonTest, lowerStandardFunction, lowerStandardMethod } from "./standard";
-import { lowerThrowingLog } from "./throwing-log";
+import { lowerStandardFunction, lowerStandardMethod } from "./standard";
 
 export type CallParts = Pick<Call, "name" | "callee" | "arguments"> &
   Partial<Pick<Call, "receiver" | "role" | "callbacks" | "implied">>;
-
-const CHECK_NAME = /check|assert|verify|ensure|require|enforce|safe_?call|(?:^|_)(?:call|try|chk)(?:_|$)|errchk/i;
 
 export function emitCall(builder: Builder, parts: CallParts, node: SyntaxNode): Value {
   const result = builder.temporary();
@@ -128,7 +128,7 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
   const listed = listedFunction(name);
   const ownMethod = qualifiers.length === 0 && cfg.owner && name !== cfg.owner.name && symbols.method(cfg.owner, name);
   const isShadowed = ownMethod && builder.word(node) !== "::";
-  const isOwnFunction = listed?.library.name === "C" && qualifiers.length > 0 && qualifiers[0] !== "std";
+  const isOwnFunction = isOfCLibrary(listed) && qualifiers.length > 0 && qualifiers[0] !== "std";
   if (listed && !isShadowed && !isOwnFunction) return call({ kind: "api", api: listed });
   if (qualifiers.length === 0 && (builder.find(name) || (cfg.owner && symbols.field(cfg.owner, name)))) {
     return callValue(builder, name, lowerName(builder, name, node), list, node);
@@ -143,12 +143,12 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
   if (standard) return standard;
 
   const type = builder.types.know(spelled);
-  const isType = PRIMITIVES.has(name) || /_t$|^CU[a-z]|^dim3$|^Status$/.test(name) || type?.type.name.at(-1) !== name;
+  const isType = PRIMITIVES.has(name) || isTypeName(name) || name === "Status" || type?.type.name.at(-1) !== name;
   if (!isShadowed && type && (isType || (type.category !== "foreign" && type.category !== "plain"))) {
     return construct(builder, type, list, node);
   }
   const items = lowerArguments(builder, list);
-  if (name === "getline" && items[1]) noteReadInto(builder, items[1], node);
+  if (standardFunction(name) === "readLine" && items[1]) noteReadInto(builder, items[1], node);
   const status = madeStatus(builder, name, qualifiers);
   if (status) return { value: status };
   const scope = isShadowed ? cfg.owner : qualifiers.length > 0 ? builder.types.named(qualifiers)?.outline : undefined;
@@ -168,12 +168,11 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
     );
   if (candidates.length > 0 && !isStub)
     return callProject(builder, { name, callbacks: functionsNamedIn(builder, list) }, candidates, items, node);
-  if (lowerThrowingLog(builder, name, items, node)) return { value: UNKNOWN };
+  const guessed = lowerGuessedCall(builder, name, items, node);
+  if (guessed) return guessed;
   const wrapsCall = list?.children[0] !== undefined && withoutParentheses(list.children[0]).type === "call_expression";
   const isStatement = /^(?:expression_statement|binary_expression)$/.test(node.parent?.type ?? "");
-  const test = node.parent?.type === "expression_statement" ? undefined : commonTest(name, items);
-  if (test) return test;
-  const isCheck = isStatement && items.length > 0 && (CHECK_NAME.test(name) || (looksLikeMacro(name) && wrapsCall));
+  const isCheck = isStatement && items.length > 0 && (isCheckName(name) || (looksLikeMacro(name) && wrapsCall));
   if (api && !(isCheck && items.length === 1)) return call({ kind: "api", api }, items);
   return call({ kind: "unknown", isCheck, onlyBorrows: isKnownBorrower(name) }, items);
 }
@@ -264,7 +263,7 @@ function lowerMethodCall(builder: Builder, access: SyntaxNode, list: SyntaxNode 
   if (known) return known;
   // A table of function pointers: `api->cuMemAlloc(…)`.
   const found = libraryFunction(name);
-  const api = found?.library.name === "C" ? undefined : found;
+  const api = isOfCLibrary(found) ? undefined : found;
   const parts: CallParts = api
     ? { name: api.name, callee: { kind: "api", api }, arguments: valuesOf(items) }
     : unresolvedMethod(name, object.value, items);

@@ -1,5 +1,6 @@
 import { placeOf, read, UNKNOWN, type Cfg, type Value, type Variable } from "../../../ir/cfg";
 import { callBehind, isCalledAtOnce, lambdaHeldBy, variableIn } from "../../../ir/search";
+import { isScopeGuardName } from "../../../models/naming";
 import { baseName, isWrapper, namedType, readType, type Type } from "../../../syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
 import { isNumber, isSmart, type KnownType } from "../resolve/types";
@@ -158,17 +159,15 @@ export function lowerDeclaration(builder: Builder, declaration: SyntaxNode): Var
   return variable;
 }
 
-const GUARD_NAME = /clean|guard|scope|defer|final/i;
-
 function isGuardType(known: KnownType | undefined): boolean {
-  return known?.category === "class" || GUARD_NAME.test(baseName(known?.type));
+  return known?.category === "class" || isScopeGuardName(baseName(known?.type));
 }
 
 /** With the arguments of a call such as `make_guard(undo)` in place of its result. */
 function throughGuardMakers({ cfg }: Builder, given: readonly Value[]): readonly Value[] {
   return given.flatMap((value) => {
     const maker = cfg.lambdas.length > 0 ? callBehind(cfg, value)?.instruction : undefined;
-    return maker && GUARD_NAME.test(maker.name) ? maker.arguments : value;
+    return maker && isScopeGuardName(maker.name) ? maker.arguments : value;
   });
 }
 

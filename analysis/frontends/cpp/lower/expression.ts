@@ -13,7 +13,8 @@ import {
   type Value,
   type Variable,
 } from "../../../ir/cfg";
-import { isCudaName, isFailureName, isSuccessName } from "../../../models/lookup";
+import { isAddressType, isEnumerator, isTypeName } from "../../../models/lookup";
+import { isFailureName, isOutputStreamName, isSuccessName } from "../../../models/naming";
 import { baseName, isWrapper, looksLikeMacro, namedType, readType } from "../../../syntax/declarators";
 import { MARKERS } from "../../../syntax/markers";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
@@ -21,7 +22,6 @@ import { isHandle, isNumber, isOwning, type KnownType } from "../resolve/types";
 import type { Builder } from "./builder";
 import { emitCall, lowerCall } from "./call";
 import { converted, noteGivenTo } from "./conversion";
-import { testOfFraction } from "./fraction";
 import { lowerLambda } from "./function";
 import { construct, lowerDelete, lowerNew } from "./object";
 import { isExtraction, noteReadInto } from "./out-arguments";
@@ -208,8 +208,7 @@ function dereference(builder: Builder, pointer: Typed, node: SyntaxNode): Typed 
 const constantNamed = remembering((name): Value | undefined => {
   if (name === "NULL" || isSuccessName(name)) return NULL;
   const isConstant = looksLikeMacro(name) || /^k[A-Z]/.test(name) || isFailureName(name);
-  const isEnumerator = /^(?:cuda|nccl)[A-Z][a-z]+[A-Z]\w*[A-Z]/.test(name) && isCudaName(name);
-  return !name.startsWith(MARKERS.setting) && (isConstant || isEnumerator) ? { kind: "named", name } : undefined;
+  return !name.startsWith(MARKERS.setting) && (isConstant || isEnumerator(name)) ? { kind: "named", name } : undefined;
 });
 
 function nonLocal(name: string, isQualified: boolean): Value {
@@ -299,11 +298,21 @@ function lowerBinary(builder: Builder, node: SyntaxNode): Typed {
   if (operator === "<<" || operator === "+") noteText(builder, [left.value, right.value], node);
   if (operator === "<<") noteOverloaded(builder, left, right, node);
   if (operator === ">>" || operator === "<<" || operator === "/" || operator === "^") noteEncoded(builder, left, node);
-  const fraction = testOfFraction(builder, node, operator, left, right);
-  if (fraction) return { value: fraction };
+  if (operator === "<" || operator === ">=")
+    return { value: operation(operator, left.value, asBound(builder, right, rightNode, left)), type: left.type };
+  if (operator === ">" || operator === "<=")
+    return { value: operation(operator, asBound(builder, left, leftNode, right), right.value), type: left.type };
   const isTestOfName = (operator === "==" || operator === "!=") && right.value.kind === "named";
   const subject = isTestOfName ? asSubject(left.value) : left.value;
   return { value: operation(operator, subject, right.value), type: operator === "<<" ? undefined : left.type };
+}
+
+/** The executor takes numbers to be whole, and so "below one" for zero. That would leave no room for a rate or a share. */
+function asBound({ cfg }: Builder, { value }: Typed, node: SyntaxNode | undefined, other: Typed): Value {
+  if (value.kind !== "constant" || value.value !== 1 || !node) return value;
+  const isReal =
+    /^(?:float|double)$/.test(baseName(other.type?.type)) || cfg.syntax.token(node.last).text.includes(".");
+  return isReal ? { kind: "constant", value: 1 - Number.EPSILON } : value;
 }
 
 /** No arithmetic takes a pointer on the right of `&` or `*`. */
@@ -317,7 +326,7 @@ export function isTypeInParentheses(builder: Builder, node: SyntaxNode): boolean
   const inner = node.type === "parenthesized_expression" ? node.children[0] : undefined;
   if (inner?.type !== "identifier" || builder.find(builder.word(inner))) return false;
   const name = builder.word(inner);
-  return /_t$|^CU[a-z]/.test(name) || builder.types.know(namedType(name))?.type.name[0] !== name;
+  return isTypeName(name) || builder.types.know(namedType(name))?.type.name[0] !== name;
 }
 
 /** Streaming or concatenating a C string reads it, as a call would. */
@@ -336,14 +345,14 @@ function noteEncoded(builder: Builder, { value, type }: Typed, node: SyntaxNode)
   if (type?.category !== "plain") return;
   let base: Value | undefined = value;
   while (base?.kind === "operation" && base.operator === "+") base = base.operands[0];
-  if (base?.kind === "read" && (base.place.isPointer || baseName(type.type) === "CUdeviceptr"))
+  if (base?.kind === "read" && (base.place.isPointer || isAddressType(baseName(type.type))))
     builder.emit({ kind: "escape", values: [base], surely: false }, node);
 }
 
 /** As in `queue << buffer`. A stream only prints the handle. */
 function noteOverloaded(builder: Builder, { type }: Typed, operand: Typed, node: SyntaxNode): void {
   const isObject = type?.category === "class" || type?.category === "foreign";
-  if (isObject && isHandle(operand.type) && !/stream|log|message/i.test(baseName(type.type)))
+  if (isObject && isHandle(operand.type) && !isOutputStreamName(baseName(type.type)))
     builder.emit({ kind: "escape", values: [operand.value], surely: false }, node);
 }
 

@@ -1,6 +1,8 @@
 /** The making and ending of objects: constructors, aggregates, `new` and `delete`. */
 import { elementOf, NULL, placeOf, read, UNKNOWN, type Place, type Value } from "../../../ir/cfg";
 import { isCudaName, listedFunction, type ApiFunction } from "../../../models/lookup";
+import { isStructName } from "../../../models/naming";
+import { standardType } from "../../../models/standard";
 import { baseName, isWrapper, namedType } from "../../../syntax/declarators";
 import type { ClassOutline } from "../../../syntax/outline-types";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
@@ -13,9 +15,6 @@ import { chooseOverloads } from "./overloads";
 import { constructedStatus, isStatusObject, spellsEmpty } from "./result";
 import { isStatus } from "./status";
 import { isTuple } from "./tuple";
-
-/** The structs of the CUDA libraries, as against their handles: `= {}` makes an object, not a null. */
-const LIBRARY_STRUCT = /(?:Desc|Params|Parms|Props?|Config|Ptr|_DESC|_PARAMS|_MEMCPY\w+)$/;
 
 function newObject(builder: Builder, node: SyntaxNode, managed?: boolean): Value {
   const variable = builder.temporary();
@@ -75,7 +74,7 @@ export function initializeObject(
 /** A vector of Thrust's, unless its elements may be handles. */
 function copiesRange(known: KnownType | undefined): boolean {
   const [element] = known?.type.templateArguments ?? [];
-  const isVector = /^thrust::(?:device|host|universal)_vector$/.test(known?.type.name.join("::") ?? "");
+  const isVector = standardType(known?.type).copiesRange === true;
   return isVector && element?.indirections === 0 && !isCudaName(baseName(element));
 }
 
@@ -118,7 +117,7 @@ export function makeValue(
   }
   const isCopy = items.length === 1 && first?.type?.category === category && first?.type?.outline === type?.outline;
   if (first && isCopy && category !== undefined) return first.value;
-  if (category === "plain" && isList && LIBRARY_STRUCT.test(baseName(type?.type)))
+  if (category === "plain" && isList && isStructName(baseName(type?.type)))
     return bundle(builder, valuesOf(items), node);
   if (first && isPointerView(type) && !type?.type.isArray) return first.value;
   if (type && category === "container") {

@@ -4,8 +4,8 @@
  */
 import { elementOf, NONZERO, NULL, read, type Cfg, type Value } from "../../../ir/cfg";
 import { lambdaHeldBy, variableIn } from "../../../ir/search";
-import { isOkName } from "../../../models/language";
-import { isFailureName } from "../../../models/lookup";
+import { isConversionName, isOkMethodName, isOkName } from "../../../models/naming";
+import { RESULTS, standardType } from "../../../models/standard";
 import { baseName, isWrapper } from "../../../syntax/declarators";
 import type { SyntaxNode } from "../../../syntax/parser";
 import { isNumber, type KnownType } from "../resolve/types";
@@ -17,10 +17,6 @@ import { bundle } from "./object";
 import { isTuple, tupleOf } from "./tuple";
 
 const FAILURE: Value = { kind: "named", name: "STATUS_ERROR" };
-const ASKS_FOR_SUCCESS = /^(?:is_?)?ok$/i;
-const MAKES_SUCCESS = /^(?:ok|success|ok_?status)$/i;
-const SPELLS_EMPTY = /^[({]?(?:\w+::)*(?:nullopt\b|none\b|(?:make_?)?unexpected[({<])/i;
-const GIVES_CONTENT = /^(?:value|value_or|Value|ValueOrDie|ValueUnsafe|MoveValueUnsafe)$/;
 
 /** What the lambdas with no return type give, where that is a wrapper. */
 const deducedWrappers = new WeakMap<Cfg, KnownType>();
@@ -31,7 +27,7 @@ export function isStatusObject(known: KnownType | undefined): boolean {
   if (!known || !/(?:Status|Error)$/.test(name)) return false;
   const methods = known.outline?.prototypes.map(({ name }) => name) ?? [];
   return known.category === "class"
-    ? methods.some((name) => ASKS_FOR_SUCCESS.test(name)) && !methods.includes("operatorbool")
+    ? methods.some((name) => isOkMethodName(name)) && !methods.includes("operatorbool")
     : known.category === "foreign" && name.endsWith("Status");
 }
 
@@ -39,14 +35,14 @@ export function isStatusObject(known: KnownType | undefined): boolean {
 export function madeStatus(builder: Builder, name: string, qualifiers: readonly string[]): Value | undefined {
   const scope = qualifiers.at(-1) ?? "";
   if (!scope.endsWith("Status")) {
-    if (name === "OkStatus") return NULL;
-    const isError = scope === "errors" || (scope === "absl" && isFailureName(name));
+    if (name === RESULTS.success) return NULL;
+    const isError = RESULTS.isFailureFactory(scope, name);
     const { returnType } = builder.cfg;
     return isError && (isWrapper(returnType) || isStatusObject(builder.types.know(returnType))) ? FAILURE : undefined;
   }
   if (!isStatusObject(builder.types.named(qualifiers))) return undefined;
   // One that converts another kind of status may give either.
-  return MAKES_SUCCESS.test(name) ? NULL : /^(?:From|Make|Create|Of|Wrap)/i.test(name) ? undefined : FAILURE;
+  return isOkName(name) ? NULL : isConversionName(name) ? undefined : FAILURE;
 }
 
 /** The value of `Status()`, or of `Status(code, message)`. Undefined if the code does not show which it is. */
@@ -67,7 +63,7 @@ export function returnedValue(builder: Builder, operand: SyntaxNode): Value {
   if (!returnType && type && isWrapper(type.type)) deducedWrappers.set(builder.cfg, type);
   if (!isWrapper(returnType)) return value;
   const isEmptyList = operand.type === "initializer_list" && operand.children.length === 0;
-  const isEmpty = isEmptyList ? /optional/i.test(baseName(returnType)) : spellsEmpty(builder, operand);
+  const isEmpty = isEmptyList ? standardType(returnType).startsEmpty : spellsEmpty(builder, operand);
   const isError = value === FAILURE || /(?:Status|Error)$/.test(baseName(type?.type));
   // An `optional<Error>` holds one.
   if (isEmpty || (isError && !/Status|Error/.test(baseName(returnType?.templateArguments[0])))) return NULL;
@@ -86,7 +82,7 @@ export function wrapperGivenBy(builder: Builder, callee: Value): KnownType | und
 
 /** `std::nullopt` or `unexpected(…)`, in brackets or not. */
 export function spellsEmpty({ cfg: { syntax } }: Builder, node: SyntaxNode): boolean {
-  return SPELLS_EMPTY.test(syntax.tokensOf(node).reduce((start, { text }) => start + text, ""));
+  return RESULTS.empty.test(syntax.tokensOf(node).reduce((start, { text }) => start + text, ""));
 }
 
 /** What `*wrapper` gives; undefined if it is no wrapper. One that was made by name holds its value as an element. */
@@ -98,11 +94,11 @@ export function contentOf(builder: Builder, { value, type }: Typed): Typed | und
 
 /** Undefined if the method is none of a status object or wrapper. */
 export function lowerResultMethod(builder: Builder, object: Typed, name: string): Typed | undefined {
-  const asksForSuccess = ASKS_FOR_SUCCESS.test(name);
+  const asksForSuccess = isOkMethodName(name);
   if (!isWrapper(object.type?.type))
     return asksForSuccess && (!object.type || isStatusObject(object.type))
       ? { value: operation("isOk", object.value) }
       : undefined;
-  if (asksForSuccess || name === "has_value") return { value: operation("hasValue", object.value) };
-  return GIVES_CONTENT.test(name) ? contentOf(builder, object) : undefined;
+  if (asksForSuccess || name === RESULTS.hasContent) return { value: operation("hasValue", object.value) };
+  return RESULTS.content.has(name) ? contentOf(builder, object) : undefined;
 }

@@ -1,8 +1,10 @@
 import { Unreadable } from "../../../base/unreadable";
 import { elementOf, placeOf, read, SKIP, UNKNOWN, type Node, type Value, type Variable } from "../../../ir/cfg";
+import { isHarmlessLoggerName } from "../../../models/naming";
 import { holdsOwnJump } from "../../../syntax/jumps";
 import { MARKERS } from "../../../syntax/markers";
 import { fieldOf, isStatement, type SyntaxNode } from "../../../syntax/parser";
+import { isConstantToken } from "../../../syntax/placed-token";
 import { LEAVE } from "../preprocess/grammar-gaps";
 import type { Builder } from "./builder";
 import { bind, lowerDeclaration } from "./declaration";
@@ -18,7 +20,6 @@ import {
   type Targets,
   type Typed,
 } from "./expression";
-import { isLogLevelTest } from "./logging";
 import { returnedValue } from "./result";
 import { lowerTry } from "./try";
 import { isUnresolvedCode, lowerUnresolvedCode } from "./unresolved-code";
@@ -279,4 +280,31 @@ function lowerSwitch(builder: Builder, node: SyntaxNode): void {
     }
   });
   builder.add(done);
+}
+
+/**
+ * `if (level >= INFO) log(…)` inside a logging macro. Code is full of these, and each would split every path in two
+ * although the function's own values have no say in it.
+ */
+function isLogLevelTest(builder: Builder, statement: SyntaxNode): boolean {
+  const { syntax } = builder.cfg;
+  const [condition, consequence] = [fieldOf(statement, "condition"), fieldOf(statement, "consequence")];
+  if (!condition || fieldOf(statement, "alternative") || !syntax.token(statement.first).macro) return false;
+  const only =
+    consequence?.type === "compound_statement" && consequence.children.length === 1
+      ? consequence.children[0]
+      : consequence;
+  const call = only?.type === "expression_statement" ? only.children[0] : undefined;
+  if (call?.type !== "call_expression" || !isHarmlessLoggerName(builder.word(call))) return false;
+  const comesFromFunction = (node: SyntaxNode): boolean => !syntax.tokensOf(node).every(isConstantToken);
+  const readsFunctionValue = syntax.tokensOf(condition).some(({ text }) => {
+    const variable = builder.find(text);
+    return (
+      variable !== undefined &&
+      (!variable.declaration ||
+        comesFromFunction(variable.declaration) ||
+        !fieldOf(variable.declaration, "declarator")?.children.length)
+    );
+  });
+  return !comesFromFunction(condition) && !readsFunctionValue;
 }

@@ -2,17 +2,16 @@
 import type { Value } from "../../../ir/cfg";
 import { apiOf, valuesGivenTo, variableIn } from "../../../ir/search";
 import { isCudaName } from "../../../models/lookup";
+import { isStatusTypeName } from "../../../models/naming";
 import { baseName, looksLikeMacro } from "../../../syntax/declarators";
 import type { Builder } from "./builder";
 import { operation, type Targets, type Typed } from "./expression";
 import { isStatusObject } from "./result";
 
-const STATUS_TYPE = /(?:error|status|result)(?:_t)?$/i;
-
 /** By its type, or else by the library call that gave it. */
 export function isStatus({ cfg }: Builder, { value, type }: Typed): boolean {
   const name = baseName(type?.type);
-  if (type) return type.category === "plain" && isCudaName(name) && STATUS_TYPE.test(name);
+  if (type) return type.category === "plain" && isCudaName(name) && isStatusTypeName(name);
   const variable = variableIn(value);
   const source = variable?.role === "local" ? variableIn(valuesGivenTo(cfg, variable)[0]) : variable;
   if (source?.role !== "temporary") return false;

@@ -1,13 +1,14 @@
 /** Pairs and tuples. Their items are fields that are named by their position, and elements as well. */
 import { read, type Value } from "../../../ir/cfg";
 import { variableIn } from "../../../ir/search";
-import { baseName, type Type } from "../../../syntax/declarators";
+import { standardType } from "../../../models/standard";
+import type { Type } from "../../../syntax/declarators";
 import type { SyntaxNode } from "../../../syntax/parser";
 import type { Builder } from "./builder";
 import { bundle } from "./object";
 
 export function isTuple(type: Type | undefined): boolean {
-  return type?.indirections === 0 && /^(?:pair|tuple)$/.test(baseName(type));
+  return type?.indirections === 0 && standardType(type).category === "tuple";
 }
 
 /** A call's result, or an `auto` variable that took one. The entry of a map stands for its value instead. */

@@ -1,5 +1,6 @@
 /** Unresolved code that stands within the function, and so can name its variables without being given them. */
 import type { Cfg } from "../../../ir/cfg";
+import { isReleaseName } from "../../../models/naming";
 import { looksLikeMacro } from "../../../syntax/declarators";
 import { MARKERS } from "../../../syntax/markers";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
@@ -7,13 +8,11 @@ import type { Builder } from "./builder";
 import { emitCall } from "./call";
 import { addressOf, readVariable } from "./expression";
 
-const CLEANS_UP = /(?:^|_)(?:CLEAN_?UP|FREE|RELEASE|DESTROY|DEALLOC\w*|DISPOSE|TEAR_?DOWN)(?:_|$)/;
-
 /** An `#include`, or a macro such as `CLEANUP` or `FREE_ALL(-1)`. One that is given a variable releases that one. */
 export function isUnresolvedCode(builder: Builder, statement: SyntaxNode): boolean {
   const name = builder.word(statement);
   if (name === MARKERS.included) return true;
-  if (!looksLikeMacro(name) || !CLEANS_UP.test(name)) return false;
+  if (!looksLikeMacro(name) || !isReleaseName(name)) return false;
   const [expression] = statement.children;
   if (expression?.type === "identifier") return true;
   const list = expression?.type === "call_expression" ? fieldOf(expression, "arguments") : undefined;

@@ -1,9 +1,9 @@
 /** An unresolved macro that is named like `SCOPE_EXIT` or `DEFER` runs its code later, as a guard's lambda does. */
+import { isDeferralName } from "../../../models/naming";
 import { closing } from "../../../syntax/brackets";
-import { looksLikeMacro, type Word } from "../../../syntax/declarators";
+import type { Word } from "../../../syntax/declarators";
 import type { Bridge } from "./grammar-gaps";
 
-const DEFERS = /(?:^|_)(?:DEFER|SCOPE_?(?:EXIT|FAIL|SUCCESS)|ON_(?:SCOPE_)?EXIT|FINALLY)(?:_(?!END$)|$)/;
 const GUARD = ["__ScopeGuard", "__guard", "="];
 const CAPTURES = ["[", "&", "]"];
 
@@ -16,7 +16,7 @@ export interface Deferral extends Bridge {
 /** For the first token of a statement. */
 export function deferralAt(tokens: readonly Word[], at: number): Deferral | undefined {
   const name = tokens[at]?.text ?? "";
-  if (!looksLikeMacro(name) || !DEFERS.test(name)) return undefined;
+  if (!isDeferralName(name)) return undefined;
   const last = tokens[at + 1]?.text === "(" ? closing(tokens, at + 1) : at;
   if (last < 0) return undefined;
   if (tokens[last + 1]?.text === "{")

@@ -2,9 +2,9 @@ import type { Span } from "../../../base/source";
 import { Unreadable } from "../../../base/unreadable";
 import type { Macro, MacroToken } from "../../../syntax/directives";
 import type { Token } from "../../../syntax/lexer";
-import { cover, synthesize, widen, type Hidden, type PlacedToken } from "../../../syntax/placed-token";
+import { cover, isConstantToken, synthesize, widen, type Hidden, type PlacedToken } from "../../../syntax/placed-token";
 import { dispatchedParameters, withOneAlternative } from "./dispatch";
-import { isConstantToken, levelledLogOf } from "./logging";
+import { levelledLogOf } from "./logging";
 import { argumentsWithWholeTemplates, mayTakeTemplateCommas } from "./template-commas";
 
 export type MacroLookup = (name: string, offset: number) => Macro | undefined;

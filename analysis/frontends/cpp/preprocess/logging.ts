@@ -2,10 +2,9 @@
  * A logging macro mostly reads a level, tests it, and makes one call. Where every check logs, the first two can be
  * nearly half of a function's tokens, and say nothing about it.
  */
+import { isHarmlessLoggerName, isLevelName } from "../../../models/naming";
 import { closing } from "../../../syntax/brackets";
-import { looksLikeMacro } from "../../../syntax/declarators";
 import type { Macro, MacroToken } from "../../../syntax/directives";
-import type { PlacedToken } from "../../../syntax/placed-token";
 
 type Body = readonly MacroToken[];
 
@@ -14,23 +13,6 @@ export interface LevelledLog {
   readonly call: Body;
   /** The positions of the parameters that the test reads. */
   readonly tested: readonly number[];
-}
-
-const LEVEL = /level|verbos/i;
-
-/** Whether a function of this name only prints. */
-export function isLoggerName(name: string): boolean {
-  return /log|print|trace|debug/i.test(name) && !/fatal|abort/i.test(name);
-}
-
-/** A severity that a project adds to a logging library, as in `LOG(FATAL_THROW)`. */
-export function isThrowingSeverity(name: string): boolean {
-  return looksLikeMacro(name) && /(?<!NO)(?:^|_)THROW$/.test(name);
-}
-
-/** Whether it is the same on every path of the function, as each token of `LOG_INIT | LOG_NET` is. */
-export function isConstantToken({ kind, text, macro }: PlacedToken): boolean {
-  return kind !== "name" || macro !== undefined || /^[A-Z_\d]+$/.test(text);
 }
 
 const logsByMacro = new WeakMap<Macro, LevelledLog | null>();
@@ -51,7 +33,7 @@ function readLevelledLog({ body, parameters = [] }: Macro): LevelledLog | undefi
   const levels = levelsDeclaredIn(body.slice(2, test), parameters);
   if (!call || !levels || call.some(({ text }) => levels.includes(text))) return undefined;
   const condition = body.slice(test + 2, close).map(({ text }) => text);
-  if (!condition.some((word) => LEVEL.test(word) || levels.includes(word))) return undefined;
+  if (!condition.some((word) => isLevelName(word) || levels.includes(word))) return undefined;
   return { call, tested: parameters.flatMap((name, at) => (condition.includes(name) ? at : [])) };
 }
 
@@ -64,7 +46,7 @@ function loggerCallIn(statement: Body): Body | undefined {
   const isBlock = statement[0]?.text === "{" && closing(statement, 0) === statement.length - 1;
   const inner = isBlock ? statement.slice(1, -1) : statement;
   const isOneCall = inner[1]?.text === "(" && closing(inner, 1) === inner.length - 2 && inner.at(-1)?.text === ";";
-  return isOneCall && isLoggerName(inner[0]?.text ?? "") ? inner.slice(0, -1) : undefined;
+  return isOneCall && isHarmlessLoggerName(inner[0]?.text ?? "") ? inner.slice(0, -1) : undefined;
 }
 
 /** The variables, if the tokens do nothing but declare some that get a level which no argument has a say in. */
@@ -75,7 +57,7 @@ function levelsDeclaredIn(tokens: Body, parameters: readonly string[]): string[]
     const words = tokens.slice(start, Math.max(start, end)).map(({ text }) => text);
     const equals = words.indexOf("=");
     const isDeclaration = equals > 1 && words.slice(0, equals).every((word) => /^(?:\w+|::)$/.test(word));
-    const readsLevel = words.slice(equals).some((word) => LEVEL.test(word));
+    const readsLevel = words.slice(equals).some((word) => isLevelName(word));
     if (!isDeclaration || !readsLevel || words.some((word) => parameters.includes(word))) return undefined;
     names.push(words[equals - 1] as string);
     start = end + 1;

@@ -1,7 +1,9 @@
 import type { Dependencies, Table } from "../../../base/memo";
 import type { Files } from "../../../index/files";
+import { isOtherVendorName } from "../../../models/dialects/vendors";
 import { ENDS_PROCESS } from "../../../models/language";
-import { isCudaName, isSuccessName, listedFunction } from "../../../models/lookup";
+import { isCudaName, listedFunction } from "../../../models/lookup";
+import { isSuccessName } from "../../../models/naming";
 import { preferUsual } from "../../../syntax/conditions";
 import type { Directives, Macro } from "../../../syntax/directives";
 import type { MacroLookup } from "../preprocess/expand";
@@ -21,7 +23,7 @@ const COMPARISON_DEPTH = 4;
 
 /** `#define cudaMemcpy hipMemcpy`: the code still means the CUDA call. */
 function renamesCuda({ name, body }: Macro): boolean {
-  return isCudaName(name) && body.some(({ text }) => /^(?:hip|musa|roc|HIP|MUSA|mu[A-Z])/.test(text));
+  return isCudaName(name) && body.some(({ text }) => isOtherVendorName(text));
 }
 
 /** Finds the definition that a macro has at a place in a file. */

@@ -1,6 +1,7 @@
 import { haveSameItems } from "../../../base/memo";
 import type { FieldOwner } from "../../../ir/cfg";
-import { isCudaName } from "../../../models/lookup";
+import { isCudaName, isHandleType } from "../../../models/lookup";
+import { standardType } from "../../../models/standard";
 import { baseName, namedType, PRIMITIVES, type Type } from "../../../syntax/declarators";
 import type { ClassOutline } from "../../../syntax/outline-types";
 import { insideOf, type Symbols, type Viewpoint } from "./symbols";
@@ -16,19 +17,13 @@ export interface KnownType {
   readonly from: Viewpoint;
 }
 
-const CONTAINER = /^(?:vector|array|deque|list|queue|stack|span|optional|(?:unordered_)?(?:multi)?(?:map|set))$/;
-/** Other libraries give this name to a pointer that owns. */
-const THRUST_POINTER = "thrust::device_ptr";
-
 function categorize(type: Type, outline: ClassOutline | undefined): KnownType["category"] {
   const name = baseName(type);
   if (type.indirections > 0) return "pointer";
   if (outline) return "class";
-  if (name === "unique_ptr") return "unique";
-  if (name === "shared_ptr") return "shared";
-  if (CONTAINER.test(name) || type.name.join("::") === THRUST_POINTER) return "container";
-  if (name === "string" || name === "string_view") return "string";
-  const isPlain = PRIMITIVES.has(name) || isCudaName(name) || name.endsWith("_t") || /^(?:pair|tuple)$/.test(name);
+  const { category } = standardType(type);
+  if (category) return category === "tuple" ? "plain" : category;
+  const isPlain = PRIMITIVES.has(name) || isCudaName(name) || name.endsWith("_t");
   return isPlain ? "plain" : "foreign";
 }
 
@@ -38,7 +33,7 @@ export function isSmart(known: KnownType | undefined): boolean {
 
 /** It is taken for the pointer that it is made from. */
 export function isPointerView(known: KnownType | undefined): boolean {
-  return known?.category === "container" && /^(?:span|device_ptr)$/.test(baseName(known.type));
+  return known?.category === "container" && standardType(known.type).isView === true;
 }
 
 /** Integers as wide as a pointer are left out, as they may carry one. */
@@ -51,8 +46,7 @@ export function isNumber(known: KnownType | undefined): boolean {
 
 /** A pointer, or a library's name for one, as against the struct that such a handle points to. */
 export function isHandle(known: KnownType | undefined): boolean {
-  const name = baseName(known?.type);
-  return known?.category === "pointer" || (isCudaName(name) && /_t$|^CU[a-z][A-Za-z]*$/.test(name));
+  return known?.category === "pointer" || isHandleType(baseName(known?.type));
 }
 
 /** Whether a handle assigned to something of this type has found its owner. */
