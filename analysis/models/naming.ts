@@ -45,9 +45,9 @@ export function isDeferralName(name: string): boolean {
   return looksLikeMacro(name) && defers(name) && !ends(name);
 }
 
-export const isLockName = hasWord("lock lock? locked locker unlock rwlock spinlock *mutex*");
+export const isLockName = hasWord("lock lock? locked locker locking flock unlock rwlock spinlock *mutex*");
 
-const excludes = hasWord("once critical atomic* semaphore");
+const excludes = hasWord("once critical atomic* interlocked semaphore?");
 
 export function isSynchronisationName(name: string): boolean {
   return isLockName(name) || excludes(name);
@@ -73,12 +73,13 @@ export function isHarmlessLoggerName(name: string): boolean {
   return isLoggerName(name) && !hasFatalWord(name);
 }
 
-const endsProcess = hasWord("fatal* panic unreachable die$ abort$ ^err$ ^errx$ ^verr$ ^verrx$");
+const endsProcess = hasWord("fatal* panic unreachable ^err$ ^errx$ ^verr$ ^verrx$");
 export const hasConditionWord = hasWord("if unless on");
 
 /** It never comes back, as `FATAL_IF(x)` may well. */
 export function isFatalName(name: string): boolean {
-  return endsProcess(name) && !hasConditionWord(name);
+  // In camel case, what comes before `Abort` is mostly what is aborted.
+  return (endsProcess(name) || /(?:^|_)(?:die|abort)$/i.test(name)) && !hasConditionWord(name);
 }
 
 /** As in `LOG(FATAL)` or `raise(SIGABRT)`. */
@@ -100,19 +101,22 @@ export const closesTryByName = hasWord("end catch");
 
 // Checks
 
-const checks = hasWord(`
-  *check check? checked check-err* check-cu* *check-goto *chk *assert assert? verify ensure require? enforce safe-call
-  call$ try$
-`);
-const checksAsMacro = hasWord("call try");
+const saysCheck = hasWord("*check check? check-err* check-cu* *assert");
+// Capitals hide where words end, as in `CUDACHECKGOTO`.
+const [holdsCheck, isNoCheck] = [hasWord("*check*"), hasWord("checkpoint* checksum* unchecked")];
+
+/** A check that says so, as against one such as `CUDA_CALL`. */
+export function hasCheckWord(name: string): boolean {
+  return saysCheck(name) || (looksLikeMacro(name) && holdsCheck(name) && !isNoCheck(name));
+}
+
+const checks = hasWord("checked *chk assert? verify ensure require? enforce safe-call");
+const wraps = hasWord("call try");
 
 /** It looks at a status or a condition, and may leave if that is a failure. */
 export function isCheckName(name: string): boolean {
-  return checks(name) || (looksLikeMacro(name) && checksAsMacro(name));
+  return hasCheckWord(name) || checks(name) || (wraps(name) && (looksLikeMacro(name) || isGpuName(name)));
 }
-
-/** A check that says so, as against one such as `CUDA_CALL`. */
-export const hasCheckWord = hasWord("*check check? check-err* check-cu* *assert");
 
 /** A check of a condition. */
 export const isAssertionName = hasWord(

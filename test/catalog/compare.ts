@@ -1,4 +1,13 @@
-import type { Acquisition, Library, Release, ResourceKind, StateKind } from "../../analysis/models/types";
+import { catalogName } from "../../analysis/models/dialects/spelling";
+import type {
+  Acquisition,
+  CallRow,
+  Library,
+  Release,
+  ResourceKind,
+  Role,
+  StateKind,
+} from "../../analysis/models/types";
 import type { Declaration, Declarations } from "./declarations";
 
 /** Calls that look as if they needed a row, and why they have none. */
@@ -17,6 +26,28 @@ const LIFETIME_WORDS = new Set(
 
 /** Headers spell some handles without their typedef. */
 const SPELLINGS: Readonly<Record<string, string>> = { "cudaGraphicsResource**": "cudaGraphicsResource_t*" };
+
+const MEMORY = /^void\*$|deviceptr$|Array_(?:const_)?t$|PitchedPtr$/;
+const ROLE_TYPES: Readonly<Record<Role, RegExp>> = {
+  destination: MEMORY,
+  source: MEMORY,
+  symbol: MEMORY,
+  value: /^(?:int|unsigned\w+)$/,
+  byteCount: /^size_t$/,
+  elementCount: /^size_t$/,
+  width: /^size_t$/,
+  height: /^size_t$/,
+  direction: /MemcpyKind$/,
+  stream: /stream(?:_t)?$/i,
+  event: /event(?:_t)?$/i,
+  kernel: /^void\*$|function$|kernel(?:_t)?$/i,
+  grid: /^(?:dim3|unsignedint)$/,
+  block: /^(?:dim3|unsignedint)$/,
+  sharedBytes: /^(?:size_t|unsignedint)$/,
+  kernelArguments: /^void\*\*$/,
+  parameters: /(?:Parms|MEMCPY\w+|Config(?:_t)?)\*$/,
+  attribute: /attribute$/i,
+};
 
 /** What a row expects of one function; `fault` says what is wrong with a signature. */
 interface Claim {
@@ -42,14 +73,23 @@ export function compareWithHeaders(
   const missing = [...declarations.keys()].filter(
     (name) =>
       library.functions.test(name) &&
-      !listed.has(name) &&
+      !listed.has(catalogName(name)) &&
       concernsLifetime(name) &&
       !exemptions.some(({ calls }) => calls.test(name)),
   );
   return [
-    ...claims.flatMap((claim) => judge(claim, declarations.get(claim.name) ?? [])),
+    ...[...claims, ...(library.calls ?? []).flatMap(roleClaims)].flatMap((claim) =>
+      judge(claim, signaturesOf(claim.name, declarations)),
+    ),
     ...missing.map((name) => `${name} has neither a row nor an exemption`),
   ];
+}
+
+/** Some headers declare only a function's versions. */
+function signaturesOf(name: string, declarations: Declarations): readonly Declaration[] {
+  return (
+    declarations.get(name) ?? [...declarations].flatMap(([other, all]) => (catalogName(other) === name ? all : []))
+  );
 }
 
 function concernsLifetime(name: string): boolean {
@@ -109,6 +149,12 @@ function releaseClaim(kind: ResourceKind, call: Release): Claim {
         ? handleFault(signature)
         : `takes ${signature.parameters.length} arguments, not ${arity}`,
   };
+}
+
+function roleClaims({ names, roles }: CallRow): Claim[] {
+  if (names instanceof RegExp || !roles) return [];
+  const faults = Object.entries(roles).map(([role, argument]) => takes(argument, ROLE_TYPES[role as Role]));
+  return names.map((name) => ({ name, fault: (signature) => faults.map((fault) => fault(signature)).find(Boolean) }));
 }
 
 function stateClaims(state: StateKind): Claim[] {
