@@ -16,17 +16,21 @@ export const MAX_MACRO_DEPTH = 6;
 /** A name that more files than this use CUDA to define, such as `init`, says nothing by itself. */
 const MAX_DEFINING_FILES = 12;
 
-/**
- * How many calls away an effect is looked for. What only an execution can confirm goes as far as that does. The others
- * are taken on trust, and most functions of a project would have them from further away.
- */
-const DISTANCES: Readonly<Record<Effect, number>> = {
-  opens: CALL_DEPTH,
-  closes: CALL_DEPTH,
-  saves: CALL_DEPTH,
-  calls: 2,
-  releases: 2,
-  readsLastError: 2,
+interface Search {
+  /** How many definitions away the effect is looked for. */
+  readonly distance: number;
+  /** No execution confirms the answer. So a macro counts as a definition, and a pasted name as no call. */
+  readonly isTrusted?: boolean;
+}
+
+/** What a summary can hold is looked for as far as the executor goes. From there, most functions would have the others. */
+const SEARCHES: Readonly<Record<Effect, Search>> = {
+  opens: { distance: CALL_DEPTH },
+  closes: { distance: CALL_DEPTH },
+  saves: { distance: CALL_DEPTH },
+  calls: { distance: 2 },
+  releases: { distance: 2, isTrusted: true },
+  readsLastError: { distance: 2, isTrusted: true },
 };
 
 /** Stands for whatever `cuda##name` makes, which may be any call. */
@@ -45,6 +49,9 @@ export class NameEffects {
   readonly leadsTo: Readonly<Record<Effect, (name: string) => boolean>>;
   private readonly usesGpu: Table<string, boolean>;
   private readonly spellsWrapper: Table<string, boolean>;
+  /** The names that the macros of a name spell. */
+  private readonly inBody: Table<string, readonly string[]>;
+  /** Those that they expand to. */
   private readonly inMacro: Table<string, readonly string[]>;
   private readonly inFunction: Table<string, readonly string[]>;
 
@@ -64,15 +71,15 @@ export class NameEffects {
       "spells wrapper",
       (path) => this.usesGpu.get(path) || someName(files.text.get(path) ?? "", (name) => wrappers.get(name)),
     );
-    const inBodies = dependencies.lastingTable("in macro", (name) => this.namesInBodies(name), haveSameItems);
-    this.inMacro = dependencies.table((name) => this.expansionOf(name, inBodies), haveSameItems);
+    this.inBody = dependencies.lastingTable("in macro", (name) => this.namesInBodies(name), haveSameItems);
+    this.inMacro = dependencies.table((name) => this.expansionOf(name), haveSameItems);
     this.inFunction = dependencies.table((name) => {
       const definitions = this.definersOf(name).flatMap((path) => files.functionsNamed(path, name));
       return [...new Set(definitions.flatMap(({ mentions }) => [...mentions]))];
     });
-    const tests = (Object.keys(DISTANCES) as Effect[]).map((effect) => [
+    const tests = (Object.keys(SEARCHES) as Effect[]).map((effect) => [
       effect,
-      this.within(DISTANCES[effect], effect),
+      this.within(SEARCHES[effect].distance, effect),
     ]);
     this.leadsTo = Object.fromEntries(tests) as NameEffects["leadsTo"];
   }
@@ -123,29 +130,28 @@ export class NameEffects {
     return [...new Set([...macros, wellKnownMacro(name) ?? []].flat().flatMap(namesIn))];
   }
 
-  private expansionOf(name: string, inBodies: Table<string, readonly string[]>): string[] {
+  private expansionOf(name: string): string[] {
     const found = new Set<string>();
     let last = [name];
     for (let depth = 0; depth < MAX_MACRO_DEPTH; depth++) {
-      last = last.flatMap((outer) => (this.isDefined(outer) ? inBodies.get(outer) : []));
+      last = last.flatMap((outer) => (this.isDefined(outer) ? this.inBody.get(outer) : []));
       last = last.filter((inner) => found.size < found.add(inner).size);
     }
     return [...found];
   }
 
-  /** Macros count for no distance. */
   private within(distance: number, effect: Effect): (name: string) => boolean {
     const { index } = this.project.files;
     const nearer = distance > 0 ? this.within(distance - 1, effect) : undefined;
-    // Only an execution can tell which call was pasted.
-    const mayBePasted = effect === "calls" || DISTANCES[effect] === CALL_DEPTH;
-    const leads = (name: string): boolean =>
-      (mayBePasted && name === PASTED_CALL) ||
-      this.has(name, effect) ||
-      (nearer !== undefined && index.defines(name) && this.inFunction.get(name).some(nearer));
+    const isNear = (name: string): boolean =>
+      this.has(name, effect) || (nearer !== undefined && index.defines(name) && this.inFunction.get(name).some(nearer));
+    const isNearAsMacro = (name: string): boolean =>
+      SEARCHES[effect].isTrusted
+        ? nearer !== undefined && this.inBody.get(name).some(nearer)
+        : this.inMacro.get(name).some((inner) => inner === PASTED_CALL || isNear(inner));
     const known = this.dependencies.lastingTable(
       `${effect} within ${distance}`,
-      (name) => leads(name) || this.inMacro.get(name).some(leads),
+      (name) => isNear(name) || isNearAsMacro(name),
     );
     return (name) => (this.isDefined(name) ? known.get(name) : this.has(name, effect));
   }
