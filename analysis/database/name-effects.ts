@@ -19,7 +19,7 @@ const MAX_DEFINING_FILES = 12;
 interface Search {
   /** How many definitions away the effect is looked for. */
   readonly distance: number;
-  /** No execution confirms the answer. So a macro counts as a definition, and a pasted name as no call. */
+  /** No execution confirms the answer. So only definitions in files that use a GPU count, and a macro is as far as a call. */
   readonly isTrusted?: boolean;
 }
 
@@ -49,9 +49,9 @@ export class NameEffects {
   readonly leadsTo: Readonly<Record<Effect, (name: string) => boolean>>;
   private readonly usesGpu: Table<string, boolean>;
   private readonly spellsWrapper: Table<string, boolean>;
-  /** The names that the macros of a name spell. */
-  private readonly inBody: Table<string, readonly string[]>;
-  /** Those that they expand to. */
+  /** The names that a name's definitions spell, in the files that use a GPU. */
+  private readonly inGpuFiles: Table<string, readonly string[]>;
+  /** Those that it may expand to. */
   private readonly inMacro: Table<string, readonly string[]>;
   private readonly inFunction: Table<string, readonly string[]>;
 
@@ -71,11 +71,19 @@ export class NameEffects {
       "spells wrapper",
       (path) => this.usesGpu.get(path) || someName(files.text.get(path) ?? "", (name) => wrappers.get(name)),
     );
-    this.inBody = dependencies.lastingTable("in macro", (name) => this.namesInBodies(name), haveSameItems);
-    this.inMacro = dependencies.table((name) => this.expansionOf(name), haveSameItems);
-    this.inFunction = dependencies.table((name) => {
-      const definitions = this.definersOf(name).flatMap((path) => files.functionsNamed(path, name));
-      return [...new Set(definitions.flatMap(({ mentions }) => [...mentions]))];
+    const inBodies = dependencies.lastingTable(
+      "in macro",
+      (name) => this.namesInMacros(name, files.index.definers.get(name).macro),
+      haveSameItems,
+    );
+    this.inMacro = dependencies.table((name) => this.expansionOf(name, inBodies), haveSameItems);
+    this.inFunction = dependencies.table((name) => this.namesInFunctions(name, this.definersOf(name)));
+    this.inGpuFiles = dependencies.table((name) => {
+      const { macro, function: paths } = files.index.definers.get(name);
+      return [
+        ...this.namesInMacros(name, this.thatUseGpu(macro)),
+        ...this.namesInFunctions(name, this.thatUseGpu(paths)),
+      ];
     });
     const tests = (Object.keys(SEARCHES) as Effect[]).map((effect) => [
       effect,
@@ -107,7 +115,11 @@ export class NameEffects {
     const all = this.project.files.index.definers.get(name).function;
     const [only, ...others] = all;
     if (only !== undefined && others.length === 0 && this.spellsWrapper.get(only)) return all;
-    const withGpu = all.filter((path) => this.usesGpu.get(path));
+    return this.thatUseGpu(all);
+  }
+
+  private thatUseGpu(paths: readonly string[]): readonly string[] {
+    const withGpu = paths.filter((path) => this.usesGpu.get(path));
     return withGpu.length > MAX_DEFINING_FILES ? [] : withGpu;
   }
 
@@ -124,17 +136,21 @@ export class NameEffects {
     return this.project.files.index.defines(name) || wellKnownMacro(name) !== undefined;
   }
 
-  private namesInBodies(name: string): string[] {
-    const { index, directives } = this.project.files;
-    const macros = index.definers.get(name).macro.flatMap((path) => directives.get(path).macros.get(name) ?? []);
+  private namesInFunctions(name: string, paths: readonly string[]): string[] {
+    const definitions = paths.flatMap((path) => this.project.files.functionsNamed(path, name));
+    return [...new Set(definitions.flatMap(({ mentions }) => [...mentions]))];
+  }
+
+  private namesInMacros(name: string, paths: readonly string[]): string[] {
+    const macros = paths.flatMap((path) => this.project.files.directives.get(path).macros.get(name) ?? []);
     return [...new Set([...macros, wellKnownMacro(name) ?? []].flat().flatMap(namesIn))];
   }
 
-  private expansionOf(name: string): string[] {
+  private expansionOf(name: string, inBodies: Table<string, readonly string[]>): string[] {
     const found = new Set<string>();
     let last = [name];
     for (let depth = 0; depth < MAX_MACRO_DEPTH; depth++) {
-      last = last.flatMap((outer) => (this.isDefined(outer) ? this.inBody.get(outer) : []));
+      last = last.flatMap((outer) => (this.isDefined(outer) ? inBodies.get(outer) : []));
       last = last.filter((inner) => found.size < found.add(inner).size);
     }
     return [...found];
@@ -145,14 +161,11 @@ export class NameEffects {
     const nearer = distance > 0 ? this.within(distance - 1, effect) : undefined;
     const isNear = (name: string): boolean =>
       this.has(name, effect) || (nearer !== undefined && index.defines(name) && this.inFunction.get(name).some(nearer));
-    const isNearAsMacro = (name: string): boolean =>
+    const leads = (name: string): boolean =>
       SEARCHES[effect].isTrusted
-        ? nearer !== undefined && this.inBody.get(name).some(nearer)
-        : this.inMacro.get(name).some((inner) => inner === PASTED_CALL || isNear(inner));
-    const known = this.dependencies.lastingTable(
-      `${effect} within ${distance}`,
-      (name) => isNear(name) || isNearAsMacro(name),
-    );
+        ? this.has(name, effect) || (nearer !== undefined && this.inGpuFiles.get(name).some(nearer))
+        : isNear(name) || this.inMacro.get(name).some((inner) => inner === PASTED_CALL || isNear(inner));
+    const known = this.dependencies.lastingTable(`${effect} within ${distance}`, leads);
     return (name) => (this.isDefined(name) ? known.get(name) : this.has(name, effect));
   }
 }
