@@ -1,5 +1,5 @@
 import { type Tab, TabInputText, TabInputTextDiff, type TextDocument, type Uri, window } from "vscode";
-import { NOT_CUDA_PYTHON, usesCudaBindings } from "../server/protocol";
+import { whyUnrelated } from "../server/protocol";
 
 const LANGUAGES = ["cuda-cpp", "cpp", "c", "python"];
 /** Not `git` and the like: the old side of a diff would repeat every finding in the Problems panel. */
@@ -18,7 +18,7 @@ export function whyNotServed(document: TextDocument): string | undefined {
   const { languageId, uri } = document;
   if (!LANGUAGES.includes(languageId)) return `its language mode is ${languageId}, not CUDA C++, C++, C or Python`;
   if (!SCHEMES.includes(uri.scheme)) return `it is a ${uri.scheme}: document, not a file`;
-  return languageId === "python" && !usesCudaBindings(document.getText()) ? NOT_CUDA_PYTHON : undefined;
+  return whyUnrelated(languageId, () => document.getText());
 }
 
 /** The documents that lost their last tab. */

@@ -1,3 +1,4 @@
+import type { SkippedFunction } from "../analysis/api/database";
 import type { Span } from "../analysis/api/syntax";
 import type { Fix } from "../fixes/fix";
 
@@ -19,12 +20,6 @@ export interface Finding {
   readonly fixes: readonly Fix[];
   /** Set once reading `fixes` has met an internal error. */
   readonly fixError?: string;
-}
-
-export interface SkippedFunction {
-  readonly name: string;
-  readonly span: Span;
-  readonly reason: string;
 }
 
 export interface FileReport {

@@ -1,5 +1,6 @@
-import type { CfgContext, FileContext, PythonContext, RuleContext } from "../analysis/api/database";
-import type { FunctionOutline } from "../analysis/api/syntax";
+import type { CfgContext, CfgOf, FileContext, FunctionContext, LanguageId } from "../analysis/api/database";
+import type { Cfg } from "../analysis/api/ir";
+import type { FunctionOutline, Macro } from "../analysis/api/syntax";
 import type { Fix } from "../fixes/fix";
 import type { Finding, Severity } from "./finding";
 
@@ -10,6 +11,28 @@ export interface Report extends Pick<Finding, "span" | "symbol" | "message" | "t
   readonly planFixes?: () => readonly Fix[];
 }
 
+export type Check<Context> = (context: Context) => readonly Report[];
+
+/** Chooses a host function without parsing it. */
+export type Selector = (file: FileContext, outline: FunctionOutline) => boolean;
+
+/**
+ * A part of a file: one function, or what lies outside functions. Each method runs a check on the things of its kind
+ * that the part has. A check that throws costs only its own reports, and the part is reported as not fully checked.
+ */
+export interface Code<Graph extends Cfg = Cfg> {
+  /** This code if it is in that language, and otherwise none. */
+  in<Id extends LanguageId>(language: Id): Code<CfgOf[Id]>;
+  /** Functions that use CUDA, and their lambdas, with what the executor found in them. */
+  functions(check: Check<FunctionContext<Graph>>): void;
+  /** The graphs of the chosen functions and their lambdas; by default, of those that use CUDA. */
+  cfgs(check: Check<CfgContext<Graph>>, selects?: Selector): void;
+  /** The chosen definitions of macros, each executed as a function. */
+  macros(check: Check<FunctionContext<Graph>>, selects: (macro: Macro) => boolean): void;
+  /** The file, for its classes, globals and macros. */
+  declarations(check: Check<FileContext>): void;
+}
+
 export interface Rule {
   readonly id: string;
   readonly severity: Severity;
@@ -18,20 +41,6 @@ export interface Rule {
   readonly isMildInTests?: boolean;
   /** Only the first finding for each symbol in a file is reported. */
   readonly isOncePerSymbol?: boolean;
-  /** It also reads the definitions of macros, each as a function. */
-  readonly readsMacros?: boolean;
-  /** For each function that uses CUDA, with what the executor found in it. */
-  check?(context: RuleContext): Report[];
-  /** `check` is for Python's functions too. */
-  readonly readsPython?: boolean;
-  /** For each Python function that uses CUDA, where the rule needs another way than `check`. */
-  checkPython?(context: PythonContext): Report[];
-  /**
-   * Which host functions `checkGraph` is for, told without parsing them. By default, those that use CUDA. It is asked
-   * only in files that `touchesCuda`.
-   */
-  selects?(context: FileContext, outline: FunctionOutline): boolean;
-  checkCfg?(context: CfgContext): Report[];
-  /** For what is declared outside functions. */
-  checkFile?(context: FileContext): Report[];
+  /** Called for each part of a file, and after an edit again for those that it concerns. */
+  check(code: Code): void;
 }

@@ -9,6 +9,11 @@ export function usesCudaBindings(text: string): boolean {
 
 export const NOT_CUDA_PYTHON = "it neither imports nor calls CUDA's Python bindings";
 
+/** Why a file of that language has nothing to do with CUDA, where its own text can tell so. */
+export function whyUnrelated(language: string | undefined, readText: () => string): string | undefined {
+  return language === "python" && !usesCudaBindings(readText()) ? NOT_CUDA_PYTHON : undefined;
+}
+
 /** For `workspace/executeCommand`. It publishes the diagnostics of every file, and gives a `WorkspaceSummary`. */
 export const CHECK_WORKSPACE_COMMAND = "cuda-hygiene.checkWorkspace";
 

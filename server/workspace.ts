@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { Project } from "../analysis/database/project";
+import type { SourceLanguage } from "../analysis/frontends/language";
 import type { Parsers } from "../analysis/syntax/parsers";
 import type { CheckExplanation, FileReport, Finding } from "../rules/finding";
-import { checkFile, checkFileOnce, syntaxErrorCount } from "../rules/runner/check";
+import { checkFile, checkFileOnce } from "../rules/runner/check";
 import { explainCheck } from "../rules/runner/explain";
-import { cppScopes, identify, pythonScopes, type Scope } from "./baseline/identity";
+import { identify } from "./baseline/identity";
 import { describeError } from "./errors";
 import { detach, type CheckedFile, type FileResult, type ReportedFinding } from "./file-result";
 import { pathFrom } from "./files/paths";
@@ -12,7 +13,7 @@ import { ProjectFiles, type Overlay } from "./files/project-files";
 import { fixesAmong } from "./fixes/joint";
 import type { FixableProject } from "./fixes/plan";
 import { Policy } from "./policy";
-import { usesCudaBindings } from "./protocol";
+import { whyUnrelated } from "./protocol";
 
 const NOTHING_TO_REPORT: FileReport = { findings: [], analysedFunctions: 0, skipped: [], unknownChecks: [] };
 
@@ -53,7 +54,7 @@ export class Workspace implements FixableProject {
     this.project = project;
     return orProblem(() => {
       const result = detach(this.check(path, checkFileOnce), withFixes);
-      if (!("problem" in result) && !this.isOtherPython(path)) project.finishWith(path);
+      if (!("problem" in result) && !this.whyUnrelated(path)) project.frontEnd(path).finishWith(path);
       return result;
     });
   }
@@ -63,9 +64,12 @@ export class Workspace implements FixableProject {
     return "problem" in result ? [] : result.findings;
   }
 
-  /** Whether it is a Python file that has nothing to do with CUDA. */
-  isOtherPython(path: string): boolean {
-    return this.files.language(path) === "python" && !usesCudaBindings(this.read(path) ?? "");
+  whyUnrelated(path: string): string | undefined {
+    return whyUnrelated(this.files.language(path), () => this.read(path) ?? "");
+  }
+
+  languageOf(path: string): SourceLanguage {
+    return this.project.frontEnd(path).language;
   }
 
   explainCheck(path: string, offset: number): CheckExplanation | undefined {
@@ -73,7 +77,7 @@ export class Workspace implements FixableProject {
   }
 
   syntaxErrorCount(path: string, text: string): number {
-    return syntaxErrorCount(this.project, path, text);
+    return this.project.frontEnd(path).countSyntaxErrors(path, text);
   }
 
   read(path: string): string | undefined {
@@ -108,13 +112,11 @@ export class Workspace implements FixableProject {
 
   private checkText(path: string, text: string, findReport: typeof checkFile): CheckedFile {
     const { policy } = this;
-    const isPython = this.files.language(path) === "python";
     const rules = policy.rulesFor(path);
-    const report = this.isOtherPython(path) ? NOTHING_TO_REPORT : findReport(this.project, path);
+    const report = this.whyUnrelated(path) ? NOTHING_TO_REPORT : findReport(this.project, path);
     const wanted = report.findings.filter(({ rule }) => rules.has(rule));
     const name = pathFrom(this.root, path);
-    let scopes: Scope[] = [];
-    if (wanted.length > 0) scopes = isPython ? pythonScopes(text) : cppScopes(this.project.files.outline.get(path));
+    const scopes = wanted.length > 0 ? this.project.frontEnd(path).scopes(path) : [];
     const found = wanted.map((finding): ReportedFinding => {
       const { rule, span, symbol, message, trace } = finding;
       const [severity, identity] = [policy.severityOf(finding), identify(finding, name, text, scopes)];

@@ -11,7 +11,6 @@ export {
   type PythonFunction,
   type Scope,
 } from "../frontends/python/definitions";
-export { STRING_OR_COMMENT } from "../frontends/python/device-code";
 export { isPythonCfg, type NullTest, type PythonCfg, type TupleMisuse } from "../frontends/python/notes";
 export { externalName, type Shape } from "../frontends/python/shapes";
 export { countSyntaxErrors } from "../frontends/python/syntax";

@@ -26,6 +26,8 @@ export interface FileContext {
 }
 
 /** One function or lambda, for a rule that needs no account of its resources. Its `text` is as in `RuleContext`. */
-export interface CfgContext extends FileContext {
-  readonly cfg: Cfg;
+export interface CfgContext<Graph extends Cfg = Cfg> extends FileContext {
+  readonly cfg: Graph;
 }
+
+export type FunctionContext<Graph extends Cfg = Cfg> = RuleContext & CfgContext<Graph>;

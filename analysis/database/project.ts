@@ -9,25 +9,21 @@ import { CALL_DEPTH, extentOf, type Extent, type SummaryProvider } from "../engi
 import type { FunctionFacts } from "../engine/function-facts";
 import { areSameSummaries } from "../engine/summary-form";
 import type { Summary } from "../engine/summary-types";
-import { lowerFunction } from "../frontends/cpp/lower/function";
-import { preprocess } from "../frontends/cpp/preprocess/preprocess";
 import { Macros } from "../frontends/cpp/resolve/macros";
 import { Symbols } from "../frontends/cpp/resolve/symbols";
 import { configuredMacros } from "../frontends/cpp/resolve/well-known-macros";
-import { isPythonClass, isPythonFunction } from "../frontends/python/definitions";
+import type { PerLanguage, SourceLanguage } from "../frontends/language";
 import { FileStore } from "../index/file-store";
-import { Files, isHeader } from "../index/files";
+import { Files } from "../index/files";
 import type { Cfg } from "../ir/cfg";
-import { withLambdas } from "../ir/search";
 import { ConfiguredFunctions } from "../models/configured";
-import { looksLikeMacro } from "../syntax/declarators";
-import { FunctionSyntax } from "../syntax/function-syntax";
 import type { FunctionOutline } from "../syntax/outline-types";
 import type { Parsers } from "../syntax/parsers";
+import { CppFrontEnd } from "./cpp/front-end";
+import type { FrontEnd } from "./front-end";
 import { Ownership } from "./ownership";
 import { NO_PROSPECTS, prospectsOf } from "./prospects";
-import { cleansUp as cleansUpInPython } from "./python/ownership";
-import { PythonProject } from "./python/project";
+import { PythonFrontEnd } from "./python/front-end";
 import { Relevance } from "./relevance";
 import { Trial } from "./trial";
 
@@ -37,13 +33,6 @@ import { Trial } from "./trial";
  */
 const [MAX_READ_LENGTH, MAX_OUTLINED_LENGTH, MAX_PARSED_TOKENS] = [20_000_000, 6_000_000, 750_000];
 
-/** Each once. */
-function spansOf(cfg: Cfg): Span[] {
-  const spans = cfg.syntax.ownSpans();
-  for (const { nodes } of withLambdas(cfg)) for (const { span } of nodes) spans.add(span);
-  return [...spans];
-}
-
 /** Everything that is known of a project, found on demand and kept until what it was read from changes. */
 export class Project {
   readonly dependencies: Dependencies;
@@ -52,16 +41,13 @@ export class Project {
   readonly symbols: Symbols;
   readonly ownership: Ownership;
   readonly relevance: Relevance;
-  readonly python: PythonProject;
+  readonly python: PythonFrontEnd;
   readonly summaryProvider: SummaryProvider;
   readonly prefilters: boolean;
   private readonly ifChecksThrow: SummaryProvider;
-  /** By file. */
-  private readonly parsedTokens = new Map<string, number>();
-  private readonly finished = new Set<string>();
+  private readonly frontEnds: PerLanguage<FrontEnd>;
   private readonly executions: EarlierExecutions;
   private readonly executionsIfChecksThrow: EarlierExecutions;
-  private readonly syntaxes: Table<FunctionOutline, FunctionSyntax | Unreadable>;
   private readonly cfgs: Table<FunctionOutline, Cfg | Unreadable>;
   private readonly facts: Table<FunctionOutline, FunctionFacts[] | Unreadable>;
   private readonly extents: Table<FunctionOutline, Extent>;
@@ -81,11 +67,11 @@ export class Project {
     this.symbols = new Symbols(this.files, dependencies, new ConfiguredFunctions(settings));
     this.ownership = new Ownership(this, dependencies);
     this.relevance = new Relevance(this, dependencies);
-    this.python = new PythonProject(this);
+    this.python = new PythonFrontEnd(this);
+    this.frontEnds = { cpp: new CppFrontEnd(this), python: this.python };
     this.executions = new EarlierExecutions(reader.isFinal === true);
     this.executionsIfChecksThrow = new EarlierExecutions(reader.isFinal === true);
-    this.syntaxes = dependencies.table((outline, before) => orUnreadable(() => this.parse(outline, before)));
-    this.cfgs = dependencies.table((outline) => orUnreadable(() => this.lower(outline)));
+    this.cfgs = dependencies.table((outline) => orUnreadable(() => this.frontEnd(outline.span.path).lower(outline)));
     this.facts = dependencies.table((outline) => orUnreadable(() => this.findFacts(outline)));
     this.extents = dependencies.table(extentOf);
     [this.summaryProvider, this.ifChecksThrow] = this.summaryProviderAt(CALL_DEPTH);
@@ -93,14 +79,15 @@ export class Project {
 
   /** For a scan, before a file: this project, or one that has forgotten what is no longer in use. */
   keptSmall(next: string): Project {
-    const parsedTokens = [...this.parsedTokens.values()].reduce((sum, count) => sum + count, this.python.parsedTokens);
-    const isPastPython = this.python.parsedTokens > 0 && !this.files.isPython(next);
+    const inUse = Object.values(this.frontEnds).filter(({ parsedTokens }) => parsedTokens > 0);
+    const parsedTokens = inUse.reduce((sum, frontEnd) => sum + frontEnd.parsedTokens, 0);
+    const holdsOtherLanguage = inUse.some((frontEnd) => frontEnd !== this.frontEnd(next));
     const { outlines, directives } = this.store;
     const isFull =
       outlines.freshLength >= MAX_OUTLINED_LENGTH ||
       directives.freshLength >= MAX_READ_LENGTH ||
       parsedTokens >= MAX_PARSED_TOKENS;
-    if (!isFull && !isPastPython) return this;
+    if (!isFull && !holdsOtherLanguage) return this;
     this.store.sweep(this.files.edited);
     return new Project(this.reader, this.parsers, this.root, this.settings, this.store, this.trial);
   }
@@ -115,24 +102,17 @@ export class Project {
     return this.trial.run(texts, inspect);
   }
 
-  /** For a scan, after a file: frees what was made of it, if it is a program or a test, which no other file calls. */
-  finishWith(path: string): void {
-    if (this.files.isPython(path)) return this.python.finishWith(path);
-    if (isHeader(path) || !this.parsedTokens.has(path)) return;
-    const { functions } = this.files.outline.get(path);
-    if (!functions.some(({ name }) => name === "main" || looksLikeMacro(name))) return;
-    for (const outline of functions) {
-      this.dependencies.forgetAbout(outline);
-      this.files.edits.moveAlong(outline, () => []);
-    }
-    this.parsedTokens.delete(path);
-    this.finished.add(path);
+  frontEnd(path: string): FrontEnd {
+    return this.frontEnds[this.files.isPython(path) ? "python" : "cpp"];
+  }
+
+  languageOf({ outline }: Cfg): SourceLanguage {
+    return this.frontEnd(outline.span.path).language;
   }
 
   /** The file's text changed, or it was added or deleted. */
   fileChanged(path: string): void {
-    // Other results may still hold spans of what was freed, and nothing would move those.
-    if (this.finished.delete(path)) this.store.outlines.forget(path);
+    for (const frontEnd of Object.values(this.frontEnds)) frontEnd.fileChanged?.(path);
     this.files.changed(path);
     this.trial?.fileChanged(path);
   }
@@ -158,7 +138,7 @@ export class Project {
   }
 
   private classSummaryFor(cfg: Cfg): ClassSummary | undefined {
-    const owner = cfg.role === "constructor" && !isPythonFunction(cfg.outline) ? cfg.owner : undefined;
+    const owner = cfg.role === "constructor" && this.languageOf(cfg).hasDestructors ? cfg.owner : undefined;
     if (!owner) return undefined;
     const destructor = this.symbols.destructor(owner);
     return {
@@ -174,38 +154,10 @@ export class Project {
     return [this.executions.analyse(cfg, this.summaryProvider, this.classSummaryFor(cfg)), ...ofLambdas(cfg)];
   }
 
-  private lower(outline: FunctionOutline): Cfg {
-    if (isPythonFunction(outline)) return this.python.lower(outline);
-    const syntax = readable(this.syntaxes.get(outline));
-    const cfg = lowerFunction(outline, syntax, this.symbols);
-    this.files.edits.moveAlong(outline, () => spansOf(cfg));
-    return cfg;
-  }
-
-  private parse(outline: FunctionOutline, before: FunctionSyntax | Unreadable | undefined): FunctionSyntax {
-    const { path } = outline.span;
-    // A macro's body sees every macro of its file, as it would where it is used.
-    const isMacro = outline.specifiers.has("#define");
-    const inFile = this.macros.lookupIn(path);
-    const lookup: typeof inFile = (name, offset) =>
-      isMacro && (name === outline.name || outline.parameters.some((parameter) => parameter.name === name))
-        ? undefined
-        : inFile(name, isMacro ? Number.MAX_SAFE_INTEGER : offset);
-    const tokens = preprocess(this.files.textAround(outline), outline, lookup, this.files.isC(path));
-    // As after a key in white space or a comment.
-    if (before instanceof FunctionSyntax && this.files.edits.hasMovedAlong(outline) && before.isMadeOf(tokens))
-      return before;
-    this.parsedTokens.set(path, (this.parsedTokens.get(path) ?? 0) + tokens.length);
-    const syntax = new FunctionSyntax(tokens, this.parsers.cpp.parseBlock(tokens));
-    this.files.edits.moveAlong(outline, () => [...syntax.ownSpans()]);
-    return syntax;
-  }
-
   private summaryProviderAt(depth: number): [usual: SummaryProvider, ifChecksThrow: SummaryProvider] {
     const cleansUp: SummaryProvider["cleansUp"] = (owner, field) =>
-      isPythonClass(owner) ? cleansUpInPython(this, owner, field) : this.ownership.cleansUp(owner, field);
-    const hints: SummaryProvider["hints"] = (outline) =>
-      isPythonFunction(outline) ? this.python.hints.get(outline) : this.relevance.hints.get(outline);
+      this.frontEnd(owner.nameSpan.path).cleansUp(owner, field);
+    const hints: SummaryProvider["hints"] = (outline) => this.frontEnd(outline.span.path).hints(outline);
     const extent: SummaryProvider["extent"] = (outline) => this.extents.get(outline);
     const common = { cleansUp, hints, extent, prefilters: this.prefilters, unknownChecksThrow: false };
     if (depth === 0) {

@@ -1,9 +1,15 @@
 import { expect, it } from "vitest";
+import { CPP } from "../../analysis/frontends/cpp/language";
+import { PYTHON } from "../../analysis/frontends/python/language";
 import { withoutSuppressed } from "./suppressions";
 
 function isSilenced(text: string, path: string): boolean {
   const start = text.indexOf("get()");
-  return withoutSuppressed(text, [{ rule: "leak", span: { path, start, end: start + 5 } }]).length === 0;
+  return (
+    withoutSuppressed(path.endsWith(".py") ? PYTHON : CPP, text, [
+      { rule: "leak", span: { path, start, end: start + 5 } },
+    ]).length === 0
+  );
 }
 
 it.each([

@@ -1,6 +1,5 @@
 /** The comments that silence findings: our own, clang-tidy's NOLINT family and flake8's noqa. */
-import { STRING_OR_COMMENT } from "../../analysis/api/python";
-import { lex } from "../../analysis/api/syntax";
+import type { Comment, SourceLanguage } from "../../analysis/api/database";
 import type { Finding } from "../finding";
 
 export const LINE_MARKER = "cuda-hygiene-ignore";
@@ -24,11 +23,6 @@ export interface Suppression {
   readonly isOwn: boolean;
   /** The whole lines that it silences. */
   readonly covers: Stretch;
-}
-
-export interface Comment extends Stretch {
-  readonly text: string;
-  readonly startsLine: boolean;
 }
 
 const MARKERS = [LINE_MARKER, "NOLINT", "noqa", "NOQA"];
@@ -60,11 +54,11 @@ export function nextLineStart(text: string, offset: number): number {
   return text.indexOf("\n", offset) + 1 || text.length;
 }
 
-export function readSuppressions(text: string, isPython: boolean): Suppression[] {
+export function readSuppressions(language: SourceLanguage, text: string): Suppression[] {
   if (!MARKERS.some((marker) => text.includes(marker))) return [];
   const suppressions: Suppression[] = [];
   const begun = new Map<string, Suppression>();
-  for (const comment of isPython ? pythonComments(text) : lex(text, { only: "comment" })) {
+  for (const comment of language.comments(text)) {
     for (const { 0: whole, index, groups = {}, indices } of comment.text.matchAll(DIRECTIVES)) {
       const marker = groups.own ?? groups.tidy ?? "noqa";
       const spans = indices?.groups ?? {};
@@ -107,16 +101,12 @@ export function silencers(
   return named.filter(({ covers }) => anchors.some((anchor) => covers.start <= anchor && anchor <= covers.end));
 }
 
-export function isPythonPath(path: string): boolean {
-  return /\.py$/i.test(path);
-}
-
 export function withoutSuppressed<Item extends Pick<Finding, "rule" | "span">>(
+  language: SourceLanguage,
   text: string,
   findings: readonly Item[],
 ): readonly Item[] {
-  const [first] = findings;
-  const suppressions = first ? readSuppressions(text, isPythonPath(first.span.path)) : [];
+  const suppressions = findings.length > 0 ? readSuppressions(language, text) : [];
   return findings.filter((finding) => silencers(text, suppressions, finding).length === 0);
 }
 
@@ -128,15 +118,4 @@ function coverage(text: string, marker: string, comment: Comment): Stretch {
     start: marker === "NOLINTNEXTLINE" ? next : lineStart(text, comment.end),
     end: lineEnd(text, reachesNext ? next : comment.end),
   };
-}
-
-function pythonComments(text: string): Comment[] {
-  return [...text.matchAll(STRING_OR_COMMENT)]
-    .filter(([token]) => token.startsWith("#"))
-    .map(({ 0: token, index: start }) => ({
-      text: token,
-      start,
-      end: start + token.length,
-      startsLine: text.slice(lineStart(text, start), start).trim() === "",
-    }));
 }

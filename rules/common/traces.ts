@@ -1,9 +1,20 @@
 /** Puts a path into words. */
-import type { Exit, RuleContext, TraceEvent } from "../../analysis/api/database";
+import type { Exit, PerLanguage, RuleContext, TraceEvent } from "../../analysis/api/database";
 import type { Node } from "../../analysis/api/ir";
-import { isPythonCfg } from "../../analysis/api/python";
 import type { Span } from "../../analysis/api/syntax";
 import type { TraceStep } from "../finding";
+
+interface Wording {
+  readonly throws: string;
+  readonly thrown: string;
+  /** For an exception whose source has no name. */
+  namelessThrow(where: string): string;
+}
+
+const WORDING: PerLanguage<Wording> = {
+  cpp: { throws: "throws", thrown: "thrown", namelessThrow: (where) => `the exception ${where} is thrown` },
+  python: { throws: "raises", thrown: "raised", namelessThrow: (where) => `the call ${where} raises` },
+};
 
 export function capitalize(words: string): string {
   // Names of libraries, such as cuBLAS, keep their spelling.
@@ -25,8 +36,9 @@ export function calleeOf({ instruction }: Node): string {
 
 /** The name that the text spells at the span, which is the macro's where a macro makes the call or the jump. */
 function spelledName({ project, facts }: RuleContext, { span, name }: TraceEvent): string {
-  if (name && isPythonCfg(facts.cfg)) return name;
-  const spelled = (isPythonCfg(facts.cfg) ? /^[\w.]+(?=\s*\()/ : /^\w+(?=\s*\()/).exec(
+  const { hasPreprocessor } = project.languageOf(facts.cfg);
+  if (name && !hasPreprocessor) return name;
+  const spelled = (hasPreprocessor ? /^\w+(?=\s*\()/ : /^[\w.]+(?=\s*\()/).exec(
     project.files.text.get(span.path)?.slice(span.start, span.end) ?? "",
   )?.[0];
   return spelled === undefined || /^(?:return|throw|raise|assert|yield)$/.test(spelled) ? name : spelled;
@@ -38,14 +50,14 @@ function encloses(outer: Span, inner: Span): boolean {
 
 function describe(context: RuleContext, step: TraceEvent): string {
   const name = spelledName(context, step);
+  const { throws, thrown } = WORDING[context.project.languageOf(context.facts.cfg).id];
   switch (step.kind) {
     case "acquires":
       return `${name} acquires it`;
     case "fails":
       return `${name} fails`;
     case "throws":
-      if (isPythonCfg(context.facts.cfg)) return name ? `${name} raises` : "An exception is raised";
-      return name ? `${name} throws` : "An exception is thrown";
+      return name ? `${name} ${throws}` : `An exception is ${thrown}`;
     case "mayLeave":
       return `${step.name} may throw or return`;
     case "returns":
@@ -81,15 +93,15 @@ function holdsFailure({ inner = [] }: TraceEvent): boolean {
 /** "if the cudaMemcpy on line 10 throws", "when the function returns on line 12". */
 export function circumstance(context: RuleContext, { steps, by }: Exit): string {
   const line = (step: TraceEvent): string => `on line ${lineOf(context.text, step.span)}`;
+  const { id, hasPreprocessor } = context.project.languageOf(context.facts.cfg);
   const at = steps.findLastIndex(({ kind }) => kind === "fails");
   const [failure, next] = [steps[at], steps[at + 1]];
   const later = steps.slice(at + 1).find(({ kind }) => kind === "throws");
   // The code went on after the failure, and another call threw for a reason of its own.
   const isOvertaken = failure && later && !encloses(later.span, failure.span) && holdsFailure(later);
   if (failure && !isOvertaken) {
-    // A call of the bindings only fails; it is the check that raises.
-    const isCheckThrow =
-      !isPythonCfg(context.facts.cfg) && next?.kind === "throws" && encloses(next.span, failure.span);
+    // A check macro makes the call and the throw look like one. Elsewhere the call only fails.
+    const isCheckThrow = hasPreprocessor && next?.kind === "throws" && encloses(next.span, failure.span);
     return `if the ${spelledName(context, failure)} ${line(failure)} ${isCheckThrow ? "throws" : "fails"}`;
   }
   const cause =
@@ -102,13 +114,11 @@ export function circumstance(context: RuleContext, { steps, by }: Exit): string 
   const name = spelledName(context, cause);
   if (cause.kind === "throws" && cause.node?.syntax?.type === "yield")
     return `if the \`with\` block raises while the generator waits ${line(cause)}`;
-  if (cause.kind === "throws" && isPythonCfg(context.facts.cfg)) {
+  if (cause.kind === "throws") {
     const statement = /^(?:raise|assert)(?=_statement)/.exec(cause.node?.syntax?.type ?? "")?.[0];
     if (statement) return statement === "raise" ? `at the raise ${line(cause)}` : `if the assert ${line(cause)} fails`;
-    return `if the ${name || "call"} ${line(cause)} raises`;
+    return `if ${name ? `the ${name} ${line(cause)} ${WORDING[id].throws}` : WORDING[id].namelessThrow(line(cause))}`;
   }
-  if (cause.kind === "throws")
-    return name ? `if the ${name} ${line(cause)} throws` : `if the exception ${line(cause)} is thrown`;
   if (cause.kind === "jumps")
     return name === cause.name ? `after the jump to \`${name}\` ${line(cause)}` : `if the ${name} ${line(cause)} fails`;
   return name && by === "return" ? `if the ${name} ${line(cause)} fails` : `when the function returns ${line(cause)}`;

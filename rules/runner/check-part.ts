@@ -1,138 +1,86 @@
-/** Runs the rules on one part of a file. A part that cannot be checked costs no other its findings. */
-import { perProject, touchesCuda, type FileContext, type Project } from "../../analysis/api/database";
-import { TOP_LEVEL, withLambdas, type Node } from "../../analysis/api/ir";
-import { listedFunction } from "../../analysis/api/models";
-import type { PythonCfg, PythonFunction } from "../../analysis/api/python";
-import { isDeviceCode, outlineOfMacro, Unreadable, type FunctionOutline } from "../../analysis/api/syntax";
-import { whyIncomplete } from "../coverage/skipped-function/rule";
-import type { Finding, SkippedFunction } from "../finding";
+/** Shows the parts of a file to the rules. A part that cannot be checked costs no other its findings. */
+import {
+  perProject,
+  type CfgContext,
+  type CfgOf,
+  type FileContext,
+  type FunctionContext,
+  type LanguageId,
+} from "../../analysis/api/database";
+import { TOP_LEVEL, withLambdas } from "../../analysis/api/ir";
+import { outlineOfMacro, type FunctionOutline } from "../../analysis/api/syntax";
 import { RULES } from "../registry";
-import type { Report, Rule } from "../rule";
-import { toFinding } from "./reported";
-import { acquisitionsOutsideFunctions } from "../coverage/skipped-function/unseen-functions";
+import type { Code, Rule } from "../rule";
+import { PartReport } from "./part-report";
 
-class PartReport {
-  readonly findings: Finding[] = [];
-  readonly unknownChecks: Node[] = [];
-  skipped: SkippedFunction | undefined;
-  isAnalysed = false;
+const skip = (): void => undefined;
+const NO_CODE: Code<never> = { in: () => NO_CODE, functions: skip, cfgs: skip, macros: skip, declarations: skip };
 
-  constructor(
-    readonly file: FileContext,
-    private readonly subject: Pick<FunctionOutline, "name" | "nameSpan">,
-  ) {}
-
-  /** A rule that gives up costs no other its findings. */
-  add(rule: Rule, check: () => readonly Report[] | undefined): void {
-    this.attempt(() => {
-      for (const report of check() ?? []) this.findings.push(toFinding(this.file, rule, report));
-    });
-  }
-
-  checkCfgs(outline: FunctionOutline, usesCuda: boolean): void {
-    const { file } = this;
-    for (const rule of RULES) {
-      const isSelected = rule.checkCfg && (rule.selects?.(file, outline) ?? usesCuda);
-      if (!isSelected) continue;
-      for (const cfg of withLambdas(file.project.readableCfg(outline)))
-        this.add(rule, () => rule.checkCfg?.({ ...file, cfg }));
-      this.isAnalysed = true;
-    }
-  }
-
-  checkFacts(outline: FunctionOutline, rules: readonly Rule[]): void {
-    const { project, text } = this.file;
-    for (const facts of project.analyse(outline)) {
-      this.unknownChecks.push(...facts.unknownChecks);
-      this.skip(whyIncomplete(facts));
-      for (const rule of rules) this.add(rule, () => rule.check?.({ project, facts, text }));
-    }
-  }
-
-  checkPython(definition: PythonFunction): void {
-    const { project, text } = this.file;
-    for (const facts of project.analyse(definition)) {
-      const context = { project, facts, text, cfg: facts.cfg as PythonCfg };
-      this.unknownChecks.push(...facts.unknownChecks);
-      this.skip(whyIncomplete(facts));
-      for (const rule of RULES)
-        this.add(rule, () => (rule.readsPython ? rule.check?.(context) : rule.checkPython?.(context)));
-    }
-  }
-
-  attempt(work: (part: this) => void): this {
-    try {
-      work(this);
-    } catch (error) {
-      const cause = error instanceof Error ? error.message : String(error);
-      this.skip(error instanceof Unreadable ? cause : `of an internal error: ${cause}`);
-    }
-    return this;
-  }
-
-  skip(reason: string | undefined): this {
-    if (reason !== undefined) this.skipped ??= { name: this.subject.name, span: this.subject.nameSpan, reason };
-    return this;
-  }
+/** Code that has only the given kinds of things. */
+function codeOf(language: LanguageId, methods: Partial<Omit<Code, "in">>): Code {
+  const { functions = skip, cfgs = skip, macros = skip, declarations = skip } = methods;
+  const narrowed = <Id extends LanguageId>(id: Id): Code<CfgOf[Id]> =>
+    id === language ? (code as Code<CfgOf[Id]>) : NO_CODE;
+  const code: Code = { in: narrowed, functions, cfgs, macros, declarations };
+  return code;
 }
 
-function reportFor(project: Project, outline: FunctionOutline): PartReport {
-  return new PartReport({ project, path: outline.span.path, text: project.files.textAround(outline) }, outline);
-}
-
-export const checkFunction = perProject((project, outline: FunctionOutline): PartReport =>
-  reportFor(project, outline).attempt((part) => {
-    const usesCuda = project.relevance.matters(outline);
-    part.checkCfgs(outline, usesCuda);
-    if (usesCuda) part.checkFacts(outline, RULES);
-  }),
-);
-
-function macrosWithLookups({ project, path }: FileContext): FunctionOutline[] {
-  return [...project.files.directives.get(path).macros.values()]
-    .flat()
-    .filter(({ body }) =>
-      body.some(({ kind, text }) => kind === "name" && listedFunction(text)?.errorString !== undefined),
-    )
-    .flatMap((macro) => outlineOfMacro(macro) ?? []);
-}
-
-function checkMacro(project: Project, outline: FunctionOutline): PartReport {
-  const rules = RULES.filter(({ readsMacros }) => readsMacros);
-  return reportFor(project, outline).attempt((part) => part.checkFacts(outline, rules));
-}
-
-export function checkPythonFile(file: FileContext): PartReport[] {
-  const { python } = file.project;
-  const definitions: PythonFunction[] = [];
-  const whole = new PartReport(file, { name: TOP_LEVEL, nameSpan: { path: file.path, start: 0, end: 0 } }).attempt(() =>
-    definitions.push(...python.module(file.path).functions.values()),
-  );
-  const checkOne = (definition: PythonFunction): PartReport =>
-    new PartReport(file, definition).attempt((part) => {
-      if (!python.matters(definition)) return;
-      part.checkPython(definition);
+export const checkFunction = perProject((project, outline: FunctionOutline): PartReport => {
+  const { path } = outline.span;
+  const frontEnd = project.frontEnd(path);
+  const file = { project, path, text: frontEnd.textAround(outline) };
+  const part = new PartReport(file, outline);
+  const usesCuda = part.attempt(() => frontEnd.matters(outline)) === true;
+  const functions: readonly FunctionContext[] = usesCuda ? part.analyse(outline) : [];
+  part.isAnalysed = usesCuda;
+  let cfgs: readonly CfgContext[] | undefined;
+  let rule: Rule;
+  const code = codeOf(frontEnd.language.id, {
+    functions: (check) => part.check(rule, check, functions),
+    cfgs: (check, selects) => {
+      if (!(selects?.(file, outline) ?? usesCuda)) return;
+      cfgs ??= withLambdas(project.readableCfg(outline)).map((cfg) => ({ ...file, cfg }));
+      part.check(rule, check, cfgs);
       part.isAnalysed = true;
-    });
-  return [whole, ...definitions.map(checkOne)];
+    },
+  });
+  for (rule of RULES) part.attempt(() => rule.check(code));
+  return part;
+});
+
+function wholeFile(file: FileContext, name: string): PartReport {
+  return new PartReport(file, { name, nameSpan: { path: file.path, start: 0, end: 0 } });
 }
 
-function checkDeclarations(file: FileContext): PartReport[] {
-  const nameSpan = { path: file.path, start: 0, end: 0 };
-  return RULES.map((rule) =>
-    new PartReport(file, { name: rule.id, nameSpan }).attempt((part) => part.add(rule, () => rule.checkFile?.(file))),
-  );
+function checkOutsideFunctions(file: FileContext, language: LanguageId, rule: Rule): PartReport[] {
+  const whole = wholeFile(file, rule.id);
+  const parts = [whole];
+  const code = codeOf(language, {
+    declarations: (check) => whole.check(rule, check, [file]),
+    macros: (check, selects) => {
+      const macros = [...file.project.files.directives.get(file.path).macros.values()].flat();
+      for (const outline of macros.filter(selects).flatMap((macro) => outlineOfMacro(macro) ?? [])) {
+        const part = new PartReport(file, outline);
+        part.check(rule, check, part.analyse(outline));
+        parts.push(part);
+      }
+    },
+  });
+  whole.attempt(() => rule.check(code));
+  return parts;
 }
 
-export function checkCppFile(file: FileContext): PartReport[] {
+export function checkParts(file: FileContext): PartReport[] {
   const { project, path } = file;
-  const functions = touchesCuda(project, path) ? project.files.outline.get(path).functions : [];
+  const frontEnd = project.frontEnd(path);
+  const whole = wholeFile(file, TOP_LEVEL);
+  const functions = whole.attempt(() => frontEnd.functions(path)) ?? [];
   return [
-    ...functions.filter((outline) => !isDeviceCode(outline)).map((outline) => checkFunction(project, outline)),
-    ...macrosWithLookups(file).map((outline) => checkMacro(project, outline)),
-    ...checkDeclarations(file),
-    ...acquisitionsOutsideFunctions(file).map(({ name, span, reason }) =>
-      new PartReport(file, { name, nameSpan: span }).skip(reason),
-    ),
+    whole,
+    ...functions.map((outline) => checkFunction(project, outline)),
+    ...RULES.flatMap((rule) => checkOutsideFunctions(file, frontEnd.language.id, rule)),
+    ...frontEnd
+      .unrecognisedFunctions(path)
+      .map(({ name, span, reason }) => new PartReport(file, { name, nameSpan: span }).skip(reason)),
   ];
 }

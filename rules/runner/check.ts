@@ -5,10 +5,8 @@ import { reportSkipped } from "../coverage/skipped-function/rule";
 import { applySuppressions } from "../coverage/unused-suppression/rule";
 import type { FileReport } from "../finding";
 import { RULES } from "../registry";
-import { checkCppFile, checkPythonFile } from "./check-part";
+import { checkParts } from "./check-part";
 import { withVerifiedFixes } from "./verified-finding";
-
-export { syntaxErrorCount } from "../../fixes/verify/syntax-errors";
 
 const ONCE_PER_SYMBOL = new Set(RULES.filter(({ isOncePerSymbol }) => isOncePerSymbol).map(({ id }) => id));
 
@@ -18,7 +16,7 @@ export const checkFile: (project: Project, path: string) => FileReport = perProj
 /** For a scan, which asks about no file twice, and so should hold no report. */
 export function checkFileOnce(project: Project, path: string): FileReport {
   const text = project.files.text.get(path) ?? "";
-  const parts = (project.files.isPython(path) ? checkPythonFile : checkCppFile)({ project, path, text });
+  const parts = checkParts({ project, path, text });
   const skipped = parts.flatMap((part) => (part.skipped ? { ...part.skipped, span: { ...part.skipped.span } } : []));
   // A loop's test, and a macro's argument, can put one call into the graph twice.
   const findings = firstOfEach(
@@ -33,7 +31,12 @@ export function checkFileOnce(project: Project, path: string): FileReport {
   );
   return {
     findings: applySuppressions(
-      { path, text, ran: new Map(RULES.map(({ id }) => [id, skipped.length === 0])) },
+      {
+        path,
+        text,
+        language: project.frontEnd(path).language,
+        ran: new Map(RULES.map(({ id }) => [id, skipped.length === 0])),
+      },
       findings.map((finding) => withVerifiedFixes(project, text, finding)),
     ),
     analysedFunctions: parts.filter((part) => part.isAnalysed && !part.skipped).length,

@@ -14,7 +14,7 @@ const WORDS: Readonly<Record<Ending, string>> = {
 
 /** What the analysis takes the check macro at an offset to do when its call fails. Undefined for anything else. */
 export function explainCheck(project: Project, path: string, offset: number): CheckExplanation | undefined {
-  if (project.files.isPython(path)) return undefined;
+  if (!project.frontEnd(path).language.hasPreprocessor) return undefined;
   const text = project.files.text.get(path) ?? "";
   const token = lex(text).find(({ start, end, kind }) => kind === "name" && start <= offset && offset <= end);
   if (!token) return undefined;

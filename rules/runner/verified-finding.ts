@@ -5,7 +5,7 @@ import type { Part } from "../../fixes/verify/parts";
 import { verifyFixes } from "../../fixes/verify/verify";
 import { withoutSuppressed } from "../common/suppressions";
 import type { Finding } from "../finding";
-import { checkCppFile, checkFunction, checkPythonFile } from "./check-part";
+import { checkFunction, checkParts } from "./check-part";
 
 function faultOf({ rule, symbol }: Finding): string {
   return `${rule} ${symbol}`;
@@ -13,9 +13,9 @@ function faultOf({ rule, symbol }: Finding): string {
 
 function check(project: Project, { path, outline }: Part): Inspection {
   const text = project.files.text.get(path) ?? "";
-  const checkFile = project.files.isPython(path) ? checkPythonFile : checkCppFile;
-  const reports = outline ? [checkFunction(project, outline)] : checkFile({ project, path, text });
+  const reports = outline ? [checkFunction(project, outline)] : checkParts({ project, path, text });
   const findings = withoutSuppressed(
+    project.frontEnd(path).language,
     text,
     reports.flatMap((report) => report.findings),
   );

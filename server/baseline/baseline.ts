@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
+import type { NamedScope } from "../../analysis/frontends/language";
 import { groupBy } from "../../analysis/base/collections";
 import { readRequiredText } from "../files/disk";
 import { parseBaseline } from "./format";
-import type { Identity, Scope } from "./identity";
+import type { Identity } from "./identity";
 
 /**
  * What must agree for an entry to accept a finding, best first. All exact matches are made before any loose one, so
@@ -35,7 +36,7 @@ export class Baseline {
   match(
     path: string,
     found: readonly Identity[],
-    scopes: readonly Scope[],
+    scopes: readonly NamedScope[],
   ): { accepted: Set<Identity>; unmatched: Identity[] } {
     const accepted = new Set<Identity>();
     const free = new Set(this.byPath.get(path));

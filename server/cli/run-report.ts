@@ -1,4 +1,5 @@
-import type { FileReport, Finding, SkippedFunction } from "../../rules/finding";
+import type { SkippedFunction } from "../../analysis/database/front-end";
+import type { FileReport, Finding } from "../../rules/finding";
 import type { FileResult, ReportedFinding } from "../file-result";
 import type { Notice } from "../notice";
 import { describeFixError } from "../wording";

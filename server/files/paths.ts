@@ -1,6 +1,7 @@
 import { realpathSync, type Stats, statSync } from "node:fs";
 import { posix, resolve, sep } from "node:path";
 import { URI } from "vscode-uri";
+import type { Language } from "../../analysis/base/source";
 import { decodeName, encodePath, hasRawBytes, toDiskPath } from "./names";
 
 const HEADER_EXTENSIONS = ["h", "hh", "hpp", "hxx", "h++", "cuh", "inl", "ipp", "tpp", "tcc", "txx", "icc", "inc"];
@@ -32,8 +33,9 @@ export function isHeader(path: string): boolean {
   return HEADER_EXTENSIONS.includes(extensionOf(path));
 }
 
-export function isPython(path: string): boolean {
-  return extensionOf(path) === "py";
+/** Undefined for C and C++, which an extension does not always tell apart. */
+export function languageByName(path: string): Language | undefined {
+  return extensionOf(path) === "py" ? "python" : undefined;
 }
 
 /** The one spelling that the analysis knows a file by: absolute, forward slashes, upper-case drive letter. */

@@ -2,7 +2,7 @@ import type { Language, SourceReader } from "../../analysis/base/source";
 import type { Notice } from "../notice";
 import { CompileDatabase, findCompileDatabase } from "./compile-database";
 import { fileStamp, type ReadResult } from "./disk";
-import { isPython } from "./paths";
+import { languageByName } from "./paths";
 import { readListedFile } from "./read-listed";
 import { listProjectFiles, scanFolder, type FolderScan, type Listing } from "./scan";
 
@@ -61,7 +61,7 @@ export class ProjectFiles implements SourceReader {
   }
 
   language(path: string): Language | undefined {
-    return this.overlays.get(path)?.language ?? (isPython(path) ? "python" : undefined);
+    return this.overlays.get(path)?.language ?? languageByName(path);
   }
 
   content(path: string): Overlay | ReadResult {

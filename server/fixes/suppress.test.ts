@@ -1,11 +1,13 @@
 import { expect, it } from "vitest";
+import { CPP } from "../../analysis/frontends/cpp/language";
+import { PYTHON } from "../../analysis/frontends/python/language";
 import { applyEdits } from "../../fixes/edit/apply-edits";
 import { suppressionEdit, type Reach } from "./suppress";
 
 /** The text with a `leak` on `get()` silenced. */
-function silenced(text: string, reach: Reach = "line", isPython = false): string | undefined {
+function silenced(text: string, reach: Reach = "line", language = CPP): string | undefined {
   const start = text.indexOf("get()");
-  const edit = suppressionEdit(text, { rule: "leak", span: { path: "a", start, end: start + 5 } }, reach, isPython);
+  const edit = suppressionEdit(text, { rule: "leak", span: { path: "a", start, end: start + 5 } }, reach, language);
   return edit && applyEdits(text, [edit]);
 }
 
@@ -28,14 +30,14 @@ it.each([
 });
 
 it("writes Python's comments, and none between continued lines", () => {
-  expect(silenced("  get()\n", "line", true)).toBe("  # cuda-hygiene-ignore leak\n  get()\n");
-  expect(silenced("a = \\\n  get()\n", "line", true)).toBe("a = \\\n  get()  # cuda-hygiene-ignore leak\n");
-  expect(silenced("a = \\\n  get() \\\n  + 1\n", "line", true)).toBeUndefined();
+  expect(silenced("  get()\n", "line", PYTHON)).toBe("  # cuda-hygiene-ignore leak\n  get()\n");
+  expect(silenced("a = \\\n  get()\n", "line", PYTHON)).toBe("a = \\\n  get()  # cuda-hygiene-ignore leak\n");
+  expect(silenced("a = \\\n  get() \\\n  + 1\n", "line", PYTHON)).toBeUndefined();
 });
 
 it("silences a file at its top, below a shebang", () => {
   expect(silenced("a;\nget();", "file")).toBe("// cuda-hygiene-ignore-file leak\na;\nget();");
-  expect(silenced("#!/bin/python\nget()\n", "file", true)).toBe(
+  expect(silenced("#!/bin/python\nget()\n", "file", PYTHON)).toBe(
     "#!/bin/python\n# cuda-hygiene-ignore-file leak\nget()\n",
   );
 });

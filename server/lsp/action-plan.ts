@@ -54,7 +54,7 @@ function planSuppression(workspace: Workspace, [finding]: readonly Finding[], re
   if (!finding) return { changes: [], fixed: [], refused: [] };
   const { path } = finding.span;
   const before = workspace.read(path) ?? "";
-  const edit = suppressionEdit(before, finding, reach, workspace.files.language(path) === "python");
+  const edit = suppressionEdit(before, finding, reach, workspace.languageOf(path));
   if (!edit) return { changes: [], fixed: [], refused: [{ path, reason: "no comment can stand on this line" }] };
   return { changes: [{ path, before, after: applyEdits(before, [edit]) }], fixed: [], refused: [] };
 }

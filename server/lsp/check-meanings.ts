@@ -24,9 +24,9 @@ export function checkMeaningCommands(projects: OpenProjects, uri: string, check:
   const { workspace, path } = projects.locate(uri);
   // An untitled buffer may have no project.
   if (!tryStat(workspace.root)) return [];
-  // A Python function cannot return for its caller.
-  const isPython = workspace.files.language(path) === "python";
-  return CHECK_MEANINGS.filter((meaning) => !isPython || meaning !== "return").map((meaning) => ({
+  // Only a macro can return for its caller.
+  const { hasPreprocessor } = workspace.languageOf(path);
+  return CHECK_MEANINGS.filter((meaning) => hasPreprocessor || meaning !== "return").map((meaning) => ({
     title: `Configure that ${check} ${WORDS[meaning]} on a failure`,
     command: SET_CHECK_COMMAND,
     arguments: [uri, check, meaning],

@@ -13,7 +13,7 @@ import type { TextDocument } from "vscode-languageserver-textdocument";
 import { describeError } from "../errors";
 import type { FileResult } from "../file-result";
 import { Positions } from "../positions";
-import { NOT_CUDA_PYTHON, type FileStatus } from "../protocol";
+import type { FileStatus } from "../protocol";
 import { toDiagnostic } from "./diagnostics";
 import { statusOf } from "./file-status";
 import type { Log } from "./log";
@@ -130,7 +130,7 @@ export class DiagnosticsService {
   }
 
   private check({ workspace, path, whyLeftOut }: Located): FileResult {
-    const problem = whyLeftOut ?? (workspace.isOtherPython(path) ? NOT_CUDA_PYTHON : undefined);
+    const problem = whyLeftOut ?? workspace.whyUnrelated(path);
     if (problem !== undefined) return { problem };
     const result = workspace.check(path);
     for (const notice of [...workspace.policy.configuration.notices, ...workspace.files.notices])

@@ -4,7 +4,7 @@ import type { TextDocument } from "vscode-languageserver-textdocument";
 import type { Parsers } from "../../analysis/syntax/parsers";
 import { loadEditorPolicy } from "../editor-policy";
 import type { FileMistake } from "../errors";
-import { filePathOf, fileUriOf, isPython, isWithin, toSourcePath } from "../files/paths";
+import { filePathOf, fileUriOf, isWithin, languageByName, toSourcePath } from "../files/paths";
 import type { Overlay } from "../files/project-files";
 import { findProjectRoot, innermostHolder } from "../files/root";
 import { whyNotScanned } from "../files/scan";
@@ -149,7 +149,7 @@ function overlayOf(path: string, document: TextDocument): Overlay {
   const text = document.getText();
   const { languageId } = document;
   if (languageId === "c" || languageId === "python") return { text, language: languageId };
-  if (isPython(path)) return { text };
+  if (languageByName(path)) return { text };
   // Editors call every .h file C++, which says nothing about it.
   return /\.h$/i.test(path) ? { text } : { text, language: "c++" };
 }

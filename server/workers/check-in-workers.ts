@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { isPython } from "../files/paths";
+import { languageByName } from "../files/paths";
 import type { TargetProject } from "../targets";
 import { WORKER_SCRIPT, type CheckJob } from "./job";
 import { runPool, type PoolOptions } from "./pool";
@@ -15,9 +15,9 @@ export function usualWorkerCount(files: number, sparedCores = 0): number {
   return Math.max(1, Math.min(availableParallelism() - sparedCores, MAX_WORKERS, Math.floor(files / FILES_PER_WORKER)));
 }
 
-/** The two languages share nothing, so a scan that takes one after the other never holds both in memory. */
+/** Languages share nothing, so a scan that takes one after the other never holds two in memory. */
 export function inScanOrder(paths: readonly string[]): string[] {
-  return [...paths.filter(isPython), ...paths.filter((path) => !isPython(path))];
+  return [...paths.filter(languageByName), ...paths.filter((path) => !languageByName(path))];
 }
 
 export function checkInWorkers(

@@ -117,7 +117,7 @@ describe("after edits", () => {
     const files = { "main.cu": program, "user.cu": "void make(void**);\nvoid use() { void* lost; make(&lost); }" };
     const memory = await MemoryProject.open(files);
     expect(reportsOf(memory, ["user.cu"])[0]?.findings).toHaveLength(1);
-    memory.project.finishWith(memory.path("main.cu"));
+    memory.project.frontEnd(memory.path("main.cu")).finishWith(memory.path("main.cu"));
     memory.write(memory.path("main.cu"), (files["main.cu"] = `\n\n${program}`));
     expect(reportsOf(memory, ["user.cu"])).toEqual(reportsOf(await MemoryProject.open(files), ["user.cu"]));
   });

@@ -5,7 +5,7 @@ import { Project } from "../../analysis/database/project";
 import { loadParsers, type Parsers } from "../../analysis/syntax/parsers";
 import { lineOf } from "../../rules/common/traces";
 import type { Finding } from "../../rules/finding";
-import { checkFile, syntaxErrorCount } from "../../rules/runner/check";
+import { checkFile } from "../../rules/runner/check";
 import { planFixes } from "../../server/fixes/plan";
 
 export type Sources = Readonly<Record<string, string>>;
@@ -82,7 +82,7 @@ export class MemoryProject {
         root: ROOT,
         read: (path) => this.texts.get(path),
         substitute,
-        syntaxErrorCount: (path, text) => syntaxErrorCount(this.project, path, text),
+        syntaxErrorCount: (path, text) => this.project.frontEnd(path).countSyntaxErrors(path, text),
       },
       { findings: () => this.findings().filter(({ rule }) => rules?.includes(rule) ?? true), unsafe },
     );

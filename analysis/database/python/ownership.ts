@@ -48,7 +48,7 @@ export function cleansUp(project: Project, owner: PythonClass, field: string): b
   const { python } = project;
   const mayCleanUp = (method: PythonFunction): boolean =>
     method.mentions.has(field) &&
-    (python.hints.get(method).closes ||
+    (python.hints(method).closes ||
       method.mentions.has("return") ||
       [...method.mentions].some((name) => RELEASING_NAME.test(name)));
   return python.names.lineage(owner).hidden.length > 0 || methodsOf(project, owner).some(mayCleanUp);

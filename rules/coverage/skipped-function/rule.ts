@@ -1,14 +1,15 @@
-import type { FunctionFacts } from "../../../analysis/api/database";
+import type { FunctionFacts, SkippedFunction } from "../../../analysis/api/database";
 import type { Node } from "../../../analysis/api/ir";
 import { isHostLibrary, libraryFunction } from "../../../analysis/api/models";
-import type { Finding, SkippedFunction } from "../../finding";
+import type { Finding } from "../../finding";
 import type { Rule } from "../../rule";
 
-/** It has no hook: it tells where the other rules could not run. */
 export const skippedFunction: Rule = {
   id: "skipped-function",
   severity: "info",
   summary: "A function could not be analysed in full, so it may have faults that are not reported.",
+  // It tells where the other rules could not run, so the runner calls `reportSkipped` after them.
+  check: () => undefined,
 };
 
 export function reportSkipped({ name, span, reason }: SkippedFunction): Finding {

@@ -7,7 +7,6 @@ import {
   type RuleContext,
   type TraceEvent,
 } from "../../../analysis/api/database";
-import { isPythonCfg } from "../../../analysis/api/python";
 import type { Macro, Span } from "../../../analysis/api/syntax";
 import { acquisitionTrace, subjectOf } from "../../common/leaks";
 import { traceOf } from "../../common/traces";
@@ -69,15 +68,26 @@ function report(context: RuleContext, { words, origin }: Fault, { steps }: Exit)
   const { name, span } = check;
   const { candidates } = context.project.macros.choice(span.path, name, span.start);
   if (candidates.length > 0 && !candidates.some((macro) => mayLeave(context.project, span, macro))) return [];
+  const mayReturn = check === use && context.project.languageOf(context.facts.cfg).hasPreprocessor;
   const cause = candidates.length > 0 ? "its definitions in reach disagree" : "no definition of it is in reach";
   return [
     {
       span: use.span,
       symbol: name,
-      message: `${words} if \`${name}\` throws${check === use && !isPythonCfg(context.facts.cfg) ? " or returns" : ""}, and ${cause}; say what it does under "checks" in the configuration`,
+      message: `${words} if \`${name}\` throws${mayReturn ? " or returns" : ""}, and ${cause}; say what it does under "checks" in the configuration`,
       trace: [...origin, ...traceOf(context, steps)],
     },
   ];
+}
+
+function check(context: RuleContext): Report[] {
+  const { project, facts } = context;
+  if (!facts.dependsOnUnknownCheck) return [];
+  const reported = new Set(faultsIn(context).map(({ id }) => id));
+  const assuming = { ...context, facts: leavingByReturn(project.analyseIfChecksThrow(facts.cfg)) };
+  return faultsIn(assuming)
+    .filter(({ id }) => !reported.has(id))
+    .flatMap((fault) => fault.exits.flatMap((exit) => report(assuming, fault, exit)));
 }
 
 export const unknownCheck: Rule = {
@@ -86,14 +96,5 @@ export const unknownCheck: Rule = {
   summary: "A check's definition is not found, and something leaks if it throws or returns.",
   isMildInTests: true,
   isOncePerSymbol: true,
-  readsPython: true,
-  check: (context) => {
-    const { project, facts } = context;
-    if (!facts.dependsOnUnknownCheck) return [];
-    const reported = new Set(faultsIn(context).map(({ id }) => id));
-    const assuming = { ...context, facts: leavingByReturn(project.analyseIfChecksThrow(facts.cfg)) };
-    return faultsIn(assuming)
-      .filter(({ id }) => !reported.has(id))
-      .flatMap((fault) => fault.exits.flatMap((exit) => report(assuming, fault, exit)));
-  },
+  check: (code) => code.functions(check),
 };

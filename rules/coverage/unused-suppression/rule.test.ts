@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { CPP } from "../../../analysis/frontends/cpp/language";
 import { checkSources } from "../../../test/support/in-memory";
 import { testFixes } from "../../../test/support/rule-cases";
 import { applySuppressions } from "./rule";
@@ -25,7 +26,7 @@ test("a comment for a whole file with no finding is unused", async () => {
 });
 
 test("quiet where the rule may have missed its finding", () => {
-  const file = { path: "a.cu", text: "// cuda-hygiene-ignore leak\n" };
+  const file = { path: "a.cu", text: "// cuda-hygiene-ignore leak\n", language: CPP };
   const counts = [true, false].map((ran) => applySuppressions({ ...file, ran: new Map([["leak", ran]]) }, []).length);
   expect(counts).toEqual([1, 0]);
 });

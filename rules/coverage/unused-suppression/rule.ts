@@ -1,7 +1,7 @@
+import type { SourceLanguage } from "../../../analysis/api/database";
 import type { Edit } from "../../../fixes/fix";
 import {
   EVERY_RULE,
-  isPythonPath,
   lineEnd,
   lineStart,
   nextLineStart,
@@ -13,23 +13,25 @@ import {
 import type { Finding } from "../../finding";
 import type { Rule } from "../../rule";
 
-/** It has no hook: it judges what the other rules found, so it runs after them. */
 export const unusedSuppression: Rule = {
   id: "unused-suppression",
   severity: "hint",
   summary: "A suppression comment silences nothing.",
+  // It judges what the other rules found, so the runner calls `applySuppressions` after them.
+  check: () => undefined,
 };
 
 export interface SuppressedFile {
   readonly path: string;
   readonly text: string;
+  readonly language: SourceLanguage;
   /** Every rule, and whether all of its findings in this file are known. */
   readonly ran: ReadonlyMap<string, boolean>;
 }
 
 /** The findings that no comment silences, with one more for each comment that silences none, in source order. */
 export function applySuppressions(file: SuppressedFile, findings: readonly Finding[]): readonly Finding[] {
-  const suppressions = readSuppressions(file.text, isPythonPath(file.path));
+  const suppressions = readSuppressions(file.language, file.text);
   const unused = new Set(suppressions);
   const isHeard = (finding: Finding): boolean => {
     const used = silencers(file.text, suppressions, finding);

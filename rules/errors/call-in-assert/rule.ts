@@ -51,9 +51,13 @@ function report(context: CfgContext, node: CallNode): Report[] {
   ];
 }
 
+function check(context: CfgContext): Report[] {
+  return flatMap(context.cfg.nodes.filter(isCall), (node) => report(context, node));
+}
+
 export const callInAssert: Rule = {
   id: "call-in-assert",
   severity: "warning",
   summary: "A CUDA call inside an assert vanishes under NDEBUG.",
-  checkCfg: (context) => flatMap(context.cfg.nodes.filter(isCall), (node) => report(context, node)),
+  check: (code) => code.in("cpp").cfgs(check),
 };

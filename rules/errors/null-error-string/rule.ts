@@ -1,4 +1,6 @@
 import { symbolOf, type NullStringUse, type RuleContext } from "../../../analysis/api/database";
+import { listedFunction } from "../../../analysis/api/models";
+import type { Macro } from "../../../analysis/api/syntax";
 import { calleeOf } from "../../common/traces";
 import type { Report, Rule } from "../../rule";
 import { supplyFallback } from "./fix";
@@ -31,17 +33,25 @@ function report(context: RuleContext, found: NullStringUse): Report {
   };
 }
 
+function check(context: RuleContext): Report[] {
+  // One repair serves all the uses of a lookup, so only the first is reported.
+  const uses = context.facts.nullStrings.toSorted((one, other) => one.use.index - other.use.index);
+  return uses
+    .filter((use, at) => uses.findIndex(({ lookup }) => lookup === use.lookup) === at)
+    .map((use) => report(context, use));
+}
+
+function looksUpErrorString({ body }: Macro): boolean {
+  return body.some(({ kind, text }) => kind === "name" && listedFunction(text)?.errorString !== undefined);
+}
+
 export const nullErrorString: Rule = {
   id: "null-error-string",
   severity: "warning",
   summary: "An error string may be null where it is used.",
-  readsMacros: true,
-  check: (context) => {
-    // One repair serves all the uses of a lookup, so only the first is reported.
-    const uses = context.facts.nullStrings.toSorted((one, other) => one.use.index - other.use.index);
-    return uses
-      .filter((use, at) => uses.findIndex(({ lookup }) => lookup === use.lookup) === at)
-      .map((use) => report(context, use));
+  check: (code) => {
+    code.in("cpp").functions(check);
+    code.in("cpp").macros(check, looksUpErrorString);
+    code.in("python").functions(noneNamesIn);
   },
-  checkPython: noneNamesIn,
 };

@@ -77,12 +77,15 @@ function report(context: FileContext, macro: Macro, name: string, position: numb
   ];
 }
 
+function check(context: FileContext): Report[] {
+  return [...context.project.files.directives.get(context.path).macros.values()]
+    .flat()
+    .flatMap((macro) => macro.parameters?.flatMap((name, at) => report(context, macro, name, at)) ?? []);
+}
+
 export const repeatedCall: Rule = {
   id: "repeated-call",
   severity: "warning",
   summary: "A check macro makes a CUDA call twice.",
-  checkFile: (context) =>
-    [...context.project.files.directives.get(context.path).macros.values()]
-      .flat()
-      .flatMap((macro) => macro.parameters?.flatMap((name, at) => report(context, macro, name, at)) ?? []),
+  check: (code) => code.in("cpp").declarations(check),
 };

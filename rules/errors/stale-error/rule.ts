@@ -92,14 +92,16 @@ function report(context: CfgContext, node: CallNode): Report[] {
   ];
 }
 
+function check(context: CfgContext): Report[] {
+  const { nodes } = context.cfg;
+  return nodes.some(readsLastError) && nodes.some(isLaunch)
+    ? nodes.filter(isCall).flatMap((node) => report(context, node))
+    : [];
+}
+
 export const staleError: Rule = {
   id: "stale-error",
   severity: "info",
   summary: "A failure that was handled stays in the last-error slot, where a later check finds it.",
-  checkCfg: (context) => {
-    const { nodes } = context.cfg;
-    return nodes.some(readsLastError) && nodes.some(isLaunch)
-      ? nodes.filter(isCall).flatMap((node) => report(context, node))
-      : [];
-  },
+  check: (code) => code.in("cpp").cfgs(check),
 };

@@ -6,7 +6,7 @@ import {
   type Failure,
 } from "../../../analysis/api/database";
 import { failureTrace } from "../../common/failure-trace";
-import type { Report, Rule } from "../../rule";
+import type { Report, Rule, Selector } from "../../rule";
 
 function report({ cfg }: CfgContext, failure: Failure): Report {
   const { node, calls } = failure;
@@ -21,14 +21,18 @@ function report({ cfg }: CfgContext, failure: Failure): Report {
   };
 }
 
+function check(context: CfgContext): Report[] {
+  return (endsProcessOnThrow(context.project, context.cfg) ? failuresIn(context.project, context.cfg) : [])
+    .filter(({ consequence }) => consequence === "throws")
+    .map((failure) => report(context, failure));
+}
+
+const selects: Selector = ({ project }, { name, specifiers, mentions }) =>
+  (name.startsWith("~") || specifiers.has("noexcept")) && leadsToCudaCall(project, mentions);
+
 export const throwInDestructor: Rule = {
   id: "throw-in-destructor",
   severity: "warning",
   summary: "A failed CUDA call throws out of a destructor or other noexcept function.",
-  selects: ({ project }, { name, specifiers, mentions }) =>
-    (name.startsWith("~") || specifiers.has("noexcept")) && leadsToCudaCall(project, mentions),
-  checkCfg: (context) =>
-    (endsProcessOnThrow(context.project, context.cfg) ? failuresIn(context.project, context.cfg) : [])
-      .filter(({ consequence }) => consequence === "throws")
-      .map((failure) => report(context, failure)),
+  check: (code) => code.in("cpp").cfgs(check, selects),
 };

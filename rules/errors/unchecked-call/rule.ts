@@ -116,6 +116,8 @@ export const uncheckedCall: Rule = {
   severity: "info",
   summary: "The status of a CUDA call is dropped.",
   isMildInTests: true,
-  checkCfg: check,
-  checkPython: droppedInPython,
+  check: (code) => {
+    code.in("cpp").cfgs(check);
+    code.in("python").functions(droppedInPython);
+  },
 };

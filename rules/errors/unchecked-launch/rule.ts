@@ -6,7 +6,7 @@ import { layoutOf } from "../../../fixes/cpp/body";
 import { checkMacroFor } from "../../../fixes/cpp/checks-in-use";
 import { insertion, statementAround, textAt } from "../../../fixes/edit/editing";
 import type { Edit, Fix } from "../../../fixes/fix";
-import type { Report, Rule } from "../../rule";
+import type { Report, Rule, Selector } from "../../rule";
 
 /** The finding stands for all the launches of its function, and so does the fix. `launches` has the last first. */
 function addChecks(context: CfgContext, launches: readonly CallNode[]): Fix[] {
@@ -68,11 +68,12 @@ function check(context: CfgContext): Report[] {
   ];
 }
 
+const selects: Selector = ({ text }, { body }) => textAt(text, body).includes("<<<");
+
 export const uncheckedLaunch: Rule = {
   id: "unchecked-launch",
   severity: "info",
   summary: "Nothing asks whether a kernel launch succeeded.",
   isMildInTests: true,
-  selects: ({ text }, { body }) => textAt(text, body).includes("<<<"),
-  checkCfg: check,
+  check: (code) => code.in("cpp").cfgs(check, selects),
 };

@@ -93,15 +93,20 @@ function foreignStatus(context: CfgContext, node: CallNode): Report[] {
   return [{ span: node.span, symbol: symbolOf(status) || api.name, message, trace: [] }];
 }
 
+function check(context: CfgContext): Report[] {
+  return flatMap(context.cfg.nodes.filter(isCall), (node) => {
+    const api = cudaApiOf(node);
+    if (api?.name === GET_LAST_ERROR) return readTwice(context, node);
+    return api && describesStatus(api) ? foreignStatus(context, node) : [];
+  });
+}
+
 export const wrongStatus: Rule = {
   id: "wrong-status",
   severity: "error",
   summary: "A status is read twice, or given to another API's function.",
-  checkCfg: (context) =>
-    flatMap(context.cfg.nodes.filter(isCall), (node) => {
-      const api = cudaApiOf(node);
-      if (api?.name === GET_LAST_ERROR) return readTwice(context, node);
-      return api && describesStatus(api) ? foreignStatus(context, node) : [];
-    }),
-  checkPython: wrongStatusesInPython,
+  check: (code) => {
+    code.in("cpp").cfgs(check);
+    code.in("python").functions(wrongStatusesInPython);
+  },
 };

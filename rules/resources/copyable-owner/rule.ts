@@ -64,13 +64,15 @@ function report(context: FileContext, owner: ClassOutline): Report[] {
   ];
 }
 
+function check(context: FileContext): Report[] {
+  const { project, path } = context;
+  const classes = mayDeclareOwner(project, path) ? project.files.outline.get(path).classes : [];
+  return classes.flatMap((owner) => report(context, owner));
+}
+
 export const copyableOwner: Rule = {
   id: "copyable-owner",
   severity: "info",
   summary: "A class releases a resource in its destructor, and can be copied.",
-  checkFile: (context) => {
-    const { project, path } = context;
-    const classes = mayDeclareOwner(project, path) ? project.files.outline.get(path).classes : [];
-    return classes.flatMap((owner) => report(context, owner));
-  },
+  check: (code) => code.in("cpp").declarations(check),
 };

@@ -1,10 +1,14 @@
+import type { RuleContext } from "../../../analysis/api/database";
 import { isSecondRelease, lateUsesIn, reportLateUse } from "../../common/late-uses";
-import type { Rule } from "../../rule";
+import type { Report, Rule } from "../../rule";
+
+function check(context: RuleContext): Report[] {
+  return lateUsesIn(context, isSecondRelease).map((use) => reportLateUse(context, use, "released again"));
+}
 
 export const doubleRelease: Rule = {
   id: "double-release",
   severity: "error",
   summary: "A resource is released twice.",
-  readsPython: true,
-  check: (context) => lateUsesIn(context, isSecondRelease).map((use) => reportLateUse(context, use, "released again")),
+  check: (code) => code.functions(check),
 };

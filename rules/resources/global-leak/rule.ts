@@ -28,10 +28,16 @@ function report(context: RuleContext, { acquired, home, losses }: ResourceFacts)
   ];
 }
 
+function check(context: RuleContext): Report[] {
+  return context.facts.resources.flatMap((resource) => report(context, resource));
+}
+
 export const globalLeak: Rule = {
   id: "global-leak",
   severity: "info",
   summary: "A global owns a resource that nothing releases.",
-  check: (context) => context.facts.resources.flatMap((resource) => report(context, resource)),
-  checkPython: globalLeaksInPython,
+  check: (code) => {
+    code.in("cpp").functions(check);
+    code.in("python").functions(globalLeaksInPython);
+  },
 };

@@ -3,25 +3,31 @@ import {
   lifetimesIn,
   symbolOf,
   type Filling,
+  type FunctionContext,
   type Project,
   type RuleContext,
 } from "../../../analysis/api/database";
-import { apiOf, isCall, pathKey, placeIn, type CallNode, type Cfg } from "../../../analysis/api/ir";
+import { apiOf, isCall, pathKey, placeIn, type CallNode, type Cfg, type Place } from "../../../analysis/api/ir";
 import { isHostLibrary, isHostMemory } from "../../../analysis/api/models";
-import { isPythonCfg } from "../../../analysis/api/python";
+import type { Fix } from "../../../fixes/fix";
 import { subjectOf } from "../../common/leaks";
 import { capitalize } from "../../common/traces";
-import type { Report, Rule } from "../../rule";
+import type { Check, Report, Rule } from "../../rule";
 import { adoptionsIn, type Adoption } from "./default-deleter";
 import { fittingRelease, useFittingRelease } from "./fix";
 import { renameRelease, unfittingStore } from "./python";
 
-/** What fills the member or global that the call releases, if nothing that does so fits the call. */
-function unfittingFilling(project: Project, cfg: Cfg, node: CallNode): Filling | undefined {
+/** What fills the member or global, if nothing that does so fits the call that releases it. */
+type FillingSearch<Graph> = (project: Project, cfg: Graph, place: Place, release: CallNode) => Filling | undefined;
+type Planner = (context: RuleContext, release: CallNode, filling: Filling) => Fix[];
+
+function releasedPlace(node: CallNode): Place | undefined {
   const releases = apiOf(node)?.releases ?? [];
   const place = releases[0] && placeIn(node.instruction.arguments[releases[0].call.argument]);
-  if (!place || releases.some(({ kind }) => kind.acquire.some(({ via }) => via === "subject"))) return undefined;
-  if (isPythonCfg(cfg)) return unfittingStore(project, cfg, place, node);
+  return releases.some(({ kind }) => kind.acquire.some(({ via }) => via === "subject")) ? undefined : place;
+}
+
+function unfittingFilling(project: Project, cfg: Cfg, place: Place): Filling | undefined {
   const fillings = fillingsOf(project, cfg, place) ?? [];
   const kinds = new Set(fillings.map(({ acquires }) => acquires.kind));
   const fits = (release: CallNode): boolean =>
@@ -33,7 +39,7 @@ function unfittingFilling(project: Project, cfg: Cfg, node: CallNode): Filling |
   return kinds.size === 1 && !cfg.nodes.filter(isCall).some(fits) ? fillings[0] : undefined;
 }
 
-function report(context: RuleContext, node: CallNode, filling: Filling): Report[] {
+function report(context: RuleContext, node: CallNode, filling: Filling, plan: Planner): Report[] {
   const { node: source, acquires } = filling;
   const api = apiOf(node);
   const { kind, call } = acquires;
@@ -50,7 +56,7 @@ function report(context: RuleContext, node: CallNode, filling: Filling): Report[
         { span: source.span, message: `${call.name} acquires it` },
         { span: node.span, message: `${api.name} cannot release it` },
       ],
-      planFixes: () => (isPythonCfg(context.facts.cfg) ? renameRelease : useFittingRelease)(context, node, filling),
+      planFixes: () => plan(context, node, filling),
     },
   ];
 }
@@ -73,22 +79,32 @@ function reportAdoption({ facts }: RuleContext, { node, value, owner, filling }:
   ];
 }
 
+function checkReleases<Graph extends Cfg>(search: FillingSearch<Graph>, plan: Planner): Check<FunctionContext<Graph>> {
+  return (context) => {
+    const { project, cfg } = context;
+    const { mismatches } = lifetimesIn(project, cfg);
+    return cfg.nodes.filter(isCall).flatMap((node) => {
+      const acquired = mismatches.find((mismatch) => mismatch.node === node)?.acquired;
+      const place = acquired ? undefined : releasedPlace(node);
+      const filling = acquired
+        ? { node: acquired.node as CallNode, acquires: acquired }
+        : place && search(project, cfg, place, node);
+      return filling ? report(context, node, filling, plan) : [];
+    });
+  };
+}
+
+function checkAdoptions(context: FunctionContext): Report[] {
+  return adoptionsIn(context.project, context.cfg).flatMap((adoption) => reportAdoption(context, adoption));
+}
+
 export const mismatchedRelease: Rule = {
   id: "mismatched-release",
   severity: "error",
   summary: "Memory is released by a call that does not fit its allocation.",
-  readsPython: true,
-  check: (context) => {
-    const { project, facts } = context;
-    const { mismatches } = lifetimesIn(project, facts.cfg);
-    const byCalls = facts.cfg.nodes.filter(isCall).flatMap((node) => {
-      const acquired = mismatches.find((mismatch) => mismatch.node === node)?.acquired;
-      const filling = acquired
-        ? { node: acquired.node as CallNode, acquires: acquired }
-        : unfittingFilling(project, facts.cfg, node);
-      return filling ? report(context, node, filling) : [];
-    });
-    const adoptions = isPythonCfg(facts.cfg) ? [] : adoptionsIn(project, facts.cfg);
-    return [...byCalls, ...adoptions.flatMap((adoption) => reportAdoption(context, adoption))];
+  check: (code) => {
+    code.in("cpp").functions(checkReleases(unfittingFilling, useFittingRelease));
+    code.in("cpp").functions(checkAdoptions);
+    code.in("python").functions(checkReleases(unfittingStore, renameRelease));
   },
 };

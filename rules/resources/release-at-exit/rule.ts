@@ -55,12 +55,14 @@ function report(context: FileContext, global: Declared): Report[] {
   ];
 }
 
+function check(context: FileContext): Report[] {
+  const { project, path } = context;
+  return project.files.isC(path) ? [] : globalsIn(project, path).flatMap((global) => report(context, global));
+}
+
 export const releaseAtExit: Rule = {
   id: "release-at-exit",
   severity: "warning",
   summary: "A static owner throws or aborts on a release that can run after CUDA has unloaded.",
-  checkFile: (context) => {
-    const { project, path } = context;
-    return project.files.isC(path) ? [] : globalsIn(project, path).flatMap((global) => report(context, global));
-  },
+  check: (code) => code.in("cpp").declarations(check),
 };

@@ -100,9 +100,13 @@ function report(context: CfgContext, node: Node): Report[] {
   ];
 }
 
+function check(context: CfgContext): Report[] {
+  return flatMap(context.cfg.nodes, (node) => report(context, node));
+}
+
 export const racyLazyInit: Rule = {
   id: "racy-lazy-init",
   severity: "warning",
   summary: "A shared resource is tested and then created, with no lock.",
-  checkCfg: (context) => flatMap(context.cfg.nodes, (node) => report(context, node)),
+  check: (code) => code.in("cpp").cfgs(check),
 };

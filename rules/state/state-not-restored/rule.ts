@@ -1,6 +1,5 @@
 import { endsProcess, type ChangeFacts, type Exit, type RuleContext } from "../../../analysis/api/database";
 import { isMain } from "../../../analysis/api/ir";
-import { isPythonCfg } from "../../../analysis/api/python";
 import { repairsFor } from "../../common/repairs";
 import { calleeOf, capitalize, circumstance, traceOf } from "../../common/traces";
 import type { TraceStep } from "../../finding";
@@ -11,7 +10,7 @@ import { hasUnresolvedGuard } from "./unresolved-guard";
 export function faultyExits({ project, facts: { cfg } }: RuleContext, { change, exits }: ChangeFacts): Exit[] {
   const { kind, node } = change;
   const left = isMain(cfg) ? [] : exits.filter((exit) => !endsProcess(project, cfg, exit));
-  const mayHaveGuard = left.length > 0 && !isPythonCfg(cfg);
+  const mayHaveGuard = left.length > 0 && project.languageOf(cfg).hasDestructors;
   return mayHaveGuard && kind.shape === "setting" && hasUnresolvedGuard(project, cfg, kind, node) ? [] : left;
 }
 
@@ -41,10 +40,13 @@ function report(context: RuleContext, facts: ChangeFacts): Report[] {
   ];
 }
 
+function check(context: RuleContext): Report[] {
+  return context.facts.changes.flatMap((facts) => report(context, facts));
+}
+
 export const stateNotRestored: Rule = {
   id: "state-not-restored",
   severity: "warning",
   summary: "The device, context, stream, capture or capture mode is restored on some exits, but not on all.",
-  readsPython: true,
-  check: (context) => context.facts.changes.flatMap((facts) => report(context, facts)),
+  check: (code) => code.functions(check),
 };

@@ -85,9 +85,13 @@ function report(context: CfgContext, node: CallNode): Report[] {
   ];
 }
 
+function check(context: CfgContext): Report[] {
+  return flatMap(context.cfg.nodes.filter(isCall), (node) => report(context, node));
+}
+
 export const stickyAttribute: Rule = {
   id: "sticky-attribute",
   severity: "info",
   summary: "A per-launch value is written to a lasting attribute of a kernel.",
-  checkCfg: (context) => flatMap(context.cfg.nodes.filter(isCall), (node) => report(context, node)),
+  check: (code) => code.in("cpp").cfgs(check),
 };

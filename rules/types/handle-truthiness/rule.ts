@@ -52,9 +52,13 @@ function report(context: PythonContext, test: NullTest): Report[] {
   ];
 }
 
+function check(context: PythonContext): Report[] {
+  return context.cfg.notes.nullTests.flatMap((test) => report(context, test));
+}
+
 export const handleTruthiness: Rule = {
   id: "handle-truthiness",
   severity: "warning",
   summary: "Python: a handle is tested for truth, but a null handle is true.",
-  checkPython: (context) => context.cfg.notes.nullTests.flatMap((test) => report(context, test)),
+  check: (code) => code.in("python").functions(check),
 };

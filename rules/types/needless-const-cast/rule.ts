@@ -4,7 +4,7 @@ import { descendantsOf, fieldOf, userOf, type SyntaxNode } from "../../../analys
 import { insertion, textAt } from "../../../fixes/edit/editing";
 import { writtenSpan } from "../../../fixes/edit/written";
 import type { Edit, Fix } from "../../../fixes/fix";
-import type { Report, Rule } from "../../rule";
+import type { Report, Rule, Selector } from "../../rule";
 
 /** The CUDA call that takes this expression as a pointer to const. */
 function constTaker({ cfg: { syntax } }: CfgContext, node: SyntaxNode): string | undefined {
@@ -73,13 +73,18 @@ function maySeeVolatile({ project: { files }, cfg, path }: CfgContext): boolean 
   return [path, cfg.owner?.body.path ?? path].some((file) => files.spells(file, "volatile"));
 }
 
+function check(context: CfgContext): Report[] {
+  return (maySeeVolatile(context) ? [] : descendantsOf(context.cfg.body))
+    .filter((node) => node.type === "call_expression" && context.cfg.syntax.word(node) === "const_cast")
+    .flatMap((cast) => report(context, cast));
+}
+
+const selects: Selector = ({ project }, outline) =>
+  outline.mentions.has("const_cast") && project.relevance.matters(outline);
+
 export const needlessConstCast: Rule = {
   id: "needless-const-cast",
   severity: "hint",
   summary: "Const is cast away for a call that takes const already.",
-  selects: ({ project }, outline) => outline.mentions.has("const_cast") && project.relevance.matters(outline),
-  checkCfg: (context) =>
-    (maySeeVolatile(context) ? [] : descendantsOf(context.cfg.body))
-      .filter((node) => node.type === "call_expression" && context.cfg.syntax.word(node) === "const_cast")
-      .flatMap((cast) => report(context, cast)),
+  check: (code) => code.in("cpp").cfgs(check, selects),
 };

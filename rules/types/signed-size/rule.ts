@@ -4,7 +4,7 @@ import { isCudaName, SHARED_SIZE_FIELDS } from "../../../analysis/api/models";
 import { closing, lex, splitAtCommas, userOf, type Token } from "../../../analysis/api/syntax";
 import { textAt } from "../../../fixes/edit/editing";
 import type { Fix } from "../../../fixes/fix";
-import type { Report, Rule } from "../../rule";
+import type { Report, Rule, Selector } from "../../rule";
 
 const SIGNED = /^(?:const )?(?:std :: )?(?:int|long|long long|int(?:32|64)_t|ssize_t|ptrdiff_t)$/;
 
@@ -55,10 +55,15 @@ function report(context: CfgContext, { instruction, span }: Node): Report[] {
   ];
 }
 
+function check(context: CfgContext): Report[] {
+  return context.cfg.nodes.flatMap((node) => report(context, node));
+}
+
+const selects: Selector = (_, { mentions }) => [...SHARED_SIZE_FIELDS.keys()].some((field) => mentions.has(field));
+
 export const signedSize: Rule = {
   id: "signed-size",
   severity: "hint",
   summary: "A signed size reaches an unsigned field of a launch configuration.",
-  selects: (_, { mentions }) => [...SHARED_SIZE_FIELDS.keys()].some((field) => mentions.has(field)),
-  checkCfg: (context) => context.cfg.nodes.flatMap((node) => report(context, node)),
+  check: (code) => code.in("cpp").cfgs(check, selects),
 };

@@ -1,8 +1,9 @@
 /** A function that the outline misses, such as an old-style definition or one whose name stands in parentheses. */
-import { CUDA_TEXT, type FileContext } from "../../../analysis/api/database";
-import { isHostLibrary, listedFunction } from "../../../analysis/api/models";
-import { flattenBranches, lex, type Token } from "../../../analysis/api/syntax";
-import type { SkippedFunction } from "../../finding";
+import { CUDA_TEXT, type Files } from "../../index/files";
+import { isHostLibrary, listedFunction } from "../../models/lookup";
+import { flattenBranches } from "../../syntax/flatten";
+import { lex, type Token } from "../../syntax/lexer";
+import type { SkippedFunction } from "../front-end";
 
 /** A type stands before the name where it is declared. */
 function isAcquiringCall(tokens: readonly Token[], at: number): boolean {
@@ -17,8 +18,9 @@ function isAcquiringCall(tokens: readonly Token[], at: number): boolean {
 }
 
 /** The first acquisition of each stretch between two functions. */
-export function acquisitionsOutsideFunctions({ project: { files }, path, text }: FileContext): SkippedFunction[] {
+export function acquisitionsOutsideFunctions(files: Files, path: string): SkippedFunction[] {
   if (!files.spellsCudaCall.get(path)) return [];
+  const text = files.text.get(path) ?? "";
   const spans = files.outline.get(path).functions.map(({ span }) => span);
   const gaps = [0, ...spans.map(({ end }) => end)]
     .map((start, at) => ({ start, end: spans[at]?.start ?? text.length }))

@@ -1,25 +1,39 @@
-/** The Python side of a project: its modules, and what the executor asks about their functions. */
 import { haveSameItems, type Table } from "../../base/memo";
 import { interned } from "../../base/remember";
 import { orUnreadable, readable, Unreadable } from "../../base/unreadable";
 import { CALL_DEPTH, type Hints } from "../../engine/context";
+import type { NamedScope } from "../../frontends/language";
 import { FUNCTION_NAME } from "../../frontends/python/bindings";
-import { scopeOf, type Module, type PythonFunction, type Scope } from "../../frontends/python/definitions";
+import {
+  isPythonClass,
+  scopeOf,
+  type Module,
+  type PythonClass,
+  type PythonFunction,
+  type Scope,
+} from "../../frontends/python/definitions";
 import { DEVICE_CODE, withoutKernels } from "../../frontends/python/device-code";
+import { PYTHON } from "../../frontends/python/language";
 import type { Surroundings } from "../../frontends/python/lower/builder";
 import { looksUpError } from "../../frontends/python/lower/checks";
 import { lowerFunction } from "../../frontends/python/lower/function";
 import { Names } from "../../frontends/python/names";
+import { isAssertedToFail } from "../../frontends/python/negative-tests";
 import type { PythonCfg } from "../../frontends/python/notes";
 import { outlineModule } from "../../frontends/python/outline";
+import { scopesIn } from "../../frontends/python/scopes";
 import { isResult, mergeAll, type Shape } from "../../frontends/python/shapes";
-import { parseModule } from "../../frontends/python/syntax";
+import { countSyntaxErrors, parseModule } from "../../frontends/python/syntax";
 import { lastName } from "../../frontends/python/tree";
+import type { Node } from "../../ir/cfg";
 import { lastName as unqualified } from "../../models/configured";
 import { listedFunction, type ApiFunction } from "../../models/lookup";
+import type { ResourceKind } from "../../models/types";
 import { namesIn } from "../../syntax/outline-types";
 import type { SyntaxNode } from "../../syntax/parser";
+import type { FrontEnd, Member, UnreleasedMember } from "../front-end";
 import type { Project } from "../project";
+import { cleansUp, isReleasedSomewhere, teardownOf } from "./ownership";
 
 type Question = (definition: PythonFunction) => boolean;
 
@@ -31,13 +45,14 @@ function closes({ releases, bracket, isTeardown }: ApiFunction): boolean {
   return releases.length > 0 || bracket?.role === "close" || isTeardown === true;
 }
 
-export class PythonProject {
+export class PythonFrontEnd implements FrontEnd {
+  readonly language = PYTHON;
   readonly names: Names;
   parsedTokens = 0;
   /** Whether the function calls CUDA, by itself or through what it calls. */
   private readonly usesCuda: Question;
   private readonly changesAnything: Question;
-  readonly hints: Table<PythonFunction, Hints>;
+  private readonly allHints: Table<PythonFunction, Hints>;
   private readonly modules: Table<string, Module | Unreadable>;
   private readonly imported = new Set<string>();
   private readonly callees: Table<PythonFunction, readonly PythonFunction[]>;
@@ -68,7 +83,7 @@ export class PythonProject {
     const [leadsToOpening, leadsToClosing] = [calling(opens), calling(closes)];
     this.usesCuda = this.leadingTo((names) => names.length > 0, CALL_DEPTH);
     this.changesAnything = calling((api) => (opens(api) && api.setting?.role !== "get") || closes(api));
-    this.hints = dependencies.table((definition) => ({
+    this.allHints = dependencies.table((definition) => ({
       opens: leadsToOpening(definition),
       saves: leadsToOpening(definition),
       allocates: false,
@@ -88,6 +103,27 @@ export class PythonProject {
     this.imported.add(path);
     const module = this.modules.get(path);
     return module instanceof Unreadable ? undefined : module;
+  }
+
+  functions(path: string): PythonFunction[] {
+    return [...this.module(path).functions.values()];
+  }
+
+  /** Any statement can bind a name that other code reads. */
+  separateFunctions(): [] {
+    return [];
+  }
+
+  unrecognisedFunctions(): [] {
+    return [];
+  }
+
+  scopes(path: string): NamedScope[] {
+    return scopesIn(this.project.files.text.get(path) ?? "");
+  }
+
+  countSyntaxErrors(path: string, text: string): number {
+    return countSyntaxErrors(this.project.parsers.python, path, text);
   }
 
   /** Frees a module that no other has imported. */
@@ -116,9 +152,32 @@ export class PythonProject {
     return this.changesAnything(definition) || this.callees.get(definition).some(givesCudaValue);
   }
 
-  /** Throws `Unreadable`. */
+  hints(definition: PythonFunction): Hints {
+    return this.allHints.get(definition);
+  }
+
+  textAround({ span }: PythonFunction): string {
+    return this.project.files.text.get(span.path) ?? "";
+  }
+
   lower(definition: PythonFunction): PythonCfg {
     return lowerFunction(definition, this.surroundings);
+  }
+
+  isExpectedToAcquireNothing(cfg: PythonCfg, { syntax: call }: Node): boolean {
+    return call !== undefined && isAssertedToFail(cfg, call);
+  }
+
+  cleansUp(owner: PythonClass, field: string): boolean {
+    return cleansUp(this.project, owner, field);
+  }
+
+  unreleasedMember({ owner, outline }: PythonCfg, member: Member, kind: ResourceKind): UnreleasedMember | undefined {
+    const { project } = this;
+    if (owner !== member.owner || !isPythonClass(owner)) return undefined;
+    return isReleasedSomewhere(project, member, kind, outline as PythonFunction)
+      ? undefined
+      : { teardown: teardownOf(project, owner) };
   }
 
   private parse(path: string): Module {
