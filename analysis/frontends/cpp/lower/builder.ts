@@ -1,18 +1,15 @@
-import type { Span } from "../../../base/source";
-import { Unreadable } from "../../../base/unreadable";
+import { CfgBuilder } from "../../../ir/builder";
 import {
   placeOf,
   read,
   SKIP,
   type Call,
   type Cfg,
-  type Instruction,
   type Node,
   type Place,
   type Value,
   type Variable,
 } from "../../../ir/cfg";
-import type { Type } from "../../../syntax/declarators";
 import type { SyntaxNode } from "../../../syntax/parser";
 import { viewpointOf, type Symbols, type Viewpoint } from "../resolve/symbols";
 import { Types } from "../resolve/types";
@@ -36,8 +33,8 @@ export interface JumpTarget {
 /** Far above the largest real functions; it bounds the time of all later steps. */
 const MAX_NODES = 60_000;
 
-/** The graph of one function or lambda while it is built: where the next node goes, and what is in scope. */
-export class Builder {
+/** Adds what is in scope, and the clean-ups that run when a scope is left. */
+export class Builder extends CfgBuilder {
   readonly viewpoint: Viewpoint;
   readonly types: Types;
   readonly returned: Node;
@@ -55,19 +52,14 @@ export class Builder {
   readonly temporaries: Cleanup[] = [];
   private readonly scopes: Scope[] = [];
   private readonly labels = new Map<string, Node>();
-  private readonly counter: { next: number };
-  /** Stands for the nodes that no syntax gives rise to. */
-  private readonly closingBrace: Span;
-  private last: Node | undefined;
 
   constructor(
-    readonly cfg: Cfg,
+    cfg: Cfg,
     readonly symbols: Symbols,
     private readonly parent?: Builder,
   ) {
     const { path, end } = cfg.outline.body;
-    this.closingBrace = { path, start: end - 1, end };
-    this.counter = parent?.counter ?? { next: 0 };
+    super(cfg, { path, start: end - 1, end }, MAX_NODES, parent);
     this.viewpoint = viewpointOf(cfg.outline);
     this.types = parent?.types ?? new Types(symbols, this.viewpoint);
     this.returned = this.node({ kind: "exit", by: "return" });
@@ -87,29 +79,8 @@ export class Builder {
     return this.cfg.syntax.word(syntax);
   }
 
-  /** A node that is not yet in the graph. */
-  node(instruction: Instruction = SKIP, syntax?: SyntaxNode): Node {
-    const span = syntax ? this.cfg.syntax.span(syntax) : this.closingBrace;
-    return { index: -1, instruction, next: undefined, span, syntax };
-  }
-
-  /** Adds the node; the one before falls through to it, unless that one jumped. */
-  add(node: Node): Node {
-    if (this.cfg.nodes.length >= MAX_NODES) throw new Unreadable("it is too long");
-    node.index = this.cfg.nodes.push(node) - 1;
-    if (this.last) this.last.next = node;
-    const { kind } = node.instruction;
-    this.last = kind === "branch" || kind === "terminate" || kind === "exit" ? undefined : node;
-    return node;
-  }
-
-  emit(instruction: Instruction, syntax?: SyntaxNode): Node {
-    return this.add(this.node(instruction, syntax));
-  }
-
   jump(target: Node): void {
-    if (this.last) this.last.next = target;
-    this.last = undefined;
+    this.endBlock(target);
   }
 
   /** Runs the clean-ups of the scopes that are left, then jumps. */
@@ -122,32 +93,6 @@ export class Builder {
     const node = this.labels.get(name) ?? this.node();
     this.labels.set(name, node);
     return node;
-  }
-
-  assign(target: Place, value: Value, syntax?: SyntaxNode): void {
-    this.emit({ kind: "assign", target, value }, syntax);
-  }
-
-  variable(
-    name: string,
-    role: Variable["role"],
-    type: Type | undefined,
-    extra: Partial<Pick<Variable, "isReference" | "declaration">> = {},
-  ): Variable {
-    const id = role === "this" ? "this" : `${name}'${this.counter.next++}`;
-    const { isReference = false, declaration } = extra;
-    return { id, name, role, type, isReference, cfg: this.cfg, declaration };
-  }
-
-  temporary(): Variable {
-    return this.variable("", "temporary", undefined);
-  }
-
-  /** Keeps the value as it is now, whatever is assigned next. */
-  hold(value: Value, syntax?: SyntaxNode): Value {
-    const place = placeOf(this.temporary());
-    this.assign(place, value, syntax);
-    return read(place);
   }
 
   declare(variable: Variable): Variable {

@@ -1,5 +1,5 @@
 import type { Settings } from "../../../base/settings";
-import { Unreadable } from "../../../base/unreadable";
+import { CfgBuilder } from "../../../ir/builder";
 import {
   NONZERO,
   NULL,
@@ -9,7 +9,6 @@ import {
   type Call,
   type Instruction,
   type Node,
-  type Place,
   type Value,
   type Variable,
 } from "../../../ir/cfg";
@@ -91,8 +90,8 @@ export interface Activation {
 /** `finally` blocks and helpers are copied, which could grow without bound. */
 const MAX_NODES = 30_000;
 
-/** The graph of one Python function while it is built. */
-export class Builder {
+/** Adds what is known of each variable on the paths so far, `finally` blocks, and helpers that are lowered in place. */
+export class Builder extends CfgBuilder<PythonCfg> {
   /** By variable: how to tell the call that made its value a better name. */
   readonly namers = new Map<string, Operand["nameIt"]>();
   readonly returned: Label;
@@ -105,17 +104,15 @@ export class Builder {
   readonly statuses: Value[] = [];
   /** Undefined where no path leads. */
   shapes: Shapes | undefined = new Map();
-  private readonly counter: { next: number };
-  private last: Node | undefined;
 
   constructor(
-    readonly cfg: PythonCfg,
+    cfg: PythonCfg,
     readonly surroundings: Surroundings,
     leave: Activation["leave"],
     readonly parent?: Builder,
   ) {
-    this.counter = parent?.counter ?? { next: 0 };
     const { definition } = cfg.notes;
+    super(cfg, { ...definition.body, start: Math.max(0, definition.body.end - 1) }, MAX_NODES, parent);
     const [variables, aliases] = [new Map<string, Variable>(), new Map<string, Operand>()];
     this.activation = { definition, variables, aliases, caller: undefined, site: undefined, frames: [], leave };
     this.returned = this.label({ kind: "exit", by: "return" });
@@ -166,13 +163,11 @@ export class Builder {
   }
 
   jump(label: Label): void {
-    const target = this.reach(label);
-    if (this.last) this.last.next = target;
-    this.stop();
+    this.stop(this.reach(label));
   }
 
-  emit(instruction: Instruction, syntax?: SyntaxNode): Node {
-    const node = this.add(this.node(instruction, syntax));
+  override emit(instruction: Instruction, syntax?: SyntaxNode): Node {
+    const node = super.emit(instruction, syntax);
     if (instruction.kind === "branch" || instruction.kind === "terminate") this.stop();
     return node;
   }
@@ -221,26 +216,6 @@ export class Builder {
     this.place(goesOn);
   }
 
-  assign(target: Place, value: Value, syntax?: SyntaxNode): void {
-    this.emit({ kind: "assign", target, value }, syntax);
-  }
-
-  variable(name: string, role: Variable["role"]): Variable {
-    const id = role === "this" ? "this" : `${name}'${this.counter.next++}`;
-    return { id, name, role, type: undefined, isReference: false, cfg: this.cfg };
-  }
-
-  temporary(): Variable {
-    return this.variable("", "temporary");
-  }
-
-  /** Keeps the value as it is now, whatever is assigned next. */
-  hold(value: Value, syntax?: SyntaxNode): Value {
-    const place = placeOf(this.temporary());
-    this.assign(place, value, syntax);
-    return read(place);
-  }
-
   newObject(syntax: SyntaxNode | undefined): Value {
     const variable = this.temporary();
     this.emit({ kind: "create", variable, managed: true }, syntax);
@@ -274,23 +249,18 @@ export class Builder {
     }
   }
 
-  private stop(): void {
-    this.last = this.shapes = undefined;
+  /** A helper's nodes are put down to its call. */
+  override node(instruction?: Instruction, own?: SyntaxNode): Node {
+    return super.node(instruction, this.activation.site ?? own);
   }
 
-  private node(instruction: Instruction, own: SyntaxNode | undefined): Node {
-    const syntax = this.activation.site ?? own;
-    const { body } = this.cfg.notes.definition;
-    const span = syntax ? this.cfg.syntax.span(syntax) : { ...body, start: Math.max(0, body.end - 1) };
-    return { index: -1, instruction, next: undefined, span, syntax };
+  override add(node: Node): Node {
+    if (this.isInHelper) this.cfg.notes.inlined.add(node);
+    return super.add(node);
   }
 
-  private add(node: Node): Node {
-    const { nodes, notes } = this.cfg;
-    if (nodes.length >= MAX_NODES) throw new Unreadable("it is too long");
-    node.index = nodes.push(node) - 1;
-    if (this.isInHelper) notes.inlined.add(node);
-    if (this.last) this.last.next = node;
-    return (this.last = node);
+  private stop(target?: Node): void {
+    this.endBlock(target);
+    this.shapes = undefined;
   }
 }
