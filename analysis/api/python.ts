@@ -1,7 +1,14 @@
 /** What only Python code has. */
 export { isReleasedSomewhere } from "../database/python/ownership";
 export { storedShape } from "../database/python/stores";
-export { functionAt, libraryAt, MAY_GIVE_NULL } from "../frontends/python/bindings";
+export {
+  ASYNCHRONOUS_COPY,
+  functionAt,
+  graphDestroyerFor,
+  libraryAt,
+  MAY_GIVE_NULL,
+  subjectPosition,
+} from "../models/python/bindings";
 export {
   isPythonClass,
   isPythonFunction,

@@ -16,13 +16,23 @@ import {
 } from "../../analysis/api/database";
 import { apiOf, isCall, type Node } from "../../analysis/api/ir";
 import { isContext } from "../../analysis/api/models";
-import { argumentsOf, fieldsOf, lastName, spelling, targetsIn } from "../../analysis/api/python";
+import {
+  argumentsOf,
+  ASYNCHRONOUS_COPY,
+  fieldsOf,
+  graphDestroyerFor,
+  lastName,
+  spelling,
+  subjectPosition,
+  targetsIn,
+} from "../../analysis/api/python";
 import { ancestorsOf, descendantsOf, encloses, fieldOf, type SyntaxNode } from "../../analysis/api/syntax";
+import { settlingMoves, type Obligation } from "../obligations/obligation";
 import { refuse } from "../refusal";
 import { spellFunction, spellRelease, type Spelled } from "./release-call";
 import { following, statementOf, statementsAround } from "./statements";
 
-export interface Obligation {
+export interface PythonObligation extends Obligation {
   /** The calls that incur it: one, or one in each branch of an `if`. */
   readonly nodes: readonly Node[];
   readonly statement: SyntaxNode;
@@ -32,16 +42,13 @@ export interface Obligation {
   readonly namedIn: SyntaxNode;
   /** What a title calls it. */
   readonly noun: string;
-  readonly moves: readonly Move[];
   readonly losses: readonly Exit[];
-  /** Some ordinary way out leaves it unpaid, and rightly. */
+  /** Some ordinary way out leaves it owed, and rightly. */
   readonly outlivesOnPurpose: boolean;
   /** No path discharges it, or an ordinary one forgets to. */
   readonly isForgotten: boolean;
   /** Its use is implicit in every later CUDA call. */
   readonly isAmbient: boolean;
-  readonly isSafe: boolean;
-  isOwed(state: State): boolean;
   /** Whether the call discharges this obligation, and no other. */
   isDischargedBy(node: Node): boolean;
   /** An unchecked call that discharges it. */
@@ -86,7 +93,7 @@ function alternativesOf(
 }
 
 function subjectOf({ cfg }: PythonContext, { node, call, through }: Acquired): string {
-  const at = (call.argument ?? 0) - Number(call.name === "cuDevicePrimaryCtxRetain");
+  const at = subjectPosition(call);
   const subject = through === "api" && !cfg.notes.inlined.has(node) ? argumentsOf(node.syntax)[at] : undefined;
   return subject && /^(?:identifier|attribute|integer)$/.test(subject.type)
     ? spelling(cfg.syntax, subject)
@@ -127,14 +134,14 @@ function isPutInProtectedList({ settledAt }: ResourceFacts, { inElement }: Resou
 /** Whether a copy that nothing waits for may still use it, or a capture forbids the release. */
 function isBusy({ cfg }: PythonContext, { acquired }: ResourceFacts, moves: readonly Move[]): boolean {
   const isHost = /^(?:pinned-memory|host-registration)$/.test(acquired.kind.id);
-  const copiesLater = cfg.nodes.some((node) => /^cu(?:da)?Memcpy\w*Async/.test(apiOf(node)?.name ?? ""));
+  const copiesLater = cfg.nodes.some((node) => ASYNCHRONOUS_COPY.test(apiOf(node)?.name ?? ""));
   return (isHost && copiesLater) || moves.some(({ after }) => after.changes.has("capture"));
 }
 
 /** Kinds that nothing else is built on, so that no longer-lived resource can need them. */
 const SELF_CONTAINED = /^(?:nvrtc-program|linker|event|stream|(?:executable-)?graph)$/;
 
-export function resourceObligation(context: PythonContext, { resource, kind }: Lost): Obligation {
+export function resourceObligation(context: PythonContext, { resource, kind }: Lost): PythonObligation {
   const { project, facts, cfg } = context;
   const { statement, all } = alternativesOf(context, resource);
   const { acquired } = resource;
@@ -217,12 +224,12 @@ export function resourceObligation(context: PythonContext, { resource, kind }: L
   };
 }
 
-export function stateObligation(context: PythonContext, { change, exits }: ChangeFacts): Obligation {
+export function stateObligation(context: PythonContext, { change, exits }: ChangeFacts): PythonObligation {
   const { cfg } = context;
   const { node, kind } = change;
   const moves = movesAround(context, [node]);
   const isOwed = (state: State): boolean => state.changes.get(kind.id)?.node === node;
-  const undoers = moves.filter(({ before, after }) => isOwed(before) && !isOwed(after)).map(({ from }) => from);
+  const undoers = settlingMoves({ moves, isOwed }).map(({ from }) => from);
   const isDischargedBy = (other: Node): boolean =>
     undoers.includes(other) && (apiOf(other)?.setting ?? apiOf(other)?.bracket)?.kind === kind;
   const statement = statementOf(node.syntax);
@@ -240,7 +247,7 @@ export function stateObligation(context: PythonContext, { change, exits }: Chang
     // Ending a capture gives a graph.
     const destroy = spellFunction(
       context,
-      /\bcudaStream/.test(text) ? "cudaGraphDestroy" : "cuGraphDestroy",
+      graphDestroyerFor((undoer && apiOf(undoer)) ?? refuse("a helper ends it")),
       cfg.notes.definition.locals,
       undoer,
     );

@@ -2,8 +2,9 @@
 import { eventsSince, RELEASING_NAME, type Move, type PythonContext, type State } from "../../analysis/api/database";
 import { apiOf, isCall, type Node } from "../../analysis/api/ir";
 import { ancestorsOf, descendantsOf, encloses, type SyntaxNode } from "../../analysis/api/syntax";
+import { settlingMoves } from "../obligations/obligation";
 import { refuse } from "../refusal";
-import type { Obligation } from "./obligation";
+import type { PythonObligation } from "./obligation";
 import { Source } from "./source";
 import {
   assignedIn,
@@ -39,15 +40,12 @@ export class OwnershipRange {
 
   constructor(
     readonly context: PythonContext,
-    readonly obligation: Obligation,
+    readonly obligation: PythonObligation,
   ) {
     const { moves, statement } = obligation;
     this.source = new Source(context);
-    const settling = moves.filter(
-      ({ from, before, after }) =>
-        obligation.isOwed(before) && !obligation.isOwed(after) && !obligation.nodes.includes(from),
-    );
-    this.settlers = [...new Set(settling.map(({ from }) => from))];
+    const settling = settlingMoves(obligation).map(({ from }) => from);
+    this.settlers = [...new Set(settling)].filter((node) => !obligation.nodes.includes(node));
     const owing = moves.filter(({ after }) => obligation.isOwed(after));
     const placesOf = (some: readonly Move[]): SyntaxNode[] => [
       ...new Set(some.flatMap(({ from }) => from.syntax ?? [])),

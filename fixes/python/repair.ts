@@ -4,7 +4,7 @@ import type { Edit, Fix } from "../fix";
 import { firstAccepted, refuse, unlessRefused } from "../refusal";
 import { releaseBeforeExits, releaseFinally, releaseOnException } from "./add-release";
 import { moveRelease } from "./move-release";
-import { resourceObligation, stateObligation, type Obligation } from "./obligation";
+import { resourceObligation, stateObligation, type PythonObligation } from "./obligation";
 import { OwnershipRange } from "./ownership-range";
 
 const FORMS: readonly (readonly [where: string, write: (ownership: OwnershipRange) => Edit[]])[] = [
@@ -14,7 +14,7 @@ const FORMS: readonly (readonly [where: string, write: (ownership: OwnershipRang
   ["on every way out", releaseFinally],
 ];
 
-function obligationOf(context: PythonContext, subject: ResourceFacts | ChangeFacts): Obligation {
+function obligationOf(context: PythonContext, subject: ResourceFacts | ChangeFacts): PythonObligation {
   if ("change" in subject) return stateObligation(context, subject);
   const verdicts = (["unfinished", "always", "onError"] as const).flatMap((kind) => verdictsOf(context, kind));
   return resourceObligation(context, verdicts.find(({ resource }) => resource === subject) ?? refuse("it is not lost"));

@@ -3,7 +3,6 @@ import { interned } from "../../base/remember";
 import { orUnreadable, readable, Unreadable } from "../../base/unreadable";
 import { CALL_DEPTH, type Hints } from "../../engine/context";
 import type { NamedScope } from "../../frontends/language";
-import { FUNCTION_NAME } from "../../frontends/python/bindings";
 import {
   isPythonClass,
   scopeOf,
@@ -12,7 +11,7 @@ import {
   type PythonFunction,
   type Scope,
 } from "../../frontends/python/definitions";
-import { DEVICE_CODE, withoutKernels } from "../../frontends/python/device-code";
+import { withoutKernels } from "../../frontends/python/device-code";
 import { PYTHON } from "../../frontends/python/language";
 import type { Surroundings } from "../../frontends/python/lower/builder";
 import { looksUpError } from "../../frontends/python/lower/checks";
@@ -28,6 +27,8 @@ import { lastName } from "../../frontends/python/tree";
 import type { Node } from "../../ir/cfg";
 import { lastName as unqualified } from "../../models/configured";
 import { listedFunction, type ApiFunction } from "../../models/lookup";
+import { FUNCTION_NAME, CALL_IN_TEXT, NAME_IN_TEXT } from "../../models/python/bindings";
+import { KERNEL_DECORATORS } from "../../models/python/standard";
 import type { ResourceKind } from "../../models/types";
 import { namesIn } from "../../syntax/outline-types";
 import type { SyntaxNode } from "../../syntax/parser";
@@ -139,7 +140,7 @@ export class PythonFrontEnd implements FrontEnd {
     const { isNested, node, signature, locals, enclosingClass, mentions, specifiers } = definition;
     if (isNested || node.type === "lambda") return false;
     if (this.cudaNamesIn(definition).length > 0) return true;
-    if (DEVICE_CODE.some((mark) => specifiers.has(mark))) return false;
+    if (KERNEL_DECORATORS.some((mark) => specifiers.has(mark))) return false;
     if (!this.project.prefilters) return true;
     const mayTestHandle =
       signature.some((parameter) => this.names.annotated(parameter, locals)?.kind === "handle") ||
@@ -183,7 +184,7 @@ export class PythonFrontEnd implements FrontEnd {
   private parse(path: string): Module {
     const text = withoutKernels(
       this.project.files.text.get(path) ?? "",
-      (body) => /\b(?:cu|cuda|nvrtc)[A-Z]/.test(body) || this.ownFunctions.some((name) => body.includes(name)),
+      (body) => NAME_IN_TEXT.test(body) || this.ownFunctions.some((name) => body.includes(name)),
     );
     const parsed = parseModule(this.project.parsers.python, path, text);
     this.parsedTokens += parsed.syntax.tokens.length;
@@ -199,8 +200,7 @@ export class PythonFrontEnd implements FrontEnd {
   }
 
   private namesNearCudaIn(text: string): string[] {
-    const isNear =
-      /\b(?:cu|cuda|nvrtc)[A-Z]\w*\s*[(,]/.test(text) || this.ownFunctions.some((name) => text.includes(name));
+    const isNear = CALL_IN_TEXT.test(text) || this.ownFunctions.some((name) => text.includes(name));
     return isNear ? [...text.matchAll(/\b(?:def|class)[ \t]+(\w+)/g)].map(([, name = ""]) => interned(name)) : [];
   }
 

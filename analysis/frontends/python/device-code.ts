@@ -1,11 +1,9 @@
 /** Kernels written in Python can be most of a module, and have no findings, so their bodies are not parsed. */
-
-/** The decorators of functions that a compiler turns into kernels. */
-export const DEVICE_CODE = ["jit", "kernel"];
+import { KERNEL_DECORATORS } from "../../models/python/standard";
 
 export const STRING_OR_COMMENT = /("""|''')(?:\\[^]|[^\\])*?\1|(["'])(?:\\[^]|[^\\\r\n])*?\2|#[^\r\n]*/g;
 
-const DECORATOR = String.raw`@(?:\w+\.)*(?:${DEVICE_CODE.join("|")})\b(?!\.)`;
+const DECORATOR = String.raw`@(?:\w+\.)*(?:${KERNEL_DECORATORS.join("|")})\b(?!\.)`;
 const [ANY_DECORATOR, DECORATOR_HERE] = [new RegExp(DECORATOR), new RegExp(DECORATOR, "y")];
 const MARK = new RegExp(String.raw`${STRING_OR_COMMENT.source}|\\\r?\n|[([{}\])"']|^[ \t]*(?=[^\s#])`, "gm");
 

@@ -2,8 +2,9 @@
 import { posix } from "node:path";
 import { nearestFirst } from "../../index/files";
 import type { PythonFiles } from "../../index/python-files";
+import { FUNCTION_NAME, isBindingsModule, isHandleTypeAt, libraryAt } from "../../models/python/bindings";
+import { INERT_BASE } from "../../models/python/standard";
 import { fieldOf, type SyntaxNode } from "../../syntax/parser";
-import { FUNCTION_NAME, isHandleTypeAt, libraryAt } from "./bindings";
 import {
   globalsOf,
   scopeOf,
@@ -22,9 +23,6 @@ const MAX_HOPS = 12;
 
 /** A function of such a name that is given a module's name gives the module: `import_module`, `lazy_import`. */
 const IMPORTER = /import|lazy/i;
-
-/** Bases that add nothing to what a class owns or does. */
-const INERT_BASE = /^(?:builtins\.object|abc\.\w+|typing(?:_extensions)?\.\w+|contextlib\.Abstract\w+)$/;
 
 export interface Lineage {
   /** The class and its resolved bases, nearest first. */
@@ -211,7 +209,7 @@ export class Names {
     const dots = /^\.*/.exec(name)?.[0].length ?? 0;
     const tail = name.slice(dots).replaceAll(".", "/");
     if (dots > 0) return { kind: "module", path: posix.join(from, "../".repeat(dots), tail).replace(/\/$/, "") };
-    if (name === "cuda" || name === "cuda.bindings" || libraryAt(name)) return external(name);
+    if (isBindingsModule(name)) return external(name);
     const stems = this.files.named.get(posix.basename(tail)).map((path) => path.replace(/(?:\/__init__)?\.py$/, ""));
     // An absolute name starts in a folder that is no package, or beside a script.
     const isOnPath = (stem: string): boolean => {

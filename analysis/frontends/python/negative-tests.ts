@@ -1,6 +1,7 @@
 /** A test may make a call only to see it fail. */
 import type { Cfg } from "../../ir/cfg";
 import { isFailureName, isSuccessName } from "../../models/lookup";
+import { EXPECTS_EXCEPTION } from "../../models/python/standard";
 import type { SyntaxNode } from "../../syntax/parser";
 import { ancestorsOf } from "../../syntax/tree";
 
@@ -16,7 +17,7 @@ export function isAssertedToFail(cfg: Cfg, call: SyntaxNode): boolean {
   const next = block.children[block.children.indexOf(statement) + 1];
   if (!next) {
     const clause = block.parent?.type === "with_statement" ? block.parent.children[0] : undefined;
-    return wordsOf(cfg, clause).some((word) => /^(?:raises|assertRaises\w*)$/.test(word));
+    return wordsOf(cfg, clause).some((word) => EXPECTS_EXCEPTION.test(word));
   }
   const status = cfg.syntax.word(statement);
   const [, verb = "", left, operator = "", right = ""] =

@@ -1,6 +1,7 @@
 /** What is known of a Python value on every path: the little of its type that lowering needs. */
 import type { Node } from "../../ir/cfg";
 import { apiOf } from "../../ir/search";
+import { canonicalName } from "../../models/python/bindings";
 import type { Library } from "../../models/types";
 import type { SyntaxNode } from "../../syntax/parser";
 import type { PythonClass, PythonFunction } from "./definitions";
@@ -75,16 +76,8 @@ function mergeAlike(one: Shape, other: Shape): Shape | undefined {
 }
 
 function identityOf(shape: Shape): unknown {
-  if (shape.kind === "external")
-    return shape.name.replace(/^cuda\.(?:bindings\.)?/, "cuda.").replace(OLD_NAME, renamed);
+  if (shape.kind === "external") return canonicalName(shape.name);
   return shape.kind === "module" ? shape.path : "definition" in shape ? shape.definition : undefined;
-}
-
-/** Code that runs on old and new bindings imports one name from either. */
-const OLD_NAME = /^cuda\.cuda(?:rt)?\b/;
-
-function renamed(module: string): string {
-  return module.endsWith("rt") ? "cuda.runtime" : "cuda.driver";
 }
 
 /** What holds of both. */

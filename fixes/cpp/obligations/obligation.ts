@@ -1,7 +1,8 @@
-import type { Move, State } from "../../../analysis/api/database";
+import type { Move } from "../../../analysis/api/database";
 import type { Node } from "../../../analysis/api/ir";
 import type { SyntaxNode } from "../../../analysis/api/syntax";
 import type { Statement } from "../../edit/statements";
+import type { Obligation as AnyObligation } from "../../obligations/obligation";
 import type { Rewrite } from "../rewrite";
 
 /** A place between statements. */
@@ -31,22 +32,19 @@ export interface Discharge {
   readonly needsInitializer: boolean;
 }
 
-/** What a function has to undo before it leaves: a resource to release, or a state to restore. */
-export interface Obligation {
+/** An obligation, and how C and C++ discharge it. */
+export interface Obligation extends AnyObligation {
   /** The first call that incurs it. */
   readonly node: Node;
   /** For a title: "release `buffer`". */
   readonly verb: "release" | "restore" | "end";
   readonly object: string;
-  readonly isSafe: boolean;
   /** False where a return leaves it to the destructor. */
   readonly isDueOnReturn: boolean;
   /** The block outside which it can no longer be discharged. */
   readonly scope: SyntaxNode;
-  readonly moves: readonly Move[];
   /** The nodes that overwrite its handle while it is owed. */
   readonly overwrites: readonly Node[];
-  isOwed(state: State): boolean;
   /** Whether the move's node uses it or discharges it, so that it must not be discharged earlier. */
   isUsedBy(move: Move): boolean;
   /** Whether any path from the node, executed or not, leads to code that discharges it. */

@@ -1,7 +1,5 @@
 /** A call into `cuda.bindings` becomes the C call that it makes, and a tuple of the status and the outputs. */
 import { NONZERO, NULL, placeOf, read, UNKNOWN, type Node, type Value, type Variable } from "../../../ir/cfg";
-import { describesStatus } from "../../../models/usage";
-import type { SyntaxNode } from "../../../syntax/parser";
 import {
   functionAt,
   INNER_HANDLES,
@@ -10,7 +8,9 @@ import {
   memberAt,
   statusTypeAt,
   type BoundFunction,
-} from "../bindings";
+} from "../../../models/python/bindings";
+import { describesStatus } from "../../../models/usage";
+import type { SyntaxNode } from "../../../syntax/parser";
 import { externalName, type Shape } from "../shapes";
 import { allOf, type Arguments } from "./arguments";
 import { TEXT_OPERAND, UNKNOWN_OPERAND, type Builder, type Operand } from "./builder";

@@ -2,6 +2,7 @@
 import { extended } from "../../../base/collections";
 import { moduleName } from "../../../index/python-files";
 import { NONZERO, placeOf, UNKNOWN, type Callee, type Value } from "../../../ir/cfg";
+import { TRANSPARENT_DECORATORS } from "../../../models/python/standard";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
 import type { PythonClass, PythonFunction } from "../definitions";
 import { externalName, type Shape } from "../shapes";
@@ -13,9 +14,6 @@ import { callHiddenCheck, inlineCheck } from "./checks";
 import { attributeOf, lowerExpression } from "./expression";
 import { callStandard, callStandardMethod } from "./standard";
 import { valueOf } from "./tuples";
-
-/** Decorators that leave a function's calls as they are. Any other may cache its result, or change it. */
-const TRANSPARENT = new Set(["staticmethod", "classmethod", "property", "override", "final", "register"]);
 
 /** A call whose body is unresolved, and which may keep what it is given. */
 export function lend(
@@ -84,7 +82,7 @@ function isOpaque(builder: Builder, definition: PythonFunction): boolean {
   return (
     isAsync ||
     isGenerator ||
-    [...specifiers].some((mark) => !TRANSPARENT.has(mark)) ||
+    [...specifiers].some((mark) => !TRANSPARENT_DECORATORS.has(mark)) ||
     isPlaceholder(builder, definition)
   );
 }

@@ -5,8 +5,8 @@
 import type { CheckMeaning } from "../../../base/settings";
 import type { Value } from "../../../ir/cfg";
 import { listedFunction } from "../../../models/lookup";
+import { functionAt, RAISING_CHECKS } from "../../../models/python/bindings";
 import type { SyntaxNode } from "../../../syntax/parser";
-import { functionAt } from "../bindings";
 import type { PythonFunction } from "../definitions";
 import { externalName, isResult } from "../shapes";
 import { callBindings } from "./api-call";
@@ -23,8 +23,6 @@ const MAX_DEPTH = 4;
 /** A longer function does more than check, and each call would copy it. */
 const MAX_TOKENS = 600;
 
-/** The helpers of NVIDIA's examples and of `cuda.core`, which raise `RuntimeError` or the like. */
-const WELL_KNOWN = /^(?:checkCudaErrors|check_cuda_errors|handle_return|raise_if_driver_error)$/;
 const CHECK_NAME = /check|assert|verify|ensure|unwrap|raise|handle|err|call|^_*(?:ok|must|chk|ck)$/i;
 
 function isCheckable({ shape, items }: Operand): boolean {
@@ -130,7 +128,7 @@ export function callHiddenCheck(
   guess?: CheckMeaning,
 ): Operand | undefined {
   const { checks } = builder.surroundings.settings;
-  const meaning = Object.hasOwn(checks, name) ? checks[name] : WELL_KNOWN.test(name) ? "throw" : undefined;
+  const meaning = Object.hasOwn(checks, name) ? checks[name] : RAISING_CHECKS.test(name) ? "throw" : undefined;
   const [first, ...others] = given.positional;
   if (!first || (!meaning && !CHECK_NAME.test(name))) return undefined;
   if (/^assert[A-Z]/.test(name)) return assertion(builder, name, first, others[0], syntax);

@@ -1,4 +1,5 @@
 /** `raise`, `try` and `with`. An exception's class is followed where it is known, so that it reaches the right clause. */
+import { EXCEPTION_BASES, SWALLOWS_EXCEPTION } from "../../../models/python/standard";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
 import { externalName, type Shape } from "../shapes";
 import { childOf, fieldsOf, isSequence, lastName, withoutParentheses } from "../tree";
@@ -8,26 +9,8 @@ import { lowerExpression } from "./expression";
 import { lowerBlock } from "./statement";
 import { bind } from "./variables";
 
-/** The built-in exceptions whose base is not `Exception`. */
-const BUILT_IN_BASES: Readonly<Record<string, string>> = {
-  KeyError: "LookupError",
-  IndexError: "LookupError",
-  NotImplementedError: "RuntimeError",
-  RecursionError: "RuntimeError",
-  FileNotFoundError: "OSError",
-  FileExistsError: "OSError",
-  PermissionError: "OSError",
-  TimeoutError: "OSError",
-  ModuleNotFoundError: "ImportError",
-  OverflowError: "ArithmeticError",
-  ZeroDivisionError: "ArithmeticError",
-};
-
-/** Context managers that end an exception. */
-const SWALLOWS = /^(?:suppress|raises|assertRaises\w*)$/;
-
 export function builtInException(name: string): ExceptionType {
-  return [name, BUILT_IN_BASES[name] ?? "Exception", "Exception", "BaseException"];
+  return [name, EXCEPTION_BASES[name] ?? "Exception", "Exception", "BaseException"];
 }
 
 function exceptionType(builder: Builder, shape: Shape | undefined): ExceptionType {
@@ -176,7 +159,7 @@ function lowerItems(builder: Builder, statement: SyntaxNode, [item, ...others]: 
   );
   const work = (): void => lowerItems(builder, statement, others);
   if (entered) return withCleanup(builder, () => callMethod("__exit__", []), work);
-  if (!SWALLOWS.test(lastName(builder.syntax, fieldOf(source, "function")))) return work();
+  if (!SWALLOWS_EXCEPTION.test(lastName(builder.syntax, fieldOf(source, "function")))) return work();
   withClauses(builder, [{ label: builder.label({ kind: "catch" }, item), catches: undefined, node: item }], work);
 }
 

@@ -1,8 +1,8 @@
 import { NONZERO } from "../../../ir/cfg";
+import { FUNCTION_NAME } from "../../../models/python/bindings";
 import { namesIn } from "../../../syntax/outline-types";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
 import { descendantsOf } from "../../../syntax/tree";
-import { FUNCTION_NAME } from "../bindings";
 import { assignedBy, fieldsOf } from "../tree";
 import { NONE_OPERAND, UNKNOWN_OPERAND, type Builder, type Label, type Operand } from "./builder";
 import { keep } from "./call";

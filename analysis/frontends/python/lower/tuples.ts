@@ -1,7 +1,7 @@
 /** Tuples, lists and dictionaries. A tuple's items are fields named by their position, and elements as well. */
 import { elementOf, NONZERO, read, UNKNOWN, type Place, type Value } from "../../../ir/cfg";
+import { functionAt } from "../../../models/python/bindings";
 import type { SyntaxNode } from "../../../syntax/parser";
-import { functionAt } from "../bindings";
 import { CONTAINER, externalName, type Origin } from "../shapes";
 import { UNKNOWN_OPERAND, type Builder, type Operand } from "./builder";
 import { keep } from "./call";

@@ -9,8 +9,8 @@ import {
   type Value,
   type Variable,
 } from "../../../ir/cfg";
+import { isSuccessAt, memberAt, statusTypeAt, statusValueAt } from "../../../models/python/bindings";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
-import { isSuccessAt, memberAt, statusTypeAt, statusValueAt } from "../bindings";
 import { scopeOf, type Scope } from "../definitions";
 import type { Shape } from "../shapes";
 import { isSequence, lastName } from "../tree";

@@ -1,9 +1,9 @@
 /** How `cuda.bindings` presents the catalog's functions: outputs leave the arguments, and follow the status in a tuple. */
-import { DRIVER, RUNTIME } from "../../models/libraries/cuda";
-import { NVRTC } from "../../models/libraries/system";
-import { libraryFunction, listedFunction, type ApiFunction } from "../../models/lookup";
-import type { Library } from "../../models/types";
-import { describesStatus } from "../../models/usage";
+import { DRIVER, RUNTIME } from "../libraries/cuda";
+import { NVRTC } from "../libraries/system";
+import { libraryFunction, listedFunction, type ApiFunction } from "../lookup";
+import type { Library } from "../types";
+import { describesStatus } from "../usage";
 
 /** By the last name of the module; `cuda` and `cudart` are the names before version 12.6. */
 const MODULES: ReadonlyMap<string, Library> = new Map([
@@ -14,7 +14,14 @@ const MODULES: ReadonlyMap<string, Library> = new Map([
   ["nvrtc", NVRTC],
 ]);
 
-export const FUNCTION_NAME = /^(?:cu|cuda|nvrtc)[A-Z]/;
+const PREFIX = "(?:cu|cuda|nvrtc)[A-Z]";
+export const FUNCTION_NAME = new RegExp(`^${PREFIX}`);
+export const NAME_IN_TEXT = new RegExp(String.raw`\b${PREFIX}`);
+/** A function that is called, or passed to a check helper. */
+export const CALL_IN_TEXT = new RegExp(String.raw`\b${PREFIX}\w*\s*[(,]`);
+
+/** The helpers of NVIDIA's examples and of `cuda.core`, which raise `RuntimeError` or the like. */
+export const RAISING_CHECKS = /^(?:checkCudaErrors|check_cuda_errors|handle_return|raise_if_driver_error)$/;
 
 /** The runtime's structs are named like its functions, and made with no arguments. A function with none has a verb. */
 const VERB = /Get|Peek|Synchronize|Reset|Start|Stop|Create|Exit/;
@@ -23,6 +30,18 @@ const VERB = /Get|Peek|Synchronize|Reset|Start|Stop|Create|Exit/;
 export function libraryAt(module: string): Library | undefined {
   const parts = module.split(".");
   return parts[0] === "cuda" && parts.length > 1 ? MODULES.get(parts.at(-1) ?? "") : undefined;
+}
+
+/** One of the libraries' modules, or a package that leads to them. */
+export function isBindingsModule(module: string): boolean {
+  return module === "cuda" || module === "cuda.bindings" || libraryAt(module) !== undefined;
+}
+
+/** The same in every version, as code that runs on old and new bindings imports one name from either. */
+export function canonicalName(name: string): string {
+  return name
+    .replace(/^cuda\.(?:bindings\.)?/, "cuda.")
+    .replace(/^cuda\.cuda(rt)?\b/, (_, isRuntime) => (isRuntime ? "cuda.runtime" : "cuda.driver"));
 }
 
 /** The library that a dotted name lies in, and the rest of the name: `CUresult.CUDA_SUCCESS`. */
@@ -82,6 +101,22 @@ export const INNER_HANDLES: ReadonlyMap<string, number> = new Map([
   ["cuModuleEnumerateFunctions", 1],
 ]);
 
+/** It gives a handle, although the catalog follows the device that it is given. */
+const RETAINS_FOR_DEVICE = "cuDevicePrimaryCtxRetain";
+
+/** Where the argument that the catalog follows stands in Python, which passes no outputs. */
+export function subjectPosition({ name, argument = 0 }: { name: string; argument?: number }): number {
+  return argument - Number(name === RETAINS_FOR_DEVICE);
+}
+
+/** Calls that go on using host memory after they return. */
+export const ASYNCHRONOUS_COPY = /^cu(?:da)?Memcpy\w*Async/;
+
+/** The function that destroys the graph which this call, the end of a capture, gives. */
+export function graphDestroyerFor({ library }: ApiFunction): string {
+  return library === RUNTIME ? "cudaGraphDestroy" : "cuGraphDestroy";
+}
+
 export interface BoundFunction {
   readonly api: ApiFunction;
   /** The positions that its outputs have among the arguments in C, in the order of the result. */
@@ -94,7 +129,7 @@ function outputsOf(api: ApiFunction): number[] | undefined {
   const { name, acquires, part, setting, errorString, bracket } = api;
   const call = acquires[0]?.call;
   if (/Pitch(?:_v2)?$|GetGlobal$/.test(name) && (call ?? part)) return [0, 1];
-  if (call) return call.via !== "subject" ? [call.argument ?? 0] : name === "cuDevicePrimaryCtxRetain" ? [0] : [];
+  if (call) return call.via !== "subject" ? [call.argument ?? 0] : name === RETAINS_FOR_DEVICE ? [0] : [];
   if (part) return [part.to];
   if (setting) return setting.role === "set" ? [] : [setting.argument];
   if (errorString !== undefined) return [errorString];

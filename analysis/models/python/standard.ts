@@ -1,0 +1,140 @@
+/** What Python's own library, ctypes, NumPy and a few frameworks do with the handles that they are given. */
+
+export type FunctionEffect =
+  | "exits"
+  | "raises"
+  /** It calls the function that it is given later, with the other arguments. */
+  | "defers"
+  /** It gives its second argument as it is. */
+  | "casts"
+  /** It gives the same address in another type. */
+  | "converts"
+  /** It gives an object that reads the memory at that address. */
+  | "views"
+  /** It gives a container with the same elements; `listsItems` keeps their positions, and `zips` puts them into tuples. */
+  | "copiesElements"
+  | "listsItems"
+  | "zips"
+  | "borrows";
+
+export type MethodEffect =
+  | "defers"
+  | "borrows"
+  /** The object remembers an address, so that is a mere loan only if the object is the function's own. */
+  | "remembers"
+  /** It raises on `None`; `recodes` also gives text. */
+  | "readsText"
+  | "recodes"
+  | "givesAddress"
+  | "adds"
+  | "addsAll"
+  | "addsAndGives"
+  | "givesElement"
+  | "givesElements"
+  | "givesPairs"
+  | "keepsNothing";
+
+type Rows<Effect> = readonly (readonly [Effect, RegExp])[];
+
+/** By dotted name. The first row that matches counts. */
+const FUNCTIONS: Rows<FunctionEffect> = [
+  ["exits", /^(?:sys\.exit|os\.(?:_exit|abort)|builtins\.(?:exit|quit))$/],
+  ["raises", /^pytest\.(?:skip|fail|xfail)$/],
+  ["defers", /^(?:atexit\.register|weakref\.finalize|functools\.partial|builtins\.setattr)$/],
+  ["casts", /^typing\.cast$/],
+  ["converts", /^(?:ctypes\.(?:c_\w+|byref|addressof)|numpy\.u?int(?:p|64))$/],
+  ["views", /^(?:numpy\.(?:frombuffer|ctypeslib\.as_array)|ctypes\.(?:cast|pointer)|builtins\.memoryview)$/],
+  ["listsItems", /^builtins\.(?:list|tuple)$/],
+  ["zips", /^builtins\.(?:enumerate|zip)$/],
+  ["copiesElements", /^builtins\.(?:set|frozenset|sorted|reversed|iter|dict|filter)$/],
+  ["copiesElements", /^(?:numpy\.(?:as)?array|collections\.(?:deque|defaultdict|OrderedDict)|itertools\.chain)$/],
+  // A name that nothing defines is no built-in for certain, so these are listed.
+  ["borrows", /^builtins\.(?:abs|all|any|bin|bool|bytearray|bytes|callable|divmod|float|format|hasattr|hash|hex)$/],
+  ["borrows", /^builtins\.(?:id|int|isinstance|len|open|pow|print|range|repr|round|str)$/],
+  ["borrows", /^(?:contextlib|math|time|logging|warnings|struct|os\.path|numpy\.testing)\./],
+  ["borrows", /^ctypes\.(?:string_at|memmove|memset|sizeof)$/],
+];
+
+/** By name alone, on any object. */
+const METHODS: Rows<MethodEffect> = [
+  ["defers", /^(?:callback|push|enter_context|push_async_callback|add(?:Class|Module)?Cleanup|addfinalizer)$/],
+  ["borrows", /^(?:debug|info|warning|warn|error|exception|critical|format|join|write|assert[A-Z]\w*)$/],
+  // TensorRT's execution context.
+  ["borrows", /^execute(?:_async(?:_v[23])?|_v2)$/],
+  [
+    "remembers",
+    /^set_(?:(?:input_|output_)?tensor_address|device_memory|input_consumed_event|optimization_profile_async)$/,
+  ],
+  ["recodes", /^(?:decode|encode)$/],
+  ["readsText", /^(?:r?strip|split|lower|upper|startswith|endswith|replace)$/],
+  ["givesAddress", /^getPtr$/],
+];
+
+/** By name alone, on an object that may be a container. */
+const CONTAINER_METHODS: Rows<MethodEffect> = [
+  ["adds", /^(?:append(?:left)?|add|insert|put)$/],
+  ["addsAll", /^(?:extend|update)$/],
+  ["addsAndGives", /^setdefault$/],
+  ["givesElement", /^(?:pop(?:left|item)?|get)$/],
+  ["givesElements", /^(?:values|keys|copy)$/],
+  ["givesPairs", /^items$/],
+  ["keepsNothing", /^(?:clear|reverse|sort|remove|discard|index|count)$/],
+];
+
+const VIEW_METHODS: Rows<MethodEffect> = [["keepsNothing", /^(?:copy|tobytes|tolist|fill|sum)$/]];
+
+function effectIn<Effect>(rows: Rows<Effect>, name: string): Effect | undefined {
+  return rows.find(([, pattern]) => pattern.test(name))?.[0];
+}
+
+export function functionEffect(name: string): FunctionEffect | undefined {
+  return effectIn(FUNCTIONS, name);
+}
+
+/** An `object` is known to be neither a view nor a container. */
+export function methodEffect(name: string, receiver: "view" | "container" | "object"): MethodEffect | undefined {
+  const own = receiver === "view" ? VIEW_METHODS : receiver === "container" ? CONTAINER_METHODS : [];
+  return effectIn(METHODS, name) ?? effectIn(own, name);
+}
+
+/** ctypes' way to a view, which any of its types has. */
+export const VIEW_AT_ADDRESS = "from_address";
+
+/** The types of which a tuple is an instance, and those of which a status may be. */
+export const TUPLE_TYPES = /\.(?:tuple|Sequence|Iterable)$/;
+export const STATUS_BASES = /^builtins\.int$|^enum\./;
+
+/** Context managers that end an exception, and those of them with which a test expects one. */
+export const SWALLOWS_EXCEPTION = /^(?:suppress|raises|assertRaises\w*)$/;
+export const EXPECTS_EXCEPTION = /^(?:raises|assertRaises\w*)$/;
+
+/** Bases that add nothing to what a class owns or does. */
+export const INERT_BASE = /^(?:builtins\.object|abc\.\w+|typing(?:_extensions)?\.\w+|contextlib\.Abstract\w+)$/;
+
+/** Decorators that leave a function's calls as they are. Any other may cache its result, or change it. */
+export const TRANSPARENT_DECORATORS: ReadonlySet<string> = new Set([
+  "staticmethod",
+  "classmethod",
+  "property",
+  "override",
+  "final",
+  "register",
+]);
+
+/** The decorators of functions that a compiler turns into kernels. */
+export const KERNEL_DECORATORS: readonly string[] = ["jit", "kernel"];
+
+/** The built-in exceptions whose base is not `Exception`. */
+export const EXCEPTION_BASES: Readonly<Record<string, string>> = {
+  KeyError: "LookupError",
+  IndexError: "LookupError",
+  NotImplementedError: "RuntimeError",
+  RecursionError: "RuntimeError",
+  FileNotFoundError: "OSError",
+  FileExistsError: "OSError",
+  PermissionError: "OSError",
+  TimeoutError: "OSError",
+  ModuleNotFoundError: "ImportError",
+  OverflowError: "ArithmeticError",
+  ZeroDivisionError: "ArithmeticError",
+};
