@@ -88,6 +88,17 @@ describe("files as people have them", () => {
     expect(rulesIn(root)).toEqual([]);
   });
 
+  it.runIf(process.platform === "linux").each(["--fix", "--diff"])("under such a name are mended by %s", (flag) => {
+    const root = projectOf({});
+    const at = (name: string): Buffer => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, "latin1")]);
+    mkdirSync(at("\xe9t\xe9"));
+    writeFileSync(at("\xe9t\xe9/caf\xe9.cu"), SOURCE);
+    const { stdout } = spawnSync(process.execPath, [COMMAND, "check", flag], { cwd: root });
+    if (flag === "--diff") expect(spawnSync("git", ["apply"], { cwd: root, input: stdout }).status).toBe(0);
+    expect(rulesIn(root)).toEqual([]);
+    expect(readFileSync(at("\xe9t\xe9/caf\xe9.cu"))).toEqual(readFileSync(`${root}/plain.cu`));
+  });
+
   it("count columns in UTF-16 code units", () => {
     const [finding] = checkAsJson(projectOf({ "emoji.cu": inUtf8("🚀") }), "emoji.cu").findings;
     expect(finding?.column).toBe("  /* 🚀 */ CHECK(".length + 1);

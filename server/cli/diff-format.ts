@@ -1,5 +1,6 @@
 import { createTwoFilesPatch, OMIT_HEADERS } from "diff";
 import { encode, type Encoding } from "../files/encoding";
+import { toDiskPath } from "../files/names";
 import type { FileChange } from "../fixes/rounds";
 import { displayPath } from "./locations";
 
@@ -11,5 +12,5 @@ export function formatDiff({ path, before, after }: FileChange, encoding: Encodi
   const hunks = createTwoFilesPatch("", "", bytesOf(before), bytesOf(after), undefined, undefined, options);
   // The tab tells `patch` where a name with spaces ends.
   const name = displayPath(path).replace(/.* .*/, "$&\t");
-  return Buffer.concat([Buffer.from(`--- a/${name}\n+++ b/${name}\n`), Buffer.from(hunks, "latin1")]);
+  return Buffer.concat([Buffer.from(toDiskPath(`--- a/${name}\n+++ b/${name}\n`)), Buffer.from(hunks, "latin1")]);
 }

@@ -4,7 +4,6 @@ import { description, version } from "../../package.json";
 import { RULES } from "../../rules/registry";
 import { describeError, FileMistake } from "../errors";
 import { pagePath } from "../rule-pages";
-import { tuneForEditing } from "../v8-flags";
 import { printable } from "../wording";
 import { runCheck } from "./check-command";
 import { displayPath } from "./locations";
@@ -31,7 +30,6 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
       if (command !== undefined) program.error(`error: unknown command '${command}' (Did you mean check ${command}?)`);
       if (!stdio) program.help({ error: true });
       const { startServer } = await import("../lsp/server");
-      tuneForEditing();
       await startServer();
     });
 

@@ -1,7 +1,6 @@
 import { loadBundledParsers } from "../bundled-parser";
 import type { FileResult, FileResults } from "../file-result";
 import type { TargetProject } from "../targets";
-import { tuneForScan } from "../v8-flags";
 import { checkInWorkers, FILES_PER_WORKER, inScanOrder, usualWorkerCount } from "../workers/check-in-workers";
 import { Workspace } from "../workspace";
 import { Progress } from "./progress";
@@ -30,7 +29,6 @@ export class Scanner {
       progress.advance();
     };
     const workers = this.jobs ?? (paths.length < FILES_PER_WORKER ? 0 : usualWorkerCount(paths.length));
-    tuneForScan();
     if (workers > 0) await checkInWorkers(project, { workers, withFixes, onResult });
     else for (const path of paths) onResult(path, (await this.workspace()).checkDetached(path, withFixes));
     progress.clear();

@@ -4,21 +4,21 @@ import {
   chmodSync,
   closeSync,
   constants,
-  existsSync,
   fsyncSync,
   ftruncateSync,
   openSync,
   readFileSync,
-  realpathSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
+  type PathLike,
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { describeError, FileMistake } from "../errors";
 import { decode, encode, type DecodedFile } from "./encoding";
-import { tryStat } from "./paths";
+import { toDiskPath } from "./names";
+import { realPath, tryStat } from "./paths";
 
 /** Above any hand-written file. Larger ones are generated tables, which would cost seconds and hold no findings. */
 const MAX_FILE_MIB = 10;
@@ -32,12 +32,12 @@ export type ReadResult = DecodedFile | { readonly problem: string };
 export function readSourceFile(path: string, maxMib = MAX_FILE_MIB): ReadResult {
   try {
     // Most places where an include might be hold nothing, and an exception for each is slow.
-    const stats = statSync(path, { throwIfNoEntry: false });
+    const stats = statSync(toDiskPath(path), { throwIfNoEntry: false });
     if (!stats) return { problem: "no such file or directory" };
     // Reading a named pipe would never end.
     if (!stats.isFile()) return { problem: "not a regular file" };
     if (stats.size > maxMib * 2 ** 20) return { problem: `larger than ${maxMib} MiB` };
-    return decode(readFileSync(path)) ?? { problem: "binary, or not in a supported encoding" };
+    return decode(readFileSync(toDiskPath(path))) ?? { problem: "binary, or not in a supported encoding" };
   } catch (error) {
     return { problem: describeError(error) };
   }
@@ -59,8 +59,8 @@ export function fileStamp(path: string): string {
 /** Root may write to any file, and anyone may rename over one. So the mode decides first. */
 export function whyNotWritable(path: string): string | undefined {
   try {
-    if ((statSync(path).mode & WRITE_BITS) === 0) return "permission denied: the file is read-only";
-    accessSync(path, constants.W_OK);
+    if ((statSync(toDiskPath(path)).mode & WRITE_BITS) === 0) return "permission denied: the file is read-only";
+    accessSync(toDiskPath(path), constants.W_OK);
     return undefined;
   } catch (error) {
     return describeError(error);
@@ -76,19 +76,20 @@ export function rewriteSourceFile(path: string, before: string, after: string): 
   if (current.text !== before) throw new Error("it changed while it was being checked");
   const obstacle = whyNotWritable(path);
   if (obstacle !== undefined) throw new Error(obstacle);
-  replaceContent(realpathSync(path), encode(after, current.encoding));
+  replaceContent(realPath(path), encode(after, current.encoding));
 }
 
 /** Creates the file or replaces it. If that fails, what it held is still there. */
 export function writeWholeFile(path: string, text: string): void {
-  if (existsSync(path)) replaceContent(realpathSync(path), Buffer.from(text));
-  else writeFileSync(path, text);
+  if (tryStat(path)) replaceContent(realPath(path), Buffer.from(text));
+  else writeFileSync(toDiskPath(path), text);
 }
 
 /** Not write-file-atomic, whose synchronous form takes a short write for a whole one, and so cuts a file on a full disk. */
-function replaceContent(path: string, bytes: Buffer): void {
+function replaceContent(name: string, bytes: Buffer): void {
+  const copyName = join(dirname(name), `.cuda-hygiene-${randomUUID()}`);
+  const [path, copy] = [toDiskPath(name), toDiskPath(copyName)];
   const original = statSync(path);
-  const copy = join(dirname(path), `.cuda-hygiene-${randomUUID()}`);
   let isDamaged = false;
   try {
     writeThrough(copy, "wx", bytes);
@@ -110,7 +111,7 @@ function replaceContent(path: string, bytes: Buffer): void {
     }
   } catch (error) {
     if (!isDamaged) throw error;
-    throw new Error(`${describeError(error)}; it is partly written, and its fixed text is in ${copy}`, {
+    throw new Error(`${describeError(error)}; it is partly written, and its fixed text is in ${copyName}`, {
       cause: error,
     });
   } finally {
@@ -119,7 +120,7 @@ function replaceContent(path: string, bytes: Buffer): void {
 }
 
 /** Truncates last, so that the file keeps the space in which its old content can be put back. */
-function writeThrough(path: string, flags: "wx" | "r+", bytes: Buffer): void {
+function writeThrough(path: PathLike, flags: "wx" | "r+", bytes: Buffer): void {
   const descriptor = openSync(path, flags, 0o600);
   try {
     writeFileSync(descriptor, bytes);

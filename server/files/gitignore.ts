@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { pathFrom } from "./paths";
-import { readListedFile } from "./read-listed";
+import { readSourceFile } from "./disk";
 
 interface Layer {
   readonly folder: string;
@@ -37,7 +37,7 @@ export class IgnoreRules {
 
   private adding(folder: string, name: string): IgnoreRules {
     // As in git, an unreadable ignore file ignores nothing.
-    const file = readListedFile(posix.join(folder, name));
+    const file = readSourceFile(posix.join(folder, name));
     if ("problem" in file) return this;
     return new IgnoreRules([{ folder, patterns: compilePatterns(file.text) }, ...this.layers]);
   }

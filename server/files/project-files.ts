@@ -1,9 +1,8 @@
 import type { Language, SourceReader } from "../../analysis/base/source";
 import type { Notice } from "../notice";
 import { CompileDatabase, findCompileDatabase } from "./compile-database";
-import { fileStamp, type ReadResult } from "./disk";
+import { fileStamp, readSourceFile, type ReadResult } from "./disk";
 import { languageByName } from "./paths";
-import { readListedFile } from "./read-listed";
 import { listProjectFiles, scanFolder, type FolderScan, type Listing } from "./scan";
 
 /** Text that stands in for a file's: an editor's buffer, or a fix that is not written yet. */
@@ -69,12 +68,12 @@ export class ProjectFiles implements SourceReader {
   }
 
   skim(path: string): string | undefined {
-    const content = this.overlays.get(path) ?? this.snapshotOf(path).content ?? readListedFile(path);
+    const content = this.overlays.get(path) ?? this.snapshotOf(path).content ?? readSourceFile(path);
     return "text" in content ? content.text : undefined;
   }
 
   onDisk(path: string): ReadResult {
-    return (this.snapshotOf(path).content ??= readListedFile(path));
+    return (this.snapshotOf(path).content ??= readSourceFile(path));
   }
 
   /** For when the analysis has forgotten them too. */
