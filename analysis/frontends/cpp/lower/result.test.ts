@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { expectPaths, pathMessages } from "../../../test/support/leak-rules";
+import { expectPaths, pathMessages } from "../../../../test/support/leak-rules";
 
 const OWN_STATUS = `
   class Status {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { checkSources } from "../../../test/support/in-memory";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { checkSources } from "../../../../test/support/in-memory";
+import { expectPaths } from "../../../../test/support/leak-rules";
 
 describe("MSVC's __try", () => {
   it("runs its __finally on every way out", () =>

@@ -1,5 +1,5 @@
 import { describe, it } from "vitest";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { expectPaths } from "../../test/support/leak-rules";
 
 /** `test` is true if the call in place of `$` has failed. */
 function expectOnlyTheSecondToLeak(before: string, test: string): Promise<void> {

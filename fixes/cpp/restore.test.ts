@@ -1,5 +1,5 @@
-import { diff } from "../../../test/support/marked-diff";
-import { testFixes } from "../../../test/support/rule-cases";
+import { diff } from "../../test/support/marked-diff";
+import { testFixes } from "../../test/support/rule-cases";
 
 testFixes({
   "restores in a handler and before an early return": diff`

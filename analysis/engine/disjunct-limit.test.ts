@@ -1,5 +1,5 @@
 import { describe, it } from "vitest";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { expectPaths } from "../../test/support/leak-rules";
 
 const PARTS = [0, 1, 2, 3, 4, 5, 6];
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { fixSources } from "../../../test/support/in-memory";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { fixSources } from "../../../../test/support/in-memory";
+import { expectPaths } from "../../../../test/support/leak-rules";
 
 describe.each([
   '#include "undo.inc"',

@@ -1,5 +1,5 @@
-import { diff } from "../../../test/support/marked-diff";
-import { testFixes } from "../../../test/support/rule-cases";
+import { diff } from "../../test/support/marked-diff";
+import { testFixes } from "../../test/support/rule-cases";
 
 testFixes({
   "one handler undoes what there is, last first": diff`

@@ -1,5 +1,5 @@
 import { describe, it } from "vitest";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { expectPaths } from "../../../../test/support/leak-rules";
 
 const OWNERS = `
   using Block = std::unique_ptr<void, void (*)(void*)>;

@@ -1,5 +1,5 @@
 import { describe, it } from "vitest";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { expectPaths } from "../../../../test/support/leak-rules";
 
 const TYPES = `
   union Slot { void* raw; float* cells; CUdeviceptr address; struct { void* first; } parts; int count; };

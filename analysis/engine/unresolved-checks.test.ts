@@ -1,5 +1,5 @@
 import { describe, it } from "vitest";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { expectPaths } from "../../test/support/leak-rules";
 
 describe("a macro out of sight around a condition", () => {
   it.each([

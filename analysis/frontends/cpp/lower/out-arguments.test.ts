@@ -1,5 +1,5 @@
 import { describe, it } from "vitest";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { expectPaths } from "../../../../test/support/leak-rules";
 
 /** The leak at the end is found only if the executor gets past the statements. */
 function reaching(statements: string, mark = "// expect: leak"): Promise<void> {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { checkSources, fixSources } from "../../../test/support/in-memory";
-import { diff } from "../../../test/support/marked-diff";
-import { testFixes } from "../../../test/support/rule-cases";
+import { checkSources, fixSources } from "../../test/support/in-memory";
+import { diff } from "../../test/support/marked-diff";
+import { testFixes } from "../../test/support/rule-cases";
 
 testFixes({
   "is checked as the acquisition is": diff`

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { expectPaths, pathMessages } from "../../../test/support/leak-rules";
+import { expectPaths, pathMessages } from "../../../../test/support/leak-rules";
 
 const CHECKED = `#define CHECKED(call) [&] { auto status = (call); if (status != cudaSuccess) throw Failure(status); return status; }()`;
 

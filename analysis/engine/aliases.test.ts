@@ -1,5 +1,5 @@
 import { describe, it } from "vitest";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { expectPaths } from "../../test/support/leak-rules";
 
 const MAKE = `
   void* make() { void* block; OR_EXIT(cudaMalloc(&block, 8)); return block; }

@@ -1,5 +1,5 @@
 import { describe, it } from "vitest";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { expectPaths } from "../../test/support/leak-rules";
 
 function expectRelay(test: string, mark: string): Promise<void> {
   return expectPaths(`

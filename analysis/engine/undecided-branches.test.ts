@@ -1,5 +1,5 @@
 import { describe, it } from "vitest";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { expectPaths } from "../../test/support/leak-rules";
 
 describe("a release under a test that takes arithmetic to follow", () => {
   it("is trusted where the acquisition has a condition too", () =>

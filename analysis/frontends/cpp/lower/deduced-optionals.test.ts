@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { checkSources } from "../../../test/support/in-memory";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { checkSources } from "../../../../test/support/in-memory";
+import { expectPaths } from "../../../../test/support/leak-rules";
 
 const MAKERS = `
   void* make() { void* block; if (cudaMalloc(&block, 8)) exit(1); return block; }

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { checkSources, fixSources } from "../../../test/support/in-memory";
-import { CHECKS } from "../../../test/support/marked";
-import { diff } from "../../../test/support/marked-diff";
-import { testFixes } from "../../../test/support/rule-cases";
+import { checkSources, fixSources } from "../../test/support/in-memory";
+import { CHECKS } from "../../test/support/marked";
+import { diff } from "../../test/support/marked-diff";
+import { testFixes } from "../../test/support/rule-cases";
 
 describe("a guard", () => {
   testFixes({
