@@ -130,7 +130,7 @@ describe.each(["0", "2"])("with --jobs %s", (jobs) => {
     expect(checkAsJson(root, "--jobs", jobs)).toMatchObject({
       findings: [{ path: "src/a.cu" }],
       skipped: [
-        { path: "binary.cu", reason: "binary, or not in a supported encoding" },
+        { path: "binary.cu", reason: "binary or in an unsupported encoding, as it has a NUL byte" },
         { path: "generated.cu", reason: "larger than 10 MiB" },
         { path: "loop.cu", reason: "too many symbolic links encountered" },
         { path: "pipe.h", reason: "not a regular file" },

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { MemoryProject } from "../../test/support/in-memory";
-import { expectMarked } from "../../test/support/marked";
+import { testFindings } from "../../test/support/rule-cases";
 import { touchesCuda } from "./cuda-files";
 
 const WRAPPERS = `
@@ -27,34 +27,28 @@ describe("a file that spells no CUDA", () => {
     expect(memory.findings().map(({ rule, path }) => `${path} ${rule}`)).toEqual(["a.cc leak"]);
   });
 
-  it("is checked for a destructor that only releases", () =>
-    expectMarked(
-      {
-        "wrappers.cu": WRAPPERS,
-        "main.cu": "struct Block { ~Block() { give(p); } void* p; }; // expect: throw-in-destructor",
-      },
-      ["throw-in-destructor"],
-    ));
+  testFindings(["throw-in-destructor"], {
+    "is checked for a destructor that only releases": {
+      "wrappers.cu": WRAPPERS,
+      "main.cu": "struct Block { ~Block() { give(p); } void* p; }; // expect: throw-in-destructor",
+    },
+  });
 
-  it("is checked for a class whose destructor is two files from CUDA", () =>
-    expectMarked(
-      {
-        "wrappers.cu": WRAPPERS,
-        "block.cc": '#include "block.h"\nBlock::~Block() { give(p); }',
-        "block.h": "struct Block { ~Block(); void* p; }; // expect: copyable-owner",
-      },
-      ["copyable-owner"],
-    ));
+  testFindings(["copyable-owner"], {
+    "is checked for a class whose destructor is two files from CUDA": {
+      "wrappers.cu": WRAPPERS,
+      "block.cc": '#include "block.h"\nBlock::~Block() { give(p); }',
+      "block.h": "struct Block { ~Block(); void* p; }; // expect: copyable-owner",
+    },
+  });
 
-  it("is checked for a global that holds an owner inside", () =>
-    expectMarked(
-      {
-        "block.h": "struct Block { ~Block() { if (cudaFree(p)) abort(); } void* p; };",
-        "cache.h": '#include "block.h"\nstruct Cache { Block block; int hits; };',
-        "main.cu": `#include "cache.h"
+  testFindings(["release-at-exit"], {
+    "is checked for a global that holds an owner inside": {
+      "block.h": "struct Block { ~Block() { if (cudaFree(p)) abort(); } void* p; };",
+      "cache.h": '#include "block.h"\nstruct Cache { Block block; int hits; };',
+      "main.cu": `#include "cache.h"
           namespace app { static Cache cache; } // expect: release-at-exit
           void hit() { cache.hits++; }`,
-      },
-      ["release-at-exit"],
-    ));
+    },
+  });
 });

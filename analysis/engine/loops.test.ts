@@ -1,8 +1,8 @@
-import { describe, it } from "vitest";
-import { expectPaths } from "../../test/support/leak-rules";
+import { describe } from "vitest";
+import { casesFor, PATH_RULES, testFindings } from "../../test/support/rule-cases";
 
-function expectRelay(test: string, mark: string): Promise<void> {
-  return expectPaths(`
+function relay(test: string, mark: string): string {
+  return `
     void smooth(int rounds, bool isWide) {
       void* scratch;
       cudaMalloc(&scratch, 8);
@@ -12,35 +12,35 @@ function expectRelay(test: string, mark: string): Promise<void> {
         if (${test})
           cudaMalloc(&scratch, 8); ${mark}
       }
-    }`);
+    }`;
 }
 
 describe("a loop that acquires for its next round", () => {
-  it.each(["round < rounds - 1", "round + 1 != rounds"])("holds nothing after its last, under %s", (test) =>
-    expectRelay(test, ""),
-  );
+  testFindings(PATH_RULES, {
+    ...casesFor(["round < rounds - 1", "round + 1 != rounds"], "holds nothing after its last, under %s", (test) =>
+      relay(test, ""),
+    ),
 
-  it("still holds it where the test does not look at the round", () =>
-    expectPaths(`
+    "still holds it where the test does not look at the round": `
       void smooth(int rounds) {
         void* scratch = nullptr;
         for (int round = 0; round < rounds; round++) {
           cudaFree(scratch);
           if (rounds > 1) cudaMalloc(&scratch, 8); // expect: leak
         }
-      }`));
+      }`,
 
-  it("still holds what only its last round acquires", () =>
-    expectPaths(`
+    "still holds what only its last round acquires": `
       void smooth(int rounds) {
         void* scratch;
         for (int round = 0; round < rounds; round++)
           if (round == rounds - 1) cudaMalloc(&scratch, 8); // expect: leak
-      }`));
+      }`,
+  });
 });
 
-it("takes the array that a callee fills to be as long as the loop that empties it", () =>
-  expectPaths(`
+testFindings(PATH_RULES, {
+  "takes the array that a callee fills to be as long as the loop that empties it": `
     void fill(cudaArray** arrays, bool isFirst) {
       if (isFirst) for (int at = 0; at < deviceCount(); at++) cudaMallocArray(&arrays[at], &format, 8);
     }
@@ -50,12 +50,21 @@ it("takes the array that a callee fills to be as long as the loop that empties i
       for (int part = 0; part < parts; part++) fill(arrays, !part);
       for (at = 0; at < devices; at++) cudaFreeArray(arrays[at]);
       delete[] arrays;
-    }`));
+    }`,
 
-it("takes a callee that does not always acquire to fill the caller's place once", () =>
-  expectPaths(`
+  "takes a callee that does not always acquire to fill the caller's place once": `
     void step(int size, void** table) {
       if (size > 8 && !isReady(*table)) OR_THROW(cudaMalloc(table, 8));
       OR_THROW(cudaDeviceSynchronize());
     }
-    void run(const std::vector<int>& sizes, void** table) { for (int size : sizes) step(size, table); }`));
+    void run(const std::vector<int>& sizes, void** table) { for (int size : sizes) step(size, table); }`,
+
+  "follows what a helper allocates anew in a loop to the helper that frees it": `
+      struct Tile { void* data; };
+      void regrow(std::vector<Tile>& tiles, int n) {
+        for (int i = 0; i < n; i++) { if (tiles[i].data) cudaFree(tiles[i].data); cudaMalloc(&tiles[i].data, 8); }
+      }
+      void drop(std::vector<Tile>& tiles) { for (auto& tile : tiles) cudaFree(tile.data); }
+      void freed(int n) { std::vector<Tile> tiles(n); regrow(tiles, n); drop(tiles); }
+      void lost(int n) { std::vector<Tile> tiles(n); regrow(tiles, n); }  // expect: leak`,
+});

@@ -1,5 +1,5 @@
-import { describe, it } from "vitest";
-import { expectPaths } from "../../test/support/leak-rules";
+import { describe } from "vitest";
+import { casesFor, PATH_RULES, testFindings } from "../../test/support/rule-cases";
 
 function source(acquired: string, released: string, mark = ""): string {
   return `
@@ -11,22 +11,32 @@ function source(acquired: string, released: string, mark = ""): string {
 }
 
 describe("an acquisition and a release under two comparisons", () => {
-  it.each([
-    ["rows > 4", "rows >= 5"],
-    ["rows <= 4", "rows < 5"],
-    ["rows > 8", "rows > 2"],
-    ["rows == 2", "rows > 1"],
-    ["rows > 1", "rows != 1"],
-    ["rows >= 1", "rows"],
-    ["rows > columns", "rows != columns"],
-    ["rows < columns", "rows <= columns"],
-  ])("go together for %s and %s", (acquired, released) => expectPaths(source(acquired, released)));
+  testFindings(PATH_RULES, {
+    ...casesFor(
+      [
+        ["rows > 4", "rows >= 5"],
+        ["rows <= 4", "rows < 5"],
+        ["rows > 8", "rows > 2"],
+        ["rows == 2", "rows > 1"],
+        ["rows > 1", "rows != 1"],
+        ["rows >= 1", "rows"],
+        ["rows > columns", "rows != columns"],
+        ["rows < columns", "rows <= columns"],
+      ],
+      "go together for %s and %s",
+      (acquired, released) => source(acquired, released),
+    ),
 
-  it.each([
-    ["rows > 4", "rows > 5"],
-    ["rows >= 4", "rows > 4"],
-    ["rows > 1", "rows == 2"],
-    ["rows > 4", "columns > 4"],
-    ["rows >= columns", "rows != columns"],
-  ])("leave a gap for %s and %s", (acquired, released) => expectPaths(source(acquired, released, "// expect: leak")));
+    ...casesFor(
+      [
+        ["rows > 4", "rows > 5"],
+        ["rows >= 4", "rows > 4"],
+        ["rows > 1", "rows == 2"],
+        ["rows > 4", "columns > 4"],
+        ["rows >= columns", "rows != columns"],
+      ],
+      "leave a gap for %s and %s",
+      (acquired, released) => source(acquired, released, "// expect: leak"),
+    ),
+  });
 });

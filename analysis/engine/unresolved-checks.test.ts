@@ -1,26 +1,22 @@
-import { describe, it } from "vitest";
-import { expectPaths } from "../../test/support/leak-rules";
+import { describe } from "vitest";
+import { casesFor, PATH_RULES, testFindings } from "../../test/support/rule-cases";
 
 describe("a macro out of sight around a condition", () => {
-  it.each([
-    "LIB_UNLIKELY(!host)",
-    "unlikely(host == NULL)",
-    "LIB_PREDICT_FALSE(!host)",
-    "!likely(host)",
-    "IS_NULL(host)",
-  ])("is read through in %s", (isMissing) =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    ...casesFor(
+      ["LIB_UNLIKELY(!host)", "unlikely(host == NULL)", "LIB_PREDICT_FALSE(!host)", "!likely(host)", "IS_NULL(host)"],
+      "is read through in %s",
+      (isMissing) => `
         int stages(void* source) {
           void* host = malloc(8);
           if (${isMissing}) return -1;
           cudaMemcpy(host, source, 8, kind);
           free(host);
           return 0;
-        }`),
-  );
+        }`,
+    ),
 
-  it("keeps two tests in step, and hides no leak", () =>
-    expectPaths(`
+    "keeps two tests in step, and hides no leak": `
       void inStep(bool isLarge) {
         void* block = nullptr;
         if (UNLIKELY(isLarge)) cudaMalloc(&block, 8);
@@ -33,22 +29,22 @@ describe("a macro out of sight around a condition", () => {
         if (UNLIKELY(cudaMemset(block, 0, 8) != cudaSuccess)) return -1;
         cudaFree(block);
         return 0;
-      }`));
+      }`,
+  });
 });
 
 describe("a function out of sight that tests a status", () => {
-  it("is read by its name", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "is read by its name": `
       int frees() { void* block; if (succeeded(cudaMalloc(&block, 8))) { cudaFree(block); return 0; } return -1; }
       int nests() { void* block; if (WARN_IF(LIB_FAILED(cudaMalloc(&block, 8)))) return -1; cudaFree(block); return 0; }
       int forgets() {
         void* block;
         if (isOk(cudaMalloc(&block, 8))) return 0; // expect: leak
         return -1;
-      }`));
+      }`,
 
-  it("gives no leak on a branch that it may never choose", () =>
-    expectPaths(`
+    "gives no leak on a branch that it may never choose": `
       void twoWays() { void* block; if (report(cudaMalloc(&block, 8))) cudaFree(block); else complain(); }
       int converts() {
         void* block;
@@ -56,12 +52,12 @@ describe("a function out of sight that tests a status", () => {
         if (!status.ok()) return -1;
         cudaFree(block);
         return 0;
-      }`));
+      }`,
 
-  it.each(["", "struct Verdict { bool bad() const { return text_; } char* text_; };"])(
-    "makes a check that throws only on failure %s",
-    (verdict) =>
-      expectPaths(`${verdict}
+    ...casesFor(
+      ["", "struct Verdict { bool bad() const { return text_; } char* text_; };"],
+      "makes a check that throws only on failure %s",
+      (verdict) => `${verdict}
       #define ENFORCE(call) do { const Verdict& seen = equals((call), cudaSuccess); if (seen.bad()) throw Unmet(); } while (0)
       void once() { void* block; ENFORCE(cudaMalloc(&block, 8)); cudaFree(block); }
       void twice() {
@@ -69,8 +65,9 @@ describe("a function out of sight that tests a status", () => {
         ENFORCE(cudaMalloc(&block, 8)); // expect: leak-on-error
         ENFORCE(cudaMemset(block, 0, 8));
         cudaFree(block);
-      }`),
-  );
+      }`,
+    ),
+  });
 });
 
 describe("a status in a class out of sight", () => {
@@ -86,9 +83,9 @@ describe("a status in a class out of sight", () => {
     "Code made = CALL; if (made)",
   ];
 
-  it.each(WRAPPINGS)("tells of the failure in `%s`", (wrapping) => {
+  function checkedBy(wrapping: string): string {
     const checked = (call: string): string => `{ ${wrapping.replace("CALL", call)} return; }`;
-    return expectPaths(`
+    return `
       void frees() { void* block; ${checked("cudaMalloc(&block, 8)")} cudaFree(block); }
       void forgets() { void* block; ${checked("cudaMalloc(&block, 8)")} } // expect: leak
       void clears() {
@@ -96,50 +93,61 @@ describe("a status in a class out of sight", () => {
         ${checked("cudaMalloc(&block, 8)")} // expect: leak-on-error
         ${checked("cudaMemset(block, 0, 8)")}
         cudaFree(block);
-      }`);
-  });
+      }`;
+  }
 
-  it("may be a success in a branch that returns, if that works with the handle", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    ...casesFor(WRAPPINGS, "tells of the failure in `%s`", (wrapping) => checkedBy(wrapping)),
+
+    "may be a success in a branch that returns, if that works with the handle": `
       void byClass() { void* block; Result made(cudaMalloc(&block, 8)); if (made) { cudaFree(block); return; } complain(); }
-      void byCall() { void* block; if (report(cudaMalloc(&block, 8))) { cudaFree(block); return; } complain(); }`));
+      void byCall() { void* block; if (report(cudaMalloc(&block, 8))) { cudaFree(block); return; } complain(); }`,
 
-  it.each(["Result(cudaMalloc(out, 8))", "Result{cudaMalloc(out, 8)}", "cudaMalloc(out, 8)"])(
-    "reaches the caller from `return %s`",
-    (result) =>
-      expectPaths(`
+    ...casesFor(
+      ["Result(cudaMalloc(out, 8))", "Result{cudaMalloc(out, 8)}", "cudaMalloc(out, 8)"],
+      "reaches the caller from `return %s`",
+      (result) => `
         Result make(void** out) { return ${result}; }
         void frees() { void* block; if (!make(&block)) return; cudaFree(block); }
-        void forgets() { void* block; if (!make(&block)) return; } // expect: leak`),
-  );
+        void forgets() { void* block; if (!make(&block)) return; } // expect: leak`,
+    ),
+  });
 });
 
 describe("a test of an acquisition", () => {
-  it.each([
-    "EXPECT_EQ(cudaMalloc(&block, size), cudaErrorMemoryAllocation)",
-    "EXPECT_NE(cudaSuccess, cudaMalloc(&block, size))",
-    "EXPECT_FALSE(cudaMalloc(&block, size) == cudaSuccess)",
-    "REQUIRE(cudaMalloc(&block, size) != cudaSuccess)",
-    "BOOST_CHECK_EQUAL(cudaMalloc(&block, size), cudaErrorMemoryAllocation)",
-    "SECURE_CHECK(cudaMalloc(&block, size) != cudaSuccess)",
-    "CUSTOM_ASSERT(cudaMalloc(&block, size) != cudaSuccess)",
-    "EXECUTOR_CHECK_NE(cudaMalloc(&block, size), cudaSuccess)",
-    "EXPECT_THROW(OR_THROW(cudaMalloc(&block, size)), Failure)",
-    "REQUIRE_THROWS(OR_THROW(cudaMalloc(&block, size)))",
-  ])("holds nothing after %s", (assertion) => expectPaths(`void refuses(size_t size) { void* block; ${assertion}; }`));
+  testFindings(PATH_RULES, {
+    ...casesFor(
+      [
+        "EXPECT_EQ(cudaMalloc(&block, size), cudaErrorMemoryAllocation)",
+        "EXPECT_NE(cudaSuccess, cudaMalloc(&block, size))",
+        "EXPECT_FALSE(cudaMalloc(&block, size) == cudaSuccess)",
+        "REQUIRE(cudaMalloc(&block, size) != cudaSuccess)",
+        "BOOST_CHECK_EQUAL(cudaMalloc(&block, size), cudaErrorMemoryAllocation)",
+        "SECURE_CHECK(cudaMalloc(&block, size) != cudaSuccess)",
+        "CUSTOM_ASSERT(cudaMalloc(&block, size) != cudaSuccess)",
+        "EXECUTOR_CHECK_NE(cudaMalloc(&block, size), cudaSuccess)",
+        "EXPECT_THROW(OR_THROW(cudaMalloc(&block, size)), Failure)",
+        "REQUIRE_THROWS(OR_THROW(cudaMalloc(&block, size)))",
+      ],
+      "holds nothing after %s",
+      (assertion) => `void refuses(size_t size) { void* block; ${assertion}; }`,
+    ),
 
-  it.each([
-    "EXPECT_EQ(cudaMalloc(&block, size), cudaSuccess)",
-    "EXPECT_TRUE(cudaMalloc(&block, size) == cudaSuccess)",
-    "REQUIRE(cudaMalloc(&block, size) == cudaSuccess)",
-    "CUDA_CHECK(cudaMalloc(&block, size) != cudaSuccess)",
-    "CU_CHECK(cudaMalloc(&block, size) != cudaSuccess)",
-    "LIB_CUBLAS_CHECK(cudaMalloc(&block, size) != cudaSuccess)",
-    "SECURE_CHECK(cudaMalloc(&block, size) == cudaSuccess)",
-    "REQUIRE_NOTHROW(OR_THROW(cudaMalloc(&block, size)))",
-  ])("holds the memory after %s", (assertion) =>
-    expectPaths(`void gives(size_t size) { void* block; ${assertion}; } // expect: leak`),
-  );
+    ...casesFor(
+      [
+        "EXPECT_EQ(cudaMalloc(&block, size), cudaSuccess)",
+        "EXPECT_TRUE(cudaMalloc(&block, size) == cudaSuccess)",
+        "REQUIRE(cudaMalloc(&block, size) == cudaSuccess)",
+        "CUDA_CHECK(cudaMalloc(&block, size) != cudaSuccess)",
+        "CU_CHECK(cudaMalloc(&block, size) != cudaSuccess)",
+        "LIB_CUBLAS_CHECK(cudaMalloc(&block, size) != cudaSuccess)",
+        "SECURE_CHECK(cudaMalloc(&block, size) == cudaSuccess)",
+        "REQUIRE_NOTHROW(OR_THROW(cudaMalloc(&block, size)))",
+      ],
+      "holds the memory after %s",
+      (assertion) => `void gives(size_t size) { void* block; ${assertion}; } // expect: leak`,
+    ),
+  });
 });
 
 describe("a return after a call out of sight", () => {
@@ -160,20 +168,24 @@ describe("a return after a call out of sight", () => {
       return 0;
     }`;
 
-  it.each(['LOG(FATAL) << "no"', 'errx(1, "no")', 'lib::fatal("no")', 'CHECK(false) << "no"', "raise(SIGABRT)"])(
-    "is not reached after %s",
-    (call) => expectPaths(source(call)),
-  );
+  testFindings(PATH_RULES, {
+    ...casesFor(
+      ['LOG(FATAL) << "no"', 'errx(1, "no")', 'lib::fatal("no")', 'CHECK(false) << "no"', "raise(SIGABRT)"],
+      "is not reached after %s",
+      (call) => source(call),
+    ),
 
-  it.each(['LOG(ERROR) << "no"', "FATAL_IF(isStrict)", "CHECK(isStrict)", "job.abort()"])(
-    "is reached after %s",
-    (call) => expectPaths(source(call, "// expect: leak-on-error")),
-  );
+    ...casesFor(
+      ['LOG(ERROR) << "no"', "FATAL_IF(isStrict)", "CHECK(isStrict)", "job.abort()"],
+      "is reached after %s",
+      (call) => source(call, "// expect: leak-on-error"),
+    ),
+  });
 });
 
 describe("a helper out of sight on the way out", () => {
-  it("may undo the change whose value it is given", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "may undo the change whose value it is given": `
       int settles(bool isQuick) {
         int before;
         cudaGetDevice(&before);
@@ -195,37 +207,44 @@ describe("a helper out of sight on the way out", () => {
         if (cudaDeviceSynchronize()) { lib::report(before); return 1; }
         cudaSetDevice(before);
         return 0;
-      }`));
+      }`,
+  });
 });
 
 describe("a framework's macro whose definition is out of sight", () => {
-  it.each([
-    ["TF_RETURN_IF_ERROR(step())", "leak-on-error"],
-    ['OP_REQUIRES(context, size > 0, Invalid("size"))', "leak-on-error"],
-    ["OP_REQUIRES_OK(context, step<int, float>())", "leak-on-error"],
-    ['TORCH_CHECK_VALUE(size > 0, "size")', "leak-on-error"],
-    ["if (size < 0) BOOST_THROW_EXCEPTION(Invalid())", "leak-on-error"],
-    ["if (size < 0) Py_RETURN_NONE", "leak"],
-  ])("leaves in %s", (statement, rule) =>
-    expectPaths(`
+  testFindings(
+    PATH_RULES,
+    casesFor(
+      [
+        ["TF_RETURN_IF_ERROR(step())", "leak-on-error"],
+        ['OP_REQUIRES(context, size > 0, Invalid("size"))', "leak-on-error"],
+        ["OP_REQUIRES_OK(context, step<int, float>())", "leak-on-error"],
+        ['TORCH_CHECK_VALUE(size > 0, "size")', "leak-on-error"],
+        ["if (size < 0) BOOST_THROW_EXCEPTION(Invalid())", "leak-on-error"],
+        ["if (size < 0) Py_RETURN_NONE", "leak"],
+      ],
+      "leaves in %s",
+      (statement, rule) => `
       Result run(Context* context, int size) {
         void* block;
         OR_EXIT(cudaMalloc(&block, 8)); // expect: ${rule}
         ${statement};
         cudaFree(block);
         return done;
-      }`),
+      }`,
+    ),
   );
 });
 
 describe("a well-known check whose definition is out of sight", () => {
-  it("needs no semicolon, as its definition may end in a brace", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "needs no semicolon, as its definition may end in a brace": `
       void fill(int size) {
         void* block;
         cudaMalloc(&block, 8); // expect: leak-on-error
         AT_CUDA_CHECK(cudaMemset(block, 0, 8))
         if (size > 8) { TORCH_CHECK(size < 64, "too large") }
         cudaFree(block);
-      }`));
+      }`,
+  });
 });

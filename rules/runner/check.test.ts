@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { MemoryProject } from "../../test/support/in-memory";
-import { expectPaths } from "../../test/support/leak-rules";
 import { CHECKS } from "../../test/support/marked";
+import { PATH_RULES, testFindings } from "../../test/support/rule-cases";
 import type { FileReport } from "../finding";
 import { checkFile } from "./check";
 import { explainCheck } from "./explain";
@@ -17,8 +17,8 @@ const leaked = ({ findings }: FileReport): string[] =>
   findings.filter(({ rule }) => rule.startsWith("leak")).map(({ symbol }) => symbol);
 
 describe("suppression comments", () => {
-  it("silence their rule on their own line, or on the next if they stand alone", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "silence their rule on their own line, or on the next if they stand alone": `
       void f() {
         void *a, *b, *c, *d, *e, *g;
         cudaMalloc(&a, 1);  // cuda-hygiene-ignore leak: freed by the driver
@@ -29,7 +29,8 @@ describe("suppression comments", () => {
         cudaMalloc(&d, 1);  // cuda-hygiene-ignore leak-on-error: another rule, expect: leak
         puts("// cuda-hygiene-ignore leak: only text");
         cudaMalloc(&e, 1);  // expect: leak
-      }`));
+      }`,
+  });
 });
 
 describe("broken code", () => {

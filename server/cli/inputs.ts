@@ -50,7 +50,7 @@ function searchFor({ config, baseline, select, ignore, ...options }: CheckOption
 async function readPiped(path: string, { workingFolders, projectAt, forceExclude }: TargetSearch): Promise<Inputs> {
   const project = projectAt(findProjectRoot(toSourcePath(path, ".."), workingFolders));
   const file = decode(await buffer(process.stdin));
-  if (!file) throw new Error("standard input is binary, or not in a supported encoding");
+  if (!file) throw new Error("standard input is binary or in an unsupported encoding, as it has a NUL byte");
   project.files.setOverlay(path, { text: file.text });
   const reason = forceExclude ? project.policy.configuration.whyExcluded(path) : undefined;
   return {

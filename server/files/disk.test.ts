@@ -53,7 +53,7 @@ it("says why a file cannot be read", () => {
   const folder = scratchFolder({ "binary.h": Buffer.from([0x7f, 0x45, 0, 0, 1, 2, 3, 4]), "huge.h": "" });
   truncateSync(`${folder}/huge.h`, 11 * 2 ** 20);
   expect(["binary.h", "huge.h", "missing.h", "."].map((name) => readSourceFile(`${folder}/${name}`))).toEqual([
-    { problem: "binary, or not in a supported encoding" },
+    { problem: "binary or in an unsupported encoding, as it has a NUL byte" },
     { problem: "larger than 10 MiB" },
     { problem: "no such file or directory" },
     { problem: "not a regular file" },

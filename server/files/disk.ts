@@ -37,7 +37,11 @@ export function readSourceFile(path: string, maxMib = MAX_FILE_MIB): ReadResult 
     // Reading a named pipe would never end.
     if (!stats.isFile()) return { problem: "not a regular file" };
     if (stats.size > maxMib * 2 ** 20) return { problem: `larger than ${maxMib} MiB` };
-    return decode(readFileSync(toDiskPath(path))) ?? { problem: "binary, or not in a supported encoding" };
+    return (
+      decode(readFileSync(toDiskPath(path))) ?? {
+        problem: "binary or in an unsupported encoding, as it has a NUL byte",
+      }
+    );
   } catch (error) {
     return { problem: describeError(error) };
   }

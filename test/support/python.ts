@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { fixSources, type Sources } from "./in-memory";
-import { expectMarked } from "./marked";
+import { fixSources } from "./in-memory";
+import { ALL_RULES, testFindings, type Cases } from "./rule-cases";
 
 /** What a Python example starts with: the modules, and a helper that raises or gives the outputs. */
 export const PYTHON_PRELUDE = `from cuda.bindings import driver, nvrtc, runtime
@@ -14,11 +14,18 @@ def check(result):
 
 `;
 
-/** One test for each source, whose `expect:` comments mark its findings. A single text follows the prelude. */
-export function testPythonFindings(cases: Readonly<Record<string, Sources | string>>): void {
-  test.each(Object.entries(cases))("%s", (_, sources) =>
-    expectMarked(typeof sources === "string" ? { "app.py": PYTHON_PRELUDE + sources } : sources),
+/** A single text becomes `app.py`, after the prelude. */
+export function inPython(cases: Cases): Cases {
+  return Object.fromEntries(
+    Object.entries(cases).map(([name, sources]) => [
+      name,
+      typeof sources === "string" ? { "app.py": PYTHON_PRELUDE + sources } : sources,
+    ]),
   );
+}
+
+export function testPythonFindings(cases: Cases): void {
+  testFindings(ALL_RULES, inPython(cases));
 }
 
 /** One test for each text before and after all its fixes. With no second text, it must stay as it is. */

@@ -1,32 +1,37 @@
-import { describe, it } from "vitest";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { describe } from "vitest";
+import { casesFor, PATH_RULES, testFindings } from "../../../test/support/rule-cases";
 
-function expectOf(rest: string, mark = ""): Promise<void> {
-  return expectPaths(`
+function sourceWith(rest: string, mark = ""): string {
+  return `
     void open(CUcontext* out) {
       CUcontext made, top;
       cuCtxCreate(&made, 0, 0); ${mark}
       ${rest}
-    }`);
+    }`;
 }
 
 describe("a new context", () => {
-  it.each(["cuCtxPopCurrent(&top); *out = top;", "cuCtxPopCurrent(out);", "cuCtxGetCurrent(out);"])(
-    "is handed on as the current one by %s",
-    (rest) => expectOf(rest),
-  );
+  testFindings(PATH_RULES, {
+    ...casesFor(
+      ["cuCtxPopCurrent(&top); *out = top;", "cuCtxPopCurrent(out);", "cuCtxGetCurrent(out);"],
+      "is handed on as the current one by %s",
+      (rest) => sourceWith(rest),
+    ),
 
-  it.each(["cuCtxPopCurrent(&top);", "cuCtxPopCurrent(nullptr);", "cuCtxPopCurrent(&made); cuCtxPushCurrent(made);"])(
-    "is lost after %s",
-    (rest) => expectOf(rest, "// expect: leak"),
-  );
+    ...casesFor(
+      ["cuCtxPopCurrent(&top);", "cuCtxPopCurrent(nullptr);", "cuCtxPopCurrent(&made); cuCtxPushCurrent(made);"],
+      "is lost after %s",
+      (rest) => sourceWith(rest, "// expect: leak"),
+    ),
+  });
 });
 
-it("does not go on after a call that jumps back into an interpreter", () =>
-  expectPaths(`
+testFindings(PATH_RULES, {
+  "does not go on after a call that jumps back into an interpreter": `
     void run(bool isValid) {
       void* block;
       cudaMalloc(&block, 8);
       if (!isValid) { mexErrMsgTxt("no"); return; }
       cudaFree(block);
-    }`));
+    }`,
+});

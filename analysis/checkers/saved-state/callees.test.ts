@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { checkSources } from "../../../test/support/in-memory";
-import { expectPaths, pathMessages } from "../../../test/support/leak-rules";
 import { CHECKS } from "../../../test/support/marked";
+import { casesFor, PATH_RULES, pathMessages, testFindings } from "../../../test/support/rule-cases";
 
 function recorder(ending: string): string {
   return `
@@ -17,9 +17,10 @@ const CLOSE = "cudaStreamEndCapture(lane, &graph);";
 const KEEP = "if (cudaGraphInstantiate(&ready, graph, 0)) { cudaGraphDestroy(graph); throw Failure(); }";
 
 describe("a wrapper that ends a capture", () => {
-  it("has ended it when it throws afterwards", () =>
-    expectPaths(`${recorder(CLOSE + KEEP)}
-      void record(Recorder& recorder) { recorder.begin(); step<<<1, 1>>>(); recorder.end(); }`));
+  testFindings(PATH_RULES, {
+    "has ended it when it throws afterwards": `${recorder(CLOSE + KEEP)}
+      void record(Recorder& recorder) { recorder.begin(); step<<<1, 1>>>(); recorder.end(); }`,
+  });
 
   it.each([
     ["safe", CLOSE],
@@ -38,8 +39,8 @@ describe("a wrapper that ends a capture", () => {
 });
 
 describe("a device that is read after a change", () => {
-  it("does not undo that change", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "does not undo that change": `
       void place(Tensor& tensor) { cudaGetDevice(&tensor.home); cudaSetDevice(2); }
       bool run(Tensor& tensor) {
         place(tensor);
@@ -49,10 +50,9 @@ describe("a device that is read after a change", () => {
         cudaSetDevice(1);
         cudaSetDevice(own);
         return true;
-      }`));
+      }`,
 
-  it("leaves it to the one that was read before", () =>
-    expectPaths(`
+    "leaves it to the one that was read before": `
       bool run() {
         int outer, inner;
         cudaGetDevice(&outer);
@@ -63,14 +63,19 @@ describe("a device that is read after a change", () => {
         if (cudaDeviceSynchronize()) return false;
         cudaSetDevice(outer);
         return true;
-      }`));
+      }`,
+  });
 });
 
-it.each([
-  ["short", 0, "// expect: state-not-restored"],
-  ["long", 100, ""],
-])("tells by a %s callee's length whether it saves the device for its caller", (_, statements, mark) =>
-  expectPaths(`
+testFindings(
+  PATH_RULES,
+  casesFor(
+    [
+      ["short", 0, "// expect: state-not-restored"],
+      ["long", 100, ""],
+    ],
+    "tells by a %s callee's length whether it saves the device for its caller",
+    (_, statements, mark) => `
     void note(Tensor& tensor) { cudaGetDevice(&tensor.home); ${"count += width * 2;".repeat(statements)} }
     bool run(Tensor& tensor) {
       note(tensor);
@@ -78,12 +83,13 @@ it.each([
       if (cudaDeviceSynchronize()) return false;
       cudaSetDevice(tensor.home);
       return true;
-    }`),
+    }`,
+  ),
 );
 
 describe("a failure that the code lives with", () => {
-  it("leaves a device that could not be read, and is set back all the same, restored", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "leaves a device that could not be read, and is set back all the same, restored": `
       int visit(int device) {
         int before, again;
         cudaGetDevice(&before);
@@ -92,7 +98,8 @@ describe("a failure that the code lives with", () => {
         step<<<1, 1>>>();
         cudaSetDevice(again);
         return 0;
-      }`));
+      }`,
+  });
 
   it("is not blamed for a throw that happens without it too", async () => {
     const messages = await pathMessages(`

@@ -1,9 +1,9 @@
-import { describe, it } from "vitest";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { describe } from "vitest";
+import { PATH_RULES, testFindings } from "../../../test/support/rule-cases";
 
 describe("constructor-leak", () => {
-  it("reports each member but the last, with the class in a header", () =>
-    expectPaths({
+  testFindings(PATH_RULES, {
+    "reports each member but the last, with the class in a header": {
       "timer.h": `namespace gpu { class Timer { public: Timer(); ~Timer(); private: cudaEvent_t begin_, end_; }; }`,
       "timer.cu": `
         #include "checks.h"
@@ -14,10 +14,9 @@ describe("constructor-leak", () => {
           OR_THROW(cudaEventCreate(&this->end_));
         }
         Timer::~Timer() { cudaEventDestroy(begin_); cudaEventDestroy(end_); }`,
-    }));
+    },
 
-  it("follows initializers, a method that the constructor calls, and a pimpl", () =>
-    expectPaths(`
+    "follows initializers, a method that the constructor calls, and a pimpl": `
       void* allocate() { void* p; OR_THROW(cudaMalloc(&p, 1)); return p; }
       struct Pair {
         Pair() : left_(allocate()),  // expect: constructor-leak
@@ -43,10 +42,9 @@ describe("constructor-leak", () => {
         }
         ~Hidden() { cudaFree(impl_->ring.head); }
         std::unique_ptr<Impl> impl_;
-      };`));
+      };`,
 
-  it("is quiet where a destructor does run: a member's, a base's, or after delegation", () =>
-    expectPaths(`
+    "is quiet where a destructor does run: a member's, a base's, or after delegation": `
       struct Block { void* data = nullptr; ~Block() { cudaFree(data); } };
       struct Member { Block block; Member() { OR_THROW(cudaMalloc(&block.data, 1)); OR_THROW(cudaDeviceSynchronize()); } };
       struct Derived : Block { Derived() { OR_THROW(cudaMalloc(&data, 1)); OR_THROW(cudaDeviceSynchronize()); } };
@@ -55,10 +53,9 @@ describe("constructor-leak", () => {
         Delegating(int) : Delegating() { OR_THROW(cudaMalloc(&data, 1)); OR_THROW(cudaDeviceSynchronize()); }
         ~Delegating() { cudaFree(data); }
         void* data = nullptr;
-      };`));
+      };`,
 
-  it("is quiet when the constructor undoes its work", () =>
-    expectPaths(`
+    "is quiet when the constructor undoes its work": `
       struct Careful {
         Careful() {
           try { OR_THROW(cudaMalloc(&a_, 1)); OR_THROW(cudaMalloc(&b_, 1)); } catch (...) { clear(); throw; }
@@ -66,10 +63,9 @@ describe("constructor-leak", () => {
         ~Careful() { clear(); }
         void clear() { if (a_) cudaFree(a_); if (b_) cudaFree(b_); }
         void *a_ = nullptr, *b_ = nullptr;
-      };`));
+      };`,
 
-  it("learns from the destructor what an unknown function acquires, whichever result means success", () =>
-    expectPaths(`
+    "learns from the destructor what an unknown function acquires, whichever result means success": `
       struct Session {
         Session() {
           if (!codec_open(&codec_)) throw Failure();  // expect: constructor-leak
@@ -85,5 +81,6 @@ describe("constructor-leak", () => {
         }
         ~Last() { codec_close(codec_); }
         Codec* codec_;
-      };`));
+      };`,
+  });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { checkSources } from "../../../test/support/in-memory";
-import { expectPaths } from "../../../test/support/leak-rules";
 import { CHECKS } from "../../../test/support/marked";
+import { casesFor, PATH_RULES, testFindings } from "../../../test/support/rule-cases";
 
 const upload = (check: string, mark = ""): string => `
   cudaError_t upload(const char* bytes) {
@@ -12,11 +12,13 @@ const upload = (check: string, mark = ""): string => `
   }`;
 
 describe("leak-on-error", () => {
-  it.each(["OR_THROW", "OR_RETURN"])("reports what %s leaves behind", (check) =>
-    expectPaths(upload(check, "// expect: leak-on-error")),
-  );
+  testFindings(PATH_RULES, {
+    ...casesFor(["OR_THROW", "OR_RETURN"], "reports what %s leaves behind", (check) =>
+      upload(check, "// expect: leak-on-error"),
+    ),
 
-  it.each(["OR_EXIT", "OR_LOG", "UNDEFINED_CHECK"])("is quiet under %s", (check) => expectPaths(upload(check)));
+    ...casesFor(["OR_EXIT", "OR_LOG", "UNDEFINED_CHECK"], "is quiet under %s", (check) => upload(check)),
+  });
 
   it("names the variable, the failing call and the way out", async () => {
     const [finding] = await checkSources({ "a.cu": `#include "checks.h"${upload("OR_THROW")}`, "checks.h": CHECKS });
@@ -36,18 +38,17 @@ describe("leak-on-error", () => {
     expect(findings).toMatchObject([{ rule: "leak-on-error", severity: "hint" }]);
   });
 
-  it("takes a failed call to have acquired nothing, and ignores a failed release", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "takes a failed call to have acquired nothing, and ignores a failed release": `
       void two() {
         void *first, *second;
         OR_THROW(cudaMalloc(&first, 1));
         if (cudaMalloc(&second, 1) != cudaSuccess) { cudaFree(first); return; }
         OR_THROW(cudaFree(first));
         OR_THROW(cudaFree(second));
-      }`));
+      }`,
 
-  it("follows a ladder of labels", () =>
-    expectPaths(`
+    "follows a ladder of labels": `
       cudaError_t ladder() {
         cudaError_t status;
         void *a, *b, *c;
@@ -60,10 +61,9 @@ describe("leak-on-error", () => {
         cudaFree(a);
       none:
         return status;
-      }`));
+      }`,
 
-  it("follows a status that decides the clean-up", () =>
-    expectPaths(`
+    "follows a status that decides the clean-up": `
       cudaError_t make(void** result) {
         cudaError_t status;
         void* block = nullptr;
@@ -73,10 +73,9 @@ describe("leak-on-error", () => {
       done:
         if (status != cudaSuccess) cudaFree(block);
         return status;
-      }`));
+      }`,
 
-  it("follows try and catch", () =>
-    expectPaths(`
+    "follows try and catch": `
       void rethrows() {
         void* p;
         OR_THROW(cudaMalloc(&p, 1));
@@ -90,10 +89,9 @@ describe("leak-on-error", () => {
           OR_THROW(cudaMemset(p, 0, 1));
           cudaFree(p);
         } catch (const Failure&) {}
-      }`));
+      }`,
 
-  it("sees what earlier rounds of a loop made", () =>
-    expectPaths(`
+    "sees what earlier rounds of a loop made": `
       void fill(std::vector<cudaStream_t>& pool, int count) {
         std::vector<cudaStream_t> made(count);
         for (auto& stream : made) OR_THROW(cudaStreamCreate(&stream));  // expect: leak-on-error
@@ -108,10 +106,9 @@ describe("leak-on-error", () => {
         }
         for (int i = 0; i < count; ++i) pool[i] = made[i];
         return cudaSuccess;
-      }`));
+      }`,
 
-  it("sees the fields of a heap struct that is not yet published", () =>
-    expectPaths(`
+    "sees the fields of a heap struct that is not yet published": `
       struct Link { void* ring; cudaStream_t stream; };
       cudaError_t connect(Link** result) {
         Link* link = (Link*)calloc(1, sizeof(Link));
@@ -124,15 +121,11 @@ describe("leak-on-error", () => {
         Link* link = *result = new Link;
         OR_RETURN(cudaMalloc(&link->ring, 64));
         return cudaStreamCreate(&link->stream);
-      }`));
+      }`,
 
-  it("does not count bad_alloc or a function out of sight as a throw", () =>
-    expectPaths(
-      `void quiet() { void* p; cudaMalloc(&p, 1); std::vector<int> big(1 << 30); elsewhere(); cudaFree(p); }`,
-    ));
+    "does not count bad_alloc or a function out of sight as a throw": `void quiet() { void* p; cudaMalloc(&p, 1); std::vector<int> big(1 << 30); elsewhere(); cudaFree(p); }`,
 
-  it("knows that a test's ASSERT returns and its EXPECT does not", () =>
-    expectPaths(`
+    "knows that a test's ASSERT returns and its EXPECT does not": `
       TEST(Copy, Asserts) {
         void* p;
         ASSERT_EQ(cudaMalloc(&p, 1), cudaSuccess);  // expect: leak-on-error
@@ -144,10 +137,9 @@ describe("leak-on-error", () => {
         ASSERT_EQ(cudaMalloc(&p, 1), cudaSuccess);
         EXPECT_EQ(answer(), 42) << "wrong";
         cudaFree(p);
-      }`));
+      }`,
 
-  it("takes a check of the last error right after an acquisition to be that call's own", () =>
-    expectPaths(`
+    "takes a check of the last error right after an acquisition to be that call's own": `
       #define CHECK_LAST() { cudaError_t last = cudaGetLastError(); if (last != cudaSuccess) throw last; }
       void own() { void* p; cudaMalloc(&p, 1); CHECK_LAST(); cudaFree(p); }
       void launches() {
@@ -156,10 +148,10 @@ describe("leak-on-error", () => {
         fill<<<1, 1>>>(p);
         CHECK_LAST();
         cudaFree(p);
-      }`));
+      }`,
 
-  it("takes the call that a check repeats after a failure to fail again", () =>
-    expectPaths(`
+    "takes the call that a check repeats after a failure to fail again": `
       #define TWICE(call) if ((call) != cudaSuccess) throw describe(call)
-      void run() { void* p; TWICE(cudaMalloc(&p, 1)); cudaFree(p); }`));
+      void run() { void* p; TWICE(cudaMalloc(&p, 1)); cudaFree(p); }`,
+  });
 });

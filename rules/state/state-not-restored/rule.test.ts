@@ -1,38 +1,39 @@
-import { describe, it } from "vitest";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { describe } from "vitest";
+import { casesFor, PATH_RULES, testFindings } from "../../../test/support/rule-cases";
 
 describe("state-not-restored", () => {
-  it.each([
-    ["the device", "int old; cudaGetDevice(&old); cudaSetDevice(1);", "cudaSetDevice(old);"],
-    ["the context", "CUcontext old; cuCtxGetCurrent(&old); cuCtxSetCurrent(other);", "cuCtxSetCurrent(old);"],
-    ["the context stack", "cuCtxPushCurrent(other);", "cuCtxPopCurrent(nullptr);"],
-    ["a capture", "cudaStreamBeginCapture(stream, mode);", "cudaStreamEndCapture(stream, graph);"],
-    [
-      "the capture mode",
-      "auto m = mode; cudaThreadExchangeStreamCaptureMode(&m);",
-      "cudaThreadExchangeStreamCaptureMode(&m);",
-    ],
-    ["an NCCL group", "ncclGroupStart();", "ncclGroupEnd();"],
-    [
-      "a handle's stream",
-      "cudaStream_t old; cublasGetStream(blas, &old); cublasSetStream(blas, stream);",
-      "cublasSetStream(blas, old);",
-    ],
-  ])("follows %s", (_, change, restore) =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    ...casesFor(
+      [
+        ["the device", "int old; cudaGetDevice(&old); cudaSetDevice(1);", "cudaSetDevice(old);"],
+        ["the context", "CUcontext old; cuCtxGetCurrent(&old); cuCtxSetCurrent(other);", "cuCtxSetCurrent(old);"],
+        ["the context stack", "cuCtxPushCurrent(other);", "cuCtxPopCurrent(nullptr);"],
+        ["a capture", "cudaStreamBeginCapture(stream, mode);", "cudaStreamEndCapture(stream, graph);"],
+        [
+          "the capture mode",
+          "auto m = mode; cudaThreadExchangeStreamCaptureMode(&m);",
+          "cudaThreadExchangeStreamCaptureMode(&m);",
+        ],
+        ["an NCCL group", "ncclGroupStart();", "ncclGroupEnd();"],
+        [
+          "a handle's stream",
+          "cudaStream_t old; cublasGetStream(blas, &old); cublasSetStream(blas, stream);",
+          "cublasSetStream(blas, old);",
+        ],
+      ],
+      "follows %s",
+      (_, change, restore) => `
       void skips() { ${change} OR_THROW(cudaMemset(0, 0, 0)); ${restore} }  // expect: state-not-restored
       void always() { ${change} OR_LOG(cudaMemset(0, 0, 0)); ${restore} }
-      void forGood() { ${change} OR_THROW(cudaMemset(0, 0, 0)); }`),
-  );
+      void forGood() { ${change} OR_THROW(cudaMemset(0, 0, 0)); }`,
+    ),
 
-  it("sees the restore in and after a function that returns 1 when all went well", () =>
-    expectPaths(`
+    "sees the restore in and after a function that returns 1 when all went well": `
       int wait() { OR_THROW(cudaDeviceSynchronize()); return 1; }
       void caller() { int old; cudaGetDevice(&old); cudaSetDevice(1); wait(); cudaSetDevice(old); }  // expect: state-not-restored
-      int itself() { int old; cudaGetDevice(&old); cudaSetDevice(1); wait(); cudaSetDevice(old); return 1; }  // expect: state-not-restored`));
+      int itself() { int old; cudaGetDevice(&old); cudaSetDevice(1); wait(); cudaSetDevice(old); return 1; }  // expect: state-not-restored`,
 
-  it("reports an early return, but not a restore that the caller may decline", () =>
-    expectPaths(`
+    "reports an early return, but not a restore that the caller may decline": `
       void early(bool idle) {
         int old;
         cudaGetDevice(&old);
@@ -40,10 +41,9 @@ describe("state-not-restored", () => {
         if (idle) return;
         cudaSetDevice(old);
       }
-      void optional(bool restore) { int old; cudaGetDevice(&old); cudaSetDevice(1); if (restore) cudaSetDevice(old); }`));
+      void optional(bool restore) { int old; cudaGetDevice(&old); cudaSetDevice(1); if (restore) cudaSetDevice(old); }`,
 
-  it("is quiet when the change itself fails, or changes nothing", () =>
-    expectPaths(`
+    "is quiet when the change itself fails, or changes nothing": `
       void visit(int device) {
         int old;
         OR_THROW(cudaGetDevice(&old));
@@ -51,10 +51,9 @@ describe("state-not-restored", () => {
         cudaError_t status = cudaDeviceSynchronize();
         if (old != device) OR_THROW(cudaSetDevice(old));
         OR_THROW(status);
-      }`));
+      }`,
 
-  it("knows that a saved device is not the -1 that it was preset to", () =>
-    expectPaths(`
+    "knows that a saved device is not the -1 that it was preset to": `
       cudaError_t visit() {
         int old = -1;
         cudaGetDevice(&old);
@@ -62,10 +61,9 @@ describe("state-not-restored", () => {
         if (old != -1) cudaSetDevice(old);
         OR_RETURN(cudaDeviceSynchronize());
         return cudaSuccess;
-      }`));
+      }`,
 
-  it("follows wrappers, and is quiet under a guard", () =>
-    expectPaths(`
+    "follows wrappers, and is quiet under a guard": `
       int current() { int device; cudaGetDevice(&device); return device; }
       void select(int device) { if (device != current()) OR_EXIT(cudaSetDevice(device)); }
       struct OnDevice { int old; OnDevice(int device) : old(current()) { select(device); } ~OnDevice() { select(old); } };
@@ -75,10 +73,9 @@ describe("state-not-restored", () => {
         OR_THROW(cudaDeviceSynchronize());
         select(old);
       }
-      void guarded() { OnDevice scope(1); OR_THROW(cudaDeviceSynchronize()); }`));
+      void guarded() { OnDevice scope(1); OR_THROW(cudaDeviceSynchronize()); }`,
 
-  it("learns a setting from the destructor when the function that sets it is in sight", () =>
-    expectPaths(`
+    "learns a setting from the destructor when the function that sets it is in sight": `
       static int volume;
       int set_volume(int next, int* old) { if (old) *old = volume; volume = next; return 0; }
       struct Muted {
@@ -88,10 +85,9 @@ describe("state-not-restored", () => {
         }
         ~Muted() { set_volume(old_, nullptr); }
         int old_;
-      };`));
+      };`,
 
-  it("reports what only a skipped destructor restores, even through an unknown function", () =>
-    expectPaths(`
+    "reports what only a skipped destructor restores, even through an unknown function": `
       struct Pinned {
         Pinned() {
           cudaGetDevice(&old_);
@@ -108,12 +104,12 @@ describe("state-not-restored", () => {
         }
         ~Muted() { exchange_volume(old_, nullptr); }
         int old_;
-      };`));
+      };`,
 
-  it.each(["old >= 0", "old > -1", "!(old < 0)", "0 <= old"])(
-    "knows that a device that was read is not negative: %s",
-    (test) =>
-      expectPaths(`
+    ...casesFor(
+      ["old >= 0", "old > -1", "!(old < 0)", "0 <= old"],
+      "knows that a device that was read is not negative: %s",
+      (test) => `
       int visit() {
         int old = -1;
         cudaGetDevice(&old);
@@ -130,11 +126,10 @@ describe("state-not-restored", () => {
         if (cudaMemset(0, 0, 0) != cudaSuccess) return -1;
         if (${test}) cudaSetDevice(old);
         return 0;
-      }`),
-  );
+      }`,
+    ),
 
-  it("takes a test of what was saved for a choice", () =>
-    expectPaths(`
+    "takes a test of what was saved for a choice": `
       void inContext(CUcontext other) {
         CUcontext old;
         cuCtxGetCurrent(&old);
@@ -151,5 +146,6 @@ describe("state-not-restored", () => {
         cudaError_t status = cudaMemset(0, 0, 0);
         if (old.has_value()) cudaSetDevice(*old);
         OR_THROW(status);
-      }`));
+      }`,
+  });
 });

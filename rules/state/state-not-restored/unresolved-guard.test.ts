@@ -1,5 +1,5 @@
-import { describe, it } from "vitest";
-import { expectPaths } from "../../../test/support/leak-rules";
+import { describe } from "vitest";
+import { casesFor, PATH_RULES, testFindings } from "../../../test/support/rule-cases";
 
 function switching(before: string, after: string, mark = ""): string {
   return `
@@ -17,26 +17,34 @@ function switching(before: string, after: string, mark = ""): string {
 }
 
 describe("a guard out of sight beside a restore by hand", () => {
-  it.each([
-    ["DeviceGuard held;", ""],
-    ["const c10::cuda::CUDAGuard held(device);", ""],
-    ["ScopedGpu held{device};", ""],
-    ["DeclaredDeviceGuard held;", ""],
-    ["auto held = lib::makeDeviceGuard();", ""],
-    ["auto held = lib::set_device_raii{lib::id{previous}};", ""],
-    ["LIB_DEVICE_GUARD(device);", ""],
-    ["", "Restorer held(previous);"],
-  ])("may restore on the other ways out: %s %s", (before, after) => expectPaths(switching(before, after)));
+  testFindings(PATH_RULES, {
+    ...casesFor(
+      [
+        ["DeviceGuard held;", ""],
+        ["const c10::cuda::CUDAGuard held(device);", ""],
+        ["ScopedGpu held{device};", ""],
+        ["DeclaredDeviceGuard held;", ""],
+        ["auto held = lib::makeDeviceGuard();", ""],
+        ["auto held = lib::set_device_raii{lib::id{previous}};", ""],
+        ["LIB_DEVICE_GUARD(device);", ""],
+        ["", "Restorer held(previous);"],
+      ],
+      "may restore on the other ways out: %s %s",
+      (before, after) => switching(before, after),
+    ),
 
-  it.each([
-    ["std::lock_guard<std::mutex> deviceGuard(mutex);", ""],
-    ["ScopedTimer held;", ""],
-    ["StreamGuard held(lane);", ""],
-    ["IdleDeviceGuard held;", ""],
-    ["DeviceInfo held(previous);", ""],
-    ["{ DeviceGuard held; }", ""],
-    ["", "DeviceGuard held(device);"],
-  ])("does not where it is another thing, or comes at the wrong time: %s %s", (before, after) =>
-    expectPaths(switching(before, after, "// expect: state-not-restored")),
-  );
+    ...casesFor(
+      [
+        ["std::lock_guard<std::mutex> deviceGuard(mutex);", ""],
+        ["ScopedTimer held;", ""],
+        ["StreamGuard held(lane);", ""],
+        ["IdleDeviceGuard held;", ""],
+        ["DeviceInfo held(previous);", ""],
+        ["{ DeviceGuard held; }", ""],
+        ["", "DeviceGuard held(device);"],
+      ],
+      "does not where it is another thing, or comes at the wrong time: %s %s",
+      (before, after) => switching(before, after, "// expect: state-not-restored"),
+    ),
+  });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { checkSources } from "../../../../test/support/in-memory";
-import { expectPaths } from "../../../../test/support/leak-rules";
+import { casesFor, PATH_RULES, testFindings } from "../../../../test/support/rule-cases";
 
 const MAKERS = `
   void* make() { void* block; if (cudaMalloc(&block, 8)) exit(1); return block; }
@@ -24,10 +24,15 @@ async function fixCountsOfLeaks(code: string): Promise<number[]> {
 }
 
 describe("an optional whose type is deduced", () => {
-  it.each(OPTIONALS)("is released through its content after %s", (declaration) =>
-    expectPaths(`${MAKERS}
+  testFindings(
+    PATH_RULES,
+    casesFor(
+      OPTIONALS,
+      "is released through its content after %s",
+      (declaration) => `${MAKERS}
       void starred() { ${declaration} if (!held) return; cudaFree(*held); }
-      void asked() { ${declaration} if (held.has_value()) cudaFree(held.value()); }`),
+      void asked() { ${declaration} if (held.has_value()) cudaFree(held.value()); }`,
+    ),
   );
 
   it.each(OPTIONALS)("leaks, and is not given to a release, after %s", async (declaration) =>

@@ -1,5 +1,5 @@
-import { describe, it } from "vitest";
-import { expectPaths } from "../../../../test/support/leak-rules";
+import { describe } from "vitest";
+import { casesFor, PATH_RULES, testFindings } from "../../../../test/support/rule-cases";
 
 function user(call: string, throws: boolean): string {
   return `
@@ -20,25 +20,34 @@ describe("a check that a flag of its template makes throw", () => {
     }
     template <bool kStrict> void forward(cudaError_t status) { test<cudaError_t, kStrict>(status); }`;
 
-  it.each([
-    ["test<cudaError_t, false>", false],
-    ["test<cudaError_t, true>", true],
-    ["test<cudaError_t>", true],
-    ["forward<false>", false],
-    ["forward<true>", true],
-    ["forward<kUnknown>", true],
-  ])("is followed in %s", (call, throws) => expectPaths(CHECK + user(call, throws)));
+  testFindings(
+    PATH_RULES,
+    casesFor(
+      [
+        ["test<cudaError_t, false>", false],
+        ["test<cudaError_t, true>", true],
+        ["test<cudaError_t>", true],
+        ["forward<false>", false],
+        ["forward<true>", true],
+        ["forward<kUnknown>", true],
+      ],
+      "is followed in %s",
+      (call, throws) => CHECK + user(call, throws),
+    ),
+  );
 });
 
 describe("a default argument", () => {
-  it.each([false, true])("of %s decides whether a check throws", (isStrict) =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    ...casesFor(
+      [false, true],
+      "of %s decides whether a check throws",
+      (isStrict) => `
       void test(cudaError_t status, bool isStrict = ${isStrict}) { if (status && isStrict) throw Failure(status); }
-      ${user("test", isStrict)}`),
-  );
+      ${user("test", isStrict)}`,
+    ),
 
-  it("is handed on through a second wrapper", () =>
-    expectPaths(`
+    "is handed on through a second wrapper": `
       void inner(void** out) { void* block; cudaMalloc(&block, 8); if (out) *out = block; else cudaFree(block); }
       void outer(cudaStream_t* lane, void** out = nullptr) { inner(out); cudaStreamCreate(lane); }
       void twice() { cudaStream_t lane; outer(&lane); cudaStreamDestroy(lane); outer(&lane); cudaStreamDestroy(lane); }
@@ -46,10 +55,9 @@ describe("a default argument", () => {
       void ends() { cudaStream_t lane; outer(&lane); cudaStreamDestroy(lane); }
       void* maybe(bool isOwn) { void* block = shared; if (isOwn) cudaMalloc(&block, 8); return block; }
       void* forward(bool isOwn) { return maybe(isOwn); }
-      void goesOn() { forward(false); void* block; cudaMalloc(&block, 8); } // expect: leak`));
+      void goesOn() { forward(false); void* block; cudaMalloc(&block, 8); } // expect: leak`,
 
-  it("is found in the class or the header", () =>
-    expectPaths({
+    "is found in the class or the header": {
       "pool.h": `
         void* scratch(bool isOwn = false);
         struct Pool { void* take(bool isOwn = false); };`,
@@ -59,5 +67,6 @@ describe("a default argument", () => {
       "main.cu": `#include "pool.h"
         void borrows(Pool& pool) { cudaMemset(scratch(), 0, 8); cudaMemset(pool.take(), 0, 8); }
         void owns(Pool& pool) { cudaMemset(pool.take(true), 0, 8); } // expect: leak`,
-    }));
+    },
+  });
 });

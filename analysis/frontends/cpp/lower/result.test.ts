@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { expectPaths, pathMessages } from "../../../../test/support/leak-rules";
+import { casesFor, PATH_RULES, pathMessages, testFindings } from "../../../../test/support/rule-cases";
 
 const OWN_STATUS = `
   class Status {
@@ -13,22 +13,25 @@ const OWN_STATUS = `
   };`;
 
 describe("a status that is an object", () => {
-  it.each([
-    ["a class in sight", OWN_STATUS, "Status", "Status::OK()", 'Status::Broken("x")', "ok"],
-    ["a default-made one", OWN_STATUS, "Status", "Status()", 'Status(2, "x")', "ok"],
-    [
-      "one that is called an error",
-      OWN_STATUS.replaceAll("Status", "Error"),
-      "Error",
-      "Error::Success",
-      'Error(2, "x")',
-      "ok",
-    ],
-    ["Abseil's", "", "absl::Status", "absl::OkStatus()", 'absl::InternalError("x")', "ok"],
-    ["ONNX Runtime's", "", "common::Status", "Status::OK()", 'Status(RUNTIME, FAIL, "x")', "IsOK"],
-    ["gRPC's", "", "grpc::Status", "grpc::Status::OK", 'grpc::Status(kBad, "x")', "ok"],
-  ])("is followed for %s", (_, definition, type, success, failure, test) =>
-    expectPaths(`${definition}
+  testFindings(PATH_RULES, {
+    ...casesFor(
+      [
+        ["a class in sight", OWN_STATUS, "Status", "Status::OK()", 'Status::Broken("x")', "ok"],
+        ["a default-made one", OWN_STATUS, "Status", "Status()", 'Status(2, "x")', "ok"],
+        [
+          "one that is called an error",
+          OWN_STATUS.replaceAll("Status", "Error"),
+          "Error",
+          "Error::Success",
+          'Error(2, "x")',
+          "ok",
+        ],
+        ["Abseil's", "", "absl::Status", "absl::OkStatus()", 'absl::InternalError("x")', "ok"],
+        ["ONNX Runtime's", "", "common::Status", "Status::OK()", 'Status(RUNTIME, FAIL, "x")', "IsOK"],
+        ["gRPC's", "", "grpc::Status", "grpc::Status::OK", 'grpc::Status(kBad, "x")', "ok"],
+      ],
+      "is followed for %s",
+      (_, definition, type, success, failure, test) => `${definition}
       #define PASS_ON(call) do { ${type} status = (call); if (!status.${test}()) return status; } while (0)
       ${type} open(cudaStream_t* lane) {
         if (cudaStreamCreate(lane) != cudaSuccess) return ${failure};
@@ -50,11 +53,10 @@ describe("a status that is an object", () => {
         cudaStreamDestroy(lane);
         return ${success};
       }
-      ${type} forgets() { cudaStream_t lane; PASS_ON(open(&lane)); return ${success}; } // expect: leak`),
-  );
+      ${type} forgets() { cudaStream_t lane; PASS_ON(open(&lane)); return ${success}; } // expect: leak`,
+    ),
 
-  it("starts as success", () =>
-    expectPaths(`${OWN_STATUS}
+    "starts as success": `${OWN_STATUS}
       Status run() {
         Status status;
         void* block;
@@ -62,40 +64,45 @@ describe("a status that is an object", () => {
         if (!status.ok()) return status;
         cudaFree(block);
         return status;
-      }`));
+      }`,
 
-  it("is tied to the CUDA status that a function out of sight made it from", () =>
-    expectPaths(`
+    "is tied to the CUDA status that a function out of sight made it from": `
       absl::Status run() {
         void* block;
         auto status = ToStatus(cudaMalloc(&block, 8));
         if (!status.ok()) return status;
         cudaFree(block);
         return absl::OkStatus();
-      }`));
+      }`,
+  });
 });
 
 describe("a handle in a result that may be empty", () => {
-  it.each([
-    ["std::optional<void*>", "std::nullopt", "!made", "*made"],
-    ["std::optional<void*>", "std::nullopt", "!made.has_value()", "made.value()"],
-    ["tl::expected<void*, std::string>", 'tl::make_unexpected("x")', "!made", "*made"],
-    ["absl::StatusOr<void*>", 'absl::InternalError("x")', "!made.ok()", "*std::move(made)"],
-    ["arrow::Result<void*>", 'Status::OutOfMemory("x")', "!made.ok()", "made.ValueOrDie()"],
-  ])("is followed through %s, %s, %s and %s", (type, empty, isEmpty, content) =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    ...casesFor(
+      [
+        ["std::optional<void*>", "std::nullopt", "!made", "*made"],
+        ["std::optional<void*>", "std::nullopt", "!made.has_value()", "made.value()"],
+        ["tl::expected<void*, std::string>", 'tl::make_unexpected("x")', "!made", "*made"],
+        ["absl::StatusOr<void*>", 'absl::InternalError("x")', "!made.ok()", "*std::move(made)"],
+        ["arrow::Result<void*>", 'Status::OutOfMemory("x")', "!made.ok()", "made.ValueOrDie()"],
+      ],
+      "is followed through %s, %s, %s and %s",
+      (type, empty, isEmpty, content) => `
       ${type} make() { void* block; if (cudaMalloc(&block, 8) != cudaSuccess) return ${empty}; return block; }
       void* handsOn() { auto made = make(); if (${isEmpty}) return nullptr; return ${content}; }
       void frees() { auto made = make(); if (${isEmpty}) return; cudaFree(${content}); }
-      void forgets() { auto made = make(); if (${isEmpty}) return; cudaMemset(${content}, 0, 8); } // expect: leak`),
-  );
+      void forgets() { auto made = make(); if (${isEmpty}) return; cudaMemset(${content}, 0, 8); } // expect: leak`,
+    ),
 
-  it.each([
-    ["tl::expected<void, int>", "{}", "tl::unexpected(1)", "!opened"],
-    ["std::optional<int>", "0", "{}", "!opened"],
-    ["absl::StatusOr<int>", "count", 'absl::InternalError("x")', "!opened.ok()"],
-  ])("tells success from failure in %s, which holds no handle", (type, filled, empty, isEmpty) =>
-    expectPaths(`
+    ...casesFor(
+      [
+        ["tl::expected<void, int>", "{}", "tl::unexpected(1)", "!opened"],
+        ["std::optional<int>", "0", "{}", "!opened"],
+        ["absl::StatusOr<int>", "count", 'absl::InternalError("x")', "!opened.ok()"],
+      ],
+      "tells success from failure in %s, which holds no handle",
+      (type, filled, empty, isEmpty) => `
       ${type} open(cudaStream_t* lane, int count) {
         if (cudaStreamCreate(lane) != cudaSuccess) return ${empty};
         return ${filled};
@@ -107,11 +114,13 @@ describe("a handle in a result that may be empty", () => {
         if (count > 9) return ${empty};
         cudaStreamDestroy(lane);
         return ${filled};
-      }`),
-  );
+      }`,
+    ),
 
-  it.each(["folly::makeUnexpected(1)", "Error(1)"])("may be empty after %s, where it else holds an object", (empty) =>
-    expectPaths(`
+    ...casesFor(
+      ["folly::makeUnexpected(1)", "Error(1)"],
+      "may be empty after %s, where it else holds an object",
+      (empty) => `
       struct Error { Error(int code) : code(code) {} int code; };
       struct Region { Region(int id) : id(id) {} int id; };
       folly::Expected<Region, Error> enrol(int id) { if (id < 0) return ${empty}; return Region(id); }
@@ -120,11 +129,10 @@ describe("a handle in a result that may be empty", () => {
         cudaMalloc(&block, 8); // expect: leak-on-error
         if (!enrol(id)) throw 1;
         cudaFree(block);
-      }`),
-  );
+      }`,
+    ),
 
-  it("is released through a parameter or a member, however the result was made", () =>
-    expectPaths(`
+    "is released through a parameter or a member, however the result was made": `
       void drop(std::optional<void*> block) { if (block) cudaFree(*block); }
       void converts() { void* block; cudaMalloc(&block, 8); drop(block); }
       void names() { void* block; cudaMalloc(&block, 8); drop(std::optional<void*>(block)); }
@@ -132,38 +140,43 @@ describe("a handle in a result that may be empty", () => {
         void open() { cudaStream_t made; cudaStreamCreate(&made); stream = made; }
         ~Lane() { if (stream.has_value()) cudaStreamDestroy(stream.value()); }
         std::optional<cudaStream_t> stream;
-      };`));
+      };`,
+  });
 });
 
 describe("a handle beside its status", () => {
-  it.each([
-    [
-      "std::pair<cudaError_t, void*>",
-      "{status, nullptr}",
-      "{cudaSuccess, block}",
-      "auto [failed, own] = make();",
-      "failed",
-      "own",
-    ],
-    [
-      "std::pair<cudaError_t, void*>",
-      "{status, nullptr}",
-      "{status, block}",
-      "auto made = make();",
-      "made.first",
-      "made.second",
-    ],
-    [
-      "std::tuple<void*, bool>",
-      "std::make_tuple(nullptr, false)",
-      "std::make_tuple(block, true)",
-      "auto [own, ok] = make();",
-      "!ok",
-      "own",
-    ],
-    ["Made", "{false, nullptr}", "{true, block}", "Made made = make();", "!made.ok", "made.block"],
-  ])("is told from it in %s: %s, %s, %s", (type, failure, success, call, hasFailed, handle) =>
-    expectPaths(`
+  testFindings(
+    PATH_RULES,
+    casesFor(
+      [
+        [
+          "std::pair<cudaError_t, void*>",
+          "{status, nullptr}",
+          "{cudaSuccess, block}",
+          "auto [failed, own] = make();",
+          "failed",
+          "own",
+        ],
+        [
+          "std::pair<cudaError_t, void*>",
+          "{status, nullptr}",
+          "{status, block}",
+          "auto made = make();",
+          "made.first",
+          "made.second",
+        ],
+        [
+          "std::tuple<void*, bool>",
+          "std::make_tuple(nullptr, false)",
+          "std::make_tuple(block, true)",
+          "auto [own, ok] = make();",
+          "!ok",
+          "own",
+        ],
+        ["Made", "{false, nullptr}", "{true, block}", "Made made = make();", "!made.ok", "made.block"],
+      ],
+      "is told from it in %s: %s, %s, %s",
+      (type, failure, success, call, hasFailed, handle) => `
       struct Made { bool ok; void* block; };
       ${type} make() {
         void* block;
@@ -172,24 +185,26 @@ describe("a handle beside its status", () => {
         return ${success};
       }
       void frees() { ${call} if (${hasFailed}) return; cudaFree(${handle}); }
-      void forgets() { ${call} if (${hasFailed}) return; cudaMemset(${handle}, 0, 8); } // expect: leak`),
+      void forgets() { ${call} if (${hasFailed}) return; cudaMemset(${handle}, 0, 8); } // expect: leak`,
+    ),
   );
 });
 
 describe("a test's assertion", () => {
-  it("leaves by a failure even where the test expects a call to fail", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "leaves by a failure even where the test expects a call to fail": `
       void refusesNull() {
         void* block;
         cudaMalloc(&block, 8); // expect: leak-on-error
         ASSERT_EQ(cudaMemcpy(nullptr, block, 8, kind), cudaErrorInvalidValue);
         cudaFree(block);
-      }`));
+      }`,
+  });
 });
 
 describe("a call that fails has acquired nothing", () => {
-  it("holds for posix_memalign", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "holds for posix_memalign": `
       int stage() {
         void* block;
         if (posix_memalign(&block, 64, 64) != 0) return -1;
@@ -203,10 +218,9 @@ describe("a call that fails has acquired nothing", () => {
         if (cudaMemcpy(to, block, 64, kind) != cudaSuccess) return -1;
         free(block);
         return 0;
-      }`));
+      }`,
 
-  it("holds for cuFile, whose status is a member of its result", () =>
-    expectPaths(`
+    "holds for cuFile, whose status is a member of its result": `
       int reads() {
         CUfileHandle_t file;
         CUfileError_t status = cuFileHandleRegister(&file, &description); // expect: leak-on-error
@@ -220,10 +234,9 @@ describe("a call that fails has acquired nothing", () => {
         if (cuFileBufRegister(block, 8, 0).err == CU_FILE_SUCCESS) cuFileBufDeregister(block);
         cuFileDriverClose();
         return 0;
-      }`));
+      }`,
 
-  it("holds for a status that each side of an #if declares", () =>
-    expectPaths(`
+    "holds for a status that each side of an #if declares": `
       void* make(bool isPlain) {
         void* block = nullptr;
       #ifdef OTHER_VENDOR
@@ -233,7 +246,8 @@ describe("a call that fails has acquired nothing", () => {
       #endif
         if (status != cudaSuccess) return nullptr;
         return block;
-      }`));
+      }`,
+  });
 });
 
 describe("the cause of a leak", () => {
@@ -249,20 +263,21 @@ describe("the cause of a leak", () => {
     expect(messages).toEqual(["Device memory `block` leaks if the settle on line 7 throws"]);
   });
 
-  it("is no failure where a function returns the log level of one", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "is no failure where a function returns the log level of one": `
       LogLevel probes(bool isLoud) {
         void* block;
         OR_EXIT(cudaMalloc(&block, 4)); // expect: leak
         if (isLoud) return LogLevel::ERROR;
         cudaFree(block);
         return LogLevel::INFO;
-      }`));
+      }`,
+  });
 });
 
 describe("an exception that ends the process", () => {
-  it("leaks nothing", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "leaks nothing": `
       void clear() noexcept { void* block; OR_THROW(cudaMalloc(&block, 8)); OR_THROW(cudaMemset(block, 0, 8)); cudaFree(block); }
       struct Pair {
         Pair() noexcept { OR_THROW(cudaMalloc(&one, 8)); OR_THROW(cudaMalloc(&two, 8)); }
@@ -274,5 +289,6 @@ describe("an exception that ends the process", () => {
         OR_THROW(cudaMalloc(&block, 8)); // expect: leak-on-error
         OR_THROW(cudaMemset(block, 0, 8));
         cudaFree(block);
-      }`));
+      }`,
+  });
 });

@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { checkSources } from "../../../../test/support/in-memory";
-import { expectPaths } from "../../../../test/support/leak-rules";
+import { PATH_RULES, testFindings } from "../../../../test/support/rule-cases";
 
 describe("MSVC's __try", () => {
-  it("runs its __finally on every way out", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "runs its __finally on every way out": `
       int returns(int mode) {
         void* block;
         OR_EXIT(cudaMalloc(&block, 8));
@@ -23,10 +23,9 @@ describe("MSVC's __try", () => {
         cudaSetDevice(1);
         __try { if (cudaDeviceSynchronize()) return 1; } __finally { cudaSetDevice(before); }
         return 0;
-      }`));
+      }`,
 
-  it("loses what its __finally forgets, and what __leave skips", () =>
-    expectPaths(`
+    "loses what its __finally forgets, and what __leave skips": `
       void leaves(int mode) {
         void *kept, *lost;
         OR_EXIT(cudaMalloc(&kept, 8));
@@ -37,10 +36,9 @@ describe("MSVC's __try", () => {
         void* block;
         OR_EXIT(cudaMalloc(&block, 8));
         __try { __try { if (mode) __leave; } __finally { report(); } cudaFree(block); } __finally { report(); }
-      }`));
+      }`,
 
-  it("is read in C, and with __except", () =>
-    expectPaths({
+    "is read in C, and with __except": {
       "main.c": `
         int frees(int mode) {
           void* block;
@@ -55,7 +53,8 @@ describe("MSVC's __try", () => {
           cudaFree(block);
           return 0;
         }`,
-    }));
+    },
+  });
 
   it("gets no fix, as it allows neither a guard nor a try block", async () => {
     const source =

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { fixSources } from "../../../../test/support/in-memory";
-import { expectPaths } from "../../../../test/support/leak-rules";
+import { casesFor, PATH_RULES, testFindings } from "../../../../test/support/rule-cases";
 
 describe.each([
   '#include "undo.inc"',
@@ -9,8 +9,8 @@ describe.each([
   "FREE_ALL();",
   'CLEANUP_AND_LOG(-1, "no");',
 ])("`%s` within a function", (unseen) => {
-  it("may release or restore what is in scope", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "may release or restore what is in scope": `
         void atEnd() { void* block; cudaMalloc(&block, 8);
           ${unseen}
         }
@@ -27,20 +27,18 @@ describe.each([
           cudaSetDevice(before);
           cudaFree(block);
           return 0;
-        }`));
+        }`,
 
-  it("may release a member in a destructor", () =>
-    expectPaths(`
+    "may release a member in a destructor": `
       struct Buffer {
         Buffer() { cudaMalloc(&block, 8); }
         ~Buffer() {
           ${unseen}
         }
         void* block;
-      };`));
+      };`,
 
-  it("saves nothing on a path that does not pass it, or that acquires later", () =>
-    expectPaths(`
+    "saves nothing on a path that does not pass it, or that acquires later": `
         int early() {
           void* block;
           if (cudaMalloc(&block, 8)) return 1; // expect: leak-on-error
@@ -51,16 +49,20 @@ describe.each([
         void late() { void* block;
           ${unseen}
           cudaMalloc(&block, 8); // expect: leak
-        }`));
+        }`,
+  });
 });
 
 describe("what is no such code", () => {
-  it.each(['int table[] = {\n#include "table.inc"\n};', "FREE_HOST(other);", "TRACE_ENTRY();", "// #include <a.h>"])(
-    "hides no leak: %s",
-    (other) =>
-      expectPaths(`void forgets(void* other) { void* block; cudaMalloc(&block, 8); // expect: leak
+  testFindings(
+    PATH_RULES,
+    casesFor(
+      ['int table[] = {\n#include "table.inc"\n};', "FREE_HOST(other);", "TRACE_ENTRY();", "// #include <a.h>"],
+      "hides no leak: %s",
+      (other) => `void forgets(void* other) { void* block; cudaMalloc(&block, 8); // expect: leak
         ${other}
-      }`),
+      }`,
+    ),
   );
 });
 
@@ -78,14 +80,13 @@ void stage() {
 });
 
 describe("an address that is shifted or divided", () => {
-  it("may be handed on", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "may be handed on": `
       uint64_t page() { void* block; cudaMalloc(&block, 8); return (uintptr_t)block >> 12; }
       void tags(uint64_t* out) { CUdeviceptr block; cuMemAlloc(&block, 8); *out = block << 4 | 1; }
-      char* aligns() { char* block; cudaMalloc(&block, 512); return (char*)(((size_t)block + 255) / 256 * 256); }`));
+      char* aligns() { char* block; cudaMalloc(&block, 512); return (char*)(((size_t)block + 255) / 256 * 256); }`,
 
-  it("is still lost where the function releases it on other paths", () =>
-    expectPaths(`
+    "is still lost where the function releases it on other paths": `
       void prints() {
         void* block;
         OR_THROW(cudaMalloc(&block, 8)); // expect: leak-on-error
@@ -93,5 +94,6 @@ describe("an address that is shifted or divided", () => {
         OR_THROW(cudaDeviceSynchronize());
         cudaFree(block);
       }
-      long measures(char* end) { char* block; cudaMalloc(&block, 8); return (end - block) / 4; } // expect: leak`));
+      long measures(char* end) { char* block; cudaMalloc(&block, 8); return (end - block) / 4; } // expect: leak`,
+  });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { expectPaths } from "../../../../test/support/leak-rules";
+import { PATH_RULES, testFindings } from "../../../../test/support/rule-cases";
 import { lex } from "../../../syntax/lexer";
 import { opensDirectInitializer } from "./ambiguities";
 
@@ -33,8 +33,8 @@ describe("a pointer or reference with its value in parentheses", () => {
     "total += scale * size(rows[0]);",
   ])("is not what %s declares", (statement) => expect(initializedIn(statement)).toBe(""));
 
-  it("is followed like any other", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "is followed like any other": `
       struct Slot { char* block; };
       void lost() {
         char *first(0), *second(0);
@@ -43,11 +43,12 @@ describe("a pointer or reference with its value in parentheses", () => {
         cudaFree(second);
       }
       void released() { Slot slot; cudaMalloc(&slot.block, 1); char* alias(slot.block); cudaFree(alias); }
-      void stored(Slot* slot) { auto& place(slot->block); cudaMalloc(&place, 1); }`));
+      void stored(Slot* slot) { auto& place(slot->block); cudaMalloc(&place, 1); }`,
+  });
 });
 
-it("a pointer to an array is a variable, and a call after && is a call", () =>
-  expectPaths(`
+testFindings(PATH_RULES, {
+  "a pointer to an array is a variable, and a call after && is a call": `
     void lost(int n) {
       float (*rows)[4];
       uint8_t (*cube)[2][2] = nullptr;
@@ -57,9 +58,9 @@ it("a pointer to an array is a variable, and a call after && is a call", () =>
       cudaMalloc(&table, 1); // expect: leak
     }
     void stored(Grid* grid) { void* block; cudaMalloc(&block, 1); row_of(*grid)[1] = block; }
-    void released() { void* block; cudaMalloc(&block, 1); block && cudaFree(block); }`));
+    void released() { void* block; cudaMalloc(&block, 1); block && cudaFree(block); }`,
 
-it("a name in parentheses before a pointer is a cast", () =>
-  expectPaths(`
+  "a name in parentheses before a pointer is a cast": `
     void lost() { float* block; cudaMalloc((Address)&block, 1); } // expect: leak
-    void released() { float *block, **place = &block; cudaMalloc(place, 1); cudaFree((Memory)*place); }`));
+    void released() { float *block, **place = &block; cudaMalloc(place, 1); cudaFree((Memory)*place); }`,
+});

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { expectPaths } from "../../../../test/support/leak-rules";
+import { PATH_RULES, testFindings } from "../../../../test/support/rule-cases";
 import { readDirectives, type Macro } from "../../../syntax/directives";
 import { dispatchedParameters, withOneAlternative } from "./dispatch";
 
@@ -28,8 +28,8 @@ describe("a dispatching macro", () => {
     (body) => expect(dispatchedParameters(macroOf(body))).toEqual([]),
   );
 
-  it("is checked when it is nested twenty deep", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "is checked when it is nested twenty deep": `
       #define BY_FLAG(test, name, ...) \\
         if (test) { constexpr bool name = true; __VA_ARGS__ } else { constexpr bool name = false; __VA_ARGS__ }
       #define BY_TYPE(code, T, ...) switch (code) { \\
@@ -42,5 +42,6 @@ describe("a dispatching macro", () => {
         ${"BY_TYPE(code, T, BY_FLAG(*flags++, FLAG, ".repeat(10)}
           cudaMalloc(&freed, 8); work<T, FLAG><<<1, 1>>>(kept, freed); cudaFree(freed);
         ${"))".repeat(10)}
-      }`));
+      }`,
+  });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { expectMarked } from "../../../../test/support/marked";
+import { testFindings } from "../../../../test/support/rule-cases";
 import { readDirectives, type Macro } from "../../../syntax/directives";
 import { levelledLogOf } from "./logging";
 
@@ -29,9 +29,8 @@ describe("a logging macro", () => {
     "if (!ready) log_line(x);",
   ])("is not what %s is", (statements) => expect(callOf(statements)).toBeUndefined());
 
-  it("still reads its arguments, and makes a call that it tests", () =>
-    expectMarked(
-      `#define NOTE(level, ...) do { if ((level) > quiet_level) printf(__VA_ARGS__); } while (0)
+  testFindings(["null-error-string", "leak"], {
+    "still reads its arguments, and makes a call that it tests": `#define NOTE(level, ...) do { if ((level) > quiet_level) printf(__VA_ARGS__); } while (0)
       void tell(CUresult status) {
         const char* text;
         cuGetErrorString(status, &text);
@@ -41,6 +40,5 @@ describe("a logging macro", () => {
         void* p;
         NOTE(cudaMalloc(&p, 8), "failed"); // expect: leak
       }`,
-      ["null-error-string", "leak"],
-    ));
+  });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { sharedParsers } from "../../../../test/support/in-memory";
-import { expectPaths } from "../../../../test/support/leak-rules";
+import { PATH_RULES, testFindings } from "../../../../test/support/rule-cases";
 import { lex } from "../../../syntax/lexer";
 import { place } from "../../../syntax/placed-token";
 import { descendantsOf } from "../../../syntax/tree";
@@ -39,17 +39,16 @@ describe("syntax that the parser cannot read as it is written", () => {
     expect(descendantsOf(root).filter(({ hasError }) => hasError)).toHaveLength(0);
   });
 
-  it("reads a loop after a pragma that a macro spells", () =>
-    expectPaths(`
+  testFindings(PATH_RULES, {
+    "reads a loop after a pragma that a macro spells": `
       #define UNROLL #pragma unroll 4
       void clear() {
         void* lost;
         cudaMalloc(&lost, 4);  // expect: leak
         UNROLL for (int i = 0; i < 4; i++) cudaMemset(lost, i, 1);
-      }`));
+      }`,
 
-  it("follows a method whose template gets a value", () =>
-    expectPaths(`
+    "follows a method whose template gets a value": `
       struct Pool {
         template <bool frees> void end(void* block) { if (frees) cudaFree(block); }
         template <int step> void drop(void* block) { cudaFree(block); }
@@ -57,37 +56,33 @@ describe("syntax that the parser cannot read as it is written", () => {
       void released(Pool* pool) { void* p; cudaMalloc(&p, 1); pool->end<true>(p); }
       void dropped(Pool pool) { void* p; cudaMalloc(&p, 1); pool.drop<-1>(p); }
       void unseen(Other other) { void* p; cudaMalloc(&p, 1); other.keep<STEP + 1>(p); }
-      void lost(Pool pool, int n) { void* p; cudaMalloc(&p, 1); if (pool.size < 2 && n > (1)) return; cudaFree(p); }  // expect: leak`));
+      void lost(Pool pool, int n) { void* p; cudaMalloc(&p, 1); if (pool.size < 2 && n > (1)) return; cudaFree(p); }  // expect: leak`,
 
-  it("takes no macro for a qualified name", () =>
-    expectPaths(`
+    "takes no macro for a qualified name": `
       #define min(a, b) ((a) < (b) ? (a) : (b))
       void clear(int n) {
         void* lost;
         cudaMalloc(&lost, 4);  // expect: leak
         if (std::min(n, limits.min(1, 2))) return;
         cudaFree(lost);
-      }`));
+      }`,
 
-  it("may take a case that is a range, whatever the value", () =>
-    expectPaths(`
+    "may take a case that is a range, whatever the value": `
       void classify() {
         int n = 2;
         void* p; cudaMalloc(&p, 1);  // expect: leak
         switch (n) { case 1 ... 3: return; default: break; }
         cudaFree(p);
-      }`));
+      }`,
 
-  it("has no function skipped for a list that is returned, or that ends in a comma", () =>
-    expectPaths(`
+    "has no function skipped for a list that is returned, or that ends in a comma": `
       Result fail() { void* lost; cudaMalloc(&lost, 1); return { INVALID_VALUE }; }  // expect: leak
       struct Table {
         Table() : rows_{ [] { return 1; }(), } { void* lost; cudaMalloc(&lost, 1); }  // expect: leak
         Rows rows_;
-      };`));
+      };`,
 
-  it("follows what an operator that is called by its name does", () =>
-    expectPaths(`
+    "follows what an operator that is called by its name does": `
       struct Slot {
         void operator=(void* handle) { cudaFree(handle); }
         void operator+=(void* handle) { cudaMemset(handle, 0, 1); }
@@ -99,15 +94,13 @@ describe("syntax that the parser cannot read as it is written", () => {
         cudaMalloc(&p, 1);
         auto finish = [&]<class T>() { cudaFree(p); };
         finish.template operator()<int>();
-      }`));
+      }`,
 
-  it("follows an assignment before a comma", () =>
-    expectPaths(`
+    "follows an assignment before a comma": `
       void released() { void *p, *q; cudaMalloc(&p, 1); int status = (q = p, 0); cudaFree(q); }
-      void lost() { void* p; cudaMalloc(&p, 1); int status = (p = nullptr, 0); cudaFree(p); }  // expect: leak`));
+      void lost() { void* p; cudaMalloc(&p, 1); int status = (p = nullptr, 0); cudaFree(p); }  // expect: leak`,
 
-  it("reads a function whose head an #if chooses, a label before a case, and text after a check", () =>
-    expectPaths(`
+    "reads a function whose head an #if chooses, a label before a case, and text after a check": `
       #if NEW_INTERFACE
       void run(int kind, void* hint) {
         use(hint);
@@ -126,5 +119,6 @@ describe("syntax that the parser cannot read as it is written", () => {
       struct Holder {
         Holder() : options{.size = 1, .name = "x"} { void* block; cudaMalloc(&block, 8); } // expect: leak
         Options options;
-      };`));
+      };`,
+  });
 });

@@ -1,16 +1,19 @@
-import { it } from "vitest";
-import { expectPaths } from "../../../../test/support/leak-rules";
+import { casesFor, PATH_RULES, testFindings } from "../../../../test/support/rule-cases";
 
-it.each([
-  ['mode == "gpu"', 'mode == "cpu"'],
-  ['!strcmp(name, "gpu")', '!strcmp(name, "cpu")'],
-  ['getenv("ON_GPU")', 'getenv("ON_CPU")'],
-  ['options.has("gpu")', 'options.has("cpu")'],
-  ["name[0] == 'g'", "name[0] == 'c'"],
-  ["sizeof(T) == 2", "sizeof(T*) == 2"],
-  ["typeid(T) == typeid(short)", "typeid(T) == typeid(long)"],
-])("knows the condition %s again, and tells it from %s", (same, other) =>
-  expectPaths(`
+testFindings(
+  PATH_RULES,
+  casesFor(
+    [
+      ['mode == "gpu"', 'mode == "cpu"'],
+      ['!strcmp(name, "gpu")', '!strcmp(name, "cpu")'],
+      ['getenv("ON_GPU")', 'getenv("ON_CPU")'],
+      ['options.has("gpu")', 'options.has("cpu")'],
+      ["name[0] == 'g'", "name[0] == 'c'"],
+      ["sizeof(T) == 2", "sizeof(T*) == 2"],
+      ["typeid(T) == typeid(short)", "typeid(T) == typeid(long)"],
+    ],
+    "knows the condition %s again, and tells it from %s",
+    (same, other) => `
     template <class T> void frees(std::string mode, const char* name, Options options) {
       void* block;
       if (${same}) cudaMalloc(&block, 8);
@@ -20,5 +23,6 @@ it.each([
       void* block;
       if (${same}) cudaMalloc(&block, 8); // expect: leak
       if (${other}) cudaFree(block);
-    }`),
+    }`,
+  ),
 );
