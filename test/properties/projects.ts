@@ -1,17 +1,18 @@
 /** Small projects to edit and reword: seeded random functions among the faulty examples of the rule pages. */
-import { readdirSync, readFileSync, existsSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import type { FileReport } from "../../rules/finding";
+import { RULES } from "../../rules/registry";
 import { checkFile } from "../../rules/runner/check";
 import { skippedFunction } from "../../rules/coverage/skipped-function/rule";
+import { pageOf } from "../../scripts/rule-pages";
 import { generateProgram } from "../proof/generate/cases";
 import { Random } from "../proof/generate/random";
 import type { MemoryProject, Sources } from "../support/in-memory";
 
-const EXAMPLES = readdirSync("rules")
+const EXAMPLES = RULES
   // A function that is skipped has no verdict to keep.
-  .filter((rule) => rule !== skippedFunction.id)
-  .map((rule) => `rules/${rule}/page.md`)
-  .filter(existsSync)
+  .filter((rule) => rule !== skippedFunction)
+  .map(({ id }) => pageOf(id))
   .flatMap((page) => /```cpp\n([^]*?)```/.exec(readFileSync(page, "utf8"))?.[1] ?? [])
   // Rewording drops comments.
   .filter((example) => !example.includes("cuda-hygiene-ignore"));
