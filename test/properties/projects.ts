@@ -48,7 +48,7 @@ export function projectFor(seed: number): Sources {
 
 /** As plain data, fixes included. */
 export function reportsOf(memory: MemoryProject, names: readonly string[]): FileReport[] {
-  return names.map((name) => structuredClone(checkFile(memory.project, memory.path(name))));
+  return names.map((name) => JSON.parse(JSON.stringify(checkFile(memory.project, memory.path(name)))) as FileReport);
 }
 
 export function internalErrorsIn(reports: readonly FileReport[]): string[] {
