@@ -1,7 +1,14 @@
 /** What only Python code has. */
 export { isReleasedSomewhere } from "../database/python/ownership";
 export { storedShape } from "../database/python/stores";
-export { functionAt, libraryAt, MAY_GIVE_NULL } from "../frontends/python/bindings";
+export {
+  ASYNCHRONOUS_COPY,
+  functionAt,
+  graphDestroyerFor,
+  libraryAt,
+  MAY_GIVE_NULL,
+  subjectPosition,
+} from "../models/python/bindings";
 export {
   isPythonClass,
   isPythonFunction,
@@ -11,7 +18,6 @@ export {
   type PythonFunction,
   type Scope,
 } from "../frontends/python/definitions";
-export { STRING_OR_COMMENT } from "../frontends/python/device-code";
 export { isPythonCfg, type NullTest, type PythonCfg, type TupleMisuse } from "../frontends/python/notes";
 export { externalName, type Shape } from "../frontends/python/shapes";
 export { countSyntaxErrors } from "../frontends/python/syntax";

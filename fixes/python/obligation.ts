@@ -1,31 +1,24 @@
 /** What a Python function owes, a release or a restore, and where on its paths it does so. */
-import {
-  changesOn,
-  pointersIn,
-  resourceAt,
-  resourcesIn,
-  Survivors,
-  type Acquired,
-  type Change,
-  type ChangeFacts,
-  type Exit,
-  type Location,
-  type Lost,
-  type Move,
-  type PythonContext,
-  type Resource,
-  type ResourceFacts,
-  type State,
-} from "../../analysis/api/database";
+import { changesOn, isCapturing, pointersIn, resourceAt, resourcesIn, Survivors, type Acquired, type Change, type ChangeFacts, type Exit, type Location, type Lost, type Move, type PythonContext, type Resource, type ResourceFacts, type State } from "../../analysis/api/database";
 import { apiOf, isCall, type Node } from "../../analysis/api/ir";
 import { isContext } from "../../analysis/api/models";
-import { argumentsOf, fieldsOf, lastName, spelling, targetsIn } from "../../analysis/api/python";
+import {
+  argumentsOf,
+  ASYNCHRONOUS_COPY,
+  fieldsOf,
+  graphDestroyerFor,
+  lastName,
+  spelling,
+  subjectPosition,
+  targetsIn,
+} from "../../analysis/api/python";
 import { ancestorsOf, descendantsOf, encloses, fieldOf, type SyntaxNode } from "../../analysis/api/syntax";
+import { settlingMoves, type Obligation } from "../obligations/obligation";
 import { refuse } from "../refusal";
 import { spellFunction, spellRelease, type Spelled } from "./release-call";
 import { following, statementOf, statementsAround } from "./statements";
 
-export interface Obligation {
+export interface PythonObligation extends Obligation {
   /** The calls that incur it: one, or one in each branch of an `if`. */
   readonly nodes: readonly Node[];
   readonly statement: SyntaxNode;
@@ -35,16 +28,13 @@ export interface Obligation {
   readonly namedIn: SyntaxNode;
   /** What a title calls it. */
   readonly noun: string;
-  readonly moves: readonly Move[];
   readonly losses: readonly Exit[];
-  /** Some ordinary way out leaves it unpaid, and rightly. */
+  /** Some ordinary way out leaves it owed, and rightly. */
   readonly outlivesOnPurpose: boolean;
   /** No path discharges it, or an ordinary one forgets to. */
   readonly isForgotten: boolean;
   /** Its use is implicit in every later CUDA call. */
   readonly isAmbient: boolean;
-  readonly isSafe: boolean;
-  isOwed(state: State): boolean;
   /** Whether the call discharges this obligation, and no other. */
   isDischargedBy(node: Node): boolean;
   /** An unchecked call that discharges it. */
@@ -89,7 +79,7 @@ function alternativesOf(
 }
 
 function subjectOf({ cfg }: PythonContext, { node, call, through }: Acquired): string {
-  const at = (call.argument ?? 0) - Number(call.name === "cuDevicePrimaryCtxRetain");
+  const at = subjectPosition(call);
   const subject = through === "api" && !cfg.notes.inlined.has(node) ? argumentsOf(node.syntax)[at] : undefined;
   return subject && /^(?:identifier|attribute|integer)$/.test(subject.type)
     ? spelling(cfg.syntax, subject)
@@ -130,17 +120,14 @@ function isPutInProtectedList({ settledAt }: ResourceFacts, { inElement }: Resou
 /** Whether a copy that nothing waits for may still use it, or a capture forbids the release. */
 function isBusy({ cfg }: PythonContext, { acquired }: ResourceFacts, moves: readonly Move[]): boolean {
   const isHost = /^(?:pinned-memory|host-registration)$/.test(acquired.kind.id);
-  const copiesLater = cfg.nodes.some((node) => /^cu(?:da)?Memcpy\w*Async/.test(apiOf(node)?.name ?? ""));
-  return (
-    (isHost && copiesLater) ||
-    moves.some(({ after }) => changesOn(after).where(({ kind }) => kind.id === "capture").length > 0)
-  );
+  const copiesLater = cfg.nodes.map(apiOf).some((api) => api?.action === "copy" && api.isAsynchronous);
+  return (isHost && copiesLater) || moves.some(({ after }) => isCapturing(after));
 }
 
 /** Kinds that nothing else is built on, so that no longer-lived resource can need them. */
 const SELF_CONTAINED = /^(?:nvrtc-program|linker|event|stream|(?:executable-)?graph)$/;
 
-export function resourceObligation(context: PythonContext, { resource, kind }: Lost): Obligation {
+export function resourceObligation(context: PythonContext, { resource, kind }: Lost): PythonObligation {
   const { project, facts, cfg } = context;
   const { statement, all } = alternativesOf(context, resource);
   const { acquired } = resource;
@@ -222,13 +209,13 @@ export function resourceObligation(context: PythonContext, { resource, kind }: L
   };
 }
 
-export function stateObligation(context: PythonContext, { change, exits }: ChangeFacts): Obligation {
+export function stateObligation(context: PythonContext, { change, exits }: ChangeFacts): PythonObligation {
   const { cfg } = context;
   const { node, kind } = change;
   const moves = movesAround(context, [node]);
   const owedIn = (state: State): Change | undefined => changesOn(state).where((one) => one.node === node)[0];
   const isOwed = (state: State): boolean => owedIn(state) !== undefined;
-  const undoers = moves.filter(({ before, after }) => isOwed(before) && !isOwed(after)).map(({ from }) => from);
+  const undoers = settlingMoves({ moves, isOwed }).map(({ from }) => from);
   const isDischargedBy = (other: Node): boolean =>
     undoers.includes(other) && (apiOf(other)?.setting ?? apiOf(other)?.bracket)?.kind === kind;
   const statement = statementOf(node.syntax);
@@ -246,7 +233,7 @@ export function stateObligation(context: PythonContext, { change, exits }: Chang
     // Ending a capture gives a graph.
     const destroy = spellFunction(
       context,
-      /\bcudaStream/.test(text) ? "cudaGraphDestroy" : "cuGraphDestroy",
+      graphDestroyerFor((undoer && apiOf(undoer)) ?? refuse("a helper ends it")),
       cfg.notes.definition.locals,
       undoer,
     );
