@@ -28,10 +28,9 @@ export type { Acquisition, Library, Release, ResourceKind, Setting } from "../mo
 export {
   ATTRIBUTE_SETTERS,
   describesStatus,
-  DEVICE_RESET,
   GET_LAST_ERROR,
+  isLastErrorReader,
   isQuery,
-  LAST_ERROR_READERS,
   launchesKernel,
   PEEK_AT_LAST_ERROR,
   producesData,
@@ -39,4 +38,4 @@ export {
   SHARED_SIZE_FIELDS,
   takesConstPointer,
 } from "../models/usage";
-export { wordsOf } from "../models/words";
+export { looksLikeMacro, wordsOf } from "../models/words";

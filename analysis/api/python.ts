@@ -1,14 +1,7 @@
 /** What only Python code has. */
 export { isReleasedSomewhere } from "../database/python/ownership";
 export { storedShape } from "../database/python/stores";
-export {
-  ASYNCHRONOUS_COPY,
-  functionAt,
-  graphDestroyerFor,
-  libraryAt,
-  MAY_GIVE_NULL,
-  subjectPosition,
-} from "../models/python/bindings";
+export { functionAt, graphDestroyerFor, libraryAt, MAY_GIVE_NULL, subjectPosition } from "../models/python/bindings";
 export {
   isPythonClass,
   isPythonFunction,

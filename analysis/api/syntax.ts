@@ -5,16 +5,7 @@ export { Unreadable } from "../base/unreadable";
 export { normalise } from "../frontends/cpp/preprocess/normalise";
 export { closing, isBalanced, splitAtCommas } from "../syntax/brackets";
 export { readConditional, type Conditional } from "../syntax/conditions";
-export {
-  baseName,
-  isWrapper,
-  looksLikeMacro,
-  PRIMITIVES,
-  readType,
-  type Declared,
-  type Type,
-  type Word,
-} from "../syntax/declarators";
+export { baseName, isWrapper, PRIMITIVES, readType, type Declared, type Type, type Word } from "../syntax/declarators";
 export type { Include, Macro } from "../syntax/directives";
 export { flattenBranches } from "../syntax/flatten";
 export { FunctionSyntax } from "../syntax/function-syntax";

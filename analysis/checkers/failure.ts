@@ -12,6 +12,7 @@ import type { Outcome } from "../engine/summary-types";
 import { conjure, UNKNOWN, variableLocation, ZERO } from "../engine/symbolic-values";
 import type { Cfg, Node } from "../ir/cfg";
 import type { CallNode } from "../ir/search";
+import { isDeclaredToThrow } from "../models/naming";
 import type { FunctionOutline } from "../syntax/outline-types";
 
 /** `throws`, `ends` (the process) and `reports` (to the caller) hold on every path; all else `goesOn`. */
@@ -53,9 +54,7 @@ const THROWN: Outcome = {
 /** A fatal log message: its destructor never returns and is declared to throw, so it throws, whatever is unresolved. */
 function seeingFatalMessages(summaryProvider: SummaryProvider): SummaryProvider {
   const isFatal = ({ name, specifiers }: FunctionOutline): boolean =>
-    name.startsWith("~") &&
-    specifiers.has("noreturn") &&
-    [...specifiers].some((word) => /^false$|(?<!NO_?)THROW/.test(word));
+    name.startsWith("~") && specifiers.has("noreturn") && isDeclaredToThrow(specifiers);
   const summary: SummaryProvider["summary"] = (outline) => {
     const known = summaryProvider.summary(outline);
     return known && isFatal(outline) ? { ...known, outcomes: [THROWN] } : known;

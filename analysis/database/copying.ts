@@ -1,6 +1,7 @@
 import { insideOf, type Viewpoint } from "../frontends/cpp/resolve/symbols";
 import { isCudaName } from "../models/lookup";
-import { baseName, looksLikeMacro, PRIMITIVES, type Type } from "../syntax/declarators";
+import { looksLikeMacro } from "../models/words";
+import { baseName, PRIMITIVES, type Type } from "../syntax/declarators";
 import type { ClassOutline } from "../syntax/outline-types";
 import type { Project } from "./project";
 

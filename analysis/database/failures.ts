@@ -6,7 +6,6 @@ import type { Cfg } from "../ir/cfg";
 import { cudaApiOf, isCall, isDiscarded, type CallNode } from "../ir/search";
 import { describesStatus, UNLOADED_STATUSES } from "../models/usage";
 import type { FunctionOutline } from "../syntax/outline-types";
-import { leadsToCudaCall } from "./leads";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
 
@@ -38,7 +37,7 @@ function toleratesUnloading(cfg: Cfg): boolean {
 function finder(atExit: boolean, depth: number): Finder {
   const deeper = depth > 0 ? finder(atExit, depth - 1) : undefined;
   const firstIn = (project: Project, outline: FunctionOutline): Failure | undefined => {
-    const cfg = deeper && leadsToCudaCall(project, outline.mentions) ? project.cfg(outline) : undefined;
+    const cfg = deeper && project.relevance.mayHave("calls", outline.mentions) ? project.cfg(outline) : undefined;
     let first: Failure | undefined;
     for (const failure of (cfg && deeper?.(project, cfg)) ?? []) {
       if (failure.consequence !== "throws") first ??= failure;

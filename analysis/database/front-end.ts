@@ -1,6 +1,6 @@
 import type { Span } from "../base/source";
+import type { Home } from "../checkers/resources/losses";
 import type { Hints } from "../engine/context";
-import type { Home } from "../engine/function-facts";
 import type { NamedScope, SourceLanguage } from "../frontends/language";
 import type { Cfg, Node } from "../ir/cfg";
 import type { ResourceKind } from "../models/types";
@@ -48,6 +48,7 @@ export interface FrontEnd {
   /** The call is in a test that passes only if it acquires nothing. */
   isExpectedToAcquireNothing(cfg: Cfg, call: Node): boolean;
 
+  classesNamed(path: string, name: string): readonly ClassOutline[];
   /** Whether the class's teardown releases the field. */
   cleansUp(owner: ClassOutline, field: string): boolean;
   /** Undefined if anything may release the member that the function fills with a resource of this kind. */

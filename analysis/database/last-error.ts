@@ -1,14 +1,13 @@
 /** Who reads the runtime's last error, which alone tells of a launch that failed. */
 import type { Cfg } from "../ir/cfg";
 import { apiOf, isCall, isDiscarded, type CallNode } from "../ir/search";
-import { LAST_ERROR_READERS } from "../models/usage";
+import { hasCheckWord, isLastErrorCheckName } from "../models/naming";
 import type { FunctionOutline } from "../syntax/outline-types";
-import { LAST_ERROR_CHECK, leadsToLastError } from "./leads";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
 
 export function mayReadLastError(project: Project, { mentions }: Pick<FunctionOutline, "mentions">): boolean {
-  return leadsToLastError(project, mentions);
+  return project.relevance.mayHave("readsLastError", mentions);
 }
 
 const readsInBody = perProject((project, outline: FunctionOutline) => mayReadLastError(project, outline));
@@ -17,11 +16,11 @@ const readsInBody = perProject((project, outline: FunctionOutline) => mayReadLas
 export function lastErrorChecksIn(project: Project, { nodes }: Cfg): CallNode[] {
   return nodes.filter(isCall).filter((node) => {
     const { name, callee } = node.instruction;
-    if (LAST_ERROR_READERS.has(apiOf(node)?.name ?? "")) return !isDiscarded(node);
+    if (apiOf(node)?.readsLastError === true) return !isDiscarded(node);
     if (callee.kind === "project") return callee.candidates.some((outline) => readsInBody(project, outline));
     return (
-      LAST_ERROR_CHECK.test(name) ||
-      (callee.kind === "unknown" && /check/i.test(name) && node.instruction.arguments.length === 0)
+      isLastErrorCheckName(name) ||
+      (callee.kind === "unknown" && hasCheckWord(name) && node.instruction.arguments.length === 0)
     );
   });
 }

@@ -3,10 +3,10 @@ import { haveSameItems } from "../base/memo";
 import { orUnreadable, readable } from "../base/unreadable";
 import { needsAlive, sureReleases, type Callees, type SureRelease } from "../checkers/use-after-release/callees";
 import { followLifetimes, type Lifetimes } from "../checkers/use-after-release/lifetimes";
-import { RELEASING_NAME } from "../engine/call";
 import { atWorst } from "../engine/worst-view";
 import type { Cfg } from "../ir/cfg";
 import { isCall, pathKey, valuesGivenTo, variableIn, type CallNode } from "../ir/search";
+import { isReleaseName } from "../models/naming";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
@@ -24,7 +24,7 @@ function calleesAt(depth: number): (project: Project) => Callees {
   if (depth === 0) return () => NO_CALLEES;
   const deeper = calleesAt(depth - 1);
   const releases = perProject((project, outline: FunctionOutline) => {
-    const mayRelease = outline.parameters.length > 0 && [...outline.mentions].some((name) => RELEASING_NAME.test(name));
+    const mayRelease = outline.parameters.length > 0 && [...outline.mentions].some(isReleaseName);
     const cfg = mayRelease ? project.cfg(outline) : undefined;
     const releasesParameter = (node: CallNode): boolean =>
       node.instruction.arguments.some((value) => variableIn(value)?.role === "parameter") &&

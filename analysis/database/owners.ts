@@ -4,11 +4,10 @@ import type { Cfg } from "../ir/cfg";
 import { readType } from "../syntax/declarators";
 import type { ClassOutline } from "../syntax/outline-types";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
-import { leadsToCudaRelease } from "./leads";
 import type { Project } from "./project";
 
 export function releasesCuda(project: Project, owner: ClassOutline): boolean {
-  return leadsToCudaRelease(project, project.symbols.destructor(owner)?.mentions ?? []);
+  return project.relevance.mayHave("releases", project.symbols.destructor(owner)?.mentions ?? []);
 }
 
 /** The class that `new`, `make_unique` or `make_shared` makes here, if its destructor releases a CUDA resource. */

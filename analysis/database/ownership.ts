@@ -3,7 +3,6 @@ import areEqual from "fast-deep-equal/es6";
 import { haveSameItems, type Dependencies, type Table } from "../base/memo";
 import { isBeyondCatalog } from "../checkers/inferred-model/checker";
 import type { Home } from "../checkers/resources/losses";
-import { RELEASING_NAME } from "../engine/call";
 import type { InferredModel, SummaryProvider } from "../engine/context";
 import { summarize } from "../engine/summarize";
 import { isLocated, pointersIn, type Location, type SymbolicValue } from "../engine/symbolic-values";
@@ -12,6 +11,7 @@ import { keys } from "../index/name-index";
 import type { Call, Cfg } from "../ir/cfg";
 import { isCalledAtOnce, memberAt, placeIn, releasesSomething } from "../ir/search";
 import { listedFunction } from "../models/lookup";
+import { isReleaseName } from "../models/naming";
 import type { ResourceKind, Setting } from "../models/types";
 import { baseName } from "../syntax/declarators";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
@@ -156,10 +156,7 @@ export class Ownership {
         ({ type }) => this.project.symbols.resolve(type, { path, scope: acquirer.scope }).outline === owner,
       );
     return this.project.files
-      .functionsWhere(
-        path,
-        (outline) => outline !== acquirer && RELEASING_NAME.test(outline.name) && takesStruct(outline),
-      )
+      .functionsWhere(path, (outline) => outline !== acquirer && isReleaseName(outline.name) && takesStruct(outline))
       .find((outline) =>
         owner.fields.some(
           ({ name }) => outline.mentions.has(name) && this.releases(outline, { kind: "field", name, owner }),
@@ -193,10 +190,9 @@ export class Ownership {
     const mayRelease = ({ mentions }: FunctionOutline): boolean =>
       [...mentions].some(
         (name) =>
-          RELEASING_NAME.test(name) ||
-          (listedFunction(name) ?? this.project.symbols.configured.named(name))?.releases.length,
+          isReleaseName(name) || (listedFunction(name) ?? this.project.symbols.configured.named(name))?.releases.length,
       );
-    if (getters.some(({ name }) => name.startsWith("operator") || RELEASING_NAME.test(name))) return undefined;
+    if (getters.some(({ name }) => name.startsWith("operator") || isReleaseName(name))) return undefined;
     const users = [...new Set([...direct, ...getters.flatMap(({ name }) => using(name).filter(mayRelease))])];
     return users.length > MAX_USERS ? undefined : users;
   }
@@ -216,7 +212,7 @@ export class Ownership {
 
   private findRelease(outline: FunctionOutline, home: Home): boolean {
     const namesRelease = (name: string): boolean =>
-      RELEASING_NAME.test(name) || /^(?:reset|(?:unique|shared)_ptr|swap|exchange)$/.test(name);
+      isReleaseName(name) || /^(?:reset|(?:unique|shared)_ptr|swap|exchange)$/.test(name);
     // A destructor that releases nothing may put the handle back into a pool.
     const mayHandOn = outline.name.startsWith("~") || [...outline.mentions].some(namesRelease);
     if (!mayHandOn && !this.project.summaryProvider.hints(outline).closes) return false;
@@ -231,7 +227,7 @@ export class Ownership {
         name: "release of a member",
         release: (_, { pointers }) => (found ||= pointers.some(isOurs)),
         unresolvedCall: (_, { call, symbolicValues }) =>
-          (found ||= RELEASING_NAME.test(call.name) && symbolicValues.some(isOurs)),
+          (found ||= isReleaseName(call.name) && symbolicValues.some(isOurs)),
         // Given to a smart pointer or another object's field, which may release it.
         write: (_, { location, value }) =>
           (found ||= location.owning === true && value.kind !== "address" && comesFrom(value, home)),
@@ -288,7 +284,7 @@ export class Ownership {
       const members = values.map(placeIn).map(memberAt);
       members.forEach((member, argument) => {
         if (member === undefined) return;
-        if (!RELEASING_NAME.test(name)) {
+        if (!isReleaseName(name)) {
           settings.set(member, {
             shape: "setting",
             id: name,

@@ -11,7 +11,7 @@ import {
   isLoggerName,
   opensTryByName,
 } from "../models/naming";
-import { looksLikeMacro } from "../syntax/declarators";
+import { looksLikeMacro } from "../models/words";
 import { fieldOf, type SyntaxNode } from "../syntax/parser";
 import { ancestorsOf } from "../syntax/tree";
 import { isNoexcept } from "./failures";

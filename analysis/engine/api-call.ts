@@ -1,6 +1,5 @@
 /** A call that a model describes. */
 import { symbolOf } from "../ir/symbol-names";
-import { ONLY_ASKS, RETURNS_FIRST } from "../models/language";
 import { isCudaName, type ApiFunction } from "../models/lookup";
 import { baseName } from "../syntax/declarators";
 import { argumentOf, resultOf, statusOf, type CallSite } from "./call-site";
@@ -108,16 +107,14 @@ function applyEffects(state: State, site: CallSite, api: ApiFunction): void {
 /** A call that only works with its arguments. */
 function borrow(state: State, site: CallSite, api: ApiFunction, status: SymbolicValue): Continuation[] {
   const { context, node, symbolicValues } = site;
-  const [target, source] = symbolicValues;
-  if (/memcpy/i.test(api.name) && target && source) {
-    copyFrom(state, site, source);
+  if (api.action === "copy") {
+    copyFrom(state, site, argumentOf(site, api.roles?.source));
+    const target = argumentOf(site, api.roles?.destination);
     if (target.kind === "conjured") forgetPlainContents(state, target);
   }
-  // Callbacks and user objects are called later, with what they were given.
-  const callsBack = /Callback|HostFunc|UserObjectCreate/.test(api.name);
-  const kept = symbolicValues.filter((symbolic, at) => symbolic.kind === "closure" || (callsBack && at > 0));
+  const kept = symbolicValues.filter((symbolic, at) => symbolic.kind === "closure" || (api.callsBack && at > 0));
   escape(context, state, kept, false, node);
-  if (!/^(?:memset|bzero)$/.test(api.name)) forgetPointees(state, site);
+  if (api.action !== "fill" || !api.library.isHost) forgetPointees(state, site);
   const whole = argumentOf(site, api.part?.from);
   const isCallers = context.forSummary && whole.kind === "initial" && !mentionsThis(whole);
   if (api.part && (isCallers || state.owned(whole))) {
@@ -128,8 +125,8 @@ function borrow(state: State, site: CallSite, api: ApiFunction, status: Symbolic
     return [{ state, result: status }, ...failed];
   }
   postCall(state, site, "open");
-  if (RETURNS_FIRST.test(api.name)) return [{ state, result: argumentOf(site, 0) }];
-  return [{ state, result: ONLY_ASKS.test(api.name) ? resultOf(site, undefined) : status }];
+  if (api.returnsArgument !== undefined) return [{ state, result: argumentOf(site, api.returnsArgument) }];
+  return [{ state, result: api.isPure ? resultOf(site, undefined) : status }];
 }
 
 /** A callee may write through the addresses that it is given. */

@@ -1,5 +1,8 @@
 /** Dispatches a call, and handles those whose callee is unresolved. */
 import type { Call, Node, Value } from "../ir/cfg";
+import { isLoggerName, isReleaseName } from "../models/naming";
+import { copiesElements } from "../models/standard";
+import { looksLikeMacro } from "../models/words";
 import { baseName, PRIMITIVES } from "../syntax/declarators";
 import { MARKERS } from "../syntax/markers";
 import type { FunctionOutline } from "../syntax/outline-types";
@@ -16,13 +19,6 @@ import { canMatter, conjure, mentions, pointersIn, statusIn, UNKNOWN, type Symbo
 import { throwFromUnknownCheck } from "./unknown-check";
 import { assertedBy, statusLostIn } from "./unresolved-checks";
 import { mayThrowAtWorst } from "./worst-view";
-
-/** What an unresolved function is called if it releases its argument. */
-export const RELEASING_NAME =
-  /free|destroy|release|delete|dealloc|unload|unregister|close|dispose|finali[sz]e|unmap|deinit|cleanup/i;
-
-/** With a string literal among its arguments, a function of such a name only prints. */
-export const LOGGING_NAME = /(?:^|_)(?:log|LOG|WARN|INFO|TRACE|PRINT)|[a-z]Log(?![a-z])|printf/;
 
 export function executeCall(context: Context, state: State, node: Node, call: Call): Continuation[] {
   const thrown = context.summaryProvider.isWorstView && mayThrowAtWorst(call) ? state.clone() : undefined;
@@ -50,8 +46,7 @@ function dispatch(context: Context, state: State, node: Node, call: Call): Conti
     case "api":
       return callApi(state, site, callee.api);
     case "borrower":
-      if (/^(?:uninitialized_)?(?:copy|move|transform)(?:_n|_if)?$/.test(call.name) && site.symbolicValues[0])
-        copyFrom(state, site, site.symbolicValues[0]);
+      if (copiesElements(call.name) && site.symbolicValues[0]) copyFrom(state, site, site.symbolicValues[0]);
       site.symbolicValues.forEach((symbolic, at) => readAsText(context, state, symbolic, node, at));
       for (const symbolic of callee.isLaunch ? site.symbolicValues : [])
         if (isMadeHere(symbolic)) forgetPlainContents(state, symbolic);
@@ -156,7 +151,7 @@ function callCheck(state: State, site: CallSite): Continuation[] {
   const isKnown = name === MARKERS.expects;
   if (!status) {
     const runsCode = site.symbolicValues.some(({ kind }) => kind === "closure");
-    return isKnown || (/^[A-Z_\d]+$/.test(name) && !RELEASING_NAME.test(name) && !runsCode)
+    return isKnown || (looksLikeMacro(name) && !isReleaseName(name) && !runsCode)
       ? [{ state, result: resultOf(site, undefined) }]
       : callUnknown(state, site, undefined);
   }
@@ -167,7 +162,7 @@ function callCheck(state: State, site: CallSite): Continuation[] {
 }
 
 export function onlyPrints({ name, arguments: values }: Call): boolean {
-  return LOGGING_NAME.test(name) && values.some(({ kind }) => kind === "nonzero");
+  return isLoggerName(name) && values.some(({ kind }) => kind === "nonzero");
 }
 
 function callUnknown(state: State, site: CallSite, receiver: SymbolicValue | undefined): Continuation[] {

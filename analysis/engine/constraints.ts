@@ -1,6 +1,6 @@
 /** The little logic that the executor has: zero or not, equal or not, less or not. */
-import { isOkName, TESTED_LITERAL, UNREACHED_STATUSES } from "../models/language";
-import { isFailureName } from "../models/lookup";
+import { TESTED_LITERAL, UNREACHED_STATUSES } from "../models/language";
+import { isFailureName, isOkName } from "../models/naming";
 import { areApart, isLess } from "./order";
 import type { State } from "./state";
 import {

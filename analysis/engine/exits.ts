@@ -1,6 +1,6 @@
 import { flatMap } from "../base/collections";
 import type { Cfg, Node } from "../ir/cfg";
-import { isFailureName } from "../models/lookup";
+import { isErrorTypeName, isFailureName, isLevelName, isStatusName } from "../models/naming";
 import { baseName, isWrapper } from "../syntax/declarators";
 import type { Ending } from "./checker";
 import { truthOf } from "./constraints";
@@ -14,13 +14,6 @@ export interface Exit extends Pick<Ending, "by" | "isError"> {
   readonly steps: readonly TraceEvent[];
 }
 
-const STATUS_TYPE = /status|result|err|^int$|^ret|code/i;
-/** Its `ERROR` is a kind of message. */
-const LEVEL_TYPE = /level|severity|verbosity/i;
-
-/** A pointer to one is null on success. */
-const ERROR_OBJECT = /(?:error|status)(?:_t)?$/i;
-
 /** Its last `return` gives null, and all the others a literal: those tell what went wrong. */
 function endsWithNull({ nodes }: Cfg): boolean {
   const values = flatMap(nodes, ({ instruction }) => (instruction.kind === "return" ? (instruction.value ?? []) : []));
@@ -33,18 +26,17 @@ export function isErrorExit(cfg: Cfg, state: State): boolean {
   const { returnType } = cfg;
   const { result } = state;
   const truth = result && truthOf(state, result);
-  if (result?.kind === "named" && isFailureName(result.name) && !LEVEL_TYPE.test(baseName(returnType))) return true;
+  if (result?.kind === "named" && isFailureName(result.name) && !isLevelName(baseName(returnType))) return true;
   if (!result || truth === undefined) return state.hasFailed;
   if (result.kind === "named") return state.hasFailed;
   if (isStatusValue(result)) return truth;
   if (result.kind === "constant" && result.value < 0) return true;
   const name = baseName(returnType);
-  if (returnType?.indirections === 1 && (ERROR_OBJECT.test(name) || (name === "char" && endsWithNull(cfg))))
-    return truth;
+  if (returnType?.indirections === 1 && (isErrorTypeName(name) || (name === "char" && endsWithNull(cfg)))) return truth;
   if (isWrapper(returnType) || (returnType?.indirections ?? 0) > 0 || /^bool$|_ptr$/.test(name)) return !truth;
   if (name === "int" && result.kind !== "constant") return state.hasFailed || (truth && result.kind !== "nonzero");
   if (name === "int" && !truth) return state.hasFailed && state.trace?.before?.step.kind === "fails";
-  return STATUS_TYPE.test(name) ? truth : state.hasFailed;
+  return name === "int" || isStatusName(name) ? truth : state.hasFailed;
 }
 
 /** The last `return` that the function spells, or the call after it that ends the process. */

@@ -1,6 +1,7 @@
 import { flatMap } from "../base/collections";
 import type { Cfg } from "../ir/cfg";
 import { Liveness } from "../ir/liveness";
+import { isDeclaredToThrow } from "../models/naming";
 import { listenersOf, type AnyChecker, type Checker, type Listeners, type SummaryExit } from "./checker";
 import { condense } from "./condense";
 import { truthOf } from "./constraints";
@@ -40,7 +41,7 @@ export function summarize(cfg: Cfg, summaryProvider: SummaryProvider, watcher?: 
   const cannotThrow =
     role !== "lambda" &&
     (role === "destructor" || outline.specifiers.has("noexcept")) &&
-    ![...outline.specifiers].some((specifier) => /^false$|(?<!NO_?)THROW/.test(specifier));
+    !isDeclaredToThrow(outline.specifiers);
   const neverReturns = role !== "lambda" && outline.specifiers.has("noreturn");
   const all = endings.map(({ state }) => state);
   const outcomes = endings

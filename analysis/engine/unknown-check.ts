@@ -2,7 +2,8 @@
 import { isPythonCfg } from "../frontends/python/notes";
 import type { Node } from "../ir/cfg";
 import { isStatusType } from "../models/lookup";
-import { baseName, wordsOf } from "../syntax/declarators";
+import { isErrorHandlerName, isErrorRecorderName } from "../models/naming";
+import { baseName } from "../syntax/declarators";
 import { MARKERS } from "../syntax/markers";
 import type { SyntaxNode } from "../syntax/parser";
 import type { CallSite } from "./call-site";
@@ -11,10 +12,6 @@ import type { Context, Continuation } from "./context";
 import type { State } from "./state";
 import { NONZERO, statusIn, UNKNOWN, variableIn, type SymbolicValue } from "./symbolic-values";
 import { assertedBy } from "./unresolved-checks";
-
-const TELLS_OF_ERROR = /^(?:throw|raise|error|err|exception|fail|failure|fatal)$/;
-const ONLY_RECORDS =
-  /^(?:log|logger|logf|print|printf|warn|warning|trace|debug|info|set|get|clear|string|str|nothrow)$/;
 
 /** Also one that the function is given, as a check that is a function is. */
 function statusOrParameterIn(symbolic: SymbolicValue): SymbolicValue | undefined {
@@ -41,12 +38,11 @@ function failureAt(site: CallSite): { readonly symbolic: SymbolicValue; readonly
   const { isCheck } = call.callee;
   // Python's lowering knows its checks, and gives no other unresolved call a way to its handlers.
   if (!isCheck && (isPythonCfg(context.cfg) || context.liveness.isResultUsed(node))) return undefined;
-  const words = wordsOf(call.name);
-  if (!isCheck && words.some((word) => ONLY_RECORDS.test(word))) return undefined;
+  if (!isCheck && isErrorRecorderName(call.name)) return undefined;
   const status = (isCheck ? symbolicValues : symbolicValues.slice(0, 1)).map(statusOrParameterIn).find(Boolean);
   const asserted = status && assertedBy(site);
   if (status) return asserted ? { symbolic: asserted, truth: false } : { symbolic: status, truth: true };
-  const handles = !isCheck && words.some((word) => TELLS_OF_ERROR.test(word)) && endsBranch(node);
+  const handles = !isCheck && isErrorHandlerName(call.name) && endsBranch(node);
   return handles ? { symbolic: NONZERO, truth: true } : undefined;
 }
 

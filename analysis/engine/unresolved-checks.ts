@@ -2,7 +2,14 @@
 import type { Branch, Cfg, Node } from "../ir/cfg";
 import { apiOf } from "../ir/search";
 import { symbolOf } from "../ir/symbol-names";
-import { isFailureName } from "../models/lookup";
+import {
+  asksForFailure,
+  asksForSuccess,
+  comparisonByName,
+  isAssertionName,
+  isFailureName,
+  isGpuName,
+} from "../models/naming";
 import { MARKERS } from "../syntax/markers";
 import { fieldOf } from "../syntax/parser";
 import { ancestorsOf } from "../syntax/tree";
@@ -18,13 +25,6 @@ import {
   statusIn,
   type SymbolicValue,
 } from "./symbolic-values";
-
-const ASSERTS = /(?:^|_)(?:d?check|assert|require|verify|ensure|enforce|expects?|test)(?:_(?:true|msg|message))?$/i;
-const COMPARES = /_(?:(EQ|EQUAL)|NE)$/i;
-/** `CUDA_CHECK(x != cudaSuccess)` takes the comparison for a status. */
-const TAKES_STATUS = /cuda|gpu|nccl|(?:^|_)cu(?:_|blas|dnn|fft|file|pti|rand|solver|sparse|tensor|til)/i;
-const ASKS_FOR_FAILURE = /(?:^|_|is|has)(?:failed|failure|error|err|bad)$/i;
-const ASKS_FOR_SUCCESS = /(?:^|_|is|was)(?:ok|good|succeeded|success|successful)$/i;
 
 /**
  * The status that a resolved callee is given, if all it does is to answer, in a way that its summary does not tie to
@@ -51,11 +51,12 @@ export function statusLostIn(
 /** The comparison that an assertion such as `REQUIRE(a == b)` or `CHECK_NE(a, b)` makes. It may expect a failure. */
 export function assertedBy({ call: { name, arguments: values }, symbolicValues }: CallSite): SymbolicValue | undefined {
   if (name === MARKERS.expects) return symbolicValues[0];
-  if (TAKES_STATUS.test(name)) return undefined;
-  const comparison = symbolicValues.length >= 2 ? COMPARES.exec(name) : null;
-  if (comparison) return operate(comparison[1] ? "==" : "!=", symbolicValues.slice(0, 2));
+  // A check that is named after a library takes a comparison for a status.
+  if (isGpuName(name)) return undefined;
+  const comparison = symbolicValues.length >= 2 ? comparisonByName(name) : undefined;
+  if (comparison) return operate(comparison, symbolicValues.slice(0, 2));
   const isComparison = values[0]?.kind === "operation" && /^[=!]=$/.test(values[0].operator);
-  return isComparison && ASSERTS.test(name) ? symbolicValues[0] : undefined;
+  return isComparison && isAssertionName(name) ? symbolicValues[0] : undefined;
 }
 
 /** A test such as `is_error(status)`, whose meaning cannot be read. */
@@ -116,6 +117,6 @@ function testIn(symbolic: SymbolicValue): StatusTest | undefined {
   const name = operator.slice(0, -"()".length);
   // `failed(status == 0)` may be either.
   const isPlain = isCallResult(symbolic) && (inner !== undefined || operands.includes(status));
-  const isTold = isPlain && (ASKS_FOR_FAILURE.test(name) || ASKS_FOR_SUCCESS.test(name));
-  return { status, isTrueOnFailure: isTold ? ASKS_FOR_FAILURE.test(name) : undefined };
+  const isTold = isPlain && (asksForFailure(name) || asksForSuccess(name));
+  return { status, isTrueOnFailure: isTold ? asksForFailure(name) : undefined };
 }

@@ -7,8 +7,8 @@ export function atWorst(summaryProvider: SummaryProvider): SummaryProvider {
 }
 
 /** Only a C library's function, a launch, a destructor and what is declared `noexcept` surely do not. */
-export function mayThrowAtWorst({ callee, role, name }: Call): boolean {
-  if (callee.kind === "api") return name.startsWith("new");
+export function mayThrowAtWorst({ callee, role }: Call): boolean {
+  if (callee.kind === "api") return callee.api.acquires.some(({ call }) => call.isOperator);
   if (callee.kind === "borrower") return !callee.isLaunch;
   const isNoexcept =
     callee.kind === "project" &&

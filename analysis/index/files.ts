@@ -15,8 +15,6 @@ import { PythonFiles } from "./python-files";
 /** A header that hundreds of files include learns nothing more from the rest of them. */
 const MAX_INCLUDERS = 8;
 
-export { GPU_CALL_TEXT as CUDA_TEXT };
-
 const C_HEADER =
   /^(?:assert|complex|ctype|errno|float|limits|locale|math|memory|signal|std(?:arg|bool|def|int|io|lib)|strings?|time)\.h$/;
 

@@ -48,13 +48,5 @@ export const UNREACHED_STATUSES = new Set(
 /** Where a status that is a struct, as cuFile's is, has its code. */
 export const STATUS_MEMBER = "err";
 
-export { isOkName } from "./naming";
-
-/** The C functions that return the pointer which they write to. */
-export const RETURNS_FIRST = /^(?:mem(?:set|cpy|move)|strn?(?:cpy|cat))$/;
-
-/** The C functions that give the same answer when they are asked again. */
-export const ONLY_ASKS = /^(?:strn?(?:case)?cmp|strstr|getenv)$/;
-
 /** Starts the name of the constant that stands for a string or a `sizeof` in a condition. None of them is zero. */
 export const TESTED_LITERAL = "__LITERAL_";

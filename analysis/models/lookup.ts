@@ -145,5 +145,3 @@ const STATUS_TYPES = new Set(ALL.flatMap((library) => (isHostLibrary(library) ? 
 export function isStatusType(name: string): boolean {
   return STATUS_TYPES.has(name);
 }
-
-export { isFailureName, isSuccessName } from "./naming";

@@ -95,6 +95,15 @@ export function isThrowingSeverity(name: string): boolean {
   return looksLikeMacro(name) && endsInThrow(name) && !deniesThrow(name);
 }
 
+const throws = hasWord("throw*");
+
+/** By the words around its parameters, a function is `noexcept(false)`, or has a macro that says so. */
+export function isDeclaredToThrow(specifiers: Iterable<string>): boolean {
+  return [...specifiers].some(
+    (word) => word === "false" || (looksLikeMacro(word) && throws(word) && !deniesThrow(word)),
+  );
+}
+
 /** Macros such as `API_BEGIN` and `API_END`, which may hide a try block. */
 export const opensTryByName = hasWord("begin try handle-*-errors handle-*-exceptions");
 export const closesTryByName = hasWord("end catch");

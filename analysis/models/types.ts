@@ -211,6 +211,8 @@ export interface Bracket {
   readonly fillsGiven?: readonly string[];
   /** The argument of these calls that names the handle it is open on; releasing that handle closes it too. */
   readonly subject?: number;
+  /** It records what is queued, in place of running it. Memory cannot be released meanwhile. */
+  readonly isCapture?: boolean;
   /** The call that abandons it, with `$subject` for the handle: `cudaStreamEndCapture($subject, nullptr)`. */
   readonly abandon: string;
 }

@@ -1,7 +1,7 @@
 /** Questions about the calls that neither acquire nor release, answered from the libraries' rows. */
 import { LIBRARIES } from "./libraries";
 import { LAST_ERROR } from "./libraries/cuda";
-import type { ApiFunction } from "./lookup";
+import { libraryFunction, type ApiFunction } from "./lookup";
 import type { CallModel } from "./types";
 
 const ROWS = LIBRARIES.flatMap(({ calls = [] }) => calls).flatMap(({ names, ...model }) =>
@@ -9,24 +9,18 @@ const ROWS = LIBRARIES.flatMap(({ calls = [] }) => calls).flatMap(({ names, ...m
 );
 
 export const { get: GET_LAST_ERROR, peek: PEEK_AT_LAST_ERROR } = LAST_ERROR;
-export const LAST_ERROR_READERS: ReadonlySet<string> = new Set(
-  LIBRARIES.flatMap(({ lastError }) => (lastError ? [lastError.get, lastError.peek] : [])),
-);
+
+export function isLastErrorReader(name: string): boolean {
+  return libraryFunction(name)?.readsLastError === true;
+}
 
 /** By status type: what every call returns once CUDA has unloaded. */
 export const UNLOADED_STATUSES: Readonly<Record<string, string>> = Object.fromEntries(
   LIBRARIES.flatMap(({ status }) => (status?.unloaded ? [[status.type, status.unloaded]] : [])),
 );
 
-const reset = ROWS.find(({ endsDeviceChosenBy }) => endsDeviceChosenBy);
-export const DEVICE_RESET = { name: reset?.name ?? "", chosenBy: reset?.endsDeviceChosenBy ?? "" } as const;
-
 /** A call that takes nothing, changes nothing that is followed, and may fail. */
 export const PLAIN_STATUS_CALL = `${ROWS.findLast(({ waitsFor }) => waitsFor === "device")?.name ?? ""}()`;
-
-export const COUNTED_KINDS: ReadonlySet<string> = new Set(
-  LIBRARIES.flatMap(({ resources }) => resources.flatMap(({ id, isCounted }) => (isCounted ? id : []))),
-);
 
 /** The calls that set an attribute of a kernel, with the positions of the attribute and its value. */
 export const ATTRIBUTE_SETTERS: ReadonlyMap<string, { readonly attribute: number; readonly value: number }> = new Map(

@@ -43,8 +43,6 @@ export const PRIMITIVES = new Set("void bool char short int long float double si
 /** Template arguments nested deeper than this say nothing about ownership. */
 const MAX_TYPE_DEPTH = 4;
 
-export { looksLikeMacro, wordsOf } from "../models/words";
-
 export function baseName(type: Type | undefined): string {
   return type?.name.at(-1) ?? "";
 }

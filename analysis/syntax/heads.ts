@@ -1,13 +1,6 @@
+import { looksLikeMacro } from "../models/words";
 import { closing, endOfGroup, findOutside, splitAtCommas } from "./brackets";
-import {
-  ATTRIBUTE_CALLS,
-  looksLikeMacro,
-  PRIMITIVES,
-  readDeclared,
-  readType,
-  type Declared,
-  type Type,
-} from "./declarators";
+import { ATTRIBUTE_CALLS, PRIMITIVES, readDeclared, readType, type Declared, type Type } from "./declarators";
 import type { Token } from "./lexer";
 
 /** Positions within the tokens that stand before a function's body or a prototype's semicolon. */

@@ -1,14 +1,7 @@
 /** What a check macro does with the call that it is given. */
 import type { Node } from "../../analysis/api/ir";
-import {
-  closing,
-  lex,
-  looksLikeMacro,
-  splitAtCommas,
-  type Span,
-  type SyntaxNode,
-  type Token,
-} from "../../analysis/api/syntax";
+import { looksLikeMacro } from "../../analysis/api/models";
+import { closing, lex, splitAtCommas, type Span, type SyntaxNode, type Token } from "../../analysis/api/syntax";
 import type { Statement } from "../edit/statements";
 import type { Body } from "./body";
 

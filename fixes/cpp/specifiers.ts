@@ -1,6 +1,7 @@
 /** What the head of a function may say in some build, where macros spell it. */
 import { perProject, type Project } from "../../analysis/api/database";
-import { lex, looksLikeMacro, namesIn, type FunctionOutline } from "../../analysis/api/syntax";
+import { looksLikeMacro } from "../../analysis/api/models";
+import { lex, namesIn, type FunctionOutline } from "../../analysis/api/syntax";
 
 export interface Specifiers {
   readonly words: ReadonlySet<string>;

@@ -1,6 +1,7 @@
 /** Files that are included in the middle of another, where a standard header must not be. */
 import { fileName, isHeader, perProject, type Project } from "../../analysis/api/database";
-import { lex, looksLikeMacro } from "../../analysis/api/syntax";
+import { looksLikeMacro } from "../../analysis/api/models";
+import { lex } from "../../analysis/api/syntax";
 
 const HAS_INCLUDE_GUARD =
   /^[ \t]*#[ \t]*(?:pragma[ \t]+once|if(?:ndef|[ \t]*![ \t]*defined)\W+(\w+)\W+define[ \t]+\1\b)/m;

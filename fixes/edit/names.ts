@@ -3,8 +3,6 @@ function withoutPrefix(name: string): string {
   return name.replace(/^[a-z]_(?=\w)/, "");
 }
 
-export { wordsOf } from "../../analysis/api/models";
-
 /** Gives out names in the author's spelling that hide nothing and collide with nothing. */
 export class Names {
   private readonly taken: Set<string>;

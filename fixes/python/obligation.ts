@@ -1,10 +1,27 @@
 /** What a Python function owes, a release or a restore, and where on its paths it does so. */
-import { changesOn, isCapturing, pointersIn, resourceAt, resourcesIn, Survivors, type Acquired, type Change, type ChangeFacts, type Exit, type Location, type Lost, type Move, type PythonContext, type Resource, type ResourceFacts, type State } from "../../analysis/api/database";
+import {
+  changesOn,
+  isCapturing,
+  pointersIn,
+  resourceAt,
+  resourcesIn,
+  Survivors,
+  type Acquired,
+  type Change,
+  type ChangeFacts,
+  type Exit,
+  type Location,
+  type Lost,
+  type Move,
+  type PythonContext,
+  type Resource,
+  type ResourceFacts,
+  type State,
+} from "../../analysis/api/database";
 import { apiOf, isCall, type Node } from "../../analysis/api/ir";
 import { isContext } from "../../analysis/api/models";
 import {
   argumentsOf,
-  ASYNCHRONOUS_COPY,
   fieldsOf,
   graphDestroyerFor,
   lastName,
@@ -119,7 +136,7 @@ function isPutInProtectedList({ settledAt }: ResourceFacts, { inElement }: Resou
 
 /** Whether a copy that nothing waits for may still use it, or a capture forbids the release. */
 function isBusy({ cfg }: PythonContext, { acquired }: ResourceFacts, moves: readonly Move[]): boolean {
-  const isHost = /^(?:pinned-memory|host-registration)$/.test(acquired.kind.id);
+  const isHost = acquired.kind.space === "pinned" || acquired.kind.id === "host-registration";
   const copiesLater = cfg.nodes.map(apiOf).some((api) => api?.action === "copy" && api.isAsynchronous);
   return (isHost && copiesLater) || moves.some(({ after }) => isCapturing(after));
 }

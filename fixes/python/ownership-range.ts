@@ -1,6 +1,7 @@
 /** An obligation, statement by statement: where it begins, where it is settled, and where it is lost. */
-import { eventsSince, RELEASING_NAME, type Move, type PythonContext, type State } from "../../analysis/api/database";
+import { eventsSince, type Move, type PythonContext, type State } from "../../analysis/api/database";
 import { apiOf, isCall, type Node } from "../../analysis/api/ir";
+import { isReleaseName } from "../../analysis/api/models";
 import { ancestorsOf, descendantsOf, encloses, type SyntaxNode } from "../../analysis/api/syntax";
 import { settlingMoves } from "../obligations/obligation";
 import { refuse } from "../refusal";
@@ -57,8 +58,7 @@ export class OwnershipRange {
       /^(?:lambda|function_definition|class_definition)$/.test(type),
     );
     const users = closures.filter((closure) => this.pathsIn([closure]).has(obligation.holder));
-    const mayRelease =
-      [...this.pathsIn(users)].some((path) => RELEASING_NAME.test(path)) || contains(users, /^nonlocal_/);
+    const mayRelease = [...this.pathsIn(users)].some(isReleaseName) || contains(users, /^nonlocal_/);
     if (users.length > 0 && (obligation.isForgotten || mayRelease))
       refuse("a nested function may outlive it, or release it");
   }

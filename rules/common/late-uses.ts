@@ -7,14 +7,14 @@ import {
   type LateUse,
   type RuleContext,
 } from "../../analysis/api/database";
-import type { Cfg, Node } from "../../analysis/api/ir";
-import { DEVICE_RESET, isHostMemory } from "../../analysis/api/models";
+import { apiOf, type Cfg, type Node } from "../../analysis/api/ir";
+import { isHostMemory } from "../../analysis/api/models";
 import { ancestorsOf, fieldOf } from "../../analysis/api/syntax";
 import type { Report } from "../rule";
 import { capitalize, lineOf, traceOf } from "./traces";
 
 export function isSecondRelease({ isRelease, endedAt }: LateUse): boolean {
-  return isRelease && endedAt.instruction.name !== DEVICE_RESET.name;
+  return isRelease && !apiOf(endedAt)?.endsDeviceChosenBy;
 }
 
 /** The conditions that the function spells around one node and not around the other, less those on the handle itself. */

@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { CUDA_TEXT } from "../../analysis/index/files";
+import { GPU_CALL_TEXT } from "../../analysis/models/dialects/spelling";
 import { usesCudaBindings } from "../protocol";
 import { toDiskPath } from "./names";
 import { tryStat } from "./paths";
@@ -10,7 +10,7 @@ const HIP_CALL = /\bhip[A-Z]\w*\s*\(/;
 const OVERLAP = 1000;
 
 export function mentionsGpu(text: string): boolean {
-  return [CUDA_TEXT, LAUNCH, HIP_CALL].some((pattern) => pattern.test(text)) || usesCudaBindings(text);
+  return [GPU_CALL_TEXT, LAUNCH, HIP_CALL].some((pattern) => pattern.test(text)) || usesCudaBindings(text);
 }
 
 /** For a file of any size and encoding. One that may not be read may well mention them. */

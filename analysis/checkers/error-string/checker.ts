@@ -26,8 +26,9 @@ export const errorStrings: Checker<NullStringUse> = {
     const code = argumentOf(site, 0);
     // A lookup in a macro's body is checked once, in the definition. The table that it is called through may be an argument.
     const isWritten = node.syntax !== undefined && !context.cfg.syntax.token(node.syntax.last).macro;
+    const prefix = call.callee.api.library.status?.failurePrefix;
     const isKnownCode =
-      truthOf(state, code) === false || (code.kind === "named" && code.name.startsWith("CUDA_ERROR_"));
+      truthOf(state, code) === false || (code.kind === "named" && !!prefix && code.name.startsWith(prefix));
     const ways = isWritten && !isKnownCode && !context.forSummary ? [state, state.clone()] : [state];
     return ways.map((way, fails) => {
       assume(way, status, fails === 1);

@@ -7,17 +7,15 @@ import type { Cfg, Node } from "../../ir/cfg";
 import { acquisitionsBefore } from "../../ir/last-error";
 import { testsResultOf } from "../../ir/origins";
 import { isCall } from "../../ir/search";
-import { LAST_ERROR_READERS } from "../../models/usage";
+import { isFailureTestName } from "../../models/naming";
+import { isLastErrorReader } from "../../models/usage";
 import { disown, held, type Resource } from "../resources/resources";
-
-/** Any other helper may have a call or a launch of its own to check. */
-const CHECK_NAME = /check|err|fail|assert|verify|ok$/i;
 
 /** Between a helper and the test of its answer there is at most the variable that holds it. */
 const MAX_NODES_TO_TEST = 3;
 
 function readsLastError([first]: readonly TraceEvent[]): boolean {
-  return first !== undefined && (first.inner ? readsLastError(first.inner) : LAST_ERROR_READERS.has(first.name));
+  return first !== undefined && (first.inner ? readsLastError(first.inner) : isLastErrorReader(first.name));
 }
 
 function acquiredJustBefore(cfg: Cfg, state: State, check: Node): Resource[] {
@@ -37,7 +35,7 @@ function askedAboutBy(cfg: Cfg, state: State, test: Node): Resource[] {
     .at(-1);
   if (!helper) return [];
   const { name, receiver, callee, arguments: values } = helper.instruction;
-  const isCheck = CHECK_NAME.test(name) && !receiver && /^(?:project|unknown)$/.test(callee.kind);
+  const isCheck = isFailureTestName(name) && !receiver && /^(?:project|unknown)$/.test(callee.kind);
   if (!isCheck || !values.every(({ kind }) => kind === "constant" || kind === "nonzero")) return [];
   return testsResultOf(cfg, test, helper) ? acquiredJustBefore(cfg, state, helper) : [];
 }
@@ -48,7 +46,7 @@ export const lastError: Checker = {
   /** Where such a check fails, the error is that of the call just before, which has then acquired nothing. */
   apply(state, { context, node, call, symbolicValues }, { outcome }) {
     if (state.ownedCount === 0 || !readsLastError(outcome.cause)) return;
-    if (CHECK_NAME.test(call.name) && !symbolicValues.some(canMatter))
+    if (isFailureTestName(call.name) && !symbolicValues.some(canMatter))
       disown(state, acquiredJustBefore(context.cfg, state, node));
   },
 

@@ -9,7 +9,7 @@ import type { State } from "../../engine/state";
 import { conjure, pointersIn, ZERO, type Location, type SymbolicValue } from "../../engine/symbolic-values";
 import { apiOf } from "../../ir/search";
 import { symbolOf, symbolOfResult } from "../../ir/symbol-names";
-import { isContext, isHostMemory, type ApiFunction } from "../../models/lookup";
+import { isContext, type ApiFunction } from "../../models/lookup";
 import type { Acquisition, Bracket, ResourceKind } from "../../models/types";
 import { changeOf } from "../saved-state/changes";
 import { acquire, held, resourceAt, update } from "./resources";
@@ -86,8 +86,7 @@ function acquireOne(
     forgetPointees(state, site);
     return undefined;
   }
-  const isNew = isHostMemory(kind) && call.name.startsWith("new");
-  const handle = (isNew ? symbolicValues[0] : undefined) ?? conjure(node.index, `handle${ordinal}`, "handle");
+  const handle = (call.isOperator ? symbolicValues[0] : undefined) ?? conjure(node.index, `handle${ordinal}`, "handle");
   const target = call.via === "result" ? undefined : targetOf(state, site, call);
   if (target?.length === 0) return undefined;
   acquire(context, state, handle, acquired);

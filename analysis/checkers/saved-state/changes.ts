@@ -59,6 +59,10 @@ export function changesOn(state: State): SharedMap<Change> {
   return state.entries(CHANGES);
 }
 
+export function isCapturing(state: State): boolean {
+  return changesOn(state).where(({ kind }) => kind.shape === "bracket" && kind.isCapture === true).length > 0;
+}
+
 export function undoneOn(state: State): Iterable<Node> {
   return state.entries(UNDONE).values();
 }

@@ -7,14 +7,12 @@ import { pointeesOf, write } from "../../engine/memory";
 import type { State } from "../../engine/state";
 import { canMatter, conjure, isSavedSetting, type SymbolicValue } from "../../engine/symbolic-values";
 import type { ApiFunction } from "../../models/lookup";
+import { isUndoName } from "../../models/naming";
 import { MARKERS } from "../../syntax/markers";
 import { changesOn, close, forgetChanges, open, save, savedValue, set, type Change } from "./changes";
 import { mayUndo } from "./interests";
 import { applyChanges, changesIn, lastingChanges, NAME } from "./summaries";
 import { findUnrestored, type ChangeFacts } from "./unrestored";
-
-/** What an unresolved function is called that may set a setting back or close a bracket. */
-const UNDOING_NAME = /set|switch|restore|select|pop|end|stop|abort|cancel|discard|clean|undo|rollback/i;
 
 export const savedState: Checker<ChangeFacts> = {
   name: NAME,
@@ -45,7 +43,7 @@ export const savedState: Checker<ChangeFacts> = {
       const outcomes = symbolic.kind === "closure" ? context.lambdaSummary(symbolic.cfg)?.outcomes : undefined;
       for (const made of outcomes?.flatMap(changesIn) ?? []) forgetChanges(state, ({ kind }) => kind === made.kind);
     }
-    if (state.hasFailed && !onlyPrints(call) && UNDOING_NAME.test(call.name))
+    if (state.hasFailed && !onlyPrints(call) && isUndoName(call.name))
       forgetChanges(state, (change) => symbolicValues.some((symbolic) => servesToUndo(symbolic, change)));
   },
 

@@ -1,6 +1,7 @@
 /** Tells of the checks whose definition is not found, and whether a finding could hang on what they do. */
 import type { Checker } from "../../engine/checker";
 import type { Call, Node } from "../../ir/cfg";
+import { isStatusName } from "../../models/naming";
 import { baseName } from "../../syntax/declarators";
 import { callsCuda, callsIn, someCall } from "../calls";
 import { held } from "../resources/resources";
@@ -8,7 +9,7 @@ import { changesOn } from "../saved-state/changes";
 
 function returnsStatus({ callee }: Call): boolean {
   const candidates = callee.kind === "project" ? callee.candidates : [];
-  return candidates.some(({ returnType }) => /err|status|result/i.test(baseName(returnType)));
+  return candidates.some(({ returnType }) => isStatusName(baseName(returnType)));
 }
 
 /** Reports each use of one. */

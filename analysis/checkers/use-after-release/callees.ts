@@ -16,11 +16,6 @@ export interface Callees {
   uses(outline: FunctionOutline, argument: number): boolean;
 }
 
-/** The functions of the C library that read or write through a pointer; printing one is harmless. */
-const TOUCHES_MEMORY = /^(?:mem|str|bzero|f?read|f?write|realloc)/;
-/** These ask about an address, or take it as a hint. */
-const TAKES_STALE_POINTER = /PointerGet|AddressReserve|GetAddressRange/;
-
 export function sureReleases(node: Node, callees: Callees): readonly SureRelease[] {
   const api = apiOf(node);
   const first = api?.releases[0];
@@ -38,6 +33,6 @@ export function needsAlive(node: CallNode, argument: number, callees: Callees): 
   const { callee } = node.instruction;
   if (callee.kind === "project") return callee.candidates.every((outline) => callees.uses(outline, argument));
   if (callee.kind !== "api") return isLaunch(node);
-  const { name, library } = callee.api;
-  return isHostLibrary(library) ? TOUCHES_MEMORY.test(name) : !TAKES_STALE_POINTER.test(name);
+  const { accesses, library } = callee.api;
+  return isHostLibrary(library) ? accesses === "memory" : accesses !== "address";
 }

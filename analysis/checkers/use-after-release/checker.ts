@@ -19,8 +19,10 @@ import {
 import { eventsSince, type TraceEvent } from "../../engine/trace";
 import type { Cfg, Node, Value } from "../../ir/cfg";
 import { apiOf, baseOf, isCall, isLaunch, valuesIn, type CallNode } from "../../ir/search";
+import { catalogName } from "../../models/dialects/spelling";
+import { isAsynchronousName } from "../../models/naming";
 import type { ResourceKind } from "../../models/types";
-import { COUNTED_KINDS, DEVICE_RESET, launchesGraph } from "../../models/usage";
+import { launchesGraph } from "../../models/usage";
 import { held, resourceAt, type Acquired } from "../resources/resources";
 import { needsAlive, sureReleases, type Callees, type SureRelease } from "./callees";
 
@@ -84,7 +86,8 @@ export class UseAfterRelease implements Checker {
     if (!isCall(node)) return;
     if (hasEnded) this.forgetWhatMayChange(node, state);
     for (const release of sureReleases(node, this.callees)) this.noteRelease(node, state, release);
-    if (apiOf(node)?.name === DEVICE_RESET.name) this.reset(node, state);
+    const chooser = apiOf(node)?.endsDeviceChosenBy;
+    if (chooser !== undefined) this.reset(node, state, chooser);
   }
 
   private noteUses(node: Node, state: State): void {
@@ -114,7 +117,7 @@ export class UseAfterRelease implements Checker {
     // A branch on something that is unknown may lead where no run goes.
     if (state.undecided.some((branch) => branch.reason === "unknown" && branch.node.index > endedAt.index)) return;
     // A stream-ordered release takes effect later.
-    if (!isRelease && api?.name.endsWith("Async")) return;
+    if (!isRelease && api && isAsynchronousName(api.name)) return;
     const kind = resource?.acquired.kind ?? api?.releases[0]?.kind;
     const steps = eventsSince(state.trace, 0).filter(({ span }) => span.start > endedAt.span.start);
     this.lateUses.set(node, { node, value, isRelease, endedAt, kind, steps });
@@ -130,20 +133,20 @@ export class UseAfterRelease implements Checker {
     // A wrapper may choose among allocators, and its summary keeps only one of them.
     if (acquired?.through === "api" && !fits && api === apiOf(node)) this.mismatched.set(node, acquired);
     else this.doubted.add(node);
-    if (
-      this.followed.has(node) &&
-      this.isOneHandle(symbolic) &&
-      !api.releases.some(({ kind }) => COUNTED_KINDS.has(kind.id))
-    )
+    if (this.followed.has(node) && this.isOneHandle(symbolic) && !api.releases.some(({ kind }) => kind.isCounted))
       state.entries(RELEASED).add(symbolic.key, { handle: symbolic, node });
   }
 
-  private reset(node: CallNode, state: State): void {
-    if (this.cfg.nodes.filter((other) => apiOf(other)?.name === DEVICE_RESET.chosenBy).length > 1) return;
+  private reset(node: CallNode, state: State, chooser: string): void {
+    const choices = this.cfg.nodes.filter((other) => catalogName(apiOf(other)?.name ?? "") === chooser);
+    if (choices.length > 1) return;
     held(state).forEach(({ handle, acquired: { kind, call, node: made } }) => {
-      const switches = (other: Node): boolean =>
-        other.index > made.index && apiOf(other)?.name === DEVICE_RESET.chosenBy;
-      if (kind.livesInContext && call.via !== "subject" && this.isOneHandle(handle) && !this.cfg.nodes.some(switches))
+      if (
+        kind.livesInContext &&
+        call.via !== "subject" &&
+        this.isOneHandle(handle) &&
+        !choices.some(({ index }) => index > made.index)
+      )
         state.entries(RELEASED).add(handle.key, { handle, node });
     });
   }

@@ -10,7 +10,6 @@ import { initial, variableLocation } from "../../engine/symbolic-values";
 import type { Cfg, Node } from "../../ir/cfg";
 import { apiOf, isCall, type CallNode } from "../../ir/search";
 import { isHostLibrary, type ApiFunction } from "../../models/lookup";
-import { DEVICE_RESET } from "../../models/usage";
 import type { FunctionOutline } from "../../syntax/outline-types";
 import { callsCuda } from "../calls";
 import { sureReleases, type Callees, type SureRelease } from "./callees";
@@ -56,7 +55,7 @@ export function followLifetimes(
   );
   const needsResources =
     !summaryProvider.prefilters ||
-    cfg.nodes.some((node) => apiOf(node)?.name === DEVICE_RESET.name) ||
+    cfg.nodes.some((node) => apiOf(node)?.endsDeviceChosenBy) ||
     sites.some((site) => mayBeMismatched(cfg, site));
   const followed = sites
     .filter((site) => forSummary || !summaryProvider.prefilters || mayBeUsedLater(cfg, site))

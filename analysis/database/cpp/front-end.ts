@@ -8,13 +8,13 @@ import { fieldsOverlapping } from "../../frontends/cpp/lower/union";
 import { holdsUnresolvedCode } from "../../frontends/cpp/lower/unresolved-code";
 import { normalise } from "../../frontends/cpp/preprocess/normalise";
 import { preprocess } from "../../frontends/cpp/preprocess/preprocess";
-import { EXPECT_A_THROW } from "../../frontends/cpp/resolve/well-known-macros";
 import type { NamedScope } from "../../frontends/language";
 import { isHeader } from "../../index/files";
 import type { Cfg, Node } from "../../ir/cfg";
 import { withLambdas } from "../../ir/search";
+import { EXPECT_A_THROW } from "../../models/frameworks";
 import type { ResourceKind } from "../../models/types";
-import { looksLikeMacro } from "../../syntax/declarators";
+import { looksLikeMacro } from "../../models/words";
 import { FunctionSyntax } from "../../syntax/function-syntax";
 import { isDeviceCode } from "../../syntax/host-code";
 import { lex } from "../../syntax/lexer";
@@ -116,6 +116,10 @@ export class CppFrontEnd implements FrontEnd {
     const { outer } = syntax.token(call.first);
     const first = syntax.tokens.find((token) => token.outer.start === outer.start);
     return EXPECT_A_THROW.includes(first?.macro?.name ?? "");
+  }
+
+  classesNamed(path: string, name: string): ClassOutline[] {
+    return this.project.files.typesNamed(path, name).filter((type) => "fields" in type);
   }
 
   cleansUp(owner: ClassOutline, field: string): boolean {

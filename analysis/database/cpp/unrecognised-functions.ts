@@ -1,5 +1,6 @@
 /** A function that the outline misses, such as an old-style definition or one whose name stands in parentheses. */
-import { CUDA_TEXT, type Files } from "../../index/files";
+import { type Files } from "../../index/files";
+import { GPU_CALL_TEXT } from "../../models/dialects/spelling";
 import { isHostLibrary, listedFunction } from "../../models/lookup";
 import { flattenBranches } from "../../syntax/flatten";
 import { lex, type Token } from "../../syntax/lexer";
@@ -26,7 +27,8 @@ export function acquisitionsOutsideFunctions(files: Files, path: string): Skippe
     .map((start, at) => ({ start, end: spans[at]?.start ?? text.length }))
     .filter(
       (gap) =>
-        CUDA_TEXT.test(text.slice(gap.start, gap.end)) && lex(text, gap).some((_, at, all) => isAcquiringCall(all, at)),
+        GPU_CALL_TEXT.test(text.slice(gap.start, gap.end)) &&
+        lex(text, gap).some((_, at, all) => isAcquiringCall(all, at)),
     );
   // Only now, as this reads the whole file: code that no build compiles is not missed.
   const { tokens } = flattenBranches(gaps.length > 0 ? lex(text) : []);

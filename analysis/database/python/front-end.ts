@@ -169,6 +169,10 @@ export class PythonFrontEnd implements FrontEnd {
     return call !== undefined && isAssertedToFail(cfg, call);
   }
 
+  classesNamed(path: string, name: string): PythonClass[] {
+    return [...(this.readable(path)?.classes.values() ?? [])].filter((one) => one.name === name);
+  }
+
   cleansUp(owner: PythonClass, field: string): boolean {
     return cleansUp(this.project, owner, field);
   }

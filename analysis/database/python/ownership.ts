@@ -1,5 +1,4 @@
 /** What the rest of a Python project does with the handles that attributes and globals hold. */
-import { RELEASING_NAME } from "../../engine/call";
 import type { Home } from "../../checkers/resources/losses";
 import { summarize } from "../../engine/summarize";
 import { isLocated, pointersIn, type ClassName, type Location, type SymbolicValue } from "../../engine/symbolic-values";
@@ -8,6 +7,7 @@ import { moduleName } from "../../index/python-files";
 import { TOP_LEVEL } from "../../ir/main";
 import { withLambdas } from "../../ir/search";
 import { listedFunction } from "../../models/lookup";
+import { isReleaseName } from "../../models/naming";
 import type { ResourceKind } from "../../models/types";
 import type { Project } from "../project";
 
@@ -48,9 +48,7 @@ export function cleansUp(project: Project, owner: PythonClass, field: string): b
   const { python } = project;
   const mayCleanUp = (method: PythonFunction): boolean =>
     method.mentions.has(field) &&
-    (python.hints(method).closes ||
-      method.mentions.has("return") ||
-      [...method.mentions].some((name) => RELEASING_NAME.test(name)));
+    (python.hints(method).closes || method.mentions.has("return") || [...method.mentions].some(isReleaseName));
   return python.names.lineage(owner).hidden.length > 0 || methodsOf(project, owner).some(mayCleanUp);
 }
 
@@ -95,7 +93,7 @@ function useIn(project: Project, user: PythonFunction, wanted: Wanted, mayOnlyLe
       name: "release of an attribute",
       release: (_, { pointers }) => (releases ||= pointers.some(isOurs)),
       unresolvedCall: (_, { call, symbolicValues }) =>
-        (releases ||= RELEASING_NAME.test(call.name) && symbolicValues.some(isOurs)),
+        (releases ||= isReleaseName(call.name) && symbolicValues.some(isOurs)),
       escape: (_, values, surely) => (releases ||= (surely || !mayOnlyLend) && [...values.values()].some(isOurs)),
       write: (_, { location, value, node }) => {
         if (node.instruction.kind !== "assign") return;
@@ -143,7 +141,7 @@ export function isReleasedSomewhere(
   const family = owner && project.python.names.lineage(owner);
   const neighbours = family?.classes.flatMap(({ methods }) => methods) ?? [...locals.module.functions.values()];
   const isReflective = (one: PythonFunction): boolean =>
-    [...one.mentions].some((name) => RELEASING_NAME.test(name)) && mayReflect(one, home.name);
+    [...one.mentions].some(isReleaseName) && mayReflect(one, home.name);
   if (neighbours.some((one) => (kind.livesInContext && endsContext(one)) || isReflective(one))) return true;
   // An unresolved base may release an attribute that it knows by name.
   const teardown = owner && teardownOf(project, owner);

@@ -1,6 +1,6 @@
 /** A test may make a call only to see it fail. */
 import type { Cfg } from "../../ir/cfg";
-import { isFailureName, isSuccessName } from "../../models/lookup";
+import { isFailureName, isSuccessName } from "../../models/naming";
 import { EXPECTS_EXCEPTION } from "../../models/python/standard";
 import type { SyntaxNode } from "../../syntax/parser";
 import { ancestorsOf } from "../../syntax/tree";

@@ -46,6 +46,7 @@ export const RUNTIME: Library = {
     {
       shape: "bracket",
       id: "capture",
+      isCapture: true,
       noun: "the stream capture",
       open: names(
         "cudaStreamBeginCapture cudaStreamBeginCaptureToGraph cuStreamBeginCapture cuStreamBeginCaptureToGraph",

@@ -109,9 +109,6 @@ export function subjectPosition({ name, argument = 0 }: { name: string; argument
   return argument - Number(name === RETAINS_FOR_DEVICE);
 }
 
-/** Calls that go on using host memory after they return. */
-export const ASYNCHRONOUS_COPY = /^cu(?:da)?Memcpy\w*Async/;
-
 /** The function that destroys the graph which this call, the end of a capture, gives. */
 export function graphDestroyerFor({ library }: ApiFunction): string {
   return library === RUNTIME ? "cudaGraphDestroy" : "cuGraphDestroy";

@@ -1,13 +1,6 @@
 /** The names that a statement may declare, whether or not the analysis follows them. A new block would hide them. */
-import { isCudaName } from "../../../analysis/api/models";
-import {
-  closing,
-  looksLikeMacro,
-  PRIMITIVES,
-  splitAtCommas,
-  type SyntaxNode,
-  type Word,
-} from "../../../analysis/api/syntax";
+import { isCudaName, looksLikeMacro } from "../../../analysis/api/models";
+import { closing, PRIMITIVES, splitAtCommas, type SyntaxNode, type Word } from "../../../analysis/api/syntax";
 import type { Body } from "../body";
 
 /** Names in these parts of a declarator are only used, or end with it. */

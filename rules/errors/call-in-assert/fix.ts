@@ -1,9 +1,8 @@
 import type { CfgContext } from "../../../analysis/api/database";
 import { isCall, type CallNode } from "../../../analysis/api/ir";
-import type { ApiFunction } from "../../../analysis/api/models";
+import { wordsOf, type ApiFunction } from "../../../analysis/api/models";
 import { layoutOf } from "../../../fixes/cpp/body";
 import { insertion, namesFor, statementAround, textAt } from "../../../fixes/edit/editing";
-import { wordsOf } from "../../../fixes/edit/names";
 import { covers } from "../../../fixes/edit/statements";
 import { writtenSpan } from "../../../fixes/edit/written";
 import type { Fix } from "../../../fixes/fix";

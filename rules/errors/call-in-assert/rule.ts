@@ -1,6 +1,6 @@
 import { statusCallOf, type CfgContext } from "../../../analysis/api/database";
 import { isCall, type CallNode } from "../../../analysis/api/ir";
-import { describesStatus, isQuery, LAST_ERROR_READERS } from "../../../analysis/api/models";
+import { describesStatus, isQuery } from "../../../analysis/api/models";
 import { ancestorsOf, fieldOf, flatMap, MARKERS, type PlacedToken } from "../../../analysis/api/syntax";
 import type { Report, Rule } from "../../rule";
 import { takeCallOut } from "./fix";
@@ -35,7 +35,7 @@ function report(context: CfgContext, node: CallNode): Report[] {
   const assertion = assertionAround(context, node);
   const api = assertion && statusCallOf(context.project, node);
   // Asking how things stand is what an assertion is for.
-  if (!assertion || !api || describesStatus(api) || isQuery(api) || LAST_ERROR_READERS.has(api.name)) return [];
+  if (!assertion || !api || describesStatus(api) || isQuery(api) || api.readsLastError === true) return [];
   if (hasOtherDefinition(context, assertion) || isDebugOnly(context, node)) return [];
   if (context.project.files.textMatches(context.path, (text) => /^[ \t]*#\s*undef\s+NDEBUG\b/m.test(text))) return [];
   const copies = context.cfg.nodes.filter(isCall).filter(({ span }) => span.start === node.span.start);

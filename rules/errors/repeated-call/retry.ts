@@ -1,15 +1,12 @@
 /** Tells a macro that makes its call again by mistake from one that tries it again. */
-import { LOGGING_NAME } from "../../../analysis/api/database";
 import { apiOf, isCall, reachable, type Node } from "../../../analysis/api/ir";
-import { describesStatus } from "../../../analysis/api/models";
+import { describesStatus, isLoggerName } from "../../../analysis/api/models";
 import { ancestorsOf } from "../../../analysis/api/syntax";
 
 function onlyReports(node: Node): boolean {
   if (!isCall(node)) return true;
   const [api, { name }] = [apiOf(node), node.instruction];
-  return (
-    (api !== undefined && describesStatus(api)) || LOGGING_NAME.test(name) || /^(?:f?puts|fflush|perror|)$/.test(name)
-  );
+  return (api !== undefined && describesStatus(api)) || isLoggerName(name) || /^(?:fflush|)$/.test(name);
 }
 
 /** Such as a count of tries. */

@@ -9,7 +9,7 @@ import {
   type CallNode,
   type Node,
 } from "../../../analysis/api/ir";
-import { describesStatus, GET_LAST_ERROR, isQuery, LAST_ERROR_READERS, RUNTIME } from "../../../analysis/api/models";
+import { describesStatus, GET_LAST_ERROR, isLastErrorReader, isQuery, RUNTIME } from "../../../analysis/api/models";
 import { fieldOf } from "../../../analysis/api/syntax";
 import { layoutOf } from "../../../fixes/cpp/body";
 import { insertion, statementAround } from "../../../fixes/edit/editing";
@@ -21,7 +21,7 @@ import type { Report, Rule } from "../../rule";
 const MAX_DISTANCE_TO_TEST = 8;
 
 function readsLastError(node: Node): boolean {
-  return LAST_ERROR_READERS.has(apiOf(node)?.name ?? "");
+  return apiOf(node)?.readsLastError === true;
 }
 
 /** The `if` that the function itself spells just after the call. A check macro that logs and goes on is no recovery. */
@@ -48,7 +48,7 @@ function clearError(
   });
   const first = handler?.children[0];
   // The handler may itself want the error.
-  if (!first || cfg.syntax.tokensOf(handler).some((token) => LAST_ERROR_READERS.has(token.text))) return [];
+  if (!first || cfg.syntax.tokensOf(handler).some((token) => isLastErrorReader(token.text))) return [];
   const { start } = cfg.syntax.outerSpan(first);
   const gap = layout.startsLine(start) ? layout.lineEnd + layout.indentAt(start) : " ";
   return [

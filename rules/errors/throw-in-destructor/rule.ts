@@ -1,10 +1,4 @@
-import {
-  endsProcessOnThrow,
-  failuresIn,
-  leadsToCudaCall,
-  type CfgContext,
-  type Failure,
-} from "../../../analysis/api/database";
+import { endsProcessOnThrow, failuresIn, type CfgContext, type Failure } from "../../../analysis/api/database";
 import { failureTrace } from "../../common/failure-trace";
 import type { Report, Rule, Selector } from "../../rule";
 
@@ -28,7 +22,7 @@ function check(context: CfgContext): Report[] {
 }
 
 const selects: Selector = ({ project }, { name, specifiers, mentions }) =>
-  (name.startsWith("~") || specifiers.has("noexcept")) && leadsToCudaCall(project, mentions);
+  (name.startsWith("~") || specifiers.has("noexcept")) && project.relevance.mayHave("calls", mentions);
 
 export const throwInDestructor: Rule = {
   id: "throw-in-destructor",

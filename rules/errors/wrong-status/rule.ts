@@ -16,7 +16,6 @@ import {
   describesStatus,
   GET_LAST_ERROR,
   isHostLibrary,
-  LAST_ERROR_READERS,
   LIBRARIES,
   PEEK_AT_LAST_ERROR,
 } from "../../../analysis/api/models";
@@ -52,7 +51,7 @@ function readTwice(context: CfgContext, first: CallNode): Report[] {
       (user) => isCall(user) && user.instruction.arguments.some((value) => callBehind(cfg, value) === node),
     );
   const seconds = [...reachable(first.next, maySetLastError)].filter(
-    (node) => LAST_ERROR_READERS.has(apiOf(node)?.name ?? "") && node.span.start !== first.span.start,
+    (node) => apiOf(node)?.readsLastError === true && node.span.start !== first.span.start,
   );
   if (seconds.length === 0) return [];
   const onSuccess = allNodesAfter(cfg, project.summaryProvider, afterCall(first, "success"));

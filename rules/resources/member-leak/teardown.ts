@@ -1,6 +1,7 @@
 /** Puts lines into a destructor or a destroy function, or into a destructor of their own. */
 import { symbolOf } from "../../../analysis/api/database";
 import { apiOf, isCall, valuesIn, type Node } from "../../../analysis/api/ir";
+import { isDecrementName } from "../../../analysis/api/models";
 import { ancestorsOf, fieldOf, lex, type ClassOutline, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Body } from "../../../fixes/cpp/body";
 import { looksLikeRelease } from "../../../fixes/cpp/obligations/places";
@@ -10,15 +11,18 @@ import { covers, outwardFrom, type Statement } from "../../../fixes/edit/stateme
 import type { Edit } from "../../../fixes/fix";
 import { refuse } from "../../../fixes/refusal";
 
-const COUNTS_DOWN = /^(?:--|-=)$|fetch_sub|decr(?:ement|ef)|dec_?ref|unref|atomic_?(?:sub|dec)/i;
-
 /** The last statement that counts a user off. What comes before it runs for every user, and not just for the last. */
 function countdownIn(body: Body): Statement | undefined {
   return body.statements.findLast(({ syntax, form }) => {
     const own = syntax.type === "if_statement" ? fieldOf(syntax, "condition") : syntax;
     const isInLoop = ancestorsOf(syntax).some(({ type }) => /^(?:for|while)_/.test(type));
     const isSimple = form === "macro" || /^(?:if_statement|expression_statement|declaration)$/.test(syntax.type);
-    return own && isSimple && !isInLoop && body.syntax.tokensOf(own).some(({ text }) => COUNTS_DOWN.test(text));
+    return (
+      own &&
+      isSimple &&
+      !isInLoop &&
+      body.syntax.tokensOf(own).some(({ text }) => text === "--" || text === "-=" || isDecrementName(text))
+    );
   });
 }
 

@@ -1,10 +1,5 @@
-import {
-  globalsIn,
-  hazardAtExit,
-  leadsToCudaCall,
-  RELEASING_NAME,
-  type FileContext,
-} from "../../../analysis/api/database";
+import { globalsIn, hazardAtExit, type FileContext } from "../../../analysis/api/database";
+import { isReleaseName } from "../../../analysis/api/models";
 import { baseName, findGlobal, PRIMITIVES, type Declared } from "../../../analysis/api/syntax";
 import { failureTrace } from "../../common/failure-trace";
 import type { Report, Rule } from "../../rule";
@@ -16,7 +11,7 @@ function isEmptied(text: string, name: string): boolean {
   return (
     new RegExp(String.raw`[;{})]\s*${element}=\s*(?:nullptr|\{\})|move\(\s*${name}\b`).test(text) ||
     calls.some(([, method = "", isBare]) =>
-      method === "reset" ? isBare : /^(?:clear|erase|swap|pop\w*)$/.test(method) || RELEASING_NAME.test(method),
+      method === "reset" ? isBare : /^(?:clear|erase|swap|pop\w*)$/.test(method) || isReleaseName(method),
     )
   );
 }
@@ -27,7 +22,7 @@ function startsCuda({ project, path }: FileContext, { type }: Declared, initiali
   const constructors = owner ? project.symbols.definitions(owner, owner.name) : [];
   return (
     initializer.some((word) => /^\w/.test(word) && !/^(?:nullptr|NULL|\d+)$/.test(word)) ||
-    constructors.some(({ mentions }) => leadsToCudaCall(project, mentions))
+    constructors.some(({ mentions }) => project.relevance.mayHave("calls", mentions))
   );
 }
 

@@ -11,13 +11,10 @@ import {
   type KnownType,
   type Node,
 } from "../../../analysis/api/ir";
-import type { Setting } from "../../../analysis/api/models";
-import { baseName, encloses, fieldOf, looksLikeMacro, type SyntaxNode } from "../../../analysis/api/syntax";
+import { isLockName, isStateGuardName, looksLikeMacro, wordsOf, type Setting } from "../../../analysis/api/models";
+import { baseName, encloses, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import { writtenBy } from "../../../fixes/cpp/obligations/places";
-import { wordsOf } from "../../../fixes/edit/names";
 
-const GUARDS = /^(?:guard|scoped?|raii|restorer?|saver?|switcher|setter)$/;
-const LOCKS = /^(?:lock|mutex)$/;
 /** By a setting's id: the words for it in a guard's name, where they are not those of the id. */
 const SUBJECTS: Readonly<Record<string, RegExp>> = {
   device: /^(?:dev|device|gpu|cuda)$/,
@@ -70,7 +67,7 @@ export function hasUnresolvedGuard(project: Project, cfg: Cfg, kind: Setting, ch
   const isSubject = (word: string): boolean => SUBJECTS[kind.id]?.test(word) ?? word === kind.id.split("-").at(-1);
   return unresolvedObjects(project, cfg).some(({ statement, names }) => {
     const words = names.flatMap(wordsOf);
-    const isGuard = words.some((word) => GUARDS.test(word)) && !words.some((word) => LOCKS.test(word));
+    const isGuard = words.some(isStateGuardName) && !words.some(isLockName);
     if (!isGuard || !statement.parent || !encloses(statement.parent, change.syntax)) return false;
     const isEarlier = statement.last < (change.syntax?.first ?? 0);
     return (

@@ -6,9 +6,10 @@ import { ENDS_PROCESS, JUMPS_AWAY } from "../../../models/language";
 import { isOfCLibrary, isTypeName, libraryFunction, listedFunction, type ApiFunction } from "../../../models/lookup";
 import { isCheckName } from "../../../models/naming";
 import { standardFunction } from "../../../models/standard";
-import { LAST_ERROR_READERS } from "../../../models/usage";
+import { isLastErrorReader } from "../../../models/usage";
+import { looksLikeMacro } from "../../../models/words";
 import { endOfGroup } from "../../../syntax/brackets";
-import { baseName, looksLikeMacro, namedType, PRIMITIVES, readType, type Type } from "../../../syntax/declarators";
+import { baseName, namedType, PRIMITIVES, readType, type Type } from "../../../syntax/declarators";
 import { MARKERS } from "../../../syntax/markers";
 import type { ClassOutline, FunctionOutline } from "../../../syntax/outline-types";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
@@ -44,7 +45,7 @@ export function emitCall(builder: Builder, parts: CallParts, node: SyntaxNode): 
   );
   if ((callee.kind === "unknown" && !callee.isCheck) || (callee.kind === "borrower" && !callee.isLaunch))
     noteOutArguments(builder, values, node);
-  const status = LAST_ERROR_READERS.has(parts.name) ? statusReadBy(builder.cfg, call) : undefined;
+  const status = isLastErrorReader(parts.name) ? statusReadBy(builder.cfg, call) : undefined;
   return { kind: "read", place: placeOf(status ?? result), syntax: node };
 }
 

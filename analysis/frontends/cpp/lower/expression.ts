@@ -15,7 +15,8 @@ import {
 } from "../../../ir/cfg";
 import { isAddressType, isEnumerator, isTypeName } from "../../../models/lookup";
 import { isFailureName, isOutputStreamName, isSuccessName } from "../../../models/naming";
-import { baseName, isWrapper, looksLikeMacro, namedType, readType } from "../../../syntax/declarators";
+import { looksLikeMacro } from "../../../models/words";
+import { baseName, isWrapper, namedType, readType } from "../../../syntax/declarators";
 import { MARKERS } from "../../../syntax/markers";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
 import { isHandle, isNumber, isOwning, type KnownType } from "../resolve/types";

@@ -1,7 +1,7 @@
 /** Unresolved code that stands within the function, and so can name its variables without being given them. */
 import type { Cfg } from "../../../ir/cfg";
 import { isReleaseName } from "../../../models/naming";
-import { looksLikeMacro } from "../../../syntax/declarators";
+import { looksLikeMacro } from "../../../models/words";
 import { MARKERS } from "../../../syntax/markers";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
 import type { Builder } from "./builder";

@@ -1,5 +1,6 @@
+import { looksLikeMacro } from "../../../models/words";
 import { closing } from "../../../syntax/brackets";
-import { ATTRIBUTE_CALLS, looksLikeMacro } from "../../../syntax/declarators";
+import { ATTRIBUTE_CALLS } from "../../../syntax/declarators";
 import { MARKERS } from "../../../syntax/markers";
 import { Nesting } from "../../../syntax/nesting";
 import { synthesize, widen, type PlacedToken } from "../../../syntax/placed-token";

@@ -1,6 +1,6 @@
 /** An unresolved macro may be given a check, which has by now become a statement: `TIMED(do { … } while (0))`. */
+import { looksLikeMacro } from "../../../models/words";
 import { closing, endOfGroup } from "../../../syntax/brackets";
-import { looksLikeMacro } from "../../../syntax/declarators";
 import type { PlacedToken } from "../../../syntax/placed-token";
 
 /** The indices of the bracket or comma before an argument, and of its last token. */

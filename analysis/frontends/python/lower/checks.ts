@@ -5,6 +5,7 @@
 import type { CheckMeaning } from "../../../base/settings";
 import type { Value } from "../../../ir/cfg";
 import { listedFunction } from "../../../models/lookup";
+import { isFailureTestName } from "../../../models/naming";
 import { functionAt, RAISING_CHECKS } from "../../../models/python/bindings";
 import type { SyntaxNode } from "../../../syntax/parser";
 import type { PythonFunction } from "../definitions";
@@ -130,7 +131,7 @@ export function callHiddenCheck(
   const { checks } = builder.surroundings.settings;
   const meaning = Object.hasOwn(checks, name) ? checks[name] : RAISING_CHECKS.test(name) ? "throw" : undefined;
   const [first, ...others] = given.positional;
-  if (!first || (!meaning && !CHECK_NAME.test(name))) return undefined;
+  if (!first || (!meaning && !isFailureTestName(name))) return undefined;
   if (/^assert[A-Z]/.test(name)) return assertion(builder, name, first, others[0], syntax);
   const isFunction = functionAt(externalName(first.shape)) !== undefined;
   const checked = (isFunction && callBindings(builder, first, { ...given, positional: others }, syntax)) || first;
