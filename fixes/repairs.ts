@@ -10,7 +10,6 @@ import {
   type RuleContext,
 } from "../analysis/api/database";
 import { isRepetition, memberAt, type Node } from "../analysis/api/ir";
-import { isPythonCfg } from "../analysis/api/python";
 import type { Span } from "../analysis/api/syntax";
 import { Body } from "./cpp/body";
 import { exitsOf, isUsedAt, type Exit } from "./cpp/exits";
@@ -28,7 +27,6 @@ import { nameAndRelease } from "./cpp/undo/name-result";
 import { releaseLikeItsPartner, releaseOfSwap } from "./cpp/undo/swapped";
 import { undoOnExits, type Claim } from "./cpp/undo/undo";
 import type { Fix } from "./fix";
-import { repairInPython } from "./python/repair";
 import { firstAccepted, refuse, unlessRefused } from "./refusal";
 
 type Subject = ResourceFacts | ChangeFacts;
@@ -67,7 +65,6 @@ export function createRepairPlanner(
     return new Planner({ project, facts, text }, isSuppressed).plan();
   });
   return (context, subject) => {
-    if (isPythonCfg(context.facts.cfg)) return repairInPython({ ...context, cfg: context.facts.cfg }, subject);
     const plan = planFor(context.project, context.facts);
     // A check that evaluates its argument twice puts one call into the graph twice, and either may be the one reported.
     return plan.get(subject) ?? [...plan].find(([other]) => isSameCall(other, subject))?.[1] ?? [];

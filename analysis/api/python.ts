@@ -11,7 +11,6 @@ export {
   type PythonFunction,
   type Scope,
 } from "../frontends/python/definitions";
-export { isPythonCfg, type NullTest, type PythonCfg, type TupleMisuse } from "../frontends/python/notes";
+export { type NullTest, type PythonCfg, type TupleMisuse } from "../frontends/python/notes";
 export { externalName, type Shape } from "../frontends/python/shapes";
-export { countSyntaxErrors } from "../frontends/python/syntax";
 export { argumentsOf, assignedBy, fieldsOf, lastName, spelling, targetsIn } from "../frontends/python/tree";

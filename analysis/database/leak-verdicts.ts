@@ -1,18 +1,13 @@
 /** Each acquisition gets one verdict, however many exits lose it. The leak rules and their fixes share it. */
 import type { FunctionFacts } from "../checkers/function-facts";
 import type { Loss, ResourceFacts } from "../checkers/resources/losses";
-import { fieldsOverlapping } from "../frontends/cpp/lower/union";
-import { holdsUnresolvedCode } from "../frontends/cpp/lower/unresolved-code";
-import { isPythonClass, isPythonFunction } from "../frontends/python/definitions";
 import { isMain } from "../ir/main";
 import { isRepetition } from "../ir/search";
 import { isHostMemory } from "../models/lookup";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
 import type { RuleContext } from "./contexts";
-import { isExpectedToAcquireNothing } from "./negative-tests";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
-import { isReleasedSomewhere, teardownOf } from "./python/ownership";
 import { endsProcess } from "./unresolved-control";
 
 export interface Lost {
@@ -37,32 +32,18 @@ type Verdict = Lost | Forgotten;
 function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFacts): Forgotten | undefined {
   const { home, acquired } = resource;
   if (home?.kind !== "field" || acquired.isPlacedByCallee || acquired.through === "inferred") return undefined;
-  const { owner, outline } = facts.cfg;
-  if (isPythonFunction(outline)) {
-    if (owner !== home.owner || !isPythonClass(owner) || isReleasedSomewhere(project, home, acquired.kind, outline))
-      return undefined;
-    return { kind: "forgotten", resource, owner, field: home.name, teardown: teardownOf(project, owner) };
-  }
-  const isMember = owner !== undefined && project.symbols.lineage(owner).includes(home.owner);
-  const teardown = isMember
-    ? project.symbols.destructor(home.owner)
-    : project.ownership.destroyFunction(home.owner, outline);
-  const isReleased = (name: string): boolean => project.ownership.isReleasedSomewhere({ ...home, name }, outline);
-  if ((!isMember && !teardown) || [home.name, ...fieldsOverlapping(home.owner, home.name)].some(isReleased))
-    return undefined;
-  if (teardown && holdsUnresolvedCode(project.cfg(teardown))) return undefined;
-  const outcomes =
-    teardown && acquired.kind.livesInContext ? project.summaryProvider.summary(teardown)?.outcomes : undefined;
-  if (outcomes?.some(({ isTeardown }) => isTeardown)) return undefined;
-  return { kind: "forgotten", resource, owner: home.owner, field: home.name, teardown };
+  const { cfg } = facts;
+  const member = project.frontEnd(cfg.outline.span.path).unreleasedMember(cfg, home, acquired.kind);
+  return member && { kind: "forgotten", resource, owner: home.owner, field: home.name, teardown: member.teardown };
 }
 
 function judge(project: Project, facts: FunctionFacts, resource: ResourceFacts): Verdict | undefined {
   const { acquired } = resource;
+  const frontEnd = project.frontEnd(facts.cfg.outline.span.path);
 
   // The call that describes a failure fails again. Making it at all is the fault of `repeated-call`.
   if (resource.losses.length > 0 && isRepetition(facts.cfg, acquired.node)) return undefined;
-  if (resource.losses.length > 0 && isExpectedToAcquireNothing(facts.cfg, acquired.node)) return undefined;
+  if (resource.losses.length > 0 && frontEnd.isExpectedToAcquireNothing(facts.cfg, acquired.node)) return undefined;
   const through = acquired.call.recovers ? undefined : acquired.kind.acquire.find(({ recovers }) => recovers)?.recovers;
   const isRecoverable =
     facts.resources.some((other) => other.acquired.kind.id === through) &&

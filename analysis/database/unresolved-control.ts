@@ -1,6 +1,5 @@
 /** An unresolved macro or function may decide whether code runs, or never come back. */
 import type { Exit } from "../engine/exits";
-import { isPythonCfg } from "../frontends/python/notes";
 import type { Cfg, Node } from "../ir/cfg";
 import { isCall, type CallNode } from "../ir/search";
 import {
@@ -44,7 +43,7 @@ function unresolvedCallAt(nodes: readonly Node[], { first }: SyntaxNode): CallNo
  * that its function may not throw.
  */
 export function endsProcess(project: Project, cfg: Cfg, { by, steps }: Exit): boolean {
-  if (by === "throw" && !isPythonCfg(cfg) && endsProcessOnThrow(project, cfg)) return true;
+  if (by === "throw" && project.languageOf(cfg).hasDestructors && endsProcessOnThrow(project, cfg)) return true;
   return steps.some(({ kind, node }) => {
     const jump = kind === "returns" || kind === "jumps" ? node?.syntax : undefined;
     const siblings = jump?.parent?.children ?? [];

@@ -1,7 +1,6 @@
 /** The analysis reads one build of a function, or takes `#if` for `if`. This reads its text for all builds. */
 import type { Project } from "../../analysis/api/database";
 import { withLambdas, type Cfg } from "../../analysis/api/ir";
-import { isPythonCfg } from "../../analysis/api/python";
 import { groupBy, lex, type Token } from "../../analysis/api/syntax";
 import { excludeEachOther, isCompiledWith } from "../edit/conditionals";
 
@@ -39,9 +38,10 @@ function declarationsIn(whole: Cfg, tokens: readonly Token[]): Declaration[] {
 }
 
 /** The locals that some build would use with no declaration, or declare twice in one block. */
-export function misdeclaredNames({ files }: Project, cfg: Cfg): string[] {
-  const text = files.textAround(cfg.outline);
-  const tokens = isPythonCfg(cfg) ? [] : lex(text, cfg.outline.body);
+export function misdeclaredNames(project: Project, cfg: Cfg): string[] {
+  if (!project.languageOf(cfg).hasPreprocessor) return [];
+  const text = project.files.textAround(cfg.outline);
+  const tokens = lex(text, cfg.outline.body);
   if (!tokens.some(({ kind }) => kind === "directive")) return [];
   const isMisdeclared = (name: string, all: readonly Declaration[]): boolean => {
     const clash = (one: Declaration, other: Declaration): boolean =>

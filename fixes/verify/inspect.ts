@@ -13,9 +13,10 @@ export interface Inspection {
 }
 
 function cfgsIn(project: Project, { path, outline }: Part): Cfg[] {
-  const { files, python } = project;
-  const inPython = files.isPython(path) ? [...python.module(path).functions.values()] : [];
-  const outlines = outline ? [outline] : inPython.filter((definition) => python.matters(definition));
+  const frontEnd = project.frontEnd(path);
+  // Where functions can be checked alone, a whole file is checked only for an edit that lies outside them.
+  const whole = outline || frontEnd.separateFunctions(path).length > 0 ? [] : frontEnd.functions(path);
+  const outlines = outline ? [outline] : whole.filter((one) => frontEnd.matters(one));
   return outlines.flatMap((one) => project.cfg(one) ?? []);
 }
 

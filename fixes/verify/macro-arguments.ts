@@ -36,9 +36,9 @@ function mayBeMacro(project: Project, path: string, { text: name, start }: Token
 
 /** Whether the edits put a comma into a block that is, or may be, an argument of a macro. */
 export function splitsMacroArgument(project: Project, path: string, edits: readonly Edit[]): boolean {
-  const { files } = project;
-  const text = files.text.get(path) ?? "";
-  const functions = files.isPython(path) ? [] : files.outline.get(path).functions;
+  const frontEnd = project.frontEnd(path);
+  const text = project.files.text.get(path) ?? "";
+  const functions = frontEnd.language.hasPreprocessor ? frontEnd.separateFunctions(path) : [];
   return edits.some((edit) => {
     const around = functions.find(({ span }) => span.start < edit.start && edit.end <= span.end);
     if (!around || !edit.text.includes(",")) return false;

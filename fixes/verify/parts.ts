@@ -10,15 +10,15 @@ export interface Part {
   readonly outline: FunctionOutline | undefined;
 }
 
-/** A macro or a class may matter to any function of its file, and so may any statement in Python. */
-export function partsTouched({ files }: Project, spans: readonly Span[]): Part[] {
+/** A macro or a class may matter to any function of its file. */
+export function partsTouched(project: Project, spans: readonly Span[]): Part[] {
   return [...groupBy(spans, ({ path }) => path)].flatMap(([path, ofFile]): Part[] => {
-    const functions = files.isPython(path) ? [] : files.outline.get(path).functions;
+    const functions = project.frontEnd(path).separateFunctions(path);
     const outlines = ofFile.map(({ start, end }) =>
       functions.find(({ nameSpan, body }) => nameSpan.end <= start && end <= body.end),
     );
     const hasDefinition = ofFile.some(({ start, end }) =>
-      /\\[\r\n]/.test(files.text.get(path)?.slice(start, end) ?? ""),
+      /\\[\r\n]/.test(project.files.text.get(path)?.slice(start, end) ?? ""),
     );
     return outlines.includes(undefined) || hasDefinition
       ? [{ path, outline: undefined }]

@@ -12,10 +12,11 @@ function triesIn(text: string): number {
   return text.match(/\btry\b/g)?.length ?? 0;
 }
 
-export function reindentsTooMuch({ files }: Project, edits: readonly Edit[]): boolean {
+export function reindentsTooMuch(project: Project, edits: readonly Edit[]): boolean {
   return edits.some(({ path, start, end, text }) => {
-    const replaced = files.text.get(path)?.slice(start, end) ?? "";
-    const moved = linesOf(replaced).filter((line) => !/^\s*#/.test(line) || files.isPython(path));
+    const replaced = project.files.text.get(path)?.slice(start, end) ?? "";
+    const { hasPreprocessor } = project.frontEnd(path).language;
+    const moved = linesOf(replaced).filter((line) => !/^\s*#/.test(line) || !hasPreprocessor);
     return triesIn(text) > triesIn(replaced) && moved.length > MAX_REINDENTED_LINES;
   });
 }

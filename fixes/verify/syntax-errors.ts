@@ -1,6 +1,4 @@
 import type { Project } from "../../analysis/api/database";
-import { countSyntaxErrors } from "../../analysis/api/python";
-import { lex, normalise, place } from "../../analysis/api/syntax";
 import type { Part } from "./parts";
 
 interface Code {
@@ -8,24 +6,14 @@ interface Code {
   readonly parts: readonly Part[];
 }
 
-/** How often the parser stumbles over the text, with no macro expanded. A fix must not raise it. */
-export function syntaxErrorCount(project: Project, path: string, text: string): number {
-  if (project.files.isPython(path)) return countSyntaxErrors(project.parsers.python, path, text);
-  const tokens = lex(text).filter(({ kind }) => kind !== "directive");
-  return project.parsers.cpp.countErrors(
-    normalise(
-      tokens.map((token) => place(path, token)),
-      false,
-    ),
-  );
-}
-
 function countIn({ project, parts }: Code): number {
   return parts.reduce((sum, { path, outline }) => {
     const text = project.files.text.get(path) ?? "";
     return (
       sum +
-      syntaxErrorCount(project, path, outline ? `void f()${text.slice(outline.body.start, outline.body.end)}` : text)
+      project
+        .frontEnd(path)
+        .countSyntaxErrors(path, outline ? `void f()${text.slice(outline.body.start, outline.body.end)}` : text)
     );
   }, 0);
 }
