@@ -175,14 +175,14 @@ class Planner {
       const hidden = all.filter(isHidden);
       // Where a failure ends the process, the missing release is all that is wrong.
       const sparesFailures = kind === "always" && !isLostOnError(body.project, body.facts, resource);
-      const claim = { obligation, exits: sparesFailures ? all.filter((exit) => !hidden.includes(exit)) : all };
+      const plain = { obligation, exits: all.filter((exit) => !hidden.includes(exit)) };
+      const claim = sparesFailures ? plain : { obligation, exits: all };
       const isOrdered = isOrderedAmongOthers(obligation);
-      const undo = unlessRefused(() =>
-        undoOnExits(body, [claim], {
-          isExclusive: isOrdered,
-          names: kind === "always" || jump ? this.names : undefined,
-        }),
-      );
+      const options = { isExclusive: isOrdered, names: kind === "always" || jump ? this.names : undefined };
+      const undoFor = (one: Claim): Fix | undefined => unlessRefused(() => undoOnExits(body, [one], options));
+      // Verification completes the plain release with a handler, which can be placed only once that release stands.
+      const undo =
+        undoFor(claim) ?? (kind === "always" && claim !== plain && guarded.length === 0 ? undoFor(plain) : undefined);
       if (guarded.length === 0 && !undo && !jump) refuse("neither a guard nor a release fits");
       // Where other exits release it by hand, the one that forgets should do as they do.
       const isByHand =

@@ -162,10 +162,13 @@ export class Project {
     const hints: SummaryProvider["hints"] = (outline) => this.frontEnd(outline.span.path).hints(outline);
     const extent: SummaryProvider["extent"] = (outline) => this.extents.get(outline);
     const classOf: SummaryProvider["classOf"] = ({ name, nameSpan: { path, start } }) =>
- this.frontEnd(path).classesNamed(path, name).find(({ nameSpan }) => nameSpan.start === start);
+      this.frontEnd(path)
+        .classesNamed(path, name)
+        .find(({ nameSpan }) => nameSpan.start === start);
     const resourceKind: SummaryProvider["resourceKind"] = (id) => this.symbols.configured.resourceKind(id);
     const common = {
       checkers: ALL_CHECKERS,
+      languageOf: (cfg: Cfg) => this.languageOf(cfg),
       classOf,
       resourceKind,
       cleansUp,

@@ -1,3 +1,4 @@
+import type { SourceLanguage } from "../frontends/language";
 import type { Cfg, Node } from "../ir/cfg";
 import type { Liveness } from "../ir/liveness";
 import type { ResourceKind, Setting } from "../models/types";
@@ -70,6 +71,7 @@ export interface SummaryProvider {
   hints(outline: FunctionOutline): Hints;
   prospects(outline: FunctionOutline): Prospects;
   extent(outline: FunctionOutline): Extent;
+  languageOf(cfg: Cfg): SourceLanguage;
   classOf(name: ClassName): ClassOutline | undefined;
   /** The catalog's or the configuration's. */
   resourceKind(id: string): ResourceKind | undefined;

@@ -1,5 +1,4 @@
 /** The way out that a check whose definition is not found would open, if it threw or returned. */
-import { isPythonCfg } from "../frontends/python/notes";
 import type { Node } from "../ir/cfg";
 import { isStatusType } from "../models/lookup";
 import { isErrorHandlerName, isErrorRecorderName } from "../models/naming";
@@ -36,8 +35,12 @@ function failureAt(site: CallSite): { readonly symbolic: SymbolicValue; readonly
   const { call, context, node, symbolicValues } = site;
   if (call.callee.kind !== "unknown" || call.receiver || call.name === MARKERS.expects) return undefined;
   const { isCheck } = call.callee;
-  // Python's lowering knows its checks, and gives no other unresolved call a way to its handlers.
-  if (!isCheck && (isPythonCfg(context.cfg) || context.liveness.isResultUsed(node))) return undefined;
+  // Without macros, lowering can tell the checks, and gives no other unresolved call a way to the handlers.
+  if (
+    !isCheck &&
+    (!context.summaryProvider.languageOf(context.cfg).hasPreprocessor || context.liveness.isResultUsed(node))
+  )
+    return undefined;
   if (!isCheck && isErrorRecorderName(call.name)) return undefined;
   const status = (isCheck ? symbolicValues : symbolicValues.slice(0, 1)).map(statusOrParameterIn).find(Boolean);
   const asserted = status && assertedBy(site);

@@ -2,6 +2,7 @@
 import { lifetimesAtWorstIn, symbolOf, type Project } from "../../analysis/api/database";
 import { withLambdas, type Cfg } from "../../analysis/api/ir";
 import { Unreadable } from "../../analysis/api/syntax";
+import type { Fix } from "../fix";
 import { misdeclaredNames } from "./declarations";
 import type { Part } from "./parts";
 
@@ -21,9 +22,14 @@ function cfgsIn(project: Project, { path, outline }: Part): Cfg[] {
 }
 
 /** What the rules find in a part. */
-export type Check = (project: Project, part: Part) => Inspection;
+export type Check = (project: Project, part: Part) => Findings;
 
-export function inspect(project: Project, parts: readonly Part[], check: Check): Inspection {
+export interface Findings extends Inspection {
+  /** As they are planned, not yet verified. */
+  fixesFor(fault: string): readonly Fix[];
+}
+
+export function inspect(project: Project, parts: readonly Part[], check: Check): Findings {
   const checked = parts.map((part) => check(project, part));
   const cfgs = parts.flatMap((part) => cfgsIn(project, part));
   const atWorst = cfgs.flatMap(withLambdas).map((cfg) => lifetimesAtWorstIn(project, cfg));
@@ -39,6 +45,7 @@ export function inspect(project: Project, parts: readonly Part[], check: Check):
       ...lateUses,
       ...cfgs.flatMap((cfg) => misdeclaredNames(project, cfg)).map((name) => `misdeclared ${name}`),
     ],
+    fixesFor: (fault) => checked.flatMap((findings) => findings.fixesFor(fault)),
     isComplete: checked.every(({ isComplete }) => isComplete) && !atWorst.some((one) => one instanceof Unreadable),
   };
 }

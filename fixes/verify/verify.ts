@@ -3,6 +3,7 @@ import type { Project } from "../../analysis/api/database";
 import { groupBy, type Span } from "../../analysis/api/syntax";
 import { applyEdits } from "../edit/apply-edits";
 import type { Edit, Fix } from "../fix";
+import { editsBetween } from "./edits-between";
 import { inspect, type Check, type Inspection } from "./inspect";
 import { splitsMacroArgument } from "./macro-arguments";
 import { partsAfter, partsTouched } from "./parts";
@@ -15,12 +16,15 @@ export interface Target {
   readonly span: Span;
   /** As `check` words it. */
   readonly fault: string;
+  readonly symbol: string;
   readonly check: Check;
 }
 
 interface Comparison {
   readonly before: Inspection;
   readonly after: Inspection;
+  /** For a fault that has come up: the edits together with the first fix of that fault. */
+  readonly completed?: Pick<Fix, "edits" | "safety"> & { readonly fault: string };
 }
 
 /** It changes nothing that the analysis knows, and would have it read every function of the file again. */
@@ -30,8 +34,9 @@ const STANDARD_INCLUDE = /^\s*#include <[a-z_]+>\s*$/;
 const comparisons = new WeakMap<readonly Edit[], Comparison | null>();
 
 function compare({ project, span, check }: Target, all: readonly Edit[]): Comparison | null {
+  const includes = all.filter(({ start, end, text }) => start === end && STANDARD_INCLUDE.test(text));
   const edits = groupBy(
-    all.filter(({ start, end, text }) => start < end || !STANDARD_INCLUDE.test(text)),
+    all.filter((edit) => !includes.includes(edit)),
     ({ path }) => path,
   );
   const parts = partsTouched(project, [span, ...[...edits.values()].flat()]);
@@ -45,7 +50,19 @@ function compare({ project, span, check }: Target, all: readonly Edit[]): Compar
   return project.withTexts(texts, (patched) => {
     const moved = partsAfter(patched, parts, edits);
     if (!moved || addsSyntaxError({ project, parts }, { project: patched, parts: moved })) return null;
-    return { before, after: inspect(patched, moved, check) };
+    const found = inspect(patched, moved, check);
+    const after = { faults: found.faults, isComplete: found.isComplete };
+    const [fault, ...others] = addedFaults(before, after);
+    const [first] = fault !== undefined && others.length === 0 ? found.fixesFor(fault) : [];
+    const next = first?.joint ? first.joint.alone() : first;
+    if (fault === undefined || !next) return { before, after };
+    const together = [...new Set([...texts.keys(), ...next.edits.map(({ path }) => path)])].flatMap((path) => {
+      const ofFile = next.edits.filter((edit) => edit.path === path);
+      const text = applyEdits(patched.files.text.get(path) ?? "", ofFile);
+      return editsBetween(path, project.files.text.get(path) ?? "", text);
+    });
+    const safety = reindentsTooMuch(patched, next.edits) ? "unsafe" : next.safety;
+    return { before, after, completed: { fault, edits: [...includes, ...together], safety } };
   });
 }
 
@@ -53,13 +70,22 @@ function count(faults: readonly string[], fault: string): number {
   return faults.filter((other) => other === fault).length;
 }
 
-function verifyEdits(target: Target, fix: Fix): Fix | undefined {
+function addedFaults(before: Inspection, after: Inspection): string[] {
+  return [...new Set(after.faults)].filter((fault) => count(after.faults, fault) > count(before.faults, fault));
+}
+
+function verifyEdits(target: Target, fix: Fix, mayComplete = true): Fix | undefined {
   if (!comparisons.has(fix.edits)) comparisons.set(fix.edits, compare(target, fix.edits));
   const comparison = comparisons.get(fix.edits);
   if (!comparison) return undefined;
-  const { before, after } = comparison;
+  const { before, after, completed } = comparison;
   if (count(after.faults, target.fault) >= count(before.faults, target.fault)) return undefined;
-  if (after.faults.some((fault) => count(after.faults, fault) > count(before.faults, fault))) return undefined;
+  if (addedFaults(before, after).length > 0) {
+    // An acquisition has one finding at a time. A member that is never released may also be lost by its constructor.
+    if (!mayComplete || !completed?.fault.endsWith(` ${target.symbol}`)) return undefined;
+    const safety = fix.safety === "safe" ? completed.safety : "unsafe";
+    return verifyEdits(target, { ...fix, edits: completed.edits, safety }, false);
+  }
   const isSafe = fix.safety === "safe" && after.isComplete && !reindentsTooMuch(target.project, fix.edits);
   return { ...fix, safety: isSafe ? "safe" : "unsafe" };
 }

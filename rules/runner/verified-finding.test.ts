@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { applyEdits } from "../../fixes/edit/apply-edits";
 import type { Fix } from "../../fixes/fix";
 import { MemoryProject } from "../../test/support/in-memory";
 import { CHECKS } from "../../test/support/marked";
@@ -96,4 +97,26 @@ test("verifying changes nothing in the project, and follows its edits", async ()
   expect(before).toContain("Release `block` before leaving");
   memory.write(memory.path("main.cu"), `\n\n#include "checks.h"\n${EARLY_RETURN.replaceAll("block", "rows")}`);
   expect(titles()).toEqual(before.map((title) => title.replace("block", "rows")));
+});
+
+test("a fix that lays bare another loss of its handle comes with the fix of that one", async () => {
+  const source = `#include "checks.h"
+struct Timer {
+  Timer(const Timer&) = delete;
+  Timer() {
+    OR_THROW(cudaEventCreate(&stop));
+    OR_THROW(cudaDeviceSynchronize());
+  }
+  ~Timer() {
+    puts("done");
+  }
+  cudaEvent_t stop;
+};`;
+  const memory = await MemoryProject.open({ "checks.h": CHECKS, "main.cu": source });
+  const [finding, ...others] = memory.findings();
+  expect([finding?.rule, others]).toEqual(["member-leak", []]);
+  const fixed = applyEdits(source, finding?.fixes[0]?.edits ?? []);
+  expect(fixed.match(/cudaEventDestroy\(stop\)/g)).toHaveLength(2);
+  memory.write(memory.path("main.cu"), fixed);
+  expect(memory.findings()).toEqual([]);
 });

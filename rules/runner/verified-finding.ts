@@ -1,6 +1,6 @@
 import type { Project } from "../../analysis/api/database";
 import type { Fix } from "../../fixes/fix";
-import type { Inspection } from "../../fixes/verify/inspect";
+import type { Findings } from "../../fixes/verify/inspect";
 import type { Part } from "../../fixes/verify/parts";
 import { verifyFixes } from "../../fixes/verify/verify";
 import { withoutSuppressed } from "../common/suppressions";
@@ -11,7 +11,7 @@ function faultOf({ rule, symbol }: Finding): string {
   return `${rule} ${symbol}`;
 }
 
-function check(project: Project, { path, outline }: Part): Inspection {
+function check(project: Project, { path, outline }: Part): Findings {
   const text = project.files.text.get(path) ?? "";
   const reports = outline ? [checkFunction(project, outline)] : checkParts({ project, path, text });
   const findings = withoutSuppressed(
@@ -22,11 +22,17 @@ function check(project: Project, { path, outline }: Part): Inspection {
   // A loop's test, and a macro's argument, can put one call into the graph twice.
   const byPlace = new Map(findings.map((finding) => [`${finding.span.start} ${faultOf(finding)}`, faultOf(finding)]));
   const skipped = reports.flatMap((report) => (report.skipped ? `skipped ${report.skipped.name}` : []));
-  return { faults: [...byPlace.values(), ...skipped], isComplete: outline === undefined || skipped.length === 0 };
+  const fixesFor = (fault: string): readonly Fix[] =>
+    findings.find((finding) => faultOf(finding) === fault)?.fixes ?? [];
+  return {
+    faults: [...byPlace.values(), ...skipped],
+    fixesFor,
+    isComplete: outline === undefined || skipped.length === 0,
+  };
 }
 
 export function verifyFor(project: Project, finding: Finding, planned: readonly Fix[]): Fix[] {
-  return verifyFixes({ project, span: finding.span, fault: faultOf(finding), check }, planned);
+  return verifyFixes({ project, span: finding.span, fault: faultOf(finding), symbol: finding.symbol, check }, planned);
 }
 
 /** The finding with only those of its fixes that pass. They too are verified when they are first read. */

@@ -1,6 +1,6 @@
-import { diffLines } from "diff";
 import { TextEdit, type WorkspaceEdit } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import { editsBetween } from "../../fixes/verify/edits-between";
 import type { FileChange } from "../fixes/rounds";
 import type { OpenProjects } from "./open-projects";
 
@@ -21,15 +21,7 @@ export function toWorkspaceEdit(
 /** Only the lines that differ, so that the cursor, folds and breakpoints stay where they are. */
 function toTextEdits({ path, before, after }: FileChange): TextEdit[] {
   const document = TextDocument.create(path, "", 0, before);
-  const edits: TextEdit[] = [];
-  let open: TextEdit | undefined;
-  let offset = 0;
-  for (const { added, removed, value } of diffLines(before, after)) {
-    if (!added && !removed) open = undefined;
-    else if (!open) edits.push((open = TextEdit.insert(document.positionAt(offset), "")));
-    if (!added) offset += value.length;
-    if (open && added) open.newText += value;
-    if (open && removed) open.range.end = document.positionAt(offset);
-  }
-  return edits;
+  return editsBetween(path, before, after).map(({ start, end, text }) =>
+    TextEdit.replace({ start: document.positionAt(start), end: document.positionAt(end) }, text),
+  );
 }
