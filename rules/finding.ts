@@ -4,6 +4,12 @@ import type { Fix } from "../fixes/fix";
 
 export type Severity = "error" | "warning" | "info" | "hint";
 
+/**
+ * `high`: the fault needs no failure, follows one that programs survive, or spoils state for the caller. `low`: only a
+ * dead context, or something as rare, leads to it.
+ */
+export type Impact = "high" | "low";
+
 export interface TraceStep {
   readonly span: Span;
   readonly message: string;
@@ -12,10 +18,13 @@ export interface TraceStep {
 export interface Finding {
   readonly rule: string;
   readonly severity: Severity;
+  readonly impact: Impact;
   readonly span: Span;
   readonly symbol: string;
   readonly message: string;
   readonly trace: readonly TraceStep[];
+  /** Equal for findings of one rule in one file that tell the same. */
+  readonly cause?: string;
   /** Alternatives, best first. They are planned when this is read, which can take as long as the check did. */
   readonly fixes: readonly Fix[];
   /** Set once reading `fixes` has met an internal error. */

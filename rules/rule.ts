@@ -2,11 +2,15 @@ import type { CfgContext, CfgOf, FileContext, FunctionContext, LanguageId } from
 import type { Cfg } from "../analysis/api/ir";
 import type { FunctionOutline, Macro } from "../analysis/api/syntax";
 import type { Fix } from "../fixes/fix";
-import type { Finding, Severity } from "./finding";
+import type { Finding, Impact, Severity } from "./finding";
 
 /** A finding before its rule's id and default severity are added. */
 export interface Report extends Pick<Finding, "span" | "symbol" | "message" | "trace"> {
   readonly severity?: Severity;
+  /** By default an error's is high, and any other's low. */
+  readonly impact?: Impact;
+  /** Of the rule's reports in a file that have the same, only the first is kept. */
+  readonly cause?: string;
   /** Called only if someone asks for the fixes. */
   readonly planFixes?: () => readonly Fix[];
 }
@@ -39,8 +43,8 @@ export interface Rule {
   readonly summary: string;
   /** Its findings are only hints under the project's test and benchmark folders. */
   readonly isMildInTests?: boolean;
-  /** Only the first finding for each symbol in a file is reported. */
-  readonly isOncePerSymbol?: boolean;
+  /** Its findings are at most `info` in tests, examples, benchmarks and tools that run once. */
+  readonly isMildInExamples?: boolean;
   /** Called for each part of a file, and after an edit again for those that it concerns. */
   check(code: Code): void;
 }

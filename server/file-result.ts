@@ -29,7 +29,7 @@ export function detach(result: FileResult, withFixes: boolean): FileResult {
     skipped: result.skipped.map(withPlainSpan),
     unknownChecks: result.unknownChecks.map(withPlainSpan),
     findings: result.findings.map((finding) => {
-      const { rule, severity, span, symbol, message, trace, identity } = finding;
+      const { rule, severity, impact, span, symbol, message, trace, identity } = finding;
       const fixes = (withFixes ? finding.fixes : []).map(({ title, safety, edits }) => ({
         title,
         safety,
@@ -38,6 +38,7 @@ export function detach(result: FileResult, withFixes: boolean): FileResult {
       return {
         rule,
         severity,
+        impact,
         span: plain(span),
         symbol,
         message,

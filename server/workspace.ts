@@ -118,10 +118,10 @@ export class Workspace implements FixableProject {
     const name = pathFrom(this.root, path);
     const scopes = wanted.length > 0 ? this.project.frontEnd(path).scopes(path) : [];
     const found = wanted.map((finding): ReportedFinding => {
-      const { rule, span, symbol, message, trace } = finding;
+      const { rule, impact, span, symbol, message, trace } = finding;
       const [severity, identity] = [policy.severityOf(finding), identify(finding, name, text, scopes)];
       return {
-        ...{ rule, severity, span, symbol, message, trace, identity },
+        ...{ rule, severity, impact, span, symbol, message, trace, identity },
         // The engine plans fixes when they are first read.
         get fixes() {
           return fixesAmong(listed, this, finding.fixes, policy);

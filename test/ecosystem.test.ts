@@ -17,7 +17,17 @@ function fix(title: string, text: string, safety: JsonFix["safety"] = "safe"): J
 }
 
 function finding(fields: Partial<JsonFinding> = {}): JsonFinding {
-  return { ...PLACE, rule: "leak", severity: "warning", symbol: "p", message: "lost", trace: [], fixes: [], ...fields };
+  return {
+    ...PLACE,
+    rule: "leak",
+    severity: "warning",
+    impact: "high",
+    symbol: "p",
+    message: "lost",
+    trace: [],
+    fixes: [],
+    ...fields,
+  };
 }
 
 function shown(before: readonly JsonFinding[], after: readonly JsonFinding[]): string[] {

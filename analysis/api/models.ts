@@ -16,10 +16,13 @@ export {
 } from "../models/lookup";
 export {
   isAsynchronousName,
+  isCheckName,
   isDecrementName,
+  isInstrumentName,
   isLockName,
   isLoggerName,
   isReleaseName,
+  isSetterName,
   isStateGuardName,
   isSuccessName,
 } from "../models/naming";

@@ -1,3 +1,4 @@
+import { danglingMembers } from "./dangling-members/checker";
 import { errorStrings } from "./error-string/checker";
 import { inferredModel } from "./inferred-model/checker";
 import { lastError } from "./last-error/checker";
@@ -12,6 +13,7 @@ export const CHECKERS = {
   lastError,
   resources,
   changes: savedState,
+  danglingMembers,
   unknownChecks,
   openAtUnknownCheck,
 };

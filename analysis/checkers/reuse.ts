@@ -41,6 +41,7 @@ function noted(summaryProvider: SummaryProvider, questions: Question[]): Summary
     hints: noting((from, outline) => from.hints(outline)),
     prospects: noting((from, outline) => from.prospects(outline)),
     extent: noting((from, outline) => from.extent(outline)),
+    borrowsArgument: (call, at) => noting((from) => from.borrowsArgument(call, at))(undefined),
     cleansUp: (owner, field) => noting((from) => from.cleansUp(owner, field))(undefined),
   };
 }

@@ -1,10 +1,17 @@
 /** Each acquisition gets one verdict, however many exits lose it. The leak rules and their fixes share it. */
 import type { FunctionFacts } from "../checkers/function-facts";
 import type { Loss, ResourceFacts } from "../checkers/resources/losses";
+import type { Acquired } from "../checkers/resources/resources";
+import { lastEnding } from "../engine/exits";
+import type { Cfg } from "../ir/cfg";
 import { isMain } from "../ir/main";
-import { isRepetition } from "../ir/search";
+import { isRepetition, variableIn } from "../ir/search";
+import { symbolOf } from "../ir/symbol-names";
 import { isHostMemory } from "../models/lookup";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
+import { fieldOf } from "../syntax/parser";
+import { ancestorsOf } from "../syntax/tree";
+import { isAlwaysGivenAddress } from "./call-sites";
 import type { RuleContext } from "./contexts";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
@@ -37,6 +44,30 @@ function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFac
   return member && { kind: "forgotten", resource, owner: home.owner, field: home.name, teardown: member.teardown };
 }
 
+/** It is stored under `if (out)`, just before the path ends, and no caller leaves `out` out. */
+function lacksOnlyAnOutput(project: Project, cfg: Cfg, { symbol }: Acquired, { isError, steps }: Loss): boolean {
+  const isUsual = !isError && (steps.at(-1)?.kind === "ends" || steps.at(-1)?.node === lastEnding(cfg));
+  return (
+    isUsual &&
+    cfg.nodes.some(({ instruction, syntax }) => {
+      if (
+        instruction.kind !== "assign" ||
+        instruction.target.kind !== "pointee" ||
+        symbolOf(instruction.value) !== symbol
+      )
+        return false;
+      const output = variableIn(instruction.target.pointer);
+      const tests = ancestorsOf(syntax).flatMap((outer) => fieldOf(outer, "condition") ?? []);
+      const words = tests
+        .flatMap((test) => cfg.syntax.tokensOf(test))
+        .map(({ text }) => text)
+        .join("");
+      const asksForIt = output && new RegExp(`^\\(${output.name}(?:!=(?:nullptr|NULL|0))?\\)$`).test(words);
+      return asksForIt && isAlwaysGivenAddress(project, cfg, cfg.parameters.indexOf(output));
+    })
+  );
+}
+
 function judge(project: Project, facts: FunctionFacts, resource: ResourceFacts): Verdict | undefined {
   const { acquired } = resource;
   const frontEnd = project.frontEnd(facts.cfg.outline.span.path);
@@ -50,7 +81,9 @@ function judge(project: Project, facts: FunctionFacts, resource: ResourceFacts):
     project.ownership.recoversHandles(acquired.kind, facts.cfg.outline.span.path);
   const losses = resource.losses.filter(
     (loss) =>
-      (!isRecoverable || (loss.isError && acquired.through === "api")) && !endsProcess(project, facts.cfg, loss),
+      (!isRecoverable || (loss.isError && acquired.through === "api")) &&
+      !endsProcess(project, facts.cfg, loss) &&
+      !lacksOnlyAnOutput(project, facts.cfg, acquired, loss),
   );
   // Retaining into one variable again and again raises the count on purpose.
   if (acquired.call.recovers && losses.some(({ overwrittenAt }) => overwrittenAt === acquired.node)) return undefined;

@@ -155,13 +155,20 @@ export class Ownership {
       parameters.some(
         ({ type }) => this.project.symbols.resolve(type, { path, scope: acquirer.scope }).outline === owner,
       );
-    return this.project.files
-      .functionsWhere(path, (outline) => outline !== acquirer && isReleaseName(outline.name) && takesStruct(outline))
-      .find((outline) =>
-        owner.fields.some(
-          ({ name }) => outline.mentions.has(name) && this.releases(outline, { kind: "field", name, owner }),
-        ),
-      );
+    const candidates = this.project.files.functionsWhere(
+      path,
+      (outline) => outline !== acquirer && isReleaseName(outline.name) && takesStruct(outline),
+    );
+    const releasing = candidates.filter((outline) =>
+      owner.fields.some(
+        ({ name }) => outline.mentions.has(name) && this.releases(outline, { kind: "field", name, owner }),
+      ),
+    );
+    // One that another calls, or that names fewer fields, releases only a part.
+    const isHelper = ({ name }: FunctionOutline): boolean => releasing.some(({ mentions }) => mentions.has(name));
+    const worth = (outline: FunctionOutline): number =>
+      isHelper(outline) ? 0 : owner.fields.filter(({ name }) => outline.mentions.has(name)).length;
+    return releasing.toSorted((one, other) => worth(other) - worth(one))[0];
   }
 
   private usersOfGlobal(home: Home, { name, span: { path } }: FunctionOutline): Functions {

@@ -16,9 +16,11 @@ import type { PerLanguage, SourceLanguage } from "../frontends/language";
 import { FileStore } from "../index/file-store";
 import { Files } from "../index/files";
 import type { Cfg } from "../ir/cfg";
+import type { CallNode } from "../ir/search";
 import { ConfiguredFunctions } from "../models/configured";
 import type { FunctionOutline } from "../syntax/outline-types";
 import type { Parsers } from "../syntax/parsers";
+import { borrowsArgument } from "./call-sites";
 import { CppFrontEnd } from "./cpp/front-end";
 import type { FrontEnd } from "./front-end";
 import { Ownership } from "./ownership";
@@ -169,6 +171,7 @@ export class Project {
     const common = {
       checkers: ALL_CHECKERS,
       languageOf: (cfg: Cfg) => this.languageOf(cfg),
+      borrowsArgument: (call: CallNode, at: number) => borrowsArgument(this, call, at),
       classOf,
       resourceKind,
       cleansUp,

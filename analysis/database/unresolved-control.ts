@@ -38,12 +38,27 @@ function unresolvedCallAt(nodes: readonly Node[], { first }: SyntaxNode): CallNo
   return call?.instruction.receiver ? undefined : call;
 }
 
+/** The call that threw is followed, with no branch in between, by one that ends the process. */
+function precedesExit(call: Node | undefined): boolean {
+  let node = call && isCall(call) ? call.next : undefined;
+  while (
+    node &&
+    node.index > (call?.index ?? 0) &&
+    !/^(?:terminate|branch|return|throw)$/.test(node.instruction.kind)
+  ) {
+    if (node.next && node.next.index <= node.index) return false;
+    node = node.next;
+  }
+  return node?.instruction.kind === "terminate";
+}
+
 /**
  * The path leaves by a jump that only quiets the compiler, as in `LOG(FATAL) << …; return nullptr;`, or by an exception
  * that its function may not throw.
  */
 export function endsProcess(project: Project, cfg: Cfg, { by, steps }: Exit): boolean {
   if (by === "throw" && project.languageOf(cfg).hasDestructors && endsProcessOnThrow(project, cfg)) return true;
+  if (by === "throw" && precedesExit(steps.findLast(({ kind }) => kind === "throws")?.node)) return true;
   return steps.some(({ kind, node }) => {
     const jump = kind === "returns" || kind === "jumps" ? node?.syntax : undefined;
     const siblings = jump?.parent?.children ?? [];

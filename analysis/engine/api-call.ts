@@ -1,6 +1,7 @@
 /** A call that a model describes. */
 import { symbolOf } from "../ir/symbol-names";
 import { isCudaName, type ApiFunction } from "../models/lookup";
+import { isFormatterName, isWriterName } from "../models/naming";
 import { baseName } from "../syntax/declarators";
 import { argumentOf, resultOf, statusOf, type CallSite } from "./call-site";
 import { assume, operate } from "./constraints";
@@ -113,7 +114,7 @@ function borrow(state: State, site: CallSite, api: ApiFunction, status: Symbolic
     if (target.kind === "conjured") forgetPlainContents(state, target);
   }
   const kept = symbolicValues.filter((symbolic, at) => symbolic.kind === "closure" || (api.callsBack && at > 0));
-  escape(context, state, kept, false, node);
+  escape(context, state, [...kept, ...serialized(state, site, api)], false, node);
   if (api.action !== "fill" || !api.library.isHost) forgetPointees(state, site);
   const whole = argumentOf(site, api.part?.from);
   const isCallers = context.forSummary && whole.kind === "initial" && !mentionsThis(whole);
@@ -127,6 +128,16 @@ function borrow(state: State, site: CallSite, api: ApiFunction, status: Symbolic
   postCall(state, site, "open");
   if (api.returnsArgument !== undefined) return [{ state, result: argumentOf(site, api.returnsArgument) }];
   return [{ state, result: api.isPure ? resultOf(site, undefined) : status }];
+}
+
+/** The handles that a host function turns into bytes or text, from which other code may get them back. */
+function serialized(state: State, { symbolicValues }: CallSite, { library, name }: ApiFunction): SymbolicValue[] {
+  if (!library.isHost || state.ownedCount === 0) return [];
+  if (isFormatterName(name))
+    return symbolicValues.slice(1).filter((value) => state.isHeld(value) && !state.isOrdinaryMemory(value));
+  return isWriterName(name)
+    ? symbolicValues.filter((value) => value.kind === "address" && state.isHeld(read(state, value.location)))
+    : [];
 }
 
 /** A callee may write through the addresses that it is given. */

@@ -7,7 +7,7 @@ import { forget, walksKnownList, waitsForOthers } from "./loops";
 import { evaluate } from "./memory";
 import type { State } from "./state";
 import { subjectOf, type SymbolicValue } from "./symbolic-values";
-import { noteArithmetic, noteUnknown } from "./undecided-branches";
+import { noteOpenBranch, noteUnknown } from "./undecided-branches";
 import { statusTestIn, wayOfFailure } from "./unresolved-checks";
 
 export function executeBranch(context: Context, state: State, node: Node, branch: Branch): Successor[] {
@@ -35,7 +35,7 @@ function choose(context: Context, state: State, node: Node, branch: Branch): Suc
   const condition = evaluate(state, branch.condition);
   const truth = truthOf(state, condition);
   if (truth !== undefined) return [{ state, to: truth ? whenTrue : whenFalse }];
-  const test = statusTestIn(condition);
+  const test = statusTestIn(context.cfg, node, condition);
   const onFailure = test && wayOfFailure(context.cfg, node, branch, test);
   if (test && (onFailure === whenTrue || onFailure === whenFalse))
     return fork(state, test.status, { whenTrue: onFailure, whenFalse: onFailure === whenTrue ? whenFalse : whenTrue });
@@ -45,7 +45,7 @@ function choose(context: Context, state: State, node: Node, branch: Branch): Suc
     if (successors) return successors;
   }
   if (test || state.forgotten.has(subjectOf(condition).key)) noteUnknown(state, node);
-  if (!context.forSummary) noteArithmetic(context.cfg, state, node, condition);
+  if (!context.forSummary) noteOpenBranch(context.cfg, state, node, condition);
   return fork(state, condition, branch);
 }
 

@@ -1,6 +1,7 @@
 import type { SourceLanguage } from "../frontends/language";
 import type { Cfg, Node } from "../ir/cfg";
 import type { Liveness } from "../ir/liveness";
+import type { CallNode } from "../ir/search";
 import type { ResourceKind, Setting } from "../models/types";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
 import type { AnyChecker, Checker, Listeners } from "./checker";
@@ -72,6 +73,8 @@ export interface SummaryProvider {
   prospects(outline: FunctionOutline): Prospects;
   extent(outline: FunctionOutline): Extent;
   languageOf(cfg: Cfg): SourceLanguage;
+  /** What the project shows of an unresolved callee tells that it does not keep that argument. */
+  borrowsArgument(call: CallNode, argument: number): boolean;
   classOf(name: ClassName): ClassOutline | undefined;
   /** The catalog's or the configuration's. */
   resourceKind(id: string): ResourceKind | undefined;

@@ -12,6 +12,7 @@ import { contentOf, flagsOf, ownershipOf } from "./fingerprints";
 import { age, evaluate, locate, write } from "./memory";
 import { join, joinHistory } from "./merge";
 import { Pruner } from "./prune";
+import { replaceSentinel } from "./sentinels";
 import { State } from "./state";
 import { TABLES } from "./state-table";
 import { canMatter, conjure, isVolatile, variableLocation } from "./symbolic-values";
@@ -267,7 +268,10 @@ class Executor {
       case "assign": {
         const value = evaluate(state, instruction.value);
         const needsIdentity = isVolatile(value) && !canMatter(value) && value.kind !== "nonzero";
-        write(state, locate(state, instruction.target), needsIdentity ? conjure(node.index, "", "value") : value, node);
+        const stored = needsIdentity ? conjure(node.index, "", "value") : value;
+        const locations = locate(state, instruction.target);
+        replaceSentinel(state, locations, stored);
+        write(state, locations, stored, node);
         break;
       }
       case "escape":

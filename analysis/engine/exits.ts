@@ -4,6 +4,7 @@ import { isErrorTypeName, isFailureName, isLevelName, isStatusName } from "../mo
 import { baseName, isWrapper } from "../syntax/declarators";
 import type { Ending } from "./checker";
 import { truthOf } from "./constraints";
+import { likelihoodOf, LIKELIHOODS } from "./likelihood";
 import type { State } from "./state";
 import { isStatusValue } from "./symbolic-values";
 import type { TraceEvent } from "./trace";
@@ -60,7 +61,7 @@ export function judgeEndings(cfg: Cfg, endings: readonly Omit<Ending, "isError">
   return usual > 0 ? judged.map((ending) => ({ ...ending, isError: !succeeds(ending) })) : judged;
 }
 
-/** The shortest trace first, and of equal ones the earliest. A failure is no part of it if the same way is taken without. */
+/** The likeliest first, then the shortest, then the earliest. A failure is no part of it if the same way is taken without. */
 export function clearestFirst<Way extends Exit>(exits: readonly Way[]): Way[] {
   const ways = exits.map((exit) => {
     const way = exit.steps.filter(({ kind }) => kind !== "fails");
@@ -70,8 +71,15 @@ export function clearestFirst<Way extends Exit>(exits: readonly Way[]): Way[] {
   const ranked = ways.map(({ exit, failures, way }) => ({
     exit,
     causes: Math.max(1, failures) + Number(failures > 0 && exit.by === "throw" && unfailing.has(way)),
+    likelihood: LIKELIHOODS.indexOf(likelihoodOf(exit)),
     position: exit.steps[0]?.span.start ?? 0,
   }));
-  ranked.sort((a, b) => a.causes - b.causes || a.position - b.position || a.exit.steps.length - b.exit.steps.length);
+  ranked.sort(
+    (a, b) =>
+      a.likelihood - b.likelihood ||
+      a.causes - b.causes ||
+      a.position - b.position ||
+      a.exit.steps.length - b.exit.steps.length,
+  );
   return ranked.map(({ exit }) => exit);
 }

@@ -2,7 +2,9 @@ import { flatMap } from "../base/collections";
 import type { Cfg } from "../ir/cfg";
 import { Liveness } from "../ir/liveness";
 import { isDeclaredToThrow } from "../models/naming";
-import { listenersOf, type AnyChecker, type Checker, type Listeners, type SummaryExit } from "./checker";
+import { fieldOf } from "../syntax/parser";
+import { ancestorsOf } from "../syntax/tree";
+import { listenersOf, type AnyChecker, type Checker, type Ending, type Listeners, type SummaryExit } from "./checker";
 import { condense } from "./condense";
 import { truthOf } from "./constraints";
 import type { Context, ExecutionOptions, SummaryProvider } from "./context";
@@ -46,6 +48,7 @@ export function summarize(cfg: Cfg, summaryProvider: SummaryProvider, watcher?: 
   const all = endings.map(({ state }) => state);
   const outcomes = endings
     .filter(({ by }) => (by === "return" ? !neverReturns : !cannotThrow))
+    .filter((ending) => !rejectsType(cfg, ending))
     .map(({ state, by, isError }) =>
       outcomeOf(context, state, by === "throw" ? "throw" : isError ? "failure" : "success", all),
     );
@@ -60,6 +63,16 @@ export function summarize(cfg: Cfg, summaryProvider: SummaryProvider, watcher?: 
     hasUnknownCheck: context.hasUnknownCheck,
     outcomes: condense(outcomes),
   };
+}
+
+/** It throws under an `if constexpr` on a type. A caller that has been run at all gives a type for which it does not. */
+function rejectsType({ syntax }: Cfg, { by, state }: Ending): boolean {
+  const steps = by === "throw" ? eventsSince(state.trace, 0) : [];
+  if (steps.some(({ kind }) => kind === "fails")) return false;
+  const test = ancestorsOf(steps.at(-1)?.node?.syntax).find(({ type }) => type === "if_statement");
+  if (!test || syntax.token(test.first + 1).text !== "constexpr") return false;
+  const condition = fieldOf(test, "condition");
+  return condition !== undefined && syntax.tokensOf(condition).some(({ text }) => text === "<" || text === "sizeof");
 }
 
 function isOfCaller(context: Context, symbolic: SymbolicValue): boolean {

@@ -12,9 +12,9 @@ export interface UndecidedBranch {
   /**
    * `unknown`: merging forgot its condition, or it tests a status in a way that cannot be read. The executor does no
    * arithmetic either: `counted` is a test of a number that the function has counted or chosen, and `computed` of one
-   * that it has worked out from what it was given.
+   * that it has worked out from what it was given. `guessed` tests a variable that an unresolved call may have filled.
    */
-  readonly reason: "unknown" | "counted" | "computed";
+  readonly reason: "unknown" | "counted" | "computed" | "guessed";
 }
 
 export function noteUnknown(state: State, node: Node): void {
@@ -51,6 +51,11 @@ function isCounted(cfg: Cfg, symbolic: SymbolicValue): boolean {
   return (isVolatile(symbolic) && symbolic.kind !== "valueSet") || madeBy(cfg, symbolic)?.kind === "assign";
 }
 
+function isGuessed(cfg: Cfg, symbolic: SymbolicValue): boolean {
+  const maker = madeBy(cfg, symbolic);
+  return maker?.kind === "assign" && maker.isGuess === true;
+}
+
 function isComputed(cfg: Cfg, symbolic: SymbolicValue): boolean {
   const maker = madeBy(cfg, symbolic);
   return symbolic.kind === "operation"
@@ -64,7 +69,7 @@ function isMadeOfNames(symbolic: SymbolicValue): boolean {
 }
 
 /** For a branch whose way is open. */
-export function noteArithmetic(cfg: Cfg, state: State, node: Node, condition: SymbolicValue): void {
+export function noteOpenBranch(cfg: Cfg, state: State, node: Node, condition: SymbolicValue): void {
   if (state.ownedCount === 0 || state.undecided.some((branch) => branch.node === node && !isUnknown(branch))) return;
   const note = (nodes: Iterable<Node>, reason: UndecidedBranch["reason"]): void => {
     state.undecided = [...state.undecided, ...[...nodes].map((test) => ({ node: test, reason }))];
@@ -75,7 +80,8 @@ export function noteArithmetic(cfg: Cfg, state: State, node: Node, condition: Sy
   const test =
     condition.kind === "operation" && condition.operator === "!" ? (condition.operands[0] as SymbolicValue) : condition;
   const sides = test.kind === "operation" && /^(?:==|<)$/.test(test.operator) ? test.operands : [subjectOf(test)];
-  if (sides.some((side) => isCounted(cfg, side)) || isMadeOfNames(test)) note([node], "counted");
+  if (sides.some((side) => isGuessed(cfg, side))) note([node], "guessed");
+  else if (sides.some((side) => isCounted(cfg, side)) || isMadeOfNames(test)) note([node], "counted");
   else if (sides.some((side) => isComputed(cfg, side))) note([node], "computed");
 }
 

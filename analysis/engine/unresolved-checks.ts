@@ -1,5 +1,5 @@
 /** What is taken for granted of unresolved code that is given a status. */
-import type { Branch, Cfg, Node } from "../ir/cfg";
+import { read, type Branch, type Cfg, type Node } from "../ir/cfg";
 import { apiOf } from "../ir/search";
 import { symbolOf } from "../ir/symbol-names";
 import {
@@ -9,6 +9,7 @@ import {
   isAssertionName,
   isFailureName,
   isGpuName,
+  isSuccessName,
 } from "../models/naming";
 import { MARKERS } from "../syntax/markers";
 import { fieldOf } from "../syntax/parser";
@@ -23,6 +24,7 @@ import {
   mentions,
   mentionsVariable,
   statusIn,
+  subjectOf,
   type SymbolicValue,
 } from "./symbolic-values";
 
@@ -66,22 +68,39 @@ export interface StatusTest {
   readonly isTrueOnFailure: boolean | undefined;
 }
 
-export function statusTestIn(condition: SymbolicValue): StatusTest | undefined {
-  return mentions(condition, isCallResult) ? testIn(condition) : undefined;
+export function statusTestIn({ syntax }: Cfg, node: Node, condition: SymbolicValue): StatusTest | undefined {
+  const test = mentions(condition, isCallResult) ? testIn(condition) : undefined;
+  if (!test || test.isTrueOnFailure !== undefined || !node.syntax) return test;
+  // The result is compared with a constant that is named for success, and that lowering has made zero.
+  const namesSuccess = syntax.tokensOf(node.syntax).some(({ text }) => isSuccessName(text));
+  const isNegated = condition.kind === "operation" && condition.operator === "!";
+  return namesSuccess && isCallResult(subjectOf(condition)) ? { ...test, isTrueOnFailure: !isNegated } : test;
 }
 
 /** The way that the branch goes if the status is a failure; undefined if nothing tells. */
 export function wayOfFailure(cfg: Cfg, node: Node, branch: Branch, test: StatusTest): Node | undefined {
   if (test.isTrueOnFailure !== undefined) return test.isTrueOnFailure ? branch.whenTrue : branch.whenFalse;
-  return namesAcquired(cfg, node, test.status) ? undefined : branch.handler;
+  const name = acquiredBy(test.status);
+  const clearing = [branch.whenTrue, branch.whenFalse].find((side) => name !== "" && clears(side, name));
+  // A body that works with what the tested call acquires may well be the way of success.
+  return clearing ?? (bodyNames(cfg, node, name) ? undefined : branch.handler);
 }
 
-/** The body of the `if` works with what the tested call acquires, so it may well be the way of success. */
-function namesAcquired(cfg: Cfg, test: Node, status: SymbolicValue): boolean {
+/** The first thing that it does is to set the name to null. */
+function clears({ instruction, next }: Node, name: string): boolean {
+  if (instruction.kind === "skip") return next !== undefined && clears(next, name);
+  return (
+    instruction.kind === "assign" &&
+    instruction.value.kind === "constant" &&
+    symbolOf(read(instruction.target)) === name
+  );
+}
+
+/** The name of what the call that gave this status acquires; may be empty. */
+function acquiredBy(status: SymbolicValue): string {
   const call = status.kind === "conjured" ? status.failure?.node : undefined;
   const at = call && apiOf(call)?.acquires[0]?.call.argument;
-  const name = call?.instruction.kind === "call" && at !== undefined ? symbolOf(call.instruction.arguments[at]) : "";
-  return bodyNames(cfg, test, name);
+  return call?.instruction.kind === "call" && at !== undefined ? symbolOf(call.instruction.arguments[at]) : "";
 }
 
 export function bodyNames({ syntax }: Cfg, test: Node, name: string): boolean {

@@ -105,7 +105,8 @@ export type Instruction =
   | { readonly kind: "skip" }
   /** Gives the variable a new, empty object. A `managed` one is behind a smart pointer or an `optional`, which is then true. */
   | { readonly kind: "create"; readonly variable: Variable; readonly managed?: boolean }
-  | { readonly kind: "assign"; readonly target: Place; readonly value: Value }
+  /** `isGuess`: an unresolved call may take the variable by reference, or may not. */
+  | { readonly kind: "assign"; readonly target: Place; readonly value: Value; readonly isGuess?: boolean }
   /** The values go where the executor cannot follow; `surely` if that is known to keep them. */
   | {
       readonly kind: "escape";

@@ -25,6 +25,24 @@ export function isKeeperName(name: string): boolean {
   return isReleaseName(name) || (stores(name) && !copiesIn(name));
 }
 
+const keeps = hasWord(`
+  set* add* push* put insert append emplace store save keep hold cache register* attach* bind* adopt* own* take* wrap* create*
+  make* new *init* open build construct from reset submit post schedule defer* async spawn thread callback return recycle
+`);
+
+/** An unresolved function that may hold on to what it is given. */
+export function isKeepingName(name: string): boolean {
+  return keeps(name) || isReleaseName(name);
+}
+
+/** It writes its arguments into a string. */
+export const isFormatterName = hasWord("^sprintf ^snprintf ^asprintf");
+
+/** It writes bytes to a file or another process. */
+export const isWriterName = hasWord("?write *send* bcast *gather*");
+
+export const isSetterName = hasWord("^set ^reset ^assign ^adopt ^attach ^replace");
+
 export const isDecrementName = hasWord("fetch-sub decrement* *dec-ref* *unref* atomic-sub atomic-dec");
 
 export const isAsynchronousName = hasWord("async");
@@ -46,6 +64,9 @@ export function isDeferralName(name: string): boolean {
 }
 
 export const isLockName = hasWord("lock lock? locked locker locking flock unlock rwlock spinlock *mutex*");
+
+/** An object that measures the scope that it stands in. */
+export const isInstrumentName = hasWord("timer *watch* *profil* trace* nvtx* range span");
 
 const excludes = hasWord("once critical atomic* interlocked semaphore?");
 
@@ -154,6 +175,9 @@ export const isGpuName = hasWord(
 export const isErrorHandlerName = hasWord("throw raise error err exception fail failure fatal");
 
 const records = hasWord("set get clear string str nothrow");
+
+/** A word of code or of a message, by which a branch tells that something went wrong. */
+export const reportsFailure = hasWord("error? err stderr cerr perror fail* fatal warn warning cannot unable invalid");
 
 /** It only notes or describes a failure. */
 export function isErrorRecorderName(name: string): boolean {

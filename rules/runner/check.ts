@@ -8,8 +8,6 @@ import { RULES } from "../registry";
 import { checkParts } from "./check-part";
 import { withVerifiedFixes } from "./verified-finding";
 
-const ONCE_PER_SYMBOL = new Set(RULES.filter(({ isOncePerSymbol }) => isOncePerSymbol).map(({ id }) => id));
-
 /** Gives the same object until something that the report was read from changes. */
 export const checkFile: (project: Project, path: string) => FileReport = perProject(checkFileOnce);
 
@@ -23,7 +21,7 @@ export function checkFileOnce(project: Project, path: string): FileReport {
     [...parts.flatMap((part) => part.findings), ...skipped.map(reportSkipped)].sort(
       (one, other) => one.span.start - other.span.start,
     ),
-    ({ span, symbol, rule }) => `${ONCE_PER_SYMBOL.has(rule) ? "" : span.start} ${symbol} ${rule}`,
+    ({ span, symbol, rule, cause }) => `${cause ?? span.start} ${symbol} ${rule}`,
   );
   const unknownChecks = firstOfEach(
     parts.flatMap((part) => part.unknownChecks),

@@ -1,23 +1,28 @@
 /** Turns what a rule reports into a finding that later edits leave as it is. */
 import { perProject, type FileContext } from "../../analysis/api/database";
 import type { Fix } from "../../fixes/fix";
-import type { Finding } from "../finding";
+import type { Finding, Severity } from "../finding";
 import type { Report, Rule } from "../rule";
-
-const TEST_FOLDER = /(?:^|\/)(?:(?:\w+[-_])?(?:unit)?tests?|testing|bench(?:es|s|marks?)?|perf)\//i;
+import { purposeOf } from "./purpose";
 
 const planned = perProject((_, planFixes: () => readonly Fix[]) => planFixes());
 
+function severityOf(rule: Rule, { severity = rule.severity }: Report, purpose: ReturnType<typeof purposeOf>): Severity {
+  if (purpose === "test" && rule.isMildInTests) return "hint";
+  return purpose !== "product" && rule.isMildInExamples && severity === "warning" ? "info" : severity;
+}
+
 export function toFinding({ project, path, text }: FileContext, rule: Rule, report: Report): Finding {
   const { span, symbol, message, trace, planFixes } = report;
-  const isTest = path.startsWith(project.root) && TEST_FOLDER.test(path.slice(project.root.length));
   // It names lines and offsets in these files, so any edit to them outdates it.
   for (const step of [report, ...trace]) project.files.text.get(step.span.path);
   let fixes: readonly Fix[] = [];
   let fixError: string | undefined;
   return {
     rule: rule.id,
-    severity: isTest && rule.isMildInTests ? "hint" : (report.severity ?? rule.severity),
+    severity: severityOf(rule, report, purposeOf(project, path)),
+    impact: report.impact ?? (rule.severity === "error" ? "high" : "low"),
+    cause: report.cause,
     span: { ...span },
     symbol,
     message,

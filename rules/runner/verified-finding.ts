@@ -37,11 +37,11 @@ export function verifyFor(project: Project, finding: Finding, planned: readonly 
 
 /** The finding with only those of its fixes that pass. They too are verified when they are first read. */
 export function withVerifiedFixes(project: Project, text: string, finding: Finding): Finding {
-  const { rule, severity, span, symbol, message, trace } = finding;
+  const { rule, severity, impact, span, symbol, message, trace } = finding;
   let [planned, fixes]: (readonly Fix[])[] = [];
   let verifyError: string | undefined;
   return {
-    ...{ rule, severity, span, symbol, message, trace },
+    ...{ rule, severity, impact, span, symbol, message, trace },
     get fixes(): readonly Fix[] {
       try {
         if (finding.fixes !== planned && project.files.text.get(span.path) === text) {

@@ -19,6 +19,9 @@ const LIKENESSES: readonly (readonly (keyof Identity)[])[] = [
   ["symbol", "code"],
 ];
 
+/** An acquisition has one of these findings at a time. Which one can change with an edit, or with a later release. */
+const LEAK_RULES = new Set(["leak", "leak-on-error", "constructor-leak", "member-leak"]);
+
 /** Throws a `FileMistake`. */
 export function readBaseline(path: string, options: { isRequired?: boolean; mergesConflicts?: boolean }): Identity[] {
   return options.isRequired || existsSync(path) ? parseBaseline(path, readRequiredText(path), options) : [];
@@ -41,8 +44,13 @@ export class Baseline {
     const accepted = new Set<Identity>();
     const free = new Set(this.byPath.get(path));
     const scopeNames = new Set(scopes.map(({ name }) => name));
-    for (const fields of free.size > 0 ? LIKENESSES : []) {
-      const keyOf = (identity: Identity): string => JSON.stringify([identity.rule, ...fields.map((f) => identity[f])]);
+    const passes = [false, true].flatMap((isAnyLeak) => LIKENESSES.map((fields) => ({ fields, isAnyLeak })));
+    for (const { fields, isAnyLeak } of free.size > 0 ? passes : []) {
+      const keyOf = (identity: Identity): string =>
+        JSON.stringify([
+          isAnyLeak && LEAK_RULES.has(identity.rule) ? "" : identity.rule,
+          ...fields.map((f) => identity[f]),
+        ]);
       // While the old function is there, the same fault in another one is a copy, and new.
       const eligible = [...free].filter(({ scope }) => fields.includes("scope") || !scopeNames.has(scope));
       const candidates = groupBy(eligible, keyOf);

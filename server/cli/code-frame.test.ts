@@ -13,11 +13,7 @@ function frame(files: Record<string, string>, ...steps: [string, string, string]
   };
   const trace = steps.map(([name, marked, message]): TraceStep => ({ span: spanOf(name, marked), message }));
   const positions = new Positions({ read: (path) => files[path.slice(path.lastIndexOf("/") + 1)] });
-  return formatCodeFrame(
-    { rule: "leak", severity: "warning", span: spanOf("a.cu", "get()"), symbol: "", message: "", trace, fixes: [] },
-    positions,
-    { anchor: String, step: String, margin: String },
-  );
+  return formatCodeFrame([spanOf("a.cu", "get()")], trace, positions, { anchor: String, step: String, margin: String });
 }
 
 it("marks the path in the order in which it runs, across files", () => {

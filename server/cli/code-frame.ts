@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
 import type { Span } from "../../analysis/base/source";
-import type { Finding } from "../../rules/finding";
+import type { TraceStep } from "../../rules/finding";
 import type { Positions } from "../positions";
 import { printable } from "../wording";
 import { formatLocation } from "./locations";
@@ -23,15 +23,20 @@ interface Mark {
   readonly isAnchor: boolean;
 }
 
-/** The lines of a finding and of its path, in the order in which they run, each underlined and explained. */
-export function formatCodeFrame(finding: Finding, positions: Positions, palette: FramePalette): string[] {
-  const marks = marksOf(finding);
+/** The lines of some findings and of their path, in the order in which they run, each underlined and explained. */
+export function formatCodeFrame(
+  anchors: readonly Span[],
+  trace: readonly TraceStep[],
+  positions: Positions,
+  palette: FramePalette,
+): string[] {
+  const marks = marksOf(anchors, trace);
   const lineOf = (span: Span): number => positions.range(span).start.line;
   const width = String(Math.max(...marks.map(({ span }) => lineOf(span) + 1))).length + 2;
   const margin = (text: string): string => palette.margin(`${text.padStart(width)} |`);
 
   const rows: string[] = [];
-  let previous: { path: string; line?: number; source?: string } = { path: finding.span.path };
+  let previous: { path: string; line?: number; source?: string } = { path: anchors[0]?.path ?? "" };
   for (const { span, label, isAnchor } of marks) {
     const line = lineOf(span);
     const { source, indent, length } = excerpt(span, positions);
@@ -50,13 +55,14 @@ export function formatCodeFrame(finding: Finding, positions: Positions, palette:
   return rows;
 }
 
-function marksOf({ span: anchor, trace }: Finding): Mark[] {
-  const steps = trace.map(({ span, message }) => ({
+function marksOf(anchors: readonly Span[], trace: readonly TraceStep[]): Mark[] {
+  const startAlike = (one: Span, other: Span): boolean => one.path === other.path && one.start === other.start;
+  const unexplained = anchors.filter((anchor) => !trace.some(({ span }) => startAlike(span, anchor)));
+  return [...unexplained.map((span) => ({ span, message: "" })), ...trace].map(({ span, message }) => ({
     span,
     label: message,
-    isAnchor: span.path === anchor.path && span.start === anchor.start,
+    isAnchor: anchors.some((anchor) => startAlike(span, anchor)),
   }));
-  return steps.some((step) => step.isAnchor) ? steps : [{ span: anchor, label: "", isAnchor: true }, ...steps];
 }
 
 /** The span's first line as it is printed, and the terminal columns that the span takes in it. */

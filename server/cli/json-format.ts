@@ -1,5 +1,5 @@
 import type { Fix } from "../../fixes/fix";
-import type { Finding, Severity } from "../../rules/finding";
+import type { Finding, Impact, Severity } from "../../rules/finding";
 import type { Notice } from "../notice";
 import type { Positions } from "../positions";
 import type { FixedEntry } from "./fixed-format";
@@ -24,6 +24,7 @@ export interface JsonReport {
 export interface JsonFinding extends Location {
   readonly rule: string;
   readonly severity: Severity;
+  readonly impact: Impact;
   readonly symbol: string;
   readonly message: string;
   readonly trace: readonly (Pick<Location, "path" | "line" | "column"> & { readonly message: string })[];
@@ -50,6 +51,7 @@ function toJsonFinding(finding: Finding, positions: Positions): JsonFinding {
   return {
     rule: finding.rule,
     severity: finding.severity,
+    impact: finding.impact,
     ...locate(finding.span, positions),
     symbol: finding.symbol,
     message: finding.message,

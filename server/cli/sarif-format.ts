@@ -78,6 +78,7 @@ function toResult(finding: ReportedFinding, fingerprint: string, positions: Posi
     level: LEVELS[finding.severity],
     message: plainText(finding.message),
     locations: [place(finding.span)],
+    properties: { impact: finding.impact },
     partialFingerprints: { "cudaHygiene/v1": fingerprint },
     ...(steps.length > 0 && { codeFlows: [{ threadFlows: [{ locations: steps }] }] }),
     ...(finding.fixes.length > 0 && { fixes: finding.fixes.map((fix) => toFix(fix, positions)) }),

@@ -1,11 +1,13 @@
 import type { Colors } from "picocolors/types";
 import { groupBy } from "../../analysis/base/collections";
-import type { Finding, Severity } from "../../rules/finding";
+import type { Severity } from "../../rules/finding";
 import { inOrder } from "../collections";
+import type { ReportedFinding } from "../file-result";
 import { hasSafeFix } from "../fixes/merge";
 import type { Positions } from "../positions";
 import { printable } from "../wording";
 import { formatCodeFrame } from "./code-frame";
+import { groupFindings, sharedTrace } from "./finding-groups";
 import { formatLocation } from "./locations";
 import type { RunReport } from "./run-report";
 import { summarise, type SummaryStyle } from "./summary";
@@ -20,7 +22,7 @@ const COLORS = { error: "red", warning: "yellow", info: "blue", hint: "gray" } a
 >;
 
 export function formatText(report: RunReport, positions: Positions, style: TextStyle): string {
-  const blocks = report.shown(style.verbose).map((finding) => formatFinding(finding, positions, style.colors));
+  const blocks = groupFindings(report.shown(style.verbose)).map((group) => formatGroup(group, positions, style.colors));
   return `${[...blocks, summarise(report, style)].join("\n\n")}\n`;
 }
 
@@ -36,14 +38,19 @@ export function formatStatistics(report: RunReport, style: TextStyle): string {
   return `${table}${summarise(report, style)}\n`;
 }
 
-function formatFinding(finding: Finding, positions: Positions, colors: Colors): string {
-  const paint = colors[COLORS[finding.severity]];
-  const location = colors.bold(`${printable(formatLocation(finding.span, positions))}:`);
-  return [
-    `${location} ${paint(`${finding.severity}:`)} ${printable(finding.message)} ${colors.dim(`[${finding.rule}]`)}`,
-    ...formatCodeFrame(finding, positions, { anchor: paint, step: colors.cyan, margin: colors.dim }),
-    ...finding.fixes.map(
-      ({ title, safety }) => `  ${colors.green(safety === "safe" ? "fix:" : "unsafe fix:")} ${printable(title)}`,
-    ),
-  ].join("\n");
+/** A line for each finding, then their paths as one, then their fixes. */
+function formatGroup(group: readonly ReportedFinding[], positions: Positions, colors: Colors): string {
+  const paint = colors[COLORS[group[0]?.severity ?? "hint"]];
+  const headings = group.map(({ span, severity, message, rule }) => {
+    const location = colors.bold(`${printable(formatLocation(span, positions))}:`);
+    return `${location} ${paint(`${severity}:`)} ${printable(message)} ${colors.dim(`[${rule}]`)}`;
+  });
+  const anchors = group.map(({ span }) => span);
+  const palette = { anchor: paint, step: colors.cyan, margin: colors.dim };
+  const fixes = group
+    .flatMap((finding) => finding.fixes)
+    .map(({ title, safety }) => `  ${colors.green(safety === "safe" ? "fix:" : "unsafe fix:")} ${printable(title)}`);
+  return [...headings, ...formatCodeFrame(anchors, sharedTrace(group), positions, palette), ...new Set(fixes)].join(
+    "\n",
+  );
 }

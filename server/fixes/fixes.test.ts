@@ -10,7 +10,16 @@ const safe = (...edits: Edit[]): Fix => ({ title: "", safety: "safe", edits });
 const unsafe = (...edits: Edit[]): Fix => ({ title: "", safety: "unsafe", edits });
 
 function finding(...fixes: Fix[]): Finding {
-  return { rule: "leak", severity: "warning", span: edit(0, 0, ""), symbol: "", message: "", trace: [], fixes };
+  return {
+    rule: "leak",
+    severity: "warning",
+    impact: "high",
+    span: edit(0, 0, ""),
+    symbol: "",
+    message: "",
+    trace: [],
+    fixes,
+  };
 }
 
 describe("merging", () => {

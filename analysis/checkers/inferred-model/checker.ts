@@ -6,7 +6,7 @@ import type { Continuation, InferredModel, SummaryProvider } from "../../engine/
 import { release } from "../../engine/effects";
 import { write } from "../../engine/memory";
 import type { State } from "../../engine/state";
-import { conjure, isSavedSetting, isThis, UNKNOWN, type SymbolicValue } from "../../engine/symbolic-values";
+import { conjure, isSavedSetting, isThis, NONZERO, UNKNOWN, type SymbolicValue } from "../../engine/symbolic-values";
 import type { Call } from "../../ir/cfg";
 import { symbolOf, symbolOfResult } from "../../ir/symbol-names";
 import { someCall } from "../calls";
@@ -96,6 +96,10 @@ function applyModel(state: State, site: CallSite, { resources, settings }: Infer
   } else if (setting) set(state, setting, UNKNOWN, conjure(node.index, "changed", "value"), node);
   if (out?.kind !== "address") return [{ state, result: value }];
   write(state, [out.location], value, node);
+  // Its other pointers come with the handle, as the host's view of a buffer does.
+  for (const other of symbolicValues)
+    if (other !== out && other.kind === "address" && other.location.isPointer)
+      write(state, [other.location], NONZERO, node);
   const failure = context.liveness.isResultUsed(node)
     ? [{ state: failed, result: operate(`${call.name}()`, [status]) }]
     : [];

@@ -30,6 +30,19 @@ function asksForRetries({ syntax }: Cfg, { node }: UndecidedBranch, statement: S
   });
 }
 
+/** The exit lies on the side that the variable's old value, zero, would not take. */
+function needsNewValue({ syntax }: Cfg, statement: SyntaxNode, steps: Exit["steps"]): boolean {
+  const test = fieldOf(statement, "condition");
+  const words = test
+    ? syntax
+        .tokensOf(test)
+        .map(({ text }) => text)
+        .join(" ")
+    : "";
+  const isTrueOfZero = /^\( (?:!|not) |(?:==|<=) (?:0|false|nullptr|NULL) \)$|< 1 \)$/.test(words);
+  return steps.some(({ node }) => isWithin(statement, isTrueOfZero ? "alternative" : "consequence", node?.syntax));
+}
+
 /** Whether the path may have passed by a release, or have left, only because the executor could not work a test out. */
 export function restsOnArithmetic(
   cfg: Cfg,
@@ -43,7 +56,9 @@ export function restsOnArithmetic(
     const holds = (node: Node | undefined): boolean => statement !== undefined && encloses(statement, node?.syntax);
     if (branch.reason === "unknown" || !statement || holds(call)) return false;
     if (steps.some(({ node }) => holds(node)))
-      return branch.reason === "counted" && asksForRetries(cfg, branch, statement, call);
-    return [...settledAt].some(holds) && (branch.reason === "counted" || isConditional(cfg, call));
+      return branch.reason === "guessed"
+        ? needsNewValue(cfg, statement, steps)
+        : branch.reason === "counted" && asksForRetries(cfg, branch, statement, call);
+    return [...settledAt].some(holds) && (branch.reason !== "computed" || isConditional(cfg, call));
   });
 }

@@ -10,6 +10,7 @@ import { conjure, pointersIn, ZERO, type Location, type SymbolicValue } from "..
 import { apiOf } from "../../ir/search";
 import { symbolOf, symbolOfResult } from "../../ir/symbol-names";
 import { isContext, type ApiFunction } from "../../models/lookup";
+import { isBrokenCaptureStatus } from "../../models/streams";
 import type { Acquisition, Bracket, ResourceKind } from "../../models/types";
 import { changeOf } from "../saved-state/changes";
 import { acquire, held, resourceAt, update } from "./resources";
@@ -26,6 +27,7 @@ export function afterSuccess(state: State, site: CallSite, api: ApiFunction): Sy
   if (api.givesContext !== undefined) handOutContext(state, site, argumentOf(site, api.givesContext));
   if (api.isTeardown) destroyAnyContext(state, site, api);
   if (bracket?.role === "close" && fillsGivenHandle(state, site, bracket.kind)) return undefined;
+  if (bracket?.role === "close" && isKnownBroken(state)) return undefined;
   return api.acquires.map(({ kind, call }, at) => acquireOne(state, site, kind, call, at))[0];
 }
 
@@ -33,6 +35,17 @@ export function afterSuccess(state: State, site: CallSite, api: ApiFunction): Sy
 function fillsGivenHandle(state: State, site: CallSite, bracket: Bracket): boolean {
   const opening = changeOf(state, bracket, argumentOf(site, bracket.subject))?.node;
   return opening !== undefined && bracket.fillsGiven?.includes(apiOf(opening)?.name ?? "") === true;
+}
+
+/** The path has asked, and learnt that the bracket is broken. Closing it then makes nothing. */
+function isKnownBroken(state: State): boolean {
+  const saysSo = (value: SymbolicValue): boolean => value.kind === "named" && isBrokenCaptureStatus(value.name);
+  return (
+    state.constraints.where(
+      ({ symbolic, truth }) =>
+        truth && symbolic.kind === "operation" && symbolic.operator === "==" && symbolic.operands.some(saysSo),
+    ).length > 0
+  );
 }
 
 /** What closing a bracket made, and opening it again is given, comes out once more where it is closed for good. */

@@ -9,8 +9,10 @@ import { restsOnUnknownBranch, type UndecidedBranch } from "../../engine/undecid
 import type { Cfg, Node } from "../../ir/cfg";
 import { symbolOf } from "../../ir/symbol-names";
 import { isContext } from "../../models/lookup";
+import { reportsFailure } from "../../models/naming";
 import type { ClassOutline } from "../../syntax/outline-types";
 import { restsOnArithmetic } from "./arithmetic";
+import { isKnownToBorrow } from "./borrowers";
 import { held, resourcesIn, type Acquired, type Resource } from "./resources";
 import { Survivors } from "./survivors";
 
@@ -102,6 +104,15 @@ function runsToEnd({ nodes }: Cfg, { by, steps }: Loss): boolean {
   const last = nodes.findLast(({ instruction }) => instruction.kind === "return" && instruction.isExplicit);
   const isAtEnd = last?.syntax?.parent?.parent?.parent === undefined && steps.at(-1)?.node === last;
   return by === "return" && isAtEnd && steps.every(({ kind }) => kind !== "jumps" && kind !== "catches");
+}
+
+/** It returns early, right after telling of a failure. A function with no result has no other way to say so. */
+function givesUp({ syntax }: Cfg, { steps }: Loss): boolean {
+  const jump = steps.findLast(({ kind }) => kind === "returns")?.node?.syntax;
+  const block = jump?.parent;
+  if (!jump || !block || !/^(?:if_statement|else_clause)$/.test(block.parent?.type ?? "")) return false;
+  const before = block.children[block.children.indexOf(jump) - 1];
+  return before !== undefined && syntax.tokensOf(before).some(({ text }) => reportsFailure(text));
 }
 
 /** It returns no value, or the one that the function's last statement does. That one may end the process instead. */
@@ -198,13 +209,16 @@ class Histories {
             [...settledAt].some(({ instruction }) => instruction.kind === "call" && instruction.name === name);
           if ((settledAt.size > 0 || homes.length > 0) && restsOnUnknownBranch(context.cfg, undecided, loss, concerns))
             return false;
-          const isCleared = calls.every((call) => onlyBorrowed(context, history, call, loss));
+          const isCleared = calls.every(
+            (call) => onlyBorrowed(context, history, call, loss) || isKnownToBorrow(context, call, acquired),
+          );
           return isCleared && (!isInObjectThatMayEscape || history.isReleasedOnSuccess);
         })
         // A function whose every return looks like an error, such as `return false`, has other habits.
         .map(({ loss }) =>
           this.succeeds || !returnsAsUsual(context.cfg, loss) ? loss : { ...loss, isError: loss.sawFailure },
-        );
+        )
+        .map((loss) => (history.isReleasedOnSuccess && givesUp(context.cfg, loss) ? { ...loss, isError: true } : loss));
       // What no path releases or hands on is lost at the last return, whatever failed and was survived before.
       const isNeverSettled =
         settledAt.size === 0 && homes.length === 0 && losses.every((loss) => loss.isError || loss.sawFailure);

@@ -9,6 +9,7 @@ import type { StateKind } from "../../models/types";
 import type { FunctionOutline } from "../../syntax/outline-types";
 import { callsIn, callsInLambdas, outcomesOf } from "../calls";
 import { changesIn } from "./summaries";
+import { settingsSavedInVain } from "./unread";
 
 function holdsSaved(symbolic: SymbolicValue): boolean {
   return pointersIn(symbolic).some((member) => member.kind === "conjured" && member.setting !== undefined);
@@ -44,7 +45,7 @@ export function mayUndo(cfg: Cfg, provider: SummaryProvider): boolean {
   const inner = callsInLambdas(cfg);
   const calls = [...callsIn(cfg), ...inner, ...inner];
   if (calls.some((call) => changes(call, "bracket"))) return true;
-  const needed = cfg.role === "constructor" ? 1 : 2;
+  const needed = cfg.role === "constructor" || settingsSavedInVain(cfg).length > 0 ? 1 : 2;
   // Summaries come last, as much code selects a device somewhere below, and little saves one.
   const candidates = calls.filter((call) => mayChange(call, "setting"));
   return (

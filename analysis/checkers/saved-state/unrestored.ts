@@ -8,6 +8,7 @@ import type { Node } from "../../ir/cfg";
 import { listedFunction } from "../../models/lookup";
 import { changesOn, undoneOn, type Change } from "./changes";
 import { changesIn } from "./summaries";
+import { settingsSavedInVain } from "./unread";
 
 export interface ChangeFacts {
   readonly change: Change;
@@ -46,11 +47,12 @@ export function findUnrestored({ cfg, ofClass }: Context, endings: readonly Endi
   return [...open.values()].flatMap(({ change, exits }) => {
     const returns = undoneBefore.get(change.node);
     const isUndoneByDestructor = !returns && ofClass !== undefined && destructorUndoes(ofClass, change);
+    const isNeverUndone = !returns && !isUndoneByDestructor && settingsSavedInVain(cfg).includes(change.kind);
     // Leaving by the same return as a path that restores, with no failure, is a choice: `if (restore) …`.
     const isFault = ({ by, isError, steps }: Exit): boolean =>
       returns
         ? isError || !returns.has(steps.at(-1)?.node) || steps.some(({ kind }) => kind === "fails")
-        : isUndoneByDestructor && by === "throw";
+        : isNeverUndone || (isUndoneByDestructor && by === "throw");
     const faulty = clearestFirst(exits.filter(isFault));
     return faulty.length > 0 ? { change, exits: faulty, isUndoneByDestructor } : [];
   });

@@ -20,9 +20,10 @@ import { eventsSince, type TraceEvent } from "../../engine/trace";
 import type { Cfg, Node, Value } from "../../ir/cfg";
 import { apiOf, baseOf, isCall, isLaunch, valuesIn, type CallNode } from "../../ir/search";
 import { catalogName } from "../../models/dialects/spelling";
-import { isAsynchronousName } from "../../models/naming";
+import { isAsynchronousName, isReleaseName } from "../../models/naming";
 import type { ResourceKind } from "../../models/types";
 import { launchesGraph } from "../../models/usage";
+import { ancestorsOf } from "../../syntax/tree";
 import { held, resourceAt, type Acquired } from "../resources/resources";
 import { needsAlive, sureReleases, type Callees, type SureRelease } from "./callees";
 
@@ -66,8 +67,22 @@ export class UseAfterRelease implements Checker {
 
   get mismatches(): Mismatch[] {
     return [...this.mismatched]
-      .filter(([node, { id }]) => !this.doubted.has(node) && !this.wellReleased.has(id))
+      .filter(
+        ([node, { id }]) => !this.wellReleased.has(id) && !(this.doubted.has(node) && this.hasFittingRelease(node)),
+      )
       .map(([node, acquired]) => ({ node: node as CallNode, acquired }));
+  }
+
+  /** Code that chooses between two releases knows which one fits, even where the executor has lost track of it. */
+  private hasFittingRelease(node: Node): boolean {
+    const kind = this.mismatched.get(node)?.kind;
+    const mayFit = (other: CallNode): boolean =>
+      other !== node &&
+      (apiOf(other)?.releases.some((release) => release.kind.id === kind?.id) ?? isReleaseName(other.instruction.name));
+    const isConditional = ancestorsOf(node.syntax).some(
+      (outer) => outer.type === "if_statement" && this.cfg.syntax.isWritten(outer),
+    );
+    return isConditional || this.cfg.nodes.filter(isCall).some(mayFit);
   }
 
   endOf(state: State, symbolic: SymbolicValue): CallNode | undefined {

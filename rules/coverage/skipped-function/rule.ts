@@ -15,7 +15,7 @@ export const skippedFunction: Rule = {
 export function reportSkipped({ name, span, reason }: SkippedFunction): Finding {
   const { id: rule, severity } = skippedFunction;
   const message = `\`${name}\` is not fully checked, because ${reason}`;
-  return { rule, severity, span, symbol: name, message, trace: [], fixes: [] };
+  return { rule, severity, impact: "low", span, symbol: name, message, trace: [], fixes: [] };
 }
 
 /** What the executor left out although it came to an end, as the reason of a `SkippedFunction`. */

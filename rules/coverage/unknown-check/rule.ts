@@ -73,6 +73,8 @@ function report(context: RuleContext, { words, origin }: Fault, { steps }: Exit)
   return [
     {
       span: use.span,
+      // Once for each check in a file.
+      cause: "",
       symbol: name,
       message: `${words} if \`${name}\` throws${mayReturn ? " or returns" : ""}, and ${cause}; say what it does under "checks" in the configuration`,
       trace: [...origin, ...traceOf(context, steps)],
@@ -95,6 +97,6 @@ export const unknownCheck: Rule = {
   severity: "warning",
   summary: "A check's definition is not found, and something leaks if it throws or returns.",
   isMildInTests: true,
-  isOncePerSymbol: true,
+  isMildInExamples: true,
   check: (code) => code.functions(check),
 };

@@ -55,6 +55,7 @@ function reportUnused(file: SuppressedFile, suppression: Suppression): Finding[]
     {
       rule: unusedSuppression.id,
       severity: unusedSuppression.severity,
+      impact: "low",
       span: { path: file.path, ...suppression.name },
       symbol: suppression.rule,
       message,

@@ -22,6 +22,7 @@ import { insertion, statementAround } from "../../../fixes/edit/editing";
 import type { Fix } from "../../../fixes/fix";
 import type { Report, Rule } from "../../rule";
 import { isExempt } from "./exempt";
+import { droppedOwnStatuses } from "./own-status";
 import { droppedInPython } from "./python";
 
 /** A file must check this many calls for each that it drops, before a dropped one looks like an oversight. */
@@ -118,6 +119,9 @@ export const uncheckedCall: Rule = {
   isMildInTests: true,
   check: (code) => {
     code.in("cpp").cfgs(check);
+    code
+      .in("cpp")
+      .cfgs(droppedOwnStatuses, ({ project }, { mentions }) => project.relevance.mayHave("calls", mentions));
     code.in("python").functions(droppedInPython);
   },
 };

@@ -4,7 +4,10 @@ import { repairsFor } from "../../common/repairs";
 import type { Report, Rule } from "../../rule";
 
 function reasonIn({ project, facts: { cfg } }: RuleContext): string {
-  if (project.languageOf(cfg).hasDestructors) return ", because the destructor will not run";
+  if (project.languageOf(cfg).hasDestructors) {
+    const hasDestructor = cfg.owner?.prototypes.some(({ name }) => name.startsWith("~"));
+    if (hasDestructor) return ", because the destructor will not run";
+  }
   return cfg.outline.name === "__enter__" ? ", because __exit__ will not run" : ", because no one gets the object";
 }
 
@@ -18,5 +21,6 @@ export const constructorLeak: Rule = {
   id: "constructor-leak",
   severity: "warning",
   summary: "A constructor throws after acquiring a member, so the destructor never releases it.",
+  isMildInExamples: true,
   check: (code) => code.functions(check),
 };

@@ -1,22 +1,15 @@
-import { hasImplicitCopy, mayDeclareOwner, releasesCuda, type FileContext } from "../../../analysis/api/database";
-import { isHostLibrary, LIBRARIES } from "../../../analysis/api/models";
-import type { ClassOutline, FunctionOutline } from "../../../analysis/api/syntax";
+import {
+  hasImplicitCopy,
+  mayDeclareOwner,
+  releasedMembers,
+  releasesCuda,
+  type FileContext,
+} from "../../../analysis/api/database";
+import type { ClassOutline } from "../../../analysis/api/syntax";
 import { layoutOf } from "../../../fixes/cpp/body";
 import { insertion } from "../../../fixes/edit/editing";
 import type { Fix } from "../../../fixes/fix";
 import type { Report, Rule } from "../../rule";
-
-const CUDA_KINDS = new Set(
-  LIBRARIES.filter((library) => !isHostLibrary(library)).flatMap(({ resources }) => resources.map(({ id }) => id)),
-);
-
-function releasedMember({ project }: FileContext, destructor: FunctionOutline): string | undefined {
-  const effects = project.summaryProvider.summary(destructor)?.outcomes.flatMap((outcome) => outcome.effects) ?? [];
-  return effects
-    .filter(({ kind, fits }) => kind === "released" && fits?.some((id) => CUDA_KINDS.has(id)))
-    .map(({ symbolic }) => /^@@this\.(\w+)/.exec(symbolic.key)?.[1])
-    .find(Boolean);
-}
 
 function deleteCopies({ project, path, text }: FileContext, { name, body, prototypes }: ClassOutline): Fix[] {
   const layout = layoutOf(project, path);
@@ -51,7 +44,7 @@ function report(context: FileContext, owner: ClassOutline): Report[] {
   const isHidden = owner.name === "Impl" || context.text.slice(0, owner.nameSpan.start).endsWith("::");
   if (isPolymorphic || isHidden || !releasesCuda(project, owner) || !hasImplicitCopy(project, owner)) return [];
   const destructor = project.symbols.destructor(owner);
-  const member = destructor && releasedMember(context, destructor);
+  const member = releasedMembers(project, owner)[0]?.name;
   if (!destructor || member === undefined) return [];
   return [
     {

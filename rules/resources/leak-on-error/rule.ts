@@ -14,5 +14,6 @@ export const leakOnError: Rule = {
   severity: "warning",
   summary: "A resource is lost when a later step fails.",
   isMildInTests: true,
+  isMildInExamples: true,
   check: (code) => code.functions(check),
 };

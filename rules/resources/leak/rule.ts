@@ -1,20 +1,18 @@
 import { verdictsOf, type RuleContext } from "../../../analysis/api/database";
-import { isMain } from "../../../analysis/api/ir";
 import { reportLoss } from "../../common/leaks";
 import { repairsFor } from "../../common/repairs";
 import type { Report, Rule } from "../../rule";
 
 function check(context: RuleContext): Report[] {
-  return verdictsOf(context, "always").map((lost) => ({
-    ...reportLoss(context, lost, () => repairsFor(context, lost.resource)),
-    // The process ends soon after `main` does.
-    severity: isMain(context.facts.cfg) ? "info" : undefined,
-  }));
+  return verdictsOf(context, "always").map((lost) =>
+    reportLoss(context, lost, () => repairsFor(context, lost.resource)),
+  );
 }
 
 export const leak: Rule = {
   id: "leak",
   severity: "warning",
   summary: "A resource is lost although nothing failed.",
+  isMildInExamples: true,
   check: (code) => code.functions(check),
 };

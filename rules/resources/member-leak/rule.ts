@@ -1,9 +1,11 @@
 import { verdictsOf, type Forgotten, type RuleContext } from "../../../analysis/api/database";
 import type { Fix } from "../../../fixes/fix";
 import { releaseOnClose } from "../../../fixes/python/member";
-import { acquisitionTrace, subjectOf } from "../../common/leaks";
+import { acquisitionTrace, isCommentedOut, subjectOf } from "../../common/leaks";
+import { isPlainHostMemory } from "../../common/weight";
 import type { Check, Report, Rule } from "../../rule";
 import { releaseInTeardown } from "./fix";
+import { mayOverwrite, overwrittenMembers } from "./overwritten";
 
 type Planner = (context: RuleContext, forgotten: Forgotten) => Fix[];
 
@@ -19,7 +21,13 @@ function report(context: RuleContext, forgotten: Forgotten, releaser: string, pl
     symbol: field,
     message: `${subjectOf({ ...acquired, symbol: field })} is never released: ${reason}`,
     trace: [...acquisitionTrace(context, acquired), where],
-    planFixes: () => plan(context, forgotten),
+    ...(isPlainHostMemory(context, acquired) ? { severity: "info" } : { impact: "high" }),
+    // One release mends every place that fills the member.
+    cause: owner.name,
+    planFixes: () => {
+      const text = teardown && context.project.files.text.get(teardown.span.path);
+      return text && isCommentedOut(text, teardown, { ...acquired, symbol: field }) ? [] : plan(context, forgotten);
+    },
   };
 }
 
@@ -32,8 +40,10 @@ export const memberLeak: Rule = {
   id: "member-leak",
   severity: "warning",
   summary: "A member holds a resource that nothing releases.",
+  isMildInExamples: true,
   check: (code) => {
     code.in("cpp").functions(checkWith("destructor", releaseInTeardown));
+    code.in("cpp").cfgs(overwrittenMembers, mayOverwrite);
     code.in("python").functions(checkWith("method", releaseOnClose));
   },
 };

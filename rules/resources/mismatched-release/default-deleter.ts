@@ -1,4 +1,4 @@
-/** Memory that a standard smart pointer is given with no deleter, and so will `delete`. */
+/** Memory that a standard smart pointer is given, and that its deleter cannot release. With none, it will `delete`. */
 import type { Filling, Project } from "../../../analysis/api/database";
 import {
   apiOf,
@@ -17,7 +17,6 @@ import {
   type Value,
   type Variable,
 } from "../../../analysis/api/ir";
-import { isHostMemory } from "../../../analysis/api/models";
 import { baseName, fieldOf, readType, userOf, type SyntaxNode, type Type } from "../../../analysis/api/syntax";
 
 export interface Adoption {
@@ -26,6 +25,8 @@ export interface Adoption {
   /** `unique_ptr` or `shared_ptr`. */
   readonly owner: string;
   readonly filling: Filling;
+  /** The one release that its deleter makes. */
+  readonly release?: CallNode;
 }
 
 /** The pointer that the node gives to an object of a type as it is written. An alias may hide a deleter. */
@@ -58,6 +59,20 @@ function deletesByDefault(project: Project, { outline }: Cfg, type: Type | undef
   // A class may have an `operator delete` or a `std::default_delete` of its own.
   const category = types.know({ ...element, indirections: 0, isArray: false })?.category;
   return category === "plain" || /^[A-Z]$/.test(baseName(element));
+}
+
+/** Of a `unique_ptr` whose deleter is a class that gives its argument to one library call, and does no more with it. */
+function releaseOfDeleter(project: Project, { outline }: Cfg, written: Type | undefined): CallNode | undefined {
+  const { symbols } = project;
+  const type = written && symbols.resolve(written, viewpointOf(outline)).type;
+  const deleter = baseName(type) === "unique_ptr" ? type?.templateArguments[1] : undefined;
+  const owner = deleter && symbols.resolve(deleter, viewpointOf(outline)).outline;
+  const [only, ...others] = owner ? symbols.definitions(owner, "operator()") : [];
+  const cfg = only && others.length === 0 ? project.cfg(only) : undefined;
+  const uses = cfg?.nodes
+    .filter(isCall)
+    .filter(({ instruction }) => instruction.arguments.some((value) => variableIn(value) === cfg.parameters[0]));
+  return uses?.length === 1 && uses[0] && apiOf(uses[0])?.releases.length ? uses[0] : undefined;
 }
 
 /** Undefined if the variable may also get something else, other than null. */
@@ -120,11 +135,14 @@ export function adoptionsIn(project: Project, cfg: Cfg): Adoption[] {
   const adoptions: Adoption[] = [];
   for (const node of cfg.nodes) {
     const handOver = handOverAt(project, cfg, node);
-    if (!handOver || !hasOneArgument(node.syntax) || !deletesByDefault(project, cfg, handOver[1])) continue;
-    const filling = sourceOf(cfg, handOver[0]);
-    const isNew = filling && isHostMemory(filling.acquires.kind) && filling.acquires.call.name.startsWith("new");
-    if (filling && !isNew && filling.node.index < node.index && !letsGo(cfg))
-      adoptions.push({ node, value: handOver[0], owner: baseName(handOver[1]), filling });
+    if (!handOver || !hasOneArgument(node.syntax)) continue;
+    const [value, type] = handOver;
+    const release = releaseOfDeleter(project, cfg, type);
+    const filling = release || deletesByDefault(project, cfg, type) ? sourceOf(cfg, value) : undefined;
+    if (!filling || filling.node.index > node.index || letsGo(cfg)) continue;
+    const { kind, call } = filling.acquires;
+    const fits = release ? apiOf(release)?.releases.some((one) => one.kind === kind) : call.isOperator;
+    if (!fits) adoptions.push({ node, value, owner: baseName(type), filling, release });
   }
   return adoptions;
 }

@@ -61,19 +61,21 @@ function report(context: RuleContext, node: CallNode, filling: Filling, plan: Pl
   ];
 }
 
-function reportAdoption({ facts }: RuleContext, { node, value, owner, filling }: Adoption): Report[] {
+function reportAdoption({ facts }: RuleContext, { node, value, owner, filling, release }: Adoption): Report[] {
   const { kind, call } = filling.acquires;
   if (kind.representation !== "memory" || call.via === "subject" || (isHostMemory(kind) && !facts.usesCuda)) return [];
   const symbol = symbolOf(value);
   const subject = subjectOf({ kind, symbol });
+  const wrong = release ? `${release.instruction.name} of its deleter` : `delete of a std::${owner} with no deleter`;
   return [
     {
       span: node.span,
       symbol,
-      message: `${subject} comes from ${call.name}, so it needs ${fittingRelease(filling.acquires)}, not the delete of a std::${owner} with no deleter`,
+      message: `${subject} comes from ${call.name}, so it needs ${fittingRelease(filling.acquires)}, not the ${wrong}`,
       trace: [
         { span: filling.node.span, message: `${call.name} acquires it` },
-        { span: node.span, message: `The std::${owner} will delete it` },
+        { span: node.span, message: `The std::${owner} will ${release ? "give it to its deleter" : "delete it"}` },
+        ...(release ? [{ span: release.span, message: `${release.instruction.name} cannot release it` }] : []),
       ],
     },
   ];

@@ -44,6 +44,7 @@ function report(context: FileContext, global: Declared): Report[] {
     {
       span: { path, start: name.start, end: name.end },
       symbol: global.name,
+      impact: "high",
       message: `\`${global.name}\` can be destroyed after CUDA has unloaded, when the ${failure.calls.at(-1)?.name} in ~${owner.name} fails and ${ending}`,
       trace: failureTrace(failure, "fails once CUDA has unloaded"),
     },

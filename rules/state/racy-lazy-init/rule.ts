@@ -90,6 +90,7 @@ function report(context: CfgContext, node: Node): Report[] {
     {
       span: creation.node.span,
       symbol,
+      impact: "high",
       message: `Two threads can both find \`${tested}\` unset on line ${lineOf(text, node.span)}, and both create the ${creation.noun} in \`${symbol}\``,
       trace: [
         { span: node.span, message: "It is tested with no lock" },

@@ -25,7 +25,7 @@ describe("state-not-restored", () => {
       (_, change, restore) => `
       void skips() { ${change} OR_THROW(cudaMemset(0, 0, 0)); ${restore} }  // expect: state-not-restored
       void always() { ${change} OR_LOG(cudaMemset(0, 0, 0)); ${restore} }
-      void forGood() { ${change} OR_THROW(cudaMemset(0, 0, 0)); }`,
+      void forGood() { ${change} OR_THROW(cudaMemset(0, 0, 0)); remember(old); }`,
     ),
 
     "sees the restore in and after a function that returns 1 when all went well": `

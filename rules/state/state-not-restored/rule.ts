@@ -1,7 +1,9 @@
 import { endsProcess, type ChangeFacts, type Exit, type RuleContext } from "../../../analysis/api/database";
 import { isMain } from "../../../analysis/api/ir";
+import { causeAcrossBuilds } from "../../common/leaks";
 import { repairsFor } from "../../common/repairs";
 import { calleeOf, capitalize, circumstance, traceOf } from "../../common/traces";
+import { weighExit } from "../../common/weight";
 import type { TraceStep } from "../../finding";
 import type { Report, Rule } from "../../rule";
 import { hasUnresolvedGuard } from "./unresolved-guard";
@@ -35,6 +37,12 @@ function report(context: RuleContext, facts: ChangeFacts): Report[] {
       symbol: calleeOf(change.node),
       message: `${fault} ${circumstance(context, exit)}${ending}`,
       trace: [step, ...traceOf(context, exit.steps)],
+      ...weighExit(context, change.node, exit),
+      cause: causeAcrossBuilds(
+        context,
+        change.node,
+        context.facts.changes.flatMap(({ change: other }) => (other.kind === change.kind ? other.node : [])),
+      ),
       planFixes: () => repairsFor(context, facts),
     },
   ];
@@ -48,5 +56,6 @@ export const stateNotRestored: Rule = {
   id: "state-not-restored",
   severity: "warning",
   summary: "The device, context, stream, capture or capture mode is restored on some exits, but not on all.",
+  isMildInExamples: true,
   check: (code) => code.functions(check),
 };

@@ -11,7 +11,14 @@ import {
   type KnownType,
   type Node,
 } from "../../../analysis/api/ir";
-import { isLockName, isStateGuardName, looksLikeMacro, wordsOf, type Setting } from "../../../analysis/api/models";
+import {
+  isInstrumentName,
+  isLockName,
+  isStateGuardName,
+  looksLikeMacro,
+  wordsOf,
+  type Setting,
+} from "../../../analysis/api/models";
 import { baseName, encloses, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import { writtenBy } from "../../../fixes/cpp/obligations/places";
 
@@ -61,14 +68,25 @@ function savedNames({ nodes }: Cfg, kind: Setting, change: Node): string[] {
   });
 }
 
+/** It is made with no arguments just before the change, and never named again. */
+function isThereForItsEnd({ syntax }: Cfg, statement: SyntaxNode, name: string, change: Node): boolean {
+  const siblings = statement.parent?.children ?? [];
+  const next = siblings[siblings.indexOf(statement) + 1];
+  const isBare = syntax.token(statement.last - 1).text === name;
+  return (
+    isBare && !!next && encloses(next, change.syntax) && syntax.tokens.filter(({ text }) => text === name).length === 1
+  );
+}
+
 /** It lasts past the change, and either is given the saved value, or is named for the setting and there in time to save it. */
 export function hasUnresolvedGuard(project: Project, cfg: Cfg, kind: Setting, change: Node): boolean {
   const saved = savedNames(cfg, kind, change);
   const isSubject = (word: string): boolean => SUBJECTS[kind.id]?.test(word) ?? word === kind.id.split("-").at(-1);
   return unresolvedObjects(project, cfg).some(({ statement, names }) => {
     const words = names.flatMap(wordsOf);
-    const isGuard = words.some(isStateGuardName) && !words.some(isLockName);
-    if (!isGuard || !statement.parent || !encloses(statement.parent, change.syntax)) return false;
+    if (words.some(isLockName) || !statement.parent || !encloses(statement.parent, change.syntax)) return false;
+    if (!words.some(isStateGuardName))
+      return isThereForItsEnd(cfg, statement, names.at(-1) ?? "", change) && !words.some(isInstrumentName);
     const isEarlier = statement.last < (change.syntax?.first ?? 0);
     return (
       (isEarlier && words.some(isSubject)) || cfg.syntax.tokensOf(statement).some(({ text }) => saved.includes(text))

@@ -40,7 +40,8 @@ function awaitsValue(builder: Builder, variable: Variable, call: SyntaxNode): bo
 export function noteOutArguments(builder: Builder, values: readonly Value[], call: SyntaxNode): void {
   for (const value of values) {
     const variable = variableIn(value);
-    if (variable && awaitsValue(builder, variable, call)) builder.assign(placeOf(variable), UNKNOWN, call);
+    if (variable && awaitsValue(builder, variable, call))
+      builder.emit({ kind: "assign", target: placeOf(variable), value: UNKNOWN, isGuess: true }, call);
   }
 }
 
