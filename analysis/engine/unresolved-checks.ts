@@ -73,8 +73,11 @@ export function statusTestIn({ syntax }: Cfg, node: Node, condition: SymbolicVal
   if (!test || test.isTrueOnFailure !== undefined || !node.syntax) return test;
   // The result is compared with a constant that is named for success, and that lowering has made zero.
   const namesSuccess = syntax.tokensOf(node.syntax).some(({ text }) => isSuccessName(text));
-  const isNegated = condition.kind === "operation" && condition.operator === "!";
-  return namesSuccess && isCallResult(subjectOf(condition)) ? { ...test, isTrueOnFailure: !isNegated } : test;
+  const isNegated = (value: SymbolicValue): boolean =>
+    value.kind === "operation" && value.operator === "!" && !isNegated(value.operands[0] as SymbolicValue);
+  return namesSuccess && isCallResult(subjectOf(condition))
+    ? { ...test, isTrueOnFailure: !isNegated(condition) }
+    : test;
 }
 
 /** The way that the branch goes if the status is a failure; undefined if nothing tells. */
