@@ -1,11 +1,11 @@
 /** Each acquisition gets one verdict, however many exits lose it. The leak rules and their fixes share it. */
 import type { FunctionFacts } from "../checkers/function-facts";
-import type { Loss, ResourceFacts } from "../checkers/resources/losses";
+import type { Home, Loss, ResourceFacts } from "../checkers/resources/losses";
 import type { Acquired } from "../checkers/resources/resources";
 import { lastEnding } from "../engine/exits";
 import type { Cfg } from "../ir/cfg";
 import { isMain } from "../ir/main";
-import { isRepetition, variableIn } from "../ir/search";
+import { isRepetition, placeIn, variableIn } from "../ir/search";
 import { symbolOf } from "../ir/symbol-names";
 import { isHostMemory } from "../models/lookup";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
@@ -36,8 +36,22 @@ export interface Forgotten {
 
 type Verdict = Lost | Forgotten;
 
+/**
+ * The field of a C struct that the acquisition goes straight into, and that the function does not name again. Wherever
+ * copies of the struct go, whoever releases it must name that field.
+ */
+function fieldFilledBy(cfg: Cfg, { node, argument }: Acquired): Home | undefined {
+  const next = node.next?.instruction;
+  const place = argument ? placeIn(argument) : next?.kind === "assign" ? next.target : undefined;
+  const owner = place?.kind === "field" && typeof place.owner === "object" ? place.owner : undefined;
+  if (place?.kind !== "field" || !owner || owner.prototypes.length > 0 || place.owning) return undefined;
+  const isNamedOnce = cfg.syntax.tokens.filter(({ text }) => text === place.name).length === 1;
+  return isNamedOnce ? { kind: "field", name: place.name, owner } : undefined;
+}
+
 function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFacts): Forgotten | undefined {
-  const { home, acquired } = resource;
+  const { acquired } = resource;
+  const home = resource.home ?? (resource.losses.length === 0 ? fieldFilledBy(facts.cfg, acquired) : undefined);
   if (home?.kind !== "field" || acquired.isPlacedByCallee || acquired.through === "inferred") return undefined;
   const { cfg } = facts;
   const member = project.frontEnd(cfg.outline.span.path).unreleasedMember(cfg, home, acquired.kind);

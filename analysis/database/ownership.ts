@@ -151,7 +151,9 @@ export class Ownership {
   /** A function, other than `acquirer`, that takes the struct and releases another of its fields. */
   destroyFunction(owner: ClassOutline, acquirer: FunctionOutline): FunctionOutline | undefined {
     const { path } = acquirer.span;
-    const takesStruct = ({ parameters }: FunctionOutline): boolean =>
+    // It may also get the struct from an opaque id.
+    const takesStruct = ({ parameters, mentions }: FunctionOutline): boolean =>
+      mentions.has(owner.name) ||
       parameters.some(
         ({ type }) => this.project.symbols.resolve(type, { path, scope: acquirer.scope }).outline === owner,
       );

@@ -62,7 +62,9 @@ function dispatch(context: Context, state: State, node: Node, call: Call): Conti
       return [{ state, result: resultOf(site, undefined) }];
     case "project": {
       const summary = isWorthReading(state, site, callee.candidates)
-        ? commonSummary(callee.candidates.map((outline) => context.summaryProvider.summary(outline)))
+        ? commonSummary(
+            withoutStubs(callee.candidates, context).map((outline) => context.summaryProvider.summary(outline)),
+          )
         : undefined;
       if (!summary || lacksWayOn(state, site, summary, receiver)) return callUnknown(state, site, receiver);
       const status = context.liveness.isResultUsed(node) ? statusLostIn(summary, site.symbolicValues) : undefined;
@@ -83,6 +85,20 @@ function dispatch(context: Context, state: State, node: Node, call: Call): Conti
       return thrown ? [...onward, thrown] : onward;
     }
   }
+}
+
+/** A build with no GPU often has, in a file of its own, a definition that does nothing. */
+function withoutStubs(
+  candidates: readonly FunctionOutline[],
+  { summaryProvider }: Context,
+): readonly FunctionOutline[] {
+  if (candidates.length !== 2 || candidates[0]?.span.path === candidates[1]?.span.path) return candidates;
+  const isStub = (outline: FunctionOutline): boolean => {
+    const summary = summaryProvider.extent(outline) === "trivial" ? summaryProvider.summary(outline) : undefined;
+    return summary !== undefined && onlyAnswers(summary);
+  };
+  const real = candidates.filter((outline) => !isStub(outline));
+  return real.length === 1 && candidates[0]?.scope.join() === candidates[1]?.scope.join() ? real : candidates;
 }
 
 function isMadeHere(symbolic: SymbolicValue): boolean {

@@ -28,6 +28,15 @@ testFindings(["double-release"], {
     `cudaFree(rows); isFilled = false; ${LARGER} isFilled = true;`,
     "if (isFilled) cudaFree(rows);",
   ),
+  "a method that releases what the destructor then does": `
+    struct Queue { ~Queue() { cudaStreamDestroy(lane); } void stop() { cudaStreamDestroy(lane); } cudaStream_t lane; };
+    void end(Queue* queue) {
+      queue->stop(); // expect: double-release
+      delete queue;
+    }`,
+  "quiet where that method clears the member": `
+    struct Queue { ~Queue() { if (lane) cudaStreamDestroy(lane); } void stop() { cudaStreamDestroy(lane); lane = 0; } cudaStream_t lane; };
+    void end(Queue* queue) { queue->stop(); delete queue; }`,
   "a reset in a destructor, before a member that owns a stream": `${PART}
     struct Whole {
       ~Whole() { cudaDeviceReset(); } // expect: double-release

@@ -2,13 +2,25 @@
 import {
   likelihoodOf,
   releasedMembers,
+  type CfgContext,
   type Project,
   type ReleasedMember,
   type RuleContext,
 } from "../../../analysis/api/database";
-import { apiOf, insideOf, memberAt } from "../../../analysis/api/ir";
+import {
+  apiOf,
+  insideOf,
+  isCall,
+  memberAt,
+  pathKey,
+  placeIn,
+  reachable,
+  type CallNode,
+  type Node,
+  type Value,
+} from "../../../analysis/api/ir";
 import { standardType } from "../../../analysis/api/models";
-import type { ClassOutline, Type } from "../../../analysis/api/syntax";
+import type { ClassOutline, FunctionOutline, Type } from "../../../analysis/api/syntax";
 import { subjectOf } from "../../common/leaks";
 import { calleeOf, circumstance, traceOf } from "../../common/traces";
 import type { Report } from "../../rule";
@@ -83,4 +95,56 @@ export function membersAfterReset({ project, facts: { cfg } }: RuleContext): Rep
     return [{ span: reset.span, symbol: name, message, trace }];
   }
   return [];
+}
+
+/** The members of its object that a method releases, if it changes nothing that the destructor could go by. */
+function releasedQuietly(project: Project, method: FunctionOutline, destructor: FunctionOutline): string[] {
+  const cfg = project.cfg(method);
+  const isPlain = (node: Node): boolean =>
+    node.instruction.kind === "assign"
+      ? !destructor.mentions.has(memberAt(node.instruction.target) ?? "")
+      : !isCall(node) || apiOf(node) !== undefined;
+  if (!cfg?.nodes.every(isPlain)) return [];
+  return cfg.nodes.filter(isCall).flatMap((node) => {
+    const release = apiOf(node)?.releases.find(({ kind, call }) => !kind.isCounted && !call.byAddress);
+    return (release && memberAt(placeIn(node.instruction.arguments[release.call.argument]))) ?? [];
+  });
+}
+
+function soleCallee({ instruction: { callee } }: CallNode): FunctionOutline | undefined {
+  return callee.kind === "project" && callee.candidates.length === 1 ? callee.candidates[0] : undefined;
+}
+
+function objectEndedBy(node: CallNode): Value | undefined {
+  const { role, receiver, arguments: values } = node.instruction;
+  if (role === "destructor") return receiver;
+  return apiOf(node)?.releases[0]?.call.isOperator ? values[0] : undefined;
+}
+
+/** As in `batch->close(); delete batch;`, where both release one member. */
+export function closedThenDestroyed({ project, cfg }: CfgContext): Report[] {
+  const calls = cfg.nodes.filter(isCall);
+  return calls.flatMap((end, at): Report[] => {
+    const before = calls[at - 1];
+    const object = pathKey(placeIn(objectEndedBy(end)));
+    const isOnSame = before && !before.instruction.role && pathKey(placeIn(before.instruction.receiver)) === object;
+    const method = isOnSame && object !== "?" && reachable(before.next).has(end) ? soleCallee(before) : undefined;
+    const owner = method && project.symbols.ownerOf(method);
+    const destructor = owner && project.symbols.destructor(owner);
+    if (!before || !method || !owner || !destructor) return [];
+    const names = releasedQuietly(project, method, destructor);
+    const twice = releasedMembers(project, owner).find(({ name, isHandle }) => isHandle && names.includes(name));
+    if (!twice) return [];
+    return [
+      {
+        span: before.span,
+        symbol: twice.name,
+        message: `${subjectOf({ kind: twice.kind, symbol: twice.name })} is released by ${method.name}, and again by ${destructor.name}`,
+        trace: [
+          { span: before.span, message: `${method.name} releases it, and \`${twice.name}\` keeps the old handle` },
+          { span: end.span, message: "The destructor releases it again" },
+        ],
+      },
+    ];
+  });
 }

@@ -1,7 +1,7 @@
 import type { RuleContext } from "../../../analysis/api/database";
 import { isSecondRelease, lateUsesIn, reportLateUse } from "../../common/late-uses";
 import type { Report, Rule } from "../../rule";
-import { danglingMembers, membersAfterReset } from "./members";
+import { closedThenDestroyed, danglingMembers, membersAfterReset } from "./members";
 
 function check(context: RuleContext): Report[] {
   return lateUsesIn(context, isSecondRelease).map((use) => reportLateUse(context, use, "released again"));
@@ -15,5 +15,8 @@ export const doubleRelease: Rule = {
     code.functions(check);
     code.in("cpp").functions(danglingMembers);
     code.in("cpp").functions(membersAfterReset);
+    code
+      .in("cpp")
+      .cfgs(closedThenDestroyed, ({ project }, { mentions }) => project.relevance.mayHave("releases", mentions));
   },
 };

@@ -29,6 +29,21 @@ testFindings(["member-leak"], {
     "quiet for a move assignment that starts with %s",
     (first) => owner(`Queue& operator=(Queue&& other) { ${first} lane = other.lane; other.lane = 0; return *this; }`),
   ),
+  "a field that the destroy function forgets, of a struct that is kept under an id": {
+    "grid.h":
+      "struct Grid { int *starts, *ends; }; int remember(Grid grid); Grid recall(int id); void* onDevice(); void drop(void*);",
+    "gpu.cu":
+      "void* onDevice() { void* block; cudaMalloc(&block, 8); return block; } void drop(void* block) { cudaFree(block); }",
+    "cpu.cpp": "void* onDevice() { return NULL; } void drop(void* block) {}",
+    "grid.cpp": `#include "grid.h"
+      int createGrid() {
+        Grid grid;
+        grid.starts = (int*)onDevice();
+        grid.ends = (int*)onDevice(); // expect: member-leak
+        return remember(grid);
+      }
+      void destroyGrid(int id) { Grid grid = recall(id); drop(grid.starts); }`,
+  },
   "a member that two methods fill is reported once": `
     struct Queue {
       void start() { OR_EXIT(cudaStreamCreate(&lane)); } // expect: member-leak
