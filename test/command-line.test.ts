@@ -36,6 +36,7 @@ describe("reporting", () => {
         {
           rule: "leak-on-error",
           severity: "warning",
+          impact: "low",
           path: "a.cu",
           line: 4,
           column: 9,
