@@ -1,17 +1,23 @@
 /** What the client and the server agree on beyond LSP. The client imports this file alone, so it imports nothing. */
 
-const PYTHON_BINDINGS = /\bcuda\.bindings\b|\b(?:from|import)[ \t]+cuda\b|\b(?:cu|cuda|nvrtc)[A-Z]\w*\s*\(/;
+const PYTHON_BINDINGS = [
+  /\bcuda\.bindings\b|\b(?:from|import)[ \t]+(?:cuda|hip|cupy\.cuda|cupy_backends)\b/,
+  /\.cuda\.(?:runtime|driver|nvrtc|nccl|cu(?:blas|sparse|solver|rand|dnn|tensor))\b/,
+  /\b(?:(?:cu|hip)(?:da|blas|sparse|solver|fft|rand|dnn|tensor)?|(?:nv|hip)rtc|nvJitLink|nccl)[A-Z]\w*\s*\(/,
+];
 
-/** Whether Python source imports CUDA's bindings or calls one of them. No other Python file is checked. */
+/** Whether Python source imports bindings of CUDA or HIP, or calls one of their functions. */
 export function usesCudaBindings(text: string): boolean {
-  return PYTHON_BINDINGS.test(text);
+  return PYTHON_BINDINGS.some((pattern) => pattern.test(text));
 }
 
 export const NOT_CUDA_PYTHON = "it neither imports nor calls CUDA's Python bindings";
 
-/** Why a file of that language has nothing to do with CUDA, where its own text can tell so. */
-export function whyUnrelated(language: string | undefined, readText: () => string): string | undefined {
-  return language === "python" && !usesCudaBindings(readText()) ? NOT_CUDA_PYTHON : undefined;
+/** Why a file of that language has nothing to do with CUDA, where its own text can tell so. `configured` names further functions that count. */
+export function whyUnrelated(language: string | undefined, readText: () => string, configured: readonly string[] = []): string | undefined {
+  if (language !== "python") return undefined;
+  const text = readText();
+  return usesCudaBindings(text) || configured.some((name) => text.includes(name)) ? undefined : NOT_CUDA_PYTHON;
 }
 
 /** For `workspace/executeCommand`. It publishes the diagnostics of every file, and gives a `WorkspaceSummary`. */

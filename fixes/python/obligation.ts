@@ -96,7 +96,7 @@ function alternativesOf(
 }
 
 function subjectOf({ cfg }: PythonContext, { node, call, through }: Acquired): string {
-  const at = subjectPosition(call);
+  const at = subjectPosition(call, cfg.notes.bound.get(node));
   const subject = through === "api" && !cfg.notes.inlined.has(node) ? argumentsOf(node.syntax)[at] : undefined;
   return subject && /^(?:identifier|attribute|integer)$/.test(subject.type)
     ? spelling(cfg.syntax, subject)
@@ -104,8 +104,12 @@ function subjectOf({ cfg }: PythonContext, { node, call, through }: Acquired): s
 }
 
 /** The target that first takes the handle: in the call's own statement, or where the result tuple is taken apart. */
-function targetOf({ cfg }: PythonContext, { node, symbol }: Acquired): SyntaxNode | undefined {
+function targetOf({ cfg }: PythonContext, { node, symbol, call }: Acquired): SyntaxNode | undefined {
   const statement = statementOf(node.syntax);
+  if (cfg.notes.bound.get(node)?.module.convention === "c") {
+    const [referent] = cfg.notes.inlined.has(node) ? [] : argumentsOf(argumentsOf(node.syntax)[call.argument ?? 0]);
+    return referent && /^[\w.]+$/.test(spelling(cfg.syntax, referent)) ? referent : refuse("it has no name");
+  }
   const target = [statement, ...following(statement)]
     .flatMap(({ children: [written] }) => (written?.type === "assignment" ? targetsIn(fieldOf(written, "left")) : []))
     .find((one) => lastName(cfg.syntax, one) === symbol);
@@ -254,7 +258,8 @@ export function stateObligation(context: PythonContext, { change, exits }: Chang
       cfg.notes.definition.locals,
       undoer,
     );
-    return { text: `${destroy.text}(${text}[1])`, edits: destroy.edits };
+    const graph = destroy.module.convention === "tuple" ? `${text}[1]` : refuse("ending a spoilt capture raises");
+    return { text: `${destroy.text}(${graph})`, edits: destroy.edits };
   };
   return {
     nodes: [node],

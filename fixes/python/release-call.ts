@@ -7,8 +7,10 @@ import {
   externalName,
   fieldsOf,
   functionAt,
-  libraryAt,
+  moduleAt,
   spelling,
+  takesHandleItself,
+  type BindingModule,
   type Scope,
 } from "../../analysis/api/python";
 import type { Edit } from "../fix";
@@ -20,24 +22,29 @@ export interface Spelled {
   readonly edits: readonly Edit[];
 }
 
+interface SpelledFunction extends Spelled {
+  readonly module: BindingModule;
+}
+
 function scopesAround(scope: Scope | undefined): Scope[] {
   return scope ? [...(scope.kind === "class" ? [] : [scope]), ...scopesAround(scope.parent)] : [];
 }
 
 /** A function of the bindings as code in that scope can name it. `near` is a call whose spelling is to be followed. */
-export function spellFunction({ project, cfg }: PythonContext, name: string, scope: Scope, near?: Node): Spelled {
+export function spellFunction({ project, cfg }: PythonContext, name: string, scope: Scope, near?: Node): SpelledFunction {
   const { names } = project.python;
-  const { syntax } = cfg;
-  const library = listedFunction(name)?.library ?? refuse("it is no function of the bindings");
-  const module = near && cfg.notes.callees.get(near)?.children[0];
-  const nearLibrary =
-    near?.instruction.kind === "call" && near.instruction.callee.kind === "api"
-      ? near.instruction.callee.api.library
-      : undefined;
-  const isVisible =
-    scope === cfg.notes.definition.locals || (module && libraryAt(externalName(names.resolve(module, scope))));
-  if (module && nearLibrary === library && isVisible) return { text: `${spelling(syntax, module)}.${name}`, edits: [] };
-  if (functionAt(externalName(names.named(name, scope)))?.api.name === name) return { text: name, edits: [] };
+  const { syntax, notes } = cfg;
+  const model = near && notes.bound.get(near)?.module;
+  const object = near && notes.callees.get(near)?.children[0];
+  const isVisible = scope === notes.definition.locals || moduleAt(externalName(names.resolve(object, scope)));
+  const own = model?.write(name);
+  if (model && object && own && isVisible) return { text: `${spelling(syntax, object)}.${own}`, edits: [], module: model };
+  // Each package has its own types of handle. What a wrapper gives is known to fit only where handles have classes.
+  const fitting = (module: BindingModule | undefined): BindingModule | undefined =>
+    (model ? module?.package === model.package : module?.convention === "tuple") && module?.write(name) ? module : undefined;
+  const imported = functionAt(externalName(names.named(own ?? name, scope)));
+  if (imported && fitting(imported.module) && imported.name === imported.module.write(name))
+    return { text: own ?? name, edits: [], module: imported.module };
   for (const { bindings } of scopesAround(scope)) {
     for (const [alias, [binding, ...others]] of bindings) {
       // An import under a condition may not have run.
@@ -47,13 +54,13 @@ export function spellFunction({ project, cfg }: PythonContext, name: string, sco
         (binding.node.parent?.parent && binding.node.parent.parent.type !== "try_statement")
       )
         continue;
-      if (libraryAt(externalName(names.named(alias, scope))) === library)
-        return { text: `${alias}.${name}`, edits: [] };
-      const last = libraryAt(binding.module) === library ? fieldsOf(binding.node, "name").at(-1) : undefined;
-      if (!last || binding.member === undefined || externalName(names.named(name, scope)) !== `builtins.${name}`)
-        continue;
+      const module = fitting(moduleAt(externalName(names.named(alias, scope))));
+      if (module) return { text: `${alias}.${module.write(name)}`, edits: [], module };
+      const source = binding.member === undefined ? undefined : fitting(moduleAt(binding.module));
+      const [text, last] = [source?.write(name), fieldsOf(binding.node, "name").at(-1)];
+      if (!source || !text || !last || externalName(names.named(text, scope)) !== `builtins.${text}`) continue;
       const { path, end } = syntax.span(last);
-      return { text: name, edits: [{ path, start: end, end, text: `, ${name}` }] };
+      return { text, edits: [{ path, start: end, end, text: `, ${text}` }], module: source };
     }
   }
   return refuse("the module that has the release is not imported");
@@ -73,7 +80,7 @@ export function spellRelease(
   const plain = kind.release.find(({ name, arity }) => !arity && listedFunction(name)?.library === library);
   const release = (usual?.arity ? plain : undefined) ?? usual ?? refuse("the catalog has no release");
   const given = notes.inlined.has(node) || !notes.callees.has(node) ? [] : argumentsOf(node.syntax);
-  const shift = (at: number): number => (call.via === "out" && at > (call.argument ?? 0) ? at - 1 : at);
+  const shift = (at: number): number => (call.via === "out" && notes.bound.get(node)?.module.convention !== "c" && at > (call.argument ?? 0) ? at - 1 : at);
   const further = (release.arity ? (call.repeats ?? []) : []).map((at) => {
     const argument = given[shift(at)];
     const isStable = argument && /^(?:identifier|attribute|integer)$/.test(argument.type);
@@ -83,7 +90,8 @@ export function spellRelease(
   // The executor takes such a struct for its handle.
   const field = listedFunction(call.name)?.acquires.find((one) => one.kind === kind)?.call.field;
   if (field && through !== "api") refuse("its wrapper may give the struct or the handle in it");
-  const { text, edits } = spellFunction(context, release.name, scope, node);
+  const { text, edits, module } = spellFunction(context, release.name, scope, node);
+  if (!takesHandleItself(module, release)) refuse("the release takes the handle's address");
   const values = further.toSpliced(release.argument, 0, field ? `${handle}.${field}` : handle);
   return { text: `${text}(${values.join(", ")})`, edits };
 }

@@ -47,9 +47,7 @@ def run():
 `,
     ...casesFor(
       [
-        ["ctypes", 'ctypes.CDLL("libcudart.so").cudaMalloc(ctypes.byref(ctypes.c_void_p()), 8)'],
         ["pycuda.driver", "pycuda.driver.Device(0).make_context()"],
-        ["cupy", "cupy.cuda.runtime.malloc(8)"],
         ["numba.cuda", "numba.cuda.cudadrv.driver.driver.cuMemAlloc(8)"],
       ],
       "CUDA through %s",

@@ -21,13 +21,14 @@ import { isAssertedToFail } from "../../frontends/python/negative-tests";
 import type { PythonCfg } from "../../frontends/python/notes";
 import { outlineModule } from "../../frontends/python/outline";
 import { scopesIn } from "../../frontends/python/scopes";
-import { isResult, mergeAll, type Shape } from "../../frontends/python/shapes";
+import { externalName, isResult, mergeAll, type Shape } from "../../frontends/python/shapes";
 import { countSyntaxErrors, parseModule } from "../../frontends/python/syntax";
 import { lastName } from "../../frontends/python/tree";
 import type { Node } from "../../ir/cfg";
 import { lastName as unqualified } from "../../models/configured";
-import { listedFunction, type ApiFunction } from "../../models/lookup";
-import { FUNCTION_NAME, CALL_IN_TEXT, NAME_IN_TEXT } from "../../models/python/bindings";
+import type { ApiFunction } from "../../models/lookup";
+import { CALL_IN_TEXT, FUNCTION_NAME, functionAt, listedUnder, NAME_IN_TEXT } from "../../models/python/bindings";
+import { UNPREFIXED_IN_TEXT } from "../../models/python/modules";
 import { KERNEL_DECORATORS } from "../../models/python/standard";
 import type { ResourceKind } from "../../models/types";
 import { namesIn } from "../../syntax/outline-types";
@@ -59,7 +60,10 @@ export class PythonFrontEnd implements FrontEnd {
   private readonly callees: Table<PythonFunction, readonly PythonFunction[]>;
   /** The functions and classes of all files that call CUDA. */
   private readonly namesNearCuda: Table<undefined, ReadonlySet<string>>;
-  private readonly ownFunctions: readonly string[];
+  /** By the catalog's names, the functions that it calls in modules which drop their prefixes. */
+  private readonly unprefixedCalls: Table<PythonFunction, readonly string[]>;
+  /** The functions of the configuration's resources. */
+  readonly ownFunctions: readonly string[];
   private readonly surroundings: Surroundings;
 
   constructor(private readonly project: Project) {
@@ -74,11 +78,15 @@ export class PythonFrontEnd implements FrontEnd {
       () => new Set(files.python.all().flatMap((path) => definedIn.get(path))),
       haveSameItems,
     );
+    const dropsPrefixes = files.lasting("unprefixed bindings", (_, text) => UNPREFIXED_IN_TEXT.test(text));
+    this.unprefixedCalls = dependencies.table((definition) =>
+      dropsPrefixes.get(definition.span.path) ? this.findUnprefixedCalls(definition) : [],
+    );
     this.callees = dependencies.table((definition) => this.findCallees(definition));
     const calling = (isWanted: (api: ApiFunction) => boolean): Question =>
       this.leadingTo(
         (names) =>
-          names.flatMap((name) => listedFunction(name) ?? project.symbols.configured.named(name) ?? []).some(isWanted),
+          names.flatMap((name) => listedUnder(name) ?? project.symbols.configured.named(name) ?? []).some(isWanted),
         CALL_DEPTH,
       );
     const [leadsToOpening, leadsToClosing] = [calling(opens), calling(closes)];
@@ -196,15 +204,27 @@ export class PythonFrontEnd implements FrontEnd {
   }
 
   /** The CUDA functions, and those of the configuration's resources, that its own text names. */
-  private cudaNamesIn({ locals, block, mentions }: PythonFunction): string[] {
+  private cudaNamesIn(definition: PythonFunction): string[] {
+    const { locals, block, mentions } = definition;
+    const unprefixed = this.unprefixedCalls.get(definition);
     const isCuda = (name: string): boolean => FUNCTION_NAME.test(name) || this.ownFunctions.includes(name);
-    if (locals.kind !== "module") return [...mentions].filter(isCuda);
+    if (locals.kind !== "module") return [...mentions, ...unprefixed].filter(isCuda);
     const code = block.children.filter(({ type }) => !/_definition$|^import_/.test(type));
-    return [...namesIn(code.flatMap((statement) => locals.module.syntax.tokensOf(statement)))].filter(isCuda);
+    return [...namesIn(code.flatMap((statement) => locals.module.syntax.tokensOf(statement))), ...unprefixed].filter(isCuda);
+  }
+
+  private findUnprefixedCalls(definition: PythonFunction): string[] {
+    const { locals, span } = definition;
+    const isInside = (inner: PythonFunction): boolean =>
+      locals.kind !== "module" && span.start <= inner.span.start && inner.span.end <= span.end;
+    return [...locals.module.functions.values()]
+      .filter((one) => one === definition || isInside(one))
+      .flatMap((one) => one.callees.map((callee) => this.names.resolve(callee, one.locals)))
+      .flatMap((shape) => functionAt(externalName(shape))?.api.name ?? []);
   }
 
   private namesNearCudaIn(text: string): string[] {
-    const isNear = CALL_IN_TEXT.test(text) || this.ownFunctions.some((name) => text.includes(name));
+    const isNear = CALL_IN_TEXT.test(text) || UNPREFIXED_IN_TEXT.test(text) || this.ownFunctions.some((name) => text.includes(name));
     return isNear ? [...text.matchAll(/\b(?:def|class)[ \t]+(\w+)/g)].map(([, name = ""]) => interned(name)) : [];
   }
 

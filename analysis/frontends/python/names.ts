@@ -2,8 +2,9 @@
 import { posix } from "node:path";
 import { nearestFirst } from "../../index/files";
 import type { PythonFiles } from "../../index/python-files";
-import { FUNCTION_NAME, isBindingsModule, isHandleTypeAt, libraryAt } from "../../models/python/bindings";
-import { INERT_BASE } from "../../models/python/standard";
+import { FUNCTION_NAME, isHandleTypeAt, memberAt } from "../../models/python/bindings";
+import { isBindingsModule, loadsSharedObject, moduleAt, SHARED_OBJECT } from "../../models/python/modules";
+import { CTYPES_NAME, INERT_BASE } from "../../models/python/standard";
 import { fieldOf, type SyntaxNode } from "../../syntax/parser";
 import {
   globalsOf,
@@ -37,7 +38,7 @@ export class Names {
 
   constructor(
     private readonly files: PythonFiles,
-    private readonly moduleAt: (path: string) => Module | undefined,
+    private readonly readModule: (path: string) => Module | undefined,
   ) {}
 
   resolve(node: SyntaxNode | undefined, scope: Scope): Shape | undefined {
@@ -156,7 +157,7 @@ export class Names {
       case "import": {
         const module = this.module(binding.module, scope.module.path);
         const dotted = `${binding.module}.${binding.member}`;
-        if (libraryAt(dotted)) return external(dotted);
+        if (moduleAt(dotted)) return external(dotted);
         return binding.member === undefined
           ? module
           : (this.member(module, binding.member) ?? this.submodule(module, binding.member));
@@ -181,24 +182,28 @@ export class Names {
     const { syntax } = scope.module;
     const callee = fieldOf(call, "function");
     const named = IMPORTER.test(lastName(syntax, callee)) ? literalText(syntax, argumentsOf(call)[0]) : undefined;
-    if (named !== undefined) return /^cuda\b/.test(named) ? external(named) : undefined;
+    if (named !== undefined) return /^(?:cuda|cupy|cupy_backends|hip)\b/.test(named) ? external(named) : undefined;
     const shape = this.resolve(callee, scope);
+    if (loadsSharedObject(externalName(shape), literalText(syntax, argumentsOf(call)[0]))) return external(SHARED_OBJECT);
     if (shape?.kind === "class") return { kind: "instance", definition: shape.definition };
     if (shape?.kind !== "function") return undefined;
-    // A function that imports a module on first use, and returns it.
+    // A function that imports or loads a module on first use, and returns it.
     const { block, locals } = shape.definition;
     const last = block.children.at(-1);
     const value = last?.type === "return_statement" ? last.children[0] : undefined;
-    const result = value?.type === "identifier" ? this.resolve(value, locals) : undefined;
-    return libraryAt(externalName(result)) ? result : undefined;
+    const isLoader = value?.type === "call" && this.resolve(fieldOf(value, "function"), locals)?.kind === "external";
+    const result = value?.type === "identifier" || isLoader ? this.resolve(value, locals) : undefined;
+    return moduleAt(externalName(result)) ? result : undefined;
   }
 
   private starred(name: string, { stars, module }: Scope): Shape | undefined {
     for (const star of stars) {
-      const library = libraryAt(star);
-      const isOwn = library && (FUNCTION_NAME.test(name) ? library.functions.test(name) : /^CU/.test(name));
+      const isBindings = moduleAt(star) !== undefined;
+      const isOwn = isBindings
+        ? FUNCTION_NAME.test(name) ? moduleAt(star)?.write(memberAt(`${star}.${name}`)?.member ?? "") !== undefined : /^CU/.test(name)
+        : star === "ctypes" && CTYPES_NAME.test(name);
       if (isOwn) return external(`${star}.${name}`);
-      const source = library ? undefined : this.module(star, module.path);
+      const source = isBindings ? undefined : this.module(star, module.path);
       const found = source?.kind === "module" ? this.sourceOf(source.path) : undefined;
       if (found && globalsOf(found).bindings.has(name)) return this.member(source, name);
     }
@@ -233,7 +238,7 @@ export class Names {
 
   private sourceOf(stem: string): Module | undefined {
     const path = this.fileOf(stem);
-    return path === undefined ? undefined : this.moduleAt(path);
+    return path === undefined ? undefined : this.readModule(path);
   }
 
   private submodule(module: Shape, name: string): Shape | undefined {

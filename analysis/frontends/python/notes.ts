@@ -1,5 +1,6 @@
 /** What lowering saw in a Python function that its graph does not show. */
 import type { Cfg, Node, Place, Value } from "../../ir/cfg";
+import type { BoundFunction } from "../../models/python/bindings";
 import type { Library } from "../../models/types";
 import type { SyntaxNode } from "../../syntax/parser";
 import type { PythonFunction } from "./definitions";
@@ -43,6 +44,8 @@ export interface Notes {
   readonly inlined: Set<Node>;
   /** How the function's text spells the callee of each call of the bindings. */
   readonly callees: Map<Node, SyntaxNode>;
+  /** What each call of the bindings calls. */
+  readonly bound: Map<Node, BoundFunction>;
   /** What it assigns to attributes and globals. */
   readonly stores: { readonly place: Place; readonly shape: Shape | undefined }[];
   /** What it returns, at each `return`. */

@@ -1,20 +1,13 @@
-/** How `cuda.bindings` presents the catalog's functions: outputs leave the arguments, and follow the status in a tuple. */
+/** How Python's bindings present the catalog's functions, statuses and handles. Most move the outputs to the result. */
+import { HIP } from "../dialects/hip";
 import { DRIVER, RUNTIME } from "../libraries/cuda";
 import { NVRTC } from "../libraries/system";
 import { libraryFunction, listedFunction, type ApiFunction } from "../lookup";
-import type { Library } from "../types";
+import type { Library, Release } from "../types";
 import { describesStatus } from "../usage";
+import { cudaModuleName, moduleAt, type BindingModule } from "./modules";
 
-/** By the last name of the module; `cuda` and `cudart` are the names before version 12.6. */
-const MODULES: ReadonlyMap<string, Library> = new Map([
-  ["driver", DRIVER],
-  ["cuda", DRIVER],
-  ["runtime", RUNTIME],
-  ["cudart", RUNTIME],
-  ["nvrtc", NVRTC],
-]);
-
-const PREFIX = "(?:cu|cuda|nvrtc)[A-Z]";
+const PREFIX = "(?:(?:cu|hip)(?:da|blas|sparse|solver|fft|rand|dnn|tensor)?|(?:nv|hip)rtc|nvJitLink|nccl)[A-Z]";
 export const FUNCTION_NAME = new RegExp(`^${PREFIX}`);
 export const NAME_IN_TEXT = new RegExp(String.raw`\b${PREFIX}`);
 /** A function that is called, or passed to a check helper. */
@@ -24,17 +17,11 @@ export const CALL_IN_TEXT = new RegExp(String.raw`\b${PREFIX}\w*\s*[(,]`);
 export const RAISING_CHECKS = /^(?:checkCudaErrors|check_cuda_errors|handle_return|raise_if_driver_error)$/;
 
 /** The runtime's structs are named like its functions, and made with no arguments. A function with none has a verb. */
-const VERB = /Get|Peek|Synchronize|Reset|Start|Stop|Create|Exit/;
+const VERB = /Get|Peek|Synchronize|Reset|Start|Stop|Create|Exit|Pop|Group/;
 
-/** The library that a dotted module name stands for. Other packages under `cuda` pass the modules on. */
-export function libraryAt(module: string): Library | undefined {
-  const parts = module.split(".");
-  return parts[0] === "cuda" && parts.length > 1 ? MODULES.get(parts.at(-1) ?? "") : undefined;
-}
-
-/** One of the libraries' modules, or a package that leads to them. */
-export function isBindingsModule(module: string): boolean {
-  return module === "cuda" || module === "cuda.bindings" || libraryAt(module) !== undefined;
+/** The catalog's rows for a name that has its library's prefix. */
+export function listedUnder(name: string): ApiFunction | undefined {
+  return listedFunction(HIP.read(name) ?? name);
 }
 
 /** The same in every version, as code that runs on old and new bindings imports one name from either. */
@@ -44,24 +31,34 @@ export function canonicalName(name: string): string {
     .replace(/^cuda\.cuda(rt)?\b/, (_, isRuntime) => (isRuntime ? "cuda.runtime" : "cuda.driver"));
 }
 
-/** The library that a dotted name lies in, and the rest of the name: `CUresult.CUDA_SUCCESS`. */
-export function memberAt(name: string): { library: Library; member: string } | undefined {
+interface Member {
+  readonly module: BindingModule;
+  /** The rest of the name, in the catalog's spelling: `CUresult.CUDA_SUCCESS`. */
+  readonly member: string;
+  readonly written: string;
+}
+
+/** What a dotted name is in the module of bindings that it lies in. */
+export function memberAt(name: string): Member | undefined {
   const parts = name.split(".");
   for (let length = parts.length - 1; length > 1; length--) {
-    const library = libraryAt(parts.slice(0, length).join("."));
-    if (library) return { library, member: parts.slice(length).join(".") };
+    const written = parts.slice(length).join(".");
+    const module = moduleAt(parts.slice(0, length).join("."), written);
+    if (!module) continue;
+    // A shared object has other functions too, of which nothing is known.
+    const member = module.convention === "c" && !FUNCTION_NAME.test(written) ? undefined : module.read(written);
+    return member === undefined ? undefined : { module, member, written };
   }
   return undefined;
 }
 
 export function statusTypeAt(name: string): Library | undefined {
-  const { library, member } = memberAt(name) ?? {};
-  return member === library?.status?.type ? library : undefined;
+  const { module, member } = memberAt(name) ?? {};
+  return member === module?.library?.status?.type ? module?.library : undefined;
 }
 
 export function statusTypeName(library: Library): string {
-  const [module] = [...MODULES].find(([, other]) => other === library) ?? [];
-  return `cuda.bindings.${module}.${library.status?.type}`;
+  return `${cudaModuleName(library)}.${library.status?.type}`;
 }
 
 /** The library whose status the name is one of. */
@@ -71,7 +68,7 @@ export function statusValueAt(name: string): Library | undefined {
 
 export function isSuccessAt(name: string): boolean {
   const library = statusValueAt(name);
-  return library !== undefined && name.endsWith(`.${library.status?.success}`);
+  return library !== undefined && memberAt(name)?.member.endsWith(`.${library.status?.success}`) === true;
 }
 
 const HANDLE_TYPES = new Set([
@@ -83,10 +80,10 @@ const HANDLE_TYPES = new Set([
   "cudaKernel_t",
 ]);
 
-/** A class that wraps a raw handle. */
+/** A class of `cuda.bindings` that wraps a raw handle, and is true even when that is null. */
 export function isHandleTypeAt(name: string): boolean {
-  const member = memberAt(name)?.member ?? "";
-  return HANDLE_TYPES.has(member) && member !== "cudaPitchedPtr";
+  const { module, member = "" } = memberAt(name) ?? {};
+  return module?.package === "cuda" && HANDLE_TYPES.has(member) && member !== "cudaPitchedPtr";
 }
 
 /** Calls that succeed and give a null handle when there is none. */
@@ -105,8 +102,8 @@ export const INNER_HANDLES: ReadonlyMap<string, number> = new Map([
 const RETAINS_FOR_DEVICE = "cuDevicePrimaryCtxRetain";
 
 /** Where the argument that the catalog follows stands in Python, which passes no outputs. */
-export function subjectPosition({ name, argument = 0 }: { name: string; argument?: number }): number {
-  return argument - Number(name === RETAINS_FOR_DEVICE);
+export function subjectPosition({ name, argument = 0 }: { name: string; argument?: number }, bound: BoundFunction | undefined): number {
+  return argument - Number(name === RETAINS_FOR_DEVICE && bound?.module.convention !== "c");
 }
 
 /** The function that destroys the graph which this call, the end of a capture, gives. */
@@ -116,6 +113,9 @@ export function graphDestroyerFor({ library }: ApiFunction): string {
 
 export interface BoundFunction {
   readonly api: ApiFunction;
+  readonly module: BindingModule;
+  /** As the module spells it. */
+  readonly name: string;
   /** The positions that its outputs have among the arguments in C, in the order of the result. */
   readonly outputs: readonly number[];
   /** The catalog says nothing of its outputs, so there may be any number. */
@@ -144,11 +144,40 @@ function byValue(api: ApiFunction): ApiFunction {
   };
 }
 
-export function functionAt(name: string, hasArguments = true): BoundFunction | undefined {
-  const { library, member = "" } = memberAt(name) ?? {};
+/** hip-python takes the outputs of these as arguments, in forms that are not followed. */
+const HIP_TAKES_OUTPUT =
+  /^(?:hipImportExternal|hipMalloc3D$|hipThreadExchange|hipsparseCreate(?:MatDescr|ColorInfo|(?:Const)?(?:SpVec|Coo|Cs[rc]|BlockedEll|Dn(?:Vec|Mat)))$|ncclMemAlloc|hipblasGet|hipsparseGetPointerMode|ncclCommInitAll|ncclRedOpCreate)/;
+
+/** And these give more than the catalog's one output. */
+const HIP_OUTPUTS: Readonly<Record<string, readonly number[]>> = {
+  hipGraphInstantiate: [0, 1],
+  hipExtStreamCreateWithCUMask: [0, 2],
+};
+
+/** What is left of a function whose output cannot be followed. */
+export function withoutOutputs(api: ApiFunction): ApiFunction {
+  return { ...api, acquires: [], setting: undefined, part: undefined };
+}
+
+export function functionAt(dotted: string, hasArguments = true): BoundFunction | undefined {
+  const { module, member = "", written: name = "" } = memberAt(dotted) ?? {};
   const isType = /\.|_s?t$|^nvrtc(?:Result|Program)$/.test(member);
   const api = FUNCTION_NAME.test(member) && !isType ? libraryFunction(member) : undefined;
-  if (!api || api.library !== library || (library === RUNTIME && !hasArguments && !VERB.test(member))) return undefined;
-  const outputs = outputsOf(api);
-  return { api: byValue(api), outputs: outputs ?? [], isOpen: !outputs };
+  if (!api || module?.write(member) === undefined) return undefined;
+  if (module.convention === "c") return { api, module, name, outputs: [], isOpen: false };
+  if (module.convention === "tuple" && module.library === RUNTIME && !hasArguments && !VERB.test(member)) return undefined;
+  if (module.package === "hip" && HIP_TAKES_OUTPUT.test(name))
+    return { api: withoutOutputs(api), module, name, outputs: [], isOpen: true };
+  const outputs = (module.package === "hip" ? HIP_OUTPUTS[name] : undefined) ?? outputsOf(api);
+  return { api: byValue(api), module, name, outputs: outputs ?? [], isOpen: !outputs };
+}
+
+/** CuPy gives the status of these, as "not ready" is no failure. */
+export function givesStatusInPlaceOfRaising({ name }: ApiFunction): boolean {
+  return /^cuda(?:Stream|Event)Query$/.test(name);
+}
+
+/** Whether the release takes the handle as the module gives it. ctypes and hip-python pass its address, where C does. */
+export function takesHandleItself({ package: name }: BindingModule, { byAddress }: Release): boolean {
+  return !byAddress || name === "cuda" || name === "cupy";
 }

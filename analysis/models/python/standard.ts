@@ -9,8 +9,14 @@ export type FunctionEffect =
   | "casts"
   /** It gives the same address in another type. */
   | "converts"
-  /** It gives an object that reads the memory at that address. */
+  /** It gives a reference through which C can write to its argument. */
+  | "refers"
+  /** It gives an object that reads the memory at that address, or works on that stream, and does not own it. */
   | "views"
+  /** The same, unless a third argument names an owner. */
+  | "viewsUnlessOwned"
+  /** The same, with the address among its arguments. */
+  | "viewsAny"
   /** It gives a container with the same elements; `listsItems` keeps their positions, and `zips` puts them into tuples. */
   | "copiesElements"
   | "listsItems"
@@ -26,6 +32,7 @@ export type MethodEffect =
   | "readsText"
   | "recodes"
   | "givesAddress"
+  | "givesView"
   | "adds"
   | "addsAll"
   | "addsAndGives"
@@ -42,8 +49,14 @@ const FUNCTIONS: Rows<FunctionEffect> = [
   ["raises", /^pytest\.(?:skip|fail|xfail)$/],
   ["defers", /^(?:atexit\.register|weakref\.finalize|functools\.partial|builtins\.setattr)$/],
   ["casts", /^typing\.cast$/],
-  ["converts", /^(?:ctypes\.(?:c_\w+|byref|addressof)|numpy\.u?int(?:p|64))$/],
-  ["views", /^(?:numpy\.(?:frombuffer|ctypeslib\.as_array)|ctypes\.(?:cast|pointer)|builtins\.memoryview)$/],
+  ["converts", /^(?:ctypes\.(?:c_\w+|addressof)|numpy\.u?int(?:p|64))$/],
+  ["refers", /^ctypes\.(?:byref|pointer)$/],
+  ["views", /^(?:cupy\.cuda\.(?:memory\.|stream\.)?(?:ExternalStream|MemoryPointer)|torch\.cuda\.ExternalStream)$/],
+  ["views", /^cuda\.core\.(?:experimental\.)?Stream\.from_handle$/],
+  ["viewsUnlessOwned", /^cuda\.core\.(?:experimental\.)?Buffer\.from_handle$/],
+  ["viewsAny", /^(?:(?:numpy|cupy)\.ndarray|cupy\.cuda\.(?:memory\.)?UnownedMemory|tensorrt\.Weights)$/],
+  ["borrows", /^cuda\.core\.(?:experimental\.)?launch$/],
+  ["views", /^(?:numpy\.(?:frombuffer|ctypeslib\.as_array)|ctypes\.cast|builtins\.memoryview)$/],
   ["listsItems", /^builtins\.(?:list|tuple)$/],
   ["zips", /^builtins\.(?:enumerate|zip)$/],
   ["copiesElements", /^builtins\.(?:set|frozenset|sorted|reversed|iter|dict|filter)$/],
@@ -67,7 +80,7 @@ const METHODS: Rows<MethodEffect> = [
   ],
   ["recodes", /^(?:decode|encode)$/],
   ["readsText", /^(?:r?strip|split|lower|upper|startswith|endswith|replace)$/],
-  ["givesAddress", /^getPtr$/],
+  ["givesAddress", /^(?:getPtr|createRef|as_c_void_p)$/],
 ];
 
 /** By name alone, on an object that may be a container. */
@@ -81,7 +94,11 @@ const CONTAINER_METHODS: Rows<MethodEffect> = [
   ["keepsNothing", /^(?:clear|reverse|sort|remove|discard|index|count)$/],
 ];
 
-const VIEW_METHODS: Rows<MethodEffect> = [["keepsNothing", /^(?:copy|tobytes|tolist|fill|sum)$/]];
+const VIEW_METHODS: Rows<MethodEffect> = [
+  ["keepsNothing", /^(?:copy|tobytes|tolist|fill|sum|astype|flatten|sync|synchronize|record|wait|wait_event)$/],
+  ["borrows", /^copy_(?:to|from)\w*$/],
+  ["givesView", /^(?:reshape|view|ravel|squeeze|transpose)$/],
+];
 
 function effectIn<Effect>(rows: Rows<Effect>, name: string): Effect | undefined {
   return rows.find(([, pattern]) => pattern.test(name))?.[0];
@@ -99,6 +116,12 @@ export function methodEffect(name: string, receiver: "view" | "container" | "obj
 
 /** ctypes' way to a view, which any of its types has. */
 export const VIEW_AT_ADDRESS = "from_address";
+
+/** What `from ctypes import *` gives that matters here. */
+export const CTYPES_NAME = /^(?:c_\w+|byref|pointer|cast|addressof|sizeof|CDLL|cdll)$/;
+
+/** The attribute of a ctypes function that is called with each of its results. */
+export const RESULT_HOOK = "errcheck";
 
 /** The types of which a tuple is an instance, and those of which a status may be. */
 export const TUPLE_TYPES = /\.(?:tuple|Sequence|Iterable)$/;

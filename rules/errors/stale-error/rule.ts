@@ -14,8 +14,9 @@ import { fieldOf } from "../../../analysis/api/syntax";
 import { layoutOf } from "../../../fixes/cpp/body";
 import { insertion, statementAround } from "../../../fixes/edit/editing";
 import type { Fix } from "../../../fixes/fix";
-import { lineOf } from "../../common/traces";
 import type { Report, Rule } from "../../rule";
+import { staleErrorsInPython } from "./python";
+import { staleErrorAt } from "./report";
 
 /** How far after a call, in nodes, the test of its status is looked for. */
 const MAX_DISTANCE_TO_TEST = 8;
@@ -78,18 +79,7 @@ function report(context: CfgContext, node: CallNode): Report[] {
   const launches = [...reachable(recovery, stops)].filter((other) => isLaunch(other) && onFailure.has(other));
   const reader = launches.flatMap((launch) => [...reachable(launch, stops)]).find(isBlamed);
   if (!reader || !isOfStatus) return [];
-  return [
-    {
-      span: node.span,
-      symbol: api.name,
-      message: `A failure of ${api.name} is handled but not cleared, so line ${lineOf(text, reader.span)} blames it on a later launch`,
-      trace: [
-        { span: node.span, message: `${api.name} fails, and the code carries on` },
-        { span: reader.span, message: "The old error is read" },
-      ],
-      planFixes: () => clearError(context, test, onFailure, onSuccess),
-    },
-  ];
+  return [{ ...staleErrorAt(text, node, api.name, reader), planFixes: () => clearError(context, test, onFailure, onSuccess) }];
 }
 
 function check(context: CfgContext): Report[] {
@@ -103,5 +93,8 @@ export const staleError: Rule = {
   id: "stale-error",
   severity: "info",
   summary: "A failure that was handled stays in the last-error slot, where a later check finds it.",
-  check: (code) => code.in("cpp").cfgs(check),
+  check(code) {
+    code.in("cpp").cfgs(check);
+    code.in("python").functions(staleErrorsInPython);
+  },
 };

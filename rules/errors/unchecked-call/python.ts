@@ -77,9 +77,9 @@ export function droppedInPython(context: PythonContext): Report[] {
     const api = apiOf(node) as ApiFunction;
     return {
       span: node.span,
-      symbol: api.name,
+      symbol: node.instruction.name,
       severity: node === worst && checkedIn(project, locals.module).length > 0 ? undefined : "hint",
-      message: `The status of ${api.name} is dropped, so its failure goes unnoticed`,
+      message: `The status of ${node.instruction.name} is dropped, so its failure goes unnoticed`,
       trace: [],
       planFixes: () => wrapInCheck(context, node, api),
     };

@@ -15,8 +15,9 @@ export function unfittingStore(project: Project, cfg: PythonCfg, place: Place, r
 
 export function renameRelease({ facts }: RuleContext, node: CallNode, { node: source, acquires }: Filling): Fix[] {
   const { syntax, notes, nodes } = facts.cfg as PythonCfg;
-  const [callee, name] = [notes.callees.get(node), fittingRelease(acquires)];
-  const isSameModule = /^[a-z]+/.exec(name)?.[0] === /^[a-z]+/.exec(node.instruction.name)?.[0];
+  const callee = notes.callees.get(node);
+  const name = notes.bound.get(node)?.module.write(fittingRelease(acquires));
+  const isSameModule = name !== undefined && /^[a-z]+/.exec(fittingRelease(acquires))?.[0] === /^[a-z]+/.exec(apiOf(node)?.name ?? "")?.[0];
   const hasKeyword = node.syntax && syntax.tokensOf(node.syntax).some(({ text }) => text === "=");
   if (callee?.type !== "attribute" || !isSameModule || hasKeyword || node.instruction.arguments.length !== 1) return [];
   const edits = [{ ...syntax.token(callee.last).site, text: name }];

@@ -9,6 +9,7 @@ import {
   type Call,
   type Instruction,
   type Node,
+  type Place,
   type Value,
   type Variable,
 } from "../../../ir/cfg";
@@ -28,6 +29,8 @@ export interface Operand {
   readonly items?: readonly Operand[];
   /** It gives tuples, and its elements are their items. */
   readonly isFlattened?: boolean;
+  /** It is ctypes' reference to what lies there, which a C function may write to. */
+  readonly referent?: Place;
   /** The object of a bound method. */
   readonly receiver?: Operand;
   /** Where the function's own text spells it. */

@@ -4,9 +4,8 @@
  */
 import type { CheckMeaning } from "../../../base/settings";
 import type { Value } from "../../../ir/cfg";
-import { listedFunction } from "../../../models/lookup";
 import { isFailureTestName } from "../../../models/naming";
-import { functionAt, RAISING_CHECKS } from "../../../models/python/bindings";
+import { functionAt, listedUnder, RAISING_CHECKS } from "../../../models/python/bindings";
 import type { SyntaxNode } from "../../../syntax/parser";
 import type { PythonFunction } from "../definitions";
 import { externalName, isResult } from "../shapes";
@@ -44,7 +43,7 @@ function statusAmong(builder: Builder, operands: readonly Operand[]): Value | un
 
 /** Its caller may be given the `None` of an unknown code. */
 export function looksUpError({ mentions }: PythonFunction): boolean {
-  return [...mentions].some((name) => listedFunction(name)?.errorString !== undefined);
+  return [...mentions].some((name) => listedUnder(name)?.errorString !== undefined);
 }
 
 /** Undefined if the function is no check helper. The operands go with its parameters, `self` too. */

@@ -23,6 +23,7 @@ function cfgFor(definition: PythonFunction, role: Cfg["role"], outer: Cfg | unde
       textUses: new Map(),
       inlined: new Set(),
       callees: new Map(),
+      bound: new Map(),
       stores: [],
       results: [],
     },

@@ -1,5 +1,5 @@
 /** Lowers the calls that `models/python/standard.ts` knows, and the built-ins that are as good as operators. */
-import { NONZERO, UNKNOWN } from "../../../ir/cfg";
+import { NONZERO, UNKNOWN, type Place } from "../../../ir/cfg";
 import { variableIn } from "../../../ir/search";
 import { functionAt, memberAt, statusTypeAt, statusTypeName } from "../../../models/python/bindings";
 import {
@@ -10,6 +10,7 @@ import {
   VIEW_AT_ADDRESS,
 } from "../../../models/python/standard";
 import type { SyntaxNode } from "../../../syntax/parser";
+import { scopeOf } from "../definitions";
 import { external, externalName, type Shape } from "../shapes";
 import { allOf, type Arguments } from "./arguments";
 import { NONE_OPERAND, TEXT_OPERAND, UNKNOWN_OPERAND, type Builder, type Operand } from "./builder";
@@ -86,6 +87,16 @@ function viewOf(builder: Builder, address: Operand): Operand {
   return { value: valueOf(builder, address), shape: { kind: "view" } };
 }
 
+/** Where the ctypes object lies. One that the function did not make may have other names, which are not followed. */
+function referentOf(builder: Builder, { value, syntax }: Operand): Place | undefined {
+  if (value.kind !== "read") return undefined;
+  if (syntax?.type !== "identifier") return syntax?.type === "attribute" ? value.place : undefined;
+  const name = builder.syntax.word(syntax);
+  const bindings = scopeOf(name, builder.activation.definition.locals)?.bindings.get(name) ?? [];
+  const isOwn = bindings.every((one) => one.kind === "value" && /^(?:call|none)$/.test(one.value.type));
+  return isOwn ? value.place : undefined;
+}
+
 /** Of all the containers that a call is given, with its keyword arguments. */
 function elementsOf(builder: Builder, { positional, named }: Arguments): Operand[] {
   return [...positional.map((operand) => elementIn(operand, builder)), ...named.values()];
@@ -115,8 +126,14 @@ export function callStandard(
       return second;
     case "converts":
       return { value: valueOf(builder, first) };
+    case "refers":
+      return { value: valueOf(builder, first), referent: referentOf(builder, first) };
     case "views":
       return viewOf(builder, first);
+    case "viewsUnlessOwned":
+      return operands.length > 2 ? undefined : viewOf(builder, first);
+    case "viewsAny":
+      return { ...containerOf(builder, operands, syntax), shape: { kind: "view" } };
     case "listsItems":
     case "zips":
     case "copiesElements":
@@ -167,6 +184,8 @@ export function callStandardMethod(
       return effect === "recodes" ? TEXT_OPERAND : UNKNOWN_OPERAND;
     case "givesAddress":
       return { value };
+    case "givesView":
+      return object;
     case "adds":
     case "addsAll":
     case "addsAndGives": {
