@@ -14,7 +14,11 @@ export function usesCudaBindings(text: string): boolean {
 export const NOT_CUDA_PYTHON = "it neither imports nor calls CUDA's Python bindings";
 
 /** Why a file of that language has nothing to do with CUDA, where its own text can tell so. `configured` names further functions that count. */
-export function whyUnrelated(language: string | undefined, readText: () => string, configured: readonly string[] = []): string | undefined {
+export function whyUnrelated(
+  language: string | undefined,
+  readText: () => string,
+  configured: readonly string[] = [],
+): string | undefined {
   if (language !== "python") return undefined;
   const text = readText();
   return usesCudaBindings(text) || configured.some((name) => text.includes(name)) ? undefined : NOT_CUDA_PYTHON;

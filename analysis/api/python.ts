@@ -1,7 +1,13 @@
 /** What only Python code has. */
 export { isReleasedSomewhere } from "../database/python/ownership";
 export { storedShape } from "../database/python/stores";
-export { functionAt, graphDestroyerFor, MAY_GIVE_NULL, subjectPosition, takesHandleItself } from "../models/python/bindings";
+export {
+  functionAt,
+  graphDestroyerFor,
+  MAY_GIVE_NULL,
+  subjectPosition,
+  takesHandleItself,
+} from "../models/python/bindings";
 export { moduleAt, type BindingModule } from "../models/python/modules";
 export {
   isPythonClass,

@@ -31,17 +31,25 @@ function scopesAround(scope: Scope | undefined): Scope[] {
 }
 
 /** A function of the bindings as code in that scope can name it. `near` is a call whose spelling is to be followed. */
-export function spellFunction({ project, cfg }: PythonContext, name: string, scope: Scope, near?: Node): SpelledFunction {
+export function spellFunction(
+  { project, cfg }: PythonContext,
+  name: string,
+  scope: Scope,
+  near?: Node,
+): SpelledFunction {
   const { names } = project.python;
   const { syntax, notes } = cfg;
   const model = near && notes.bound.get(near)?.module;
   const object = near && notes.callees.get(near)?.children[0];
   const isVisible = scope === notes.definition.locals || moduleAt(externalName(names.resolve(object, scope)));
   const own = model?.write(name);
-  if (model && object && own && isVisible) return { text: `${spelling(syntax, object)}.${own}`, edits: [], module: model };
+  if (model && object && own && isVisible)
+    return { text: `${spelling(syntax, object)}.${own}`, edits: [], module: model };
   // Each package has its own types of handle. What a wrapper gives is known to fit only where handles have classes.
   const fitting = (module: BindingModule | undefined): BindingModule | undefined =>
-    (model ? module?.package === model.package : module?.convention === "tuple") && module?.write(name) ? module : undefined;
+    (model ? module?.package === model.package : module?.convention === "tuple") && module?.write(name)
+      ? module
+      : undefined;
   const imported = functionAt(externalName(names.named(own ?? name, scope)));
   if (imported && fitting(imported.module) && imported.name === imported.module.write(name))
     return { text: own ?? name, edits: [], module: imported.module };
@@ -80,7 +88,8 @@ export function spellRelease(
   const plain = kind.release.find(({ name, arity }) => !arity && listedFunction(name)?.library === library);
   const release = (usual?.arity ? plain : undefined) ?? usual ?? refuse("the catalog has no release");
   const given = notes.inlined.has(node) || !notes.callees.has(node) ? [] : argumentsOf(node.syntax);
-  const shift = (at: number): number => (call.via === "out" && notes.bound.get(node)?.module.convention !== "c" && at > (call.argument ?? 0) ? at - 1 : at);
+  const shift = (at: number): number =>
+    call.via === "out" && notes.bound.get(node)?.module.convention !== "c" && at > (call.argument ?? 0) ? at - 1 : at;
   const further = (release.arity ? (call.repeats ?? []) : []).map((at) => {
     const argument = given[shift(at)];
     const isStable = argument && /^(?:identifier|attribute|integer)$/.test(argument.type);

@@ -210,7 +210,9 @@ export class PythonFrontEnd implements FrontEnd {
     const isCuda = (name: string): boolean => FUNCTION_NAME.test(name) || this.ownFunctions.includes(name);
     if (locals.kind !== "module") return [...mentions, ...unprefixed].filter(isCuda);
     const code = block.children.filter(({ type }) => !/_definition$|^import_/.test(type));
-    return [...namesIn(code.flatMap((statement) => locals.module.syntax.tokensOf(statement))), ...unprefixed].filter(isCuda);
+    return [...namesIn(code.flatMap((statement) => locals.module.syntax.tokensOf(statement))), ...unprefixed].filter(
+      isCuda,
+    );
   }
 
   private findUnprefixedCalls(definition: PythonFunction): string[] {
@@ -224,7 +226,8 @@ export class PythonFrontEnd implements FrontEnd {
   }
 
   private namesNearCudaIn(text: string): string[] {
-    const isNear = CALL_IN_TEXT.test(text) || UNPREFIXED_IN_TEXT.test(text) || this.ownFunctions.some((name) => text.includes(name));
+    const isNear =
+      CALL_IN_TEXT.test(text) || UNPREFIXED_IN_TEXT.test(text) || this.ownFunctions.some((name) => text.includes(name));
     return isNear ? [...text.matchAll(/\b(?:def|class)[ \t]+(\w+)/g)].map(([, name = ""]) => interned(name)) : [];
   }
 

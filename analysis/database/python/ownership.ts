@@ -3,16 +3,14 @@ import type { Home } from "../../checkers/resources/losses";
 import { summarize } from "../../engine/summarize";
 import { isLocated, pointersIn, type ClassName, type Location, type SymbolicValue } from "../../engine/symbolic-values";
 import { isPythonClass, type PythonClass, type PythonFunction } from "../../frontends/python/definitions";
-import { moduleName } from "../../index/python-files";
 import { TOP_LEVEL } from "../../ir/main";
 import { withLambdas } from "../../ir/search";
-import { listedFunction } from "../../models/lookup";
 import { isReleaseName } from "../../models/naming";
+import { listedUnder } from "../../models/python/bindings";
+import { TEARDOWNS } from "../../models/python/standard";
 import type { ResourceKind } from "../../models/types";
 import type { Project } from "../project";
-
-/** A name that more files than this spell is taken to be released by one of them. */
-const MAX_FILES = 12;
+import { mayUseAttribute, mayUseGlobal, usersOf, withHeirs } from "./users";
 
 /** Whether the function may reach the attribute or global by its name as a string. */
 function mayReflect({ locals: { module }, block }: PythonFunction, name: string): boolean {
@@ -24,14 +22,6 @@ function mayReflect({ locals: { module }, block }: PythonFunction, name: string)
       (word === "getattr" && !isOther(words[words.indexOf(",", at) + 1])),
   );
 }
-
-/** The methods that end an object's life, the likeliest first. */
-const TEARDOWNS = [
-  /^close$/,
-  /^_?(?:free|destroy|release|clean_?up|dispose|tear_?down|finali[sz]e|shutdown)$/i,
-  /^__exit__$/,
-  /^__del__$/,
-];
 
 function methodsOf({ python }: Project, owner: PythonClass): PythonFunction[] {
   return python.names.lineage(owner).classes.flatMap(({ methods }) => methods);
@@ -78,13 +68,13 @@ function comesFrom(symbolic: SymbolicValue, wanted: Wanted): boolean {
 type Use = "releases" | "returns" | "borrows";
 
 /**
- * What the function does with the attribute or global. Giving it to unresolved code counts as releasing it, unless
- * `mayOnlyLend`.
+ * What the function does with the attribute or global. Giving it to unresolved code or putting it into a list counts as
+ * releasing it, unless `mayOnlyLend`. Then returning it hands it over only if the function forgets it too.
  */
 function useIn(project: Project, user: PythonFunction, wanted: Wanted, mayOnlyLend: boolean): Use {
   const whole = project.cfg(user);
   if (!whole) return "releases";
-  let [releases, returns] = [false, false];
+  let [releases, returns, forgets] = [false, false, false];
   for (const cfg of withLambdas(whole)) {
     const stored = new Set<string>();
     const isOurs = (symbolic: SymbolicValue): boolean =>
@@ -97,35 +87,25 @@ function useIn(project: Project, user: PythonFunction, wanted: Wanted, mayOnlyLe
       escape: (_, values, surely) => (releases ||= (surely || !mayOnlyLend) && [...values.values()].some(isOurs)),
       write: (_, { location, value, node }) => {
         if (node.instruction.kind !== "assign") return;
-        if (isAt(location, wanted)) for (const { key } of pointersIn(value)) stored.add(key);
-        else releases ||= location.kind !== "variable" && comesFrom(value, wanted);
+        const isNew =
+          location.kind !== "variable" &&
+          location.kind !== "global" &&
+          location.object.kind === "conjured" &&
+          location.object.origin === "managed";
+        if (isAt(location, wanted)) {
+          forgets = true;
+          for (const { key } of pointersIn(value)) stored.add(key);
+        } else releases ||= location.kind !== "variable" && !(mayOnlyLend && isNew) && comesFrom(value, wanted);
       },
     });
     releases ||= !summary;
     returns ||= summary?.outcomes.some(({ result }) => comesFrom(result, wanted)) === true;
   }
-  return releases ? "releases" : returns ? "returns" : "borrows";
-}
-
-/** The functions that spell the name, in its own file and in those that can mean the same thing by it. */
-function usersOf(
-  project: Project,
-  name: string,
-  path: string,
-  witnesses: readonly string[],
-): PythonFunction[] | undefined {
-  const { files, python } = project;
-  const word = new RegExp(`(?<!\\w)${name}(?!\\w)`);
-  const spells = (text: string): boolean => word.test(text) && witnesses.some((witness) => text.includes(witness));
-  const paths = files.python.all().filter((other) => other !== path && spells(files.text.get(other) ?? ""));
-  if (paths.length > MAX_FILES) return undefined;
-  return [path, ...paths]
-    .flatMap((file) => [...(python.readable(file)?.functions.values() ?? [])])
-    .filter(({ isNested, mentions }) => !isNested && mentions.has(name));
+  return releases || (returns && (forgets || user.mentions.has("pop"))) ? "releases" : returns ? "returns" : "borrows";
 }
 
 function endsContext({ mentions }: PythonFunction): boolean {
-  return [...mentions].some((name) => listedFunction(name)?.isTeardown);
+  return [...mentions].some((name) => listedUnder(name)?.isTeardown);
 }
 
 /** Whether any function may release what the attribute or global holds, or hands it on. `acquirer` fills it. */
@@ -146,11 +126,12 @@ export function isReleasedSomewhere(
   // An unresolved base may release an attribute that it knows by name.
   const teardown = owner && teardownOf(project, owner);
   if (!teardown && family?.hidden.some((base) => !/TestCase$/.test(base))) return true;
-  const witnesses = [
-    moduleName(path),
-    ...(family?.classes.map(({ name }) => name) ?? []),
-    ...kind.release.map(({ name }) => name),
-  ];
+  const heirs =
+    family &&
+    withHeirs(
+      project,
+      family.classes.map(({ name }) => name),
+    );
   const names = new Set([home.name]);
   const isOf = (name: ClassName): boolean => {
     const other = project.summaryProvider.classOf(name);
@@ -162,15 +143,20 @@ export function isReleasedSomewhere(
   const closers = neighbours.filter(({ name }) => TEARDOWNS.some((pattern) => pattern.test(name)));
   const ending = new Set(closers.flatMap(({ name, mentions }) => [name, ...mentions]));
   for (const name of names) {
-    const users = usersOf(project, name, path, witnesses);
+    const isGetterOfClosed = teardown !== undefined && name !== home.name;
+    const mayMean = heirs ? mayUseAttribute(name, path, heirs, kind, isGetterOfClosed) : mayUseGlobal(name, path);
+    const users = usersOf(project, name, path, mayMean);
     if (!users) return true;
     for (const user of users) {
       // Releasing the old value to make room for a new one, or undoing a failed start, does not release the last one.
       if (user === acquirer && user.name !== TOP_LEVEL && owner) continue;
       const use = useIn(project, user, wanted, teardown !== undefined && !ending.has(user.name));
       if (use === "releases") return true;
-      if (use === "returns") names.add(user.name);
-      if (use === "returns" && (user.name.startsWith("__") || !user.specifiers.has("property"))) return true;
+      if (use !== "returns") continue;
+      const isProperty = user.specifiers.has("property");
+      // The caller of a getter is not followed, so it may release, unless it is for the class to do so.
+      if (!isProperty && (!teardown || ending.has(user.name))) return true;
+      names.add(user.name);
     }
   }
   return false;

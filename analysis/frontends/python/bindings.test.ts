@@ -67,6 +67,10 @@ def load(image):
     ok(hip.hipDeviceSynchronize())
     ok(hip.hipModuleUnload(module))
 
+def shaped():
+    array = check(hip.hipMalloc(8)).configure(shape=(2,))
+    check(hip.hipFree(array))
+
 def wait():
     return hip.hipDeviceSynchronize() == hip.hipError_t.hipSuccess  # expect: wrong-status
 

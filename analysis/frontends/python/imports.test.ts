@@ -65,9 +65,9 @@ describe("the bindings are found", () => {
 
 describe("other things of the same name are left alone", () => {
   testPythonFindings({
-    "a library loaded with ctypes": {
+    "another library loaded with ctypes": {
       "app.py": `import ctypes
-cu = ctypes.CDLL("libcuda.so")
+cu = ctypes.CDLL("libstub.so")
 def start(out):
     if cu.cuInit(0) != 0:
         raise OSError()

@@ -184,7 +184,8 @@ export class Names {
     const named = IMPORTER.test(lastName(syntax, callee)) ? literalText(syntax, argumentsOf(call)[0]) : undefined;
     if (named !== undefined) return /^(?:cuda|cupy|cupy_backends|hip)\b/.test(named) ? external(named) : undefined;
     const shape = this.resolve(callee, scope);
-    if (loadsSharedObject(externalName(shape), literalText(syntax, argumentsOf(call)[0]))) return external(SHARED_OBJECT);
+    if (loadsSharedObject(externalName(shape), literalText(syntax, argumentsOf(call)[0])))
+      return external(SHARED_OBJECT);
     if (shape?.kind === "class") return { kind: "instance", definition: shape.definition };
     if (shape?.kind !== "function") return undefined;
     // A function that imports or loads a module on first use, and returns it.
@@ -200,7 +201,9 @@ export class Names {
     for (const star of stars) {
       const isBindings = moduleAt(star) !== undefined;
       const isOwn = isBindings
-        ? FUNCTION_NAME.test(name) ? moduleAt(star)?.write(memberAt(`${star}.${name}`)?.member ?? "") !== undefined : /^CU/.test(name)
+        ? FUNCTION_NAME.test(name)
+          ? moduleAt(star)?.write(memberAt(`${star}.${name}`)?.member ?? "") !== undefined
+          : /^CU/.test(name)
         : star === "ctypes" && CTYPES_NAME.test(name);
       if (isOwn) return external(`${star}.${name}`);
       const source = isBindings ? undefined : this.module(star, module.path);

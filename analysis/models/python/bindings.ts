@@ -102,7 +102,10 @@ export const INNER_HANDLES: ReadonlyMap<string, number> = new Map([
 const RETAINS_FOR_DEVICE = "cuDevicePrimaryCtxRetain";
 
 /** Where the argument that the catalog follows stands in Python, which passes no outputs. */
-export function subjectPosition({ name, argument = 0 }: { name: string; argument?: number }, bound: BoundFunction | undefined): number {
+export function subjectPosition(
+  { name, argument = 0 }: { name: string; argument?: number },
+  bound: BoundFunction | undefined,
+): number {
   return argument - Number(name === RETAINS_FOR_DEVICE && bound?.module.convention !== "c");
 }
 
@@ -165,7 +168,8 @@ export function functionAt(dotted: string, hasArguments = true): BoundFunction |
   const api = FUNCTION_NAME.test(member) && !isType ? libraryFunction(member) : undefined;
   if (!api || module?.write(member) === undefined) return undefined;
   if (module.convention === "c") return { api, module, name, outputs: [], isOpen: false };
-  if (module.convention === "tuple" && module.library === RUNTIME && !hasArguments && !VERB.test(member)) return undefined;
+  if (module.convention === "tuple" && module.library === RUNTIME && !hasArguments && !VERB.test(member))
+    return undefined;
   if (module.package === "hip" && HIP_TAKES_OUTPUT.test(name))
     return { api: withoutOutputs(api), module, name, outputs: [], isOpen: true };
   const outputs = (module.package === "hip" ? HIP_OUTPUTS[name] : undefined) ?? outputsOf(api);

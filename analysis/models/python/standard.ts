@@ -5,6 +5,8 @@ export type FunctionEffect =
   | "raises"
   /** It calls the function that it is given later, with the other arguments. */
   | "defers"
+  /** The same, once its first argument is gone, which it does not keep. */
+  | "defersUntilGone"
   /** It gives its second argument as it is. */
   | "casts"
   /** It gives the same address in another type. */
@@ -47,7 +49,8 @@ type Rows<Effect> = readonly (readonly [Effect, RegExp])[];
 const FUNCTIONS: Rows<FunctionEffect> = [
   ["exits", /^(?:sys\.exit|os\.(?:_exit|abort)|builtins\.(?:exit|quit))$/],
   ["raises", /^pytest\.(?:skip|fail|xfail)$/],
-  ["defers", /^(?:atexit\.register|weakref\.finalize|functools\.partial|builtins\.setattr)$/],
+  ["defers", /^(?:atexit\.register|functools\.partial|builtins\.setattr)$/],
+  ["defersUntilGone", /^weakref\.finalize$/],
   ["casts", /^typing\.cast$/],
   ["converts", /^(?:ctypes\.(?:c_\w+|addressof)|numpy\.u?int(?:p|64))$/],
   ["refers", /^ctypes\.(?:byref|pointer)$/],
@@ -64,6 +67,7 @@ const FUNCTIONS: Rows<FunctionEffect> = [
   // A name that nothing defines is no built-in for certain, so these are listed.
   ["borrows", /^builtins\.(?:abs|all|any|bin|bool|bytearray|bytes|callable|divmod|float|format|hasattr|hash|hex)$/],
   ["borrows", /^builtins\.(?:id|int|isinstance|len|open|pow|print|range|repr|round|str)$/],
+  ["borrows", /^torch\.distributed\.(?:all_gather|broadcast|gather|send)_object/],
   ["borrows", /^(?:contextlib|math|time|logging|warnings|struct|os\.path|numpy\.testing)\./],
   ["borrows", /^ctypes\.(?:string_at|memmove|memset|sizeof)$/],
 ];
@@ -73,10 +77,10 @@ const METHODS: Rows<MethodEffect> = [
   ["defers", /^(?:callback|push|enter_context|push_async_callback|add(?:Class|Module)?Cleanup|addfinalizer)$/],
   ["borrows", /^(?:debug|info|warning|warn|error|exception|critical|format|join|write|assert[A-Z]\w*)$/],
   // TensorRT's execution context.
-  ["borrows", /^execute(?:_async(?:_v[23])?|_v2)$/],
+  ["borrows", /^execute(?:_async(?:_v[23])?|_v2)?$/],
   [
     "remembers",
-    /^set_(?:(?:input_|output_)?tensor_address|device_memory|input_consumed_event|optimization_profile_async)$/,
+    /^set_(?:(?:input_|output_)?tensor_address|device_memory|input_consumed_event|(?:named_)?weights|optimization_profile_async)$/,
   ],
   ["recodes", /^(?:decode|encode)$/],
   ["readsText", /^(?:r?strip|split|lower|upper|startswith|endswith|replace)$/],
@@ -94,6 +98,9 @@ const CONTAINER_METHODS: Rows<MethodEffect> = [
   ["keepsNothing", /^(?:clear|reverse|sort|remove|discard|index|count)$/],
 ];
 
+/** On what a binding has acquired: hip-python's `DeviceArray` gives itself. */
+const HANDLE_METHODS: Rows<MethodEffect> = [["givesView", /^configure$/]];
+
 const VIEW_METHODS: Rows<MethodEffect> = [
   ["keepsNothing", /^(?:copy|tobytes|tolist|fill|sum|astype|flatten|sync|synchronize|record|wait|wait_event)$/],
   ["borrows", /^copy_(?:to|from)\w*$/],
@@ -109,8 +116,11 @@ export function functionEffect(name: string): FunctionEffect | undefined {
 }
 
 /** An `object` is known to be neither a view nor a container. */
-export function methodEffect(name: string, receiver: "view" | "container" | "object"): MethodEffect | undefined {
-  const own = receiver === "view" ? VIEW_METHODS : receiver === "container" ? CONTAINER_METHODS : [];
+export function methodEffect(
+  name: string,
+  receiver: "view" | "handle" | "container" | "object",
+): MethodEffect | undefined {
+  const own = { view: VIEW_METHODS, handle: HANDLE_METHODS, container: CONTAINER_METHODS, object: [] }[receiver];
   return effectIn(METHODS, name) ?? effectIn(own, name);
 }
 
@@ -130,6 +140,14 @@ export const STATUS_BASES = /^builtins\.int$|^enum\./;
 /** Context managers that end an exception, and those of them with which a test expects one. */
 export const SWALLOWS_EXCEPTION = /^(?:suppress|raises|assertRaises\w*)$/;
 export const EXPECTS_EXCEPTION = /^(?:raises|assertRaises\w*)$/;
+
+/** The methods that end an object's life, the likeliest first. */
+export const TEARDOWNS: readonly RegExp[] = [
+  /^close$/,
+  /^_?(?:free|destroy|release|clean_?up|dispose|tear_?down|finali[sz]e|shutdown|terminate)$/i,
+  /^__exit__$/,
+  /^__del__$/,
+];
 
 /** Bases that add nothing to what a class owns or does. */
 export const INERT_BASE = /^(?:builtins\.object|abc\.\w+|typing(?:_extensions)?\.\w+|contextlib\.Abstract\w+)$/;

@@ -45,21 +45,30 @@ function report(context: PythonContext, node: CallNode): Report[] {
     [...cfg.statements]
       .filter(([{ parent }, { entry }]) => {
         const tried = parent?.parent?.type === "except_clause" ? parent.parent.parent?.children[0] : undefined;
-        return onFailure.has(entry) && (!onSuccess.has(entry) || (tried?.children.length === 1 && encloses(tried, node.syntax)));
+        return (
+          onFailure.has(entry) &&
+          (!onSuccess.has(entry) || (tried?.children.length === 1 && encloses(tried, node.syntax)))
+        );
       })
       .sort(([one], [other]) => one.first - other.first)[0] ?? [];
-  const mayClear = ({ instruction }: Node): boolean => instruction.kind === "call" && instruction.callee.kind === "project";
-  const stops = (other: Node): boolean => other === node || !onFailure.has(other) || readsLastError(other) || mayClear(other);
+  const mayClear = ({ instruction }: Node): boolean =>
+    instruction.kind === "call" && instruction.callee.kind === "project";
+  const stops = (other: Node): boolean =>
+    other === node || !onFailure.has(other) || readsLastError(other) || mayClear(other);
   // With no launch in between, the reader is there to fetch this very error.
   const reader = [...reachable(recovery?.entry, stops)]
     .filter((other) => launches(other) && onFailure.has(other))
     .flatMap((launch) => [...reachable(launch, stops)])
     .find((other) => isCall(other) && onFailure.has(other) && readsLastError(other) && !isDiscarded(other));
   if (!reader || !handler) return [];
-  return [{ ...staleErrorAt(text, node, node.instruction.name, reader), planFixes: () => clearError(context, node, handler) }];
+  return [
+    { ...staleErrorAt(text, node, node.instruction.name, reader), planFixes: () => clearError(context, node, handler) },
+  ];
 }
 
 export function staleErrorsInPython(context: PythonContext): Report[] {
   const { nodes } = context.cfg;
-  return nodes.some(readsLastError) && nodes.some(launches) ? nodes.filter(isCall).flatMap((node) => report(context, node)) : [];
+  return nodes.some(readsLastError) && nodes.some(launches)
+    ? nodes.filter(isCall).flatMap((node) => report(context, node))
+    : [];
 }

@@ -79,7 +79,9 @@ function report(context: CfgContext, node: CallNode): Report[] {
   const launches = [...reachable(recovery, stops)].filter((other) => isLaunch(other) && onFailure.has(other));
   const reader = launches.flatMap((launch) => [...reachable(launch, stops)]).find(isBlamed);
   if (!reader || !isOfStatus) return [];
-  return [{ ...staleErrorAt(text, node, api.name, reader), planFixes: () => clearError(context, test, onFailure, onSuccess) }];
+  return [
+    { ...staleErrorAt(text, node, api.name, reader), planFixes: () => clearError(context, test, onFailure, onSuccess) },
+  ];
 }
 
 function check(context: CfgContext): Report[] {

@@ -17,7 +17,9 @@ export function renameRelease({ facts }: RuleContext, node: CallNode, { node: so
   const { syntax, notes, nodes } = facts.cfg as PythonCfg;
   const callee = notes.callees.get(node);
   const name = notes.bound.get(node)?.module.write(fittingRelease(acquires));
-  const isSameModule = name !== undefined && /^[a-z]+/.exec(fittingRelease(acquires))?.[0] === /^[a-z]+/.exec(apiOf(node)?.name ?? "")?.[0];
+  const isSameModule =
+    name !== undefined &&
+    /^[a-z]+/.exec(fittingRelease(acquires))?.[0] === /^[a-z]+/.exec(apiOf(node)?.name ?? "")?.[0];
   const hasKeyword = node.syntax && syntax.tokensOf(node.syntax).some(({ text }) => text === "=");
   if (callee?.type !== "attribute" || !isSameModule || hasKeyword || node.instruction.arguments.length !== 1) return [];
   const edits = [{ ...syntax.token(callee.last).site, text: name }];

@@ -69,7 +69,13 @@ function raiseOnFailure(builder: Builder, { value }: Operand, syntax: SyntaxNode
 }
 
 /** Through ctypes, the outputs are written to the objects that the call is given references to. */
-function callInC(builder: Builder, bound: BoundFunction, callee: Operand, given: Arguments, syntax: SyntaxNode): Operand {
+function callInC(
+  builder: Builder,
+  bound: BoundFunction,
+  callee: Operand,
+  given: Arguments,
+  syntax: SyntaxNode,
+): Operand {
   const { api } = bound;
   const operands = allOf(given);
   if (describesStatus(api) && api.errorString === undefined) return TEXT_OPERAND;
@@ -77,11 +83,18 @@ function callInC(builder: Builder, bound: BoundFunction, callee: Operand, given:
   const call = acquires[0]?.call;
   const saved = setting?.role === "set" ? undefined : setting?.argument;
   const output = call && call.via !== "subject" ? call.argument : (saved ?? part?.to);
-  const isFollowed = output === undefined || (given.isExact && operands[output]?.referent !== undefined && !call?.field);
+  const isFollowed =
+    output === undefined || (given.isExact && operands[output]?.referent !== undefined && !call?.field);
   const values = operands.map((operand): Value =>
     operand.referent ? { kind: "address", place: operand.referent } : valueOf(builder, operand),
   );
-  const { status } = emitCall(builder, isFollowed ? bound : { ...bound, api: withoutOutputs(api) }, callee, values, syntax);
+  const { status } = emitCall(
+    builder,
+    isFollowed ? bound : { ...bound, api: withoutOutputs(api) },
+    callee,
+    values,
+    syntax,
+  );
   // A function with an `errcheck` passes its status there, and the usual one raises.
   const { module } = builder.activation.definition.locals;
   if (globalsOf(module).owner?.mentions.has(RESULT_HOOK) && api.library.status) raiseOnFailure(builder, status, syntax);
@@ -131,8 +144,7 @@ function callFunction(
   if (inner) {
     const part = { value: operation("+", inner, UNKNOWN) };
     results.push(name.includes("Enumerate") ? containerOf(builder, [part], syntax) : part);
-  } else if (isOpen)
-    results.push({ value: UNKNOWN, shape: outputShape(bound, node) });
+  } else if (isOpen) results.push({ value: UNKNOWN, shape: outputShape(bound, node) });
   if (convention === "tuple") return tupleOf([status, ...results], isOpen, origin);
   if (givesStatusInPlaceOfRaising(api)) return status;
   raiseOnFailure(builder, status, syntax);

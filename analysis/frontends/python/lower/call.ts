@@ -9,6 +9,7 @@ import { externalName, type Shape } from "../shapes";
 import { argumentsOf, lastName } from "../tree";
 import { callBindings } from "./api-call";
 import { allOf, bindArguments, lowerArguments, type Arguments } from "./arguments";
+import { isHeldBySelf, lendsAttributesTo } from "./attributes";
 import { UNKNOWN_OPERAND, type Builder, type Operand } from "./builder";
 import { callHiddenCheck, inlineCheck } from "./checks";
 import { attributeOf, lowerExpression } from "./expression";
@@ -24,7 +25,10 @@ export function lend(
   mayRaise = true,
   receiver?: Operand,
 ): Operand {
-  const values = given.map((operand) => valueOf(builder, operand));
+  const held = name === "yield" ? [] : given.filter(isHeldBySelf);
+  const borrowed = held.length > 0 && lendsAttributesTo(builder, name) ? held : [];
+  if (borrowed.length > 0) borrow(builder, name, borrowed, syntax);
+  const values = given.map((operand) => (borrowed.includes(operand) ? UNKNOWN : valueOf(builder, operand)));
   const { value } = builder.call(
     { name, callee: { kind: "unknown" }, arguments: values, receiver: receiver && valueOf(builder, receiver) },
     syntax,

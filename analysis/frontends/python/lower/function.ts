@@ -2,9 +2,11 @@ import { Unreadable } from "../../../base/unreadable";
 import { emptyCfg, NONZERO, type Cfg, type Value } from "../../../ir/cfg";
 import { TOP_LEVEL } from "../../../ir/main";
 import type { SyntaxNode } from "../../../syntax/parser";
-import type { PythonFunction } from "../definitions";
+import { descendantsOf } from "../../../syntax/tree";
+import { scopeOf, type PythonFunction } from "../definitions";
 import type { PythonCfg } from "../notes";
 import { CONTAINER } from "../shapes";
+import { assignedBy } from "../tree";
 import { Builder, NONE_OPERAND, type Operand, type Surroundings } from "./builder";
 import { lowerExpression } from "./expression";
 import { lowerBlock } from "./statement";
@@ -55,6 +57,22 @@ function declareParameters(builder: Builder): void {
   });
 }
 
+/** What only the loops of top-level code assign to, and no function names, is no place where a script keeps a handle. */
+function declareLoopVariables(builder: Builder): void {
+  const { definition, variables } = builder.activation;
+  const { block, locals } = definition;
+  const loops = block.children.filter(({ type }) => type === "for_statement");
+  const names = loops
+    .flatMap((loop) => descendantsOf(loop).flatMap(assignedBy))
+    .flatMap((target) => (target.type === "identifier" ? builder.syntax.word(target) : []));
+  const others = [...locals.module.functions.values()].filter((other) => other !== definition);
+  for (const name of new Set(names)) {
+    const isOnlyInLoops = locals.bindings.get(name)?.length === names.filter((other) => other === name).length;
+    const isShared = others.some((other) => other.mentions.has(name) && scopeOf(name, other.locals) === locals);
+    if (isOnlyInLoops && !isShared) variables.set(name, builder.variable(name, "local"));
+  }
+}
+
 function build(cfg: PythonCfg, surroundings: Surroundings, parent?: Builder): PythonCfg {
   const { block } = cfg.notes.definition;
   const returnsTuple = (node: SyntaxNode): boolean =>
@@ -76,6 +94,7 @@ function build(cfg: PythonCfg, surroundings: Surroundings, parent?: Builder): Py
   };
   const builder: Builder = new Builder(cfg, surroundings, leave, parent);
   declareParameters(builder);
+  if (cfg.notes.definition.locals.kind === "module") declareLoopVariables(builder);
   tuple = returnsTuple(block) ? builder.newObject(undefined) : undefined;
   lowerBody(builder);
   builder.finish();

@@ -1,5 +1,5 @@
 /** Lowers the calls that `models/python/standard.ts` knows, and the built-ins that are as good as operators. */
-import { NONZERO, UNKNOWN, type Place } from "../../../ir/cfg";
+import { NONZERO, UNKNOWN, type Place, type Value, type Variable } from "../../../ir/cfg";
 import { variableIn } from "../../../ir/search";
 import { functionAt, memberAt, statusTypeAt, statusTypeName } from "../../../models/python/bindings";
 import {
@@ -10,9 +10,12 @@ import {
   VIEW_AT_ADDRESS,
 } from "../../../models/python/standard";
 import type { SyntaxNode } from "../../../syntax/parser";
-import { scopeOf } from "../definitions";
+import { descendantsOf } from "../../../syntax/tree";
+import { scopeOf, type PythonFunction } from "../definitions";
 import { external, externalName, type Shape } from "../shapes";
+import { argumentsOf } from "../tree";
 import { allOf, type Arguments } from "./arguments";
+import { isHeldBySelf } from "./attributes";
 import { NONE_OPERAND, TEXT_OPERAND, UNKNOWN_OPERAND, type Builder, type Operand } from "./builder";
 import { borrow, keep, useAsText } from "./call";
 import { constant, intendedStatus, negate, truthOf } from "./conditions";
@@ -76,11 +79,30 @@ function callBuiltIn(
   }
 }
 
-/** A callback that the bindings only lend the handle to, such as a synchronisation, takes nothing over. */
+/** Whether the function does no more with the parameter than test it. */
+function onlyTests({ locals, block, signature, receives }: PythonFunction, position: number): boolean {
+  const parameter = signature[position + Number(receives !== undefined)];
+  if (parameter?.kind !== "single") return false;
+  return descendantsOf(block)
+    .filter((node) => node.type === "identifier" && locals.module.syntax.word(node) === parameter.name)
+    .every(({ parent }) => /^(?:comparison_operator|not_operator|if_statement)$/.test(parent?.type ?? ""));
+}
+
+/** A callback that only borrows the handle, such as a synchronisation, takes nothing over. */
 function defer(builder: Builder, given: readonly Operand[], syntax: SyntaxNode): Operand {
   const api = given.map(({ shape }) => functionAt(externalName(shape))?.api).find(Boolean);
-  if (!api || api.releases.length > 0) keep(builder, given, syntax);
+  const at = given.findIndex(({ shape }) => shape?.kind === "function");
+  const callback = given[at]?.shape;
+  const isPositional = argumentsOf(syntax).every(({ type }) => !/^keyword_argument$|_splat$/.test(type));
+  const definition = callback?.kind === "function" && isPositional ? callback.definition : undefined;
+  const taken = given.filter((_, other) => !definition || other <= at || !onlyTests(definition, other - at - 1));
+  if (!api || api.releases.length > 0) keep(builder, taken, syntax);
   return { value: NONZERO };
+}
+
+/** The variable that a chain of attributes starts from. */
+function rootOf(value: Value): Variable | undefined {
+  return value.kind === "read" && value.place.kind === "field" ? rootOf(value.place.object) : variableIn(value);
 }
 
 function viewOf(builder: Builder, address: Operand): Operand {
@@ -122,6 +144,9 @@ export function callStandard(
       return UNKNOWN_OPERAND;
     case "defers":
       return defer(builder, operands, syntax);
+    case "defersUntilGone":
+      // An unresolved callback may find what the object held by other means.
+      return defer(builder, second.shape?.kind === "function" ? operands.slice(1) : operands, syntax);
     case "casts":
       return second;
     case "converts":
@@ -165,7 +190,11 @@ export function callStandardMethod(
   if (!object) return undefined;
   const { value, shape } = object;
   const receiver =
-    shape?.kind === "view" ? "view" : shape?.kind === "instance" || object.items ? "object" : "container";
+    shape?.kind === "view" || shape?.kind === "handle"
+      ? shape.kind
+      : shape?.kind === "instance" || object.items
+        ? "object"
+        : "container";
   const effect = methodEffect(name, receiver);
   switch (effect) {
     case undefined:
@@ -173,8 +202,8 @@ export function callStandardMethod(
     case "defers":
       return first && defer(builder, operands, syntax);
     case "remembers": {
-      const isOwn = variableIn(value)?.role === "local" || builder.activation.definition.locals.kind === "module";
-      return isOwn ? borrow(builder, name, operands, syntax) : undefined;
+      const isOwn = rootOf(value)?.role === "local" || builder.activation.definition.locals.kind === "module";
+      return isOwn || operands.some(isHeldBySelf) ? borrow(builder, name, operands, syntax) : undefined;
     }
     case "borrows":
       return borrow(builder, name, operands, syntax);
