@@ -23,8 +23,6 @@ const MAX_DEPTH = 4;
 /** A longer function does more than check, and each call would copy it. */
 const MAX_TOKENS = 600;
 
-const CHECK_NAME = /check|assert|verify|ensure|unwrap|raise|handle|err|call|^_*(?:ok|must|chk|ck)$/i;
-
 function isCheckable({ shape, items }: Operand): boolean {
   return (
     shape?.kind === "status" ||
