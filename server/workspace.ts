@@ -65,7 +65,7 @@ export class Workspace implements FixableProject {
   }
 
   whyUnrelated(path: string): string | undefined {
-    return whyUnrelated(this.files.language(path), () => this.read(path) ?? "");
+    return whyUnrelated(this.files.language(path), () => this.read(path) ?? "", this.project.python.ownFunctions);
   }
 
   languageOf(path: string): SourceLanguage {

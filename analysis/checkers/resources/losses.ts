@@ -14,6 +14,9 @@ import { restsOnArithmetic } from "./arithmetic";
 import { held, resourcesIn, type Acquired, type Resource } from "./resources";
 import { Survivors } from "./survivors";
 
+/** As in a dictionary of lists. The limit also ends a list that holds itself. */
+const MAX_NESTED_LISTS = 3;
+
 /** A path on which nothing can release the resource any more. */
 export interface Loss extends Exit {
   /** A step failed on the way, even if the function carried on. */
@@ -237,7 +240,7 @@ class Histories {
     state: State,
     survivors: Survivors,
     { handle }: Pick<Resource, "handle">,
-    isNested = false,
+    depth = 0,
   ): Home | undefined {
     const holds = (value: typeof handle | undefined): boolean =>
       value !== undefined && pointersIn(value).some(({ key }) => key === handle.key);
@@ -247,8 +250,8 @@ class Histories {
     const location = holders.length === 1 && !holds(state.result) ? holders[0]?.location : undefined;
     // A list that the function made is at home wherever it put the list.
     const list = location?.kind === "pointee" && location.weak ? location.object : undefined;
-    if (list?.kind === "conjured" && list.origin === "managed" && !isNested)
-      return this.homeOf(state, survivors, { handle: list }, true);
+    if (list?.kind === "conjured" && list.origin === "managed" && depth < MAX_NESTED_LISTS)
+      return this.homeOf(state, survivors, { handle: list }, depth + 1);
     return location && homeAt(this.context, location);
   }
 }
