@@ -1,5 +1,5 @@
 /** Lowers the calls that `models/python/standard.ts` knows, and the built-ins that are as good as operators. */
-import { NONZERO, UNKNOWN } from "../../../ir/cfg";
+import { NONZERO, UNKNOWN, type Place, type Value, type Variable } from "../../../ir/cfg";
 import { variableIn } from "../../../ir/search";
 import { functionAt, memberAt, statusTypeAt, statusTypeName } from "../../../models/python/bindings";
 import {
@@ -10,8 +10,12 @@ import {
   VIEW_AT_ADDRESS,
 } from "../../../models/python/standard";
 import type { SyntaxNode } from "../../../syntax/parser";
+import { descendantsOf } from "../../../syntax/tree";
+import { scopeOf, type PythonFunction } from "../definitions";
 import { external, externalName, type Shape } from "../shapes";
+import { argumentsOf } from "../tree";
 import { allOf, type Arguments } from "./arguments";
+import { isHeldBySelf } from "./attributes";
 import { NONE_OPERAND, TEXT_OPERAND, UNKNOWN_OPERAND, type Builder, type Operand } from "./builder";
 import { borrow, keep, useAsText } from "./call";
 import { constant, intendedStatus, negate, truthOf } from "./conditions";
@@ -75,15 +79,44 @@ function callBuiltIn(
   }
 }
 
-/** A callback that the bindings only lend the handle to, such as a synchronisation, takes nothing over. */
+/** Whether the function does no more with the parameter than test it. */
+function onlyTests({ locals, block, signature, receives }: PythonFunction, position: number): boolean {
+  const parameter = signature[position + Number(receives !== undefined)];
+  if (parameter?.kind !== "single") return false;
+  return descendantsOf(block)
+    .filter((node) => node.type === "identifier" && locals.module.syntax.word(node) === parameter.name)
+    .every(({ parent }) => /^(?:comparison_operator|not_operator|if_statement)$/.test(parent?.type ?? ""));
+}
+
+/** A callback that only borrows the handle, such as a synchronisation, takes nothing over. */
 function defer(builder: Builder, given: readonly Operand[], syntax: SyntaxNode): Operand {
   const api = given.map(({ shape }) => functionAt(externalName(shape))?.api).find(Boolean);
-  if (!api || api.releases.length > 0) keep(builder, given, syntax);
+  const at = given.findIndex(({ shape }) => shape?.kind === "function");
+  const callback = given[at]?.shape;
+  const isPositional = argumentsOf(syntax).every(({ type }) => !/^keyword_argument$|_splat$/.test(type));
+  const definition = callback?.kind === "function" && isPositional ? callback.definition : undefined;
+  const taken = given.filter((_, other) => !definition || other <= at || !onlyTests(definition, other - at - 1));
+  if (!api || api.releases.length > 0) keep(builder, taken, syntax);
   return { value: NONZERO };
+}
+
+/** The variable that a chain of attributes starts from. */
+function rootOf(value: Value): Variable | undefined {
+  return value.kind === "read" && value.place.kind === "field" ? rootOf(value.place.object) : variableIn(value);
 }
 
 function viewOf(builder: Builder, address: Operand): Operand {
   return { value: valueOf(builder, address), shape: { kind: "view" } };
+}
+
+/** Where the ctypes object lies. One that the function did not make may have other names, which are not followed. */
+function referentOf(builder: Builder, { value, syntax }: Operand): Place | undefined {
+  if (value.kind !== "read") return undefined;
+  if (syntax?.type !== "identifier") return syntax?.type === "attribute" ? value.place : undefined;
+  const name = builder.syntax.word(syntax);
+  const bindings = scopeOf(name, builder.activation.definition.locals)?.bindings.get(name) ?? [];
+  const isOwn = bindings.every((one) => one.kind === "value" && /^(?:call|none)$/.test(one.value.type));
+  return isOwn ? value.place : undefined;
 }
 
 /** Of all the containers that a call is given, with its keyword arguments. */
@@ -111,12 +144,21 @@ export function callStandard(
       return UNKNOWN_OPERAND;
     case "defers":
       return defer(builder, operands, syntax);
+    case "defersUntilGone":
+      // An unresolved callback may find what the object held by other means.
+      return defer(builder, second.shape?.kind === "function" ? operands.slice(1) : operands, syntax);
     case "casts":
       return second;
     case "converts":
       return { value: valueOf(builder, first) };
+    case "refers":
+      return { value: valueOf(builder, first), referent: referentOf(builder, first) };
     case "views":
       return viewOf(builder, first);
+    case "viewsUnlessOwned":
+      return operands.length > 2 ? undefined : viewOf(builder, first);
+    case "viewsAny":
+      return { ...containerOf(builder, operands, syntax), shape: { kind: "view" } };
     case "listsItems":
     case "zips":
     case "copiesElements":
@@ -148,7 +190,11 @@ export function callStandardMethod(
   if (!object) return undefined;
   const { value, shape } = object;
   const receiver =
-    shape?.kind === "view" ? "view" : shape?.kind === "instance" || object.items ? "object" : "container";
+    shape?.kind === "view" || shape?.kind === "handle"
+      ? shape.kind
+      : shape?.kind === "instance" || object.items
+        ? "object"
+        : "container";
   const effect = methodEffect(name, receiver);
   switch (effect) {
     case undefined:
@@ -156,8 +202,8 @@ export function callStandardMethod(
     case "defers":
       return first && defer(builder, operands, syntax);
     case "remembers": {
-      const isOwn = variableIn(value)?.role === "local" || builder.activation.definition.locals.kind === "module";
-      return isOwn ? borrow(builder, name, operands, syntax) : undefined;
+      const isOwn = rootOf(value)?.role === "local" || builder.activation.definition.locals.kind === "module";
+      return isOwn || operands.some(isHeldBySelf) ? borrow(builder, name, operands, syntax) : undefined;
     }
     case "borrows":
       return borrow(builder, name, operands, syntax);
@@ -167,6 +213,8 @@ export function callStandardMethod(
       return effect === "recodes" ? TEXT_OPERAND : UNKNOWN_OPERAND;
     case "givesAddress":
       return { value };
+    case "givesView":
+      return object;
     case "adds":
     case "addsAll":
     case "addsAndGives": {
