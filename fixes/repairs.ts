@@ -184,10 +184,12 @@ class Planner {
       const undo =
         undoFor(claim) ?? (kind === "always" && claim !== plain && guarded.length === 0 ? undoFor(plain) : undefined);
       if (guarded.length === 0 && !undo && !jump) refuse("neither a guard nor a release fits");
-      // Where other exits release it by hand, the one that forgets should do as they do.
+      // One exit that forgets needs one line. Where other exits release it by hand, it should do as they do.
       const isByHand =
         hidden.length === 0 &&
-        (obligation.ownership.endings.size > 1 || (kind === "always" && all.length <= MAX_REPEATED_RELEASES));
+        (all.length === 1 ||
+          obligation.ownership.endings.size > 1 ||
+          (kind === "always" && all.length <= MAX_REPEATED_RELEASES));
       const suitsLabels = body.hasLabels && hidden.length <= MAX_SPLIT_CHECKS;
       const prefersGuard =
         guarded.length > 0 && (!undo || (holder.isElement ? repeatsLoop : !(isByHand || suitsLabels)));

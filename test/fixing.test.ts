@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { checkAsJson, rulesIn, runCommand } from "./support/product";
-import { LOST_ON_ERROR } from "./support/samples";
+import { LOST_ON_ERROR, lostOnError, neverFreed } from "./support/samples";
 import { sampleProject } from "./support/scratch";
 
 const configured = (rules: object): Record<string, string> => ({
@@ -109,5 +109,38 @@ describe("--fix says what it fixed, where that stood before", () => {
         ...{ title: "Guard `buffer` with a std::unique_ptr", safety: "safe" },
       },
     ]);
+  });
+});
+
+describe("two faults in one file", () => {
+  const SOURCE = `#include "check.h"\n#include <memory>\n${lostOnError("first")}${"// Apart.\n".repeat(8)}${lostOnError("second")}${"// Apart.\n".repeat(8)}${neverFreed("third")}`;
+
+  it("are named in the hunks of --diff", () => {
+    const { stdout } = runCommand(sampleProject({ "src/a.cu": SOURCE }), ["check", "--diff", "--unsafe-fixes"]);
+    expect(stdout.match(/(?<=^@@ .* @@ ).*/gm)).toEqual([
+      "leak-on-error (safe)",
+      "leak-on-error (safe)",
+      "leak (unsafe)",
+    ]);
+  });
+
+  it.each([
+    ["y\nn\n", ["first: guard"]],
+    ["n\nyes\n", ["second: guard"]],
+    ["what\n\na\n", ["first: guard", "second: guard"]],
+    ["o\ny\nq\n", ["first: try"]],
+    ["y\n", ["first: guard"]],
+    ["q\n", []],
+  ])("are fixed by --interactive as the answers %j say", (answers, expected) => {
+    const root = sampleProject({ "src/a.cu": SOURCE });
+    const { stderr } = runCommand(root, ["check", "--fix", "--interactive"], {}, answers);
+    const functions = readFileSync(`${root}/src/a.cu`, "utf8")
+      .split(/^void /m)
+      .slice(1);
+    const fixed = functions.flatMap(
+      (text) => /guard|try/.exec(text)?.map((how) => `${/\w+/.exec(text)?.[0]}: ${how}`) ?? [],
+    );
+    expect(fixed).toEqual(expected);
+    expect(stderr).toMatch(/a\.cu:5:9: .*\[leak-on-error\]\nGuard `buffer`[^]*^\+.*buffer_guard[^]*Apply it\?/m);
   });
 });

@@ -87,7 +87,8 @@ function isValid(context: CfgContext, macro: Macro, library: Library, ending: En
   );
 }
 
-export function checkMacroFor(context: CfgContext, library: Library, call: Node): string | undefined {
+/** With `only`, one that does just that on a failure. */
+export function checkMacroFor(context: CfgContext, library: Library, call: Node, only?: Ending): string | undefined {
   const { project, path, cfg } = context;
   const offset = call.span.start;
   // A launch stays outside its check.
@@ -104,8 +105,9 @@ export function checkMacroFor(context: CfgContext, library: Library, call: Node)
     const probe = probeCheck(project, path, offset, macro);
     if (!probe || words.some(({ text }) => probe.declares.has(text))) return false;
     return (
-      probe.endings.every((ending) => isValid(context, macro, library, ending, offset)) &&
-      [...probe.needs].every((needed) => isKnownAt(context, needed, call))
+      probe.endings.every(
+        (ending) => ending === (only ?? ending) && isValid(context, macro, library, ending, offset),
+      ) && [...probe.needs].every((needed) => isKnownAt(context, needed, call))
     );
   });
 }

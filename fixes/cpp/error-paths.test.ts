@@ -77,7 +77,7 @@ describe("a guard", () => {
    }
    OR_THROW(cudaDeviceSynchronize());
 -  cudaFreeHost(spill);
-+  cudaFreeHost(spill_guard.release());
++  spill_guard.reset();
  }
 `,
     "needs no deleter for an array": diff`
@@ -118,7 +118,7 @@ describe("a guard", () => {
 +  DevicePointer<float> sums_guard(sums);
    OR_THROW(cudaMemset(sums, 0, 64));
 -  cudaFree(sums);
-+  cudaFree(sums_guard.release());
++  sums_guard.reset();
  }
 `,
     "never releases on success a handle that is found again by its address": diff`
@@ -178,7 +178,7 @@ describe("a guard", () => {
 +  std::unique_ptr<void, decltype(device_deleter)> data_guard(data, device_deleter);
    OR_THROW(cudaMemset(data, 0, size));
 -  cudaFree(data);
-+  cudaFree(data_guard.release());
++  data_guard.reset();
  }
 `,
   });

@@ -10,6 +10,7 @@ import type { Workspace } from "../workspace";
 import { formatDiff } from "./diff-format";
 import { toFixedEntry } from "./fixed-format";
 import type { PipedFile } from "./inputs";
+import { askForFixes } from "./interactive";
 import type { CheckOptions } from "./options";
 import type { RunReport } from "./run-report";
 import type { Scanner } from "./scanner";
@@ -54,7 +55,7 @@ function withFixes(workspace: Workspace, results: FileResults, { format, verbose
 async function planWithoutNewFindings(
   scanner: Scanner,
   before: FileResults,
-  { diff, piped, unsafeFixes: unsafe = false }: FixOptions,
+  { diff, piped, interactive, unsafeFixes: unsafe = false }: FixOptions,
 ): Promise<{ plan: FixPlan; after: FileResults }> {
   const workspace = await scanner.workspace();
   const { policy } = workspace;
@@ -69,9 +70,14 @@ async function planWithoutNewFindings(
   };
 
   const chosen = new Set(pathsOf(listed.filter(isWanted)));
+  const watched = (): Finding[] => [...chosen].sort().flatMap((path) => workspace.findings(path));
+  const select = interactive ? await askForFixes(workspace, watched().filter(isWanted), unsafe) : undefined;
+  const findings = (round: number): Finding[] => {
+    const wanted = watched().filter(isWanted);
+    return select?.(wanted, round) ?? wanted;
+  };
   for (;;) {
-    const watched = (): Finding[] => [...chosen].sort().flatMap((path) => workspace.findings(path));
-    const plan = planFixes(workspace, { findings: () => watched().filter(isWanted), watched, unsafe, whyNotEditable });
+    const plan = planFixes(workspace, { findings, watched, unsafe, whyNotEditable });
     const undoSteps = plan.changes.map(({ path, after }) => workspace.substitute(path, after));
     const after = undoSteps.length > 0 ? await scanner.scan(false) : before;
     for (const undo of undoSteps) undo();

@@ -5,6 +5,7 @@ export interface CheckOptions {
   readonly format: (typeof FORMATS)[number];
   readonly fix?: boolean;
   readonly diff?: boolean;
+  readonly interactive?: boolean;
   readonly unsafeFixes?: boolean;
   readonly select?: readonly string[];
   readonly ignore?: readonly string[];
@@ -31,6 +32,10 @@ export function refuseConflicts(given: readonly string[], options: CheckOptions)
   const readsInput = readsStandardInput(given, options);
   const conflict = [
     options.unsafeFixes && !fix && !diff && "--unsafe-fixes needs --fix or --diff",
+    options.interactive && (!fix || diff) && "--interactive needs --fix, and no --diff",
+    options.interactive &&
+      readsInput &&
+      "--interactive reads its answers from standard input, so the source cannot come from there",
     diff && format !== "text" && `--diff prints a patch, not ${format}`,
     options.statistics && (diff || format !== "text") && "--statistics needs the text format, and no --diff",
     writeBaseline && pruneBaseline && "choose one of --write-baseline and --prune-baseline",

@@ -41,6 +41,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     .option("--statistics", "count the findings of each rule, in place of listing them")
     .option("--verbose", "also show hints, fixes, and all checks whose definition was not found")
     .option("--fix", "apply the safe fixes, then report what is left")
+    .option("--interactive", "with --fix: show each fix, and ask")
     .option("--diff", "print the fixes as a patch, and change nothing")
     .option("--unsafe-fixes", "with --fix or --diff: also the fixes that need a review")
     .option("--select <rules>", "only these rules, separated by commas", addRuleIds)

@@ -1,5 +1,5 @@
 /** Applies fixes round after round, and keeps only those that together bring up no finding. */
-import { applyEdits } from "../../fixes/edit/apply-edits";
+import { applyEdits, offsetAfter } from "../../fixes/edit/apply-edits";
 import type { Fix } from "../../fixes/fix";
 import type { Finding } from "../../rules/finding";
 import { editsOf, mergeFixes, type Choice } from "./merge";
@@ -21,6 +21,12 @@ export interface FileChange {
   readonly path: string;
   readonly before: string;
   readonly after: string;
+  /** Where in `after` each edit of `--fix` starts. */
+  readonly marks?: readonly Mark[];
+}
+
+export interface Mark extends Pick<Finding, "rule">, Pick<Fix, "safety"> {
+  readonly offset: number;
 }
 
 export interface FixedFinding {
@@ -87,11 +93,33 @@ function applyHarmless(
   return { applied, harmful };
 }
 
+/** Marks the edits of a round, and moves the marks of earlier rounds along with the text. */
+function addMarks(marks: Map<string, Mark[]>, applied: readonly Choice[]): void {
+  for (const [path, edits] of editsOf(applied)) {
+    const added = applied.flatMap(({ finding: { rule }, fix: { safety, edits: own } }) =>
+      own.filter((edit) => edit.path === path).map(({ start }) => ({ rule, safety, offset: start })),
+    );
+    const moved = (mark: Mark): Mark => {
+      const around = edits.find(({ start, end }) => start < mark.offset && mark.offset < end);
+      const offset = around?.start ?? mark.offset;
+      return {
+        ...mark,
+        offset: offsetAfter(
+          edits.filter(({ start }) => start < offset),
+          offset,
+        ),
+      };
+    };
+    marks.set(path, [...(marks.get(path) ?? []), ...added].map(moved));
+  }
+}
+
 /** Each round leaves fewer findings than it met, so the rounds end. */
 export function fixInRounds(project: EditableProject, request: RoundsRequest, allows: (fix: Fix) => boolean): Outcome {
   const draft = new Draft(project);
   const listed = request.findings(0);
   const fixes = new Map<string, Fix[]>();
+  const marks = new Map<string, Mark[]>();
   let [open, applied, harmful]: [readonly Finding[], Choice[], Outcome["harmful"]] = [listed, [], []];
   try {
     for (let round = 0; round === 0 || applied.length > 0; round++) {
@@ -102,13 +130,16 @@ export function fixInRounds(project: EditableProject, request: RoundsRequest, al
       };
       ({ applied, harmful } = applyHarmless(project, draft, mergeFixes(open, allows), findAdded));
       for (const { finding, fix } of applied) fixes.set(keyOf(finding), [...(fixes.get(keyOf(finding)) ?? []), fix]);
+      addMarks(marks, applied);
       open = request.findings(round + 1);
     }
   } finally {
     draft.restore();
   }
   return {
-    changes: [...draft.changes.values()].filter(({ before, after }) => before !== after),
+    changes: [...draft.changes.values()]
+      .filter(({ before, after }) => before !== after)
+      .map((change) => ({ ...change, marks: marks.get(change.path) })),
     fixed: surplus(listed, open).map((finding) => ({ finding, fix: fixes.get(keyOf(finding))?.shift() })),
     harmful,
     failed: listed.filter(({ fixError }) => fixError !== undefined),

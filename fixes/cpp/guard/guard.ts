@@ -3,7 +3,7 @@
  * Letting go too early only leaves the code as it was, so the guard fires just where the handle was lost.
  */
 import { held, resourcesIn } from "../../../analysis/api/database";
-import { isRepetition, type Node, type Variable } from "../../../analysis/api/ir";
+import { apiOf, isRepetition, type Node, type Variable } from "../../../analysis/api/ir";
 import { encloses } from "../../../analysis/api/syntax";
 import { nestingOver } from "../../edit/conditionals";
 import { includeStandard } from "../../edit/includes";
@@ -11,7 +11,7 @@ import type { Names } from "../../edit/names";
 import { covers, isInBlock, neighbour, type Statement } from "../../edit/statements";
 import { writtenSpan } from "../../edit/written";
 import type { Edit, Fix } from "../../fix";
-import { refuse } from "../../refusal";
+import { refuse, unlessRefused } from "../../refusal";
 import type { Body } from "../body";
 import { isEvaluatedOnce } from "../checks";
 import type { Exit } from "../exits";
@@ -25,6 +25,7 @@ import { Rewrite } from "../rewrite";
 import { guardType, type GuardType } from "./deleter";
 import type { Deleters } from "./deleters";
 import { requireRoomForGuard } from "./host-only";
+import { scopeGuard } from "./scope-guard";
 
 /** How many statements may test the status between an acquisition and its guard. */
 const MAX_TESTS = 2;
@@ -119,6 +120,8 @@ function letGo(
   name: string,
   type: GuardType,
   after: Statement,
+  /** The library call that the deleter makes, if it does no more. */
+  deleterCall: string | undefined,
 ): void {
   const { ownership } = obligation;
   const { body } = ownership;
@@ -144,7 +147,8 @@ function letGo(
       ).length === 1;
     const span = writtenSpan(body.syntax, body.layout.text, syntax);
     const isReplaceable = span && isSameValue && isNamedOnce && isEvaluatedOnce(body, syntax);
-    if (isReplaceable && !type.lambda && statement.form === "written" && statement.syntax.children[0] === node.syntax)
+    const isDeleters = !type.lambda || (deleterCall !== undefined && apiOf(node)?.name === deleterCall);
+    if (isReplaceable && isDeleters && statement.form === "written" && statement.syntax.children[0] === node.syntax)
       rewrite.replace(statement.span, `${name}.reset();`);
     else if (isReplaceable && (type.element !== "void" || syntax?.parent?.type === "argument_list"))
       rewrite.replace(span, `${name}.release()`);
@@ -229,7 +233,7 @@ function siteOf(obligation: ResourceObligation, variable: Variable, exits: reado
   return { after, armings, isArmedAtOnce };
 }
 
-/** With the project's own owner type first, if it has one. */
+/** With the project's own owner type and scope guard first, if it has them. */
 export function guards(
   obligation: ResourceObligation,
   exits: readonly Exit[],
@@ -260,7 +264,7 @@ export function guards(
   const fixWith = (owner: string, declare: () => { line: string; edits: readonly Edit[] }): Fix => {
     const rewrite = new Rewrite(body);
     if (armings.some(({ contents }) => contents & UNSET)) obligation.initialize(rewrite, after);
-    letGo(obligation, rewrite, name, type, after);
+    letGo(obligation, rewrite, name, type, after, release.isPlain ? release.row?.name : undefined);
     const { line, edits } = declare();
     rewrite.after(after, [line]);
     for (const { statement } of isArmedAtOnce ? [] : armings)
@@ -278,7 +282,8 @@ export function guards(
     return { line, edits: [...include, ...deleter.edits] };
   });
   const { owner } = type;
-  return owner
-    ? [fixWith(owner.replace(/<.*/, ""), () => ({ line: withoutDeleter(owner), edits: [] })), standard]
-    : [standard];
+  const ofOwner = owner && fixWith(owner.replace(/<.*/, ""), () => ({ line: withoutDeleter(owner), edits: [] }));
+  const isSurelyThere = isArmedAtOnce && armings.every(({ contents }) => contents === OWNED);
+  const ofScope = isSurelyThere && unlessRefused(() => scopeGuard(obligation, after, name, release));
+  return [ofOwner, ofScope, standard].filter((fix) => typeof fix === "object");
 }

@@ -17,6 +17,7 @@ import type { Fix } from "../../../fixes/fix";
 import type { Report, Rule } from "../../rule";
 import { staleErrorsInPython } from "./python";
 import { staleErrorAt } from "./report";
+import { toleratedErrors } from "./tolerated";
 
 /** How far after a call, in nodes, the test of its status is looked for. */
 const MAX_DISTANCE_TO_TEST = 8;
@@ -97,6 +98,7 @@ export const staleError: Rule = {
   summary: "A failure that was handled stays in the last-error slot, where a later check finds it.",
   check(code) {
     code.in("cpp").cfgs(check);
+    code.in("cpp").cfgs(toleratedErrors);
     code.in("python").functions(staleErrorsInPython);
   },
 };

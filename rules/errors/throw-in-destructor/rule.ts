@@ -1,8 +1,10 @@
 import { endsProcessOnThrow, failuresIn, type CfgContext, type Failure } from "../../../analysis/api/database";
 import { failureTrace } from "../../common/failure-trace";
 import type { Report, Rule, Selector } from "../../rule";
+import { keepFromThrowing } from "./fix";
 
-function report({ cfg }: CfgContext, failure: Failure): Report {
+function report(context: CfgContext, failure: Failure): Report {
+  const { cfg } = context;
   const { node, calls } = failure;
   const name = calls.at(-1)?.name ?? "";
   const where = cfg.role === "destructor" ? cfg.outline.name : `the noexcept function ${cfg.outline.name}`;
@@ -12,6 +14,7 @@ function report({ cfg }: CfgContext, failure: Failure): Report {
     symbol: node.instruction.name,
     message: `If the ${name}${inside} fails, an exception leaves ${where}, which ends the process`,
     trace: failureTrace(failure, "fails"),
+    planFixes: () => keepFromThrowing(context, node),
   };
 }
 

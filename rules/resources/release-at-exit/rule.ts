@@ -3,6 +3,7 @@ import { isReleaseName } from "../../../analysis/api/models";
 import { baseName, findGlobal, PRIMITIVES, type Declared } from "../../../analysis/api/syntax";
 import { failureTrace } from "../../common/failure-trace";
 import type { Report, Rule } from "../../rule";
+import { neverDestroy } from "./fix";
 
 /** Whether the file empties the global itself, presumably in good time. */
 function isEmptied(text: string, name: string): boolean {
@@ -47,6 +48,7 @@ function report(context: FileContext, global: Declared): Report[] {
       impact: "high",
       message: `\`${global.name}\` can be destroyed after CUDA has unloaded, when the ${failure.calls.at(-1)?.name} in ~${owner.name} fails and ${ending}`,
       trace: failureTrace(failure, "fails once CUDA has unloaded"),
+      planFixes: () => neverDestroy(context, global, tokens, name),
     },
   ];
 }

@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { checkSources, fixSources } from "../../../test/support/in-memory";
+import { CHECKS } from "../../../test/support/marked";
+
+const ON_LEAVE = `struct ScopeExit {
+  ScopeExit(std::function<void()> action) : action(action) {}
+  ~ScopeExit() { if (action) action(); }
+  std::function<void()> action;
+};
+`;
+
+function project(ending: string, guard = ON_LEAVE): Record<string, string> {
+  const source = `#include "checks.h"
+void wait(cudaStream_t lane) {
+  cudaEvent_t done;
+  OR_THROW(cudaEventCreate(&done));
+  OR_THROW(cudaEventRecord(done, lane));
+${ending}
+}
+`;
+  return { "checks.h": CHECKS + guard, "a.cu": source };
+}
+
+async function firstFix(files: Record<string, string>): Promise<string> {
+  const fix = (await checkSources(files))[0]?.fixes[0];
+  return `${fix?.safety}: ${fix?.title}`;
+}
+
+test("the project's scope guard takes the place of the last release", async () => {
+  expect((await fixSources(project("  cudaEventDestroy(done);"), { unsafe: false }))["a.cu"]).toContain(`
+  OR_THROW(cudaEventCreate(&done));
+  ScopeExit done_guard{[&] { cudaEventDestroy(done); }};
+  OR_THROW(cudaEventRecord(done, lane));
+}`);
+});
+
+test.each([
+  ["checked", "  OR_THROW(cudaEventDestroy(done));"],
+  ["followed by a call", "  cudaEventDestroy(done);\n  cudaDeviceSynchronize();"],
+])("it is unsafe where the release is %s", async (_, ending) => {
+  expect(await firstFix(project(ending))).toBe("unsafe: Release `done` with a ScopeExit");
+});
+
+test.each([
+  ["the handle is handed on", "  latest = done;", `${ON_LEAVE}cudaEvent_t latest;`],
+  ["the class is a template", "  cudaEventDestroy(done);", `template <class T> ${ON_LEAVE}`],
+  ["the class is in another namespace", "  cudaEventDestroy(done);", `namespace util { ${ON_LEAVE} }`],
+  ["its destructor does more", "  cudaEventDestroy(done);", ON_LEAVE.replace("if (action)", "if (isUnwinding())")],
+])("a unique_ptr comes first where %s", async (_, ending, guard) => {
+  expect(await firstFix(project(ending, guard))).toBe("safe: Guard `done` with a std::unique_ptr");
+});
