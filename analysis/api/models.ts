@@ -18,7 +18,6 @@ export {
   isAsynchronousName,
   isCheckName,
   isDecrementName,
-  isFailureName,
   isInstrumentName,
   isLockName,
   isLoggerName,

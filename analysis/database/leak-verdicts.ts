@@ -40,7 +40,9 @@ type Verdict = Lost | Forgotten;
  * The field of a C struct that the acquisition goes straight into, and that the function does not name again. Wherever
  * copies of the struct go, whoever releases it must name that field.
  */
-function fieldFilledBy(cfg: Cfg, { node, argument }: Acquired): Home | undefined {
+function fieldFilledBy(cfg: Cfg, { node, argument, kind }: Acquired): Home | undefined {
+  // Host memory may come from an arena, which is released whole.
+  if (isHostMemory(kind)) return undefined;
   const next = node.next?.instruction;
   const place = argument ? placeIn(argument) : next?.kind === "assign" ? next.target : undefined;
   const owner = place?.kind === "field" && typeof place.owner === "object" ? place.owner : undefined;

@@ -7,7 +7,7 @@ import {
   type CfgContext,
 } from "../../../analysis/api/database";
 import { apiOf, isCall, isDiscarded, isLaunch, reachable, type CallNode, type Node } from "../../../analysis/api/ir";
-import { isCudaName, isFailureName, isQuery } from "../../../analysis/api/models";
+import { isCudaName, isQuery, wordsOf } from "../../../analysis/api/models";
 import type { Report } from "../../rule";
 
 /** The failures that the function's own tests name, from the call up to the next call of the library. */
@@ -18,7 +18,7 @@ function failuresNamedAfter({ cfg }: CfgContext, call: CallNode): string[] {
   );
   const names = tests.flatMap(({ syntax }) => (syntax ? cfg.syntax.tokensOf(syntax) : [])).map(({ text }) => text);
   return [...new Set(names)].filter(
-    (name) => isCudaName(name) && isFailureName(name) && name !== library?.status?.unloaded,
+    (name) => isCudaName(name) && wordsOf(name).includes("error") && name !== library?.status?.unloaded,
   );
 }
 

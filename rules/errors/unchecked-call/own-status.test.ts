@@ -9,6 +9,10 @@ const HELPERS = `
 testFindings(["unchecked-call"], {
   "the status of the project's own function": `${HELPERS}
     void run(void* rows) { zero(rows); } // expect: unchecked-call`,
+  "quiet in the source of the library whose status it is": `
+    ncclResult_t ncclCommDestroy(ncclComm_t comm) { return ncclSuccess; }
+    ncclResult_t pin(int core) { return core < 0 ? ncclSystemError : ncclSuccess; }
+    void run() { OR_EXIT(cudaSetDevice(0)); pin(1); }`,
   ...casesFor(
     ["OR_EXIT(zero(rows));", "(void)zero(rows);", "zeroOrExit(rows);", "note(zero(rows));", "freeRows(rows);"],
     "quiet for %s",

@@ -1,9 +1,15 @@
 /** A function of the project that returns a CUDA status, called as a statement. */
-import type { CfgContext } from "../../../analysis/api/database";
+import type { CfgContext, Project } from "../../../analysis/api/database";
 import { isCall, type CallNode } from "../../../analysis/api/ir";
-import { isCheckName, isReleaseName, isStatusType } from "../../../analysis/api/models";
+import { isCheckName, isReleaseName, isStatusType, LIBRARIES } from "../../../analysis/api/models";
 import { baseName, type FunctionOutline } from "../../../analysis/api/syntax";
 import type { Report } from "../../rule";
+
+function isOwnStatus({ files }: Project, type: string): boolean {
+  const library = LIBRARIES.find(({ status }) => status?.type === type);
+  const calls = library?.resources.flatMap(({ release }) => release) ?? [];
+  return calls.some(({ name }) => files.index.definers.get(name).function.length > 0);
+}
 
 function givesStatus({ project, cfg }: CfgContext, callee: FunctionOutline): boolean {
   const { returnType, parameters, span, scope } = callee;
@@ -12,6 +18,8 @@ function givesStatus({ project, cfg }: CfgContext, callee: FunctionOutline): boo
     isStatusType(baseName(project.symbols.resolve(written, { path: span.path, scope }).type));
   // One that is given a status checks it, and gives it back for convenience.
   if (callee === cfg.outline || !isStatus(returnType) || parameters.some(({ type }) => isStatus(type))) return false;
+  // A library that has its own source here returns that type from everything, most of it nowhere near a GPU.
+  if (isOwnStatus(project, baseName(returnType))) return false;
   const outcomes = project.summaryProvider.summary(callee)?.outcomes;
   return !outcomes || outcomes.some(({ exit, result }) => exit !== "throw" && result.key !== "0");
 }
