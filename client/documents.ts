@@ -1,10 +1,10 @@
 import { type Tab, TabInputText, TabInputTextDiff, type TextDocument, type Uri, window } from "vscode";
 import { whyUnrelated } from "../server/protocol";
 
-const LANGUAGES = ["cuda-cpp", "cpp", "c", "python"];
+const LANGUAGES = ["cuda-cpp", "hip", "cpp", "c", "python"];
 /** Not `git` and the like: the old side of a diff would repeat every finding in the Problems panel. */
 const SCHEMES = ["file", "untitled"];
-const CUDA_NAME = /\.(?:cuh?|cu\.in|cppm|ixx|inl|inc|ipp|tpp|tcc|txx|icc)$/i;
+const CUDA_NAME = /\.(?:cuh?|cu\.in|hip|cppm|ixx|inl|inc|ipp|tpp|tcc|txx|icc)$/i;
 
 export const DOCUMENT_SELECTOR = LANGUAGES.flatMap((language) => SCHEMES.map((scheme) => ({ language, scheme })));
 
@@ -16,7 +16,7 @@ export function isOfInterest({ languageId, uri }: TextDocument): boolean {
 /** Why the document is no reason to start the server, if it is none. */
 export function whyNotServed(document: TextDocument): string | undefined {
   const { languageId, uri } = document;
-  if (!LANGUAGES.includes(languageId)) return `its language mode is ${languageId}, not CUDA C++, C++, C or Python`;
+  if (!LANGUAGES.includes(languageId)) return `its language mode is ${languageId}, not CUDA C++, HIP, C++, C or Python`;
   if (!SCHEMES.includes(uri.scheme)) return `it is a ${uri.scheme}: document, not a file`;
   return whyUnrelated(languageId, () => document.getText());
 }

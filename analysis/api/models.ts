@@ -1,8 +1,9 @@
 /** What is known of CUDA and the other libraries. */
 export { catalogName, spellLike } from "../models/dialects/spelling";
 export { LIBRARIES } from "../models/libraries";
-export { RUNTIME } from "../models/libraries/cuda";
 export {
+  endsWithContext,
+  gpuLibraryOf,
   isAddressType,
   isContext,
   isCudaName,
@@ -12,6 +13,7 @@ export {
   isStatusType,
   libraryFunction,
   listedFunction,
+  usualRelease,
   type ApiFunction,
 } from "../models/lookup";
 export {
@@ -23,16 +25,15 @@ export {
   isStateGuardName,
   isSuccessName,
 } from "../models/naming";
-export { isStandardObject, LIBCUDACXX, makesView, standardType } from "../models/standard";
+export { isStandardObject, LIBCUDACXX, makesView, standardType, wrapsMemory } from "../models/standard";
 export type { Acquisition, Library, Release, ResourceKind, Setting } from "../models/types";
 export {
   ATTRIBUTE_SETTERS,
   describesStatus,
-  GET_LAST_ERROR,
   isLastErrorReader,
   isQuery,
   launchesKernel,
-  PEEK_AT_LAST_ERROR,
+  LAUNCH_TEXT,
   producesData,
   SHARED_MEMORY_CAPS,
   SHARED_SIZE_FIELDS,

@@ -40,7 +40,10 @@ function namesIn({ body, parameters = [] }: Macro): string[] {
   return body.flatMap(({ kind, text }, at) => {
     if (kind !== "name" || parameters.includes(text)) return [];
     // A prefix is one if some name that starts with it is a library's.
-    return body[at + 1]?.text === "##" && hasEffect(libraryFunction(`${text}Any`), "calls") ? PASTED_CALL : text;
+    // It may also be handed to a macro that does the pasting, as in `CONCAT(cuda, name)`.
+    const isPasted = body[at + 1]?.text === "##" || (body[at + 1]?.text === "," && parameters.includes(body[at + 2]?.text ?? "") && /^[a-z]+_?$/.test(text));
+    const isPrefix = ["Any", "any"].some((rest) => isPasted && hasEffect(libraryFunction(text + rest), "calls"));
+    return isPrefix ? PASTED_CALL : text;
   });
 }
 

@@ -18,10 +18,10 @@ const MAX_INCLUDERS = 8;
 const C_HEADER =
   /^(?:assert|complex|ctype|errno|float|limits|locale|math|memory|signal|std(?:arg|bool|def|int|io|lib)|strings?|time)\.h$/;
 
-type Included = Pick<Include, "target" | "quoted">;
+type Included = Pick<Include, "target" | "quoted" | "isForRocm">;
 
 export function isHeader(path: string): boolean {
-  return !/\.(?:c|cc|cpp|cxx|cu|cu\.in|c\+\+|cppm|ixx)$/i.test(path);
+  return !/\.(?:c|cc|cpp|cxx|cu|cu\.in|hip|c\+\+|cppm|ixx)$/i.test(path);
 }
 
 function namespaceAliasesIn(text: string): [string, string][] {
@@ -56,12 +56,26 @@ export function nearestFirst(from: string, paths: readonly string[]): string[] {
   return paths.toSorted((one, other) => distance(from, one) - distance(from, other));
 }
 
+function closure(start: string, includesOf: Table<string, readonly string[]>): Set<string> {
+  const seen = new Set<string>();
+  const pending = [start];
+  for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
+    if (seen.has(path)) continue;
+    seen.add(path);
+    const direct = includesOf.get(path);
+    for (let at = direct.length - 1; at >= 0; at--) pending.push(direct[at] as string);
+  }
+  return seen;
+}
+
 /** The project's files, and which of them each one can see, with no build. */
 export class Files extends Contents {
   readonly index: NameIndex;
   readonly python: PythonFiles;
   /** All that a file includes, directly or not, in order, starting with itself. */
   readonly included: Table<string, ReadonlySet<string>>;
+  /** Likewise, in a build for CUDA. */
+  readonly includedForCuda: Table<string, ReadonlySet<string>>;
   /** The files that include a header directly, nearest first. */
   readonly includers: Table<string, readonly string[]>;
   /** For each nearby source file that includes a header, all that it includes. */
@@ -96,7 +110,13 @@ export class Files extends Contents {
       (path) => flatMap(includes.get(path), (include) => this.resolve(path, include) ?? []),
       haveSameItems,
     );
-    this.included = dependencies.table((path) => this.closure(path), haveSameItems);
+    this.included = dependencies.table((path) => closure(path, this.direct), haveSameItems);
+    const directForCuda = dependencies.table((path: string) => {
+      const own = includes.get(path);
+      if (!own.some(({ isForRocm }) => isForRocm)) return this.direct.get(path);
+      return flatMap(own, (include) => (include.isForRocm ? [] : (this.resolve(path, include) ?? [])));
+    }, haveSameItems);
+    this.includedForCuda = dependencies.table((path) => closure(path, directForCuda), haveSameItems);
     this.unlisted = dependencies.lastingTable(
       "unlisted",
       (path) => [...this.included.get(path)].filter((file) => !this.index.isListed.get(file)),
@@ -123,7 +143,10 @@ export class Files extends Contents {
   inReach(from: string, candidates: readonly string[]): readonly string[] {
     if (candidates.length === 0) return this.unlisted.get(from);
     const included = this.included.get(from);
-    const own = [...candidates.filter((file) => included.has(file)), ...this.unlisted.get(from)];
+    const seen = candidates.filter((file) => included.has(file));
+    // Where each vendor has a header of its own, the names are read as CUDA's defines them.
+    const forCuda = seen.length > 1 ? seen.filter((file) => this.includedForCuda.get(from).has(file)) : seen;
+    const own = [...(forCuda.length > 0 ? forCuda : seen), ...this.unlisted.get(from)];
     if (own.length > 0) return own;
     const contexts = this.contexts.get(from);
     return candidates.filter((file) => contexts.some((context) => context.has(file)));
@@ -134,7 +157,7 @@ export class Files extends Contents {
     if (this.isPython(path)) return [];
     const head = (): string => text.slice(0, endOfLastMatch(/#\s*include.*/g, text));
     const { includes } = this.edited.has(path) ? this.directives.get(path) : readDirectives(path, head());
-    return includes.map(({ target, quoted }) => ({ target: interned(target), quoted }));
+    return includes.map(({ target, quoted, isForRocm }) => ({ target: interned(target), quoted, isForRocm }));
   }
 
   private resolve(from: string, { target, quoted }: Included): string | undefined {
@@ -152,18 +175,6 @@ export class Files extends Contents {
     const suffix = joined("", target);
     const matches = candidates.filter((path) => path.endsWith(suffix) && path !== from);
     return nearestFirst(from, matches)[0];
-  }
-
-  private closure(start: string): Set<string> {
-    const seen = new Set<string>();
-    const pending = [start];
-    for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
-      if (seen.has(path)) continue;
-      seen.add(path);
-      const direct = this.direct.get(path);
-      for (let at = direct.length - 1; at >= 0; at--) pending.push(direct[at] as string);
-    }
-    return seen;
   }
 
   private findContexts(header: string): ReadonlySet<string>[] {

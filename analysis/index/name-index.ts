@@ -3,6 +3,7 @@ import { haveSameItems, type Dependencies, type Table } from "../base/memo";
 import { interned } from "../base/remember";
 import type { SourceReader } from "../base/source";
 import { changeBetween, linesAround } from "../base/text-change";
+import { functionAliasesIn } from "../syntax/function-aliases";
 
 const GAP = String.raw`(?:\s|//[^\n]*\n|/\*[^*]*\*/)`;
 const BEFORE_BODY = new RegExp(String.raw`\)(?:${GAP}|[\w&]){0,200}?(?:\{|:(?!:)|->[^;{}]{1,200}\{)`, "g");
@@ -55,6 +56,7 @@ function keysIn(path: string, text: string | undefined): Set<string> {
   for (const [, macro, included = ""] of text.matchAll(DIRECTIVE)) {
     found.add(macro ? keys.macro(macro) : keys.includeOf(included));
   }
+  for (const { name } of functionAliasesIn(text)) found.add(keys.macro(name));
   for (const match of text.matchAll(TYPE)) {
     for (const name of (match[1] ?? match[2] ?? match[3] ?? "").split(/\W+/)) found.add(keys.type(name));
   }

@@ -1,17 +1,20 @@
 /** Reads files after edits, so that as much as can be keeps its identity, and with that all that was made of it. */
 import type { Span } from "../base/source";
-import { isPlainChange } from "../base/text-change";
+import { isPlainChange, linesAround, type TextChange } from "../base/text-change";
 import { readBodyEdit } from "../syntax/body-edit";
 import { Anchors, carryOverOutline, moveDirectives, moveOutline, outlasts, sameOrNew } from "../syntax/carry-over";
 import type { CppFunction, Outline } from "../syntax/cpp-function";
 import { readDirectives, type Directives } from "../syntax/directives";
+import { functionAliasesIn } from "../syntax/function-aliases";
 import { readOutline } from "../syntax/outline";
 import type { FunctionOutline } from "../syntax/outline-types";
 import type { Earlier } from "./file-store";
 
 export function rereadDirectives(path: string, text: string, earlier: Earlier<Directives> | undefined): Directives {
   const moved = earlier && moveDirectives(earlier.value, earlier.change);
-  return moved && isPlainChange(earlier.text, text, earlier.change)
+  const touchesAlias = (before: string, change: TextChange): boolean =>
+    linesAround(before, text, change).some((lines) => functionAliasesIn(lines).length > 0);
+  return moved && isPlainChange(earlier.text, text, earlier.change) && !touchesAlias(earlier.text, earlier.change)
     ? moved
     : sameOrNew(moved, readDirectives(path, text));
 }

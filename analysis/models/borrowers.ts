@@ -1,8 +1,9 @@
 /** Libraries whose handles are not followed, but which are known to work on a buffer or a stream without taking it over. */
 import { TENSOR_RT } from "./libraries/host";
+import { libraryFunction } from "./lookup";
 import { isKeeperName } from "./naming";
 
-const OF_CUDA_LIBRARY = /^(?:nvcomp|bitcomp|nvtiff|nvimgcodec|cudss|custatevec|cutensornet|cudensitymat|cuest)[A-Z]/;
+const OF_CUDA_LIBRARY = /^(?:nvcomp|bitcomp|nvtiff|nvimgcodec|cudss|custatevecEx|cudensitymat|cuest)[A-Z]/;
 const OF_HOST_LIBRARY = /^(?:cblas_|LAPACKE_|magma(?:blas)?_[sdczih]|stbi_write_)/;
 const SINGLE_CALL =
   /^(?:optix(?:Launch|DenoiserInvoke)|gl(?:Buffer(?:Sub)?Data|Tex(?:Sub)?Image[123]D|(?:Read|Draw)Pixels)|H5[AD](?:read|write))$/;
@@ -15,5 +16,6 @@ export function isKnownBorrower(name: string): boolean {
 /** TensorRT's, also where a project has a copy of its headers. Its old `enqueue` is told by the stream that it takes. */
 export function isBorrowingMethod(name: string, argumentTypes: readonly string[]): boolean {
   if (name === "enqueue") return argumentTypes.length === 4 && argumentTypes[2] === "cudaStream_t";
-  return TENSOR_RT.functions.test(name);
+  const api = libraryFunction(name);
+  return api?.library === TENSOR_RT && !api.stores;
 }

@@ -42,9 +42,82 @@ export const EXPECT_A_THROW: readonly string[] = [
   ]),
 ];
 
+/** `prefix_EQ(a, b, …)` and the like. */
+function comparingWithMessage(prefix: string, onFailure: string): string[] {
+  return comparing(prefix, onFailure).map((definition) => definition.replace("(a, b)", "(a, b, ...)"));
+}
+
+function forEach(prefixes: string, suffix: string): string {
+  return prefixes.replace(/\w+/g, (prefix) => prefix + suffix);
+}
+
+const THROWS_ON_STATUS = `(call, ...) if ((call) != 0) ${THROWS}`;
+const THROWS_UNLESS = `(condition, ...) if (!(condition)) ${THROWS}`;
+
+/** Other code has macros of these names too, so they count only in a file that includes one of the framework's headers. */
+const BY_HEADER: readonly (readonly [header: RegExp, definitions: readonly string[]])[] = [
+  [
+    /^opencv2\//,
+    [
+      ...define("cudaSafeCall cuSafeCall", THROWS_ON_STATUS),
+      // A positive status of NPP's is a warning.
+      ...define("nppSafeCall", `(call) if ((call) < 0) ${THROWS}`),
+    ],
+  ],
+  [/^caffe2\//, define(forEach("CUDA CUBLAS CURAND CUDNN HIP", "_ENFORCE"), THROWS_ON_STATUS)],
+  [
+    /^(?:core\/providers|contrib_ops|onnxruntime)[/_]/,
+    [
+      ...define(forEach("CUDA CUBLAS CUDNN CUSPARSE CURAND CUFFT NCCL HIP", "_CALL_THROW"), THROWS_ON_STATUS),
+      ...define(
+        forEach("CUDA CUBLAS CUDNN CUSPARSE CURAND CUFFT NCCL HIP", "_RETURN_IF_ERROR"),
+        `(call) if ((call) != 0) ${RETURNS}`,
+      ),
+    ],
+  ],
+  [
+    /(?:^|\/)(?:catch2?|doctest)[/._]/,
+    [
+      ...define("REQUIRE", `(...) if (!(__VA_ARGS__)) ${THROWS}`),
+      ...define("REQUIRE_FALSE", `(...) if (__VA_ARGS__) ${THROWS}`),
+      ...define("CHECK", `(...) if (!${CHECK_MARKERS.expects}(__VA_ARGS__)) ${GOES_ON}`),
+      ...define("CHECK_FALSE", `(...) if (!${CHECK_MARKERS.expects}(!(__VA_ARGS__))) ${GOES_ON}`),
+    ],
+  ],
+];
+
+/** By the name of such a macro. */
+export const FRAMEWORK_HEADERS: ReadonlyMap<string, RegExp> = new Map(
+  BY_HEADER.flatMap(([header, definitions]) => definitions.map((text) => [text.split(/[ (]/)[1] ?? "", header])),
+);
+
 /** What the checks of libraries that are rarely in a project's tree do on failure. A definition in reach wins. */
 export const FRAMEWORK_MACROS = [
   ...define("assert", "(condition) ((condition) ? (void)0 : abort())"),
+  ...BY_HEADER.flatMap(([, definitions]) => definitions),
+  ...["CUDA", "HIP"].flatMap((runtime) => {
+    const lastError = `${runtime.toLowerCase()}GetLastError()`;
+    return [
+      ...define(`C10_${runtime}_KERNEL_LAUNCH_CHECK`, `() if (${lastError} != 0) ${THROWS}`),
+      ...define(`C10_${runtime}_ERROR_HANDLED`, "(call) call"),
+      ...define(`C10_${runtime}_IGNORE_ERROR C10_${runtime}_CHECK_WARN`, `(call) if ((call) != 0) (void)${lastError}`),
+      ...define(`C10_${runtime}_CLEAR_ERROR`, `() (void)${lastError}`),
+    ];
+  }),
+  ...define("C10_HIP_CHECK CV_CUDEV_SAFE_CALL", THROWS_ON_STATUS),
+  ...define("CV_Assert CAFFE_ENFORCE CAFFE_ENFORCE_WITH_CALLER PD_CHECK", THROWS_UNLESS),
+  ...define("CV_Error CV_Error_ CAFFE_THROW PD_THROW", `(...) ${THROWS}`),
+  ...["CAFFE_ENFORCE", "PADDLE_ENFORCE"].flatMap((prefix) => comparingWithMessage(prefix, THROWS)),
+  ...define("PADDLE_ENFORCE_NOT_NULL", THROWS_UNLESS),
+  ...comparingWithMessage("TVM_FFI_CHECK", THROWS_TEXT),
+  ...define("TVM_FFI_CHECK_NOTNULL TVM_FFI_ICHECK_NOTNULL", `(pointer, ...) ((pointer) ? (pointer) : ${THROWS})`),
+  ...define("TVM_FFI_CHECK_CUBIN_LAUNCHER_CUDA_ERROR", THROWS_ON_STATUS),
+  ...define("ORT_THROW_IF_ERROR", `(call) if (${CHECK_MARKERS.fails}(call)) ${THROWS}`),
+  ...define("ORT_RETURN_IF", `(condition, ...) if (condition) ${RETURNS}`),
+  ...define("ORT_RETURN_IF_NOT TF_RET_CHECK", `(condition, ...) if (!(condition)) ${RETURNS}`),
+  ...define("CubDebug HipcubDebug", "(call) (call)"),
+  ...define("CubDebugExit", `(call) if ((call) != 0) ${ENDS}`),
+  ...define("HIP_KERNEL_NAME", "(...) (__VA_ARGS__)"),
   ...define(
     "C10_CUDA_CHECK AT_CUDA_CHECK C10_CUDA_DRIVER_CHECK AT_CUDA_DRIVER_CHECK",
     `(call) if ((call) != 0) ${THROWS}`,
@@ -82,9 +155,8 @@ export const FRAMEWORK_MACROS = [
   ...define("Py_BEGIN_ALLOW_THREADS", " {"),
   ...define("Py_END_ALLOW_THREADS", " }"),
   ...define("Py_BLOCK_THREADS Py_UNBLOCK_THREADS", " ;"),
-  ...define("C10_CUDA_KERNEL_LAUNCH_CHECK", `() if (cudaGetLastError() != 0) ${THROWS}`),
   ...define(
-    "C10_CUDA_CHECK_WARN RAFT_CUDA_TRY_NO_THROW RAFT_CUBLAS_TRY_NO_THROW",
+    "RAFT_CUDA_TRY_NO_THROW RAFT_CUBLAS_TRY_NO_THROW",
     `(call) if ((call) != 0) ${GOES_ON}`,
   ),
   ...define("checkCudaErrors RMM_ASSERT_CUDA_SUCCESS", `(call) if ((call) != 0) ${ENDS}`),

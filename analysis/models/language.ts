@@ -27,7 +27,7 @@ export const CXX: Library = {
 };
 
 export const ENDS_PROCESS = new Set(
-  "exit _exit _Exit quick_exit abort terminate __builtin_trap __builtin_unreachable __builtin_abort __assert_fail MPI_Abort errx ExitProcess Py_FatalError".split(
+  "exit _exit _Exit quick_exit abort terminate unreachable rocblas_abort __builtin_trap __builtin_unreachable __builtin_abort __assert_fail MPI_Abort errx ExitProcess Py_FatalError".split(
     " ",
   ),
 );

@@ -51,13 +51,16 @@ describe("the catalog", () => {
     ["cublasLtMatmul", "cuBLASLt"],
     ["nvjpeg2kDecode", "nvJPEG2000"],
     ["ncclAllReduce", "NCCL"],
+    ["hipMemcpy", "HIP"],
+    ["hipblasLtMatmul", "hipBLASLt"],
+    ["rocblas_sgemm", "rocBLAS"],
     ["MPI_Allreduce", "MPI"],
     ["sqrtf", "C"],
   ])("takes %s for a function of %s", (name, library) => {
     expect(librariesOf(name)).toEqual([library]);
   });
 
-  test.each(["current", "cuda", "cuCreal", "curand_init", "ncclCalloc", "stream", "strtok", "memory", "MPI_FLOAT"])(
+  test.each(["current", "hipify", "rocblas_int", "rocblas_status_success", "cuda", "cuCreal", "curand_init", "ncclCalloc", "stream", "strtok", "memory", "MPI_FLOAT"])(
     "takes %s for no library's function",
     (name) => {
       expect(librariesOf(name)).toEqual([]);
@@ -69,6 +72,6 @@ describe("the catalog", () => {
       kinds.filter((kind) => kind.id === id).flatMap((kind) => kind.release.map(({ name }) => name));
     expect(releasesOf("device-memory")).toEqual(expect.arrayContaining(["cudaFree", "cudaFreeAsync", "cuMemFree"]));
     expect(releasesOf("managed-memory")).not.toContain("cudaFreeAsync");
-    expect(releasesOf("pinned-memory")).toEqual(["cudaFreeHost", "cuMemFreeHost"]);
+    expect(releasesOf("pinned-memory")).toEqual(["cudaFreeHost", "cuMemFreeHost", "hipHostFree", "hipFreeHost"]);
   });
 });

@@ -106,16 +106,35 @@ export function isHostMemory({ space }: ResourceKind): boolean {
   return space === "pageable";
 }
 
-/** Its release is a teardown. */
-export function isContext({ release }: ResourceKind): boolean {
-  return release.some(({ name }) => listed.get(name)?.isTeardown);
+export function isContext(kind: ResourceKind): boolean {
+  return kind.isContext === true;
 }
 
-/** A type, constant or function of the CUDA libraries, by its prefix. */
-export const isCudaName = remembering((name): boolean => {
+/** Whether a teardown ends what the call has acquired. */
+export function endsWithContext({ kind, call }: { readonly kind: ResourceKind; readonly call: Acquisition }): boolean {
+  return kind.livesInContext && call.outlivesContext !== true;
+}
+
+/** The release to write for what the call has acquired. */
+export function usualRelease({ kind, call }: ApiFunction["acquires"][number]): Release | undefined {
+  return kind.release.find(({ name }) => name === call.releasedBy) ?? kind.release[0];
+}
+
+/** Whether a call with these qualifiers before the function's name can be the library's. */
+export function isReachedThrough({ library }: ApiFunction, qualifiers: readonly string[]): boolean {
+  return library.namespace === undefined || qualifiers[0] === library.namespace;
+}
+
+/** The GPU library that has this type, constant or function, by its prefix. */
+export const gpuLibraryOf = remembering((name): Library | undefined => {
   const library = libraryOf(name) ?? ALL.find(({ types, otherNames }) => types?.test(name) || otherNames?.test(name));
-  return library !== undefined && !library.isHost;
+  return library?.isHost || library?.namespace ? undefined : library;
 });
+
+/** A type, constant or function of the libraries of CUDA or ROCm. */
+export function isCudaName(name: string): boolean {
+  return gpuLibraryOf(name) !== undefined;
+}
 
 /** A type by its spelling alone: a library's, or one that ends in `_t`. */
 export const isTypeName = remembering((name) => name.endsWith("_t") || ALL.some(({ types }) => types?.test(name)));
@@ -126,7 +145,7 @@ export function isEnumerator(name: string): boolean {
 
 /** A library's name for a pointer or a number, as against the struct that such a handle points to. */
 export function isHandleType(name: string): boolean {
-  return name.endsWith("_t") ? isCudaName(name) : isTypeName(name) && /^[A-Za-z]+$/.test(name);
+  return name.endsWith("_t") ? isCudaName(name) : isTypeName(name) && /^(?:[A-Za-z]+|[a-z_]+)$/.test(name);
 }
 
 const ADDRESS_TYPES = new Set(

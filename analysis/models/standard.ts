@@ -12,7 +12,24 @@ function table<Model extends string>(rows: Readonly<Record<Model, string>>): Rea
 export const LIBCUDACXX: readonly string[] = ["cuda"];
 
 /** Their functions only borrow, unless a row says more. */
-const NAMESPACES = new Set(names("std thrust cub fmt spdlog"));
+const NAMESPACES = new Set(names("std thrust cub hipcub rocprim fmt spdlog"));
+
+/** The functions with a model in the frameworks whose other functions may do anything. */
+const OF_FRAMEWORKS: ReadonlyMap<string, StandardFunction> = new Map([
+  ["at::from_blob", "wrapMemory"],
+  ["torch::from_blob", "wrapMemory"],
+  ["cv::error", "throw"],
+]);
+
+/** A name that tells of the strides or the options of a tensor. */
+export function isTensorOption(name: string): boolean {
+  return /^(?:TensorOptions|IntArrayRef|\w*(?:[oO]ptions?|[oO]pts|[sS]trides?)_?|dtype|device|k(?:CUDA|CPU|Byte|Half|Long|Double|Bool|(?:U?Int|B?Float)\d*))$/.test(name);
+}
+
+/** What it gives goes on using the memory that it is given. */
+export function wrapsMemory(name: string): boolean {
+  return standardFunction(name) === "wrapMemory";
+}
 
 const FUNCTIONS = {
   cast: "static_cast reinterpret_cast const_cast bit_cast",
@@ -35,7 +52,11 @@ const FUNCTIONS = {
   fill: "fill fill_n",
   throw: "rethrow_exception throw_with_nested",
   forEach: "for_each",
-  keep: "thread jthread async bind function any call_once invoke apply",
+  /** It puts its other arguments into its first. */
+  store: "atomic_store atomic_store_explicit atomic_exchange atomic_exchange_explicit atomic_init",
+  /** It makes a tensor of memory, which that owns only if it is given a deleter. */
+  wrapMemory: "from_blob",
+  keep: "atomic_compare_exchange_strong atomic_compare_exchange_weak thread jthread async bind function any call_once invoke apply",
 } as const;
 
 export type StandardFunction = keyof typeof FUNCTIONS;
@@ -55,6 +76,7 @@ export function standardFunction(name: string): StandardFunction | undefined {
 export function standardCall(qualified: readonly string[]): StandardFunction | "borrow" | undefined {
   const name = qualified.at(-1) ?? "";
   const model = functions.get(name);
+  if (qualified.length === 2 && OF_FRAMEWORKS.has(qualified.join("::"))) return OF_FRAMEWORKS.get(qualified.join("::"));
   const [outer = "", ...inner] = qualified[0] === LIBCUDACXX[0] ? qualified.slice(1) : qualified;
   const isStandard = NAMESPACES.has(outer) && inner.length > 0;
   if (!isStandard && !UNQUALIFIED.has(model) && !name.startsWith("__builtin_")) return undefined;
@@ -84,7 +106,7 @@ const METHODS = {
   end: "end cend rend crend",
   size: "size",
   empty: "empty",
-  add: "push push_back push_front emplace try_emplace insert_or_assign",
+  add: "push push_back push_front emplace emplace_hint try_emplace insert_or_assign",
   /** Its arguments make one element. */
   emplace: "emplace_back emplace_front",
   insert: "insert",

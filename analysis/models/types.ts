@@ -7,6 +7,10 @@ export interface Library {
   readonly prefix?: string;
   /** It has nothing to do with a GPU. */
   readonly isHost?: boolean;
+  /** It is a part of AMD's ROCm. */
+  readonly isRocm?: boolean;
+  /** Its functions have plain names, and count only with this namespace before them. */
+  readonly namespace?: string;
   /** Matches its types that do not end in `_t`. */
   readonly types?: RegExp;
   /** Matches its other names that `functions` does not. */
@@ -50,6 +54,8 @@ export interface Status {
   readonly unloaded?: string;
   /** What a call returns before it has finished, in a mode that the caller asks for. */
   readonly inProgress?: string;
+  /** The compiler warns where it is dropped. */
+  readonly isNodiscard?: boolean;
 }
 
 /** What an argument is to its call. `grid` and `block` are the first of three where the extents are passed apart. */
@@ -85,6 +91,10 @@ export interface CallModel {
   readonly waitsFor?: "stream" | "event" | "device";
   /** It keeps a function, and calls it later with its other arguments. */
   readonly callsBack?: boolean;
+  /** It goes on using `values` after it has returned, for as long as the handle at `holder` lives, if there is one. */
+  readonly stores?: { readonly values: readonly number[]; readonly holder?: number };
+  /** It is a macro for `kernel<<<…>>>(…)`, with the kernel as its first argument, and gives no status. */
+  readonly isLaunchMacro?: boolean;
   readonly returnsArgument?: number;
   /** The memory that it allocates is filled with zeros. */
   readonly givesZeroed?: boolean;
@@ -123,6 +133,8 @@ export interface ResourceKind {
   readonly space?: "device" | "managed" | "pinned" | "pageable";
   /** It has a count of references, so that one handle is rightly released several times. */
   readonly isCounted?: boolean;
+  /** Other resources live in it, so it is the last to be released. */
+  readonly isContext?: boolean;
   readonly acquire: readonly Acquisition[];
   /** Every call that fits, the usual one first. One call may release several kinds. */
   readonly release: readonly Release[];
@@ -143,6 +155,8 @@ export interface Acquisition {
   readonly isOperator?: boolean;
   /** Known to write null when it fails. */
   readonly nullOnFailure?: boolean;
+  /** A teardown leaves what this call gives alive, unlike the rest of its kind. */
+  readonly outlivesContext?: boolean;
   /** The release to write for this call, where it is not the kind's first. */
   readonly releasedBy?: string;
   /** The arguments of this call that its release takes again, in order, beside the handle (a size, a stream, a library handle). */
@@ -155,7 +169,7 @@ export interface Acquisition {
   readonly field?: string;
   /** For `subject`: the call takes the handle's address, or an array of handles. */
   readonly byAddress?: boolean;
-  /** Still met in real code, but not in the current Linux headers. */
+  /** Met in real code, but not in the headers that the catalog is held against. */
   readonly undeclared?: boolean;
 }
 
@@ -173,7 +187,7 @@ export interface Release {
   readonly nullSafe?: boolean;
   /** The handle's C type in this call, where that differs from the kind's. */
   readonly type?: string;
-  /** Still met in real code, but not in the current Linux headers. */
+  /** Met in real code, but not in the headers that the catalog is held against. */
   readonly undeclared?: boolean;
 }
 

@@ -1,6 +1,5 @@
 /** Questions about the calls that neither acquire nor release, answered from the libraries' rows. */
 import { LIBRARIES } from "./libraries";
-import { LAST_ERROR } from "./libraries/cuda";
 import { libraryFunction, type ApiFunction } from "./lookup";
 import type { CallModel } from "./types";
 
@@ -8,7 +7,10 @@ const ROWS = LIBRARIES.flatMap(({ calls = [] }) => calls).flatMap(({ names, ...m
   names instanceof RegExp ? [] : names.map((name): CallModel & { readonly name: string } => ({ name, ...model })),
 );
 
-export const { get: GET_LAST_ERROR, peek: PEEK_AT_LAST_ERROR } = LAST_ERROR;
+/** What a kernel launch spells, one way or another. */
+export const LAUNCH_TEXT = new RegExp(
+  ["<<<", ...ROWS.flatMap(({ name, isLaunchMacro }) => (isLaunchMacro ? name : []))].join("|"),
+);
 
 export function isLastErrorReader(name: string): boolean {
   return libraryFunction(name)?.readsLastError === true;
@@ -20,7 +22,7 @@ export const UNLOADED_STATUSES: Readonly<Record<string, string>> = Object.fromEn
 );
 
 /** A call that takes nothing, changes nothing that is followed, and may fail. */
-export const PLAIN_STATUS_CALL = `${ROWS.findLast(({ waitsFor }) => waitsFor === "device")?.name ?? ""}()`;
+export const PLAIN_STATUS_CALL = `${ROWS.findLast(({ name, waitsFor }) => waitsFor === "device" && !libraryFunction(name)?.library.isRocm)?.name ?? ""}()`;
 
 /** The calls that set an attribute of a kernel, with the positions of the attribute and its value. */
 export const ATTRIBUTE_SETTERS: ReadonlyMap<string, { readonly attribute: number; readonly value: number }> = new Map(

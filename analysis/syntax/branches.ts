@@ -64,7 +64,7 @@ export function withoutOtherHeads(body: readonly Token[]): readonly Token[] {
   return body;
 }
 
-/** The branches that some CUDA host build compiles. */
+/** The branches that some host build compiles. */
 export function possibleBranches(group: BranchGroup): Branch[] {
   const possible = group.branches.filter(({ conditional }) => conditional.certain !== false);
   const last = possible.findIndex(({ conditional }) => conditional.certain);

@@ -1,4 +1,4 @@
-import { isOtherVendorSetting } from "../models/dialects/vendors";
+import { isNeverSet, isRocmSetting } from "../models/dialects/vendors";
 import { closing } from "./brackets";
 import { lex, type Token } from "./lexer";
 
@@ -7,9 +7,11 @@ export interface Conditional {
   readonly role: "if" | "elif" | "else" | "endif";
   /** The condition's tokens, with `defined(X)` and `#ifdef X` both written as `X`. */
   readonly test: readonly string[];
-  /** Its value in every CUDA host build, if that is fixed. */
+  /** Its value in every host build for CUDA or ROCm, if that is fixed. */
   readonly certain: boolean | undefined;
-  /** Its value in the usual build: Linux, GCC, a current toolkit. It ranks definitions, and never removes code. */
+  /** Likewise, for CUDA alone. */
+  readonly forCuda: boolean | undefined;
+  /** Its value in the usual build: Linux, GCC, a current CUDA toolkit. It ranks definitions, and never removes code. */
   readonly usual: boolean | undefined;
 }
 
@@ -17,10 +19,9 @@ type Knowledge = (name: string) => number | undefined;
 
 const CURRENT_TOOLKIT = 13000;
 
-const certainly: Knowledge = (name) =>
-  name === "__CUDA_ARCH__" || name === "__CUDACC_RTC__" || name === "false" || isOtherVendorSetting(name)
-    ? 0
-    : undefined;
+const certainly: Knowledge = (name) => (name === "false" || isNeverSet(name) ? 0 : undefined);
+
+const withCuda: Knowledge = (name) => (isRocmSetting(name) ? 0 : certainly(name));
 
 const usually: Knowledge = (name) => {
   if (/^_*(?:WIN32|WIN64|MSC_VER|APPLE|ANDROID|clang|NDEBUG|DOXYGEN\w*)_*$/.test(name)) return 0;
@@ -28,7 +29,7 @@ const usually: Knowledge = (name) => {
   if (/^(?:__linux__|__unix__|__CUDACC__|__NVCC__|__EXCEPTIONS|__cpp_exceptions)$/.test(name)) return 1;
   if (/^(?:HAVE|USE|WITH|ENABLE)_CUDA$/.test(name)) return 1;
   if (/^CUDA(?:RT)?_VERSION$/.test(name)) return CURRENT_TOOLKIT;
-  return name === "__cplusplus" ? 201703 : certainly(name);
+  return name === "__cplusplus" ? 201703 : withCuda(name);
 };
 
 const COMPARISONS: Readonly<Record<string, (left: number, right: number) => boolean>> = {
@@ -112,37 +113,43 @@ export function readConditional(directive: string): Conditional | undefined {
   const match = CONDITIONAL.exec(directive);
   if (!match) return undefined;
   const role = (match[1] ?? match[3]) as Conditional["role"];
-  if (match[3]) return { role, test: [], certain: true, usual: true };
+  if (match[3]) return { role, test: [], certain: true, forCuda: true, usual: true };
   const written = simplify(lex(directive, { start: match[0].length, insideDirective: true }));
   const test = match[2] === "ndef" ? ["!", ...written] : written;
   const truth = (known: Knowledge): boolean | undefined => {
     const value = test.length > MAX_CONDITION_TOKENS ? undefined : evaluate(test, known);
     return value === undefined ? undefined : value !== 0;
   };
-  return { role, test, certain: truth(certainly), usual: truth(usually) };
+  return { role, test, certain: truth(certainly), forCuda: truth(withCuda), usual: truth(usually) };
 }
 
 interface Group {
   never: boolean;
+  isForRocm: boolean;
   unusual: boolean;
   certainlyTaken: boolean;
+  takenForCuda: boolean;
   usuallyTaken: boolean;
 }
+
+const UNTAKEN: Readonly<Group> = { never: false, isForRocm: false, unusual: false, certainlyTaken: false, takenForCuda: false, usuallyTaken: false };
 
 /** Follows the conditionals of a file in order, and tells how likely the current line is to be compiled. */
 export class ConditionStack {
   private readonly groups: Group[] = [];
 
-  follow({ role, certain, usual }: Conditional): void {
+  follow({ role, certain, forCuda, usual }: Conditional): void {
     if (role === "endif") {
       this.groups.pop();
       return;
     }
-    if (role === "if") this.groups.push({ never: false, unusual: false, certainlyTaken: false, usuallyTaken: false });
+    if (role === "if") this.groups.push({ ...UNTAKEN });
     const group = this.groups.at(-1);
     if (!group) return;
     const outer = this.groups.at(-2);
     group.never = group.certainlyTaken || certain === false || outer?.never === true;
+    group.isForRocm = group.takenForCuda || forCuda === false || outer?.isForRocm === true;
+    group.takenForCuda ||= forCuda === true;
     group.unusual = group.usuallyTaken || usual === false || outer?.unusual === true;
     group.certainlyTaken ||= certain === true;
     group.usuallyTaken ||= usual === true;
@@ -150,6 +157,11 @@ export class ConditionStack {
 
   get never(): boolean {
     return this.groups.at(-1)?.never ?? false;
+  }
+
+  /** No build for CUDA compiles it. */
+  get isForRocm(): boolean {
+    return this.groups.at(-1)?.isForRocm ?? false;
   }
 
   get unusual(): boolean {

@@ -12,6 +12,7 @@ function isSameToken(one: PlacedToken, other: PlacedToken): boolean {
     one.kind === other.kind &&
     one.startsLine === other.startsLine &&
     one.macro === other.macro &&
+    one.isRenamed === other.isRenamed &&
     one.isCleanedUp === other.isCleanedUp &&
     isSamePlace(one.spelled, other.spelled) &&
     isSamePlace(one.site, other.site) &&

@@ -57,6 +57,7 @@ export function readFunctionHead(head: readonly Token[]): FunctionHead | undefin
     if (token.kind !== "name" || NOT_FUNCTIONS.has(token.text) || ATTRIBUTE_CALLS.has(token.text)) continue;
     let name = token.text;
     let open = head[at + 1]?.text === "<" ? endOfGroup(head, at + 1) + 1 : at + 1;
+    while (head[open]?.text === "[" && head[open + 1]?.text === "[") open = endOfGroup(head, open) + 1;
     if (name === "operator") {
       open = head.findIndex(({ text }, index) => index > at + 1 && text === "(");
       name += head.slice(at + 1, open).reduce((spelled, { text }) => spelled + text, "");
@@ -74,6 +75,13 @@ export function readFunctionHead(head: readonly Token[]): FunctionHead | undefin
     at = open;
   }
   return found;
+}
+
+/** The braces after this head hold requirements, as in `requires requires (T value) { … }`, and are no body. */
+export function endsInRequiresExpression(head: readonly Token[]): boolean {
+  const at = head.findLastIndex(({ text }) => text === "requires");
+  if (at < 0 || !/^(?:requires|&&|\|\|)$/.test(head[at - 1]?.text ?? "")) return false;
+  return (head[at + 1]?.text === "(" ? closing(head, at + 1) : at) === head.length - 1;
 }
 
 /** Undefined if its template has no `bool` parameter. */

@@ -72,7 +72,11 @@ function endsLine(code: number): boolean {
   return code === LINE_FEED || code === RETURN;
 }
 
+/** Compilers let blanks stand between a backslash and the end of its line. */
+const CONTINUATION = /[ \t]+(?:\r\n?|\n)/y;
+
 function afterEscape(text: string, at: number): number {
+  if (text.charCodeAt(at + 1) <= 32 && endOfMatch(CONTINUATION, text, at + 1) > 0) return CONTINUATION.lastIndex;
   return text.startsWith("\r\n", at + 1) ? at + 3 : at + 2;
 }
 

@@ -5,7 +5,7 @@ import { CppFunction, Wording, type Outline } from "./cpp-function";
 import { readDeclared, readType, readVariables, type Declared } from "./declarators";
 import { flattenBranches } from "./flatten";
 import { lexFolded } from "./folding";
-import { readClassHead, readFunctionHead, readLambdaHead, templateFlags, type FunctionHead } from "./heads";
+import { endsInRequiresExpression, readClassHead, readFunctionHead, readLambdaHead, templateFlags, type FunctionHead } from "./heads";
 import { lex, type Token } from "./lexer";
 import type { ClassOutline, Prototype } from "./outline-types";
 
@@ -125,6 +125,7 @@ class OutlineReader {
       this.enterScope({ names: [...this.scope.names, ...names], owner: undefined, isInternal, isTypedef: false });
       return open;
     }
+    if (endsInRequiresExpression(head)) return undefined;
     const functionHead = readFunctionHead(head);
     if (functionHead && findOutside(head.slice(functionHead.close), (text) => text === "=" || text === ".") < 0) {
       const last = head.at(-1) as Token;

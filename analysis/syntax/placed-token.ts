@@ -20,6 +20,8 @@ export interface PlacedToken {
   readonly hidden: Hidden | undefined;
   /** The first of the attributes and the like before it, which the parser does not get. */
   readonly lead?: Span;
+  /** The text has a macro here that expands to just this name of a GPU library, as `gpuFree` or `GPU(Free)` does. */
+  readonly isRenamed?: boolean;
   /** It names a variable in its declaration, and a `cleanup` attribute ends that variable's contents. */
   readonly isCleanedUp?: boolean;
 }

@@ -25,7 +25,8 @@ export function checkAround(body: Body, call: Node): Check | undefined {
   const statement = body.around(call);
   const check = statement && readCheck(body, statement);
   const [only, ...others] = check?.arguments ?? [];
-  const isAsWritten = call.syntax && body.textAt(call.span).startsWith(body.syntax.word(call.syntax));
+  const first = call.syntax && body.syntax.token(call.syntax.first);
+  const isAsWritten = first && (first.isRenamed ?? body.textAt(call.span).startsWith(first.text));
   return isAsWritten && others.length === 0 && only?.start === call.span.start && only.end === call.span.end
     ? check
     : undefined;

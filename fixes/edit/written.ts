@@ -23,8 +23,8 @@ export function writtenSpan(syntax: FunctionSyntax, text: string, node: SyntaxNo
   const written = lex(text, span);
   const isInside = ({ site }: typeof first): boolean => span.start <= site.start && site.end <= span.end;
   const holdsNode =
-    written[0]?.text === first.text &&
-    written.at(-1)?.text === last.text &&
+    (first.isRenamed ?? written[0]?.text === first.text) &&
+    (last.isRenamed ?? written.at(-1)?.text === last.text) &&
     isOnePiece(syntax, written, node) &&
     written.every(({ kind }) => kind !== "directive") &&
     syntax.tokensOf(node).every(isInside);

@@ -5,12 +5,11 @@ import { toDiskPath } from "./names";
 import { tryStat } from "./paths";
 
 const LAUNCH = /<<<[^<;]{1,500}>>>\s*\(/;
-const HIP_CALL = /\bhip[A-Z]\w*\s*\(/;
 /** A call that the end of one chunk cuts is found whole with the next. */
 const OVERLAP = 1000;
 
 export function mentionsGpu(text: string): boolean {
-  return [GPU_CALL_TEXT, LAUNCH, HIP_CALL].some((pattern) => pattern.test(text)) || usesCudaBindings(text);
+  return [GPU_CALL_TEXT, LAUNCH].some((pattern) => pattern.test(text)) || usesCudaBindings(text);
 }
 
 /** For a file of any size and encoding. One that may not be read may well mention them. */

@@ -8,6 +8,7 @@ const HEADER_EXTENSIONS = ["h", "hh", "hpp", "hxx", "h++", "cuh", "inl", "ipp", 
 export const SOURCE_EXTENSIONS: readonly string[] = [
   "cu",
   "cu.in",
+  "hip",
   "c",
   "cc",
   "cpp",

@@ -25,7 +25,7 @@ const LIFETIME_WORDS = new Set(
 );
 
 /** Headers spell some handles without their typedef. */
-const SPELLINGS: Readonly<Record<string, string>> = { "cudaGraphicsResource**": "cudaGraphicsResource_t*" };
+const SPELLINGS: Readonly<Record<string, string>> = { "cudaGraphicsResource**": "cudaGraphicsResource_t*", "hipGraphicsResource**": "hipGraphicsResource_t*", "hipArray*": "hipArray_t", "hipArray**": "hipArray_t*", hipDeviceptr_t: "void*", "hipDeviceptr_t*": "void**" };
 
 const MEMORY = /^void\*$|deviceptr$|Array_(?:const_)?t$|PitchedPtr$/;
 const ROLE_TYPES: Readonly<Record<Role, RegExp>> = {
@@ -40,7 +40,7 @@ const ROLE_TYPES: Readonly<Record<Role, RegExp>> = {
   direction: /MemcpyKind$/,
   stream: /stream(?:_t)?$/i,
   event: /event(?:_t)?$/i,
-  kernel: /^void\*$|function$|kernel(?:_t)?$/i,
+  kernel: /^void\*$|function(?:_t)?$|kernel(?:_t)?$/i,
   grid: /^(?:dim3|unsignedint)$/,
   block: /^(?:dim3|unsignedint)$/,
   sharedBytes: /^(?:size_t|unsignedint)$/,
@@ -78,7 +78,7 @@ export function compareWithHeaders(
       !exemptions.some(({ calls }) => calls.test(name)),
   );
   return [
-    ...[...claims, ...(library.calls ?? []).flatMap(roleClaims)].flatMap((claim) =>
+    ...[...claims, ...(library.calls ?? []).flatMap((row) => [...roleClaims(row), ...storeClaims(row)])].flatMap((claim) =>
       judge(claim, signaturesOf(claim.name, declarations)),
     ),
     ...missing.map((name) => `${name} has neither a row nor an exemption`),
@@ -112,6 +112,7 @@ function claimsOf(library: Library, declarations: Declarations): Claim[] {
     ...(library.states ?? []).flatMap(stateClaims),
     ...(library.errorStrings ?? []).map(({ name, argument }) => ({ name, fault: takes(argument, "char**") })),
     ...(library.keepers ?? []).map(({ name, argument }) => ({ name, fault: takes(argument, /./) })),
+    ...(library.parts ?? []).map(({ name, from, to }) => ({ name, fault: all([takes(from, /./), takes(to, /\*$/)]) })),
     // A teardown has no argument to get wrong, and the list keeps names that CUDA has removed.
     ...(library.teardowns ?? []).map((name) => ({
       name,
@@ -154,7 +155,18 @@ function releaseClaim(kind: ResourceKind, call: Release): Claim {
 function roleClaims({ names, roles }: CallRow): Claim[] {
   if (names instanceof RegExp || !roles) return [];
   const faults = Object.entries(roles).map(([role, argument]) => takes(argument, ROLE_TYPES[role as Role]));
-  return names.map((name) => ({ name, fault: (signature) => faults.map((fault) => fault(signature)).find(Boolean) }));
+  return names.map((name) => ({ name, fault: all(faults) }));
+}
+
+/** What is stored is a pointer or a handle, and no number. */
+function storeClaims({ names, stores }: CallRow): Claim[] {
+  if (names instanceof RegExp || !stores) return [];
+  const fault = all(stores.values.map((argument) => takes(argument, /\*$|^(?!size_t$|u?int\d+_t$)\w+_t$|^CU[a-z]/)));
+  return names.map((name) => ({ name, fault }));
+}
+
+function all(faults: readonly Claim["fault"][]): Claim["fault"] {
+  return (signature) => faults.map((fault) => fault(signature)).find(Boolean);
 }
 
 function stateClaims(state: StateKind): Claim[] {

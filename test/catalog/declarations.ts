@@ -12,7 +12,7 @@ const COMMENT = /\/\*[\s\S]*?\*\/|\/\/.*/g;
 const DIRECTIVE = /^[ \t]*#(?:.*\\\r?\n)*.*/gm;
 /** `#define cuMemAlloc cuMemAlloc_v2`, where the new name may be wrapped in a macro. */
 const RENAMING = /^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t]+(?:\w+\()?([a-z]\w+)\)?[ \t]*$/gm;
-const DEFAULT_ARGUMENT = /\b__dv\([^()]*\)/g;
+const DEFAULT_ARGUMENT = /\b__d(?:v|parm)\([^()]*\)/g;
 const FUNCTION = /\b([a-z]\w*)\s*\(([^;{}()]*)\)\s*(?=[;{])/g;
 
 /** Reads prototypes lexically, so that it needs neither a compiler nor the headers that these include. */

@@ -5,7 +5,7 @@ import { LIBRARIES } from "../../analysis/models/libraries";
 import type { Library } from "../../analysis/models/types";
 import { compareWithHeaders } from "./compare";
 import { readDeclarations, type Declarations } from "./declarations";
-import { EXEMPTIONS, UNCHECKED } from "./exemptions";
+import { EXEMPTIONS, NEWER_THAN_HEADERS, UNCHECKED } from "./exemptions";
 
 const folders = (process.env.CUDA_HEADERS ?? "").split(path.delimiter).filter((folder) => folder !== "");
 
@@ -27,7 +27,8 @@ const checked = LIBRARIES.filter(({ name }) => !(name in UNCHECKED));
 
 describe("the catalog agrees with the installed headers", () => {
   test.each(checked)("$name", (library) => {
-    expect(compareWithHeaders(library, LIBRARIES, declarationsOf(library), EXEMPTIONS)).toEqual([]);
+    const faults = compareWithHeaders(library, LIBRARIES, declarationsOf(library), EXEMPTIONS);
+    expect(faults.filter((fault) => !NEWER_THAN_HEADERS.test(fault))).toEqual([]);
   });
 
   test("every exemption is in use", () => {

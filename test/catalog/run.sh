@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Holds the catalog against NVIDIA's headers, which it installs from conda-forge on the first run. Needs micromamba.
+# Holds the catalog against NVIDIA's headers from conda-forge and AMD's from Debian, which it downloads on the first run.
+# Needs micromamba, and apt with its package lists.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -9,6 +10,7 @@ packages=(
   cuda-nvml-dev=13.2.51
   cuda-nvrtc-dev=13.2.51
   cusparselt=0.6.3.2 # conda-forge packs 0.8 without its header
+  custatevec=1.12.0
   cutensor=2.6.0.4
   libcublas-dev=13.3.0.5
   libcudnn-dev=9.20.0.48
@@ -46,4 +48,16 @@ if [[ ! -d $headers ]]; then
   mv "$scratch/headers" "$headers"
 fi
 
-CUDA_HEADERS="$headers" npx vitest run --config test/catalog/vitest.config.ts
+# Only unpacked, so this needs no root.
+rocm_packages=(libamdhip64-dev libhiprand-dev libhipsparse-dev librocrand-dev librocsparse-dev)
+rocm="$cache/rocm-$(echo "${rocm_packages[*]}" | cksum | cut -d' ' -f1)"
+
+if [[ ! -d $rocm ]]; then
+  unpacked=$(mktemp -d "$cache/install.XXXXXX")
+  trap 'rm -rf "${scratch:-}" "$unpacked"' EXIT
+  (cd "$unpacked" && apt-get download -q "${rocm_packages[@]}")
+  for archive in "$unpacked"/*.deb; do dpkg --extract "$archive" "$unpacked"; done
+  mv "$unpacked/usr/include" "$rocm"
+fi
+
+CUDA_HEADERS="$headers:$rocm" npx vitest run --config test/catalog/vitest.config.ts

@@ -33,5 +33,6 @@ test("the text of each GPU library's acquisitions is found", () => {
   const calls = LIBRARIES.flatMap(({ isHost, resources }) => (isHost ? [] : resources)).flatMap(
     ({ acquire }) => acquire,
   );
-  expect(calls.filter(({ name }) => !GPU_CALL_TEXT.test(`${name}(`))).toEqual([]);
+  const spelled = (name: string): string => [listedFunction(name)?.library.namespace ?? [], name].flat().join("::");
+  expect(calls.filter(({ name }) => !GPU_CALL_TEXT.test(`${spelled(name)}(`))).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import type { Library } from "../types";
 import { IN_CONTEXT, object, out, outArray, release, result, subject } from "./rows";
 
+/** RCCL has the same names. */
 export const NCCL: Library = {
   name: "NCCL",
   prefix: "nccl",
@@ -17,10 +18,11 @@ export const NCCL: Library = {
       "CommInit(?:All|Rank|RankConfig|RankScalable)",
       "Comm(?:Finalize|Destroy|Abort|Revoke|Split|Shrink|Grow|Suspend|Resume)",
       "Comm(?:Count|CuDevice|UserRank|GetAsyncError|GetUniqueId|MemStats)",
+      "DevComm(?:Create|Destroy)",
       "Comm(?:Window)?(?:Register|Deregister)",
     ].join("|")})$`,
   ),
-  headers: ["nccl.h"],
+  headers: ["nccl.h", "nccl_device/host.h"],
   status: { type: "ncclResult_t", success: "ncclSuccess", inProgress: "ncclInProgress" },
   resources: [
     object(
@@ -49,6 +51,13 @@ export const NCCL: Library = {
       out("ncclCommWindowRegister", { argument: 3, repeats: [0] }),
       release("ncclCommWindowDeregister", { argument: 1, arity: 2 }),
       IN_CONTEXT,
+    ),
+    object(
+      "NCCL device communicator",
+      "ncclDevComm_t",
+      out("ncclDevCommCreate", { argument: 2, repeats: [0] }),
+      release("ncclDevCommDestroy", { argument: 1, arity: 2, byAddress: true }),
+      { representation: "struct", ...IN_CONTEXT },
     ),
     object(
       "NCCL reduction operator",

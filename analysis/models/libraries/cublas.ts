@@ -1,5 +1,5 @@
 import type { Library } from "../types";
-import { handleSetting, IN_CONTEXT, object, release } from "./rows";
+import { handleSetting, IN_CONTEXT, object, release, storing } from "./rows";
 
 const STATUS = { type: "cublasStatus_t", success: "CUBLAS_STATUS_SUCCESS" } as const;
 
@@ -23,6 +23,7 @@ export const CUBLAS: Library = {
     ),
     handleSetting("cublas-math-mode", "the cuBLAS handle's math mode", "cublasGetMathMode", "cublasSetMathMode"),
   ],
+  calls: [storing("cublasSetStream cublasSetWorkspace", 1)],
 };
 
 export const CUBLAS_LT: Library = {

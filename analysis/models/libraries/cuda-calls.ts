@@ -1,4 +1,4 @@
-/** The copies, fills, launches, waits and queries of the runtime and the driver. */
+/** The copies, fills, launches, waits and queries of the runtime, the driver and HIP. */
 import type { CallModel, CallRow } from "../types";
 import { calls, names } from "./rows";
 
@@ -15,7 +15,7 @@ function withAsync(list: string, model: CallModel, signature: string): CallRow[]
   ];
 }
 
-/** What the two APIs name and order alike. */
+/** What all three name and order alike. */
 function shared(prefix: string): CallRow[] {
   const family = (pattern: string): RegExp => new RegExp(`^${prefix}${pattern}`);
   return [
@@ -42,46 +42,76 @@ function shared(prefix: string): CallRow[] {
     calls(`${prefix}EventQuery`, { action: "query" }, "event"),
     calls(`${prefix}FuncSetAttribute`, {}, "kernel attribute value"),
     calls(`${prefix}LibraryLoadData`, { constPointer: 1 }),
+    calls(`${prefix}DeviceSetMemPool`, { stores: { values: [1] } }),
+    // A graph has no holder here: what is instantiated from it needs its buffers after it is gone.
+    calls(family("GraphAdd(?:Mem(?:cpy|set)|Kernel|Event|Node)"), { stores: { values: [4, 5] } }),
+    calls(family("Graph(?:Exec)?(?:Mem(?:cpy|set)|Kernel|Event[A-Za-z]+)NodeSet"), { stores: { values: [1, 2, 3] } }),
+  ];
+}
+
+/** What HIP names and orders as the runtime does. */
+function ofRuntime(prefix: string): CallRow[] {
+  return [
+  ...shared(prefix),
+  ...withAsync(`${prefix}Memcpy`, { ...COPY, constPointer: 1 }, "destination source byteCount direction"),
+  ...withAsync(`${prefix}MemcpyToSymbol`, { ...COPY, constPointer: 1 }, "symbol source byteCount _ direction"),
+  ...withAsync(`${prefix}MemcpyFromSymbol`, COPY, "destination symbol byteCount _ direction"),
+  ...withAsync(`${prefix}Memcpy2D`, { ...COPY, constPointer: 2 }, "destination _ source _ width height direction"),
+  ...withAsync(`${prefix}Memcpy2DToArray`, COPY, "destination _ _ source _ width height direction"),
+  ...withAsync(`${prefix}Memcpy2DFromArray`, COPY, "destination _ source _ _ width height direction"),
+  calls(`${prefix}MemcpyPeer ${prefix}MemcpyPeerAsync`, { constPointer: 2 }),
+  ...withAsync(`${prefix}Memset`, FILL, "destination value byteCount"),
+  ...withAsync(`${prefix}Memset2D`, FILL, "destination _ value width height"),
+  ...withAsync(`${prefix}Memset3D`, FILL, "destination value _"),
+  calls(`${prefix}LaunchKernel ${prefix}LaunchCooperativeKernel`, LAUNCH, "kernel grid block kernelArguments sharedBytes stream"),
+  calls(`${prefix}DeviceSynchronize`, { action: "wait", waitsFor: "device" }),
+  calls(`${prefix}DeviceReset`, { endsDeviceChosenBy: `${prefix}SetDevice` }),
+  calls(`${prefix}PointerGetAttributes`, { describesPointer: 0 }),
   ];
 }
 
 export const RUNTIME_CALLS: readonly CallRow[] = [
-  ...shared("cuda"),
-  ...withAsync("cudaMemcpy", { ...COPY, constPointer: 1 }, "destination source byteCount direction"),
-  ...withAsync("cudaMemcpyToSymbol", { ...COPY, constPointer: 1 }, "symbol source byteCount _ direction"),
-  ...withAsync("cudaMemcpyFromSymbol", COPY, "destination symbol byteCount _ direction"),
-  ...withAsync("cudaMemcpy2D", { ...COPY, constPointer: 2 }, "destination _ source _ width height direction"),
-  ...withAsync("cudaMemcpy2DToArray", COPY, "destination _ _ source _ width height direction"),
-  ...withAsync("cudaMemcpy2DFromArray", COPY, "destination _ source _ _ width height direction"),
-  calls("cudaMemcpyPeer cudaMemcpyPeerAsync", { constPointer: 2 }),
-  ...withAsync("cudaMemset", FILL, "destination value byteCount"),
-  ...withAsync("cudaMemset2D", FILL, "destination _ value width height"),
-  ...withAsync("cudaMemset3D", FILL, "destination value _"),
-  calls("cudaLaunchKernel cudaLaunchCooperativeKernel", LAUNCH, "kernel grid block kernelArguments sharedBytes stream"),
+  ...ofRuntime("cuda"),
   calls("cudaLaunchKernelEx", { ...LAUNCH, constPointer: 0 }),
   calls("cudaLaunchKernelExC", { ...LAUNCH, constPointer: 0 }, "parameters kernel kernelArguments"),
-  calls("cudaDeviceSynchronize", { action: "wait", waitsFor: "device" }),
-  calls("cudaDeviceReset", { endsDeviceChosenBy: "cudaSetDevice" }),
   calls("cudaKernelSetAttributeForDevice", {}, "kernel attribute value"),
-  calls("cudaPointerGetAttributes", { describesPointer: 0 }),
 ];
+
+/** What HIP names and orders as the driver does. */
+function ofDriver(prefix: string): CallRow[] {
+  const copy = "destination source byteCount";
+  return [
+    ...withAsync(`${prefix}MemcpyHtoD`, { ...COPY, direction: "hostToDevice" }, copy),
+    ...withAsync(`${prefix}MemcpyDtoH`, { ...COPY, direction: "deviceToHost" }, copy),
+    ...withAsync(`${prefix}MemcpyDtoD`, { ...COPY, direction: "deviceToDevice" }, copy),
+    ...withAsync(`${prefix}MemsetD8`, FILL, "destination value byteCount"),
+    ...withAsync(`${prefix}MemsetD16 ${prefix}MemsetD32`, FILL, "destination value elementCount"),
+    calls(`${prefix}CtxSynchronize`, { action: "wait", waitsFor: "device" }),
+    calls(`${prefix}PointerGetAttribute`, { describesPointer: 0 }),
+    calls(`${prefix}ModuleLoad ${prefix}ModuleLoadData ${prefix}ModuleLoadDataEx`, { constPointer: 1 }),
+  ];
+}
 
 const DRIVER_LAUNCH = "kernel grid _ _ block _ _ sharedBytes stream kernelArguments";
 
 export const DRIVER_CALLS: readonly CallRow[] = [
   ...shared("cu"),
+  ...ofDriver("cu"),
+  calls("cuMemcpyHtoD cuMemcpyHtoDAsync", { constPointer: 1 }),
   ...withAsync("cuMemcpy", COPY, "destination source byteCount"),
-  ...withAsync("cuMemcpyHtoD", { ...COPY, direction: "hostToDevice", constPointer: 1 }, "destination source byteCount"),
-  ...withAsync("cuMemcpyDtoH", { ...COPY, direction: "deviceToHost" }, "destination source byteCount"),
-  ...withAsync("cuMemcpyDtoD", { ...COPY, direction: "deviceToDevice" }, "destination source byteCount"),
   ...withAsync("cuMemcpy2D", { ...COPY, constPointer: 0 }, "parameters"),
-  ...withAsync("cuMemsetD8", FILL, "destination value byteCount"),
-  ...withAsync("cuMemsetD16 cuMemsetD32", FILL, "destination value elementCount"),
   ...withAsync("cuMemsetD2D8 cuMemsetD2D16 cuMemsetD2D32", FILL, "destination _ value width height"),
   calls("cuLaunchKernel cuLaunchCooperativeKernel", LAUNCH, DRIVER_LAUNCH),
   calls("cuLaunchKernelEx", { ...LAUNCH, constPointer: 0 }, "parameters kernel kernelArguments"),
-  calls("cuCtxSynchronize", { action: "wait", waitsFor: "device" }),
   calls("cuKernelSetAttribute", {}, "attribute value kernel"),
-  calls("cuPointerGetAttribute", { describesPointer: 0 }),
-  calls("cuModuleLoad cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary", { constPointer: 1 }),
+  calls("cuModuleLoadFatBinary", { constPointer: 1 }),
+];
+
+export const HIP_CALLS: readonly CallRow[] = [
+  ...ofRuntime("hip"),
+  ...ofDriver("hip"),
+  calls("hipMemcpyWithStream", { ...COPY, constPointer: 1 }, "destination source byteCount direction stream"),
+  calls("hipModuleLaunchKernel", LAUNCH, DRIVER_LAUNCH),
+  calls("hipExtLaunchKernel hipExtModuleLaunchKernel hipModuleLaunchCooperativeKernel", LAUNCH),
+  calls("hipLaunchKernelGGL hipExtLaunchKernelGGL", { isLaunchMacro: true }),
 ];

@@ -1,15 +1,14 @@
-import type { Library } from "../types";
+import type { Library, StateKind } from "../types";
 import { DRIVER_CALLS, RUNTIME_CALLS } from "./cuda-calls";
 import { SHARED_HANDLES } from "./handles";
+import { withHipCalls, withHipStateCalls } from "./hip";
 import { MEMORY, VIRTUAL_MEMORY } from "./memory";
-import { IN_CONTEXT, names, object, out, subject } from "./rows";
+import { IN_CONTEXT, names, object, out, parts, subject } from "./rows";
 
 /** A folder that holds it is the toolkit's own. */
 export const TOOLKIT_HEADER = "cuda_runtime_api.h";
 
-export const LAST_ERROR = { get: "cudaGetLastError", peek: "cudaPeekAtLastError" } as const;
-
-/** Also holds the kinds and states that both APIs reach, with the driver's calls for them. */
+/** Also holds the kinds and states that both APIs reach, with the driver's and HIP's calls for them. */
 export const RUNTIME: Library = {
   name: "CUDA runtime",
   functions: /^cuda[A-Z]\w*$/,
@@ -18,13 +17,13 @@ export const RUNTIME: Library = {
   enumerators: /^cuda[A-Z][a-z]+[A-Z]\w*[A-Z]/,
   headers: ["cuda_runtime.h", TOOLKIT_HEADER, "cuda_gl_interop.h", "cuda_egl_interop.h", "cuda_vdpau_interop.h"],
   status: { type: "cudaError_t", success: "cudaSuccess", unloaded: "cudaErrorCudartUnloading" },
-  lastError: LAST_ERROR,
+  lastError: { get: "cudaGetLastError", peek: "cudaPeekAtLastError" },
   resources: [
     ...MEMORY,
     ...SHARED_HANDLES,
     object("execution context", "cudaExecutionContext_t", "cudaGreenCtxCreate", "cudaExecutionCtxDestroy"),
-  ],
-  states: [
+  ].map(withHipCalls),
+  states: ([
     {
       shape: "setting",
       id: "device",
@@ -56,8 +55,13 @@ export const RUNTIME: Library = {
       fillsGiven: ["cudaStreamBeginCaptureToGraph", "cuStreamBeginCaptureToGraph"],
       abandon: "cudaStreamEndCapture($subject, nullptr)",
     },
+  ] satisfies StateKind[]).map(withHipStateCalls),
+  parts: [
+    ...parts("cudaLibraryGetKernel cudaHostGetDevicePointer cudaGetMipmappedArrayLevel cudaArrayGetPlane", 1, 0),
+    ...parts("cudaIpcGetMemHandle cudaIpcGetEventHandle cudaMemPoolExportPointer cudaLibraryGetUnifiedFunction", 1, 0),
+    ...parts("cudaLibraryGetGlobal cudaLibraryGetManaged", 2, 0),
   ],
-  parts: names("cudaLibraryGetKernel cudaHostGetDevicePointer").map((name) => ({ name, from: 1, to: 0 })),
+  keepers: [{ name: "cudaGraphAddMemFreeNode", argument: 4 }],
   teardowns: ["cudaDeviceReset", "cudaThreadExit"],
   calls: RUNTIME_CALLS,
   sharedMemory: { cap: "cudaFuncAttributeMaxDynamicSharedMemorySize", field: "dynamicSmemBytes", fieldType: "size_t" },
@@ -85,13 +89,14 @@ export const DRIVER: Library = {
       "CUcontext",
       [...out("cuCtxCreate cuGLCtxCreate cuVDPAUCtxCreate"), ...out("cuCtxAttach", { releasedBy: "cuCtxDetach" })],
       "cuCtxDestroy cuCtxDetach",
+      { isContext: true },
     ),
     object(
       "primary context",
       "CUdevice",
       subject("cuDevicePrimaryCtxRetain", { argument: 1 }),
       "cuDevicePrimaryCtxRelease",
-      { representation: "integer", isCounted: true },
+      { representation: "integer", isCounted: true, isContext: true },
     ),
     ...names("Start Complete").map((moment) =>
       object(
@@ -111,8 +116,8 @@ export const DRIVER: Library = {
     ),
     object("linker", "CUlinkState", out("cuLinkCreate", { argument: 3 }), "cuLinkDestroy", IN_CONTEXT),
     object("texture reference", "CUtexref", "cuTexRefCreate", "cuTexRefDestroy", IN_CONTEXT),
-  ],
-  states: [
+  ].map(withHipCalls),
+  states: ([
     {
       shape: "setting",
       id: "context",
@@ -128,25 +133,37 @@ export const DRIVER: Library = {
       close: ["cuCtxPopCurrent"],
       abandon: "cuCtxPopCurrent(nullptr)",
     },
-  ],
+  ] satisfies StateKind[]).map(withHipStateCalls),
   parts: [
-    ...names("cuModuleGetFunction cuLibraryGetKernel cuLibraryGetModule cuMemHostGetDevicePointer").map((name) => ({
-      name,
-      from: 1,
-      to: 0,
-    })),
-    ...names("cuModuleGetGlobal cuLibraryGetGlobal").map((name) => ({ name, from: 2, to: 0 })),
+    ...parts("cuModuleGetFunction cuModuleGetTexRef cuModuleGetSurfRef cuMemHostGetDevicePointer", 1, 0),
+    ...parts("cuLibraryGetKernel cuLibraryGetModule cuLibraryGetUnifiedFunction cuKernelGetFunction", 1, 0),
+    ...parts("cuCtxFromGreenCtx cuMipmappedArrayGetLevel cuArrayGetPlane", 1, 0),
+    ...parts("cuIpcGetMemHandle cuIpcGetEventHandle cuMemPoolExportPointer", 1, 0),
+    ...parts("cuModuleGetGlobal cuLibraryGetGlobal cuLibraryGetManaged", 2, 0),
+    ...parts("cuLinkComplete", 0, 1),
   ],
+  keepers: [{ name: "cuGraphAddMemFreeNode", argument: 4 }],
   errorStrings: [
     { name: "cuGetErrorName", argument: 1 },
     { name: "cuGetErrorString", argument: 1 },
   ],
   contextGivers: names("cuCtxGetCurrent cuCtxPopCurrent").map((name) => ({ name, argument: 0 })),
-  teardowns: names("cuCtxDestroy cuDevicePrimaryCtxReset cuDevicePrimaryCtxRelease"),
+  // Releasing the primary context drops one reference, and the runtime may hold another.
+  teardowns: names("cuCtxDestroy cuDevicePrimaryCtxReset"),
   calls: DRIVER_CALLS,
   sharedMemory: {
     cap: "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES",
     field: "sharedMemBytes",
     fieldType: "unsigned int",
   },
+};
+
+/** Its memory is of the runtime's kind. */
+export const THRUST: Library = {
+  name: "Thrust",
+  namespace: "thrust",
+  functions: /^device_(?:malloc|free)$/,
+  prefix: "thrust::device_malloc(?:<[^;()]*>)?",
+  headers: ["thrust/device_malloc.h", "thrust/device_free.h"],
+  resources: [],
 };

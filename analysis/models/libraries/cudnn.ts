@@ -1,5 +1,5 @@
 import type { Library } from "../types";
-import { handleSetting, IN_CONTEXT, object, out, release } from "./rows";
+import { handleSetting, IN_CONTEXT, object, out, release, storing } from "./rows";
 
 /** The part of the name that follows `cudnnCreate`, and the noun. */
 const OBJECTS = {
@@ -50,4 +50,5 @@ export const CUDNN: Library = {
     ),
   ],
   states: [handleSetting("cudnn-stream", "the cuDNN handle's stream", "cudnnGetStream", "cudnnSetStream")],
+  calls: [storing("cudnnSetStream", 1), storing("cudnnSetDropoutDescriptor cudnnRestoreDropoutDescriptor", 3)],
 };

@@ -1,5 +1,5 @@
 import type { Acquisition, Library, ResourceKind } from "../types";
-import { handleSetting, IN_CONTEXT, names, object, out, release } from "./rows";
+import { handleSetting, IN_CONTEXT, names, object, out, release, storing } from "./rows";
 
 const STATUS = { type: "cusparseStatus_t", success: "CUSPARSE_STATUS_SUCCESS" } as const;
 
@@ -81,6 +81,7 @@ export const CUSPARSE: Library = {
       "cusparseSetPointerMode",
     ),
   ],
+  calls: [storing("cusparseSetStream cusparseSpVecSetValues cusparseDnVecSetValues cusparseSpMatSetValues cusparseDnMatSetValues", 1), storing("cusparseCsrSetPointers cusparseCscSetPointers cusparseCooSetPointers", 1, 2, 3)],
 };
 
 /** cuSPARSELt's objects are structs of the caller's, which its calls take by address. */

@@ -54,6 +54,7 @@ export const MPI: Library = {
   headers: ["mpi.h"],
   status: { type: "int", success: "MPI_SUCCESS" },
   resources: [],
+  calls: [calls(/^MPI_(?:I[bsr]?send|Irecv|Ibcast|(?:[BSR]s|S)end_init|Recv_init|Win_create|Buffer_attach)$/, { stores: { values: [0] } }), calls(/^MPI_I(?:all)?reduce$/, { stores: { values: [0, 1] } })],
 };
 
 export const CUDLA: Library = {
@@ -72,4 +73,5 @@ export const TENSOR_RT: Library = {
     /^(?:enqueueV[23]|executeV2|set(?:Input|Output)?TensorAddress|setDeviceMemory(?:V2)?|setOptimizationProfileAsync|deserializeCudaEngine)$/,
   headers: ["NvInfer.h"],
   resources: [],
+  calls: [calls(/TensorAddress$/, { stores: { values: [1] } }), calls(/^setDeviceMemory/, { stores: { values: [0] } })],
 };

@@ -1,5 +1,5 @@
 import type { Library, ResourceKind } from "../types";
-import { IN_CONTEXT, names, object, out, result } from "./rows";
+import { IN_CONTEXT, names, object, out, result, storing } from "./rows";
 
 /** An object whose type and destroy call are both named after `name`. `creators` gives each call's handle argument. */
 function codecObject(
@@ -40,6 +40,7 @@ export const NVJPEG: Library = {
     }),
     codecObject("nvJPEG bitstream", "nvjpegJpegStream", { nvjpegJpegStreamCreate: 1 }),
   ],
+  calls: [storing("nvjpegStateAttachPinnedBuffer nvjpegStateAttachDeviceBuffer", 1)],
 };
 
 export const NVJPEG_2000: Library = {

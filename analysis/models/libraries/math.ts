@@ -1,5 +1,5 @@
 import type { Library, ResourceKind } from "../types";
-import { handleSetting, IN_CONTEXT, names, object, out } from "./rows";
+import { handleSetting, IN_CONTEXT, names, object, out, storing } from "./rows";
 
 function solverInfo(api: string, name: string): ResourceKind {
   const type = name.charAt(0).toLowerCase() + name.slice(1);
@@ -44,6 +44,7 @@ export const CUSOLVER: Library = {
     handleSetting("cusolver-dn-stream", "the cuSOLVER handle's stream", "cusolverDnGetStream", "cusolverDnSetStream"),
     handleSetting("cusolver-sp-stream", "the cuSOLVER handle's stream", "cusolverSpGetStream", "cusolverSpSetStream"),
   ],
+  calls: [storing("cusolverDnSetStream cusolverSpSetStream", 1)],
 };
 
 export const CUFFT: Library = {
@@ -71,6 +72,7 @@ export const CUFFT: Library = {
       IN_CONTEXT,
     ),
   ],
+  calls: [storing("cufftSetStream cufftSetWorkArea cufftXtSetWorkArea", 1)],
 };
 
 export const CURAND: Library = {
@@ -95,4 +97,5 @@ export const CURAND: Library = {
       IN_CONTEXT,
     ),
   ],
+  calls: [storing("curandSetStream", 1)],
 };

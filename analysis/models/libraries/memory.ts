@@ -1,9 +1,11 @@
 import type { ResourceKind } from "../types";
-import { kind, out, release, subject } from "./rows";
+import { kind, out, release, result, subject } from "./rows";
 
 const DEVICE_POINTER = { type: "CUdeviceptr", representation: "integer" } as const;
 const DRIVER_MEMORY = { handle: DEVICE_POINTER, releasedBy: "cuMemFree" } as const;
-const DRIVER_ASYNC_MEMORY = { handle: DEVICE_POINTER, releasedBy: "cuMemFreeAsync" } as const;
+const DRIVER_ASYNC_MEMORY = { handle: DEVICE_POINTER, releasedBy: "cuMemFreeAsync", outlivesContext: true } as const;
+
+const ASYNC_MEMORY = { releasedBy: "cudaFreeAsync", outlivesContext: true } as const;
 
 const DEVICE_FREE = [
   ...release("cudaFree", { nullSafe: true }),
@@ -23,17 +25,19 @@ export const MEMORY: readonly ResourceKind[] = [
       out("cudaMallocPitch cudaExternalMemoryGetMappedBuffer cudaMemPoolImportPointer"),
       out("cudaMalloc3D", { field: "ptr", handle: { type: "cudaPitchedPtr", representation: "struct" } }),
       // C++ has an overload that takes a pool before the stream.
-      out("cudaMallocAsync", { releasedBy: "cudaFreeAsync", repeats: [2], repeatsInOverload: { 4: [3] } }),
-      out("cudaMallocFromPoolAsync", { releasedBy: "cudaFreeAsync", repeats: [3] }),
+      out("cudaMallocAsync", { ...ASYNC_MEMORY, repeats: [2], repeatsInOverload: { 4: [3] } }),
+      out("cudaMallocFromPoolAsync", { ...ASYNC_MEMORY, repeats: [3] }),
       out("cuMemAlloc", { ...DRIVER_MEMORY, nullOnFailure: true }),
       out("cuMemAllocPitch cuExternalMemoryGetMappedBuffer cuMemPoolImportPointer", DRIVER_MEMORY),
       out("cuMemAllocAsync", { ...DRIVER_ASYNC_MEMORY, repeats: [2] }),
       out("cuMemAllocFromPoolAsync", { ...DRIVER_ASYNC_MEMORY, repeats: [3] }),
+      result("device_malloc", { releasedBy: "device_free" }),
     ],
     release: [
       DEVICE_FREE,
       release("cudaFreeAsync", { arity: 2, nullSafe: true }),
       release("cuMemFreeAsync", { arity: 2, type: "CUdeviceptr" }),
+      release("device_free"),
     ],
   }),
   kind({

@@ -1,4 +1,4 @@
-import type { Acquisition, CallModel, CallRow, Release, ResourceKind, Setting } from "../types";
+import type { Acquisition, CallModel, CallRow, Library, Release, ResourceKind, Setting } from "../types";
 
 /** Short ways to write rows. Each list of names is one string, separated by spaces. */
 
@@ -33,7 +33,7 @@ export function release(list: string, details: ReleaseDetails = {}): Release[] {
   return names(list).map((name) => ({ name, argument: 0, ...details }));
 }
 
-export interface KindRow extends Pick<ResourceKind, "space" | "isCounted"> {
+export interface KindRow extends Pick<ResourceKind, "space" | "isCounted" | "isContext"> {
   readonly id: string;
   readonly noun: string;
   readonly type: string;
@@ -61,7 +61,7 @@ export function object(
   type: string,
   create: string | readonly Acquisition[],
   destroy: string | readonly Release[],
-  details: Pick<KindRow, "representation" | "livesInContext" | "space" | "isCounted"> = {},
+  details: Pick<KindRow, "representation" | "livesInContext" | "space" | "isCounted" | "isContext"> = {},
 ): ResourceKind {
   return kind({
     id: noun.toLowerCase().replaceAll(" ", "-"),
@@ -95,4 +95,14 @@ export function calls(list: string | RegExp, model: CallModel, signature?: strin
     ...model,
     ...(roles && { roles: Object.fromEntries(roles) }),
   };
+}
+
+/** Calls of the form `set(handle, …)`, after which the handle goes on using these arguments. */
+export function storing(list: string, ...values: number[]): CallRow {
+  return calls(list, { stores: { values, holder: 0 } });
+}
+
+/** Calls that write to the argument `to` something that lives only as long as the handle at `from`. */
+export function parts(list: string, from: number, to: number): NonNullable<Library["parts"]> {
+  return names(list).map((name) => ({ name, from, to }));
 }

@@ -41,7 +41,7 @@ function pointeeOf(body: Body, type: string): string {
 }
 
 /** The release is a method or goes through a member. An unresolved one may be inherited. */
-function mayUseObject({ project: { symbols }, cfg: { owner, outline }, layout }: Body, release: ReleaseCall): boolean {
+function mayUseObject({ project: { symbols, macros }, cfg: { owner, outline }, layout }: Body, release: ReleaseCall): boolean {
   const call = release.of("");
   const isMember = (name: string): boolean =>
     name === "this" ||
@@ -49,6 +49,7 @@ function mayUseObject({ project: { symbols }, cfg: { owner, outline }, layout }:
   if (freeNamesIn(call).some(isMember)) return true;
   const callee = /^\w+(?=[(<.-])/.exec(call)?.[0];
   if (outline.scope.length === 0 || callee === undefined || callee === release.row?.name) return false;
+  if (release.row && macros.lookup(layout.path, callee, outline.span.start)) return false;
   return symbols.functions(callee, [], { path: layout.path, scope: outline.scope }).length === 0;
 }
 
@@ -101,7 +102,7 @@ export function guardType(ownership: OwnershipRange, variable: Variable, release
     statements.length === 1
       ? [`${head} { ${statements.join("")} }`]
       : [`${head} {`, ...body.layout.indented(statements), "}"];
-  const noun = wordsOf(kind.noun.replace(/^cu[A-Z]\w*/, (library) => library.toLowerCase())).filter(
+  const noun = wordsOf(kind.noun.replace(/^(?:[a-z]+[A-Z]|MI)\w*/, (library) => library.toLowerCase())).filter(
     (word, at, all) => all.length === 1 || at === 0 || !/^(?:memory|handle)$/.test(word),
   );
   const owner =

@@ -41,7 +41,7 @@ function copyOf(project: Project, source: Source, acquired: Acquired, node: Node
   const handle = (text: string): string => (prefix === "&" ? addressOf(text) : prefix + text) + suffix;
   const parts = instruction.arguments.map((_, index) => (index === at ? handle : repeatable(source, node, index)));
   const candidates = callee.kind === "project" ? callee.candidates : [];
-  const call = assemble(isOperator ? plain(name) : calleeOf(source, node), parts);
+  const call = assemble(isOperator ? plain(name) : calleeOf(project, source, node), parts);
   requireNoLocalAlias(source, call.of(""));
   return {
     ...call,
@@ -49,7 +49,7 @@ function copyOf(project: Project, source: Source, acquired: Acquired, node: Node
     isNullSafe: row?.nullSafe === true,
     isByAddress: isByAddress || candidates.some(({ parameters }) => parameters[at]?.type.isReference),
     mayThrow: candidates.some((outline) => canThrow(project, outline)),
-    discard: discardLike(project, node),
+    discard: discardLike(project, source.cfg, node),
     row,
     isPlain: parts.length === 1 && prefix === "",
   };

@@ -1,9 +1,10 @@
 /** A release that the code does not have: the counterpart of the wrapper that acquired, or the library's own. */
-import { symbolOf, type Acquired, type Project } from "../../../analysis/api/database";
+import { calleeToken, symbolOf, type Acquired, type Project } from "../../../analysis/api/database";
 import { apiOf, type Node } from "../../../analysis/api/ir";
 import {
   isReleaseName,
   listedFunction,
+  usualRelease,
   wordsOf,
   type Acquisition,
   type ResourceKind,
@@ -15,7 +16,7 @@ import { discardOf, discardOfApi } from "./discard";
 import { isUntyped, needsCast, typeOfPlace } from "./handle-type";
 import { hasOtherSource } from "./other-source";
 import type { OwnershipRange } from "./ownership-range";
-import { argumentsOf, calleeOf, repeatable, sourceOf, type Phrase } from "./phrase";
+import { argumentsOf, calleeOf, repeatable, sourceOf, spelledBeside, type Phrase } from "./phrase";
 import { addressOf, assemble, canThrow, plain, releasesKind, respelled, type ReleaseCall } from "./release-call";
 
 /** `pfn_cuMemAlloc` is undone by `pfn_cuMemFree`, if the project has that. */
@@ -25,9 +26,11 @@ function spelledLike(body: Body, { node, call, through }: Acquired, release: str
   const unhidden = (name: string): Phrase =>
     plain(owner && body.project.symbols.method(owner, name) ? `::${name}` : name);
   if (through !== "api" || call.isOperator) return unhidden(release);
-  const { text, variables } = calleeOf(sourceOf(body), node);
-  const name = respelled(text, call.name, release);
+  const { text: name, variables } = calleeOf(body.project, sourceOf(body), node, (word) =>
+    respelled(word, call.name, release),
+  );
   if (/^(?:(?:std)?::)?\w+$/.test(name) && name.replace(/.*::/, "") === release) return unhidden(name);
+  if (calleeToken(body.cfg, node)?.text === call.name && !name.includes(release)) return { text: name, variables };
   const { files } = body.project;
   const isKnown = [...files.included.get(body.layout.path)].some((path) => files.text.get(path)?.includes(release));
   return isKnown ? { text: name, variables } : refuse("the project does not load the release function");
@@ -48,6 +51,18 @@ export function isDeclaredIn({ files }: Project, path: string, name: string): bo
   );
 }
 
+/** It has a body or a branch for each vendor, or goes through a layer that has. The library's own release suits only one. */
+function servesTwoVendors(project: Project, outline: FunctionOutline): boolean {
+  const { files } = project;
+  const namesakes = files.index.definers
+    .get(outline.name)
+    .function.flatMap((path) => files.functionsNamed(path, outline.name));
+  const libraries = namesakes.flatMap(({ mentions }) => [...mentions].flatMap((name) => listedFunction(name)?.library ?? []));
+  const vendors = new Set(libraries.flatMap(({ isHost, isRocm }) => (isHost ? [] : isRocm === true)));
+  const isRenamed = project.cfg(outline)?.syntax.tokens.some((token) => token.isRenamed && listedFunction(token.text));
+  return vendors.size > 1 || isRenamed === true;
+}
+
 /** A handle has one release. Memory may come from one of several allocators, so there the wrapper must plainly call one. */
 export function isThinWrapper(
   { project, layout }: Body,
@@ -59,6 +74,7 @@ export function isThinWrapper(
   const isInline = outlines.some(({ span }) => project.files.included.get(layout.path).has(span.path));
   if (!isInline && !isDeclaredIn(project, layout.path, release)) return false;
   if (inner?.[0]?.name !== call.name) return false;
+  if (outlines.some((outline) => servesTwoVendors(project, outline))) return false;
   // A project that loads the driver at run time does not link against it.
   if (
     outlines.some((outline) =>
@@ -93,8 +109,9 @@ export function isThinWrapper(
 export function fromCatalog(ownership: OwnershipRange): ReleaseCall {
   const { body, acquired } = ownership;
   const { kind, call, node, through } = acquired;
-  const row = kind.release.find(({ name }) => name === call.releasedBy) ?? kind.release[0];
+  const row = usualRelease(acquired);
   if (!row || through === "inferred") return refuse("its release is unknown");
+  if (listedFunction(row.name)?.library.namespace) refuse("its release takes a pointer of the library's own type");
   if (through === "wrapper" && (call.repeats || !isThinWrapper(body, acquired, row.name)))
     refuse("its wrapper's release is unknown");
   const repeats = call.repeatsInOverload?.[argumentsOf(node).length] ?? call.repeats ?? [];
@@ -102,7 +119,8 @@ export function fromCatalog(ownership: OwnershipRange): ReleaseCall {
   if (others.length + 1 !== (row.arity ?? 1)) refuse("an argument of the release is unknown");
   if (row.isOperator && isUntyped(typeOfPlace(body, ownership.holder.place))) refuse("its type is unknown");
   const isCast = !call.field && !row.isOperator && needsCast(ownership, (call.handle ?? kind).representation);
-  const cast = isCast ? `(${row.type ?? call.handle?.type ?? kind.type})` : "";
+  const type = row.type ?? call.handle?.type ?? kind.type;
+  const cast = isCast ? `(${spelledBeside(body.project, type, calleeToken(body.cfg, node))})` : "";
   const handle = (text: string): string => (row.byAddress ? addressOf(text) : cast + text);
   return {
     ...assemble(spelledLike(body, acquired, row.name), [
@@ -113,7 +131,7 @@ export function fromCatalog(ownership: OwnershipRange): ReleaseCall {
     isNullSafe: row.nullSafe === true,
     isByAddress: row.byAddress === true,
     mayThrow: false,
-    discard: discardOfApi(body.project, row.name),
+    discard: discardOfApi(body.project, row.name, calleeToken(body.cfg, node)),
     row,
     isPlain: others.length === 0 && cast === "",
   };

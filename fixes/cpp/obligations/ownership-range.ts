@@ -16,7 +16,7 @@ import {
   type SymbolicValue,
 } from "../../../analysis/api/database";
 import { apiOf, baseOf, isRepetition, partsOf, type Node, type Value } from "../../../analysis/api/ir";
-import { isReleaseName } from "../../../analysis/api/models";
+import { endsWithContext, isReleaseName } from "../../../analysis/api/models";
 import { encloses, type SyntaxNode } from "../../../analysis/api/syntax";
 import { refuse, unlessRefused } from "../../refusal";
 import type { Body } from "../body";
@@ -197,7 +197,7 @@ export class OwnershipRange {
     if (instruction.kind === "return") return isOwn(instruction.value);
     if (instruction.kind !== "call" || instruction.callee.kind === "borrower") return false;
     if (instruction.callee.kind !== "api") return instruction.arguments.some((value) => this.isHolder(value));
-    if (instruction.callee.api.isTeardown && this.acquired.kind.livesInContext) return true;
+    if (instruction.callee.api.isTeardown && endsWithContext(this.acquired)) return true;
     return isRelease(node) && instruction.arguments.some((value) => this.isHolder(value));
   }
 

@@ -1,5 +1,7 @@
+import { ownSpelling, type Project } from "../../../analysis/api/database";
 import type { Cfg, Node, Value, Variable } from "../../../analysis/api/ir";
-import { fieldOf, flatMap, groupBy, lex, MARKERS, type SyntaxNode } from "../../../analysis/api/syntax";
+import { isCudaName } from "../../../analysis/api/models";
+import { fieldOf, flatMap, groupBy, lex, MARKERS, type PlacedToken, type SyntaxNode } from "../../../analysis/api/syntax";
 import { isOnePiece } from "../../edit/written";
 import { refuse } from "../../refusal";
 import type { Body } from "../body";
@@ -57,10 +59,20 @@ export function requireNoLocalAlias({ cfg: { syntax } }: Source, code: string): 
   });
 }
 
-/** As the compiler sees it: `pfn_cuMemFree` where a check pastes the prefix on. `api->cuMemFree` names a variable. */
-export function calleeOf({ cfg }: Source, call: Node): Phrase {
+/** A library's name, through the portability layer that the token `like` goes through. */
+export function spelledBeside(project: Project, name: string, like: PlacedToken | undefined): string {
+  return ownSpelling(project, name, like) ?? refuse(`the project's portability layer lacks ${name}`);
+}
+
+/**
+ * As the compiler sees it, `pfn_cuMemFree` where a check pastes the prefix on, but `gpuFree` where a portability layer
+ * gives the name. `api->cuMemFree` names a variable. `rename` makes it the callee of another function.
+ */
+export function calleeOf(project: Project, { cfg }: Source, call: Node, rename = (word: string) => word): Phrase {
   const callee = fieldOf(call.syntax, "function") ?? refuse("the call cannot be copied");
-  const words = cfg.syntax.tokensOf(callee).map(({ text }) => text);
+  const words = cfg.syntax
+    .tokensOf(callee)
+    .map((token) => (isCudaName(token.text) ? spelledBeside(project, rename(token.text), token) : rename(token.text)));
   if (words[0] === MARKERS.initialize) refuse("the call cannot be copied");
   const text = words.reduce((start, word) => start + (/\w$/.test(start) && /^\w/.test(word) ? " " : "") + word);
   return { text, variables: freeNamesIn(text).flatMap((name) => variableBefore(cfg, call, name) ?? []) };

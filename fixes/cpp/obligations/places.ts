@@ -1,6 +1,6 @@
 /** What the graph's values and places name, compared without an execution. */
 import type { Instruction, Node, Place, Value, Variable } from "../../../analysis/api/ir";
-import { isReleaseName, listedFunction, type ResourceKind } from "../../../analysis/api/models";
+import { isReleaseName, isContext, type ResourceKind } from "../../../analysis/api/models";
 
 /** Equal for two spellings of one place. An index that is no constant shows as `[]`. */
 export function keyOf(place: Place): string {
@@ -79,8 +79,8 @@ export function isRelease({ instruction }: Node): boolean {
 }
 
 /** Its release ends everything that was made in it, as a context's does. */
-export function endsOthers({ release }: ResourceKind): boolean {
-  return release.some(({ name }) => listedFunction(name)?.isTeardown);
+export function endsOthers(kind: ResourceKind): boolean {
+  return isContext(kind);
 }
 
 /** Also a call of the project's that is named like one. */

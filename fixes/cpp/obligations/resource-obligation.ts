@@ -1,6 +1,6 @@
 import { isCapturing, resourceAt, type Move, type State } from "../../../analysis/api/database";
 import { apiOf, isCall, isDiscarded, memberAt, type Node, type Variable } from "../../../analysis/api/ir";
-import { isAsynchronousName, isHostMemory, listedFunction } from "../../../analysis/api/models";
+import { isAsynchronousName, isHostMemory, listedFunction, wrapsMemory } from "../../../analysis/api/models";
 import { fieldOf, flatMap, groupBy, type SyntaxNode } from "../../../analysis/api/syntax";
 import { isAssumedWith, isCompiledWith } from "../../edit/conditionals";
 import { covers, outwardFrom, type Statement } from "../../edit/statements";
@@ -45,6 +45,9 @@ export class ResourceObligation implements Obligation {
     this.isDueOnReturn = !ownership.isUnfinished;
     ({ scope: this.scope, moves: this.moves, overwrites: this.overwrites } = ownership);
     this.contents = new Contents(ownership);
+    const isWrapped = ({ instruction }: Node): boolean =>
+      instruction.kind === "call" && wrapsMemory(instruction.name) && instruction.arguments.some((value) => ownership.isHolder(value));
+    if (isNewRelease && ownership.body.cfg.nodes.some(isWrapped)) refuse("a tensor goes on using it");
     const mayHaveEscaped = resources.some(({ mayEscapeAt, acquired: { node } }) =>
       [...mayEscapeAt].some((call) => call !== node),
     );
@@ -76,7 +79,7 @@ export class ResourceObligation implements Obligation {
     const isNamed = valuesOf(release.instruction).some(
       (value) => value.kind === "read" && [holder.key, ...own].some((key) => key.startsWith(keyOf(value.place))),
     );
-    const isTeardown = release.instruction.kind === "call" && listedFunction(release.instruction.name)?.isTeardown;
+    const isTeardown = apiOf(release)?.isTeardown === true || apiOf(release)?.releases.some(({ kind }) => endsOthers(kind));
     if (isNamed || (isTeardown && !isHostMemory(acquired.kind))) return true;
     const isEarlier = body.facts.resources.some(
       (other) =>

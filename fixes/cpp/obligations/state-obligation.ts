@@ -186,9 +186,9 @@ export class StateObligation implements Obligation {
         // The closing call of the same API, reached the same way: `pfn_cuStreamEndCapture`.
         const close =
           kind.close.find((name) => listedFunction(name)?.library === listedFunction(opening)?.library) ?? "";
-        const callee = calleeOf(source, node);
+        const callee = calleeOf(body.project, source, node, (word) => respelled(word, opening, close));
         const text = kind.abandon
-          .replace(/^\w+/, respelled(callee.text, opening, close))
+          .replace(/^\w+/, callee.text)
           .replace("nullptr", body.layout.null)
           .replace("$subject", () => subject?.text ?? "");
         return {
@@ -212,11 +212,11 @@ export class StateObligation implements Obligation {
     if (instruction.callee.kind === "api" && !instruction.callee.api.setting) refuse("no call restores it");
     const parts = instruction.arguments.map((_, at) => repeatable(source, call, at));
     const { callee } = instruction;
-    const name = calleeOf(source, call);
+    const name = calleeOf(this.body.project, source, call);
     return {
       text: `${name.text}(${parts.map(({ text }) => text).join(", ")})`,
       variables: [...name.variables, ...valuesOf(instruction).flatMap(variablesIn)],
-      discard: callee.kind === "api" ? CAST_TO_VOID : discardLike(this.body.project, call),
+      discard: callee.kind === "api" ? CAST_TO_VOID : discardLike(this.body.project, source.cfg, call),
       mayThrow: callee.kind === "project" && callee.candidates.some((outline) => canThrow(this.body.project, outline)),
     };
   }

@@ -1,7 +1,7 @@
 /** A handle that goes straight into another call, as in `use(make())`, gets a variable and a release. */
 import { resourceAt, type Acquired } from "../../../analysis/api/database";
 import type { Node } from "../../../analysis/api/ir";
-import { wordsOf } from "../../../analysis/api/models";
+import { usualRelease, wordsOf } from "../../../analysis/api/models";
 import { ancestorsOf } from "../../../analysis/api/syntax";
 import type { Names } from "../../edit/names";
 import { covers, isInBlock } from "../../edit/statements";
@@ -23,9 +23,9 @@ function mayLeave({ instruction, syntax }: Node): boolean {
 }
 
 export function nameAndRelease(body: Body, acquired: Acquired, names: Names): Fix {
-  const { node, kind, through } = acquired;
+  const { node, through } = acquired;
   const callee = node.instruction.kind === "call" ? node.instruction.callee : undefined;
-  const [release] = kind.release;
+  const release = usualRelease(acquired);
   const wrappers = through === "wrapper" && callee?.kind === "project" ? callee.candidates : [];
   const [wrapper] = wrappers;
   if (!wrapper || !release || release.arity || release.byAddress || !isThinWrapper(body, acquired, release.name))

@@ -2,6 +2,7 @@
  * A check that returns leaves no room for clean-up. So its call is made first, the status is tested by hand, and the
  * check then gets the status and reports it as before.
  */
+import { ownSpelling } from "../../../analysis/api/database";
 import type { Node } from "../../../analysis/api/ir";
 import { isSuccessName, LIBRARIES } from "../../../analysis/api/models";
 import { descendantsOf, encloses, lex, type Span, type SyntaxNode } from "../../../analysis/api/syntax";
@@ -42,7 +43,8 @@ export function failureTest(body: Body, statement: Statement): FailureTest {
   const copies = nodes.filter(isArgument);
   const [given] = copies;
   const isVariable = /^\w+$/.test(body.textAt(argument));
-  const isPasted = given && !syntax.token(given.first).macro && !body.textAt(argument).startsWith(syntax.word(given));
+  const start = given && syntax.token(given.first);
+  const isPasted = start && !start.macro && !start.isRenamed && !body.textAt(argument).startsWith(start.text);
   if (!given || isPasted) refuse("the check changes its argument");
   if (!isVariable && !isEvaluatedOnce(body, given)) refuse("the check does not evaluate its argument exactly once");
 
@@ -68,17 +70,23 @@ export function failureTest(body: Body, statement: Statement): FailureTest {
     /^(?:(?:const )?(\w+) )?(\w+) = @ ;$/.exec(words(statement.syntax.first, test.first)) ?? [];
   if (variable === "@" && words(statement.syntax.first, test.first) !== "") refuse("the check does more than test");
   const subject = `(?:${variable}|@)`;
-  const tolerated = words(condition.first, condition.last + 1)
+  const statuses = words(condition.first, condition.last + 1)
     .split(" && ")
     .map((part) => {
       const [match, left, right] = new RegExp(`^(?:(\\w+) != )?${subject}(?: != (\\w+))?$`).exec(part) ?? [];
       return match === undefined ? refuse("the check's condition cannot be copied") : (left ?? right ?? "0");
     });
-  if (!tolerated.some((name) => name === "0" || isSuccessName(name))) refuse("the check's condition cannot be copied");
+  if (!statuses.some((name) => name === "0" || isSuccessName(name))) refuse("the check's condition cannot be copied");
+  // The check may go through a portability layer, or have a definition for each vendor.
+  const inOwnSpelling = (name: string): string | undefined =>
+    ownSpelling(body.project, name, syntax.tokensOf(statement.syntax).find(({ text }) => text === name) ?? start);
+  const tolerated = statuses.map(
+    (name) => inOwnSpelling(name) ?? (isSuccessName(name) ? "0" : refuse("the check's condition cannot be copied")),
+  );
   if (isVariable) return { argument, type: undefined, tolerated, handler: consequence };
   const call = body.nodesOf(statement).findLast((node) => node.syntax === given && node.instruction.kind === "call");
-  const type =
-    statusType(call) ?? (declaredType === "auto" ? undefined : declaredType) ?? (layout.isC ? undefined : "auto");
+  const known = statusType(call) ?? (declaredType === "auto" ? undefined : declaredType);
+  const type = (known && inOwnSpelling(known)) ?? (layout.isC ? undefined : "auto");
   return { argument, type: type ?? refuse("the type of the status is unknown"), tolerated, handler: consequence };
 }
 

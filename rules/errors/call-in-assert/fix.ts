@@ -1,4 +1,4 @@
-import type { CfgContext } from "../../../analysis/api/database";
+import { spellingBeside, type CfgContext } from "../../../analysis/api/database";
 import { isCall, type CallNode } from "../../../analysis/api/ir";
 import { wordsOf, type ApiFunction } from "../../../analysis/api/models";
 import { layoutOf } from "../../../fixes/cpp/body";
@@ -22,6 +22,7 @@ export function takeCallOut(context: CfgContext, node: CallNode, api: ApiFunctio
   const [start, end] = [statement.start, statement.span.end];
   const lineEnd = layout.endOfLineAfter(end);
   if (!layout.startsLine(start) || lineEnd === undefined || !api.library.status) return [];
+  const type = spellingBeside(project, cfg, node, api.library.status.type) ?? (layout.isC ? "int" : "auto");
 
   // Named by its place among the function's calls, so that fixes made together never declare a name twice.
   const names = namesFor(context, [cfg.outline.name, ...cfg.parameters.map(({ name }) => name)]);
@@ -34,7 +35,7 @@ export function takeCallOut(context: CfgContext, node: CallNode, api: ApiFunctio
   const name = names.take(stem);
   const newLine = layout.lineEnd + layout.indentAt(start);
   const edits = [
-    insertion(path, start, `const ${api.library.status.type} ${name} = ${textAt(text, call)};${newLine}`),
+    insertion(path, start, `const ${type} ${name} = ${textAt(text, call)};${newLine}`),
     { ...call, text: name },
     insertion(path, lineEnd, `${newLine}(void)${name};`),
   ];

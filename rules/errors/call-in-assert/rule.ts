@@ -1,4 +1,4 @@
-import { statusCallOf, type CfgContext } from "../../../analysis/api/database";
+import { statusCallOf, writtenCallee, type CfgContext } from "../../../analysis/api/database";
 import { isCall, type CallNode } from "../../../analysis/api/ir";
 import { describesStatus, isQuery } from "../../../analysis/api/models";
 import { ancestorsOf, fieldOf, flatMap, MARKERS, type PlacedToken } from "../../../analysis/api/syntax";
@@ -44,7 +44,7 @@ function report(context: CfgContext, node: CallNode): Report[] {
     {
       span: node.span,
       symbol: api.name,
-      message: `${api.name} is inside an assert, so a build with NDEBUG never calls it`,
+      message: `${writtenCallee(context.project, context.cfg, node)} is inside an assert, so a build with NDEBUG never calls it`,
       trace: [],
       planFixes: () => takeCallOut(context, node, api),
     },

@@ -1,4 +1,5 @@
 import type { FileContext, WrappedCall } from "../../../analysis/api/database";
+import { libraryFunction } from "../../../analysis/api/models";
 import { isBalanced, type Macro } from "../../../analysis/api/syntax";
 import { layoutOf } from "../../../fixes/cpp/body";
 import { applyEdits } from "../../../fixes/edit/apply-edits";
@@ -49,7 +50,9 @@ export function keepStatus(
   const isSpread = /[\r\n]/.test(text.slice(span.start, first.start));
   const indent = isSpread ? layout.indentAt(first.start) : "";
   const gap = isSpread ? `\\\n${indent}` : " ";
-  const declaration = `const ${layout.isC ? use.api.library.status?.type : "auto"} ${status} = (${parameter});`;
+  // Through a portability layer, the type differs from build to build.
+  const typeInC = libraryFunction(use.callee) ? use.api.library.status?.type : "int";
+  const declaration = `const ${layout.isC ? typeInC : "auto"} ${status} = (${parameter});`;
   let inner = `${declaration}${gap}${applied(text, first.start, last.end, edits)}`;
   if (opening === 0) {
     const [open, close] = /^[;}]$/.test(last.text) ? ["{", "}"] : ["do {", "} while (0)"];

@@ -46,7 +46,7 @@ function usesOf({ project, path }: FileContext, macro: Macro, position: number):
   const users = new Set([path]);
   for (const user of users) for (const file of files.includers.get(user)) if (users.size < MAX_USERS) users.add(file);
   return [...users]
-    .filter((file) => mayWrapCall(files.text.get(file) ?? "", macro.name))
+    .filter((file) => mayWrapCall(project, file, macro.name))
     .flatMap((file) => wrappedCallsIn(project, file))
     .filter(({ wrapper, position: at }) => wrapper === macro.name && at === position)
     .filter(({ span }) => project.macros.choice(span.path, macro.name, span.start).candidates.includes(macro));
@@ -66,9 +66,9 @@ function report(context: FileContext, macro: Macro, name: string, position: numb
     {
       span: repetition.second,
       symbol: macro.name,
-      message: `${macro.name} evaluates \`${name}\` again here, so the CUDA call that it is given is made twice`,
+      message: `${macro.name} evaluates \`${name}\` again here, so the ${use.api.library.isRocm ? "HIP" : "CUDA"} call that it is given is made twice`,
       trace: [
-        { span: use.span, message: `${macro.name} is given a call of ${use.api.name}` },
+        { span: use.span, message: `${macro.name} is given a call of ${use.callee}` },
         { span: repetition.first, message: "The call is made" },
         { span: repetition.second, message: "It is made again" },
       ],

@@ -1,6 +1,6 @@
-import { lastErrorChecksIn, mayReadLastError, someCaller, type CfgContext } from "../../../analysis/api/database";
+import { lastErrorChecksIn, mayReadLastError, runtimeAt, someCaller, spellingBeside, type CfgContext } from "../../../analysis/api/database";
 import { isCall, isLaunch, reachable, type CallNode, type Node } from "../../../analysis/api/ir";
-import { GET_LAST_ERROR, RUNTIME } from "../../../analysis/api/models";
+import { LAUNCH_TEXT, type Library } from "../../../analysis/api/models";
 import { lex, namesIn } from "../../../analysis/api/syntax";
 import { layoutOf } from "../../../fixes/cpp/body";
 import { checkMacroFor } from "../../../fixes/cpp/checks-in-use";
@@ -8,11 +8,23 @@ import { insertion, statementAround, textAt } from "../../../fixes/edit/editing"
 import type { Edit, Fix } from "../../../fixes/fix";
 import type { Report, Rule, Selector } from "../../rule";
 
+interface Reader {
+  readonly library: Library;
+  /** Undefined if the file's portability layer lacks it. */
+  readonly spelled: string | undefined;
+}
+
+/** The call that reads the last error after this launch. */
+function readerFor({ project, cfg }: CfgContext, launch: CallNode): Reader {
+  const { library, call } = runtimeAt(project, cfg, launch);
+  return { library, spelled: spellingBeside(project, cfg, call ?? launch, library.lastError?.get ?? "") };
+}
+
 /** The finding stands for all the launches of its function, and so does the fix. `launches` has the last first. */
-function addChecks(context: CfgContext, launches: readonly CallNode[]): Fix[] {
+function addChecks(context: CfgContext, launches: readonly CallNode[], { library, spelled }: Reader): Fix[] {
   const { project, cfg, path, text } = context;
   const layout = layoutOf(project, path);
-  const macro = launches[0] && checkMacroFor(context, RUNTIME, launches[0]);
+  const macro = launches[0] && checkMacroFor(context, library, launches[0]);
   const edits: Edit[] = [];
   const checked = new Set<Node>();
   for (const launch of launches) {
@@ -20,9 +32,9 @@ function addChecks(context: CfgContext, launches: readonly CallNode[]): Fix[] {
     if ([...reachable(launch)].some((node) => checked.has(node))) continue;
     const around = statementAround(cfg, text, launch);
     const end = around && layout.endOfLineAfter(around.span.end);
-    if (!around || end === undefined || macro === undefined) return [];
+    if (!around || end === undefined || macro === undefined || spelled === undefined) return [];
     edits.push(
-      insertion(path, end, `${layout.lineEnd}${layout.indentAt(around.span.start)}${macro}(${GET_LAST_ERROR}());`),
+      insertion(path, end, `${layout.lineEnd}${layout.indentAt(around.span.start)}${macro}(${spelled}());`),
     );
     checked.add(around.exit);
   }
@@ -54,21 +66,22 @@ function check(context: CfgContext): Report[] {
   if (!launch || someCaller(project, outline, isCheckedAbove) !== false) return [];
   const checksLaunches = project.files.outline
     .get(path)
-    .functions.some((other) => textAt(context.text, other.body).includes("<<<") && mayReadLastError(project, other));
+    .functions.some((other) => LAUNCH_TEXT.test(textAt(context.text, other.body)) && mayReadLastError(project, other));
   const { name } = launch.instruction;
+  const reader = readerFor(context, launch);
   return [
     {
       span: launch.span,
       symbol: name,
       severity: checksLaunches ? undefined : "hint",
-      message: `Nothing checks the launch of ${name}: only ${GET_LAST_ERROR} tells of a bad configuration`,
+      message: `Nothing checks the launch of ${name}: only ${reader.spelled ?? reader.library.lastError?.get} tells of a bad configuration`,
       trace: [],
-      planFixes: () => addChecks(context, unchecked),
+      planFixes: () => addChecks(context, unchecked, reader),
     },
   ];
 }
 
-const selects: Selector = ({ text }, { body }) => textAt(text, body).includes("<<<");
+const selects: Selector = ({ text }, { body }) => LAUNCH_TEXT.test(textAt(text, body));
 
 export const uncheckedLaunch: Rule = {
   id: "unchecked-launch",

@@ -1,4 +1,4 @@
-import { afterCall, allNodesAfter, statusCallOf, symbolOf, type CfgContext } from "../../../analysis/api/database";
+import { afterCall, allNodesAfter, spellingBeside, statusCallOf, symbolOf, writtenCallee, type CfgContext } from "../../../analysis/api/database";
 import {
   apiOf,
   callBehind,
@@ -14,10 +14,9 @@ import {
 } from "../../../analysis/api/ir";
 import {
   describesStatus,
-  GET_LAST_ERROR,
+  gpuLibraryOf,
   isHostLibrary,
   LIBRARIES,
-  PEEK_AT_LAST_ERROR,
 } from "../../../analysis/api/models";
 import { baseName, fieldOf, flatMap } from "../../../analysis/api/syntax";
 import { writtenSpan } from "../../../fixes/edit/written";
@@ -36,12 +35,13 @@ function maySetLastError(node: Node): boolean {
   return node.instruction.callee.kind !== "borrower" || isLaunch(node);
 }
 
-function peekInstead({ cfg, text }: CfgContext, { syntax: call }: CallNode): Fix[] {
-  const name = writtenSpan(cfg.syntax, text, fieldOf(call, "function"));
-  if (!name) return [];
-  const edits = [{ ...name, text: PEEK_AT_LAST_ERROR }];
+function peekInstead({ project, cfg, text }: CfgContext, call: CallNode): Fix[] {
+  const name = writtenSpan(cfg.syntax, text, fieldOf(call.syntax, "function"));
+  const peek = spellingBeside(project, cfg, call, apiOf(call)?.library.lastError?.peek ?? "");
+  if (!name || !peek) return [];
+  const edits = [{ ...name, text: peek }];
   // On a path that skips the second call, the error now stays.
-  return [{ title: `Test with ${PEEK_AT_LAST_ERROR}, which keeps the error`, safety: "unsafe", edits }];
+  return [{ title: `Test with ${peek}, which keeps the error`, safety: "unsafe", edits }];
 }
 
 function readTwice(context: CfgContext, first: CallNode): Report[] {
@@ -56,14 +56,15 @@ function readTwice(context: CfgContext, first: CallNode): Report[] {
   if (seconds.length === 0) return [];
   const onSuccess = allNodesAfter(cfg, project.summaryProvider, afterCall(first, "success"));
   const isReturned = ({ next }: Node): boolean => next?.instruction.kind === "return";
+  const reader = writtenCallee(project, cfg, first);
   // Two checks in a row are merely idle. A second read that only a failure leads to is meant to tell of that failure.
   return seconds
     .filter((node) => !onSuccess.has(node) && (isDescribed(node) || isReturned(node)))
     .map(({ span }) => ({
       span,
-      symbol: GET_LAST_ERROR,
-      message: `This reads "no error": the ${GET_LAST_ERROR} on line ${lineOf(text, first.span)} has cleared the status`,
-      trace: [{ span: first.span, message: `${GET_LAST_ERROR} returns the error, and clears it` }],
+      symbol: first.instruction.name,
+      message: `This reads "no error": the ${reader} on line ${lineOf(text, first.span)} has cleared the status`,
+      trace: [{ span: first.span, message: `${reader} returns the error, and clears it` }],
       planFixes: () => peekInstead(context, first),
     }));
 }
@@ -88,14 +89,16 @@ function foreignStatus(context: CfgContext, node: CallNode): Report[] {
   const [api, [status]] = [statusCallOf(context.project, node), node.instruction.arguments];
   const [wanted, given] = [api?.library.status?.type, status && statusTypeOf(context, status)];
   if (!api || !given || given === wanted) return [];
-  const message = `${api.name} is given a ${given}, but it describes a ${wanted}, whose codes differ`;
+  // A build may convert one vendor's names to the other's.
+  if (gpuLibraryOf(given)?.isRocm !== api.library.isRocm) return [];
+  const message = `${writtenCallee(context.project, context.cfg, node)} is given a ${given}, but it describes a ${wanted}, whose codes differ`;
   return [{ span: node.span, symbol: symbolOf(status) || api.name, message, trace: [] }];
 }
 
 function check(context: CfgContext): Report[] {
   return flatMap(context.cfg.nodes.filter(isCall), (node) => {
     const api = cudaApiOf(node);
-    if (api?.name === GET_LAST_ERROR) return readTwice(context, node);
+    if (api && api.name === api.library.lastError?.get) return readTwice(context, node);
     return api && describesStatus(api) ? foreignStatus(context, node) : [];
   });
 }

@@ -1,4 +1,4 @@
-import type { CfgContext } from "../../../analysis/api/database";
+import { spellingBeside, type CfgContext } from "../../../analysis/api/database";
 import {
   apiOf,
   isCall,
@@ -49,7 +49,9 @@ function removeCall({ project, cfg, path, text }: CfgContext, node: CallNode): F
   const removed = isWholeLines
     ? { path, start: layout.lineStart(start), end: end + layout.lineEnd.length }
     : statement.span;
-  const edit = isWhole ? { ...removed, text: "" } : { ...call, text: apiOf(node)?.library.status?.success ?? "0" };
+  const success = spellingBeside(project, cfg, node, apiOf(node)?.library.status?.success ?? "0");
+  if (!isWhole && success === undefined) return [];
+  const edit = isWhole ? { ...removed, text: "" } : { ...call, text: success ?? "" };
   // A launch that needs more than the default cap must now have it raised elsewhere.
   return [{ title: "Remove the call", safety: "unsafe", edits: [edit] }];
 }

@@ -3,7 +3,7 @@ import { statusReadBy } from "../../../ir/last-error";
 import { variableIn } from "../../../ir/search";
 import { isBorrowingMethod, isKnownBorrower } from "../../../models/borrowers";
 import { ENDS_PROCESS, JUMPS_AWAY } from "../../../models/language";
-import { isOfCLibrary, isTypeName, libraryFunction, listedFunction, type ApiFunction } from "../../../models/lookup";
+import { isOfCLibrary, isReachedThrough, isTypeName, libraryFunction, listedFunction, type ApiFunction } from "../../../models/lookup";
 import { isCheckName } from "../../../models/naming";
 import { standardFunction } from "../../../models/standard";
 import { isLastErrorReader } from "../../../models/usage";
@@ -31,6 +31,7 @@ import { noteOutArguments, noteReadInto } from "./out-arguments";
 import { chooseOverloads } from "./overloads";
 import { lowerResultMethod, madeStatus, wrapperGivenBy } from "./result";
 import { lowerStandardFunction, lowerStandardMethod } from "./standard";
+import { noteThrowingFunction, noteThrowingMethod } from "./throwing";
 
 export type CallParts = Pick<Call, "name" | "callee" | "arguments"> &
   Partial<Pick<Call, "receiver" | "role" | "callbacks" | "implied">>;
@@ -82,12 +83,25 @@ export function lowerCall(builder: Builder, node: SyntaxNode): Typed {
     const callee: Callee = { kind: "borrower", isLaunch: true };
     return { value: emitCall(builder, { name: builder.word(target), callee, arguments: valuesOf(values) }, node) };
   }
+  if (list && target.type === "identifier" && libraryFunction(builder.word(target))?.isLaunchMacro)
+    return lowerLaunchMacro(builder, list, node);
   if (target.type === "field_expression") return lowerMethodCall(builder, target, list, node);
   if (/^(?:identifier|qualified_identifier|template_function|primitive_type)$/.test(target.type)) {
-    return lowerNamedCall(builder, nameOf(builder, target), list, node);
+    const spelled = nameOf(builder, target);
+    const lowered = lowerNamedCall(builder, spelled, list, node);
+    if (list?.children.length) noteThrowingFunction(builder, spelled.name, node);
+    return lowered;
   }
   const inPlace = target.type === "lambda_expression" ? lowerMacroLambda(builder, target) : undefined;
   return inPlace ?? callValue(builder, "", lowerExpression(builder, target), list, node);
+}
+
+/** The kernel may stand in parentheses, or in a macro that shields the commas of its template arguments. */
+function lowerLaunchMacro(builder: Builder, { children: [kernel, ...rest] }: SyntaxNode, node: SyntaxNode): Typed {
+  const words = kernel ? builder.cfg.syntax.tokensOf(kernel) : [];
+  const name = words.find(({ kind }, at) => kind === "name" && words[at + 1]?.text !== "(")?.text ?? "";
+  const values = rest.map((argument) => lowerExpression(builder, argument).value);
+  return { value: emitCall(builder, { name, callee: { kind: "borrower", isLaunch: true }, arguments: values }, node) };
 }
 
 function callValue(
@@ -111,6 +125,10 @@ function takesAnything({ variadic, parameters }: FunctionOutline): boolean {
   return variadic && parameters.every(({ name }) => name === "");
 }
 
+function reached(api: ApiFunction | undefined, qualifiers: readonly string[]): ApiFunction | undefined {
+  return api && isReachedThrough(api, qualifiers) ? api : undefined;
+}
+
 function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | undefined, node: SyntaxNode): Typed {
   const name = spelled.name.at(-1) ?? "";
   const qualifiers = spelled.name.slice(0, -1);
@@ -126,7 +144,7 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
   const configured = symbols.configured.find(name, qualifiers.length > 0 ? qualifiers : viewpoint.scope);
   if (configured && !builder.find(name))
     return callConfigured(builder, configured, lowerArguments(builder, list), node);
-  const listed = listedFunction(name);
+  const listed = reached(listedFunction(name), qualifiers);
   const ownMethod = qualifiers.length === 0 && cfg.owner && name !== cfg.owner.name && symbols.method(cfg.owner, name);
   const isShadowed = ownMethod && builder.word(node) !== "::";
   const isOwnFunction = isOfCLibrary(listed) && qualifiers.length > 0 && qualifiers[0] !== "std";
@@ -159,7 +177,7 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
     if (method) return method;
   }
   const candidates = chooseOverloads(symbols.functions(name, qualifiers, viewpoint), items);
-  const api = libraryFunction(name);
+  const api = reached(libraryFunction(name), qualifiers);
   const isStub =
     api !== undefined &&
     candidates.some(
@@ -252,6 +270,12 @@ function lowerMethodCall(builder: Builder, access: SyntaxNode, list: SyntaxNode 
   }
   const object = lowerObject(builder, access);
   const items = lowerArguments(builder, list);
+  const lowered = callOnObject(builder, object, name, items, node);
+  noteThrowingMethod(builder, object.type, name, node);
+  return lowered;
+}
+
+function callOnObject(builder: Builder, object: Typed, name: string, items: readonly Typed[], node: SyntaxNode): Typed {
   const scopes = [object.type, builder.types.inner(object.type)].map((known) => baseName(known?.type));
   const configured = builder.symbols.configured.find(name, scopes);
   if (configured) return callConfigured(builder, configured, items, node);
@@ -263,7 +287,7 @@ function lowerMethodCall(builder: Builder, access: SyntaxNode, list: SyntaxNode 
     : lowerStandardMethod(builder, object, name, items, node);
   if (known) return known;
   // A table of function pointers: `api->cuMemAlloc(…)`.
-  const found = libraryFunction(name);
+  const found = reached(libraryFunction(name), []);
   const api = isOfCLibrary(found) ? undefined : found;
   const parts: CallParts = api
     ? { name: api.name, callee: { kind: "api", api }, arguments: valuesOf(items) }

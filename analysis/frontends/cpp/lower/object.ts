@@ -14,6 +14,7 @@ import { addressOf, lowerExpression, noteText, typeOf, type Typed } from "./expr
 import { chooseOverloads } from "./overloads";
 import { constructedStatus, isStatusObject, spellsEmpty } from "./result";
 import { isStatus } from "./status";
+import { noteThrowingFunction } from "./throwing";
 import { isTuple } from "./tuple";
 
 function newObject(builder: Builder, node: SyntaxNode, managed?: boolean): Value {
@@ -68,6 +69,7 @@ export function initializeObject(
   else if (items.length > 0) {
     const callee = { kind: "unknown", onlyBorrows: copiesRange(type) } as const;
     emitCall(builder, { ...parts, callee, arguments: valuesOf(items) }, node);
+    noteThrowingFunction(builder, type?.type.name ?? [], node);
   }
 }
 
@@ -92,7 +94,8 @@ export function adopt(builder: Builder, type: KnownType | undefined, items: read
   const [pointer, deleter] = items;
   const hasDeleter = deleter !== undefined || (type?.type.templateArguments.length ?? 0) > 1;
   const target = builder.types.inner(type);
-  if (pointer && hasDeleter && (isHandle(target) || target?.category === "class"))
+  // What it is given by address is no memory to free, so the deleter is there for the variable's contents.
+  if (pointer && hasDeleter && (isHandle(target) || target?.category === "class" || pointer.value.kind === "address"))
     builder.emit({ kind: "escape", values: [pointer.value], surely: true }, node);
   return pointer?.value ?? NULL;
 }

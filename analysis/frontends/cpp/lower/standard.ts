@@ -4,6 +4,7 @@ import { releasesSomething } from "../../../ir/search";
 import { isStatusType, libraryFunction } from "../../../models/lookup";
 import {
   isExecutionPolicy,
+  isTensorOption,
   standardCall,
   standardMethod,
   standardType,
@@ -63,6 +64,16 @@ function borrow(call: Call): Typed {
   return opaque(call, call.items.some(isReleasingLambda) ? "unknown" : "borrower");
 }
 
+/** After the memory and its sizes come strides, options and a deleter, in one of several orders. */
+function hasDeleter({ builder, items, list }: Call): boolean {
+  return items.slice(2).some(({ value, type }, at) => {
+    const argument = list?.children[at + 2];
+    if (!argument || argument.type === "initializer_list" || isTensorOption(baseName(type?.type))) return false;
+    if (value.kind === "closure") return true;
+    return type?.category !== "container" && !builder.cfg.syntax.tokensOf(argument).some(({ text }) => isTensorOption(text));
+  });
+}
+
 function lowerThrow({ builder, node }: Call): Typed {
   builder.emit({ kind: "throw", isRethrow: false }, node);
   builder.jump(builder.handler);
@@ -88,6 +99,16 @@ function exchange({ builder, first, items: [, second], node }: Call, isMutual: b
 const FUNCTIONS: Readonly<Record<StandardFunction | "borrow", Lowering>> = {
   borrow,
   keep: (call) => opaque(call, "unknown"),
+  store(call) {
+    const { builder, items, node } = call;
+    builder.emit({ kind: "escape", values: valuesOf(items.slice(1)), surely: true }, node);
+    return borrow(call);
+  },
+  wrapMemory(call) {
+    const { builder, name, node, items } = call;
+    const callee = { kind: "unknown", onlyBorrows: !hasDeleter(call) } as const;
+    return { value: emitCall(builder, { name, callee, arguments: valuesOf(items) }, node) };
+  },
   forEach: (call) => opaque(call, "unknown", call.items.map(visitedIn)),
   cast: (call) => ({ value: call.first.value, type: templateArgument(call) }),
   dynamicCast(call) {
@@ -155,6 +176,8 @@ export function lowerStandardFunction(
   node: SyntaxNode,
 ): Typed | undefined {
   const name = baseName(spelled);
+  // `std::memcpy` is the C library's.
+  if (spelled.name[0] === "std" && libraryFunction(name)?.action === "copy") return undefined;
   const model = standardCall(spelled.name);
   const lower = model ? FUNCTIONS[model] : MARKED.get(name);
   if (!lower) return undefined;

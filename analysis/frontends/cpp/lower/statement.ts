@@ -8,6 +8,7 @@ import { isConstantToken } from "../../../syntax/placed-token";
 import { LEAVE } from "../preprocess/grammar-gaps";
 import type { Builder } from "./builder";
 import { bind, lowerDeclaration } from "./declaration";
+import { lowerLocalClass } from "./function";
 import {
   addressOf,
   asSubject,
@@ -25,7 +26,8 @@ import { lowerTry } from "./try";
 import { isUnresolvedCode, lowerUnresolvedCode } from "./unresolved-code";
 
 export function lowerStatement(builder: Builder, node: SyntaxNode | undefined): void {
-  if (!node || node.type === "struct_specifier" || node.type === "class_specifier") return;
+  if (!node) return;
+  if (node.type === "struct_specifier" || node.type === "class_specifier") return lowerLocalClass(builder, node);
   const { syntax, statements } = builder.cfg;
   const isSpelled = !node.parent || !syntax.token(node.parent.first).macro;
   const entry = isSpelled ? builder.emit(SKIP, node) : undefined;

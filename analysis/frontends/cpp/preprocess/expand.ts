@@ -1,10 +1,12 @@
 import type { Span } from "../../../base/source";
 import { Unreadable } from "../../../base/unreadable";
+import { isCudaName } from "../../../models/lookup";
 import type { Macro, MacroToken } from "../../../syntax/directives";
 import type { Token } from "../../../syntax/lexer";
 import { cover, isConstantToken, synthesize, widen, type Hidden, type PlacedToken } from "../../../syntax/placed-token";
 import { dispatchedParameters, withOneAlternative } from "./dispatch";
 import { levelledLogOf } from "./logging";
+import { asRenaming } from "./renaming";
 import { argumentsWithWholeTemplates, mayTakeTemplateCommas } from "./template-commas";
 
 export type MacroLookup = (name: string, offset: number) => Macro | undefined;
@@ -74,7 +76,8 @@ export class Expander {
     const output: PlacedToken[] = [];
     const pending = tokens.toReversed();
     for (let token = pending.pop(); token; token = pending.pop()) {
-      const macro = token.kind === "name" ? this.lookup(token.text, token.outer.start) : undefined;
+      const defined = token.kind === "name" ? this.lookup(token.text, token.outer.start) : undefined;
+      const macro = defined && pending.at(-1)?.text === "(" ? asRenaming(defined) : defined;
       const qualifiers = macro?.isStandIn && macro.body[0]?.text === "if" ? takeQualifiers(output) : NO_TOKENS;
       const invocation =
         macro && !hides(token.hidden, macro.name) && fitsAfter(output, macro)
@@ -151,7 +154,10 @@ export class Expander {
       this.produced += pieces.length + 1;
       if (this.produced > MAX_EXPANDED_TOKENS) throw new Unreadable("its macros expand to too much code");
     }
-    return output;
+    // What `GPU(Free)` pastes together stands for the whole call of the macro, not for its argument.
+    const [only] = output;
+    const isPastedName = only && output.length === 1 && body.some(({ text }) => text === "##") && isCudaName(only.text);
+    return isPastedName ? [{ ...fromBody(body[0] as MacroToken), kind: "name", text: only.text }] : output;
   }
 }
 

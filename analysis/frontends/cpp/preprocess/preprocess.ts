@@ -1,5 +1,6 @@
 import type { Span } from "../../../base/source";
 import { Unreadable } from "../../../base/unreadable";
+import { canonicalSetting } from "../../../models/dialects/vendors";
 import { closing, findOutside, isBalanced, splitAtCommas } from "../../../syntax/brackets";
 import {
   groupBranches,
@@ -18,6 +19,7 @@ import type { FunctionOutline } from "../../../syntax/outline-types";
 import { place, synthesize, type PlacedToken } from "../../../syntax/placed-token";
 import { Expander, type MacroLookup } from "./expand";
 import { normalise } from "./normalise";
+import { withRenamingsWritten } from "./renaming";
 
 const INCLUDE = /#[ \t]*include\b/;
 
@@ -43,7 +45,7 @@ export function preprocess(text: string, outline: FunctionOutline, lookup: Macro
     ...(insideDirective || !statements.some((token) => token.text === ";") ? [synthesize(";", last)] : []),
     synthesize("}", last),
   ];
-  return normalise(new Expander(lookup).expand(block), isC);
+  return normalise(withRenamingsWritten(new Expander(lookup).expand(block)), isC);
 }
 
 /** What an `#include` between statements brings is not read, but may do anything. One within a list is data. */
@@ -143,7 +145,7 @@ class Conditionals {
   private emitAsIf(branches: readonly Branch[]): void {
     branches.forEach(({ directive, conditional, pieces }, index) => {
       const anchor = place(this.path, directive);
-      const test = conditional.test.map((text) => (/^[A-Za-z_]/.test(text) ? MARKERS.setting + text : text));
+      const test = conditional.test.map((text) => (/^[A-Za-z_]/.test(text) ? MARKERS.setting + canonicalSetting(text) : text));
       const head = conditional.certain ? [] : ["if", "(", MARKERS.conditional, "(", ...test, ")", ")"];
       for (const text of [...(index > 0 ? ["else"] : []), ...head, "{"]) this.push(synthesize(text, anchor));
       this.emit(pieces);
@@ -165,7 +167,7 @@ class Conditionals {
 
 function conditionKey({ conditional: { test } }: Branch): [string, boolean] {
   const isNegated = test.length === 2 && test[0] === "!";
-  return [test.slice(Number(isNegated)).join(" "), isNegated];
+  return [test.slice(Number(isNegated)).map(canonicalSetting).join(" "), isNegated];
 }
 
 function holdsWholeStatements({ pieces }: Branch): boolean {

@@ -1,8 +1,9 @@
 import type { Dependencies, Table } from "../../../base/memo";
 import type { Files } from "../../../index/files";
 import { isOtherVendorName } from "../../../models/dialects/vendors";
+import { FRAMEWORK_HEADERS } from "../../../models/frameworks";
 import { ENDS_PROCESS } from "../../../models/language";
-import { isCudaName, listedFunction } from "../../../models/lookup";
+import { gpuLibraryOf, isCudaName, listedFunction } from "../../../models/lookup";
 import { isSuccessName } from "../../../models/naming";
 import { preferUsual } from "../../../syntax/conditions";
 import type { Directives, Macro } from "../../../syntax/directives";
@@ -21,14 +22,33 @@ const NEVER_EXPANDED = /^(?:NULL|nullptr|true|false|new|delete|try|catch|throw|a
 /** How many macros deep two definitions are compared. */
 const COMPARISON_DEPTH = 4;
 
-/** `#define cudaMemcpy hipMemcpy`: the code still means the CUDA call. */
-function renamesCuda({ name, body }: Macro): boolean {
-  return isCudaName(name) && body.some(({ text }) => isOtherVendorName(text));
+/** `#define cudaMemcpy hipMemcpy`, or the reverse: the code still means the call that it spells. */
+function renamesVendor({ name, body }: Macro): boolean {
+  const library = gpuLibraryOf(name);
+  if (!library) return false;
+  if (!library.isRocm) return body.some(({ text }) => isOtherVendorName(text));
+  return isCudaName(body[0]?.text ?? "") && !gpuLibraryOf(body[0]?.text ?? "")?.isRocm;
+}
+
+/** What a build with ROCm defines under such a name stands in for something that is known better. */
+function isKnownWithCuda(name: string): boolean {
+  return (isCudaName(name) && !gpuLibraryOf(name)?.isRocm) || wellKnownMacro(name) !== undefined;
+}
+
+function isPassedOver(macro: Macro): boolean {
+  return renamesVendor(macro) || (macro.isForRocm && isKnownWithCuda(macro.name));
+}
+
+/** One in a namespace leaves its name free for a macro. */
+function isLibraryFunction(name: string): boolean {
+  const api = listedFunction(name);
+  return api !== undefined && api.library.namespace === undefined;
 }
 
 /** Finds the definition that a macro has at a place in a file. */
 export class Macros {
   private readonly fromHeaders: Table<string, Table<string, MacroChoice>>;
+  private readonly includesLike: Table<string, Table<RegExp, boolean>>;
 
   constructor(
     private readonly files: Files,
@@ -38,18 +58,27 @@ export class Macros {
     this.fromHeaders = dependencies.table((path) =>
       dependencies.table((name) => this.choose(path, this.definitionsInHeaders(path, name))),
     );
+    this.includesLike = dependencies.table((path) => dependencies.table((header) => this.findInclude(path, header)));
   }
 
   lookup(path: string, name: string, offset: number): Macro | undefined {
     const { candidates, chosen } = this.choice(path, name, offset);
-    return chosen ?? this.configured.get(name)?.[0] ?? (candidates.length > 0 ? undefined : this.builtIn(name));
+    return chosen ?? this.configured.get(name)?.[0] ?? (candidates.length > 0 ? undefined : this.builtIn(path, name));
   }
 
   /** A project may have a function of its own by a well-known macro's name. */
-  private builtIn(name: string): Macro | undefined {
+  private builtIn(path: string, name: string): Macro | undefined {
     const macro = wellKnownMacro(name);
     const definesFunction = (file: string): boolean => this.files.functionsNamed(file, name).length > 0;
-    return macro && !this.files.index.definers.get(name).function.some(definesFunction) ? macro : undefined;
+    if (!macro || this.files.index.definers.get(name).function.some(definesFunction)) return undefined;
+    const header = FRAMEWORK_HEADERS.get(name);
+    return !header || this.includesLike.get(path).get(header) ? macro : undefined;
+  }
+
+  private findInclude(path: string, header: RegExp): boolean {
+    const { included, contexts, directives } = this.files;
+    const hasIt = (file: string): boolean => directives.get(file).includes.some(({ target }) => header.test(target));
+    return [...included.get(path)].some(hasIt) || contexts.get(path).some((context) => [...context].some(hasIt));
   }
 
   /** As `lookup`, for the many names of one function, of which few are macros and most come again. */
@@ -71,8 +100,8 @@ export class Macros {
     const own = this.files.directives.get(path).macros.get(name) ?? [];
     const isDefined = own.length > 0 || this.files.index.definers.get(name).macro.length > 0;
     if (!isDefined && this.files.unlisted.get(path).length === 0) return NONE;
-    if (NEVER_EXPANDED.test(name) || listedFunction(name)) return NONE;
-    const active = own.filter((macro) => macro.span.end <= offset && offset < macro.undefinedAt && !renamesCuda(macro));
+    if (NEVER_EXPANDED.test(name) || isLibraryFunction(name)) return NONE;
+    const active = own.filter((macro) => macro.span.end <= offset && offset < macro.undefinedAt && !isPassedOver(macro));
     const found = active.length > 0 ? this.choose(path, preferUsual(active)) : this.fromHeaders.get(path).get(name);
     // `CUDA_OK` may be a status, which keeps its name, or a check.
     return isSuccessName(name) && !found.candidates.some(({ parameters }) => parameters) ? NONE : found;
@@ -81,9 +110,14 @@ export class Macros {
   private definitionsInHeaders(path: string, name: string): readonly Macro[] {
     const definitions = this.files
       .inReach(path, this.files.index.definers.get(name).macro)
+      .filter((file) => !isKnownWithCuda(name) || !this.isOnlyForRocm(path, file))
       .flatMap((file) => (file === path ? [] : (this.files.directives.get(file).macros.get(name) ?? [])))
-      .filter((macro) => macro.undefinedAt === Infinity && !renamesCuda(macro));
+      .filter((macro) => macro.undefinedAt === Infinity && !isPassedOver(macro));
     return preferUsual(definitions);
+  }
+
+  private isOnlyForRocm(path: string, header: string): boolean {
+    return this.files.included.get(path).has(header) && !this.files.includedForCuda.get(path).has(header);
   }
 
   private choose(path: string, candidates: readonly Macro[]): MacroChoice {
