@@ -24,17 +24,25 @@ const MAX_CALL_LENGTH = 10_000;
 
 function statusApiNamed(name: string): ApiFunction | undefined {
   const api = libraryFunction(name);
-  return api?.library.status && !isHostLibrary(api.library) && !describesStatus(api) && !api.isLaunchMacro ? api : undefined;
+  return api?.library.status && !isHostLibrary(api.library) && !describesStatus(api) && !api.isLaunchMacro
+    ? api
+    : undefined;
 }
 
 /** The call that these tokens are, as they stand or through a macro such as `gpuFree` or `GPU(Free)`. */
-function statusCallIn(project: Project, path: string, words: readonly Token[]): Pick<WrappedCall, "api" | "callee"> | undefined {
+function statusCallIn(
+  project: Project,
+  path: string,
+  words: readonly Token[],
+): Pick<WrappedCall, "api" | "callee"> | undefined {
   const [name] = words;
   if (name?.kind !== "name" || words[1]?.text !== "(") return undefined;
   const open = words[3]?.text === ")" && words[4]?.text === "(" ? 4 : 1;
   if (closing(words, open) !== words.length - 1) return undefined;
   const callee = words.slice(0, open).reduce((start, { text }) => start + text, "");
-  const api = statusApiNamed(callee) ?? (isMacro(project, name.text) ? statusApiNamed(expandedName(project, path, callee, name.start) ?? "") : undefined);
+  const api =
+    statusApiNamed(callee) ??
+    (isMacro(project, name.text) ? statusApiNamed(expandedName(project, path, callee, name.start) ?? "") : undefined);
   return api && { api, callee };
 }
 
@@ -70,8 +78,7 @@ export const wrappedCallsIn = perProject((project, path: string): WrappedCall[] 
     const list = splitAtCommas(tokens.slice(at + 2, Math.max(at, closing(tokens, at + 1))));
     list.forEach((words, position) => {
       const call = statusCallIn(project, path, words);
-      if (call)
-        calls.push({ wrapper, span: { path, start, end }, position, count: list.length, ...call });
+      if (call) calls.push({ wrapper, span: { path, start, end }, position, count: list.length, ...call });
     });
   });
   return calls;

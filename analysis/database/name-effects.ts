@@ -41,7 +41,9 @@ function namesIn({ body, parameters = [] }: Macro): string[] {
     if (kind !== "name" || parameters.includes(text)) return [];
     // A prefix is one if some name that starts with it is a library's.
     // It may also be handed to a macro that does the pasting, as in `CONCAT(cuda, name)`.
-    const isPasted = body[at + 1]?.text === "##" || (body[at + 1]?.text === "," && parameters.includes(body[at + 2]?.text ?? "") && /^[a-z]+_?$/.test(text));
+    const isPasted =
+      body[at + 1]?.text === "##" ||
+      (body[at + 1]?.text === "," && parameters.includes(body[at + 2]?.text ?? "") && /^[a-z]+_?$/.test(text));
     const isPrefix = ["Any", "any"].some((rest) => isPasted && hasEffect(libraryFunction(text + rest), "calls"));
     return isPrefix ? PASTED_CALL : text;
   });

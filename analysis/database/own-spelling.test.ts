@@ -8,7 +8,12 @@ function layer(define: (name: string, vendor: string) => string, names = NAMES):
   return `#pragma once\n#define JOIN(a, b) a##b\n#ifdef USE_ROCM\n${arm("hip")}\n#else\n${arm("cuda")}\n#endif\n`;
 }
 
-const PARAMETERS: Readonly<Record<string, string>> = { Malloc: "(p, n)", Memset: "(p, v, n)", Free: "(p)", GetLastError: "()" };
+const PARAMETERS: Readonly<Record<string, string>> = {
+  Malloc: "(p, n)",
+  Memset: "(p, v, n)",
+  Free: "(p)",
+  GetLastError: "()",
+};
 const renaming = (name: string, vendor: string): string => `#define gpu${name} ${vendor}${name}`;
 const gpu = (name: string): string => `gpu${name}`;
 const pasted = (name: string): string => `GPU(${name})`;
@@ -24,7 +29,8 @@ const LAYERS: readonly (readonly [string, string, (name: string) => string])[] =
   ["a macro that has another paste", layer((_, vendor) => `#define GPU(name) JOIN(${vendor}, name)`), pasted],
   [
     "renaming macros over a pasting one",
-    layer((_, vendor) => `#define GPU(name) ${vendor}##name`) + NAMES.map((name) => `#define gpu${name} GPU(${name})\n`).join(""),
+    layer((_, vendor) => `#define GPU(name) ${vendor}##name`) +
+      NAMES.map((name) => `#define gpu${name} GPU(${name})\n`).join(""),
     gpu,
   ],
   [
@@ -79,7 +85,8 @@ test("no release is written that the layer lacks", async () => {
 });
 
 describe("inline forwarders", () => {
-  const allocate = (vendor: string): string => `inline int gpuMalloc(void** p, size_t n) { return ${vendor}Malloc(p, n); }`;
+  const allocate = (vendor: string): string =>
+    `inline int gpuMalloc(void** p, size_t n) { return ${vendor}Malloc(p, n); }`;
   const free = (vendor: string): string => `inline int gpuFree(void* p) { return ${vendor}Free(p); }`;
   const spell = (name: string): string => (name === "Success" ? "0" : gpu(name));
 
@@ -89,7 +96,11 @@ describe("inline forwarders", () => {
   });
 
   test("get no release of one vendor's", async () => {
-    const files = project(layer((_, vendor) => allocate(vendor)), spell, FORGETS);
+    const files = project(
+      layer((_, vendor) => allocate(vendor)),
+      spell,
+      FORGETS,
+    );
     expect((await checkSources(files)).map(({ rule, fixes }) => [rule, fixes])).toEqual([["leak", []]]);
   });
 });

@@ -29,7 +29,9 @@ function definitionsOf({ files }: Project, path: string, name: string): Macro[] 
   const included = files.included.get(path);
   return files.index.definers
     .get(name)
-    .macro.flatMap((file) => (included.has(file) || included.size === 1 ? (files.directives.get(file).macros.get(name) ?? []) : []));
+    .macro.flatMap((file) =>
+      included.has(file) || included.size === 1 ? (files.directives.get(file).macros.get(name) ?? []) : [],
+    );
 }
 
 /** Whether the builds for different vendors define it differently. */

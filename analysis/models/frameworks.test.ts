@@ -80,12 +80,33 @@ describe("a tensor that is made of memory", () => {
       return torch::from_blob(block, {2}${rest});
     }`;
   testFindings(PATH_RULES, {
-    ...casesFor(["", ", how", ", {1}, torch::kCUDA"], "does not own it: from_blob(…%s)", (rest) => wrapping(rest, "// expect: leak")),
-    ...casesFor([", [](void* data) { cudaFree(data); }, how", ", undo, how", ", {1}, cudaFree"], "owns it: from_blob(…%s)", (rest) => wrapping(rest)),
+    ...casesFor(["", ", how", ", {1}, torch::kCUDA"], "does not own it: from_blob(…%s)", (rest) =>
+      wrapping(rest, "// expect: leak"),
+    ),
+    ...casesFor(
+      [", [](void* data) { cudaFree(data); }, how", ", undo, how", ", {1}, cudaFree"],
+      "owns it: from_blob(…%s)",
+      (rest) => wrapping(rest),
+    ),
   });
 
   test("gets no fix that frees the memory under it", async () => {
     const [leak] = await checkSources({ "main.cu": CHECKS + wrapping("") });
     expect(leak?.fixes).toEqual([]);
+  });
+});
+
+describe("PyTorch's current stream", () => {
+  const switching = (guard: string, mark = ""): string => `
+    void f(at::cuda::CUDAStream side, int rows) {
+      auto before = at::cuda::getCurrentCUDAStream();
+      ${guard}
+      at::cuda::setCurrentCUDAStream(side); ${mark}
+      TORCH_CHECK(rows > 0);
+      at::cuda::setCurrentCUDAStream(before);
+    }`;
+  testFindings(PATH_RULES, {
+    "is not set back": switching("", "// expect: state-not-restored"),
+    "is set back by a guard": switching("c10::cuda::CUDAStreamGuard guard(before);"),
   });
 });

@@ -155,10 +155,7 @@ export const FRAMEWORK_MACROS = [
   ...define("Py_BEGIN_ALLOW_THREADS", " {"),
   ...define("Py_END_ALLOW_THREADS", " }"),
   ...define("Py_BLOCK_THREADS Py_UNBLOCK_THREADS", " ;"),
-  ...define(
-    "RAFT_CUDA_TRY_NO_THROW RAFT_CUBLAS_TRY_NO_THROW",
-    `(call) if ((call) != 0) ${GOES_ON}`,
-  ),
+  ...define("RAFT_CUDA_TRY_NO_THROW RAFT_CUBLAS_TRY_NO_THROW", `(call) if ((call) != 0) ${GOES_ON}`),
   ...define("checkCudaErrors RMM_ASSERT_CUDA_SUCCESS", `(call) if ((call) != 0) ${ENDS}`),
   ...define("BOOST_SCOPE_EXIT_END", " ;"),
   ...define("ASSERT_TRUE", `(condition) if (!(condition)) ${RETURNS}`),

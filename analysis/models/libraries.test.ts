@@ -60,12 +60,22 @@ describe("the catalog", () => {
     expect(librariesOf(name)).toEqual([library]);
   });
 
-  test.each(["current", "hipify", "rocblas_int", "rocblas_status_success", "cuda", "cuCreal", "curand_init", "ncclCalloc", "stream", "strtok", "memory", "MPI_FLOAT"])(
-    "takes %s for no library's function",
-    (name) => {
-      expect(librariesOf(name)).toEqual([]);
-    },
-  );
+  test.each([
+    "current",
+    "hipify",
+    "rocblas_int",
+    "rocblas_status_success",
+    "cuda",
+    "cuCreal",
+    "curand_init",
+    "ncclCalloc",
+    "stream",
+    "strtok",
+    "memory",
+    "MPI_FLOAT",
+  ])("takes %s for no library's function", (name) => {
+    expect(librariesOf(name)).toEqual([]);
+  });
 
   test("lets the runtime and the driver release each other's memory, but not across kinds", () => {
     const releasesOf = (id: string): string[] =>

@@ -13,6 +13,7 @@ import { CUSTATEVEC, CUTENSORNET } from "./libraries/quantum";
 import { MIOPEN, ROCBLAS, ROCFFT, ROCRAND, ROCSOLVER, ROCSPARSE } from "./libraries/rocm";
 import { calls } from "./libraries/rows";
 import { CUFILE, NVJITLINK, NVML, NVRTC } from "./libraries/system";
+import { TORCH } from "./libraries/torch";
 import type { CallRow, Library } from "./types";
 
 export const LIBRARIES: readonly Library[] = [
@@ -39,6 +40,7 @@ export const LIBRARIES: readonly Library[] = [
   CUSTATEVEC,
   CUTENSORNET,
   THRUST,
+  TORCH,
   HIP,
   HIPRTC,
   HIPBLAS,

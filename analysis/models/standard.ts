@@ -23,7 +23,9 @@ const OF_FRAMEWORKS: ReadonlyMap<string, StandardFunction> = new Map([
 
 /** A name that tells of the strides or the options of a tensor. */
 export function isTensorOption(name: string): boolean {
-  return /^(?:TensorOptions|IntArrayRef|\w*(?:[oO]ptions?|[oO]pts|[sS]trides?)_?|dtype|device|k(?:CUDA|CPU|Byte|Half|Long|Double|Bool|(?:U?Int|B?Float)\d*))$/.test(name);
+  return /^(?:TensorOptions|IntArrayRef|\w*(?:[oO]ptions?|[oO]pts|[sS]trides?)_?|dtype|device|k(?:CUDA|CPU|Byte|Half|Long|Double|Bool|(?:U?Int|B?Float)\d*))$/.test(
+    name,
+  );
 }
 
 /** What it gives goes on using the memory that it is given. */

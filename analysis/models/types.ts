@@ -95,6 +95,8 @@ export interface CallModel {
   readonly stores?: { readonly values: readonly number[]; readonly holder?: number };
   /** It is a macro for `kernel<<<…>>>(…)`, with the kernel as its first argument, and gives no status. */
   readonly isLaunchMacro?: boolean;
+  /** It returns what its other rows have it write through its only argument. */
+  readonly returnsOutput?: boolean;
   readonly returnsArgument?: number;
   /** The memory that it allocates is filled with zeros. */
   readonly givesZeroed?: boolean;

@@ -132,7 +132,14 @@ interface Group {
   usuallyTaken: boolean;
 }
 
-const UNTAKEN: Readonly<Group> = { never: false, isForRocm: false, unusual: false, certainlyTaken: false, takenForCuda: false, usuallyTaken: false };
+const UNTAKEN: Readonly<Group> = {
+  never: false,
+  isForRocm: false,
+  unusual: false,
+  certainlyTaken: false,
+  takenForCuda: false,
+  usuallyTaken: false,
+};
 
 /** Follows the conditionals of a file in order, and tells how likely the current line is to be compiled. */
 export class ConditionStack {

@@ -41,7 +41,12 @@ export interface Directives {
   readonly macros: ReadonlyMap<string, readonly Macro[]>;
 }
 
-function readMacro(path: string, text: string, directive: Token, { unusual, isForRocm }: ConditionStack): Macro | undefined {
+function readMacro(
+  path: string,
+  text: string,
+  directive: Token,
+  { unusual, isForRocm }: ConditionStack,
+): Macro | undefined {
   const [, , name, ...rest] = lex(text, { start: directive.start, end: directive.end, insideDirective: true });
   if (name?.kind !== "name") return undefined;
   const span = { path, start: directive.start, end: directive.end };

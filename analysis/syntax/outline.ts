@@ -5,7 +5,14 @@ import { CppFunction, Wording, type Outline } from "./cpp-function";
 import { readDeclared, readType, readVariables, type Declared } from "./declarators";
 import { flattenBranches } from "./flatten";
 import { lexFolded } from "./folding";
-import { endsInRequiresExpression, readClassHead, readFunctionHead, readLambdaHead, templateFlags, type FunctionHead } from "./heads";
+import {
+  endsInRequiresExpression,
+  readClassHead,
+  readFunctionHead,
+  readLambdaHead,
+  templateFlags,
+  type FunctionHead,
+} from "./heads";
 import { lex, type Token } from "./lexer";
 import type { ClassOutline, Prototype } from "./outline-types";
 

@@ -25,7 +25,14 @@ const LIFETIME_WORDS = new Set(
 );
 
 /** Headers spell some handles without their typedef. */
-const SPELLINGS: Readonly<Record<string, string>> = { "cudaGraphicsResource**": "cudaGraphicsResource_t*", "hipGraphicsResource**": "hipGraphicsResource_t*", "hipArray*": "hipArray_t", "hipArray**": "hipArray_t*", hipDeviceptr_t: "void*", "hipDeviceptr_t*": "void**" };
+const SPELLINGS: Readonly<Record<string, string>> = {
+  "cudaGraphicsResource**": "cudaGraphicsResource_t*",
+  "hipGraphicsResource**": "hipGraphicsResource_t*",
+  "hipArray*": "hipArray_t",
+  "hipArray**": "hipArray_t*",
+  hipDeviceptr_t: "void*",
+  "hipDeviceptr_t*": "void**",
+};
 
 const MEMORY = /^void\*$|deviceptr$|Array_(?:const_)?t$|PitchedPtr$/;
 const ROLE_TYPES: Readonly<Record<Role, RegExp>> = {
@@ -78,8 +85,8 @@ export function compareWithHeaders(
       !exemptions.some(({ calls }) => calls.test(name)),
   );
   return [
-    ...[...claims, ...(library.calls ?? []).flatMap((row) => [...roleClaims(row), ...storeClaims(row)])].flatMap((claim) =>
-      judge(claim, signaturesOf(claim.name, declarations)),
+    ...[...claims, ...(library.calls ?? []).flatMap((row) => [...roleClaims(row), ...storeClaims(row)])].flatMap(
+      (claim) => judge(claim, signaturesOf(claim.name, declarations)),
     ),
     ...missing.map((name) => `${name} has neither a row nor an exemption`),
   ];

@@ -42,6 +42,7 @@ export const UNCHECKED: Readonly<Record<string, string>> = {
     ]),
   ),
   cuTensorNet: "conda-forge has no package of it",
+  PyTorch: "its functions are C++",
   Thrust: "its functions are templates",
   MPI: "it has no handles",
   TensorRT: "it has no handles",

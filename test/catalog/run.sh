@@ -34,7 +34,7 @@ if [[ ! -d $headers ]]; then
   scratch=$(mktemp -d "$cache/install.XXXXXX")
   trap 'rm -rf "$scratch"' EXIT
   mkdir "$scratch/headers"
-  # One at a time, as they ask for different CUDA versions. Four come with binaries; only the headers are kept.
+  # One at a time, as they ask for different CUDA versions. Five come with binaries; only the headers are kept.
   for package in "${packages[@]}"; do
     echo "Installing $package"
     CONDA_OVERRIDE_CUDA=13.2 CONDA_PKGS_DIRS="$scratch/packages" micromamba create --yes --no-deps \

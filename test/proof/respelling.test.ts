@@ -30,7 +30,8 @@ function respelled(files: Sources, spell: (name: string) => string): Sources {
 
 function renamingHeader(files: Sources): string {
   const names = [...new Set(Object.values(files).flatMap((text) => text.match(NAME) ?? []))];
-  const arm = (spell: (name: string) => string): string[] => names.map((name) => `#define ${renamed(name)} ${spell(name)}`);
+  const arm = (spell: (name: string) => string): string[] =>
+    names.map((name) => `#define ${renamed(name)} ${spell(name)}`);
   return ["#pragma once", "#ifdef USE_ROCM", ...arm(inHip), "#else", ...arm(String), "#endif", ""].join("\n");
 }
 
@@ -53,13 +54,16 @@ describe("a respelled program", async () => {
   const { files, cases } = generateProgram(1, SEEDS);
   const original = await outcomeOf(files);
 
-  test.each([
+  test.each<[string, typeof inHip, Sources, RegExp[]]>([
     ["as HIP", inHip, {}, [NULL_SAFE_ONLY_WITH_CUDA, DRIVER_MEMORY]],
     ["through a renaming header", renamed, { "layer.h": renamingHeader(files) }, []],
   ])("%s has the same verdicts and repairs", async (_, spell, header, exceptions) => {
-    const sources = { ...respelled(files, spell), ...header };
+    const sources: Sources = { ...respelled(files, spell), ...header };
     const include = "layer.h" in header ? '#include "layer.h"' : "#pragma once";
-    const { verdicts, fixed } = await outcomeOf({ ...sources, "checks.h": sources["checks.h"]?.replace("#pragma once", include) ?? "" });
+    const { verdicts, fixed } = await outcomeOf({
+      ...sources,
+      "checks.h": sources["checks.h"]?.replace("#pragma once", include) ?? "",
+    });
     expect(verdicts).toEqual(original.verdicts);
     const expected = respelled(original.fixed, spell);
     const compared = cases.filter(({ path }) => !exceptions.some((pattern) => pattern.test(files[path] ?? "")));

@@ -52,21 +52,25 @@ function shared(prefix: string): CallRow[] {
 /** What HIP names and orders as the runtime does. */
 function ofRuntime(prefix: string): CallRow[] {
   return [
-  ...shared(prefix),
-  ...withAsync(`${prefix}Memcpy`, { ...COPY, constPointer: 1 }, "destination source byteCount direction"),
-  ...withAsync(`${prefix}MemcpyToSymbol`, { ...COPY, constPointer: 1 }, "symbol source byteCount _ direction"),
-  ...withAsync(`${prefix}MemcpyFromSymbol`, COPY, "destination symbol byteCount _ direction"),
-  ...withAsync(`${prefix}Memcpy2D`, { ...COPY, constPointer: 2 }, "destination _ source _ width height direction"),
-  ...withAsync(`${prefix}Memcpy2DToArray`, COPY, "destination _ _ source _ width height direction"),
-  ...withAsync(`${prefix}Memcpy2DFromArray`, COPY, "destination _ source _ _ width height direction"),
-  calls(`${prefix}MemcpyPeer ${prefix}MemcpyPeerAsync`, { constPointer: 2 }),
-  ...withAsync(`${prefix}Memset`, FILL, "destination value byteCount"),
-  ...withAsync(`${prefix}Memset2D`, FILL, "destination _ value width height"),
-  ...withAsync(`${prefix}Memset3D`, FILL, "destination value _"),
-  calls(`${prefix}LaunchKernel ${prefix}LaunchCooperativeKernel`, LAUNCH, "kernel grid block kernelArguments sharedBytes stream"),
-  calls(`${prefix}DeviceSynchronize`, { action: "wait", waitsFor: "device" }),
-  calls(`${prefix}DeviceReset`, { endsDeviceChosenBy: `${prefix}SetDevice` }),
-  calls(`${prefix}PointerGetAttributes`, { describesPointer: 0 }),
+    ...shared(prefix),
+    ...withAsync(`${prefix}Memcpy`, { ...COPY, constPointer: 1 }, "destination source byteCount direction"),
+    ...withAsync(`${prefix}MemcpyToSymbol`, { ...COPY, constPointer: 1 }, "symbol source byteCount _ direction"),
+    ...withAsync(`${prefix}MemcpyFromSymbol`, COPY, "destination symbol byteCount _ direction"),
+    ...withAsync(`${prefix}Memcpy2D`, { ...COPY, constPointer: 2 }, "destination _ source _ width height direction"),
+    ...withAsync(`${prefix}Memcpy2DToArray`, COPY, "destination _ _ source _ width height direction"),
+    ...withAsync(`${prefix}Memcpy2DFromArray`, COPY, "destination _ source _ _ width height direction"),
+    calls(`${prefix}MemcpyPeer ${prefix}MemcpyPeerAsync`, { constPointer: 2 }),
+    ...withAsync(`${prefix}Memset`, FILL, "destination value byteCount"),
+    ...withAsync(`${prefix}Memset2D`, FILL, "destination _ value width height"),
+    ...withAsync(`${prefix}Memset3D`, FILL, "destination value _"),
+    calls(
+      `${prefix}LaunchKernel ${prefix}LaunchCooperativeKernel`,
+      LAUNCH,
+      "kernel grid block kernelArguments sharedBytes stream",
+    ),
+    calls(`${prefix}DeviceSynchronize`, { action: "wait", waitsFor: "device" }),
+    calls(`${prefix}DeviceReset`, { endsDeviceChosenBy: `${prefix}SetDevice` }),
+    calls(`${prefix}PointerGetAttributes`, { describesPointer: 0 }),
   ];
 }
 

@@ -23,39 +23,41 @@ export const RUNTIME: Library = {
     ...SHARED_HANDLES,
     object("execution context", "cudaExecutionContext_t", "cudaGreenCtxCreate", "cudaExecutionCtxDestroy"),
   ].map(withHipCalls),
-  states: ([
-    {
-      shape: "setting",
-      id: "device",
-      noun: "the current device",
-      get: [{ name: "cudaGetDevice", argument: 0 }],
-      set: [{ name: "cudaSetDevice", argument: 0 }],
-    },
-    {
-      shape: "setting",
-      id: "capture-mode",
-      noun: "the thread's capture mode",
-      get: [],
-      set: [],
-      exchange: [
-        { name: "cudaThreadExchangeStreamCaptureMode", argument: 0 },
-        { name: "cuThreadExchangeStreamCaptureMode", argument: 0 },
-      ],
-    },
-    {
-      shape: "bracket",
-      id: "capture",
-      isCapture: true,
-      noun: "the stream capture",
-      open: names(
-        "cudaStreamBeginCapture cudaStreamBeginCaptureToGraph cuStreamBeginCapture cuStreamBeginCaptureToGraph",
-      ),
-      close: ["cudaStreamEndCapture", "cuStreamEndCapture"],
-      subject: 0,
-      fillsGiven: ["cudaStreamBeginCaptureToGraph", "cuStreamBeginCaptureToGraph"],
-      abandon: "cudaStreamEndCapture($subject, nullptr)",
-    },
-  ] satisfies StateKind[]).map(withHipStateCalls),
+  states: (
+    [
+      {
+        shape: "setting",
+        id: "device",
+        noun: "the current device",
+        get: [{ name: "cudaGetDevice", argument: 0 }],
+        set: [{ name: "cudaSetDevice", argument: 0 }],
+      },
+      {
+        shape: "setting",
+        id: "capture-mode",
+        noun: "the thread's capture mode",
+        get: [],
+        set: [],
+        exchange: [
+          { name: "cudaThreadExchangeStreamCaptureMode", argument: 0 },
+          { name: "cuThreadExchangeStreamCaptureMode", argument: 0 },
+        ],
+      },
+      {
+        shape: "bracket",
+        id: "capture",
+        isCapture: true,
+        noun: "the stream capture",
+        open: names(
+          "cudaStreamBeginCapture cudaStreamBeginCaptureToGraph cuStreamBeginCapture cuStreamBeginCaptureToGraph",
+        ),
+        close: ["cudaStreamEndCapture", "cuStreamEndCapture"],
+        subject: 0,
+        fillsGiven: ["cudaStreamBeginCaptureToGraph", "cuStreamBeginCaptureToGraph"],
+        abandon: "cudaStreamEndCapture($subject, nullptr)",
+      },
+    ] satisfies StateKind[]
+  ).map(withHipStateCalls),
   parts: [
     ...parts("cudaLibraryGetKernel cudaHostGetDevicePointer cudaGetMipmappedArrayLevel cudaArrayGetPlane", 1, 0),
     ...parts("cudaIpcGetMemHandle cudaIpcGetEventHandle cudaMemPoolExportPointer cudaLibraryGetUnifiedFunction", 1, 0),
@@ -117,23 +119,25 @@ export const DRIVER: Library = {
     object("linker", "CUlinkState", out("cuLinkCreate", { argument: 3 }), "cuLinkDestroy", IN_CONTEXT),
     object("texture reference", "CUtexref", "cuTexRefCreate", "cuTexRefDestroy", IN_CONTEXT),
   ].map(withHipCalls),
-  states: ([
-    {
-      shape: "setting",
-      id: "context",
-      noun: "the current context",
-      get: [{ name: "cuCtxGetCurrent", argument: 0 }],
-      set: [{ name: "cuCtxSetCurrent", argument: 0 }],
-    },
-    {
-      shape: "bracket",
-      id: "context-stack",
-      noun: "the context stack",
-      open: ["cuCtxPushCurrent"],
-      close: ["cuCtxPopCurrent"],
-      abandon: "cuCtxPopCurrent(nullptr)",
-    },
-  ] satisfies StateKind[]).map(withHipStateCalls),
+  states: (
+    [
+      {
+        shape: "setting",
+        id: "context",
+        noun: "the current context",
+        get: [{ name: "cuCtxGetCurrent", argument: 0 }],
+        set: [{ name: "cuCtxSetCurrent", argument: 0 }],
+      },
+      {
+        shape: "bracket",
+        id: "context-stack",
+        noun: "the context stack",
+        open: ["cuCtxPushCurrent"],
+        close: ["cuCtxPopCurrent"],
+        abandon: "cuCtxPopCurrent(nullptr)",
+      },
+    ] satisfies StateKind[]
+  ).map(withHipStateCalls),
   parts: [
     ...parts("cuModuleGetFunction cuModuleGetTexRef cuModuleGetSurfRef cuMemHostGetDevicePointer", 1, 0),
     ...parts("cuLibraryGetKernel cuLibraryGetModule cuLibraryGetUnifiedFunction cuKernelGetFunction", 1, 0),

@@ -81,7 +81,13 @@ export const CUSPARSE: Library = {
       "cusparseSetPointerMode",
     ),
   ],
-  calls: [storing("cusparseSetStream cusparseSpVecSetValues cusparseDnVecSetValues cusparseSpMatSetValues cusparseDnMatSetValues", 1), storing("cusparseCsrSetPointers cusparseCscSetPointers cusparseCooSetPointers", 1, 2, 3)],
+  calls: [
+    storing(
+      "cusparseSetStream cusparseSpVecSetValues cusparseDnVecSetValues cusparseSpMatSetValues cusparseDnMatSetValues",
+      1,
+    ),
+    storing("cusparseCsrSetPointers cusparseCscSetPointers cusparseCooSetPointers", 1, 2, 3),
+  ],
 };
 
 /** cuSPARSELt's objects are structs of the caller's, which its calls take by address. */

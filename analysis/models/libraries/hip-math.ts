@@ -22,7 +22,10 @@ export const HIPBLAS: Library = {
     ),
     handleSetting("hipblas-math-mode", "the hipBLAS handle's math mode", "hipblasGetMathMode", "hipblasSetMathMode"),
   ],
-  calls: [storing("hipblasSetStream hipblasSetWorkspace", 1), calls("hipblasStatusToString", { describesStatus: true })],
+  calls: [
+    storing("hipblasSetStream hipblasSetWorkspace", 1),
+    calls("hipblasStatusToString", { describesStatus: true }),
+  ],
 };
 
 export const HIPBLAS_LT: Library = {

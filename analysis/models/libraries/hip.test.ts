@@ -80,7 +80,8 @@ describe("the rules", () => {
   });
 
   test("a release drops HIP's status with a cast", async () => {
-    const text = "int f() {\n  void* p;\n  if (hipMalloc(&p, 8)) return 1;\n  if (late) return 2;\n  return hipFree(p);\n}\n";
+    const text =
+      "int f() {\n  void* p;\n  if (hipMalloc(&p, 8)) return 1;\n  if (late) return 2;\n  return hipFree(p);\n}\n";
     expect(await fixed(text)).toContain("(void)hipFree(");
   });
 });
@@ -104,7 +105,10 @@ describe("the branches for ROCm", () => {
       #endif
         cudaFree(block);
       }`,
-    ...casesFor(["__HIP_PLATFORM_AMD__", "APP_USE_HIP"], "under %s are those under USE_ROCM", (setting) => `
+    ...casesFor(
+      ["__HIP_PLATFORM_AMD__", "APP_USE_HIP"],
+      "under %s are those under USE_ROCM",
+      (setting) => `
       void f() {
         hipEvent_t done;
       #ifdef USE_ROCM
@@ -113,7 +117,8 @@ describe("the branches for ROCm", () => {
       #ifdef ${setting}
         (void)hipEventDestroy(done);
       #endif
-      }`),
+      }`,
+    ),
     "do not decide what a check means where CUDA's headers define it too": {
       "amd.h": "#define TRY(call) if (call) abort()",
       "nvidia.h": "#define TRY(call) if (call) throw 1",

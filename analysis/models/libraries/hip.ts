@@ -18,7 +18,7 @@ const ROWS: Readonly<Record<string, Rows>> = {
     "void*",
     [
       ...out("hipMalloc hipExtMallocWithFlags hipMallocPitch hipMemAllocPitch"),
-      ...out("hipExternalMemoryGetMappedBuffer hipMemPoolImportPointer"),
+      ...out("hipMemPoolImportPointer"),
       ...out("hipMalloc3D", { field: "ptr", handle: { type: "hipPitchedPtr", representation: "struct" } }),
       ...out("hipMallocAsync", { ...STREAM_ORDERED, repeats: [2], repeatsInOverload: { 4: [3] } }),
       ...out("hipMallocFromPoolAsync", { ...STREAM_ORDERED, repeats: [3] }),
@@ -168,6 +168,8 @@ export const HIP: Library = {
   parts: [
     ...parts("hipModuleGetFunction hipModuleGetTexRef hipHostGetDevicePointer hipGetMipmappedArrayLevel", 1, 0),
     ...parts("hipIpcGetMemHandle hipIpcGetEventHandle hipMemPoolExportPointer", 1, 0),
+    // Unlike CUDA, HIP does not ask for the mapped buffer to be freed.
+    ...parts("hipExternalMemoryGetMappedBuffer", 1, 0),
     ...parts("hipModuleGetGlobal", 2, 0),
   ],
   keepers: [{ name: "hipGraphAddMemFreeNode", argument: 4 }],

@@ -54,7 +54,12 @@ export const MPI: Library = {
   headers: ["mpi.h"],
   status: { type: "int", success: "MPI_SUCCESS" },
   resources: [],
-  calls: [calls(/^MPI_(?:I[bsr]?send|Irecv|Ibcast|(?:[BSR]s|S)end_init|Recv_init|Win_create|Buffer_attach)$/, { stores: { values: [0] } }), calls(/^MPI_I(?:all)?reduce$/, { stores: { values: [0, 1] } })],
+  calls: [
+    calls(/^MPI_(?:I[bsr]?send|Irecv|Ibcast|(?:[BSR]s|S)end_init|Recv_init|Win_create|Buffer_attach)$/, {
+      stores: { values: [0] },
+    }),
+    calls(/^MPI_I(?:all)?reduce$/, { stores: { values: [0, 1] } }),
+  ],
 };
 
 export const CUDLA: Library = {

@@ -67,7 +67,8 @@ export const CUTENSORNET: Library = {
     networkObject("state", "State", 5),
   ],
   calls: [
+    // Networks, states and operators refer to the tensors that they are given.
+    { names: /Append|Apply|Update|Attach|Initialize|Set\w*Memory/, stores: { values: [2, 3, 4, 5, 6, 7] } },
     { names: ["cutensornetWorkspaceSetMemory"], stores: { values: [4], holder: 1 } },
-    { names: /^cutensornetState(?:Apply|Update)\w*TensorOperator$/, stores: { values: [3, 4, 7], holder: 1 } },
   ],
 };

@@ -32,7 +32,9 @@ export const ROCBLAS: Library = {
   types: /^rocblas_(?:handle|status)$/,
   headers: ["rocblas/rocblas.h", "rocblas.h"],
   status: BLAS_STATUS,
-  resources: [object("rocBLAS handle", "rocblas_handle", "rocblas_create_handle", "rocblas_destroy_handle", IN_CONTEXT)],
+  resources: [
+    object("rocBLAS handle", "rocblas_handle", "rocblas_create_handle", "rocblas_destroy_handle", IN_CONTEXT),
+  ],
   states: handleSettings("rocBLAS", "rocblas"),
   calls: [
     storing("rocblas_set_stream rocblas_set_workspace", 1),

@@ -41,7 +41,10 @@ function pointeeOf(body: Body, type: string): string {
 }
 
 /** The release is a method or goes through a member. An unresolved one may be inherited. */
-function mayUseObject({ project: { symbols, macros }, cfg: { owner, outline }, layout }: Body, release: ReleaseCall): boolean {
+function mayUseObject(
+  { project: { symbols, macros }, cfg: { owner, outline }, layout }: Body,
+  release: ReleaseCall,
+): boolean {
   const call = release.of("");
   const isMember = (name: string): boolean =>
     name === "this" ||

@@ -14,7 +14,10 @@ export function discardOf(project: Project, candidates: readonly FunctionOutline
   // A class or an enumeration of the project's may itself be `[[nodiscard]]`.
   const isScalar = valued
     .map(({ returnType }) => baseName(returnType))
-    .every((name) => (PRIMITIVES.has(name) && name !== "auto") || (isStatusType(name) && !gpuLibraryOf(name)?.status?.isNodiscard));
+    .every(
+      (name) =>
+        (PRIMITIVES.has(name) && name !== "auto") || (isStatusType(name) && !gpuLibraryOf(name)?.status?.isNodiscard),
+    );
   // GCC warns of these even under a cast to void.
   if (specifiers.some(({ words }) => words.has("warn_unused_result") || words.has("__warn_unused_result__")))
     return isScalar ? `${CAST_TO_VOID}!` : refuse("the result of the call must be used");

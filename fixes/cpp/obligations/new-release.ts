@@ -57,7 +57,9 @@ function servesTwoVendors(project: Project, outline: FunctionOutline): boolean {
   const namesakes = files.index.definers
     .get(outline.name)
     .function.flatMap((path) => files.functionsNamed(path, outline.name));
-  const libraries = namesakes.flatMap(({ mentions }) => [...mentions].flatMap((name) => listedFunction(name)?.library ?? []));
+  const libraries = namesakes.flatMap(({ mentions }) =>
+    [...mentions].flatMap((name) => listedFunction(name)?.library ?? []),
+  );
   const vendors = new Set(libraries.flatMap(({ isHost, isRocm }) => (isHost ? [] : isRocm === true)));
   const isRenamed = project.cfg(outline)?.syntax.tokens.some((token) => token.isRenamed && listedFunction(token.text));
   return vendors.size > 1 || isRenamed === true;

@@ -1,7 +1,15 @@
 import { ownSpelling, type Project } from "../../../analysis/api/database";
 import type { Cfg, Node, Value, Variable } from "../../../analysis/api/ir";
 import { isCudaName } from "../../../analysis/api/models";
-import { fieldOf, flatMap, groupBy, lex, MARKERS, type PlacedToken, type SyntaxNode } from "../../../analysis/api/syntax";
+import {
+  fieldOf,
+  flatMap,
+  groupBy,
+  lex,
+  MARKERS,
+  type PlacedToken,
+  type SyntaxNode,
+} from "../../../analysis/api/syntax";
 import { isOnePiece } from "../../edit/written";
 import { refuse } from "../../refusal";
 import type { Body } from "../body";

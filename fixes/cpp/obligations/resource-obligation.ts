@@ -46,7 +46,9 @@ export class ResourceObligation implements Obligation {
     ({ scope: this.scope, moves: this.moves, overwrites: this.overwrites } = ownership);
     this.contents = new Contents(ownership);
     const isWrapped = ({ instruction }: Node): boolean =>
-      instruction.kind === "call" && wrapsMemory(instruction.name) && instruction.arguments.some((value) => ownership.isHolder(value));
+      instruction.kind === "call" &&
+      wrapsMemory(instruction.name) &&
+      instruction.arguments.some((value) => ownership.isHolder(value));
     if (isNewRelease && ownership.body.cfg.nodes.some(isWrapped)) refuse("a tensor goes on using it");
     const mayHaveEscaped = resources.some(({ mayEscapeAt, acquired: { node } }) =>
       [...mayEscapeAt].some((call) => call !== node),
@@ -79,7 +81,8 @@ export class ResourceObligation implements Obligation {
     const isNamed = valuesOf(release.instruction).some(
       (value) => value.kind === "read" && [holder.key, ...own].some((key) => key.startsWith(keyOf(value.place))),
     );
-    const isTeardown = apiOf(release)?.isTeardown === true || apiOf(release)?.releases.some(({ kind }) => endsOthers(kind));
+    const isTeardown =
+      apiOf(release)?.isTeardown === true || apiOf(release)?.releases.some(({ kind }) => endsOthers(kind));
     if (isNamed || (isTeardown && !isHostMemory(acquired.kind))) return true;
     const isEarlier = body.facts.resources.some(
       (other) =>

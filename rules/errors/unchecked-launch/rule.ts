@@ -1,4 +1,11 @@
-import { lastErrorChecksIn, mayReadLastError, runtimeAt, someCaller, spellingBeside, type CfgContext } from "../../../analysis/api/database";
+import {
+  lastErrorChecksIn,
+  mayReadLastError,
+  runtimeAt,
+  someCaller,
+  spellingBeside,
+  type CfgContext,
+} from "../../../analysis/api/database";
 import { isCall, isLaunch, reachable, type CallNode, type Node } from "../../../analysis/api/ir";
 import { LAUNCH_TEXT, type Library } from "../../../analysis/api/models";
 import { lex, namesIn } from "../../../analysis/api/syntax";
@@ -33,9 +40,7 @@ function addChecks(context: CfgContext, launches: readonly CallNode[], { library
     const around = statementAround(cfg, text, launch);
     const end = around && layout.endOfLineAfter(around.span.end);
     if (!around || end === undefined || macro === undefined || spelled === undefined) return [];
-    edits.push(
-      insertion(path, end, `${layout.lineEnd}${layout.indentAt(around.span.start)}${macro}(${spelled}());`),
-    );
+    edits.push(insertion(path, end, `${layout.lineEnd}${layout.indentAt(around.span.start)}${macro}(${spelled}());`));
     checked.add(around.exit);
   }
   // It also reports an earlier error that the program lived with, and a new exit may leak.

@@ -1,4 +1,12 @@
-import { afterCall, allNodesAfter, spellingBeside, statusCallOf, symbolOf, writtenCallee, type CfgContext } from "../../../analysis/api/database";
+import {
+  afterCall,
+  allNodesAfter,
+  spellingBeside,
+  statusCallOf,
+  symbolOf,
+  writtenCallee,
+  type CfgContext,
+} from "../../../analysis/api/database";
 import {
   apiOf,
   callBehind,
@@ -12,12 +20,7 @@ import {
   type Node,
   type Value,
 } from "../../../analysis/api/ir";
-import {
-  describesStatus,
-  gpuLibraryOf,
-  isHostLibrary,
-  LIBRARIES,
-} from "../../../analysis/api/models";
+import { describesStatus, gpuLibraryOf, isHostLibrary, LIBRARIES } from "../../../analysis/api/models";
 import { baseName, fieldOf, flatMap } from "../../../analysis/api/syntax";
 import { writtenSpan } from "../../../fixes/edit/written";
 import type { Fix } from "../../../fixes/fix";

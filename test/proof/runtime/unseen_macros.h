@@ -8,6 +8,8 @@
 #define DISPATCH_NAMED(name, function) function()
 
 #ifdef USE_ROCM
+#define hipError_t cudaError_t
+#define hipSuccess cudaSuccess
 #define hipMalloc cudaMalloc
 #define hipFree cudaFree
 #define hipHostMalloc cudaMallocHost

@@ -3,7 +3,14 @@ import { statusReadBy } from "../../../ir/last-error";
 import { variableIn } from "../../../ir/search";
 import { isBorrowingMethod, isKnownBorrower } from "../../../models/borrowers";
 import { ENDS_PROCESS, JUMPS_AWAY } from "../../../models/language";
-import { isOfCLibrary, isReachedThrough, isTypeName, libraryFunction, listedFunction, type ApiFunction } from "../../../models/lookup";
+import {
+  isOfCLibrary,
+  isReachedThrough,
+  isTypeName,
+  libraryFunction,
+  listedFunction,
+  type ApiFunction,
+} from "../../../models/lookup";
 import { isCheckName } from "../../../models/naming";
 import { standardFunction } from "../../../models/standard";
 import { isLastErrorReader } from "../../../models/usage";
@@ -148,6 +155,12 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
   const ownMethod = qualifiers.length === 0 && cfg.owner && name !== cfg.owner.name && symbols.method(cfg.owner, name);
   const isShadowed = ownMethod && builder.word(node) !== "::";
   const isOwnFunction = isOfCLibrary(listed) && qualifiers.length > 0 && qualifiers[0] !== "std";
+  if (listed?.returnsOutput && !isShadowed) {
+    lowerArguments(builder, list);
+    const place = placeOf(builder.temporary());
+    call({ kind: "api", api: listed }, [{ value: { kind: "address", place } }]);
+    return { value: { kind: "read", place, syntax: node } };
+  }
   if (listed && !isShadowed && !isOwnFunction) return call({ kind: "api", api: listed });
   if (qualifiers.length === 0 && (builder.find(name) || (cfg.owner && symbols.field(cfg.owner, name)))) {
     return callValue(builder, name, lowerName(builder, name, node), list, node);

@@ -64,7 +64,8 @@ export function lowerLambda(outer: Builder, node: SyntaxNode): Cfg {
 /** The methods of a class inside a function are read as its lambdas are. No outline tells of fields, so one with any is left out. */
 export function lowerLocalClass(outer: Builder, node: SyntaxNode): void {
   const members = fieldOf(node, "body")?.children ?? [];
-  if ([...node.children, ...members].some(({ type }) => type === "base_class_clause" || type === "field_declaration")) return;
+  if ([...node.children, ...members].some(({ type }) => type === "base_class_clause" || type === "field_declaration"))
+    return;
   for (const member of members) {
     const declarator = fieldOf(member, "declarator");
     const isMethod = declarator?.type === "function_declarator" && fieldOf(member, "type") !== undefined;

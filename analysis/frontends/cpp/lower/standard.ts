@@ -70,7 +70,9 @@ function hasDeleter({ builder, items, list }: Call): boolean {
     const argument = list?.children[at + 2];
     if (!argument || argument.type === "initializer_list" || isTensorOption(baseName(type?.type))) return false;
     if (value.kind === "closure") return true;
-    return type?.category !== "container" && !builder.cfg.syntax.tokensOf(argument).some(({ text }) => isTensorOption(text));
+    return (
+      type?.category !== "container" && !builder.cfg.syntax.tokensOf(argument).some(({ text }) => isTensorOption(text))
+    );
   });
 }
 

@@ -1,5 +1,11 @@
 /** The exceptions of code that is not in the project, where a model tells of them. */
-import { ensuresElement, isCheckedAccess, isThrowingFunction, isThrowingMethod, type ThrowCause } from "../../../models/throwing";
+import {
+  ensuresElement,
+  isCheckedAccess,
+  isThrowingFunction,
+  isThrowingMethod,
+  type ThrowCause,
+} from "../../../models/throwing";
 import { baseName } from "../../../syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
 import type { KnownType } from "../resolve/types";
@@ -29,7 +35,12 @@ function isEnsured({ cfg: { syntax } }: Builder, object: SyntaxNode): boolean {
   return kind !== "name" || syntax.tokens.some(({ text }, at) => text === name && isEnsuring(at));
 }
 
-export function noteThrowingMethod(builder: Builder, type: KnownType | undefined, name: string, node: SyntaxNode): void {
+export function noteThrowingMethod(
+  builder: Builder,
+  type: KnownType | undefined,
+  name: string,
+  node: SyntaxNode,
+): void {
   if (type?.category === "foreign" && isThrowingMethod(baseName(type.type), name))
     return emitThrow(builder, name, "failure", node);
   if (type?.category !== "container" || !isCheckedAccess(name)) return;

@@ -145,7 +145,9 @@ class Conditionals {
   private emitAsIf(branches: readonly Branch[]): void {
     branches.forEach(({ directive, conditional, pieces }, index) => {
       const anchor = place(this.path, directive);
-      const test = conditional.test.map((text) => (/^[A-Za-z_]/.test(text) ? MARKERS.setting + canonicalSetting(text) : text));
+      const test = conditional.test.map((text) =>
+        /^[A-Za-z_]/.test(text) ? MARKERS.setting + canonicalSetting(text) : text,
+      );
       const head = conditional.certain ? [] : ["if", "(", MARKERS.conditional, "(", ...test, ")", ")"];
       for (const text of [...(index > 0 ? ["else"] : []), ...head, "{"]) this.push(synthesize(text, anchor));
       this.emit(pieces);

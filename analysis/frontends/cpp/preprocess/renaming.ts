@@ -15,7 +15,12 @@ function forwardsItsArguments({ parameters = [], body }: Macro): boolean {
 /** `#define gpuFree(p) cudaFree(p)` as `#define gpuFree cudaFree`, so that the call stays the function's own. */
 export function asRenaming(macro: Macro): Macro {
   if (!macro.parameters || !forwardsItsArguments(macro)) return macro;
-  const renaming = forwarders.get(macro) ?? { ...macro, parameters: undefined, variadic: false, body: macro.body.slice(0, 1) };
+  const renaming = forwarders.get(macro) ?? {
+    ...macro,
+    parameters: undefined,
+    variadic: false,
+    body: macro.body.slice(0, 1),
+  };
   forwarders.set(macro, renaming);
   return renaming;
 }

@@ -101,7 +101,9 @@ export class Macros {
     const isDefined = own.length > 0 || this.files.index.definers.get(name).macro.length > 0;
     if (!isDefined && this.files.unlisted.get(path).length === 0) return NONE;
     if (NEVER_EXPANDED.test(name) || isLibraryFunction(name)) return NONE;
-    const active = own.filter((macro) => macro.span.end <= offset && offset < macro.undefinedAt && !isPassedOver(macro));
+    const active = own.filter(
+      (macro) => macro.span.end <= offset && offset < macro.undefinedAt && !isPassedOver(macro),
+    );
     const found = active.length > 0 ? this.choose(path, preferUsual(active)) : this.fromHeaders.get(path).get(name);
     // `CUDA_OK` may be a status, which keeps its name, or a check.
     return isSuccessName(name) && !found.candidates.some(({ parameters }) => parameters) ? NONE : found;
