@@ -18,10 +18,15 @@ export {
 } from "../models/lookup";
 export {
   isAsynchronousName,
+  isCheckName,
   isDecrementName,
+  isFailureName,
+  isInstrumentName,
   isLockName,
   isLoggerName,
   isReleaseName,
+  isScopeGuardName,
+  isSetterName,
   isStateGuardName,
   isSuccessName,
 } from "../models/naming";

@@ -1,10 +1,17 @@
 /** Each acquisition gets one verdict, however many exits lose it. The leak rules and their fixes share it. */
 import type { FunctionFacts } from "../checkers/function-facts";
-import type { Loss, ResourceFacts } from "../checkers/resources/losses";
+import type { Home, Loss, ResourceFacts } from "../checkers/resources/losses";
+import type { Acquired } from "../checkers/resources/resources";
+import { lastEnding } from "../engine/exits";
+import type { Cfg } from "../ir/cfg";
 import { isMain } from "../ir/main";
-import { isRepetition } from "../ir/search";
+import { isRepetition, placeIn, variableIn } from "../ir/search";
+import { symbolOf } from "../ir/symbol-names";
 import { isHostMemory } from "../models/lookup";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
+import { fieldOf } from "../syntax/parser";
+import { ancestorsOf } from "../syntax/tree";
+import { isAlwaysGivenAddress } from "./call-sites";
 import type { RuleContext } from "./contexts";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
@@ -29,12 +36,50 @@ export interface Forgotten {
 
 type Verdict = Lost | Forgotten;
 
+/**
+ * The field of a C struct that the acquisition goes straight into, and that the function does not name again. Wherever
+ * copies of the struct go, whoever releases it must name that field.
+ */
+function fieldFilledBy(cfg: Cfg, { node, argument }: Acquired): Home | undefined {
+  const next = node.next?.instruction;
+  const place = argument ? placeIn(argument) : next?.kind === "assign" ? next.target : undefined;
+  const owner = place?.kind === "field" && typeof place.owner === "object" ? place.owner : undefined;
+  if (place?.kind !== "field" || !owner || owner.prototypes.length > 0 || place.owning) return undefined;
+  const isNamedOnce = cfg.syntax.tokens.filter(({ text }) => text === place.name).length === 1;
+  return isNamedOnce ? { kind: "field", name: place.name, owner } : undefined;
+}
+
 function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFacts): Forgotten | undefined {
-  const { home, acquired } = resource;
+  const { acquired } = resource;
+  const home = resource.home ?? (resource.losses.length === 0 ? fieldFilledBy(facts.cfg, acquired) : undefined);
   if (home?.kind !== "field" || acquired.isPlacedByCallee || acquired.through === "inferred") return undefined;
   const { cfg } = facts;
   const member = project.frontEnd(cfg.outline.span.path).unreleasedMember(cfg, home, acquired.kind);
   return member && { kind: "forgotten", resource, owner: home.owner, field: home.name, teardown: member.teardown };
+}
+
+/** It is stored under `if (out)`, just before the path ends, and no caller leaves `out` out. */
+function lacksOnlyAnOutput(project: Project, cfg: Cfg, { symbol }: Acquired, { isError, steps }: Loss): boolean {
+  const isUsual = !isError && (steps.at(-1)?.kind === "ends" || steps.at(-1)?.node === lastEnding(cfg));
+  return (
+    isUsual &&
+    cfg.nodes.some(({ instruction, syntax }) => {
+      if (
+        instruction.kind !== "assign" ||
+        instruction.target.kind !== "pointee" ||
+        symbolOf(instruction.value) !== symbol
+      )
+        return false;
+      const output = variableIn(instruction.target.pointer);
+      const tests = ancestorsOf(syntax).flatMap((outer) => fieldOf(outer, "condition") ?? []);
+      const words = tests
+        .flatMap((test) => cfg.syntax.tokensOf(test))
+        .map(({ text }) => text)
+        .join("");
+      const asksForIt = output && new RegExp(`^\\(${output.name}(?:!=(?:nullptr|NULL|0))?\\)$`).test(words);
+      return asksForIt && isAlwaysGivenAddress(project, cfg, cfg.parameters.indexOf(output));
+    })
+  );
 }
 
 function judge(project: Project, facts: FunctionFacts, resource: ResourceFacts): Verdict | undefined {
@@ -50,7 +95,9 @@ function judge(project: Project, facts: FunctionFacts, resource: ResourceFacts):
     project.ownership.recoversHandles(acquired.kind, facts.cfg.outline.span.path);
   const losses = resource.losses.filter(
     (loss) =>
-      (!isRecoverable || (loss.isError && acquired.through === "api")) && !endsProcess(project, facts.cfg, loss),
+      (!isRecoverable || (loss.isError && acquired.through === "api")) &&
+      !endsProcess(project, facts.cfg, loss) &&
+      !lacksOnlyAnOutput(project, facts.cfg, acquired, loss),
   );
   // Retaining into one variable again and again raises the count on purpose.
   if (acquired.call.recovers && losses.some(({ overwrittenAt }) => overwrittenAt === acquired.node)) return undefined;

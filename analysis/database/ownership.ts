@@ -151,17 +151,26 @@ export class Ownership {
   /** A function, other than `acquirer`, that takes the struct and releases another of its fields. */
   destroyFunction(owner: ClassOutline, acquirer: FunctionOutline): FunctionOutline | undefined {
     const { path } = acquirer.span;
-    const takesStruct = ({ parameters }: FunctionOutline): boolean =>
+    // It may also get the struct from an opaque id.
+    const takesStruct = ({ parameters, mentions }: FunctionOutline): boolean =>
+      mentions.has(owner.name) ||
       parameters.some(
         ({ type }) => this.project.symbols.resolve(type, { path, scope: acquirer.scope }).outline === owner,
       );
-    return this.project.files
-      .functionsWhere(path, (outline) => outline !== acquirer && isReleaseName(outline.name) && takesStruct(outline))
-      .find((outline) =>
-        owner.fields.some(
-          ({ name }) => outline.mentions.has(name) && this.releases(outline, { kind: "field", name, owner }),
-        ),
-      );
+    const candidates = this.project.files.functionsWhere(
+      path,
+      (outline) => outline !== acquirer && isReleaseName(outline.name) && takesStruct(outline),
+    );
+    const releasing = candidates.filter((outline) =>
+      owner.fields.some(
+        ({ name }) => outline.mentions.has(name) && this.releases(outline, { kind: "field", name, owner }),
+      ),
+    );
+    // One that another calls, or that names fewer fields, releases only a part.
+    const isHelper = ({ name }: FunctionOutline): boolean => releasing.some(({ mentions }) => mentions.has(name));
+    const worth = (outline: FunctionOutline): number =>
+      isHelper(outline) ? 0 : owner.fields.filter(({ name }) => outline.mentions.has(name)).length;
+    return releasing.toSorted((one, other) => worth(other) - worth(one))[0];
   }
 
   private usersOfGlobal(home: Home, { name, span: { path } }: FunctionOutline): Functions {

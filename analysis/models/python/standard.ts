@@ -5,12 +5,20 @@ export type FunctionEffect =
   | "raises"
   /** It calls the function that it is given later, with the other arguments. */
   | "defers"
+  /** The same, once its first argument is gone, which it does not keep. */
+  | "defersUntilGone"
   /** It gives its second argument as it is. */
   | "casts"
   /** It gives the same address in another type. */
   | "converts"
-  /** It gives an object that reads the memory at that address. */
+  /** It gives a reference through which C can write to its argument. */
+  | "refers"
+  /** It gives an object that reads the memory at that address, or works on that stream, and does not own it. */
   | "views"
+  /** The same, unless a third argument names an owner. */
+  | "viewsUnlessOwned"
+  /** The same, with the address among its arguments. */
+  | "viewsAny"
   /** It gives a container with the same elements; `listsItems` keeps their positions, and `zips` puts them into tuples. */
   | "copiesElements"
   | "listsItems"
@@ -26,6 +34,7 @@ export type MethodEffect =
   | "readsText"
   | "recodes"
   | "givesAddress"
+  | "givesView"
   | "adds"
   | "addsAll"
   | "addsAndGives"
@@ -40,10 +49,17 @@ type Rows<Effect> = readonly (readonly [Effect, RegExp])[];
 const FUNCTIONS: Rows<FunctionEffect> = [
   ["exits", /^(?:sys\.exit|os\.(?:_exit|abort)|builtins\.(?:exit|quit))$/],
   ["raises", /^pytest\.(?:skip|fail|xfail)$/],
-  ["defers", /^(?:atexit\.register|weakref\.finalize|functools\.partial|builtins\.setattr)$/],
+  ["defers", /^(?:atexit\.register|functools\.partial|builtins\.setattr)$/],
+  ["defersUntilGone", /^weakref\.finalize$/],
   ["casts", /^typing\.cast$/],
-  ["converts", /^(?:ctypes\.(?:c_\w+|byref|addressof)|numpy\.u?int(?:p|64))$/],
-  ["views", /^(?:numpy\.(?:frombuffer|ctypeslib\.as_array)|ctypes\.(?:cast|pointer)|builtins\.memoryview)$/],
+  ["converts", /^(?:ctypes\.(?:c_\w+|addressof)|numpy\.u?int(?:p|64))$/],
+  ["refers", /^ctypes\.(?:byref|pointer)$/],
+  ["views", /^(?:cupy\.cuda\.(?:memory\.|stream\.)?(?:ExternalStream|MemoryPointer)|torch\.cuda\.ExternalStream)$/],
+  ["views", /^cuda\.core\.(?:experimental\.)?Stream\.from_handle$/],
+  ["viewsUnlessOwned", /^cuda\.core\.(?:experimental\.)?Buffer\.from_handle$/],
+  ["viewsAny", /^(?:(?:numpy|cupy)\.ndarray|cupy\.cuda\.(?:memory\.)?UnownedMemory|tensorrt\.Weights)$/],
+  ["borrows", /^cuda\.core\.(?:experimental\.)?launch$/],
+  ["views", /^(?:numpy\.(?:frombuffer|ctypeslib\.as_array)|ctypes\.cast|builtins\.memoryview)$/],
   ["listsItems", /^builtins\.(?:list|tuple)$/],
   ["zips", /^builtins\.(?:enumerate|zip)$/],
   ["copiesElements", /^builtins\.(?:set|frozenset|sorted|reversed|iter|dict|filter)$/],
@@ -51,6 +67,7 @@ const FUNCTIONS: Rows<FunctionEffect> = [
   // A name that nothing defines is no built-in for certain, so these are listed.
   ["borrows", /^builtins\.(?:abs|all|any|bin|bool|bytearray|bytes|callable|divmod|float|format|hasattr|hash|hex)$/],
   ["borrows", /^builtins\.(?:id|int|isinstance|len|open|pow|print|range|repr|round|str)$/],
+  ["borrows", /^torch\.distributed\.(?:all_gather|broadcast|gather|send)_object/],
   ["borrows", /^(?:contextlib|math|time|logging|warnings|struct|os\.path|numpy\.testing)\./],
   ["borrows", /^ctypes\.(?:string_at|memmove|memset|sizeof)$/],
 ];
@@ -60,14 +77,14 @@ const METHODS: Rows<MethodEffect> = [
   ["defers", /^(?:callback|push|enter_context|push_async_callback|add(?:Class|Module)?Cleanup|addfinalizer)$/],
   ["borrows", /^(?:debug|info|warning|warn|error|exception|critical|format|join|write|assert[A-Z]\w*)$/],
   // TensorRT's execution context.
-  ["borrows", /^execute(?:_async(?:_v[23])?|_v2)$/],
+  ["borrows", /^execute(?:_async(?:_v[23])?|_v2)?$/],
   [
     "remembers",
-    /^set_(?:(?:input_|output_)?tensor_address|device_memory|input_consumed_event|optimization_profile_async)$/,
+    /^set_(?:(?:input_|output_)?tensor_address|device_memory|input_consumed_event|(?:named_)?weights|optimization_profile_async)$/,
   ],
   ["recodes", /^(?:decode|encode)$/],
   ["readsText", /^(?:r?strip|split|lower|upper|startswith|endswith|replace)$/],
-  ["givesAddress", /^getPtr$/],
+  ["givesAddress", /^(?:getPtr|createRef|as_c_void_p)$/],
 ];
 
 /** By name alone, on an object that may be a container. */
@@ -81,7 +98,14 @@ const CONTAINER_METHODS: Rows<MethodEffect> = [
   ["keepsNothing", /^(?:clear|reverse|sort|remove|discard|index|count)$/],
 ];
 
-const VIEW_METHODS: Rows<MethodEffect> = [["keepsNothing", /^(?:copy|tobytes|tolist|fill|sum)$/]];
+/** On what a binding has acquired: hip-python's `DeviceArray` gives itself. */
+const HANDLE_METHODS: Rows<MethodEffect> = [["givesView", /^configure$/]];
+
+const VIEW_METHODS: Rows<MethodEffect> = [
+  ["keepsNothing", /^(?:copy|tobytes|tolist|fill|sum|astype|flatten|sync|synchronize|record|wait|wait_event)$/],
+  ["borrows", /^copy_(?:to|from)\w*$/],
+  ["givesView", /^(?:reshape|view|ravel|squeeze|transpose)$/],
+];
 
 function effectIn<Effect>(rows: Rows<Effect>, name: string): Effect | undefined {
   return rows.find(([, pattern]) => pattern.test(name))?.[0];
@@ -92,13 +116,22 @@ export function functionEffect(name: string): FunctionEffect | undefined {
 }
 
 /** An `object` is known to be neither a view nor a container. */
-export function methodEffect(name: string, receiver: "view" | "container" | "object"): MethodEffect | undefined {
-  const own = receiver === "view" ? VIEW_METHODS : receiver === "container" ? CONTAINER_METHODS : [];
+export function methodEffect(
+  name: string,
+  receiver: "view" | "handle" | "container" | "object",
+): MethodEffect | undefined {
+  const own = { view: VIEW_METHODS, handle: HANDLE_METHODS, container: CONTAINER_METHODS, object: [] }[receiver];
   return effectIn(METHODS, name) ?? effectIn(own, name);
 }
 
 /** ctypes' way to a view, which any of its types has. */
 export const VIEW_AT_ADDRESS = "from_address";
+
+/** What `from ctypes import *` gives that matters here. */
+export const CTYPES_NAME = /^(?:c_\w+|byref|pointer|cast|addressof|sizeof|CDLL|cdll)$/;
+
+/** The attribute of a ctypes function that is called with each of its results. */
+export const RESULT_HOOK = "errcheck";
 
 /** The types of which a tuple is an instance, and those of which a status may be. */
 export const TUPLE_TYPES = /\.(?:tuple|Sequence|Iterable)$/;
@@ -107,6 +140,14 @@ export const STATUS_BASES = /^builtins\.int$|^enum\./;
 /** Context managers that end an exception, and those of them with which a test expects one. */
 export const SWALLOWS_EXCEPTION = /^(?:suppress|raises|assertRaises\w*)$/;
 export const EXPECTS_EXCEPTION = /^(?:raises|assertRaises\w*)$/;
+
+/** The methods that end an object's life, the likeliest first. */
+export const TEARDOWNS: readonly RegExp[] = [
+  /^close$/,
+  /^_?(?:free|destroy|release|clean_?up|dispose|tear_?down|finali[sz]e|shutdown|terminate)$/i,
+  /^__exit__$/,
+  /^__del__$/,
+];
 
 /** Bases that add nothing to what a class owns or does. */
 export const INERT_BASE = /^(?:builtins\.object|abc\.\w+|typing(?:_extensions)?\.\w+|contextlib\.Abstract\w+)$/;
