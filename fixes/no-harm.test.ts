@@ -75,7 +75,7 @@ describe("with #if branches", () => {
   test("a release that another build's allocation fits stays", async () => {
     const source = `void f() {
   void* staging;
-#if defined(__HIP_PLATFORM_AMD__)
+#if defined(USE_MUSA)
   OR_EXIT(cudaMallocManaged(&staging, 8));
 #else
   OR_EXIT(cudaHostAlloc(&staging, 8, 0));
@@ -88,12 +88,12 @@ describe("with #if branches", () => {
   test("a branch that was not read may keep the handle", async () => {
     const branch = (directive: string): string =>
       `void f() {${LEAKS.replace("  OR_THROW(cudaMemset", `${directive}\n  remember(scratch);\n#endif\n$&`)}}`;
-    expect(await offers(branch("#ifdef USE_ROCM"))).toEqual([["unsafe"]]);
+    expect(await offers(branch("#ifdef USE_MUSA"))).toEqual([["unsafe"]]);
     expect(await offers(branch("#if 0"))).toEqual([["safe"]]);
   });
 
   test("a build that leaves out the release may mean to keep the handle", async () => {
-    const source = `void f() {${LEAKS.replace(/.*cudaFree.*\n/, "#ifndef USE_ROCM\n$&#endif\n")}}`;
+    const source = `void f() {${LEAKS.replace(/.*cudaFree.*\n/, "#ifndef USE_MUSA\n$&#endif\n")}}`;
     expect(await offers(source)).toEqual([["unsafe"]]);
   });
 

@@ -23,6 +23,7 @@ import {
 export function callApi(state: State, site: CallSite, api: ApiFunction): Continuation[] {
   const { context, node, symbolicValues } = site;
   symbolicValues.forEach((symbolic, at) => readAsText(context, state, symbolic, node, at));
+  if (api.stores) store(state, site, api.stores);
   const isOpaque = api.library.hasOpaqueResult === true && api.acquires[0]?.call.via === "out";
   const hasStatus = isOpaque || givesStatus(api);
   const status = hasStatus ? statusOf(site) : conjure(node.index, "result", "value");
@@ -37,6 +38,13 @@ export function callApi(state: State, site: CallSite, api: ApiFunction): Continu
   if (hasStatus) assume(state, status, false);
   applyEffects(state, site, api);
   return [{ state, result: postCall(state, site, "ok") ?? result }, ...failed];
+}
+
+/** A handle that the function owns holds the values from now on. Any other may keep them for as long as it likes. */
+function store(state: State, site: CallSite, { values, holder }: NonNullable<ApiFunction["stores"]>): void {
+  const [handle, stored] = [argumentOf(site, holder), values.map((at) => argumentOf(site, at))];
+  if (!state.owned(handle)) return escape(site.context, state, stored, false, site.node);
+  for (const value of stored) if (state.owned(value)) write(state, pointeesOf(handle, true), value, site.node);
 }
 
 /** Gives the call's result, if a checker makes one. */

@@ -21,7 +21,10 @@ import { assertedBy, statusLostIn } from "./unresolved-checks";
 import { mayThrowAtWorst } from "./worst-view";
 
 export function executeCall(context: Context, state: State, node: Node, call: Call): Continuation[] {
-  const thrown = context.summaryProvider.isWorstView && mayThrowAtWorst(call) ? state.clone() : undefined;
+  const isModelled = call.mayThrow === "failure" || (call.mayThrow !== undefined && !context.forSummary);
+  const thrown =
+    isModelled || (context.summaryProvider.isWorstView && mayThrowAtWorst(call)) ? state.clone() : undefined;
+  if (isModelled) thrown?.fail({ kind: "throws", span: node.span, name: call.name, node });
   const ways = dispatch(context, state, node, call);
   return thrown ? [...ways, { state: thrown, result: UNKNOWN, throws: true }] : ways;
 }

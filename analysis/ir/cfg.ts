@@ -1,6 +1,7 @@
 /** The vocabulary of the control-flow graph: all that the executor knows of a language. */
 import type { Span } from "../base/source";
 import type { ApiFunction } from "../models/lookup";
+import type { ThrowCause } from "../models/throwing";
 import type { Type } from "../syntax/declarators";
 import type { FunctionSyntax } from "../syntax/function-syntax";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
@@ -83,6 +84,8 @@ export interface Call {
   readonly implied?: ReadonlyMap<string, Value>;
   /** For a result that is a tuple: the variable that takes the item at each position. */
   readonly unpackedTo?: ReadonlyMap<string, string>;
+  /** By a model of its unresolved callee. */
+  readonly mayThrow?: ThrowCause;
   readonly onThrow: Node;
 }
 

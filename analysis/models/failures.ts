@@ -4,7 +4,7 @@ import type { ApiFunction } from "./lookup";
 
 /** They are given source or a binary, which may be wrong or be for another GPU. */
 const COMPILES =
-  /^(?:nvrtc(?:Compile|AddName|GetLowered)|nvJitLink(?:Add|Complete)|nvPTXCompilerCompile|cuLink(?:Add|Complete)|cu(?:da)?(?:Module|Library)(?:Load|Get))/;
+  /^(?:(?:nv|hip)rtc(?:Compile|AddName|GetLowered)|nvJitLink(?:Add|Complete)|nvPTXCompilerCompile|cuLink(?:Add|Complete)|(?:cu|cuda|hip)(?:Module|Library)(?:Load|Get))/;
 
 /** It can fail for want of memory, on a program that does not compile, or for a reason outside the GPU. */
 export function failsSurvivably({ name, library, acquires }: ApiFunction): boolean {

@@ -4,6 +4,7 @@ import {
   lifetimesIn,
   mayBeKeptApart,
   symbolOf,
+  writtenCallee,
   type LateUse,
   type RuleContext,
 } from "../../analysis/api/database";
@@ -58,7 +59,7 @@ export function reportLateUse(
   verb: string,
 ): Report {
   const symbol = symbolOf(value);
-  const { name } = endedAt.instruction;
+  const name = writtenCallee(context.project, context.facts.cfg, endedAt);
   const when = `on line ${lineOf(context.text, endedAt.span)}`;
   return {
     span: node.span,

@@ -38,7 +38,7 @@ export function calleeOf({ instruction }: Node): string {
 function spelledName({ project, facts }: RuleContext, { span, name }: TraceEvent): string {
   const { hasPreprocessor } = project.languageOf(facts.cfg);
   if (name && !hasPreprocessor) return name;
-  const spelled = (hasPreprocessor ? /^\w+(?=\s*\()/ : /^[\w.]+(?=\s*\()/).exec(
+  const spelled = (hasPreprocessor ? /^\w+(?:\(\w+\)(?=\()|(?=\s*\())/ : /^[\w.]+(?=\s*\()/).exec(
     project.files.text.get(span.path)?.slice(span.start, span.end) ?? "",
   )?.[0];
   return spelled === undefined || /^(?:return|throw|raise|assert|yield)$/.test(spelled) ? name : spelled;

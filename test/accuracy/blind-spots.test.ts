@@ -85,8 +85,10 @@ describe("a wrapper is not found", () => {
 
 describe("unresolved code is taken", () => {
   testExpectedFailures([...PATH_RULES, "unknown-check"], {
-    ...casesFor(["CV_Assert(count > 0);", 'if (count < 0) LOG(FATAL) << "count";'], "not to throw in %s", (statement) =>
-      losing(`${statement} cudaFree(block);`, { rule: "leak-on-error" }),
+    ...casesFor(
+      ["APP_ASSERT(count > 0);", 'if (count < 0) LOG(FATAL) << "count";'],
+      "not to throw in %s",
+      (statement) => losing(`${statement} cudaFree(block);`, { rule: "leak-on-error" }),
     ),
     "not to fill a global that it is given": losing("rows = 0; readInto(rows); if (rows) return; cudaFree(block);", {
       before: "int rows;",
@@ -181,9 +183,9 @@ describe("a function is not checked", () => {
       DEFINE_RUN(run) // expect: leak`,
     "in the old style": { "main.c": `int run(count) int count; ${BODY} // expect: leak` },
     "whose name stands in parentheses": `void (*handler(int signal))(int) ${BODY} // expect: leak`,
-    "of a class inside a function": `
+    "of a class with fields inside a function": `
       void run() {
-        struct Local { void fill() ${BODY} }; // expect: leak
+        struct Local { int count; void fill() ${BODY} }; // expect: leak
       }`,
   });
 });

@@ -8,6 +8,7 @@ import { isCallResult, isInObject, pointersIn, rootOf, type SymbolicValue } from
 import { noteUnknown } from "../../engine/undecided-branches";
 import { bodyNames } from "../../engine/unresolved-checks";
 import { testsResultOf } from "../../ir/origins";
+import { endsWithContext } from "../../models/lookup";
 import { mayAcquire } from "./interests";
 import { afterFailure, afterSuccess } from "./library-calls";
 import { finishFilling, finishRelay, finishSweeps } from "./loops";
@@ -72,7 +73,7 @@ export const resources: Checker<ResourceFacts, ReturnedResource> = {
     for (const resource of held(state)) {
       // A teardown does not show that an unresolved function only borrowed it.
       const status = resource.mayEscapeAt.length > 0 ? "escaped" : "released";
-      if (resource.acquired.kind.livesInContext) update(state, resource, { status, settledAt: node });
+      if (endsWithContext(resource.acquired)) update(state, resource, { status, settledAt: node });
     }
   },
 

@@ -20,6 +20,7 @@ import { eventsSince, type TraceEvent } from "../../engine/trace";
 import type { Cfg, Node, Value } from "../../ir/cfg";
 import { apiOf, baseOf, isCall, isLaunch, valuesIn, type CallNode } from "../../ir/search";
 import { catalogName } from "../../models/dialects/spelling";
+import { endsWithContext } from "../../models/lookup";
 import { isAsynchronousName, isReleaseName } from "../../models/naming";
 import type { ResourceKind } from "../../models/types";
 import { launchesGraph } from "../../models/usage";
@@ -157,7 +158,7 @@ export class UseAfterRelease implements Checker {
     if (choices.length > 1) return;
     held(state).forEach(({ handle, acquired: { kind, call, node: made } }) => {
       if (
-        kind.livesInContext &&
+        endsWithContext({ kind, call }) &&
         call.via !== "subject" &&
         this.isOneHandle(handle) &&
         !choices.some(({ index }) => index > made.index)

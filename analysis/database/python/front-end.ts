@@ -26,8 +26,8 @@ import { countSyntaxErrors, parseModule } from "../../frontends/python/syntax";
 import { lastName } from "../../frontends/python/tree";
 import type { Node } from "../../ir/cfg";
 import { lastName as unqualified } from "../../models/configured";
-import type { ApiFunction } from "../../models/lookup";
-import { CALL_IN_TEXT, FUNCTION_NAME, functionAt, listedUnder, NAME_IN_TEXT } from "../../models/python/bindings";
+import { listedFunction, type ApiFunction } from "../../models/lookup";
+import { CALL_IN_TEXT, FUNCTION_NAME, functionAt, NAME_IN_TEXT } from "../../models/python/bindings";
 import { UNPREFIXED_IN_TEXT } from "../../models/python/modules";
 import { KERNEL_DECORATORS } from "../../models/python/standard";
 import type { ResourceKind } from "../../models/types";
@@ -86,7 +86,7 @@ export class PythonFrontEnd implements FrontEnd {
     const calling = (isWanted: (api: ApiFunction) => boolean): Question =>
       this.leadingTo(
         (names) =>
-          names.flatMap((name) => listedUnder(name) ?? project.symbols.configured.named(name) ?? []).some(isWanted),
+          names.flatMap((name) => listedFunction(name) ?? project.symbols.configured.named(name) ?? []).some(isWanted),
         CALL_DEPTH,
       );
     const [leadsToOpening, leadsToClosing] = [calling(opens), calling(closes)];

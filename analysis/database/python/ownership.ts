@@ -6,7 +6,7 @@ import { isPythonClass, type PythonClass, type PythonFunction } from "../../fron
 import { TOP_LEVEL } from "../../ir/main";
 import { withLambdas } from "../../ir/search";
 import { isReleaseName } from "../../models/naming";
-import { listedUnder } from "../../models/python/bindings";
+import { listedFunction } from "../../models/lookup";
 import { TEARDOWNS } from "../../models/python/standard";
 import type { ResourceKind } from "../../models/types";
 import type { Project } from "../project";
@@ -105,7 +105,7 @@ function useIn(project: Project, user: PythonFunction, wanted: Wanted, mayOnlyLe
 }
 
 function endsContext({ mentions }: PythonFunction): boolean {
-  return [...mentions].some((name) => listedUnder(name)?.isTeardown);
+  return [...mentions].some((name) => listedFunction(name)?.isTeardown);
 }
 
 /** Whether any function may release what the attribute or global holds, or hands it on. `acquirer` fills it. */

@@ -1,11 +1,10 @@
 /** How Python's bindings present the catalog's functions, statuses and handles. Most move the outputs to the result. */
-import { HIP } from "../dialects/hip";
 import { DRIVER, RUNTIME } from "../libraries/cuda";
 import { NVRTC } from "../libraries/system";
-import { libraryFunction, listedFunction, type ApiFunction } from "../lookup";
+import { libraryFunction, listedFunction, usualRelease, type ApiFunction } from "../lookup";
 import type { Library, Release } from "../types";
 import { describesStatus } from "../usage";
-import { cudaModuleName, moduleAt, type BindingModule } from "./modules";
+import { moduleAt, moduleNameOf, type BindingModule } from "./modules";
 
 const PREFIX = "(?:(?:cu|hip)(?:da|blas|sparse|solver|fft|rand|dnn|tensor)?|(?:nv|hip)rtc|nvJitLink|nccl)[A-Z]";
 export const FUNCTION_NAME = new RegExp(`^${PREFIX}`);
@@ -18,11 +17,6 @@ export const RAISING_CHECKS = /^(?:checkCudaErrors|check_cuda_errors|handle_retu
 
 /** The runtime's structs are named like its functions, and made with no arguments. A function with none has a verb. */
 const VERB = /Get|Peek|Synchronize|Reset|Start|Stop|Create|Exit|Pop|Group/;
-
-/** The catalog's rows for a name that has its library's prefix. */
-export function listedUnder(name: string): ApiFunction | undefined {
-  return listedFunction(HIP.read(name) ?? name);
-}
 
 /** The same in every version, as code that runs on old and new bindings imports one name from either. */
 export function canonicalName(name: string): string {
@@ -43,7 +37,7 @@ export function memberAt(name: string): Member | undefined {
   const parts = name.split(".");
   for (let length = parts.length - 1; length > 1; length--) {
     const written = parts.slice(length).join(".");
-    const module = moduleAt(parts.slice(0, length).join("."), written);
+    const module = moduleAt(parts.slice(0, length).join("."));
     if (!module) continue;
     // A shared object has other functions too, of which nothing is known.
     const member = module.convention === "c" && !FUNCTION_NAME.test(written) ? undefined : module.read(written);
@@ -58,7 +52,7 @@ export function statusTypeAt(name: string): Library | undefined {
 }
 
 export function statusTypeName(library: Library): string {
-  return `${cudaModuleName(library)}.${library.status?.type}`;
+  return `${moduleNameOf(library)}.${library.status?.type}`;
 }
 
 /** The library whose status the name is one of. */
@@ -91,27 +85,26 @@ export const MAY_GIVE_NULL: ReadonlySet<string> = new Set(["cuCtxGetCurrent", "c
 
 /** Calls whose result, or each item of it, is of no use without the argument at that position. The catalog has the rest. */
 export const INNER_HANDLES: ReadonlyMap<string, number> = new Map([
+  // Its argument is itself a part, of a library.
   ["cuKernelGetFunction", 0],
-  ["cuIpcGetMemHandle", 0],
-  ["cudaIpcGetMemHandle", 0],
   ["cuLibraryEnumerateKernels", 1],
   ["cuModuleEnumerateFunctions", 1],
 ]);
 
 /** It gives a handle, although the catalog follows the device that it is given. */
-const RETAINS_FOR_DEVICE = "cuDevicePrimaryCtxRetain";
+const RETAINS_FOR_DEVICE = /^(?:cu|hip)DevicePrimaryCtxRetain$/;
 
 /** Where the argument that the catalog follows stands in Python, which passes no outputs. */
 export function subjectPosition(
   { name, argument = 0 }: { name: string; argument?: number },
   bound: BoundFunction | undefined,
 ): number {
-  return argument - Number(name === RETAINS_FOR_DEVICE && bound?.module.convention !== "c");
+  return argument - Number(RETAINS_FOR_DEVICE.test(name) && bound?.module.convention !== "c");
 }
 
 /** The function that destroys the graph which this call, the end of a capture, gives. */
-export function graphDestroyerFor({ library }: ApiFunction): string {
-  return library === RUNTIME ? "cudaGraphDestroy" : "cuGraphDestroy";
+export function graphDestroyerFor({ acquires: [graph] }: ApiFunction): string {
+  return (graph && usualRelease(graph)?.name) ?? "";
 }
 
 export interface BoundFunction {
@@ -128,13 +121,14 @@ export interface BoundFunction {
 function outputsOf(api: ApiFunction): number[] | undefined {
   const { name, acquires, part, setting, errorString, bracket } = api;
   const call = acquires[0]?.call;
-  if (/Pitch(?:_v2)?$|GetGlobal$/.test(name) && (call ?? part)) return [0, 1];
-  if (call) return call.via !== "subject" ? [call.argument ?? 0] : name === RETAINS_FOR_DEVICE ? [0] : [];
+  if (/Pitch(?:_v2)?$|Get(?:Global|Managed)$/.test(name) && (call ?? part)) return [0, 1];
+  if (name.endsWith("LinkComplete") && part) return [1, 2];
+  if (call) return call.via !== "subject" ? [call.argument ?? 0] : RETAINS_FOR_DEVICE.test(name) ? [0] : [];
   if (part) return [part.to];
   if (setting) return setting.role === "set" ? [] : [setting.argument];
   if (errorString !== undefined) return [errorString];
   if (describesStatus(api)) return [1];
-  if (bracket) return name.startsWith("cuCtxPop") ? [0] : [];
+  if (bracket) return name.includes("CtxPop") ? [0] : [];
   return listedFunction(name) ? [] : undefined;
 }
 
@@ -164,11 +158,11 @@ export function withoutOutputs(api: ApiFunction): ApiFunction {
 
 export function functionAt(dotted: string, hasArguments = true): BoundFunction | undefined {
   const { module, member = "", written: name = "" } = memberAt(dotted) ?? {};
-  const isType = /\.|_s?t$|^nvrtc(?:Result|Program)$/.test(member);
+  const isType = /\.|_s?t$|^(?:nv|hip)rtc(?:Result|Program)$/.test(member);
   const api = FUNCTION_NAME.test(member) && !isType ? libraryFunction(member) : undefined;
   if (!api || module?.write(member) === undefined) return undefined;
   if (module.convention === "c") return { api, module, name, outputs: [], isOpen: false };
-  if (module.convention === "tuple" && module.library === RUNTIME && !hasArguments && !VERB.test(member))
+  if (module.convention === "tuple" && module.library?.lastError && !hasArguments && !VERB.test(member))
     return undefined;
   if (module.package === "hip" && HIP_TAKES_OUTPUT.test(name))
     return { api: withoutOutputs(api), module, name, outputs: [], isOpen: true };

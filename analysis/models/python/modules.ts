@@ -1,12 +1,13 @@
 /** The Python modules through which the catalog's functions are called, and how each names them and tells of a failure. */
-import { HIP } from "../dialects/hip";
 import { NCCL } from "../libraries/communication";
 import { CUBLAS } from "../libraries/cublas";
 import { DRIVER, RUNTIME } from "../libraries/cuda";
 import { CUDNN } from "../libraries/cudnn";
 import { CUSPARSE } from "../libraries/cusparse";
 import { CUTENSOR } from "../libraries/cutensor";
-import { CUFFT, CURAND, CUSOLVER } from "../libraries/math";
+import { HIP, HIPRTC } from "../libraries/hip";
+import { HIPBLAS, HIPFFT, HIPRAND, HIPSPARSE } from "../libraries/hip-math";
+import { CURAND, CUSOLVER } from "../libraries/math";
 import { NVJITLINK, NVRTC } from "../libraries/system";
 import { libraryFunction } from "../lookup";
 import type { Library } from "../types";
@@ -28,8 +29,8 @@ function capitalized(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1);
 }
 
-function isOf(name: string, ...libraries: Library[]): boolean {
-  return libraries.some((library) => libraryFunction(name)?.library === library);
+function isOf(name: string, library: Library): boolean {
+  return libraryFunction(name)?.library === library;
 }
 
 function cudaBindings(library: Library): BindingModule {
@@ -64,24 +65,26 @@ function cupy(library: Library, prefix: string): BindingModule {
 const HIP_STATUS_TYPE = /^(?:hipError_t|hip[a-z]+(?:Status|Result)(?:_t)?)$/;
 const HIP_SUCCESS = /^(?:hipSuccess|HIP\w*_SUCCESS)$/;
 
-function hipPython(library: Library, ...others: Library[]): BindingModule {
+function hipPython(library: Library): BindingModule {
   const readPart = (part: string): string =>
     (HIP_STATUS_TYPE.test(part) ? library.status?.type : undefined) ??
     (HIP_SUCCESS.test(part) ? library.status?.success : undefined) ??
-    HIP.read(part) ??
     part;
   return {
     package: "hip",
     library,
     convention: "tuple",
     read: (member) => member.split(".").map(readPart).join("."),
-    write: (name) => (isOf(name, library, ...others) ? HIP.write(name, "hip") : undefined),
+    write: (name) => (isOf(name, library) ? name : undefined),
   };
 }
 
-function sharedObject(write: (name: string) => string): BindingModule {
-  return { package: "ctypes", convention: "c", read: (member) => HIP.read(member) ?? member, write };
-}
+const C_FUNCTIONS: BindingModule = {
+  package: "ctypes",
+  convention: "c",
+  read: (member) => member,
+  write: (name) => name,
+};
 
 /** By the last name of the module; `cuda` and `cudart` are the names before version 12.6. */
 const OF_CUDA = new Map([
@@ -106,26 +109,24 @@ const OF_CUPY = new Map([
   }).map(([name, library]) => [name, cupy(library, name)] as const),
 ]);
 
-const OF_HIP = new Map([
-  ["hip", hipPython(RUNTIME, DRIVER)],
-  ...Object.entries({
-    hiprtc: NVRTC,
-    hipblas: CUBLAS,
-    hipsparse: CUSPARSE,
-    hipfft: CUFFT,
-    hiprand: CURAND,
+const OF_HIP = new Map(
+  Object.entries({
+    hip: HIP,
+    hiprtc: HIPRTC,
+    hipblas: HIPBLAS,
+    hipsparse: HIPSPARSE,
+    hipfft: HIPFFT,
+    hiprand: HIPRAND,
     rccl: NCCL,
   }).map(([name, library]) => [name, hipPython(library)] as const),
-]);
+);
 
 /** The name that stands for a library which ctypes has loaded. No import can spell it. */
 export const SHARED_OBJECT = "ctypes.CDLL()";
-const IN_CUDA_SPELLING = sharedObject((name) => name);
-const IN_HIP_SPELLING = sharedObject((name) => HIP.write(name, "hip"));
 
 /** What a dotted module name stands for. Other packages under `cuda` pass the modules on. */
-export function moduleAt(module: string, member = ""): BindingModule | undefined {
-  if (module === SHARED_OBJECT) return member.startsWith("hip") ? IN_HIP_SPELLING : IN_CUDA_SPELLING;
+export function moduleAt(module: string): BindingModule | undefined {
+  if (module === SHARED_OBJECT) return C_FUNCTIONS;
   const at = module.lastIndexOf(".");
   const [parent, last] = [module.slice(0, Math.max(0, at)), module.slice(at + 1)];
   if (parent === "cuda" || parent.startsWith("cuda.")) return OF_CUDA.get(last);
@@ -138,8 +139,9 @@ export function isBindingsModule(module: string): boolean {
   return module === "cuda" || module === "cuda.bindings" || moduleAt(module) !== undefined;
 }
 
-/** Where `cuda.bindings` has the library. */
-export function cudaModuleName(library: Library): string {
+/** Where hip-python or `cuda.bindings` has the library. */
+export function moduleNameOf(library: Library): string {
+  if (library.isRocm) return `hip.${[...OF_HIP].find(([, module]) => module.library === library)?.[0] ?? "hip"}`;
   return `cuda.bindings.${[...OF_CUDA].find(([, module]) => module.library === library)?.[0] ?? "runtime"}`;
 }
 

@@ -1,6 +1,6 @@
 import { afterCall, allNodesAfter, type PythonContext } from "../../../analysis/api/database";
 import { apiOf, isCall, isDiscarded, reachable, type CallNode, type Node } from "../../../analysis/api/ir";
-import { describesStatus, GET_LAST_ERROR, isQuery, RUNTIME } from "../../../analysis/api/models";
+import { describesStatus, isQuery } from "../../../analysis/api/models";
 import { encloses, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
 import { spellFunction } from "../../../fixes/python/release-call";
@@ -24,7 +24,12 @@ function clearError(context: PythonContext, call: CallNode, handler: SyntaxNode)
   if (nodes.some((node) => readsLastError(node) && encloses(handler.parent ?? handler, node.syntax))) return [];
   const fix = unlessRefused((): Fix => {
     const source = new Source(context);
-    const { text, edits } = spellFunction(context, GET_LAST_ERROR, notes.definition.locals, call);
+    const { text, edits } = spellFunction(
+      context,
+      apiOf(call)?.library.lastError?.get ?? "",
+      notes.definition.locals,
+      call,
+    );
     const start = source.startOf(handler);
     const lines = [{ text: `${source.indentOf(handler)}${text}()` }, { text: "" }];
     return { title: "Clear the error", safety: "safe", edits: [...edits, source.replace(start, start, lines)] };
@@ -36,7 +41,7 @@ function report(context: PythonContext, node: CallNode): Report[] {
   const { project, cfg, text } = context;
   const { api, module } = cfg.notes.bound.get(node) ?? {};
   // CuPy clears the error before it raises.
-  if (api?.library !== RUNTIME || module?.convention === "raises") return [];
+  if (!api?.library.lastError || module?.convention === "raises") return [];
   if (isQuery(api) || describesStatus(api) || readsLastError(node)) return [];
   const onFailure = allNodesAfter(cfg, project.summaryProvider, afterCall(node, "failure"));
   const onSuccess = allNodesAfter(cfg, project.summaryProvider, afterCall(node, "success"));

@@ -1,4 +1,11 @@
-import { afterCall, allNodesAfter, mayReadLastError, type CfgContext } from "../../../analysis/api/database";
+import {
+  afterCall,
+  allNodesAfter,
+  mayReadLastError,
+  spellingBeside,
+  writtenCallee,
+  type CfgContext,
+} from "../../../analysis/api/database";
 import {
   apiOf,
   isCall,
@@ -9,7 +16,7 @@ import {
   type CallNode,
   type Node,
 } from "../../../analysis/api/ir";
-import { describesStatus, GET_LAST_ERROR, isLastErrorReader, isQuery, RUNTIME } from "../../../analysis/api/models";
+import { describesStatus, isLastErrorReader, isQuery } from "../../../analysis/api/models";
 import { fieldOf } from "../../../analysis/api/syntax";
 import { layoutOf } from "../../../fixes/cpp/body";
 import { insertion, statementAround } from "../../../fixes/edit/editing";
@@ -37,6 +44,7 @@ function testAfter({ cfg }: CfgContext, call: CallNode): Node | undefined {
 
 function clearError(
   { project, cfg, path, text }: CfgContext,
+  call: CallNode,
   test: Node,
   onFailure: ReadonlySet<Node>,
   onSuccess: ReadonlySet<Node>,
@@ -50,18 +58,17 @@ function clearError(
   });
   const first = handler?.children[0];
   // The handler may itself want the error.
-  if (!first || cfg.syntax.tokensOf(handler).some((token) => isLastErrorReader(token.text))) return [];
+  const reader = spellingBeside(project, cfg, call, apiOf(call)?.library.lastError?.get ?? "");
+  if (!first || !reader || cfg.syntax.tokensOf(handler).some((token) => isLastErrorReader(token.text))) return [];
   const { start } = cfg.syntax.outerSpan(first);
   const gap = layout.startsLine(start) ? layout.lineEnd + layout.indentAt(start) : " ";
-  return [
-    { title: "Clear the error", safety: "safe", edits: [insertion(path, start, `(void)${GET_LAST_ERROR}();${gap}`)] },
-  ];
+  return [{ title: "Clear the error", safety: "safe", edits: [insertion(path, start, `(void)${reader}();${gap}`)] }];
 }
 
 function report(context: CfgContext, node: CallNode): Report[] {
   const { project, cfg, text } = context;
   const api = apiOf(node);
-  if (api?.library !== RUNTIME || isQuery(api) || describesStatus(api) || readsLastError(node)) return [];
+  if (!api?.library.lastError || isQuery(api) || describesStatus(api) || readsLastError(node)) return [];
   const test = testAfter(context, node);
   if (!test) return [];
   const onFailure = allNodesAfter(cfg, project.summaryProvider, afterCall(node, "failure"));
@@ -80,8 +87,13 @@ function report(context: CfgContext, node: CallNode): Report[] {
   const launches = [...reachable(recovery, stops)].filter((other) => isLaunch(other) && onFailure.has(other));
   const reader = launches.flatMap((launch) => [...reachable(launch, stops)]).find(isBlamed);
   if (!reader || !isOfStatus) return [];
+  const name = writtenCallee(project, cfg, node);
   return [
-    { ...staleErrorAt(text, node, api.name, reader), planFixes: () => clearError(context, test, onFailure, onSuccess) },
+    {
+      ...staleErrorAt(text, node, name, reader),
+      symbol: api.name,
+      planFixes: () => clearError(context, node, test, onFailure, onSuccess),
+    },
   ];
 }
 

@@ -3,6 +3,7 @@ import {
   perProject,
   statusCallOf,
   wrappedCallsIn,
+  writtenCallee,
   type CfgContext,
 } from "../../../analysis/api/database";
 import {
@@ -15,7 +16,7 @@ import {
   variableIn,
   type CallNode,
 } from "../../../analysis/api/ir";
-import { isSuccessName, producesData, RUNTIME, type ApiFunction } from "../../../analysis/api/models";
+import { isSuccessName, producesData, type ApiFunction } from "../../../analysis/api/models";
 import { lex } from "../../../analysis/api/syntax";
 import { checkMacroFor } from "../../../fixes/cpp/checks-in-use";
 import { insertion, statementAround } from "../../../fixes/edit/editing";
@@ -34,7 +35,7 @@ const checksAsARule = perProject((project, path: string): boolean => {
   const tokens = lex(text);
   const dropped = tokens.filter(
     ({ text: name }, at) =>
-      /^cu(?:da)?[A-Z](?!.*(?:Free|Destroy|Check|Error))/.test(name) &&
+      /^(?:cu|cuda|hip)[A-Z](?!.*(?:Free|Destroy|Check|Error))/.test(name) &&
       tokens[at + 1]?.text === "(" &&
       /^[;{})]$/.test(tokens[at - 1]?.text ?? ""),
   );
@@ -93,7 +94,7 @@ function check(context: CfgContext): Report[] {
   const dropped = cfg.role === "destructor" ? [] : cfg.nodes.filter(isCall).filter((node) => isDropped(context, node));
   const checks = dropped.length > 0 ? lastErrorChecksIn(project, cfg) : [];
   const isReadLater = (node: CallNode): boolean => {
-    const later = apiOf(node)?.library === RUNTIME && checks.length > 0 ? reachable(node) : undefined;
+    const later = apiOf(node)?.library.lastError && checks.length > 0 ? reachable(node) : undefined;
     return checks.some((reader) => later?.has(reader));
   };
   const unnoticed = dropped.filter((node) => !isReadLater(node));
@@ -105,7 +106,7 @@ function check(context: CfgContext): Report[] {
       span: node.span,
       symbol: api.name,
       severity: node === worst && checksAsARule(project, path) ? undefined : "hint",
-      message: `The status of ${api.name} is dropped, so its failure goes unnoticed`,
+      message: `The status of ${writtenCallee(project, cfg, node)} is dropped, so its failure goes unnoticed`,
       trace: [],
       planFixes: () => wrapInCheck(context, node, api),
     };

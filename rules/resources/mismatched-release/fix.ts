@@ -1,5 +1,6 @@
-import { symbolOf, type Filling, type RuleContext } from "../../../analysis/api/database";
+import { spellingBeside, symbolOf, type Filling, type RuleContext } from "../../../analysis/api/database";
 import { apiOf, type CallNode } from "../../../analysis/api/ir";
+import { listedFunction } from "../../../analysis/api/models";
 import { fieldOf } from "../../../analysis/api/syntax";
 import { Body } from "../../../fixes/cpp/body";
 import { isUntyped, typeOfPlace } from "../../../fixes/cpp/obligations/handle-type";
@@ -10,7 +11,8 @@ import { unlessRefused } from "../../../fixes/refusal";
 
 /** A release that takes more than the handle, such as a stream, has a plain counterpart. */
 export function fittingRelease({ kind, call }: Filling["acquires"]): string {
-  const plain = kind.release.filter(({ arity }) => arity === undefined);
+  const isRocm = (name: string): boolean => listedFunction(name)?.library.isRocm === true;
+  const plain = kind.release.filter(({ name, arity }) => arity === undefined && isRocm(name) === isRocm(call.name));
   return (plain.find(({ name }) => name === call.releasedBy) ?? plain[0] ?? kind.release[0])?.name ?? "";
 }
 
@@ -39,14 +41,15 @@ export function useFittingRelease(context: RuleContext, node: CallNode, { node: 
   const isDelete = name.startsWith("delete");
   if (isDelete && isUntyped(known)) return [];
   const argument = unlessRefused(() => spell(sourceOf(body), isDelete ? (held?.syntax ?? operand) : operand));
-  if (argument === undefined) return [];
+  const callee = spellingBeside(context.project, facts.cfg, facts.cfg.nodes.includes(source) ? source : node, name);
+  if (argument === undefined || callee === undefined) return [];
   const isQualified =
     call.type === "delete_expression" && (known?.type.isConst === true || known?.type.isVolatile === true);
-  const replacement = isDelete ? `${name} ${argument}` : `${name}(${isQualified ? "(void*)" : ""}${argument})`;
+  const replacement = isDelete ? `${name} ${argument}` : `${callee}(${isQualified ? "(void*)" : ""}${argument})`;
   // Another library's call may lack its header here, and unresolved code may fill a member in another way.
   const safety =
     isSameLibrary && facts.cfg.nodes.includes(source) && !/\/[/*]/.test(text.slice(node.span.start, node.span.end))
       ? "safe"
       : "unsafe";
-  return [{ title: `Release it with ${name}`, safety, edits: [{ ...span, text: replacement }] }];
+  return [{ title: `Release it with ${callee}`, safety, edits: [{ ...span, text: replacement }] }];
 }

@@ -1,7 +1,9 @@
 import {
   fillingsOf,
   lifetimesIn,
+  spellingBeside,
   symbolOf,
+  writtenCallee,
   type Filling,
   type FunctionContext,
   type Project,
@@ -47,11 +49,15 @@ function report(context: RuleContext, node: CallNode, filling: Filling, plan: Pl
   if (!api || kind.representation !== "memory") return [];
   if (isHostMemory(kind) && isHostLibrary(api.library) && !context.facts.usesCuda) return [];
   const symbol = symbolOf(node.instruction.arguments[api.releases[0]?.call.argument ?? 0]);
+  const { project, facts } = context;
+  const [own, fitting] = [facts.cfg.nodes.includes(source), fittingRelease(acquires)];
+  const from = own && apiOf(source) ? writtenCallee(project, facts.cfg, source) : call.name;
+  const needed = spellingBeside(project, facts.cfg, own ? source : node, fitting) ?? fitting;
   return [
     {
       span: node.span,
       symbol,
-      message: `${capitalize(kind.noun)} \`${symbol}\` comes from ${call.name}, so it needs ${fittingRelease(acquires)}, not ${api.name}`,
+      message: `${capitalize(kind.noun)} \`${symbol}\` comes from ${from}, so it needs ${needed}, not ${writtenCallee(project, facts.cfg, node)}`,
       trace: [
         { span: source.span, message: `${call.name} acquires it` },
         { span: node.span, message: `${api.name} cannot release it` },

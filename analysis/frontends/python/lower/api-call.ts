@@ -55,8 +55,7 @@ function emitCall(
   if (builder.isInHelper && api.errorString === undefined) builder.activation.status = value;
   if (callee.syntax) builder.cfg.notes.callees.set(node, callee.syntax);
   builder.cfg.notes.bound.set(node, bound);
-  // HIP has one type of status for the calls of both of CUDA's APIs.
-  const library = module.library ?? (name === api.name ? api.library : undefined);
+  const library = module.library ?? api.library;
   return { node, status: { value, shape: { kind: "status", library } } };
 }
 

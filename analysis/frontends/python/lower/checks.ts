@@ -5,7 +5,8 @@
 import type { CheckMeaning } from "../../../base/settings";
 import type { Value } from "../../../ir/cfg";
 import { isFailureTestName } from "../../../models/naming";
-import { functionAt, listedUnder, RAISING_CHECKS } from "../../../models/python/bindings";
+import { listedFunction } from "../../../models/lookup";
+import { functionAt, RAISING_CHECKS } from "../../../models/python/bindings";
 import type { SyntaxNode } from "../../../syntax/parser";
 import type { PythonFunction } from "../definitions";
 import { externalName, isResult } from "../shapes";
@@ -41,7 +42,7 @@ function statusAmong(builder: Builder, operands: readonly Operand[]): Value | un
 
 /** Its caller may be given the `None` of an unknown code. */
 export function looksUpError({ mentions }: PythonFunction): boolean {
-  return [...mentions].some((name) => listedUnder(name)?.errorString !== undefined);
+  return [...mentions].some((name) => listedFunction(name)?.errorString !== undefined);
 }
 
 /** Undefined if the function is no check helper. The operands go with its parameters, `self` too. */
