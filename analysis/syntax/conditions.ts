@@ -123,6 +123,18 @@ export function readConditional(directive: string): Conditional | undefined {
   return { role, test, certain: truth(certainly), forCuda: truth(withCuda), usual: truth(usually) };
 }
 
+/** The condition's value where some of its names are fixed numbers. One that is only asked to be defined counts as 1. */
+export function truthGiven(directive: string, { test }: Conditional, valueOf: Knowledge): boolean | undefined {
+  const known: Knowledge = (name) => {
+    const value = /^\w+$/.test(name) ? valueOf(name) : undefined;
+    if (value === undefined) return undefined;
+    const asks = directive.match(new RegExp(String.raw`(?:defined\s*\(?|n?def)\s*${name}\b`, "g"))?.length ?? 0;
+    return asks === 0 ? value : asks === test.filter((word) => word === name).length ? 1 : undefined;
+  };
+  const value = test.length > MAX_CONDITION_TOKENS ? undefined : evaluate(test, known);
+  return value === undefined ? undefined : value !== 0;
+}
+
 interface Group {
   never: boolean;
   isForRocm: boolean;

@@ -8,6 +8,7 @@ import { fieldsOverlapping } from "../../frontends/cpp/lower/union";
 import { holdsUnresolvedCode } from "../../frontends/cpp/lower/unresolved-code";
 import { normalise } from "../../frontends/cpp/preprocess/normalise";
 import { preprocess } from "../../frontends/cpp/preprocess/preprocess";
+import { fixedValueOf } from "../../frontends/cpp/resolve/constants";
 import type { NamedScope } from "../../frontends/language";
 import { isHeader } from "../../index/files";
 import type { Cfg, Node } from "../../ir/cfg";
@@ -149,7 +150,9 @@ export class CppFrontEnd implements FrontEnd {
       isMacro && (name === outline.name || outline.parameters.some((parameter) => parameter.name === name))
         ? undefined
         : inFile(name, isMacro ? Number.MAX_SAFE_INTEGER : offset);
-    const tokens = preprocess(files.textAround(outline), outline, lookup, files.isC(path));
+    const tokens = preprocess(files.textAround(outline), outline, lookup, files.isC(path), (name, offset) =>
+      fixedValueOf(files, lookup(name, offset)),
+    );
     // As after a key in white space or a comment.
     if (before instanceof FunctionSyntax && files.edits.hasMovedAlong(outline) && before.isMadeOf(tokens))
       return before;

@@ -12,6 +12,7 @@ import {
   type BranchGroup,
   type Piece,
 } from "../../../syntax/branches";
+import { truthGiven } from "../../../syntax/conditions";
 import { lex, type Token } from "../../../syntax/lexer";
 import { MARKERS } from "../../../syntax/markers";
 import { Nesting } from "../../../syntax/nesting";
@@ -23,8 +24,17 @@ import { withRenamingsWritten } from "./renaming";
 
 const INCLUDE = /#[ \t]*include\b/;
 
+/** Gives the number that a macro has at an offset in every build, if it has one. */
+type FixedValues = (name: string, offset: number) => number | undefined;
+
 /** The function as one block that tree-sitter-cpp can read, with its macros expanded. */
-export function preprocess(text: string, outline: FunctionOutline, lookup: MacroLookup, isC: boolean): PlacedToken[] {
+export function preprocess(
+  text: string,
+  outline: FunctionOutline,
+  lookup: MacroLookup,
+  isC: boolean,
+  valueOf: FixedValues,
+): PlacedToken[] {
   const { body, initializers } = outline;
   const insideDirective = outline.specifiers.has("#define");
   const piecesOf = ({ start, end }: Span): Piece[] => {
@@ -33,7 +43,7 @@ export function preprocess(text: string, outline: FunctionOutline, lookup: Macro
     const own = withoutOtherHeads(tokens);
     return groupBranches(INCLUDE.test(text.slice(start, end)) ? withIncludesAsStatements(own) : own);
   };
-  const statements = new Conditionals(body.path).flatten(piecesOf(body));
+  const statements = new Conditionals(body.path, valueOf).flatten(piecesOf(body));
   const [first, last] = [statements[0], statements.at(-1)];
   if (!first || !last || !isBalanced(statements)) throw new Unreadable("its brackets do not match");
   const members = initializers ? likeliestTokens(piecesOf(initializers)).map((token) => place(body.path, token)) : [];
@@ -98,7 +108,10 @@ class Conditionals {
   private output: PlacedToken[] = [];
   private readonly brackets: { readonly text: string; readonly holdsStatements: boolean }[] = [];
 
-  constructor(private readonly path: string) {}
+  constructor(
+    private readonly path: string,
+    private readonly valueOf: FixedValues,
+  ) {}
 
   flatten(pieces: readonly Piece[]): PlacedToken[] {
     this.emit(pieces);
@@ -163,7 +176,9 @@ class Conditionals {
   private decision(branch: Branch): boolean | undefined {
     const [key, isNegated] = conditionKey(branch);
     const value = this.decided.get(key);
-    return value === undefined ? undefined : value !== isNegated;
+    const { directive, conditional } = branch;
+    if (value !== undefined) return value !== isNegated;
+    return truthGiven(directive.text, conditional, (name) => this.valueOf(name, directive.start));
   }
 }
 
