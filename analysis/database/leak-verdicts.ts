@@ -3,7 +3,7 @@ import type { FunctionFacts } from "../checkers/function-facts";
 import type { Home, Loss, ResourceFacts } from "../checkers/resources/losses";
 import type { Acquired } from "../checkers/resources/resources";
 import { lastEnding } from "../engine/exits";
-import type { Cfg } from "../ir/cfg";
+import type { Cfg, Value } from "../ir/cfg";
 import { isMain } from "../ir/main";
 import { isRepetition, placeIn, variableIn } from "../ir/search";
 import { symbolOf } from "../ir/symbol-names";
@@ -36,11 +36,18 @@ export interface Forgotten {
 
 type Verdict = Lost | Forgotten;
 
+function isFieldAddress(value: Value): boolean {
+  return value.kind === "address" && value.place.kind === "field";
+}
+
 /**
  * The field of a C struct that the acquisition goes straight into, and that the function does not name again. Wherever
  * copies of the struct go, whoever releases it must name that field.
  */
-function fieldFilledBy(cfg: Cfg, { node, argument, kind }: Acquired): Home | undefined {
+function fieldFilledBy(cfg: Cfg, { node, argument, through, kind }: Acquired): Home | undefined {
+  // A wrapper may put the handle in a second field too, and the release may name that one.
+  const given = node.instruction.kind === "call" ? node.instruction.arguments : [];
+  if (through !== "api" && given.filter(isFieldAddress).length > 1) return undefined;
   // Host memory may come from an arena, which is released whole.
   if (isHostMemory(kind)) return undefined;
   const next = node.next?.instruction;

@@ -166,7 +166,8 @@ class Histories {
       }
       if (status !== "held" || !survivors) continue;
       const isSafeIn = (judged: Survivors): boolean => pointersIn(handle).some((pointer) => judged.has(pointer));
-      if (isSafeIn(survivors) && !(resource.acquired.call.via === "subject" && mayEscapeAt.length > 0)) {
+      const isOfOthersMemory = resource.acquired.call.via === "subject" && mayEscapeAt.includes(resource.acquired.node);
+      if (isSafeIn(survivors) && !isOfOthersMemory) {
         if (!isError) history.homes.push(this.homeOf(state, survivors, resource));
         continue;
       }

@@ -23,8 +23,10 @@ export class Survivors {
   ) {
     for (const root of roots) this.mark(root, true);
     const pending = new Set<Binding>(state.bindings.values());
-    for (let size = -1; size !== pending.size + this.lastingLocations.size * 2;) {
-      size = pending.size + this.lastingLocations.size * 2;
+    // Each term only grows, so that no gain hides another.
+    const progress = (): number => this.lastingLocations.size - pending.size;
+    for (let before = -Infinity; before !== progress();) {
+      before = progress();
       for (const binding of pending) {
         const outlives = this.outlives(binding.location);
         if (outlives || binding.location.owning) this.mark(binding.value, outlives);

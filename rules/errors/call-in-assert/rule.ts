@@ -46,6 +46,7 @@ function report(context: CfgContext, node: CallNode): Report[] {
       symbol: api.name,
       message: `${writtenCallee(context.project, context.cfg, node)} is inside an assert, so a build with NDEBUG never calls it`,
       trace: [],
+      impact: "high",
       planFixes: () => takeCallOut(context, node, api),
     },
   ];

@@ -44,6 +44,19 @@ testFindings(["member-leak"], {
       }
       void destroyGrid(int id) { Grid grid = recall(id); drop(grid.starts); }`,
   },
+  "a wrapper that fills two fields with one handle, of which the destroy function releases one": `
+    struct Link { void *view, *mapped; };
+    struct Peer { void* link; };
+    static void mapPeer(bool isLocal, void* direct, void** view, void** mapped) {
+      if (isLocal) { *view = direct; *mapped = NULL; return; }
+      OR_EXIT(cudaMalloc(view, 8));
+      *mapped = *view;
+    }
+    void connectPeer(Peer* peer, bool isLocal, void* direct) {
+      struct Link* link = (struct Link*)peer->link;
+      mapPeer(isLocal, direct, &link->view, &link->mapped);
+    }
+    void freePeer(Peer* peer) { struct Link* link = (struct Link*)peer->link; cudaFree(link->mapped); }`,
   "a member that two methods fill is reported once": `
     struct Queue {
       void start() { OR_EXIT(cudaStreamCreate(&lane)); } // expect: member-leak

@@ -1,0 +1,26 @@
+import { PATH_RULES, testFindings } from "../../../test/support/rule-cases";
+
+testFindings(PATH_RULES, {
+  "the fields of an object that is handed over after another store": `
+    struct Lane { cudaStream_t stream; void* ring; };
+    struct Link { void* lane; void** tail; void* head; };
+    void attach(struct Link* link) {
+      struct Lane* lane = (struct Lane*)malloc(sizeof(struct Lane));
+      OR_EXIT(cudaMalloc(&lane->ring, 8));
+      OR_EXIT(cudaStreamCreate(&lane->stream));
+      link->tail = &link->head;
+      link->lane = lane;
+    }`,
+  "a registration of a member's own memory, which an unresolved call then borrows": `
+    struct Doorbell {
+      int open() {
+        page = malloc(4096);
+        OR_EXIT(cudaHostRegister(page, 4096, 0));
+        announce(page, 4096);
+        if (!isReady()) { close(); return -1; }
+        return 0;
+      }
+      void close() { cudaHostUnregister(page); free(page); }
+      void* page;
+    };`,
+});
