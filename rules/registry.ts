@@ -1,3 +1,8 @@
+import { sizeOverflow } from "./arguments/size-overflow/rule";
+import { uninitialisedHandle } from "./arguments/uninitialised-handle/rule";
+import { wrongArgument } from "./arguments/wrong-argument/rule";
+import { wrongByteCount } from "./arguments/wrong-byte-count/rule";
+import { wrongMemorySpace } from "./arguments/wrong-memory-space/rule";
 import { skippedFunction } from "./coverage/skipped-function/rule";
 import { unknownCheck } from "./coverage/unknown-check/rule";
 import { unusedSuppression } from "./coverage/unused-suppression/rule";
@@ -9,6 +14,9 @@ import { throwInDestructor } from "./errors/throw-in-destructor/rule";
 import { uncheckedCall } from "./errors/unchecked-call/rule";
 import { uncheckedLaunch } from "./errors/unchecked-launch/rule";
 import { wrongStatus } from "./errors/wrong-status/rule";
+import { emptyLaunch } from "./launches/empty-launch/rule";
+import { invalidLaunch } from "./launches/invalid-launch/rule";
+import { oversizedLaunch } from "./launches/oversized-launch/rule";
 import { constructorLeak } from "./resources/constructor-leak/rule";
 import { copyableOwner } from "./resources/copyable-owner/rule";
 import { doubleRelease } from "./resources/double-release/rule";
@@ -23,6 +31,11 @@ import type { Rule } from "./rule";
 import { racyLazyInit } from "./state/racy-lazy-init/rule";
 import { stateNotRestored } from "./state/state-not-restored/rule";
 import { stickyAttribute } from "./state/sticky-attribute/rule";
+import { bufferInFlight } from "./streams/buffer-in-flight/rule";
+import { illegalInCapture } from "./streams/illegal-in-capture/rule";
+import { readBeforeSync } from "./streams/read-before-sync/rule";
+import { streamIgnored } from "./streams/stream-ignored/rule";
+import { wrongDevice } from "./streams/wrong-device/rule";
 import { handleTruthiness } from "./types/handle-truthiness/rule";
 import { needlessConstCast } from "./types/needless-const-cast/rule";
 import { signedSize } from "./types/signed-size/rule";
@@ -52,6 +65,19 @@ export const RULES: readonly Rule[] = [
   needlessConstCast,
   signedSize,
   handleTruthiness,
+  streamIgnored,
+  wrongDevice,
+  readBeforeSync,
+  bufferInFlight,
+  illegalInCapture,
+  wrongByteCount,
+  sizeOverflow,
+  wrongMemorySpace,
+  wrongArgument,
+  invalidLaunch,
+  oversizedLaunch,
+  emptyLaunch,
+  uninitialisedHandle,
   unusedSuppression,
   unknownCheck,
   skippedFunction,

@@ -1,0 +1,40 @@
+/** Which calls may make the host wait for queued work. It errs on the side of a wait. */
+import { CALL_DEPTH } from "../../engine/context";
+import type { Node } from "../../ir/cfg";
+import { cudaApiOf, isCall, isLaunch, withLambdas } from "../../ir/search";
+import { hasStreamWord, isWaitName } from "../../models/default-stream";
+import type { ApiFunction } from "../../models/lookup";
+import { isAsynchronousName } from "../../models/naming";
+import { Expressions } from "../expressions/expressions";
+import { calleesOf } from "./operations";
+
+/** A blocking copy waits, and so does the release of the GPU's memory. */
+function waits({ action, isAsynchronous, releases, isTeardown }: ApiFunction): boolean {
+  if (isAsynchronous) return false;
+  const releasesMemory = releases.some(({ kind }) => kind.space !== undefined);
+  return action === "wait" || action === "query" || action === "copy" || releasesMemory || isTeardown === true;
+}
+
+export function mayWait(code: Expressions, node: Node, depth = CALL_DEPTH, seen = new Set<unknown>()): boolean {
+  if (!isCall(node) || isLaunch(node)) return false;
+  const api = cudaApiOf(node);
+  if (api) return waits(api);
+  const { name, callee, role } = node.instruction;
+  if (callee.kind === "value" || (isWaitName(name) && !isAsynchronousName(name))) return true;
+  if (callee.kind !== "project") {
+    // As Thrust's algorithms do, what is given a stream may wait for it.
+    return callee.kind !== "api" && role !== "destructor" && code.words(node.syntax).some(hasStreamWord);
+  }
+  const mayUseGpu = callee.candidates.some(
+    ({ mentions }) => code.project.relevance.mayHave("calls", mentions) || [...mentions].some(isWaitName),
+  );
+  if (!mayUseGpu) return code.words(node.syntax).some(hasStreamWord);
+  const callees = depth > 0 ? calleesOf(code.project, node) : undefined;
+  const bodyWaits = ({ project, cfg }: Expressions): boolean =>
+    seen.size < seen.add(cfg).size &&
+    withLambdas(cfg).some((part) => {
+      const inside = new Expressions(project, part);
+      return part.nodes.some((inner) => mayWait(inside, inner, depth - 1, seen));
+    });
+  return callees?.some(bodyWaits) ?? true;
+}

@@ -1,0 +1,39 @@
+/** How code comes by a stream, and the ways to name the default one. */
+import { hasWord } from "./words";
+
+const STREAM_TYPES = /^(?:(?:cuda|hip)Stream_t|CUstream|(?:CUDA|HIP)Stream|cuda_stream_view|stream_ref)$/;
+
+/** The libraries' handles, and the views of PyTorch, RMM and libcu++, which convert to them or hold one. */
+export function namesStream(type: string): boolean {
+  return STREAM_TYPES.test(type);
+}
+
+/** It must be unwrapped before a launch takes it. */
+export function isStreamView(type: string): boolean {
+  return /^(?:cuda_stream_view|stream_ref)$/.test(type);
+}
+
+export function givesCurrentStream(name: string): boolean {
+  return /^getCurrent(?:CUDA|HIP)Stream/.test(name);
+}
+
+/** The first is a flag for a stream's creation, but it is zero, and so gets passed as a stream. */
+export function isDefaultStreamName(name: string): boolean {
+  return /^(?:cuda|hip)StreamDefault$/.test(name);
+}
+
+/** A policy of Thrust that runs on the default stream, as its tokens joined. */
+export function isDefaultStreamPolicy(text: string): boolean {
+  return /^thrust::(?:device|(?:cuda|hip)::par(?:_nosync)?(?:\.on\((?:0|nullptr|NULL)\))?)$/.test(text);
+}
+
+/** An algorithm of CUB: its first argument is null in a query of the size, and its stream has a default. */
+export function isDeviceWideAlgorithm(text: string): boolean {
+  return /^(?:::)?(?:hip)?cub::Device\w+::\w+$/.test(text);
+}
+
+export const hasStreamWord = hasWord("*stream streams");
+export const isWaitName = hasWord("*sync *synch *synchroni?e* wait* *wait barrier finish flush join fence poll query");
+export const isCaptureName = hasWord("*captur*");
+export const isRelaxedMode = hasWord("relaxed");
+export const isStrictMode = hasWord("mode-global mode-thread-local");

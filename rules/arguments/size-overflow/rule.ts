@@ -1,0 +1,57 @@
+import { definesMain } from "../../../analysis/api/database";
+import { operationsIn } from "../../../analysis/api/operations";
+import { baseName, type SyntaxNode } from "../../../analysis/api/syntax";
+import { reading, type Source } from "../../common/expressions";
+import type { Report, Rule } from "../../rule";
+
+const NARROW = /^(?:int|unsigned|u?int32_t)$/;
+
+/** How many of its factors are known only at run time, if all have 32 bits. */
+function narrowFactors(source: Source, written: SyntaxNode | undefined): number | undefined {
+  const node = source.plain(written);
+  if (node?.type === "binary_expression" && source.operator(node) === "*") {
+    const [left, right] = node.children.map((operand) => narrowFactors(source, operand));
+    return left === undefined || right === undefined ? undefined : left + right;
+  }
+  const type = source.typeOf(node)?.type;
+  // Of `long int`, the type keeps only the last word.
+  const isLong = source.words(source.local(node)?.declarator?.parent ?? node).includes("long");
+  if (type?.indirections !== 0 || !NARROW.test(baseName(type)) || isLong) return undefined;
+  return source.constant(node) === undefined ? 1 : 0;
+}
+
+function narrowProduct(source: Source, written: SyntaxNode | undefined): SyntaxNode | undefined {
+  const node = source.bare(written);
+  if (node?.type !== "binary_expression" || source.operator(node) !== "*") return undefined;
+  if ((narrowFactors(source, node) ?? 0) > 1) return node;
+  return node.children.map((operand) => narrowProduct(source, operand)).find(Boolean);
+}
+
+function check(source: Source): Report[] {
+  const { project, path, text, cfg } = source.context;
+  for (const { action, syntax, node } of operationsIn(source)) {
+    const product = action === "allocate" ? narrowProduct(source, source.definition(syntax.byteCount)) : undefined;
+    // A program knows the sizes that it runs with.
+    if (!product || definesMain(project, path)) continue;
+    if (/\blong\s+(?:unsigned|int)\b/.test(text.slice(cfg.outline.span.start, cfg.outline.body.start))) continue;
+    const widen = (first: string): string => (project.files.isC(path) ? `(size_t)${first}` : `static_cast<size_t>(${first})`);
+    return [
+      {
+        span: source.span(product),
+        symbol: source.text(product),
+        message: `${source.quote(product)} is computed in 32 bits, and can overflow before it becomes a size`,
+        trace: [{ span: node.span, message: `It sizes the memory that ${node.instruction.name} allocates` }],
+        planFixes: () => source.rewrite("Widen the first factor", [source.factors(product)[0], widen]),
+      },
+    ];
+  }
+  return [];
+}
+
+export const sizeOverflow: Rule = {
+  id: "size-overflow",
+  severity: "info",
+  summary: "The size of an allocation is multiplied in 32 bits before it is widened.",
+  isMildInTests: true,
+  check: (code) => code.in("cpp").cfgs(reading(check)),
+};

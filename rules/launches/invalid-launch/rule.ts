@@ -1,0 +1,68 @@
+import {
+  DYNAMIC_SHARED_MEMORY,
+  extentsOf,
+  kernelsOf,
+  launchesIn,
+  MAX_BLOCK_DEPTH,
+  MAX_BLOCK_THREADS,
+  MAX_GRID_HEIGHT,
+  type Launch,
+} from "../../../analysis/api/operations";
+import { lex, type Span, type SyntaxNode } from "../../../analysis/api/syntax";
+import { launchesOrCalls, reading, type Source } from "../../common/expressions";
+import type { Report, Rule } from "../../rule";
+
+interface Fault {
+  readonly message: string;
+  readonly span: Span;
+  readonly note: string;
+}
+
+function brokenLimit(source: Source, launch: Launch): Fault | undefined {
+  const [grid = [], block = []] = [launch.grid, launch.block].map((part) => extentsOf(source, part));
+  const above = (extents: readonly SyntaxNode[], limit: number): SyntaxNode | undefined =>
+    extents.find((extent) => (source.constant(extent) ?? 0) > limit);
+  const threads = block.reduce((product, extent) => product * (source.constant(extent) ?? 1), 1);
+  const faults: readonly (readonly [SyntaxNode | undefined, string])[] = [
+    [[...grid, ...block].find((extent) => source.text(extent) === "0"), "an extent is zero"],
+    [threads > MAX_BLOCK_THREADS ? block[0] : undefined, `a block has ${threads} threads, and the limit is ${MAX_BLOCK_THREADS}`],
+    [above(block.slice(2), MAX_BLOCK_DEPTH), `the block's z is over ${MAX_BLOCK_DEPTH}`],
+    [above(grid.slice(1), MAX_GRID_HEIGHT), `the grid's y or z is over ${MAX_GRID_HEIGHT}`],
+  ];
+  const [extent, message = ""] = faults.find(([found]) => found) ?? [];
+  return extent && { message, span: source.span(extent), note: "The extent is given here" };
+}
+
+/** A kernel that has arms for template arguments or builds may use its shared memory in only some of them. */
+function missingSharedMemory(source: Source, launch: Launch): Fault | undefined {
+  if ((launch.sharedBytes && source.text(launch.sharedBytes) !== "0") || source.words(launch.kernel).includes("<")) return undefined;
+  const [kernel, ...others] = kernelsOf(source, launch);
+  if (!kernel?.mentions.has("extern") || others.length > 0) return undefined;
+  const tokens = lex(source.project.files.textAround(kernel), kernel.body);
+  const name = DYNAMIC_SHARED_MEMORY.exec(tokens.map(({ text }) => text).join(" "))?.[1];
+  const isIndexed = tokens.filter(({ text }, at) => text === name && tokens[at + 1]?.text === "[").length > 1;
+  if (!isIndexed || tokens.some(({ kind, text }) => kind === "directive" && /^#\s*if/.test(text))) return undefined;
+  const message = `it gets no dynamic shared memory for \`${name}\``;
+  return { message, span: kernel.nameSpan, note: `\`${name}\` has the size that the launch gives it` };
+}
+
+function check(source: Source): Report[] {
+  return launchesIn(source).flatMap((launch) => {
+    const fault = brokenLimit(source, launch) ?? missingSharedMemory(source, launch);
+    if (!fault) return [];
+    return {
+      span: launch.node.span,
+      symbol: launch.name,
+      message: `${launch.name} cannot run: ${fault.message}`,
+      trace: [{ span: fault.span, message: fault.note }],
+    };
+  });
+}
+
+export const invalidLaunch: Rule = {
+  id: "invalid-launch",
+  severity: "error",
+  summary: "A launch breaks a limit, or leaves out the shared memory that its kernel needs.",
+  isMildInTests: true,
+  check: (code) => code.in("cpp").cfgs(reading(check), launchesOrCalls),
+};

@@ -1,0 +1,54 @@
+import { definesMain } from "../../../analysis/api/database";
+import {
+  extentsOf,
+  isLaunchSizeName,
+  launchesIn,
+  MAX_BLOCK_THREADS,
+  MAX_GRID_HEIGHT,
+  type Launch,
+} from "../../../analysis/api/operations";
+import { baseName, type SyntaxNode } from "../../../analysis/api/syntax";
+import { reading, spellsLaunch, type Source } from "../../common/expressions";
+import type { Report, Rule } from "../../rule";
+import { testsBefore } from "../tested";
+
+/** A parameter that is an extent of the data, and that nothing compares with more than zero. */
+function isUncapped(source: Source, { node }: Launch, extent: SyntaxNode | undefined): boolean {
+  const local = source.local(source.definition(extent));
+  if (local?.role !== "parameter" || local.declarator || source.changesOf(local).length > 0) return false;
+  const names = [local.name, source.text(extent)];
+  if (names.some(isLaunchSizeName) || !/int|size_t|long|unsigned/.test(baseName(local.type))) return false;
+  const caps = (test: SyntaxNode): boolean =>
+    source.words(test).some((word, at, words) => names.includes(word) && words[at + 2] !== "0");
+  return !testsBefore(source, node.syntax).some(caps);
+}
+
+function report(source: Source, launch: Launch): Report[] {
+  const [grid = [], block = []] = [launch.grid, launch.block].map((part) => extentsOf(source, part));
+  // Most grids of several dimensions have their large extent in x. One that leaves x at 1 has it elsewhere.
+  const tall = source.constant(grid[0]) === 1 ? grid.slice(1).find((one) => isUncapped(source, launch, one)) : undefined;
+  const extent = tall ?? block.find((one) => isUncapped(source, launch, one));
+  if (!extent || definesMain(source.project, source.context.path)) return [];
+  const [place, limit] = tall ? ["the grid's y or z", MAX_GRID_HEIGHT] : ["the block", MAX_BLOCK_THREADS];
+  return [
+    {
+      span: launch.node.span,
+      symbol: launch.name,
+      cause: `${source.cfg.outline.name} ${source.text(extent)}`,
+      message: `${source.quote(extent)} goes into ${place} with no cap, so the launch of ${launch.name} fails above ${limit}`,
+      trace: [{ span: source.span(extent), message: "It is the caller's number" }],
+    },
+  ];
+}
+
+export const oversizedLaunch: Rule = {
+  id: "oversized-launch",
+  severity: "info",
+  summary: "An extent of the data goes uncapped into a block, or into a grid's y or z.",
+  isMildInTests: true,
+  check: (code) =>
+    code.in("cpp").cfgs(
+      reading((source) => launchesIn(source).flatMap((launch) => report(source, launch))),
+      spellsLaunch,
+    ),
+};

@@ -1,0 +1,76 @@
+/** An operator of PyTorch that launches on whichever device is current. */
+import { someCaller } from "../../../analysis/api/database";
+import { withLambdas } from "../../../analysis/api/ir";
+import {
+  choosesDevice,
+  Expressions,
+  hasGeneratedGuard,
+  isTensorType,
+  launchesIn,
+  TENSORS,
+  type Launch,
+  type Local,
+} from "../../../analysis/api/operations";
+import { encloses, type FunctionOutline } from "../../../analysis/api/syntax";
+import { layoutOf } from "../../../fixes/cpp/body";
+import { insertion } from "../../../fixes/edit/editing";
+import type { Fix } from "../../../fixes/fix";
+import type { Source } from "../../common/expressions";
+import type { Report } from "../../rule";
+
+/** By its own words, by those of its macros, or by those of a function that it calls. */
+function guards({ project }: Source, outline: FunctionOutline): boolean {
+  const cfg = project.cfg(outline);
+  if (!cfg || cfg.syntax.tokens.some(({ kind, text }) => kind === "name" && choosesDevice(text))) return true;
+  return cfg.nodes.some(
+    ({ instruction }) =>
+      instruction.kind === "call" &&
+      instruction.callee.kind === "project" &&
+      instruction.callee.candidates.some(({ mentions }) => [...mentions].some(choosesDevice)),
+  );
+}
+
+function tensorGivenTo(source: Source, { node }: Launch): Local | undefined {
+  const tensors = source.locals.filter(({ role, type }) => role === "parameter" && isTensorType(type.name));
+  const givesData = (use: Local["uses"][number]): boolean =>
+    TENSORS.data.test(source.methodCall(use.parent?.parent)?.name ?? "");
+  return (
+    tensors.find(({ uses }) => uses.some((use) => node.syntax && encloses(node.syntax, use) && givesData(use))) ??
+    tensors.find(({ uses }) => uses.some(givesData))
+  );
+}
+
+function addGuard({ context: { project, path, cfg, text } }: Source, tensor: Local): Fix[] {
+  const layout = layoutOf(project, path);
+  const { includes } = project.files.directives.get(path);
+  const { body } = cfg.outline;
+  const [first] = cfg.body.children;
+  const end = text[body.start] === "{" ? layout.endOfLineAfter(body.start + 1) : undefined;
+  const [anchor] = includes;
+  if (!first || end === undefined || !anchor || tensor.type.indirections > 0) return [];
+  const indent = layout.indentAt(cfg.syntax.outerSpan(first).start);
+  const edits = [insertion(path, end, layout.lineEnd + indent + TENSORS.guard(tensor.name))];
+  if (!includes.some(({ target }) => target === TENSORS.guardHeader))
+    edits.unshift(insertion(path, anchor.span.end, `${layout.lineEnd}#include <${TENSORS.guardHeader}>`));
+  return [{ title: `Make the device of ${tensor.name} current`, safety: "unsafe", edits }];
+}
+
+export function unguardedOperator(source: Source): Report[] {
+  const { project, cfg } = source;
+  const { outline } = cfg;
+  // A class mostly chooses its device once, for all its methods.
+  if (cfg.role !== "function" || cfg.owner || hasGeneratedGuard(outline.scope)) return [];
+  const [launch] = withLambdas(cfg).flatMap((part) => launchesIn(new Expressions(project, part)));
+  const tensor = launch && tensorGivenTo(source, launch);
+  if (!launch || !tensor || someCaller(project, outline, (caller) => guards(source, caller)) !== false) return [];
+  return [
+    {
+      span: launch.node.span,
+      symbol: launch.name,
+      impact: "high",
+      message: `${launch.name} is launched on the current device, but \`${tensor.name}\` may lie on another`,
+      trace: [{ span: outline.nameSpan, message: "Neither this function nor a caller has a device guard" }],
+      planFixes: () => addGuard(source, tensor),
+    },
+  ];
+}

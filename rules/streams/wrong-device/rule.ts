@@ -1,0 +1,60 @@
+import { definesMain } from "../../../analysis/api/database";
+import { cudaApiOf, isCall, type Node } from "../../../analysis/api/ir";
+import {
+  argumentsOf,
+  choosesDevice,
+  DEVICE_LOCATION,
+  hasDeviceLocation,
+  isDeviceLocationType,
+  isTensorType,
+  queriedDevice,
+} from "../../../analysis/api/operations";
+import { baseName, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
+import { reading, spellsLaunch, type Source } from "../../common/expressions";
+import type { Report, Rule } from "../../rule";
+import { unguardedOperator } from "./operators";
+
+/** The expression that tells a query, or the properties of an allocation, which device is meant. */
+function deviceNamedAt(source: Source, node: Node): SyntaxNode | undefined {
+  const api = cudaApiOf(node);
+  if (api) return argumentsOf(node.syntax)[queriedDevice(api) ?? -1];
+  if (node.syntax?.type !== "assignment_expression") return undefined;
+  const target = fieldOf(node.syntax, "left");
+  if (!source.text(target).endsWith(`.${DEVICE_LOCATION}`)) return undefined;
+  const holder = source.typeOf(fieldOf(fieldOf(target, "argument"), "argument"));
+  const isOfDevice = hasDeviceLocation(baseName(holder?.type)) && source.words(source.cfg.body).some(isDeviceLocationType);
+  return isOfDevice ? fieldOf(node.syntax, "right") : undefined;
+}
+
+function literalDevices(source: Source): Report[] {
+  const { project, cfg, path } = source.context;
+  const [node] = cfg.nodes.filter((one) => source.text(deviceNamedAt(source, one)) === "0");
+  if (!node || definesMain(project, path) || source.words(cfg.syntax.root).some(choosesDevice)) return [];
+  const symbol = isCall(node) ? node.instruction.name : DEVICE_LOCATION;
+  return [
+    {
+      span: node.span,
+      symbol,
+      // A query goes wrong only where the devices differ.
+      impact: isCall(node) ? "low" : "high",
+      message: `${symbol} is given device 0, whichever device is current`,
+      trace: [{ span: cfg.outline.nameSpan, message: "Its caller may work on another device" }],
+    },
+  ];
+}
+
+export const wrongDevice: Rule = {
+  id: "wrong-device",
+  severity: "warning",
+  summary: "Code that can run on any device works on, or asks about, one that may not be the right one.",
+  isMildInExamples: true,
+  check(code) {
+    code.in("cpp").cfgs(reading(literalDevices));
+    code
+      .in("cpp")
+      .cfgs(
+        reading(unguardedOperator),
+        (file, outline) => outline.parameters.some(({ type }) => isTensorType(type.name)) && spellsLaunch(file, outline),
+      );
+  },
+};
