@@ -28,7 +28,7 @@ export const choosesDevice = hasWord(`
 
 /** PyTorch's tensor, by its qualified name. */
 export function isTensorType(name: readonly string[]): boolean {
-  return name.length === 2 && /^(?:at|torch)$/.test(name[0] ?? "") && name[1] === "Tensor";
+  return name.length === 2 && /^(?:at|torch)$/.test(name[0] ?? "") && name[1] === TENSORS.type;
 }
 
 /** PyTorch generates the guards of the operators in this namespace. */
@@ -42,6 +42,7 @@ export function isBatchExtent(access: string): boolean {
 }
 
 export const TENSORS = {
+  type: "Tensor",
   data: /^(?:(?:mutable_|const_)?data_ptr|data|packed_accessor\d*)$/,
   guardHeader: "c10/cuda/CUDAGuard.h",
   guard: (tensor: string): string => `const c10::cuda::OptionalCUDAGuard device_guard(at::device_of(${tensor}));`,

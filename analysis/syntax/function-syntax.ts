@@ -1,3 +1,4 @@
+import areEqual from "fast-deep-equal/es6";
 import type { Span } from "../base/source";
 import type { SyntaxNode } from "./parser";
 import { cover, type PlacedToken } from "./placed-token";
@@ -16,7 +17,8 @@ function isSameToken(one: PlacedToken, other: PlacedToken): boolean {
     isSamePlace(one.spelled, other.spelled) &&
     isSamePlace(one.site, other.site) &&
     isSamePlace(one.outer, other.outer) &&
-    one.lead?.start === other.lead?.start
+    one.lead?.start === other.lead?.start &&
+    areEqual(one.operand, other.operand)
   );
 }
 

@@ -22,6 +22,8 @@ export interface PlacedToken {
   readonly lead?: Span;
   /** It names a variable in its declaration, and a `cleanup` attribute ends that variable's contents. */
   readonly isCleanedUp?: boolean;
+  /** For a `sizeof`, what stands in its parentheses, which the parser does not get. */
+  readonly operand?: readonly Pick<Token, "kind" | "text">[];
 }
 
 export interface Hidden {

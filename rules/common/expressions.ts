@@ -1,6 +1,6 @@
 /** What the rules that read a C++ function's expressions have in common. */
 import type { CfgContext } from "../../analysis/api/database";
-import { Expressions } from "../../analysis/api/operations";
+import { Expressions, mayHaveOperations } from "../../analysis/api/operations";
 import type { Span, SyntaxNode } from "../../analysis/api/syntax";
 import { textAt } from "../../fixes/edit/editing";
 import { writtenSpan } from "../../fixes/edit/written";
@@ -56,4 +56,4 @@ export function reading(check: (source: Source) => readonly Report[]): Check<Cfg
 export const spellsLaunch: Selector = ({ text }, { body }) => textAt(text, body).includes("<<<");
 
 export const launchesOrCalls: Selector = (file, outline) =>
-  spellsLaunch(file, outline) || file.project.relevance.matters(outline);
+  spellsLaunch(file, outline) || mayHaveOperations(file.project, outline);

@@ -5,7 +5,7 @@ import type { Cfg } from "../../ir/cfg";
 import { bytesOfScalar, POINTER_BYTES } from "../../models/transfers";
 import { baseName, namedType, readType } from "../../syntax/declarators";
 import { fieldOf, type SyntaxNode } from "../../syntax/parser";
-import { userOf } from "../../syntax/tree";
+import { encloses, userOf } from "../../syntax/tree";
 import type { Project } from "../project";
 import { localsOf, type Local } from "./locals";
 
@@ -89,7 +89,7 @@ export class Expressions {
   methodCall(node: SyntaxNode | undefined): { object: SyntaxNode | undefined; name: string } | undefined {
     const access = node?.type === "call_expression" ? fieldOf(node, "function") : undefined;
     const name = access?.type === "field_expression" ? fieldOf(access, "field") : undefined;
-    return name && { object: fieldOf(access, "argument"), name: this.cfg.syntax.word(name) };
+    return name && { object: fieldOf(access, "argument"), name: this.words(name).find((word) => word !== "template") ?? "" };
   }
 
   /** The uses that assign to it or to a field, or take its address. */
@@ -149,13 +149,20 @@ export class Expressions {
 
   /** The type that a `sizeof` measures. */
   measuredBy(size: SyntaxNode): KnownType | undefined {
-    const operand = this.plain(size.children[0]);
-    if (!operand) return undefined;
-    const isType = operand.type === "type_descriptor";
-    return (
-      (isType ? undefined : this.typeOf(operand)) ??
-      (isType || operand.type === "identifier" ? this.types.know(readType(this.cfg.syntax.tokensOf(operand))) : undefined)
-    );
+    const { operand } = this.cfg.syntax.token(size.first);
+    if (!operand) return this.cfg.syntax.word(size) === "sizeof" ? this.typeOf(fieldOf(size, "value")) : undefined;
+    const text = operand.map((word) => word.text).join(" ");
+    const [, star, name = "", index] = /^(\* )?(\w+)( \[ \w+ \])?$/.exec(text) ?? [];
+    const local = this.locals.findLast((one) => one.name === name && encloses(one.scope, size) && (one.declarator?.first ?? 0) < size.first);
+    const type = /^\w[\w :]*(?: \*)*$/.test(text) && !local ? this.types.know(readType(operand)) : undefined;
+    if (type && type.category !== "foreign") return type;
+    const variable = local ? this.typeOfLocal(local) : this.typeOfOuter(name);
+    return star ?? index ? this.types.inner(variable) : (variable ?? type);
+  }
+
+  /** The function's own text has a zero here. That of a macro is a setting, which another build may change. */
+  isLiteralZero(node: SyntaxNode | undefined): boolean {
+    return node !== undefined && this.text(node) === "0" && this.cfg.syntax.isWritten(node);
   }
 
   /** Of a number or a pointer. An alias that the project defines may differ between builds, but is taken as it is. */
@@ -203,9 +210,12 @@ export class Expressions {
 
   private typeOfName(node: SyntaxNode): KnownType | undefined {
     const local = this.local(node);
-    if (local) return this.typeOfLocal(local);
+    return local ? this.typeOfLocal(local) : this.typeOfOuter(this.text(node));
+  }
+
+  /** Of a member or a global. */
+  private typeOfOuter(name: string): KnownType | undefined {
     const { owner, outline } = this.cfg;
-    const name = this.text(node);
     return (
       this.types.member(owner, name).type ?? this.types.know(this.project.symbols.global(name, outline.span.path)?.type)
     );

@@ -8,6 +8,7 @@ import type { Role } from "../../models/types";
 import type { FunctionOutline } from "../../syntax/outline-types";
 import type { SyntaxNode } from "../../syntax/parser";
 import { argumentsOf, Expressions } from "../expressions/expressions";
+import { lastingPerProject } from "../per-project";
 import type { Project } from "../project";
 
 /** In tokens. A longer function does more than pass its arguments on. */
@@ -51,15 +52,26 @@ function isTransferName(name: string): boolean {
   return api !== undefined && (api.action === "copy" || api.action === "fill" || isSizedAllocator(api));
 }
 
-export function mentionsTransfer({ mentions }: FunctionOutline): boolean {
-  for (const name of mentions) if (isTransferName(name)) return true;
-  return false;
+function mayBeWrapper({ size, mentions }: FunctionOutline): boolean {
+  return size <= MAX_WRAPPER_SIZE && [...mentions].some(isTransferName);
+}
+
+const namesWrapper = lastingPerProject("wraps a transfer", ({ files }, name) =>
+  files.index.definers
+    .get(name)
+    .function.some((path) => files.spellsCudaCall.get(path) && files.functionsNamed(path, name).some(mayBeWrapper)),
+);
+
+/** Told without parsing the function. */
+export function mayHaveOperations(project: Project, outline: FunctionOutline): boolean {
+  const isWrapper = (name: string): boolean => project.files.index.defines(name) && namesWrapper(project, name);
+  return project.relevance.matters(outline) || [...outline.mentions].some(isWrapper);
 }
 
 function wrappedOperation({ project }: Expressions, node: CallNode): Operation | undefined {
   const { callee, role } = node.instruction;
   const [wrapper, ...others] = callee.kind === "project" && !role ? callee.candidates : [];
-  if (!wrapper || others.length > 0 || wrapper.size > MAX_WRAPPER_SIZE || !mentionsTransfer(wrapper)) return undefined;
+  if (!wrapper || others.length > 0 || !mayBeWrapper(wrapper)) return undefined;
   const cfg = project.cfg(wrapper);
   if (!cfg) return undefined;
   const inside = new Expressions(project, cfg);

@@ -5,6 +5,7 @@ import { cudaApiOf, isCall, isLaunch, withLambdas } from "../../ir/search";
 import { hasStreamWord, isWaitName } from "../../models/default-stream";
 import type { ApiFunction } from "../../models/lookup";
 import { isAsynchronousName } from "../../models/naming";
+import { isLastErrorReader } from "../../models/usage";
 import { Expressions } from "../expressions/expressions";
 import { calleesOf } from "./operations";
 
@@ -15,10 +16,20 @@ function waits({ action, isAsynchronous, releases, isTeardown }: ApiFunction): b
   return action === "wait" || action === "query" || action === "copy" || releasesMemory || isTeardown === true;
 }
 
+/** As where a macro waits in debug builds, and otherwise only asks for the last error. */
+function isLeftOutOfSomeBuilds({ project, cfg }: Expressions, { syntax }: Node): boolean {
+  const macro = syntax && cfg.syntax.token(syntax.first).macro;
+  const definitions = macro && project.files.directives.get(macro.span.path).macros.get(macro.name);
+  return (definitions ?? []).some(({ body }) => {
+    const names = body.map(({ text }) => text);
+    return names.some(isLastErrorReader) && !names.some(isWaitName);
+  });
+}
+
 export function mayWait(code: Expressions, node: Node, depth = CALL_DEPTH, seen = new Set<unknown>()): boolean {
   if (!isCall(node) || isLaunch(node)) return false;
   const api = cudaApiOf(node);
-  if (api) return waits(api);
+  if (api) return waits(api) && !isLeftOutOfSomeBuilds(code, node);
   const { name, callee, role } = node.instruction;
   if (callee.kind === "value" || (isWaitName(name) && !isAsynchronousName(name))) return true;
   if (callee.kind !== "project") {

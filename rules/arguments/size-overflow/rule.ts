@@ -1,7 +1,7 @@
 import { definesMain } from "../../../analysis/api/database";
 import { operationsIn } from "../../../analysis/api/operations";
 import { baseName, type SyntaxNode } from "../../../analysis/api/syntax";
-import { reading, type Source } from "../../common/expressions";
+import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
 
 const NARROW = /^(?:int|unsigned|u?int32_t)$/;
@@ -53,5 +53,5 @@ export const sizeOverflow: Rule = {
   severity: "info",
   summary: "The size of an allocation is multiplied in 32 bits before it is widened.",
   isMildInTests: true,
-  check: (code) => code.in("cpp").cfgs(reading(check)),
+  check: (code) => code.in("cpp").cfgs(reading(check), launchesOrCalls),
 };

@@ -1,7 +1,7 @@
 import { operationsIn, takesSymbolByReference, type Operation } from "../../../analysis/api/operations";
 import { baseName, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
-import { reading, type Source } from "../../common/expressions";
+import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
 
 interface Fault {
@@ -43,7 +43,7 @@ function addressOfSymbol(source: Source, { api, syntax, isWrapped }: Operation):
 }
 
 function swappedFill(source: Source, { syntax: { value, byteCount } }: Operation): Fault | undefined {
-  if (!value || !byteCount || source.text(byteCount) !== "0" || source.constant(value) === 0) return undefined;
+  if (!value || !byteCount || !source.isLiteralZero(byteCount) || source.constant(value) === 0) return undefined;
   const [first, second] = [source.spelling(value), source.spelling(byteCount)];
   return {
     argument: byteCount,
@@ -91,5 +91,5 @@ export const wrongArgument: Rule = {
   id: "wrong-argument",
   severity: "error",
   summary: "An argument compiles, but cannot be what the call needs.",
-  check: (code) => code.in("cpp").cfgs(reading((source) => operationsIn(source).flatMap((one) => report(source, one)))),
+  check: (code) => code.in("cpp").cfgs(reading((source) => operationsIn(source).flatMap((one) => report(source, one))), launchesOrCalls),
 };

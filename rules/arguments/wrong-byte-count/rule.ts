@@ -2,7 +2,7 @@ import type { KnownType } from "../../../analysis/api/ir";
 import { isByteCountName, memoryOf, operationAt, operationsIn, type Operation } from "../../../analysis/api/operations";
 import { baseName, descendantsOf, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
-import { reading, type Source } from "../../common/expressions";
+import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
 
 /** A pointer that the call is given, without its casts. */
@@ -43,7 +43,7 @@ function elementSizeOf(source: Source, { pointer }: Side): string {
   return `sizeof(${operand ?? (pointer.type === "binary_expression" ? `*(${text})` : `*${text}`)})`;
 }
 
-function otherType(source: Source, count: SyntaxNode, sides: readonly Side[]): Fault | undefined {
+function otherType(source: Source, { action }: Operation, count: SyntaxNode, sides: readonly Side[]): Fault | undefined {
   const factors = source.factors(count);
   const [size, ...others] = factors.filter(({ type }) => type === "sizeof_expression");
   const [side] = sides;
@@ -56,7 +56,8 @@ function otherType(source: Source, count: SyntaxNode, sides: readonly Side[]): F
   const isOther = measuredBytes ? measuredBytes !== bytes && measuredBytes > 1 : bytes === 1 && isTypeParameter(measured);
   // As two halves for a float.
   const isScaled = factors.some((factor) => factor !== size && (source.constant(factor) ?? 0) * (measuredBytes ?? 0) === bytes);
-  if (!isOther || isScaled) return undefined;
+  const isGenerous = action === "allocate" && (measuredBytes ?? Infinity) > bytes;
+  if (!isOther || isScaled || isGenerous) return undefined;
   return {
     message: `${source.quote(size)} is not the size of an element of ${source.quote(side.pointer)}`,
     evidence: side.pointer,
@@ -137,7 +138,7 @@ function report(source: Source, operation: Operation): Report[] {
   const sides = sidesOf(source, operation);
   const isWhole = sides.length === (action === "copy" ? 2 : 1);
   const fault =
-    (isWhole ? otherType(source, count, sides) : undefined) ??
+    (isWhole ? otherType(source, operation, count, sides) : undefined) ??
     elementCount(source, syntax.byteCount, sides) ??
     (action === "allocate" ? undefined : overrun(source, count, sides));
   if (!fault) return [];
@@ -159,5 +160,5 @@ export const wrongByteCount: Rule = {
   id: "wrong-byte-count",
   severity: "warning",
   summary: "A size in bytes counts elements, measures another type, or exceeds its buffer.",
-  check: (code) => code.in("cpp").cfgs(reading((source) => operationsIn(source).flatMap((one) => report(source, one)))),
+  check: (code) => code.in("cpp").cfgs(reading((source) => operationsIn(source).flatMap((one) => report(source, one))), launchesOrCalls),
 };

@@ -1,6 +1,6 @@
 import { lastErrorChecksIn } from "../../../analysis/api/database";
 import { withLambdas } from "../../../analysis/api/ir";
-import { extentsOf, isBatchExtent, isTensorType, launchesIn, type Launch } from "../../../analysis/api/operations";
+import { extentsOf, isBatchExtent, isTensor, launchesIn, takesTensor, type Launch } from "../../../analysis/api/operations";
 import { descendantsOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import { reading, spellsLaunch, type Source } from "../../common/expressions";
 import type { Report, Rule, Selector } from "../../rule";
@@ -25,7 +25,7 @@ function wayToBatch(source: Source, written: SyntaxNode | undefined): SyntaxNode
     return inner && [written, ...inner];
   }
   const tensor = descendantsOf(node).map((part) => source.local(part)).find(Boolean);
-  const isBatch = tensor?.role === "parameter" && isTensorType(tensor.type.name) && isBatchExtent(source.words(node).slice(1).join(""));
+  const isBatch = tensor?.role === "parameter" && isTensor(source.project, source.cfg.outline, tensor.type) && isBatchExtent(source.words(node).slice(1).join(""));
   return isBatch ? [written, node] : undefined;
 }
 
@@ -53,7 +53,7 @@ function report(source: Source, launch: Launch): Report[] {
 }
 
 const selects: Selector = (file, outline) =>
-  !outline.isInternal && outline.parameters.some(({ type }) => isTensorType(type.name)) && spellsLaunch(file, outline);
+  !outline.isInternal && takesTensor(file.project, outline) && spellsLaunch(file, outline);
 
 export const emptyLaunch: Rule = {
   id: "empty-launch",

@@ -24,7 +24,7 @@ function brokenLimit(source: Source, launch: Launch): Fault | undefined {
     extents.find((extent) => (source.constant(extent) ?? 0) > limit);
   const threads = block.reduce((product, extent) => product * (source.constant(extent) ?? 1), 1);
   const faults: readonly (readonly [SyntaxNode | undefined, string])[] = [
-    [[...grid, ...block].find((extent) => source.text(extent) === "0"), "an extent is zero"],
+    [[...grid, ...block].find((extent) => source.isLiteralZero(extent)), "an extent is zero"],
     [threads > MAX_BLOCK_THREADS ? block[0] : undefined, `a block has ${threads} threads, and the limit is ${MAX_BLOCK_THREADS}`],
     [above(block.slice(2), MAX_BLOCK_DEPTH), `the block's z is over ${MAX_BLOCK_DEPTH}`],
     [above(grid.slice(1), MAX_GRID_HEIGHT), `the grid's y or z is over ${MAX_GRID_HEIGHT}`],

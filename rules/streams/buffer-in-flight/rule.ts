@@ -1,4 +1,4 @@
-import { apiOf, cudaApiOf, isCall, type Node } from "../../../analysis/api/ir";
+import { apiOf, isCall, type Node } from "../../../analysis/api/ir";
 import { isHostMemory } from "../../../analysis/api/models";
 import {
   mayWait,
@@ -10,10 +10,11 @@ import {
   type Operation,
 } from "../../../analysis/api/operations";
 import { encloses, type Span } from "../../../analysis/api/syntax";
-import { reading, type Source } from "../../common/expressions";
+import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
 import { waitBefore } from "../add-wait";
 import { bufferAt, rebinds, writes } from "../buffers";
+import { isCaptured } from "../captures";
 
 interface Hazard {
   readonly span: Span;
@@ -44,11 +45,6 @@ function hazardOf(source: Source, copy: Operation, memory: Memory, buffer: strin
   return { span: node.span, node, verb: frees(node, buffer) ? "is freed" : "is overwritten" };
 }
 
-function isCaptured({ cfg }: Source, { node }: Operation): boolean {
-  const last = cfg.nodes.slice(0, node.index).findLast((other) => cudaApiOf(other)?.bracket?.kind.isCapture);
-  return last !== undefined && cudaApiOf(last)?.bracket?.role === "open";
-}
-
 function report(source: Source, copy: Operation): Report[] {
   const { node, api, action, syntax, values } = copy;
   const buffer = action === "copy" && api.isAsynchronous ? bufferAt(values.source) : undefined;
@@ -56,7 +52,7 @@ function report(source: Source, copy: Operation): Report[] {
   if (buffer === undefined || (memory?.space !== "pinned" && memory?.space !== "pageable")) return [];
   const hazard = hazardOf(source, copy, memory, buffer);
   if (!hazard) return [];
-  const inGraph = isCaptured(source, copy);
+  const inGraph = isCaptured(source.cfg, node);
   const isStaged = memory.space === "pageable" && !inGraph;
   const caveat = isStaged ? ". Today's drivers stage pageable memory at once, but a captured copy reads it later" : "";
   return [
@@ -80,5 +76,5 @@ export const bufferInFlight: Rule = {
   severity: "warning",
   summary: "A buffer is overwritten or ends while a queued copy may still read it.",
   check: (code) =>
-    code.in("cpp").cfgs(reading((source) => operationsIn(source).flatMap((copy) => report(source, copy)))),
+    code.in("cpp").cfgs(reading((source) => operationsIn(source).flatMap((copy) => report(source, copy))), launchesOrCalls),
 };

@@ -12,6 +12,7 @@ import {
 } from "../../../analysis/api/operations";
 import { reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
+import { captureRole } from "../captures";
 
 /** How many calls deep an illegal one is looked for. */
 const MAX_DEPTH = 3;
@@ -59,11 +60,6 @@ function chainFrom(code: Expressions, node: CallNode, capture: Capture, depth: n
     if (chain && (isPoolMiss || isOnEveryPath(inside, call))) return [node, ...chain];
   }
   return undefined;
-}
-
-function captureRole(node: Node): "open" | "close" | undefined {
-  const bracket = cudaApiOf(node)?.bracket;
-  return bracket?.kind.isCapture ? bracket.role : undefined;
 }
 
 function reportsIn(source: Source, open: CallNode): Report[] {

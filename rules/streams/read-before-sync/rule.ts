@@ -14,8 +14,10 @@ import { launchesOrCalls, reading, type Source } from "../../common/expressions"
 import type { Report, Rule } from "../../rule";
 import { waitBefore } from "../add-wait";
 import { bufferAt, reads, rebinds } from "../buffers";
+import { isCaptured } from "../captures";
 
 function firstRead(source: Source, from: Node, buffer: string, isRead: (node: Node) => boolean): Node | undefined {
+  if (isCaptured(source.cfg, from)) return undefined;
   const isBarrier = (node: Node): boolean => rebinds(node, buffer) || mayWait(source, node);
   return reachedBefore(source, from, isBarrier, (node) => node !== from && isRead(node))[0];
 }

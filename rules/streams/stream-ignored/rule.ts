@@ -6,13 +6,13 @@ import {
   isDefaultStreamPolicy,
   isDeviceWideAlgorithm,
   isStreamView,
-  isTensorType,
   launchesIn,
   mayWait,
   namesStream,
   operationsIn,
   reachedBefore,
   stretchAfter,
+  takesTensor,
   TENSORS,
   type Local,
   type Operation,
@@ -134,10 +134,6 @@ function reportOn(source: Source, stream: Local, { node, what, fix, takesView }:
   };
 }
 
-function takesTensor({ parameters }: FunctionOutline): boolean {
-  return parameters.some(({ type }) => isTensorType(type.name));
-}
-
 function reportInOperator(source: Source, { node, what, fix }: Stray): Report {
   const { project, path } = source.context;
   const isDeclared = (): boolean =>
@@ -161,13 +157,13 @@ function check(source: Source): Report[] {
       .filter(({ node }) => !streams.some((one) => isOn(one, node)))
       .map((stray) => reportOn(source, stream, stray, streams.length === 1)),
   );
-  const isOperator = streams.length === 0 && takesTensor(source.cfg.outline);
+  const isOperator = streams.length === 0 && takesTensor(source.project, source.cfg.outline);
   return isOperator ? launches.map((launch) => reportInOperator(source, launch)) : reports;
 }
 
 const selects: Selector = (file, outline) =>
   outline.parameters.some(({ type }) => isStream(type)) ||
-  (takesTensor(outline) && spellsLaunch(file, outline)) ||
+  (takesTensor(file.project, outline) && spellsLaunch(file, outline)) ||
   [...outline.mentions].some((name) => namesStream(name) || givesCurrentStream(name));
 
 export const streamIgnored: Rule = {

@@ -5,15 +5,16 @@ import {
   choosesDevice,
   Expressions,
   hasGeneratedGuard,
-  isTensorType,
+  isTensor,
   launchesIn,
   TENSORS,
   type Launch,
   type Local,
 } from "../../../analysis/api/operations";
-import { encloses, type FunctionOutline } from "../../../analysis/api/syntax";
+import { encloses, type FunctionOutline, type SyntaxNode } from "../../../analysis/api/syntax";
 import { layoutOf } from "../../../fixes/cpp/body";
 import { insertion } from "../../../fixes/edit/editing";
+import { readStatements } from "../../../fixes/edit/statements";
 import type { Fix } from "../../../fixes/fix";
 import type { Source } from "../../common/expressions";
 import type { Report } from "../../rule";
@@ -31,9 +32,9 @@ function guards({ project }: Source, outline: FunctionOutline): boolean {
 }
 
 function tensorGivenTo(source: Source, { node }: Launch): Local | undefined {
-  const tensors = source.locals.filter(({ role, type }) => role === "parameter" && isTensorType(type.name));
-  const givesData = (use: Local["uses"][number]): boolean =>
-    TENSORS.data.test(source.methodCall(use.parent?.parent)?.name ?? "");
+  const tensors = source.locals.filter(({ role, type }) => role === "parameter" && isTensor(source.project, source.cfg.outline, type));
+  const givesData = ({ last }: SyntaxNode): boolean =>
+    source.cfg.syntax.tokens.slice(last + 2, last + 4).some(({ text }) => TENSORS.data.test(text));
   return (
     tensors.find(({ uses }) => uses.some((use) => node.syntax && encloses(node.syntax, use) && givesData(use))) ??
     tensors.find(({ uses }) => uses.some(givesData))
@@ -44,11 +45,11 @@ function addGuard({ context: { project, path, cfg, text } }: Source, tensor: Loc
   const layout = layoutOf(project, path);
   const { includes } = project.files.directives.get(path);
   const { body } = cfg.outline;
-  const [first] = cfg.body.children;
+  const [first] = readStatements(cfg, text).filter(({ span }) => span.start > body.start);
   const end = text[body.start] === "{" ? layout.endOfLineAfter(body.start + 1) : undefined;
   const [anchor] = includes;
   if (!first || end === undefined || !anchor || tensor.type.indirections > 0) return [];
-  const indent = layout.indentAt(cfg.syntax.outerSpan(first).start);
+  const indent = layout.indentAt(first.start);
   const edits = [insertion(path, end, layout.lineEnd + indent + TENSORS.guard(tensor.name))];
   if (!includes.some(({ target }) => target === TENSORS.guardHeader))
     edits.unshift(insertion(path, anchor.span.end, `${layout.lineEnd}#include <${TENSORS.guardHeader}>`));

@@ -6,8 +6,8 @@ import {
   DEVICE_LOCATION,
   hasDeviceLocation,
   isDeviceLocationType,
-  isTensorType,
   queriedDevice,
+  takesTensor,
 } from "../../../analysis/api/operations";
 import { baseName, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import { reading, spellsLaunch, type Source } from "../../common/expressions";
@@ -28,13 +28,14 @@ function deviceNamedAt(source: Source, node: Node): SyntaxNode | undefined {
 
 function literalDevices(source: Source): Report[] {
   const { project, cfg, path } = source.context;
-  const [node] = cfg.nodes.filter((one) => source.text(deviceNamedAt(source, one)) === "0");
+  const [node] = cfg.nodes.filter((one) => source.isLiteralZero(deviceNamedAt(source, one)));
   if (!node || definesMain(project, path) || source.words(cfg.syntax.root).some(choosesDevice)) return [];
   const symbol = isCall(node) ? node.instruction.name : DEVICE_LOCATION;
   return [
     {
       span: node.span,
       symbol,
+      cause: symbol,
       // A query goes wrong only where the devices differ.
       impact: isCall(node) ? "low" : "high",
       message: `${symbol} is given device 0, whichever device is current`,
@@ -54,7 +55,7 @@ export const wrongDevice: Rule = {
       .in("cpp")
       .cfgs(
         reading(unguardedOperator),
-        (file, outline) => outline.parameters.some(({ type }) => isTensorType(type.name)) && spellsLaunch(file, outline),
+        (file, outline) => takesTensor(file.project, outline) && spellsLaunch(file, outline),
       );
   },
 };

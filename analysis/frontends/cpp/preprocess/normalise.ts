@@ -141,7 +141,9 @@ class Normaliser {
   private takeBridged(at: number, { words, last }: Bridge): number {
     const token = this.tokens[at] as PlacedToken;
     const isOneName = words.length === 1 && token.kind === "name";
+    const operand = token.text === "sizeof" ? this.tokens.slice(at + 2, last + 1) : undefined;
     if (words.length === 0) this.part ??= token;
+    else if (operand) this.pushWords(words, { ...token, operand: operand.map(({ kind, text }) => ({ kind, text })) });
     else this.pushWords(words, isOneName ? widen(token, this.tokens[last] as PlacedToken) : token);
     return last;
   }

@@ -1,0 +1,16 @@
+import { testFindings, testFixes } from "../../../test/support/rule-cases";
+
+testFindings(["size-overflow"], {
+  "two ints before the sizeof": `void make(void** p, int w, int h) { cudaMalloc(p, w * h * sizeof(float)); } // expect: size-overflow`,
+  "through a variable": `void make(void** p, int w, int h) {
+  size_t bytes = w * h * 4; // expect: size-overflow
+  cudaMalloc(p, bytes);
+}`,
+  "quiet if it is widened first": `void make(void** p, int w, int h) { cudaMalloc(p, sizeof(float) * w * h); cudaMalloc(p, (size_t)w * h); }`,
+  "quiet for wide factors": `void make(void** p, size_t w, int h) { cudaMalloc(p, w * h * 4); }`,
+  "quiet for one unknown factor": `void make(void** p, int w) { cudaMalloc(p, w * 3 * sizeof(float)); }`,
+});
+
+testFixes({
+  "the first factor is widened": [`int make(void** p, int w, int h) { return cudaMalloc(p, w * h * 4); }`, `int make(void** p, int w, int h) { return cudaMalloc(p, static_cast<size_t>(w) * h * 4); }`],
+});

@@ -1,0 +1,29 @@
+import { testFindings, testFixes } from "../../../test/support/rule-cases";
+
+testFindings(["wrong-byte-count"], {
+  "the size of another type": `void clear(double* p, int n) { cudaMemset(p, 0, n * sizeof(float)); } // expect: wrong-byte-count`,
+  "the size of the pointer": `void clear(float* p, int n) { cudaMemset(p, 0, n * sizeof(p)); } // expect: wrong-byte-count`,
+  "flags cleared as a template's numbers": `template <class T> void clear(bool* p, int n) { cudaMemset(p, 0, n * sizeof(T)); } // expect: wrong-byte-count`,
+  "a vector's size": `void put(float* p, std::vector<float>& all) { cudaMemcpy(p, all.data(), all.size(), cudaMemcpyHostToDevice); } // expect: wrong-byte-count`,
+  "a count that is scaled elsewhere": `void make(float** out, int n) {
+  float* p;
+  cudaMalloc(&p, n * sizeof(float));
+  cudaMemset(p, 0, n); // expect: wrong-byte-count
+  *out = p;
+}`,
+  "more than an array holds": `void get(void* p) {
+  int few[4];
+  cudaMemcpy(few, p, 32, cudaMemcpyDeviceToHost); // expect: wrong-byte-count
+}`,
+  "through a wrapper": `void zero(void* p, size_t bytes) { cudaMemset(p, 0, bytes); }
+void clear(double* p, int n) { zero(p, n * sizeof(int)); } // expect: wrong-byte-count`,
+  "quiet for untyped memory": `void clear(void* p, char* q, int n) { cudaMemset(p, 0, n * sizeof(int)); cudaMemset(q, 0, n * sizeof(int)); }`,
+  "quiet for types of one size": `typedef float real;
+void clear(real* p, int n) { cudaMemset(p, 0, n * sizeof(int)); cudaMemset(p, 0, n * sizeof(real)); }`,
+  "quiet for two reals in a complex": `void clear(cuComplex* p, double* q, int n) { cudaMemset(p, 0, 2 * n * sizeof(float)); cudaMemset(q, 0, 2 * n * sizeof(float)); }`,
+  "quiet for a part of a buffer": `void get(void* p) { int few[4]; cudaMemcpy(few, p, 8, cudaMemcpyDeviceToHost); }`,
+});
+
+testFixes({
+  "the element is measured": [`int clear(double* p, int n) { return cudaMemset(p, 0, n * sizeof(float)); }`, `int clear(double* p, int n) { return cudaMemset(p, 0, n * sizeof(*p)); }`],
+});

@@ -1,0 +1,90 @@
+import { testFindings, testFixes } from "../../../test/support/rule-cases";
+
+testFindings(["read-before-sync"], {
+  "a number is returned at once": `int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
+  int n = 0;
+  cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s);
+  return n; // expect: read-before-sync
+}`,
+  "through a wrapper": `void fetch(void* to, void* from, size_t bytes, cudaStream_t s) { cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, s); }
+int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
+  int n = 0;
+  fetch(&n, p, sizeof n, s);
+  return n; // expect: read-before-sync
+}`,
+  "a macro that waits only in debug builds": `#ifndef NDEBUG
+#define SETTLE(s) cudaStreamSynchronize(s)
+#else
+#define SETTLE(s) cudaPeekAtLastError()
+#endif
+int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
+  int n = 0;
+  cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s);
+  SETTLE(s);
+  return n; // expect: read-before-sync
+}`,
+  "an element of a vector": `int first(int* p, cudaStream_t s) {
+  std::vector<int> all(4);
+  cudaMemcpyAsync(all.data(), p, 16, cudaMemcpyDeviceToHost, s);
+  return all[0]; // expect: read-before-sync
+}`,
+  "managed memory that a kernel writes, but not what it only reads": `__global__ void add(const int* in, int* out);
+void run() {
+  int *in, *out;
+  cudaMallocManaged(&in, 4);
+  cudaMallocManaged(&out, 4);
+  add<<<1, 1>>>(in, out);
+  printf("%d", in[0]);
+  printf("%d", out[0]); // expect: read-before-sync
+}`,
+  "quiet after a wait for an event": `int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
+  int n = 0;
+  cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s);
+  cudaEventRecord(e, s);
+  cudaEventSynchronize(e);
+  return n;
+}`,
+  "quiet for a copy that is only captured": `int count(int* p, cudaGraph_t* graph, cudaStream_t s) {
+  int n = 0;
+  cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal);
+  cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s);
+  cudaStreamEndCapture(s, graph);
+  return n;
+}`,
+  "quiet after polling": `int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
+  int n = 0;
+  cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s);
+  while (cudaStreamQuery(s) == cudaErrorNotReady) {}
+  return n;
+}`,
+  "quiet with a wait under a flag that is set beside the copy": `int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
+  int n = 0;
+  bool queued = false;
+  if (now) { cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s); queued = true; }
+  if (queued) cudaStreamSynchronize(s);
+  return n;
+}`,
+  "quiet after the project's own wait": `void drain() { cudaDeviceSynchronize(); }
+int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
+  int n = 0;
+  cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s);
+  drain();
+  return n;
+}`,
+  "quiet for a target that the caller owns": `void fetch(int* n, int* p, cudaStream_t s) { cudaMemcpyAsync(n, p, 4, cudaMemcpyDeviceToHost, s); }`,
+});
+
+testFixes({
+  "the wait is added, with the function's check": [`#include "checks.h"
+int count(int* p, cudaStream_t s) {
+  int n = 0;
+  OR_THROW(cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s));
+  return n;
+}`, `#include "checks.h"
+int count(int* p, cudaStream_t s) {
+  int n = 0;
+  OR_THROW(cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s));
+  OR_THROW(cudaStreamSynchronize(s));
+  return n;
+}`],
+});

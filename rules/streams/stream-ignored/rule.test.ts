@@ -1,0 +1,61 @@
+import { testFindings, testFixes } from "../../../test/support/rule-cases";
+
+testFindings(["stream-ignored"], {
+  "launches with no stream, or with zero": `void run(float* p, cudaStream_t s) {
+  fill<<<1, 32>>>(p); // expect: stream-ignored
+  fill<<<1, 32, 0, 0>>>(p); // expect: stream-ignored
+  fill<<<1, 32, 0, s>>>(p);
+}`,
+  "an asynchronous copy whose stream is left out": `void run(float* to, float* from, cudaStream_t s) {
+  cudaMemcpyAsync(to, from, 4, cudaMemcpyDeviceToDevice); // expect: stream-ignored
+}`,
+  "a blocking copy of what the stream still computes": `void run(float* host, float* p, cudaStream_t s) {
+  fill<<<1, 32, 0, s>>>(p);
+  cudaMemcpy(host, p, 4, cudaMemcpyDeviceToHost); // expect: stream-ignored
+}`,
+  "a callee's defaulted stream": `void clear(float* p, cudaStream_t s = 0) { cudaMemsetAsync(p, 0, 4, s); }
+void run(float* p, cudaStream_t s) {
+  clear(p); // expect: stream-ignored
+  clear(p, s);
+}`,
+  "Thrust's policies": `void run(int* p, cudaStream_t s) {
+  thrust::sort(thrust::cuda::par.on(0), p, p + 9); // expect: stream-ignored
+  thrust::sort(thrust::cuda::par.on(s), p, p + 9);
+  thrust::sort(thrust::seq, p, p + 9);
+  cudaStreamSynchronize(s);
+}`,
+  "CUB's work, but not its query of a size": `void run(int* p, void* scratch, size_t bytes, cudaStream_t s) {
+  cub::DeviceReduce::Sum(nullptr, bytes, p, p, 9);
+  cub::DeviceReduce::Sum(scratch, bytes, p, p, 9); // expect: stream-ignored
+  cudaStreamSynchronize(s);
+}`,
+  "an operator that fetches no stream": `void run(at::Tensor cells) {
+  fill<<<1, 32>>>(cells.data_ptr<float>()); // expect: stream-ignored
+}`,
+  "quiet under a test of the stream": `void run(float* p, cudaStream_t s) {
+  if (s == 0) fill<<<1, 32>>>(p);
+  else fill<<<1, 32, 0, s>>>(p);
+}`,
+  "quiet for the thread's stream": `void run(float* p, cudaStream_t s) { fill<<<1, 32, 0, cudaStreamPerThread>>>(p); }`,
+  "quiet for a blocking copy after a wait": `void run(float* host, float* p, cudaStream_t s) {
+  fill<<<1, 32, 0, s>>>(p);
+  cudaStreamSynchronize(s);
+  cudaMemcpy(host, p, 4, cudaMemcpyDeviceToHost);
+}`,
+  "quiet for the blocking arm of a choice": `void run(float* p, bool queued, cudaStream_t s) {
+  if (queued) cudaMemsetAsync(p, 0, 4, s);
+  else cudaMemset(p, 0, 4);
+}`,
+  "quiet in a function with no stream": `void run(float* p) { cudaMemset(p, 0, 4); fill<<<1, 32>>>(p); }`,
+});
+
+testFixes({
+  "a launch gets the stream": [`int run(float* p, cudaStream_t s) {
+  fill<<<1, 32>>>(p);
+  return cudaGetLastError();
+}`, `int run(float* p, cudaStream_t s) {
+  fill<<<1, 32, 0, s>>>(p);
+  return cudaGetLastError();
+}`],
+  "a fill is queued": [`int run(float* p, cudaStream_t s) { return cudaMemset(p, 0, 4); }`, `int run(float* p, cudaStream_t s) { return cudaMemsetAsync(p, 0, 4, s); }`],
+});

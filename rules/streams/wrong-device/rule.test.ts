@@ -1,0 +1,37 @@
+import { testFindings, testFixes } from "../../../test/support/rule-cases";
+
+testFindings(["wrong-device"], {
+  "a query of device 0": `void describe(cudaDeviceProp* out) {
+  cudaGetDeviceProperties(out, 0); // expect: wrong-device
+}`,
+  "virtual memory on device 0": `void reserve(CUmemGenericAllocationHandle* out, size_t bytes) {
+  CUmemAllocationProp wanted = {};
+  wanted.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  wanted.location.id = 0; // expect: wrong-device
+  cuMemCreate(out, bytes, &wanted, 0);
+}`,
+  "an operator with no guard": `void run(at::Tensor cells) {
+  fill<<<1, 32>>>(cells.data_ptr<float>()); // expect: wrong-device
+}`,
+  "quiet with a guard behind a macro": `#define ON_DEVICE_OF(t) c10::cuda::CUDAGuard chosen(t.device())
+void run(at::Tensor cells) { ON_DEVICE_OF(cells); fill<<<1, 32>>>(cells.data_ptr<float>()); }`,
+  "quiet with the project's own class": `struct On { On(int device) { cudaSetDevice(device); } };
+void run(at::Tensor cells) { On chosen(cells.get_device()); fill<<<1, 32>>>(cells.data_ptr<float>()); }`,
+  "quiet in a helper whose caller guards": `static void launch(at::Tensor cells) { fill<<<1, 32>>>(cells.data_ptr<float>()); }
+void run(at::Tensor cells) { c10::cuda::CUDAGuard guard(cells.device()); launch(cells); }`,
+  "quiet in a program": `int main() { cudaDeviceProp found; return cudaGetDeviceProperties(&found, 0); }`,
+});
+
+testFixes({
+  "an operator gets a guard": [`#include <ATen/ATen.h>
+void run(at::Tensor cells) {
+  fill<<<1, 32, 0, at::cuda::getCurrentCUDAStream()>>>(cells.data_ptr<float>());
+  C10_CUDA_KERNEL_LAUNCH_CHECK();
+}`, `#include <ATen/ATen.h>
+#include <c10/cuda/CUDAGuard.h>
+void run(at::Tensor cells) {
+  const c10::cuda::OptionalCUDAGuard device_guard(at::device_of(cells));
+  fill<<<1, 32, 0, at::cuda::getCurrentCUDAStream()>>>(cells.data_ptr<float>());
+  C10_CUDA_KERNEL_LAUNCH_CHECK();
+}`],
+});
