@@ -1,5 +1,6 @@
 import type { Span } from "../../../base/source";
 import { Unreadable } from "../../../base/unreadable";
+import { canonicalSetting } from "../../../models/dialects/vendors";
 import { closing, findOutside, isBalanced, splitAtCommas } from "../../../syntax/brackets";
 import {
   groupBranches,
@@ -11,6 +12,7 @@ import {
   type BranchGroup,
   type Piece,
 } from "../../../syntax/branches";
+import { truthGiven } from "../../../syntax/conditions";
 import { lex, type Token } from "../../../syntax/lexer";
 import { MARKERS } from "../../../syntax/markers";
 import { Nesting } from "../../../syntax/nesting";
@@ -18,11 +20,21 @@ import type { FunctionOutline } from "../../../syntax/outline-types";
 import { place, synthesize, type PlacedToken } from "../../../syntax/placed-token";
 import { Expander, type MacroLookup } from "./expand";
 import { normalise } from "./normalise";
+import { withRenamingsWritten } from "./renaming";
 
 const INCLUDE = /#[ \t]*include\b/;
 
+/** Gives the number that a macro has at an offset in every build, if it has one. */
+type FixedValues = (name: string, offset: number) => number | undefined;
+
 /** The function as one block that tree-sitter-cpp can read, with its macros expanded. */
-export function preprocess(text: string, outline: FunctionOutline, lookup: MacroLookup, isC: boolean): PlacedToken[] {
+export function preprocess(
+  text: string,
+  outline: FunctionOutline,
+  lookup: MacroLookup,
+  isC: boolean,
+  valueOf: FixedValues,
+): PlacedToken[] {
   const { body, initializers } = outline;
   const insideDirective = outline.specifiers.has("#define");
   const piecesOf = ({ start, end }: Span): Piece[] => {
@@ -31,7 +43,7 @@ export function preprocess(text: string, outline: FunctionOutline, lookup: Macro
     const own = withoutOtherHeads(tokens);
     return groupBranches(INCLUDE.test(text.slice(start, end)) ? withIncludesAsStatements(own) : own);
   };
-  const statements = new Conditionals(body.path).flatten(piecesOf(body));
+  const statements = new Conditionals(body.path, valueOf).flatten(piecesOf(body));
   const [first, last] = [statements[0], statements.at(-1)];
   if (!first || !last || !isBalanced(statements)) throw new Unreadable("its brackets do not match");
   const members = initializers ? likeliestTokens(piecesOf(initializers)).map((token) => place(body.path, token)) : [];
@@ -43,7 +55,7 @@ export function preprocess(text: string, outline: FunctionOutline, lookup: Macro
     ...(insideDirective || !statements.some((token) => token.text === ";") ? [synthesize(";", last)] : []),
     synthesize("}", last),
   ];
-  return normalise(new Expander(lookup).expand(block), isC);
+  return normalise(withRenamingsWritten(new Expander(lookup).expand(block)), isC);
 }
 
 /** What an `#include` between statements brings is not read, but may do anything. One within a list is data. */
@@ -96,7 +108,10 @@ class Conditionals {
   private output: PlacedToken[] = [];
   private readonly brackets: { readonly text: string; readonly holdsStatements: boolean }[] = [];
 
-  constructor(private readonly path: string) {}
+  constructor(
+    private readonly path: string,
+    private readonly valueOf: FixedValues,
+  ) {}
 
   flatten(pieces: readonly Piece[]): PlacedToken[] {
     this.emit(pieces);
@@ -143,7 +158,9 @@ class Conditionals {
   private emitAsIf(branches: readonly Branch[]): void {
     branches.forEach(({ directive, conditional, pieces }, index) => {
       const anchor = place(this.path, directive);
-      const test = conditional.test.map((text) => (/^[A-Za-z_]/.test(text) ? MARKERS.setting + text : text));
+      const test = conditional.test.map((text) =>
+        /^[A-Za-z_]/.test(text) ? MARKERS.setting + canonicalSetting(text) : text,
+      );
       const head = conditional.certain ? [] : ["if", "(", MARKERS.conditional, "(", ...test, ")", ")"];
       for (const text of [...(index > 0 ? ["else"] : []), ...head, "{"]) this.push(synthesize(text, anchor));
       this.emit(pieces);
@@ -159,13 +176,15 @@ class Conditionals {
   private decision(branch: Branch): boolean | undefined {
     const [key, isNegated] = conditionKey(branch);
     const value = this.decided.get(key);
-    return value === undefined ? undefined : value !== isNegated;
+    const { directive, conditional } = branch;
+    if (value !== undefined) return value !== isNegated;
+    return truthGiven(directive.text, conditional, (name) => this.valueOf(name, directive.start));
   }
 }
 
 function conditionKey({ conditional: { test } }: Branch): [string, boolean] {
   const isNegated = test.length === 2 && test[0] === "!";
-  return [test.slice(Number(isNegated)).join(" "), isNegated];
+  return [test.slice(Number(isNegated)).map(canonicalSetting).join(" "), isNegated];
 }
 
 function holdsWholeStatements({ pieces }: Branch): boolean {
