@@ -15,7 +15,10 @@ function conditionsBefore({ cfg }: Source, node: SyntaxNode | undefined): Syntax
 /** The calls before a node that may be assertions whose macros were not found. */
 function assertionsBefore(source: Source, node: SyntaxNode | undefined): SyntaxNode[] {
   return descendantsOf(source.cfg.syntax.root).filter(
-    (call) => call.type === "call_expression" && call.last < (node?.first ?? 0) && isAssertionName(source.cfg.syntax.word(call)),
+    (call) =>
+      call.type === "call_expression" &&
+      call.last < (node?.first ?? 0) &&
+      isAssertionName(source.cfg.syntax.word(call)),
   );
 }
 

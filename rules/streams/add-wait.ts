@@ -1,6 +1,7 @@
+import { spellingBeside } from "../../analysis/api/database";
 import type { Node } from "../../analysis/api/ir";
 import { streamWaitBeside, type Operation } from "../../analysis/api/operations";
-import { encloses, fieldOf } from "../../analysis/api/syntax";
+import { encloses } from "../../analysis/api/syntax";
 import { layoutOf } from "../../fixes/cpp/body";
 import { checkMacroFor } from "../../fixes/cpp/checks-in-use";
 import { insertion, statementAround } from "../../fixes/edit/editing";
@@ -12,11 +13,11 @@ export function waitBefore(source: Source, copy: Operation, node: Node): Fix[] {
   const { project, cfg, path, text } = source.context;
   const layout = layoutOf(project, path);
   const statement = statementAround(cfg, text, node);
-  const name = streamWaitBeside(copy.api);
+  const wait = copy.isWrapped ? undefined : streamWaitBeside(copy.api);
+  const name = wait && spellingBeside(project, cfg, copy.node, wait);
   const stream = source.local(copy.syntax.stream);
-  const isSpelledPlainly = source.spelling(fieldOf(copy.node.syntax, "function")) === copy.api.name;
   if (!statement || !layout.startsLine(statement.start) || statement.entry.index <= copy.node.index) return [];
-  if (!name || !isSpelledPlainly || !stream || !encloses(stream.scope, node.syntax)) return [];
+  if (!name || !stream || !encloses(stream.scope, node.syntax)) return [];
   const call = `${name}(${source.spelling(copy.syntax.stream)})`;
   const macro = checkMacroFor(source.context, copy.api.library, copy.node);
   const line = `${macro ? `${macro}(${call})` : call};${layout.lineEnd}${layout.indentAt(statement.start)}`;

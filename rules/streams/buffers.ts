@@ -51,7 +51,9 @@ function hostAccess(node: Node, buffer: string, at: number): boolean {
 
 export function reads(node: Node, buffer: string): boolean {
   if (node.instruction.kind === "escape") return false;
-  return loadsOf(node).some((value) => value.kind === "read" && isWithin(value.place, buffer)) || hostAccess(node, buffer, 1);
+  return (
+    loadsOf(node).some((value) => value.kind === "read" && isWithin(value.place, buffer)) || hostAccess(node, buffer, 1)
+  );
 }
 
 export function writes(node: Node, buffer: string): boolean {

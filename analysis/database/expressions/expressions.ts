@@ -23,6 +23,11 @@ export function argumentsOf(call: SyntaxNode | undefined): readonly SyntaxNode[]
   return fieldOf(call, "arguments")?.children ?? [];
 }
 
+/** Templates are not instantiated, so a plain name that nothing defines is taken for one of their parameters. */
+export function isTypeParameter(known: KnownType | undefined): boolean {
+  return known?.category === "foreign" && known.type.name.length === 1 && !/char|byte|8/i.test(baseName(known.type));
+}
+
 export class Expressions {
   readonly types: Types;
 
@@ -89,7 +94,9 @@ export class Expressions {
   methodCall(node: SyntaxNode | undefined): { object: SyntaxNode | undefined; name: string } | undefined {
     const access = node?.type === "call_expression" ? fieldOf(node, "function") : undefined;
     const name = access?.type === "field_expression" ? fieldOf(access, "field") : undefined;
-    return name && { object: fieldOf(access, "argument"), name: this.words(name).find((word) => word !== "template") ?? "" };
+    return (
+      name && { object: fieldOf(access, "argument"), name: this.words(name).find((word) => word !== "template") ?? "" }
+    );
   }
 
   /** The uses that assign to it or to a field, or take its address. */
@@ -153,11 +160,13 @@ export class Expressions {
     if (!operand) return this.cfg.syntax.word(size) === "sizeof" ? this.typeOf(fieldOf(size, "value")) : undefined;
     const text = operand.map((word) => word.text).join(" ");
     const [, star, name = "", index] = /^(\* )?(\w+)( \[ \w+ \])?$/.exec(text) ?? [];
-    const local = this.locals.findLast((one) => one.name === name && encloses(one.scope, size) && (one.declarator?.first ?? 0) < size.first);
+    const local = this.locals.findLast(
+      (one) => one.name === name && encloses(one.scope, size) && (one.declarator?.first ?? 0) < size.first,
+    );
     const type = /^\w[\w :]*(?: \*)*$/.test(text) && !local ? this.types.know(readType(operand)) : undefined;
     if (type && type.category !== "foreign") return type;
     const variable = local ? this.typeOfLocal(local) : this.typeOfOuter(name);
-    return star ?? index ? this.types.inner(variable) : (variable ?? type);
+    return (star ?? index) ? this.types.inner(variable) : (variable ?? type);
   }
 
   /** The function's own text has a zero here. That of a macro is a setting, which another build may change. */

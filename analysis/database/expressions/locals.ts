@@ -42,7 +42,8 @@ function readLocal(syntax: FunctionSyntax, declaration: SyntaxNode, declarator: 
   const written = fieldOf(declaration, "type");
   let type = readType(written ? syntax.tokensOf(written) : []);
   const value = fieldOf(declarator.type === "init_declarator" ? declarator : declaration, "value");
-  let initializers = value && /^(?:argument|initializer)_list$/.test(value.type) ? value.children : value ? [value] : [];
+  let initializers =
+    value && /^(?:argument|initializer)_list$/.test(value.type) ? value.children : value ? [value] : [];
   const dimensions: SyntaxNode[] = [];
   let name = declarator;
   while (name.children.length > 0) {

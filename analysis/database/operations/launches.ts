@@ -67,7 +67,8 @@ export function extentsOf(code: Expressions, written: SyntaxNode | undefined): r
   if (local && (baseName(local.type) === EXTENTS_TYPE || baseName(local.type) === "auto")) {
     // A function that is given it may fill it in.
     const isHandedOn = local.uses.some(
-      ({ parent }) => parent?.type === "argument_list" && code.cfg.syntax.word(parent.parent ?? parent) !== MARKERS.launch,
+      ({ parent }) =>
+        parent?.type === "argument_list" && code.cfg.syntax.word(parent.parent ?? parent) !== MARKERS.launch,
     );
     const isChanged = code.changesOf(local).length > 0 || (isHandedOn && local.uses.length > 1);
     if (isChanged || local.initializers.some((item) => code.local(item) === local)) return undefined;

@@ -25,7 +25,8 @@ function allocationBy(code: Expressions, written: SyntaxNode | undefined): Alloc
   const origin = code.bare(written);
   // A class may have an `operator new` of its own, and a placement names other memory.
   if (origin?.type === "new_expression") {
-    const isPlain = !fieldOf(origin, "placement") && /^(?:primitive_type|sized_type)/.test(fieldOf(origin, "type")?.type ?? "");
+    const isPlain =
+      !fieldOf(origin, "placement") && /^(?:primitive_type|sized_type)/.test(fieldOf(origin, "type")?.type ?? "");
     return isPlain ? { space: "pageable", origin } : undefined;
   }
   const call = origin && code.cfg.nodes.find((node) => node.syntax === origin && isCall(node));
@@ -55,7 +56,8 @@ function allocationsAt(code: Expressions, use: SyntaxNode): (Allocation | undefi
 function mayBeRedirected(code: Expressions, local: Local): boolean {
   return local.uses.some((use) => {
     const call = code.cfg.nodes.filter(isCall).find(({ syntax }) => syntax === use.parent?.parent);
-    if (use.parent?.type !== "argument_list" || !call) return use.parent?.type === "argument_list" && !isLaunchPart(use);
+    if (use.parent?.type !== "argument_list" || !call)
+      return use.parent?.type === "argument_list" && !isLaunchPart(use);
     const { callee } = call.instruction;
     const at = use.parent.children.indexOf(use);
     if (callee.kind !== "project") return callee.kind === "unknown" || callee.kind === "value";
@@ -86,12 +88,15 @@ function storageOf(local: Local | undefined): Memory | undefined {
 /** With an allocator of its own, a vector may lie anywhere. */
 function isPlainVector({ type }: Local): boolean {
   const isStandard = type.name[0] === "std" && type.indirections === 0;
-  return isStandard && (baseName(type) === "array" || (baseName(type) === "vector" && type.templateArguments.length === 1));
+  return (
+    isStandard && (baseName(type) === "array" || (baseName(type) === "vector" && type.templateArguments.length === 1))
+  );
 }
 
 function findMemory(code: Expressions, written: SyntaxNode | undefined): Memory | undefined {
   const node = code.bare(written);
-  if (node?.type === "binary_expression") return code.operator(node) === "+" ? findMemory(code, node.children[0]) : undefined;
+  if (node?.type === "binary_expression")
+    return code.operator(node) === "+" ? findMemory(code, node.children[0]) : undefined;
   const method = code.methodCall(node);
   const operand = code.isAddress(node) ? code.plain(fieldOf(node, "argument")) : undefined;
   if (operand && operand.type !== "subscript_expression") return storageOf(code.local(operand));

@@ -28,7 +28,10 @@ export interface Operation {
 type Positions = readonly (readonly [Role, number])[];
 
 function positionsIn(api: ApiFunction): Positions {
-  return Object.entries(isSizedAllocator(api) ? { destination: 0, byteCount: 1 } : (api.roles ?? {})) as [Role, number][];
+  return Object.entries(isSizedAllocator(api) ? { destination: 0, byteCount: 1 } : (api.roles ?? {})) as [
+    Role,
+    number,
+  ][];
 }
 
 function argumentsAt({ syntax, instruction }: CallNode, positions: Positions): Pick<Operation, "syntax" | "values"> {

@@ -7,7 +7,8 @@ type Test = (node: Node) => boolean;
 
 /** The nodes that follow with nothing thrown, up to and with the first barriers. */
 export function stretchAfter(from: Node, isBarrier: Test): { nodes: Node[]; barriers: Set<Node> } {
-  const onward = (node: Node): Node[] => (node.instruction.kind === "branch" ? successors(node) : node.next ? [node.next] : []);
+  const onward = (node: Node): Node[] =>
+    node.instruction.kind === "branch" ? successors(node) : node.next ? [node.next] : [];
   const found = new Set(onward(from));
   const barriers = new Set<Node>();
   for (const node of found) {

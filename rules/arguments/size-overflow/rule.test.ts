@@ -12,5 +12,8 @@ testFindings(["size-overflow"], {
 });
 
 testFixes({
-  "the first factor is widened": [`int make(void** p, int w, int h) { return cudaMalloc(p, w * h * 4); }`, `int make(void** p, int w, int h) { return cudaMalloc(p, static_cast<size_t>(w) * h * 4); }`],
+  "the first factor is widened": [
+    `int make(void** p, int w, int h) { return cudaMalloc(p, w * h * 4); }`,
+    `int make(void** p, int w, int h) { return cudaMalloc(p, static_cast<size_t>(w) * h * 4); }`,
+  ],
 });

@@ -34,7 +34,8 @@ function check(source: Source): Report[] {
     // A program knows the sizes that it runs with.
     if (!product || definesMain(project, path)) continue;
     if (/\blong\s+(?:unsigned|int)\b/.test(text.slice(cfg.outline.span.start, cfg.outline.body.start))) continue;
-    const widen = (first: string): string => (project.files.isC(path) ? `(size_t)${first}` : `static_cast<size_t>(${first})`);
+    const widen = (first: string): string =>
+      project.files.isC(path) ? `(size_t)${first}` : `static_cast<size_t>(${first})`;
     return [
       {
         span: source.span(product),

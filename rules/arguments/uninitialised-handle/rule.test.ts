@@ -1,6 +1,7 @@
 import { testFindings } from "../../../test/support/rule-cases";
 
 testFindings(["uninitialised-handle"], {
+  "in HIP": `void mark() { hipEvent_t start; hipEventRecord(start); } // expect: uninitialised-handle`,
   "created under a condition, and used under none": `void mark(bool timed) {
   cudaEvent_t start;
   if (timed) cudaEventCreate(&start);

@@ -14,7 +14,11 @@ const HANDLE_TYPES = new Set(
 /** What is not a library's call may take it by reference. */
 function maySet(node: Node, variable: Variable): boolean {
   const { instruction } = node;
-  if (instruction.kind === "assign" && instruction.target.kind === "variable" && instruction.target.variable === variable)
+  if (
+    instruction.kind === "assign" &&
+    instruction.target.kind === "variable" &&
+    instruction.target.variable === variable
+  )
     return true;
   return valuesIn(instruction).some((value) =>
     value.kind === "address"
@@ -25,11 +29,14 @@ function maySet(node: Node, variable: Variable): boolean {
 
 function report(source: Source, declaration: Node): Report[] {
   const variable = declaration.instruction.kind === "create" ? declaration.instruction.variable : undefined;
-  if (variable?.role !== "local" || variable.type?.indirections !== 0 || !HANDLE_TYPES.has(baseName(variable.type))) return [];
+  if (variable?.role !== "local" || variable.type?.indirections !== 0 || !HANDLE_TYPES.has(baseName(variable.type)))
+    return [];
   const { nodes, lambdas } = source.cfg;
   if (lambdas.some(({ captures }) => captures.has(variable))) return [];
   const isUse = (node: Node): boolean =>
-    isCall(node) && cudaApiOf(node) !== undefined && node.instruction.arguments.some((value) => variableIn(value) === variable);
+    isCall(node) &&
+    cudaApiOf(node) !== undefined &&
+    node.instruction.arguments.some((value) => variableIn(value) === variable);
   const [use] = reachedBefore(source, declaration, (node) => maySet(node, variable), isUse).filter(isCall);
   if (!use) return [];
   const isEverSet = nodes.some((node) => maySet(node, variable));

@@ -17,6 +17,12 @@ void mark(char* p) { cudaMemset(p, 0xff, MARGIN); }`,
 });
 
 testFixes({
-  "the arguments are swapped back": [`int clear(int* p, size_t bytes) { return cudaMemset(p, bytes, 0); }`, `int clear(int* p, size_t bytes) { return cudaMemset(p, 0, bytes); }`],
-  "the symbol is passed": [`int put(int* n) { return cudaMemcpyToSymbol(&limit, n, 4); }`, `int put(int* n) { return cudaMemcpyToSymbol(limit, n, 4); }`],
+  "the arguments are swapped back": [
+    `int clear(int* p, size_t bytes) { return cudaMemset(p, bytes, 0); }`,
+    `int clear(int* p, size_t bytes) { return cudaMemset(p, 0, bytes); }`,
+  ],
+  "the symbol is passed": [
+    `int put(int* n) { return cudaMemcpyToSymbol(&limit, n, 4); }`,
+    `int put(int* n) { return cudaMemcpyToSymbol(limit, n, 4); }`,
+  ],
 });

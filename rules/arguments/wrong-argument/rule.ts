@@ -1,4 +1,9 @@
-import { operationsIn, takesSymbolByReference, type Operation } from "../../../analysis/api/operations";
+import {
+  isTypeParameter,
+  operationsIn,
+  takesSymbolByReference,
+  type Operation,
+} from "../../../analysis/api/operations";
 import { baseName, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
@@ -17,9 +22,13 @@ function missingAddress(source: Source, { action, syntax, isWrapped }: Operation
   const type = source.typeOf(argument);
   if (!argument || source.isAddress(argument) || type?.type.indirections !== 1 || type.type.isArray) return undefined;
   // A pointer to something as wide as a pointer may point to where the result belongs.
-  const holdsNoPointer = /^(?:float|double)$/.test(baseName(type.type)) || source.bytesOf(source.types.inner(type)) === 4;
+  const holdsNoPointer =
+    /^(?:float|double)$/.test(baseName(type.type)) || source.bytesOf(source.types.inner(type)) === 4;
   const local = source.local(argument);
-  const isUnset = local?.role === "local" && source.changesOf(local).length === 0 && local.initializers.every((value) => source.constant(value) === 0);
+  const isUnset =
+    local?.role === "local" &&
+    source.changesOf(local).length === 0 &&
+    local.initializers.every((value) => source.constant(value) === 0);
   if (!holdsNoPointer && !isUnset) return undefined;
   return {
     argument,
@@ -33,7 +42,8 @@ function addressOfSymbol(source: Source, { api, syntax, isWrapped }: Operation):
   const argument = source.plain(syntax.symbol);
   const symbol = source.isAddress(argument) ? fieldOf(argument, "argument") : undefined;
   const isCpp = !source.project.files.isC(source.context.path);
-  if (!argument || symbol?.type !== "identifier" || isWrapped || !isCpp || !takesSymbolByReference(api)) return undefined;
+  if (!argument || symbol?.type !== "identifier" || isWrapped || !isCpp || !takesSymbolByReference(api))
+    return undefined;
   return {
     argument,
     message: `takes the symbol itself, and fails for ${source.quote(argument)}`,
@@ -55,26 +65,36 @@ function swappedFill(source: Source, { syntax: { value, byteCount } }: Operation
 
 /** As `0x7f7f7f7f` or -1, which come out as they are meant. */
 function repeatsOneByte(value: number): boolean {
-  return Number.isInteger(value) && (value < 0 ? value >= -128 : /^(?:.|(..)\1*)$/.test(value.toString(16).replace(/^.(?:..)+$/, "0$&")));
+  return (
+    Number.isInteger(value) &&
+    (value < 0 ? value >= -128 : /^(?:.|(..)\1*)$/.test(value.toString(16).replace(/^.(?:..)+$/, "0$&")))
+  );
 }
 
 function wideFill(source: Source, { syntax: { value, byteCount, destination } }: Operation): Fault | undefined {
   if (!value || !byteCount) return undefined;
   const constant = source.constant(value);
   const [type, element] = [source.typeOf(value), source.types.inner(source.typeOf(source.bare(destination)))];
-  const isReal = (name: string): boolean => /^(?:float|double)$/.test(name);
-  const isElement = type !== undefined && baseName(type.type) === baseName(element?.type) && isReal(baseName(type.type));
+  // A template's type, or a real: only its zero is made of equal bytes.
+  const name = baseName(type?.type);
+  const isElement = name === baseName(element?.type) && (/^(?:float|double)$/.test(name) || isTypeParameter(type));
   const isWide =
     constant === undefined
       ? isElement && source.local(value)?.role === "parameter"
       : !repeatsOneByte(constant) || (constant !== 0 && source.text(value).includes("."));
   if (!isWide) return undefined;
-  return { argument: value, message: `writes only the low byte of ${source.quote(value)}, to every byte`, note: "This is no byte" };
+  return {
+    argument: value,
+    message: `writes only the low byte of ${source.quote(value)}, to every byte`,
+    note: "This is no byte",
+  };
 }
 
 function report(source: Source, operation: Operation): Report[] {
   const { node } = operation;
-  const fault = [missingAddress, addressOfSymbol, swappedFill, wideFill].map((find) => find(source, operation)).find(Boolean);
+  const fault = [missingAddress, addressOfSymbol, swappedFill, wideFill]
+    .map((find) => find(source, operation))
+    .find(Boolean);
   if (!fault) return [];
   return [
     {
@@ -91,5 +111,9 @@ export const wrongArgument: Rule = {
   id: "wrong-argument",
   severity: "error",
   summary: "An argument compiles, but cannot be what the call needs.",
-  check: (code) => code.in("cpp").cfgs(reading((source) => operationsIn(source).flatMap((one) => report(source, one))), launchesOrCalls),
+  check: (code) =>
+    code.in("cpp").cfgs(
+      reading((source) => operationsIn(source).flatMap((one) => report(source, one))),
+      launchesOrCalls,
+    ),
 };

@@ -1,6 +1,7 @@
 import { testFindings, testFixes } from "../../../test/support/rule-cases";
 
 testFindings(["wrong-byte-count"], {
+  "in HIP": `void clear(double* p, int n) { hipMemset(p, 0, n * sizeof(float)); } // expect: wrong-byte-count`,
   "the size of another type": `void clear(double* p, int n) { cudaMemset(p, 0, n * sizeof(float)); } // expect: wrong-byte-count`,
   "the size of the pointer": `void clear(float* p, int n) { cudaMemset(p, 0, n * sizeof(p)); } // expect: wrong-byte-count`,
   "flags cleared as a template's numbers": `template <class T> void clear(bool* p, int n) { cudaMemset(p, 0, n * sizeof(T)); } // expect: wrong-byte-count`,
@@ -25,5 +26,8 @@ void clear(real* p, int n) { cudaMemset(p, 0, n * sizeof(int)); cudaMemset(p, 0,
 });
 
 testFixes({
-  "the element is measured": [`int clear(double* p, int n) { return cudaMemset(p, 0, n * sizeof(float)); }`, `int clear(double* p, int n) { return cudaMemset(p, 0, n * sizeof(*p)); }`],
+  "the element is measured": [
+    `int clear(double* p, int n) { return cudaMemset(p, 0, n * sizeof(float)); }`,
+    `int clear(double* p, int n) { return cudaMemset(p, 0, n * sizeof(*p)); }`,
+  ],
 });

@@ -1,5 +1,12 @@
 import type { KnownType } from "../../../analysis/api/ir";
-import { isByteCountName, memoryOf, operationAt, operationsIn, type Operation } from "../../../analysis/api/operations";
+import {
+  isByteCountName,
+  isTypeParameter,
+  memoryOf,
+  operationAt,
+  operationsIn,
+  type Operation,
+} from "../../../analysis/api/operations";
 import { baseName, descendantsOf, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
@@ -27,14 +34,11 @@ function sidesOf(source: Source, { action, syntax }: Operation): Side[] {
     const [type, cast] = [source.typeOf(pointer), source.typeOf(written)];
     const isFlat = type?.category === "pointer" && !(type.type.isArray && type.type.indirections > 1);
     // A cast to another number says what the memory holds for now.
-    const isRetyped = action !== "allocate" && baseName(cast?.type) !== baseName(type?.type) && baseName(cast?.type) !== "void";
+    const isRetyped =
+      action !== "allocate" && baseName(cast?.type) !== baseName(type?.type) && baseName(cast?.type) !== "void";
     const isKnown = isFlat && !isRetyped && (action !== "allocate" || isAllocated);
     return { pointer, element: isKnown ? source.types.inner(type) : undefined };
   });
-}
-
-function isTypeParameter(known: KnownType | undefined): boolean {
-  return known?.category === "foreign" && known.type.name.length === 1;
 }
 
 function elementSizeOf(source: Source, { pointer }: Side): string {
@@ -43,7 +47,12 @@ function elementSizeOf(source: Source, { pointer }: Side): string {
   return `sizeof(${operand ?? (pointer.type === "binary_expression" ? `*(${text})` : `*${text}`)})`;
 }
 
-function otherType(source: Source, { action }: Operation, count: SyntaxNode, sides: readonly Side[]): Fault | undefined {
+function otherType(
+  source: Source,
+  { action }: Operation,
+  count: SyntaxNode,
+  sides: readonly Side[],
+): Fault | undefined {
   const factors = source.factors(count);
   const [size, ...others] = factors.filter(({ type }) => type === "sizeof_expression");
   const [side] = sides;
@@ -53,9 +62,13 @@ function otherType(source: Source, { action }: Operation, count: SyntaxNode, sid
   const measuredBytes = source.bytesOf(measured);
   // Bytes hold anything, but a `bool` is one of its own.
   if (bytes === 1 && baseName(side.element?.type) !== "bool") return undefined;
-  const isOther = measuredBytes ? measuredBytes !== bytes && measuredBytes > 1 : bytes === 1 && isTypeParameter(measured);
+  const isOther = measuredBytes
+    ? measuredBytes !== bytes && measuredBytes > 1
+    : bytes === 1 && isTypeParameter(measured);
   // As two halves for a float.
-  const isScaled = factors.some((factor) => factor !== size && (source.constant(factor) ?? 0) * (measuredBytes ?? 0) === bytes);
+  const isScaled = factors.some(
+    (factor) => factor !== size && (source.constant(factor) ?? 0) * (measuredBytes ?? 0) === bytes,
+  );
   const isGenerous = action === "allocate" && (measuredBytes ?? Infinity) > bytes;
   if (!isOther || isScaled || isGenerous) return undefined;
   return {
@@ -89,9 +102,12 @@ function elementCount(source: Source, written: SyntaxNode, sides: readonly Side[
   const count = source.bare(written);
   const side = sides.find(({ element }) => (source.bytesOf(element) ?? 0) > 1 || isTypeParameter(element));
   const local = source.local(count);
-  if (!count || !side || count.type === "number_literal" || (local && source.changesOf(local).length > 0)) return undefined;
+  if (!count || !side || count.type === "number_literal" || (local && source.changesOf(local).length > 0))
+    return undefined;
   const words = [...source.words(count), ...source.words(source.definition(count))];
-  const evidence = words.some((word) => word === "sizeof" || isByteCountName(word)) ? undefined : useAsCount(source, count, sides);
+  const evidence = words.some((word) => word === "sizeof" || isByteCountName(word))
+    ? undefined
+    : useAsCount(source, count, sides);
   if (!evidence) return undefined;
   const isTerm = written.type !== "binary_expression" || source.operator(written) === "*";
   const scaled = (text: string): string => `${isTerm ? text : `(${text})`} * ${elementSizeOf(source, side)}`;
@@ -160,5 +176,9 @@ export const wrongByteCount: Rule = {
   id: "wrong-byte-count",
   severity: "warning",
   summary: "A size in bytes counts elements, measures another type, or exceeds its buffer.",
-  check: (code) => code.in("cpp").cfgs(reading((source) => operationsIn(source).flatMap((one) => report(source, one))), launchesOrCalls),
+  check: (code) =>
+    code.in("cpp").cfgs(
+      reading((source) => operationsIn(source).flatMap((one) => report(source, one))),
+      launchesOrCalls,
+    ),
 };

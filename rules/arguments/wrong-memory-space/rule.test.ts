@@ -1,6 +1,7 @@
 import { testFindings } from "../../../test/support/rule-cases";
 
 testFindings(["wrong-memory-space"], {
+  "in HIP": `void get(float* p) { float all[4]; hipMemcpy(all, p, 16, hipMemcpyHostToDevice); } // expect: wrong-memory-space`,
   "pageable memory as a copy's device side": `void get(float* p) {
   float* all = (float*)malloc(16);
   cudaMemcpy(all, p, 16, cudaMemcpyHostToDevice); // expect: wrong-memory-space

@@ -31,7 +31,9 @@ function inCopy(source: Source, { node, action, direction, syntax }: Operation):
   const onDevice = [direction === "deviceToHost" ? undefined : to, direction === "hostToDevice" ? undefined : from];
   const onHost = direction === "deviceToHost" ? to : direction === "hostToDevice" ? from : undefined;
   // Pinned memory works as the device's side, so it is wrong only where the other side is wrong too.
-  const wrong = onDevice.find((side) => side?.space === "pageable" || (side?.space === "pinned" && onHost?.space === "device"));
+  const wrong = onDevice.find(
+    (side) => side?.space === "pageable" || (side?.space === "pinned" && onHost?.space === "device"),
+  );
   return wrong ? [report(source, node.span, wrong, `${node.instruction.name} takes it for the device's`)] : [];
 }
 
@@ -56,7 +58,8 @@ function hostAccessAt(source: Source, use: SyntaxNode): SyntaxNode | undefined {
   if (user?.type === "init_declarator" && user.children[0]?.type === "reference_declarator") return undefined;
   // `(Handle)&p[i]` is parsed as a conjunction.
   if (user?.type === "binary_expression" && source.operator(user) === "&") return undefined;
-  const call = user?.type === "argument_list" ? source.cfg.nodes.find(({ syntax }) => syntax === user.parent) : undefined;
+  const call =
+    user?.type === "argument_list" ? source.cfg.nodes.find(({ syntax }) => syntax === user.parent) : undefined;
   return user?.type !== "argument_list" || (call && isOfCLibrary(apiOf(call))) ? access : undefined;
 }
 

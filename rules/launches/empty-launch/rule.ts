@@ -1,6 +1,13 @@
 import { lastErrorChecksIn } from "../../../analysis/api/database";
 import { withLambdas } from "../../../analysis/api/ir";
-import { extentsOf, isBatchExtent, isTensor, launchesIn, takesTensor, type Launch } from "../../../analysis/api/operations";
+import {
+  extentsOf,
+  isBatchExtent,
+  isTensor,
+  launchesIn,
+  takesTensor,
+  type Launch,
+} from "../../../analysis/api/operations";
 import { descendantsOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import { reading, spellsLaunch, type Source } from "../../common/expressions";
 import type { Report, Rule, Selector } from "../../rule";
@@ -13,7 +20,9 @@ function roundedUp(source: Source, quotient: SyntaxNode): SyntaxNode | undefined
   const inner = source.plain(left);
   if (source.operator(sum) === "-" && source.text(right) === "1" && source.operator(inner) === "+")
     return source.text(inner?.children[1]) === source.text(divisor) ? inner?.children[0] : undefined;
-  return source.operator(sum) === "+" && (source.constant(right) ?? NaN) + 1 === source.constant(divisor) ? left : undefined;
+  return source.operator(sum) === "+" && (source.constant(right) ?? NaN) + 1 === source.constant(divisor)
+    ? left
+    : undefined;
 }
 
 /** The expressions from the extent back to the size of a tensor's batch, with which it is zero. */
@@ -24,8 +33,13 @@ function wayToBatch(source: Source, written: SyntaxNode | undefined): SyntaxNode
     const inner = source.operator(node) === "/" ? wayToBatch(source, roundedUp(source, node)) : undefined;
     return inner && [written, ...inner];
   }
-  const tensor = descendantsOf(node).map((part) => source.local(part)).find(Boolean);
-  const isBatch = tensor?.role === "parameter" && isTensor(source.project, source.cfg.outline, tensor.type) && isBatchExtent(source.words(node).slice(1).join(""));
+  const tensor = descendantsOf(node)
+    .map((part) => source.local(part))
+    .find(Boolean);
+  const isBatch =
+    tensor?.role === "parameter" &&
+    isTensor(source.project, source.cfg.outline, tensor.type) &&
+    isBatchExtent(source.words(node).slice(1).join(""));
   return isBatch ? [written, node] : undefined;
 }
 
@@ -37,9 +51,12 @@ function report(source: Source, launch: Launch): Report[] {
   const testsForZero = (test: SyntaxNode): boolean =>
     source.words(test).includes("0") && /[=<>!]=?[01]\b|^\(!/.test(source.text(test));
   const isTested = (test: SyntaxNode): boolean =>
-    testsForZero(test) || descendantsOf(test).some((part) => names.includes(source.text(part)) && part.parent?.type !== "binary_expression");
+    testsForZero(test) ||
+    descendantsOf(test).some((part) => names.includes(source.text(part)) && part.parent?.type !== "binary_expression");
   const { project, cfg } = source;
-  const isChecked = withLambdas(project.readableCfg(cfg.outline)).some((part) => lastErrorChecksIn(project, part).length > 0);
+  const isChecked = withLambdas(project.readableCfg(cfg.outline)).some(
+    (part) => lastErrorChecksIn(project, part).length > 0,
+  );
   if (isChecked || testsBefore(source, launch.node.syntax).some(isTested)) return [];
   return [
     {

@@ -1,6 +1,7 @@
 import { testFindings } from "../../../test/support/rule-cases";
 
 testFindings(["invalid-launch"], {
+  "in HIP": `void run() { hipLaunchKernelGGL(fill, dim3(1), dim3(64, 32), 0, 0); } // expect: invalid-launch`,
   "each limit": `void run() {
   const int side = 64;
   dim3 tile(side, side);

@@ -25,7 +25,10 @@ function brokenLimit(source: Source, launch: Launch): Fault | undefined {
   const threads = block.reduce((product, extent) => product * (source.constant(extent) ?? 1), 1);
   const faults: readonly (readonly [SyntaxNode | undefined, string])[] = [
     [[...grid, ...block].find((extent) => source.isLiteralZero(extent)), "an extent is zero"],
-    [threads > MAX_BLOCK_THREADS ? block[0] : undefined, `a block has ${threads} threads, and the limit is ${MAX_BLOCK_THREADS}`],
+    [
+      threads > MAX_BLOCK_THREADS ? block[0] : undefined,
+      `a block has ${threads} threads, and the limit is ${MAX_BLOCK_THREADS}`,
+    ],
     [above(block.slice(2), MAX_BLOCK_DEPTH), `the block's z is over ${MAX_BLOCK_DEPTH}`],
     [above(grid.slice(1), MAX_GRID_HEIGHT), `the grid's y or z is over ${MAX_GRID_HEIGHT}`],
   ];
@@ -35,7 +38,8 @@ function brokenLimit(source: Source, launch: Launch): Fault | undefined {
 
 /** A kernel that has arms for template arguments or builds may use its shared memory in only some of them. */
 function missingSharedMemory(source: Source, launch: Launch): Fault | undefined {
-  if ((launch.sharedBytes && source.text(launch.sharedBytes) !== "0") || source.words(launch.kernel).includes("<")) return undefined;
+  if ((launch.sharedBytes && source.text(launch.sharedBytes) !== "0") || source.words(launch.kernel).includes("<"))
+    return undefined;
   const [kernel, ...others] = kernelsOf(source, launch);
   if (!kernel?.mentions.has("extern") || others.length > 0) return undefined;
   const tokens = lex(source.project.files.textAround(kernel), kernel.body);

@@ -76,5 +76,8 @@ export const bufferInFlight: Rule = {
   severity: "warning",
   summary: "A buffer is overwritten or ends while a queued copy may still read it.",
   check: (code) =>
-    code.in("cpp").cfgs(reading((source) => operationsIn(source).flatMap((copy) => report(source, copy))), launchesOrCalls),
+    code.in("cpp").cfgs(
+      reading((source) => operationsIn(source).flatMap((copy) => report(source, copy))),
+      launchesOrCalls,
+    ),
 };

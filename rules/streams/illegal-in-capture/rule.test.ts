@@ -1,6 +1,11 @@
 import { testFindings } from "../../../test/support/rule-cases";
 
 testFindings(["illegal-in-capture"], {
+  "in HIP": `void record(hipStream_t s, hipGraph_t* graph, void** p) {
+  hipStreamBeginCapture(s, hipStreamCaptureModeGlobal);
+  hipMalloc(p, 4); // expect: illegal-in-capture
+  hipStreamEndCapture(s, graph);
+}`,
   "an allocation": `void record(cudaStream_t s, cudaStream_t other, cudaGraph_t* graph, void** p) {
   cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal);
   cudaMalloc(p, 4); // expect: illegal-in-capture

@@ -1,6 +1,11 @@
 import { testFindings, testFixes } from "../../../test/support/rule-cases";
 
 testFindings(["read-before-sync"], {
+  "in HIP": `int count(int* p, hipStream_t s) {
+  int n = 0;
+  hipMemcpyAsync(&n, p, sizeof n, hipMemcpyDeviceToHost, s);
+  return n; // expect: read-before-sync
+}`,
   "a number is returned at once": `int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
   int n = 0;
   cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s);
@@ -75,16 +80,19 @@ int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
 });
 
 testFixes({
-  "the wait is added, with the function's check": [`#include "checks.h"
+  "the wait is added, with the function's check": [
+    `#include "checks.h"
 int count(int* p, cudaStream_t s) {
   int n = 0;
   OR_THROW(cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s));
   return n;
-}`, `#include "checks.h"
+}`,
+    `#include "checks.h"
 int count(int* p, cudaStream_t s) {
   int n = 0;
   OR_THROW(cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s));
   OR_THROW(cudaStreamSynchronize(s));
   return n;
-}`],
+}`,
+  ],
 });

@@ -59,7 +59,8 @@ function afterLaunch(source: Source, launch: Launch): Report[] {
     // A host that polls what a running kernel writes declares it volatile.
     const isWritten = parameters.length > 0 && parameters.every(({ type }) => !type.isConst && !type.isVolatile);
     const isRead = (node: Node): boolean => reads(node, buffer) && !(isCall(node) && isLaunch(node));
-    const read = isWritten && !memory.local.type.isVolatile ? firstRead(source, launch.node, buffer, isRead) : undefined;
+    const read =
+      isWritten && !memory.local.type.isVolatile ? firstRead(source, launch.node, buffer, isRead) : undefined;
     if (!read) return [];
     return {
       span: read.span,

@@ -1,3 +1,4 @@
+import { spellingBeside } from "../../../analysis/api/database";
 import type { CallNode } from "../../../analysis/api/ir";
 import { libraryFunction } from "../../../analysis/api/models";
 import { argumentsOf, QUEUED_SUFFIX, type Launch, type Operation } from "../../../analysis/api/operations";
@@ -26,10 +27,11 @@ export function queueOn(source: Source, { node, api, syntax, action, direction }
   const hasQueuedForm = libraryFunction(api.name + QUEUED_SUFFIX)?.roles?.stream === given.length;
   // Code after a blocking copy to the host counts on its result.
   const hostMayGoOn = action === "fill" || direction === "deviceToDevice";
-  if (!hasQueuedForm || !hostMayGoOn || source.spelling(callee) !== api.name) return [];
+  const queued = spellingBeside(source.project, source.cfg, node, api.name + QUEUED_SUFFIX);
+  if (!hasQueuedForm || !hostMayGoOn || !queued) return [];
   return source.rewrite(
     `Queue it on ${stream}`,
-    [callee, (name) => name + QUEUED_SUFFIX],
+    [callee, () => queued],
     [given.at(-1), (last) => `${last}, ${stream}`],
   );
 }

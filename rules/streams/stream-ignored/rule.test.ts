@@ -32,6 +32,16 @@ void run(float* p, cudaStream_t s) {
   "an operator that fetches no stream": `void run(at::Tensor cells) {
   fill<<<1, 32>>>(cells.data_ptr<float>()); // expect: stream-ignored
 }`,
+  "quiet for the stream under another name": `void run(int* p, void* scratch, size_t bytes, rmm::cuda_stream_view stream) {
+  auto raw = stream.value();
+  cub::DeviceReduce::Sum(scratch, bytes, p, p, 9, raw);
+  cudaStreamSynchronize(raw);
+}`,
+  "HIP's launch macro and fill": `void run(float* p, hipStream_t s) {
+  hipMemset(p, 0, 4); // expect: stream-ignored
+  hipLaunchKernelGGL(fill, dim3(1), dim3(32), 0, s, p);
+  hipLaunchKernelGGL(fill, dim3(1), dim3(32), 0, 0, p); // expect: stream-ignored
+}`,
   "quiet under a test of the stream": `void run(float* p, cudaStream_t s) {
   if (s == 0) fill<<<1, 32>>>(p);
   else fill<<<1, 32, 0, s>>>(p);
@@ -50,12 +60,22 @@ void run(float* p, cudaStream_t s) {
 });
 
 testFixes({
-  "a launch gets the stream": [`int run(float* p, cudaStream_t s) {
+  "a launch gets the stream": [
+    `int run(float* p, cudaStream_t s) {
   fill<<<1, 32>>>(p);
   return cudaGetLastError();
-}`, `int run(float* p, cudaStream_t s) {
+}`,
+    `int run(float* p, cudaStream_t s) {
   fill<<<1, 32, 0, s>>>(p);
   return cudaGetLastError();
-}`],
-  "a fill is queued": [`int run(float* p, cudaStream_t s) { return cudaMemset(p, 0, 4); }`, `int run(float* p, cudaStream_t s) { return cudaMemsetAsync(p, 0, 4, s); }`],
+}`,
+  ],
+  "HIP's fill is queued": [
+    `int run(float* p, hipStream_t s) { return hipMemset(p, 0, 4); }`,
+    `int run(float* p, hipStream_t s) { return hipMemsetAsync(p, 0, 4, s); }`,
+  ],
+  "a fill is queued": [
+    `int run(float* p, cudaStream_t s) { return cudaMemset(p, 0, 4); }`,
+    `int run(float* p, cudaStream_t s) { return cudaMemsetAsync(p, 0, 4, s); }`,
+  ],
 });

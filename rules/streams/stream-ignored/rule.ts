@@ -17,7 +17,7 @@ import {
   type Local,
   type Operation,
 } from "../../../analysis/api/operations";
-import { baseName, encloses, fieldOf, type FunctionOutline } from "../../../analysis/api/syntax";
+import { baseName, encloses, fieldOf, type FunctionOutline, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
 import { reading, spellsLaunch, type Source } from "../../common/expressions";
 import type { Report, Rule, Selector } from "../../rule";
@@ -95,14 +95,19 @@ function strayCall(source: Source, node: CallNode, calls: readonly CallNode[]): 
   const [first] = given;
   if (role || node.syntax?.type !== "call_expression") return undefined;
   if (first && isDefaultStreamPolicy(source.text(first))) return { node, what: `${name} with ${source.quote(first)}` };
-  if (source.words(node.syntax).some(hasStreamWord)) return undefined;
+  const mayBeStream = (argument: SyntaxNode): boolean =>
+    isStream(source.typeOf(argument)?.type) || source.words(source.definition(argument)).some(hasStreamWord);
+  if (source.words(node.syntax).some(hasStreamWord) || given.slice(-1).some(mayBeStream)) return undefined;
   const calleeOf = ({ syntax }: CallNode): string => source.text(fieldOf(syntax, "function"));
   if (isDeviceWideAlgorithm(calleeOf(node))) {
     const isRepeated = calls.some((other) => other.index > node.index && calleeOf(other) === calleeOf(node));
     const follows = calls.some((other) => other.index < node.index && calleeOf(other) === calleeOf(node));
     return source.constant(first) === 0 || (isRepeated && !follows) ? undefined : { node, what: calleeOf(node) };
   }
-  const positions = callee.kind === "project" ? callee.candidates.map((one) => defaultedStream(source, one, given.length)) : [];
+  if (callee.kind !== "project") return undefined;
+  // A method by the same name may be meant, where the function's class is not resolved.
+  const namesakes = [...callee.candidates, ...source.project.files.functionsNamed(source.context.path, name)];
+  const positions = namesakes.map((one) => defaultedStream(source, one, given.length));
   const [at] = positions;
   if (at === undefined || positions.some((other) => other !== at)) return undefined;
   const fix = (stream: string): Fix[] => appendStream(source, node, at, stream);
@@ -118,7 +123,8 @@ function strayCalls(source: Source, stream: Local): Stray[] {
 
 function reportOn(source: Source, stream: Local, { node, what, fix, takesView }: Stray, isOnly: boolean): Report {
   const { outline } = source.cfg;
-  const canPass = isOnly && source.cfg.role !== "lambda" && (takesView === true || !isStreamView(baseName(stream.type)));
+  const canPass =
+    isOnly && source.cfg.role !== "lambda" && (takesView === true || !isStreamView(baseName(stream.type)));
   return {
     span: node.span,
     symbol: node.instruction.name,
@@ -153,7 +159,9 @@ function check(source: Source): Report[] {
   const launches = strayLaunches(source);
   const reports = streams.flatMap((stream) =>
     [...launches, ...strayTransfers(source, stream), ...strayCalls(source, stream)]
-      .filter(({ node }) => isInScope(stream, node.syntax) && !streams.some((one) => dependsOnStream(source, node, one)))
+      .filter(
+        ({ node }) => isInScope(stream, node.syntax) && !streams.some((one) => dependsOnStream(source, node, one)),
+      )
       .filter(({ node }) => !streams.some((one) => isOn(one, node)))
       .map((stray) => reportOn(source, stream, stray, streams.length === 1)),
   );

@@ -58,6 +58,8 @@ export function hasQueuedAlternative(source: Source, { syntax }: Node, { uses }:
     const arms = [fieldOf(choice, "consequence"), fieldOf(choice, "alternative")];
     const other = arms.find((arm) => arm && !encloses(arm, syntax));
     const isInArm = arms.some((arm) => arm && encloses(arm, syntax));
-    return isInArm && !isPreprocessorTest(source.cfg.syntax, choice) && uses.some((use) => other && encloses(other, use));
+    return (
+      isInArm && !isPreprocessorTest(source.cfg.syntax, choice) && uses.some((use) => other && encloses(other, use))
+    );
   });
 }

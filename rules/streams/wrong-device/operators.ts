@@ -32,7 +32,9 @@ function guards({ project }: Source, outline: FunctionOutline): boolean {
 }
 
 function tensorGivenTo(source: Source, { node }: Launch): Local | undefined {
-  const tensors = source.locals.filter(({ role, type }) => role === "parameter" && isTensor(source.project, source.cfg.outline, type));
+  const tensors = source.locals.filter(
+    ({ role, type }) => role === "parameter" && isTensor(source.project, source.cfg.outline, type),
+  );
   const givesData = ({ last }: SyntaxNode): boolean =>
     source.cfg.syntax.tokens.slice(last + 2, last + 4).some(({ text }) => TENSORS.data.test(text));
   return (

@@ -1,6 +1,7 @@
 import { testFindings, testFixes } from "../../../test/support/rule-cases";
 
 testFindings(["wrong-device"], {
+  "in HIP": `void describe(hipDeviceProp_t* out) { hipGetDeviceProperties(out, 0); } // expect: wrong-device`,
   "a query of device 0": `void describe(cudaDeviceProp* out) {
   cudaGetDeviceProperties(out, 0); // expect: wrong-device
 }`,
@@ -23,15 +24,18 @@ void run(at::Tensor cells) { c10::cuda::CUDAGuard guard(cells.device()); launch(
 });
 
 testFixes({
-  "an operator gets a guard": [`#include <ATen/ATen.h>
+  "an operator gets a guard": [
+    `#include <ATen/ATen.h>
 void run(at::Tensor cells) {
   fill<<<1, 32, 0, at::cuda::getCurrentCUDAStream()>>>(cells.data_ptr<float>());
   C10_CUDA_KERNEL_LAUNCH_CHECK();
-}`, `#include <ATen/ATen.h>
+}`,
+    `#include <ATen/ATen.h>
 #include <c10/cuda/CUDAGuard.h>
 void run(at::Tensor cells) {
   const c10::cuda::OptionalCUDAGuard device_guard(at::device_of(cells));
   fill<<<1, 32, 0, at::cuda::getCurrentCUDAStream()>>>(cells.data_ptr<float>());
   C10_CUDA_KERNEL_LAUNCH_CHECK();
-}`],
+}`,
+  ],
 });

@@ -22,7 +22,8 @@ function deviceNamedAt(source: Source, node: Node): SyntaxNode | undefined {
   const target = fieldOf(node.syntax, "left");
   if (!source.text(target).endsWith(`.${DEVICE_LOCATION}`)) return undefined;
   const holder = source.typeOf(fieldOf(fieldOf(target, "argument"), "argument"));
-  const isOfDevice = hasDeviceLocation(baseName(holder?.type)) && source.words(source.cfg.body).some(isDeviceLocationType);
+  const isOfDevice =
+    hasDeviceLocation(baseName(holder?.type)) && source.words(source.cfg.body).some(isDeviceLocationType);
   return isOfDevice ? fieldOf(node.syntax, "right") : undefined;
 }
 
