@@ -46,7 +46,7 @@ export function bytesOfScalar(type: string): number | undefined {
   return SIZES.find(([names]) => names.test(type))?.[1];
 }
 
-export const isPinningName = hasWord("*register* pin pinned lock mlock map");
+export const isPinningName = hasWord("*register* pin pinned");
 export const isByteCountName = hasWord("*bytes byte pitch");
 
 /** Of the C library's functions that access memory. */

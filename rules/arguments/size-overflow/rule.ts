@@ -13,6 +13,8 @@ function narrowFactors(source: Source, written: SyntaxNode | undefined): number 
     const [left, right] = node.children.map((operand) => narrowFactors(source, operand));
     return left === undefined || right === undefined ? undefined : left + right;
   }
+  // A field or an element is mostly a setting, and small.
+  if (node?.type !== "identifier" && node?.type !== "number_literal") return undefined;
   const type = source.typeOf(node)?.type;
   // Of `long int`, the type keeps only the last word.
   const isLong = source.words(source.local(node)?.declarator?.parent ?? node).includes("long");

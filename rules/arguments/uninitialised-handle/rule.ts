@@ -7,6 +7,7 @@ import type { Report, Rule } from "../../rule";
 
 const HANDLE_TYPES = new Set(
   LIBRARIES.flatMap((library) => (isHostLibrary(library) ? [] : library.resources))
+    .flatMap((kind) => kind.acquire.map(({ handle }) => handle ?? kind))
     .filter(({ representation }) => representation === "opaque")
     .map(({ type }) => type),
 );

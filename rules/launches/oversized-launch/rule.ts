@@ -28,7 +28,7 @@ function report(source: Source, launch: Launch): Report[] {
   // Most grids of several dimensions have their large extent in x. One that leaves x at 1 has it elsewhere.
   const tall =
     source.constant(grid[0]) === 1 ? grid.slice(1).find((one) => isUncapped(source, launch, one)) : undefined;
-  const extent = tall ?? block.find((one) => isUncapped(source, launch, one));
+  const extent = tall ?? block.slice(0, 1).find((one) => isUncapped(source, launch, one));
   if (!extent || definesMain(source.project, source.context.path)) return [];
   const [place, limit] = tall ? ["the grid's y or z", MAX_GRID_HEIGHT] : ["the block", MAX_BLOCK_THREADS];
   return [

@@ -18,9 +18,9 @@ int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
   return n; // expect: read-before-sync
 }`,
   "a macro that waits only in debug builds": `#ifndef NDEBUG
-#define SETTLE(s) cudaStreamSynchronize(s)
+#define SETTLE(s) OR_THROW(cudaStreamSynchronize(s))
 #else
-#define SETTLE(s) cudaPeekAtLastError()
+#define SETTLE(s) OR_THROW(cudaPeekAtLastError())
 #endif
 int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
   int n = 0;
