@@ -37,3 +37,8 @@ export const isWaitName = hasWord("*sync *synch *synchroni?e* wait* *wait barrie
 export const isCaptureName = hasWord("*captur*");
 export const isRelaxedMode = hasWord("relaxed");
 export const isStrictMode = hasWord("mode-global mode-thread-local");
+
+/** A reduction of BLAS, which waits if its result goes to the host. */
+export function givesScalar(name: string): boolean {
+  return /^(?:cu|hip|roc)blas\w*(?:amax|amin|asum|dot|nrm2)/i.test(name);
+}

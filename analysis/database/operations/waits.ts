@@ -2,7 +2,7 @@
 import { CALL_DEPTH } from "../../engine/context";
 import type { Node } from "../../ir/cfg";
 import { cudaApiOf, isCall, isLaunch, withLambdas } from "../../ir/search";
-import { hasStreamWord, isWaitName } from "../../models/default-stream";
+import { givesScalar, hasStreamWord, isWaitName } from "../../models/default-stream";
 import type { ApiFunction } from "../../models/lookup";
 import { isAsynchronousName } from "../../models/naming";
 import { isLastErrorReader } from "../../models/usage";
@@ -10,8 +10,9 @@ import { Expressions } from "../expressions/expressions";
 import { calleesOf } from "./operations";
 
 /** A blocking copy waits, and so does the release of the GPU's memory. */
-function waits({ action, isAsynchronous, releases, isTeardown }: ApiFunction): boolean {
+function waits({ name, action, isAsynchronous, releases, isTeardown }: ApiFunction): boolean {
   if (isAsynchronous) return false;
+  if (givesScalar(name)) return true;
   const releasesMemory = releases.some(({ kind }) => kind.space !== undefined);
   return action === "wait" || action === "query" || action === "copy" || releasesMemory || isTeardown === true;
 }
