@@ -21,10 +21,15 @@ export function hasDeviceLocation(type: string): boolean {
 export const DEVICE_LOCATION = "location.id";
 export const isDeviceLocationType = hasWord("location-type-device");
 
-/** Code that spells such a name chooses its device, or goes through all of them. */
-export const choosesDevice = hasWord(`
+const hasDeviceWord = hasWord(`
   *guard set-device* device-scope scoped-device device-count num-devices ctx-set-current ctx-push-current
 `);
+const guardsSomethingElse = hasWord("lock-guard call-guard grad-guard");
+
+/** Code that spells such a name chooses its device, or goes through all of them. */
+export function choosesDevice(name: string): boolean {
+  return hasDeviceWord(name) && !guardsSomethingElse(name);
+}
 
 /** PyTorch's tensor, by its qualified name. */
 export function isTensorType(name: readonly string[]): boolean {

@@ -24,7 +24,7 @@ export function isSizedAllocator({ name }: ApiFunction): boolean {
   return SIZED_ALLOCATORS.test(catalogName(name));
 }
 
-/** Its C++ overload takes the symbol by reference, so `&symbol` names a temporary. HIP's finds the symbol all the same. */
+/** Its C++ overload takes the symbol by reference, so `&symbol` names a temporary. */
 export function takesSymbolByReference({ name }: ApiFunction): boolean {
   return /^cudaMemcpy(?:To|From)Symbol/.test(name);
 }

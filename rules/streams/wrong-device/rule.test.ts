@@ -5,6 +5,16 @@ testFindings(["wrong-device"], {
   "a query of device 0": `void describe(cudaDeviceProp* out) {
   cudaGetDeviceProperties(out, 0); // expect: wrong-device
 }`,
+  "device 0, although the current one was just fetched": `void start(int wanted, cudaDeviceProp* out) {
+  if (wanted >= 0) cudaSetDevice(wanted);
+  cudaGetDevice(&wanted);
+  cudaGetDeviceProperties(out, 0); // expect: wrong-device
+}`,
+  "quiet where device 0 is chosen": `void start(cudaDeviceProp* out) { cudaSetDevice(0); cudaGetDeviceProperties(out, 0); }`,
+  "an operator whose only guard is a lock": `void run(at::Tensor cells) {
+  std::lock_guard<std::mutex> held(mutex);
+  fill<<<1, 32>>>(cells.data_ptr<float>()); // expect: wrong-device
+}`,
   "virtual memory on device 0": `void reserve(CUmemGenericAllocationHandle* out, size_t bytes) {
   CUmemAllocationProp wanted = {};
   wanted.location.type = CU_MEM_LOCATION_TYPE_DEVICE;

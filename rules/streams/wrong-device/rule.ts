@@ -27,10 +27,19 @@ function deviceNamedAt(source: Source, node: Node): SyntaxNode | undefined {
   return isOfDevice ? fieldOf(node.syntax, "right") : undefined;
 }
 
+/** The function has just asked which device is current, so it does not know that to be 0. */
+function followsFetch({ cfg }: Source, { index }: Node): boolean {
+  const settings = cfg.nodes.map((node) => cudaApiOf(node)?.setting);
+  const setsLater = settings.slice(index).some((setting) => setting?.role === "set");
+  const last = settings.slice(0, index).findLast(Boolean);
+  return last?.role === "get" && last.kind.id === "device" && !setsLater;
+}
+
 function literalDevices(source: Source): Report[] {
   const { project, cfg, path } = source.context;
   const [node] = cfg.nodes.filter((one) => source.isLiteralZero(deviceNamedAt(source, one)));
-  if (!node || definesMain(project, path) || source.words(cfg.syntax.root).some(choosesDevice)) return [];
+  if (!node || definesMain(project, path)) return [];
+  if (source.words(cfg.syntax.root).some(choosesDevice) && !followsFetch(source, node)) return [];
   const symbol = isCall(node) ? node.instruction.name : DEVICE_LOCATION;
   return [
     {
