@@ -30,7 +30,8 @@ function isLeftOutOfSomeBuilds({ project, cfg }: Expressions, { syntax }: Node):
 export function mayWait(code: Expressions, node: Node, depth = CALL_DEPTH, seen = new Set<unknown>()): boolean {
   if (!isCall(node) || isLaunch(node)) return false;
   const api = cudaApiOf(node);
-  if (api) return waits(api) && !isLeftOutOfSomeBuilds(code, node);
+  const releasesNull = api?.releases.length && node.instruction.arguments[0]?.kind === "constant";
+  if (api) return !releasesNull && waits(api) && !isLeftOutOfSomeBuilds(code, node);
   const { name, callee, role } = node.instruction;
   if (callee.kind === "value" || (isWaitName(name) && !isAsynchronousName(name))) return true;
   if (callee.kind !== "project") {
