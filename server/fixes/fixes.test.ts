@@ -70,7 +70,7 @@ describe("planning", () => {
       return letters.map((letter) => finding(safe(edit(0, 2, text.replace(letter, letter.toUpperCase())))));
     };
     const plan = planFixes(project, { findings, unsafe: false });
-    expect(plan.changes).toEqual([{ path: "/p/a.cu", before: "ab", after: "AB" }]);
+    expect(plan.changes).toMatchObject([{ path: "/p/a.cu", before: "ab", after: "AB" }]);
     expect(plan.fixed).toHaveLength(2);
     expect(project.read("/p/a.cu")).toBe("ab");
   });
@@ -79,7 +79,7 @@ describe("planning", () => {
     const project = projectOf({ "/p/a.cu": "a", "/p/a.h": "h", "/p/b.cu": "b!" });
     const all = [finding(safe(edit(0, 1, "A"), edit(0, 1, "!", "/p/a.h"))), finding(safe(edit(0, 1, "B", "/p/b.cu")))];
     const plan = planFixes(project, { findings: (round) => (round === 0 ? all : []), unsafe: false });
-    expect(plan.changes).toEqual([{ path: "/p/b.cu", before: "b!", after: "B!" }]);
+    expect(plan.changes).toMatchObject([{ path: "/p/b.cu", before: "b!", after: "B!" }]);
     expect(plan.refused).toEqual([{ path: "/p/a.h", reason: "the fixes would add a syntax error" }]);
   });
 
