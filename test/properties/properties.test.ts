@@ -27,7 +27,8 @@ describe("after edits", () => {
   });
 
   it.each([
-    ["cudaMemset(p, 0, 1);", []],
+    // It stops being a mere wrapper of cudaMalloc, which only its direct caller asks.
+    ["cudaMemset(p, 0, 1);", ["caller"]],
     ["if (p) { int spare = 0; }", []],
     ["keep(p);", ["caller", "outer"]],
     ["cudaMemset(p, ", ["caller", "outer"]],
@@ -180,7 +181,10 @@ describe("no verdict changes", () => {
     const variables = [...text.matchAll(/\b(?:void\*|float\*|int|bool|\w+_t) (\w+)(?= =|[;,)])/g)].map(
       ([, name]) => name,
     );
-    const names = [...new Set(variables)].filter((name) => !files["checks.h"]?.match(`\\b${name}\\b`));
+    // A library's method, such as a tensor's `size`, keeps its name.
+    const names = [...new Set(variables)].filter(
+      (name) => !files["checks.h"]?.match(`\\b${name}\\b`) && !text.includes(`.${name}(`),
+    );
     const renamed = (words: string): string =>
       words.replace(/\w+/g, (word) => (names.includes(word) ? `v${names.indexOf(word)}` : word));
     expect(await verdicts({ ...files, "main.cu": renamed(text) })).toEqual(

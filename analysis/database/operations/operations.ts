@@ -1,4 +1,5 @@
 /** A call of a GPU library with its arguments by their roles, also where a thin wrapper makes it. */
+import areEqual from "fast-deep-equal/es6";
 import { flatMap } from "../../base/collections";
 import type { Node, Value } from "../../ir/cfg";
 import { cudaApiOf, isCall, isRepetition, type CallNode } from "../../ir/search";
@@ -8,7 +9,7 @@ import type { Role } from "../../models/types";
 import type { FunctionOutline } from "../../syntax/outline-types";
 import type { SyntaxNode } from "../../syntax/parser";
 import { argumentsOf, Expressions } from "../expressions/expressions";
-import { lastingPerProject } from "../per-project";
+import { lastingPerProject, perProject } from "../per-project";
 import type { Project } from "../project";
 
 /** In tokens. A longer function does more than pass its arguments on. */
@@ -71,11 +72,11 @@ export function mayHaveOperations(project: Project, outline: FunctionOutline): b
   return project.relevance.matters(outline) || [...outline.mentions].some(isWrapper);
 }
 
-function wrappedOperation({ project }: Expressions, node: CallNode): Operation | undefined {
-  const { callee, role } = node.instruction;
-  const [wrapper, ...others] = callee.kind === "project" && !role ? callee.candidates : [];
-  if (!wrapper || others.length > 0 || !mayBeWrapper(wrapper)) return undefined;
-  const cfg = project.cfg(wrapper);
+/** What a wrapper does, and which of its parameters it passes on. */
+type Forwarding = Pick<Operation, "api" | "action" | "direction"> & { readonly positions: Positions };
+
+function findForwarding(project: Project, wrapper: FunctionOutline): Forwarding | undefined {
+  const cfg = mayBeWrapper(wrapper) ? project.cfg(wrapper) : undefined;
   if (!cfg) return undefined;
   const inside = new Expressions(project, cfg);
   const [inner, ...more] = flatMap(cfg.nodes.filter(isCall), (call) => directOperation(inside, call) ?? []);
@@ -85,6 +86,18 @@ function wrappedOperation({ project }: Expressions, node: CallNode): Operation |
     const at = local && inside.changesOf(local).length === 0 ? inside.locals.indexOf(local) : -1;
     return at >= 0 && at < wrapper.parameters.length ? [[name, at]] : [];
   });
+  return { api: inner.api, action: inner.action, direction: inner.direction, positions };
+}
+
+/** An edit that leaves it as it was does not make the wrapper's callers be checked again. */
+const forwardingOf = perProject(findForwarding, areEqual);
+
+function wrappedOperation({ project }: Expressions, node: CallNode): Operation | undefined {
+  const { callee, role } = node.instruction;
+  const [wrapper, ...others] = callee.kind === "project" && !role ? callee.candidates : [];
+  const forwarding = wrapper && others.length === 0 ? forwardingOf(project, wrapper) : undefined;
+  if (!forwarding) return undefined;
+  const { positions, ...inner } = forwarding;
   return { ...inner, node, isWrapped: true, ...argumentsAt(node, positions) };
 }
 

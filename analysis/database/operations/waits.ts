@@ -5,7 +5,9 @@ import { cudaApiOf, isCall, isLaunch, withLambdas } from "../../ir/search";
 import { givesScalar, hasStreamWord, isWaitName } from "../../models/default-stream";
 import type { ApiFunction } from "../../models/lookup";
 import { isAsynchronousName } from "../../models/naming";
+import { isStreamType } from "../../models/streams";
 import { isLastErrorReader } from "../../models/usage";
+import { baseName } from "../../syntax/declarators";
 import { Expressions } from "../expressions/expressions";
 import { calleesOf } from "./operations";
 
@@ -27,6 +29,12 @@ function isLeftOutOfSomeBuilds({ project, cfg }: Expressions, { syntax }: Node):
   });
 }
 
+function isGivenStream(code: Expressions, { syntax }: Node): boolean {
+  const isStream = (word: string): boolean =>
+    hasStreamWord(word) || code.locals.some(({ name, type }) => name === word && isStreamType(baseName(type)));
+  return code.words(syntax).some(isStream);
+}
+
 export function mayWait(code: Expressions, node: Node, depth = CALL_DEPTH, seen = new Set<unknown>()): boolean {
   if (!isCall(node) || isLaunch(node)) return false;
   const api = cudaApiOf(node);
@@ -36,12 +44,12 @@ export function mayWait(code: Expressions, node: Node, depth = CALL_DEPTH, seen 
   if (callee.kind === "value" || (isWaitName(name) && !isAsynchronousName(name))) return true;
   if (callee.kind !== "project") {
     // As Thrust's algorithms do, what is given a stream may wait for it.
-    return callee.kind !== "api" && role !== "destructor" && code.words(node.syntax).some(hasStreamWord);
+    return callee.kind !== "api" && role !== "destructor" && isGivenStream(code, node);
   }
   const mayUseGpu = callee.candidates.some(
     ({ mentions }) => code.project.relevance.mayHave("calls", mentions) || [...mentions].some(isWaitName),
   );
-  if (!mayUseGpu) return code.words(node.syntax).some(hasStreamWord);
+  if (!mayUseGpu) return isGivenStream(code, node);
   const callees = depth > 0 ? calleesOf(code.project, node) : undefined;
   const bodyWaits = ({ project, cfg }: Expressions): boolean =>
     seen.size < seen.add(cfg).size &&
