@@ -19,7 +19,7 @@ import { chooseRelease } from "../obligations/choose-release";
 import { FOREIGN, OWNED, UNSET } from "../obligations/contents";
 import { localAt } from "../obligations/holder";
 import { requireUnchanged, requireVisible } from "../obligations/phrase";
-import { isRelease, keyOf, writtenBy } from "../obligations/places";
+import { isRelease, keyOf, writtenBy, readsOnly } from "../obligations/places";
 import type { ResourceObligation } from "../obligations/resource-obligation";
 import { Rewrite } from "../rewrite";
 import { guardType, type GuardType } from "./deleter";
@@ -147,7 +147,11 @@ function letGo(
       ).length === 1;
     const span = writtenSpan(body.syntax, body.layout.text, syntax);
     const isReplaceable = span && isSameValue && isNamedOnce && isEvaluatedOnce(body, syntax);
-    const isDeleters = !type.lambda || (deleterCall !== undefined && apiOf(node)?.name === deleterCall);
+    const isDeleters =
+      !type.lambda ||
+      (deleterCall !== undefined &&
+        apiOf(node)?.name === deleterCall &&
+        readsOnly(body.cfg, node, [...ownership.holder.variables]));
     if (isReplaceable && isDeleters && statement.form === "written" && statement.syntax.children[0] === node.syntax)
       rewrite.replace(statement.span, `${name}.reset();`);
     else if (isReplaceable && (type.element !== "void" || syntax?.parent?.type === "argument_list"))

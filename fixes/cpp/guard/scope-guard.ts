@@ -10,7 +10,7 @@ import type { Fix } from "../../fix";
 import { refuse } from "../../refusal";
 import type { Body } from "../body";
 import { checkAround } from "../checks";
-import { isRelease, keyOf, writtenBy } from "../obligations/places";
+import { isRelease, keyOf, readsOnly, writtenBy } from "../obligations/places";
 import type { ReleaseCall } from "../obligations/release-call";
 import type { ResourceObligation } from "../obligations/resource-obligation";
 import { Rewrite } from "../rewrite";
@@ -82,6 +82,8 @@ export function scopeGuard(obligation: ResourceObligation, after: Statement, nam
       layout.startsLine(start) && layout.endOfLine(end) === end && !statement.hasLabel && !statement.prefix;
     if (!isRelease(node) || !(isBare || checkAround(body, node)) || !isInBlock(statement) || !isAlone)
       refuse("it is handed on, or its release cannot be taken out");
+    if (!readsOnly(body.cfg, node, [...holder.variables, ...release.variables]))
+      refuse("its release is the use of another variable");
     rewrite.replace({ start: layout.lineStart(start), end: end + layout.lineEnd.length }, "");
     isSame &&= isBare && isLast(body, statement, after);
   }

@@ -1,5 +1,5 @@
 /** What the graph's values and places name, compared without an execution. */
-import type { Instruction, Node, Place, Value, Variable } from "../../../analysis/api/ir";
+import type { Cfg, Instruction, Node, Place, Value, Variable } from "../../../analysis/api/ir";
 import { isReleaseName, isContext, type ResourceKind } from "../../../analysis/api/models";
 
 /** Equal for two spellings of one place. An index that is no constant shows as `[]`. */
@@ -86,4 +86,11 @@ export function endsOthers(kind: ResourceKind): boolean {
 /** Also a call of the project's that is named like one. */
 export function looksLikeRelease(node: Node): boolean {
   return isRelease(node) || (node.instruction.kind === "call" && isReleaseName(node.instruction.name));
+}
+
+/** Taking the call out leaves no variable unused, which `-Werror` would refuse: it names its function, and reads only `kept`. */
+export function readsOnly({ syntax }: Cfg, { instruction, syntax: call }: Node, kept: readonly Variable[]): boolean {
+  if (!call || instruction.kind !== "call" || instruction.callee.kind === "value") return false;
+  const isByName = syntax.token(call.first).text === instruction.name;
+  return isByName && instruction.arguments.flatMap(variablesIn).every((variable) => kept.includes(variable));
 }
