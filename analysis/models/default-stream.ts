@@ -5,7 +5,8 @@ const STREAM_TYPES = /^(?:(?:cuda|hip)Stream_t|CUstream|(?:CUDA|HIP)Stream|cuda_
 
 /** The libraries' handles, and the views of PyTorch, RMM and libcu++, which convert to them or hold one. */
 export function namesStream(type: string): boolean {
-  return STREAM_TYPES.test(type);
+  // A portability layer keeps the type's name, after a prefix of its own.
+  return /^[a-z]+Stream_t$/.test(type) || STREAM_TYPES.test(type);
 }
 
 /** It must be unwrapped before a launch takes it. */
