@@ -25,7 +25,7 @@ import { Rewrite } from "../rewrite";
 import { guardType, type GuardType } from "./deleter";
 import type { Deleters } from "./deleters";
 import { requireRoomForGuard } from "./host-only";
-import { scopeGuard } from "./scope-guard";
+import { isBareCall, scopeGuard } from "./scope-guard";
 
 /** How many statements may test the status between an acquisition and its guard. */
 const MAX_TESTS = 2;
@@ -152,8 +152,7 @@ function letGo(
       (deleterCall !== undefined &&
         apiOf(node)?.name === deleterCall &&
         readsOnly(body.cfg, node, [...ownership.holder.variables]));
-    if (isReplaceable && isDeleters && statement.form === "written" && statement.syntax.children[0] === node.syntax)
-      rewrite.replace(statement.span, `${name}.reset();`);
+    if (isReplaceable && isDeleters && isBareCall(statement, node)) rewrite.replace(statement.span, `${name}.reset();`);
     else if (isReplaceable && (type.element !== "void" || syntax?.parent?.type === "argument_list"))
       rewrite.replace(span, `${name}.release()`);
     else if (isHandedOnLast(obligation, statement, nodes)) rewrite.after(statement, [`${name}.release();`]);

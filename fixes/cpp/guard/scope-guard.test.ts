@@ -49,3 +49,11 @@ test.each([
 ])("a unique_ptr comes first where %s", async (_, ending, guard) => {
   expect(await firstFix(project(ending, guard))).toBe("safe: Guard `done` with a std::unique_ptr");
 });
+
+test("a release whose status is returned stays", async () => {
+  const files = project("  return cudaEventDestroy(done);");
+  files["a.cu"] = files["a.cu"]?.replace("void wait", "cudaError_t wait") ?? "";
+  expect((await fixSources(files, { unsafe: true }))["a.cu"]).toContain(
+    "return cudaEventDestroy(done_guard.release());",
+  );
+});

@@ -48,6 +48,11 @@ function scopeGuardFor({ project, layout, cfg: { outline } }: Body): string | un
   return [...project.files.included.get(layout.path)].flatMap((path) => guardsIn(project, path)).find(canName)?.name;
 }
 
+/** The statement is the call alone, and nothing takes its result. */
+export function isBareCall({ form, syntax }: Statement, call: Node): boolean {
+  return form === "written" && syntax.type === "expression_statement" && syntax.children[0] === call.syntax;
+}
+
 /** Nothing runs between the statement and the end of the guard's scope, but a `return` that calls nothing. */
 function isLast(body: Body, statement: Statement, scope: Statement): boolean {
   const next = neighbour(statement, 1);
@@ -76,11 +81,12 @@ export function scopeGuard(obligation: ResourceObligation, after: Statement, nam
   let isSame = true;
   for (const node of endings) {
     const statement = body.statementOf(node);
-    const isBare = statement.form === "written" && statement.syntax.children[0] === node.syntax;
+    const isBare = isBareCall(statement, node);
+    const isChecked = statement.syntax.type !== "return_statement" && checkAround(body, node);
     const { start, end } = statement.span;
     const isAlone =
       layout.startsLine(start) && layout.endOfLine(end) === end && !statement.hasLabel && !statement.prefix;
-    if (!isRelease(node) || !(isBare || checkAround(body, node)) || !isInBlock(statement) || !isAlone)
+    if (!isRelease(node) || !(isBare || isChecked) || !isInBlock(statement) || !isAlone)
       refuse("it is handed on, or its release cannot be taken out");
     if (!readsOnly(body.cfg, node, [...holder.variables, ...release.variables]))
       refuse("its release is the use of another variable");
