@@ -57,7 +57,7 @@ export default {
       "no-outside-world",
       "The engine knows no files or processes: it is handed a SourceReader.",
       { path: within("analysis", "fixes", "rules") },
-      { dependencyTypes: ["core"], pathNot: "^(node:)?path(/posix)?$" },
+      { dependencyTypes: ["core"], pathNot: "^(node:)?(path(/posix)?|crypto)$" },
     ),
     rule(
       "no-editor-in-the-engine",

@@ -26,6 +26,7 @@ export class ServerConnection implements Disposable {
   readonly onDidChange = this.changed.event;
   private readonly statuses = new Map<string, FileStatus>();
   private client: LanguageClient | undefined;
+  private hasCheckedWorkspace = false;
 
   constructor(
     private readonly module: string,
@@ -81,7 +82,9 @@ export class ServerConnection implements Disposable {
     });
     try {
       const params = { command: CHECK_WORKSPACE_COMMAND, workDoneToken };
-      return (await client.sendRequest(ExecuteCommandRequest.type, params, token)) as WorkspaceSummary;
+      const summary = (await client.sendRequest(ExecuteCommandRequest.type, params, token)) as WorkspaceSummary;
+      this.hasCheckedWorkspace ||= !token.isCancellationRequested;
+      return summary;
     } finally {
       listener.dispose();
     }
@@ -106,7 +109,10 @@ export class ServerConnection implements Disposable {
       { module: this.module, transport: TransportKind.stdio },
       {
         documentSelector: DOCUMENT_SELECTOR,
-        initializationOptions: { showsStatus: true } satisfies InitializationOptions,
+        initializationOptions: (): InitializationOptions => ({
+          showsStatus: true,
+          checksWorkspace: this.hasCheckedWorkspace,
+        }),
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },

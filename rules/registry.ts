@@ -82,3 +82,13 @@ export const RULES: readonly Rule[] = [
   unknownCheck,
   skippedFunction,
 ];
+
+const selections = new Map<string, readonly Rule[]>();
+
+/** The same list for the same ids, as results are cached by it. */
+export function rulesNamed(ids: ReadonlySet<string>): readonly Rule[] {
+  const rules = RULES.filter(({ id }) => ids.has(id));
+  const key = rules.map(({ id }) => id).join();
+  if (!selections.has(key)) selections.set(key, rules.length === RULES.length ? RULES : rules);
+  return selections.get(key) ?? rules;
+}

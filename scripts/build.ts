@@ -16,7 +16,7 @@ async function main(): Promise<void> {
   const { metafile } = await build({
     entryPoints: {
       "cuda-hygiene": "server/main.ts",
-      worker: "server/workers/worker.ts",
+      worker: "server/worker.ts",
       extension: "client/extension.ts",
     },
     outdir: "dist",

@@ -36,6 +36,8 @@ export interface WorkspaceSummary {
 export interface InitializationOptions {
   /** Whether the editor wants a `FileStatus` after each check. */
   readonly showsStatus?: boolean;
+  /** An earlier server had checked the workspace, so this one does too. */
+  readonly checksWorkspace?: boolean;
 }
 
 /**

@@ -1,11 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
+import { Interrupted } from "../analysis/base/interrupted";
+import { questionOf } from "../analysis/base/lookups";
+import { answerIn } from "../analysis/database/per-project";
 import { Project } from "../analysis/database/project";
 import type { SourceLanguage } from "../analysis/frontends/language";
 import type { Parsers } from "../analysis/syntax/parsers";
 import type { CheckExplanation, FileReport, Finding } from "../rules/finding";
-import { checkFile, checkFileOnce } from "../rules/runner/check";
+import { rulesNamed } from "../rules/registry";
+import { checkFile, checkFileOnce, checkOutwardsFrom } from "../rules/runner/check";
 import { explainCheck } from "../rules/runner/explain";
 import { identify } from "./baseline/identity";
+import { describeAnswer, type Answerer, type Observations } from "./cache/answers";
+import { encodeLookups } from "./cache/lookup-set";
+import type { RecordedResult } from "./cache/result-cache";
 import { describeError } from "./errors";
 import { detach, type CheckedFile, type FileResult, type ReportedFinding } from "./file-result";
 import { pathFrom } from "./files/paths";
@@ -18,7 +25,8 @@ import { whyUnrelated } from "./protocol";
 const NOTHING_TO_REPORT: FileReport = { findings: [], analysedFunctions: 0, skipped: [], unknownChecks: [] };
 
 /** One project's files, policy and analysis, kept in step. The command line, the editor and the workers all use it. */
-export class Workspace implements FixableProject {
+export class Workspace implements FixableProject, Answerer {
+  private readonly toldAnswers = new Set<string>();
   private project: Project;
 
   constructor(
@@ -26,6 +34,8 @@ export class Workspace implements FixableProject {
     private readonly parsers: Parsers,
     private currentPolicy = Policy.load(root),
     readonly files = new ProjectFiles(root),
+    /** While it holds, the analysis throws `Interrupted`. */
+    private readonly mustYield?: () => boolean,
   ) {
     this.project = this.newProject();
   }
@@ -39,24 +49,65 @@ export class Workspace implements FixableProject {
     if (!isDeepStrictEqual(policy.configuration.settings, this.project.settings)) this.forgetAnalysis();
   }
 
-  /** Never throws: a file that cannot be checked must not cost another its result. */
+  /** Throws only `Interrupted`: a file that cannot be checked must not cost another its result. */
   check(path: string, findReport = checkFile): FileResult {
     return orProblem(() => {
       const content = this.files.content(path);
-      return "problem" in content ? content : this.checkText(path, content.text, findReport);
+      if ("problem" in content) return content;
+      const rules = rulesNamed(this.policy.rulesFor(path));
+      const report = this.whyUnrelated(path) ? NOTHING_TO_REPORT : findReport(this.project, path, rules);
+      return this.underPolicy(path, report);
     });
   }
 
+  /** What is found in the file so far, function by function, starting at an offset. */
+  *checkOutwardsFrom(path: string, offset: number): Generator<CheckedFile> {
+    const rules = rulesNamed(this.policy.rulesFor(path));
+    for (const report of checkOutwardsFrom(this.project, path, rules, offset)) yield this.underPolicy(path, report);
+  }
+
   /** As `check`, for a result that outlives the analysis. */
-  checkDetached(path: string, withFixes: boolean): FileResult {
-    const project = this.project.keptSmall(path);
+  checkForCache(path: string): RecordedResult {
+    const { result, lookups } = this.record(path, false, checkFile);
+    const read = [...lookups].filter((lookup) => this.files.wasRead(lookup));
+    const digests = read.map((file) => [file, this.files.digest(file)] as const);
+    return { result, lookups: encodeLookups(lookups), digests, answers: [] };
+  }
+
+  /** Likewise where no file will change, and one cache gets all the results. It frees what the scan is done with. */
+  checkForScan(path: string, withFixes: boolean): RecordedResult {
+    this.keepSmall(path);
+    const { result, lookups } = this.record(path, withFixes, checkFileOnce);
+    if (!("problem" in result) && !this.whyUnrelated(path)) this.project.frontEnd(path).finishWith(path);
+    const answers: [string, string][] = [];
+    for (const lookup of lookups) {
+      const asked = this.toldAnswers.has(lookup) ? undefined : questionOf(lookup);
+      if (!asked) continue;
+      this.toldAnswers.add(lookup);
+      answers.push([lookup, describeAnswer(answerIn(this.project, asked.question, asked.key))]);
+    }
+    return { result, lookups: encodeLookups(lookups), digests: this.files.takeDigests(), answers };
+  }
+
+  answer(question: string, key: string): string | undefined {
+    this.keepSmall(undefined);
+    try {
+      return describeAnswer(answerIn(this.project, question, key));
+    } catch {
+      // Whatever rested on it is checked again, and reports the error.
+      return undefined;
+    }
+  }
+
+  takeObservations(): Observations {
+    return { digests: this.files.takeDigests(), answers: [] };
+  }
+
+  /** Before the next of many files: forgets what is no longer in use. */
+  keepSmall(next: string | undefined): void {
+    const project = this.project.keptSmall(next);
     if (project !== this.project) this.files.forgetTexts((path) => !project.store.holds(path));
     this.project = project;
-    return orProblem(() => {
-      const result = detach(this.check(path, checkFileOnce), withFixes);
-      if (!("problem" in result) && !this.whyUnrelated(path)) project.frontEnd(path).finishWith(path);
-      return result;
-    });
   }
 
   findings(path: string): readonly Finding[] {
@@ -102,18 +153,30 @@ export class Workspace implements FixableProject {
     else for (const path of changed) this.project.fileChanged(path);
   }
 
+  private record(
+    path: string,
+    withFixes: boolean,
+    findReport: typeof checkFile,
+  ): { result: FileResult; lookups: Set<string> } {
+    const lookups = new Set([path]);
+    const check = (): FileResult => orProblem(() => detach(this.check(path, findReport), withFixes));
+    return { result: this.project.recordLookups(lookups, check), lookups };
+  }
+
   private forgetAnalysis(): void {
     this.project = this.newProject();
   }
 
   private newProject(): Project {
-    return new Project(this.files, this.parsers, this.root, this.policy.configuration.settings);
+    const project = new Project(this.files, this.parsers, this.root, this.policy.configuration.settings);
+    project.dependencies.mustYield = this.mustYield;
+    return project;
   }
 
-  private checkText(path: string, text: string, findReport: typeof checkFile): CheckedFile {
+  private underPolicy(path: string, report: FileReport): CheckedFile {
     const { policy } = this;
+    const text = this.read(path) ?? "";
     const rules = policy.rulesFor(path);
-    const report = this.whyUnrelated(path) ? NOTHING_TO_REPORT : findReport(this.project, path);
     const wanted = report.findings.filter(({ rule }) => rules.has(rule));
     const name = pathFrom(this.root, path);
     const scopes = wanted.length > 0 ? this.project.frontEnd(path).scopes(path) : [];
@@ -150,6 +213,7 @@ function orProblem(check: () => FileResult): FileResult {
   try {
     return check();
   } catch (error) {
+    if (error instanceof Interrupted) throw error;
     return { problem: `internal error: ${describeError(error)}` };
   }
 }

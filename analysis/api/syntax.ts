@@ -1,5 +1,6 @@
 /** Text, tokens, outlines and syntax trees. */
 export { flatMap, groupBy } from "../base/collections";
+export { Interrupted } from "../base/interrupted";
 export type { Span } from "../base/source";
 export { Unreadable } from "../base/unreadable";
 export { normalise } from "../frontends/cpp/preprocess/normalise";

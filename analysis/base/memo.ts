@@ -1,8 +1,10 @@
+import { Interrupted } from "./interrupted";
+import { addLookups, ANY_CHANGE, lookupOfQuestion, newOrigin, type Origin } from "./lookups";
 import { dictionary, type Dictionary } from "./remember";
 import { Results, type ResultsByObject } from "./results";
 
 /** A cached result, or an input such as a file's text. It knows what it was computed from. */
-class Entry<Key, Value> {
+class Entry<Key, Value> implements Origin {
   value: Value | undefined;
   inputs: readonly Entry<unknown, unknown>[] = NO_INPUTS;
   /** The revision in which it was last known to be right; `NEVER` if it has to be computed. */
@@ -13,22 +15,29 @@ class Entry<Key, Value> {
   /** It is edited, or was computed from something that is. */
   isVolatile = false;
   volatileInputs: readonly Entry<unknown, unknown>[] = NO_INPUTS;
-  /** The computation that read it last, which need not record it again. */
   lastReading = 0;
+  lastSearch = 0;
 
   constructor(
     readonly key: Key,
     readonly definition: Definition<Key, Value>,
   ) {}
+
+  get lookup(): string | undefined {
+    return this.definition.isLookup ? (this.key as string) : undefined;
+  }
 }
 
 interface Definition<Key, Value> {
   compute(key: Key, before: Value | undefined): Value;
   isSame(before: Value, after: Value): boolean;
+  readonly isLookup?: boolean;
 }
 
 const NEVER = -1;
 const NO_INPUTS: readonly never[] = [];
+/** Counted over all projects, as lasting results pass from one to the next. */
+let readings = 0;
 
 export interface Table<Key, Value> {
   get(key: Key): Value;
@@ -38,31 +47,11 @@ export interface Table<Key, Value> {
   forget(key: Key): void;
 }
 
-/** Stands for a result that is undefined. */
-const NOTHING = Symbol("nothing");
-
-/** For files that never change, where a result needs no record of what it was computed from. */
-class FinalTable<Key, Value> implements Table<Key, Value> {
-  constructor(
-    private readonly results: Results<Key, Value | typeof NOTHING>,
-    private readonly compute: Definition<Key, Value>["compute"],
-  ) {}
-
-  get(key: Key): Value {
-    const known = this.results.get(key);
-    if (known !== undefined) return (known === NOTHING ? undefined : known) as Value;
-    const value = this.compute(key, undefined);
-    this.results.set(key, value === undefined ? NOTHING : value);
-    return value;
-  }
-
-  invalidate(): never {
-    throw new Error("a file changed in a project that was opened for one scan");
-  }
-
-  forget(key: Key): void {
-    this.results.set(key, undefined);
-  }
+/** For files that never change, where a result is never computed again. */
+interface FinalResult<Value> {
+  readonly value: Value;
+  /** Undefined if it read nothing, or if it is a lasting answer that only others of that kind have read. */
+  origin: Origin | undefined;
 }
 
 /** The results that a scan keeps when it forgets the rest, by the question that they answer. */
@@ -73,15 +62,18 @@ export type LastingResults = Map<string, Dictionary<unknown>>;
  * of its inputs has come out differently.
  */
 export class Dependencies {
+  /** Asked before each computation. If it holds, `Interrupted` is thrown. */
+  mustYield: (() => boolean) | undefined;
+  /** The lasting tables, by their questions. */
+  readonly questions = new Map<string, Table<string, unknown>>();
   private readonly results: ResultsByObject = new WeakMap();
   private revision = 0;
   /** When something was last invalidated for the first time. Since then, only volatile results can have gone stale. */
   private widenedAt = 0;
-  private readings = 0;
   private reading = 0;
-  private inputs: Entry<unknown, unknown>[] | undefined;
+  private inputs: Origin[] | undefined;
 
-  /** `lasting` is given where no file will change, and so what was looked up need not be kept. */
+  /** `lasting` is given where no file will change, and so no result need be kept for the sake of another. */
   constructor(private readonly lasting?: LastingResults) {}
 
   /** Where `isSame` holds of a result and its successor, the first is kept, and so is all that was computed from it. */
@@ -89,9 +81,89 @@ export class Dependencies {
     compute: (key: Key, before: Value | undefined) => Value,
     isSame: (before: Value, after: Value) => boolean = Object.is,
   ): Table<Key, Value> {
-    if (this.lasting) return new FinalTable<Key, Value>(new Results(this.results), compute);
+    return this.tableOf({ compute, isSame });
+  }
+
+  /** A table whose results come from outside the tables. Each key is a lookup, as `recordLookups` gives it. */
+  lookupTable<Value>(
+    compute: (lookup: string) => Value,
+    isSame: (before: Value, after: Value) => boolean = Object.is,
+    lastingAs?: string,
+  ): Table<string, Value> {
+    return this.tableOf({ compute, isSame, isLookup: true }, lastingAs);
+  }
+
+  /**
+   * A table whose results outlast a scan's forgetting, and so must be small, plain data. `question` names it. In a
+   * scan, such an answer counts as a lookup: asking again after an edit is cheap, and mostly gives the same.
+   */
+  lastingTable<Value>(
+    question: string,
+    compute: (name: string) => Value,
+    isSame: (before: Value, after: Value) => boolean = Object.is,
+  ): Table<string, Value> {
+    const table = this.tableOf({ compute, isSame }, question);
+    this.questions.set(question, table);
+    return table;
+  }
+
+  /** In a scan, the reader rests on the lasting answer that `vouch` reads, in place of all that `find` does. */
+  vouchedFor<Value>(find: () => Value, vouch: () => unknown): Value {
+    const { inputs } = this;
+    if (!this.lasting || !inputs) return find();
+    vouch();
+    this.inputs = undefined;
+    try {
+      return find();
+    } finally {
+      this.inputs = inputs;
+    }
+  }
+
+  /** Adds every lookup on which the work's result rests, also through results that were cached before. */
+  recordLookups<Value>(found: Set<string>, work: () => Value): Value {
+    const { inputs, reading } = this;
+    const own = (this.inputs = []);
+    this.reading = ++readings;
+    try {
+      return work();
+    } finally {
+      this.inputs = inputs;
+      this.reading = reading;
+      addLookups(own, found);
+    }
+  }
+
+  /** For work that must not be left half done. */
+  uninterrupted<Value>(work: () => Value): Value {
+    const { mustYield } = this;
+    this.mustYield = undefined;
+    try {
+      return work();
+    } finally {
+      this.mustYield = mustYield;
+    }
+  }
+
+  /** As `forget` in every table. */
+  forgetAbout(key: object): void {
+    this.results.delete(key);
+  }
+
+  /** Makes the result being computed depend on this answer alone, not on all that was read to find it. */
+  narrow<Value>(compute: () => Value, isSame: (before: Value, after: Value) => boolean = Object.is): Value {
+    return this.read(new Entry(undefined, { compute, isSame }));
+  }
+
+  /** A table of one entry. */
+  cell<Value>(compute: () => Value): () => Value {
+    const entry = new Entry<undefined, Value>(undefined, { compute, isSame: Object.is });
+    return () => this.read(entry);
+  }
+
+  private tableOf<Key, Value>(definition: Definition<Key, Value>, question?: string): Table<Key, Value> {
+    if (this.lasting) return this.finalTable(definition, this.lasting, question);
     const entries = new Results<Key, Entry<Key, Value>>(this.results);
-    const definition = { compute, isSame };
     const add = (key: Key): Entry<Key, Value> => {
       const entry = new Entry(key, definition);
       entries.set(key, entry);
@@ -111,32 +183,55 @@ export class Dependencies {
     };
   }
 
-  /** A table whose results outlast a scan's forgetting, and so must be small, plain data. `question` names it. */
-  lastingTable<Value>(
-    question: string,
-    compute: (name: string) => Value,
-    isSame?: (before: Value, after: Value) => boolean,
-  ): Table<string, Value> {
-    if (!this.lasting) return this.table(compute, isSame);
-    const known = this.lasting.get(question) ?? dictionary();
-    this.lasting.set(question, known);
-    return new FinalTable(new Results<string, Value>(this.results, known as Dictionary<Value>), compute);
+  private finalTable<Key, Value>(
+    definition: Definition<Key, Value>,
+    lasting: LastingResults,
+    question: string | undefined,
+  ): Table<Key, Value> {
+    const byName = (question === undefined ? undefined : lasting.get(question)) ?? dictionary();
+    if (question !== undefined) lasting.set(question, byName);
+    const results = new Results<Key, FinalResult<Value>>(this.results, byName as Dictionary<FinalResult<Value>>);
+    const asked = definition.isLookup ? undefined : question;
+    return {
+      get: (key) => {
+        let result = results.get(key);
+        if (!result) results.set(key, (result = this.computeFinal(definition, key, asked !== undefined)));
+        if (!this.inputs) return result.value;
+        if (asked !== undefined) result.origin ??= newOrigin(NO_INPUTS, lookupOfQuestion(asked, key as string));
+        const { origin } = result;
+        if (origin && origin.lastReading !== this.reading) {
+          origin.lastReading = this.reading;
+          this.inputs.push(origin);
+        }
+        return result.value;
+      },
+      forget: (key) => results.set(key, undefined),
+      invalidate: () => {
+        throw new Error("a file changed in a project that was opened for one scan");
+      },
+    };
   }
 
-  /** As `forget` in every table. */
-  forgetAbout(key: object): void {
-    this.results.delete(key);
-  }
-
-  /** Makes the result being computed depend on this answer alone, not on all that was read to find it. */
-  narrow<Value>(compute: () => Value, isSame: (before: Value, after: Value) => boolean = Object.is): Value {
-    return this.read(new Entry(undefined, { compute, isSame }));
-  }
-
-  /** A table of one entry. */
-  cell<Value>(compute: () => Value): () => Value {
-    const entry = new Entry<undefined, Value>(undefined, { compute, isSame: Object.is });
-    return () => this.read(entry);
+  private computeFinal<Key, Value>(
+    definition: Definition<Key, Value>,
+    key: Key,
+    isAnswer: boolean,
+  ): FinalResult<Value> {
+    const { inputs, reading } = this;
+    const own: Origin[] = definition.isLookup ? [newOrigin(NO_INPUTS, key as string)] : [];
+    this.inputs = isAnswer ? undefined : own;
+    this.reading = ++readings;
+    try {
+      const value = definition.compute(key, undefined);
+      return { value, origin: own.length > 1 ? newOrigin(own.slice()) : own[0] };
+    } catch (error) {
+      // A reader that survives the exception depends on what led to it.
+      inputs?.push(newOrigin(own, isAnswer ? ANY_CHANGE : undefined));
+      throw error;
+    } finally {
+      this.inputs = inputs;
+      this.reading = reading;
+    }
   }
 
   private read<Key, Value>(entry: Entry<Key, Value>): Value {
@@ -170,7 +265,8 @@ export class Dependencies {
       if (input.verifiedAt !== this.revision) {
         try {
           this.refresh(input);
-        } catch {
+        } catch (error) {
+          if (error instanceof Interrupted) throw error;
           // The reader meets the exception itself when it runs again.
           return false;
         }
@@ -181,20 +277,25 @@ export class Dependencies {
   }
 
   private compute(entry: Entry<unknown, unknown>): void {
+    if (this.mustYield?.()) throw new Interrupted();
     const { inputs, reading } = this;
     const { definition, changedAt } = entry;
-    this.inputs = [];
-    this.reading = ++this.readings;
+    const own: Entry<unknown, unknown>[] = (this.inputs = []);
+    this.reading = ++readings;
     entry.verifiedAt = entry.changedAt = NEVER;
-    // It stays so if it throws, as what it read is not kept then.
+    // It stays so if it throws, as it must then run for each reader.
     entry.isVolatile = true;
     try {
       const value = definition.compute(entry.key, entry.value);
       const isSame = changedAt !== NEVER && definition.isSame(entry.value, value);
       if (!isSame) entry.value = value;
       entry.changedAt = isSame ? changedAt : this.revision;
-      entry.inputs = this.inputs.length > 0 ? this.inputs.slice() : NO_INPUTS;
+    } catch (error) {
+      // No reader has seen an outcome, so it may yet come out the same.
+      if (error instanceof Interrupted) entry.changedAt = changedAt;
+      throw error;
     } finally {
+      entry.inputs = own.length > 0 ? own.slice() : NO_INPUTS;
       this.inputs = inputs;
       this.reading = reading;
     }

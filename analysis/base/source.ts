@@ -17,6 +17,8 @@ export interface SourceReader {
   read(path: string): string | undefined;
   /** As `read`, for a text that is not needed again, and so is not worth keeping. */
   skim?(path: string): string | undefined;
+  /** What the name index holds of the file as it is now, where that is known without reading it. */
+  indexKeys?(path: string): Iterable<string> | undefined;
   /** The include folders that a compile database gives for this file. */
   includeFolders?(path: string): readonly string[];
   /** The language, where the editor knows better than the file's extension. */

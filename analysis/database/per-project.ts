@@ -20,10 +20,19 @@ export function perProject<Key, Value>(
   return withTable((project) => project.dependencies.table((key: Key) => compute(project, key), isSame));
 }
 
+const lastingQuestions = new Map<string, (project: Project, name: string) => boolean>();
+
+/** The answer to any lasting question, as a lookup has recorded it. */
+export function answerIn(project: Project, question: string, key: string): unknown {
+  return lastingQuestions.get(question)?.(project, key) ?? project.dependencies.questions.get(question)?.get(key);
+}
+
 /** As `perProject`, for a yes or no that outlasts a scan's forgetting. `question` names it. */
 export function lastingPerProject(
   question: string,
   compute: (project: Project, name: string) => boolean,
 ): (project: Project, name: string) => boolean {
-  return withTable((project) => project.dependencies.lastingTable(question, (name) => compute(project, name)));
+  const ask = withTable((project) => project.dependencies.lastingTable(question, (name) => compute(project, name)));
+  lastingQuestions.set(question, ask);
+  return ask;
 }

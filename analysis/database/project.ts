@@ -55,6 +55,7 @@ export class Project {
   private readonly cfgs: Table<FunctionOutline, Cfg | Unreadable>;
   private readonly facts: Table<FunctionOutline, FunctionFacts[] | Unreadable>;
   private readonly extents: Table<FunctionOutline, Extent>;
+  private lookups: Set<string> | undefined;
 
   constructor(
     private readonly reader: SourceReader,
@@ -82,10 +83,10 @@ export class Project {
   }
 
   /** For a scan, before a file: this project, or one that has forgotten what is no longer in use. */
-  keptSmall(next: string): Project {
+  keptSmall(next: string | undefined): Project {
     const inUse = Object.values(this.frontEnds).filter(({ parsedTokens }) => parsedTokens > 0);
     const parsedTokens = inUse.reduce((sum, frontEnd) => sum + frontEnd.parsedTokens, 0);
-    const holdsOtherLanguage = inUse.some((frontEnd) => frontEnd !== this.frontEnd(next));
+    const holdsOtherLanguage = next !== undefined && inUse.some((frontEnd) => frontEnd !== this.frontEnd(next));
     const { outlines, directives } = this.store;
     const isFull =
       outlines.freshLength >= MAX_OUTLINED_LENGTH ||
@@ -103,7 +104,25 @@ export class Project {
       this.store,
       (reader, store) => new Project(reader, this.parsers, this.root, this.settings, store),
     );
-    return this.trial.run(texts, inspect);
+    const { lookups } = this;
+    return this.trial.run(texts, (patched) => {
+      patched.dependencies.mustYield = this.dependencies.mustYield;
+      try {
+        return lookups ? patched.recordLookups(lookups, () => inspect(patched)) : inspect(patched);
+      } finally {
+        patched.dependencies.mustYield = undefined;
+      }
+    });
+  }
+
+  /** Adds all that the work asks of the project's files, in trials too. While those answers stay, so does its result. */
+  recordLookups<Result>(lookups: Set<string>, work: () => Result): Result {
+    this.lookups = lookups;
+    try {
+      return this.dependencies.recordLookups(lookups, work);
+    } finally {
+      this.lookups = undefined;
+    }
   }
 
   frontEnd(path: string): FrontEnd {
@@ -117,7 +136,7 @@ export class Project {
   /** The file's text changed, or it was added or deleted. */
   fileChanged(path: string): void {
     for (const frontEnd of Object.values(this.frontEnds)) frontEnd.fileChanged?.(path);
-    this.files.changed(path);
+    this.dependencies.uninterrupted(() => this.files.changed(path));
     this.trial?.fileChanged(path);
   }
 

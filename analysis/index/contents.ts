@@ -1,5 +1,7 @@
 import areEqual from "fast-deep-equal/es6";
 import { groupBy } from "../base/collections";
+import { digestOf } from "../base/digest";
+import { SEPARATOR } from "../base/lookups";
 import { haveSameItems, type Dependencies, type Table } from "../base/memo";
 import { languageOf, type Language, type SourceReader } from "../base/source";
 import { CppFunction, type Outline } from "../syntax/cpp-function";
@@ -8,8 +10,12 @@ import { readOutline } from "../syntax/outline";
 import type { Alias, ClassOutline, FunctionOutline } from "../syntax/outline-types";
 import type { Earlier, FileStore, Readings } from "./file-store";
 import { EditedOutlines, rereadDirectives } from "./rereading";
+import { skeletonOf } from "./skeleton";
 
 export type Declarations = Omit<Outline, "functions" | "isWellBracketed">;
+
+/** Starts a lasting question that one file's text decides. Its key is the path, with any name after a separator. */
+export const OF_ONE_FILE = "file's ";
 
 type FunctionSearch = (path: string, name: string) => readonly FunctionOutline[];
 
@@ -30,11 +36,13 @@ export class Contents {
   /** The files that have changed since the project was opened, and so are likely to again. */
   readonly edited = new Set<string>();
   readonly edits: EditedOutlines;
+  readonly spells: (path: string, word: string) => boolean;
 
   /** Another object after each change to the file, and got without reading it. */
   private readonly versions: Table<string, object>;
   private readonly languages: Table<string, Language>;
-  private readonly spellings: Table<string, Table<string, boolean>>;
+  /** A digest of all but the functions' bodies. */
+  private readonly skeletons: Table<string, string>;
   private readonly namesakes: FunctionSearch;
   private readonly mentioners: FunctionSearch;
   private readonly typesByName: Table<string, ReadonlyMap<string, readonly (ClassOutline | Alias)[]>>;
@@ -46,27 +54,37 @@ export class Contents {
     private readonly dependencies: Dependencies,
     private readonly store: FileStore,
   ) {
-    this.text = dependencies.table((path) => reader.read(path));
-    this.versions = dependencies.table(() => ({}));
-    this.languages = dependencies.table((path) => languageOf(reader, path));
+    this.text = dependencies.lookupTable((path) => reader.read(path));
+    this.versions = dependencies.lookupTable(() => ({}));
+    this.languages = dependencies.lastingTable(`${OF_ONE_FILE}language`, (path) => {
+      this.versions.get(path);
+      return languageOf(reader, path);
+    });
     this.edits = new EditedOutlines((outline) =>
       dependencies.cell(() => {
         this.outline.get(outline.span.path);
         return outline.wording;
       }),
     );
-    this.directives = this.readings(store.directives, rereadDirectives);
+    this.skeletons = dependencies.lastingTable(`${OF_ONE_FILE}skeleton`, (path) =>
+      digestOf(skeletonOf(this.text.get(path) ?? "", this.outline.get(path))),
+    );
+    this.directives = this.outsideBodies(this.readings(store.directives, rereadDirectives));
     this.outline = this.readings(store.outlines, (path, text, earlier) =>
       this.edited.has(path) && !this.isPython(path) ? this.edits.read(path, text, earlier) : readOutline(path, text),
     );
-    this.declarations = dependencies.table((path) => {
+    const declarations = dependencies.table((path: string): Declarations => {
       const { classes, aliases, prototypes, globals } = this.outline.get(path);
       return { classes, aliases, prototypes, globals };
     }, areSameDeclarations);
-    this.spellings = dependencies.table((path) => dependencies.table((word) => this.holds(path, word)));
+    this.declarations = this.outsideBodies(declarations);
+    const spellings = dependencies.table((path: string) =>
+      dependencies.table((word: string) => this.holds(path, word)),
+    );
+    this.spells = this.ofName("spelling", (path, word) => spellings.get(path).get(word), Boolean);
     const byName = dependencies.table((path: string) => groupBy(this.outline.get(path).functions, ({ name }) => name));
-    this.namesakes = this.shared((path, name) => byName.get(path).get(name) ?? []);
-    this.mentioners = this.shared((path, name) =>
+    this.namesakes = this.functionSearch("functions named", (path, name) => byName.get(path).get(name) ?? []);
+    this.mentioners = this.functionSearch("functions mentioning", (path, name) =>
       this.outline.get(path).functions.filter(({ mentions }) => mentions.has(name)),
     );
     this.typesByName = dependencies.table((path) => {
@@ -82,7 +100,6 @@ export class Contents {
   changed(path: string): void {
     this.edited.add(path);
     this.text.invalidate(path);
-    this.languages.invalidate(path);
     this.versions.invalidate(path);
     this.store.fileChanged(path);
   }
@@ -98,7 +115,11 @@ export class Contents {
   /** The whole text of the function's file, for a reader that looks only at the function. */
   textAround(outline: FunctionOutline): string {
     const { path } = outline.span;
-    this.settled.get(path);
+    // Whoever was handed the function rests on its text already.
+    this.dependencies.vouchedFor(
+      () => this.settled.get(path),
+      () => undefined,
+    );
     if (outline instanceof CppFunction) outline.onBodyRead?.();
     return this.reader.read(path) ?? "";
   }
@@ -112,18 +133,15 @@ export class Contents {
     find: (path: string, text: string) => Answer,
     isSame?: (one: Answer, other: Answer) => boolean,
   ): Table<string, Answer> {
-    return this.dependencies.table((path) => {
+    const answer = (path: string): Answer => {
       this.versions.get(path);
       return this.store.answer(path, question, (text) => find(path, text));
-    }, isSame);
+    };
+    return this.dependencies.lastingTable(`${OF_ONE_FILE}${question}`, answer, isSame);
   }
 
   textMatches(path: string, test: (text: string) => boolean): boolean {
     return this.ask(path, () => test(this.text.get(path) ?? ""));
-  }
-
-  spells(path: string, word: string): boolean {
-    return this.spellings.get(path).get(word);
   }
 
   functionsNamed(path: string, name: string): readonly FunctionOutline[] {
@@ -154,6 +172,42 @@ export class Contents {
   /** Remembering each question costs memory, which pays only for a file that is being edited. */
   private ask<Answer>(path: string, question: () => Answer, isSame?: (one: Answer, other: Answer) => boolean): Answer {
     return this.edited.has(path) ? this.dependencies.narrow(question, isSame) : question();
+  }
+
+  /** For what no function's body has a part in. A file is not outlined only for that. */
+  private outsideBodies<Value>(table: Table<string, Value>): Table<string, Value> {
+    const vouch = (path: string): unknown => (this.store.outlines.has(path) ? this.skeletons : this.versions).get(path);
+    const get = (path: string): Value =>
+      this.dependencies.vouchedFor(
+        () => table.get(path),
+        () => vouch(path),
+      );
+    return { ...table, get };
+  }
+
+  /** In a scan, the reader rests on the description of the answer, not on the whole file. */
+  private ofName<Answer>(
+    question: string,
+    find: (path: string, name: string) => Answer,
+    describe: (answer: Answer, path: string) => unknown,
+  ): (path: string, name: string) => Answer {
+    const descriptions = this.dependencies.lastingTable(`${OF_ONE_FILE}${question}`, (key) => {
+      const [path = "", name = ""] = key.split(SEPARATOR);
+      return describe(find(path, name), path);
+    });
+    return (path, name) =>
+      this.dependencies.vouchedFor(
+        () => find(path, name),
+        () => descriptions.get(`${path}${SEPARATOR}${name}`),
+      );
+  }
+
+  private functionSearch(question: string, search: FunctionSearch): FunctionSearch {
+    return this.ofName(question, this.shared(search), (found, path) => {
+      const text = this.text.get(path) ?? "";
+      const bodies = found.map(({ span }) => text.slice(span.start, span.end));
+      return found.length > 0 && digestOf([this.skeletons.get(path), ...bodies].join(SEPARATOR));
+    });
   }
 
   /** As `ask`, with one answer for all who ask about a name. */

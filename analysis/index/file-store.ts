@@ -64,7 +64,8 @@ export class FileStore {
     model?: FileStore,
   ) {
     const read: SourceReader["read"] = (path) => (languageOf(reader, path) === "python" ? undefined : this.skim(path));
-    this.names = new NameStore({ list: () => reader.list(), read }, model?.names);
+    const indexKeys: SourceReader["indexKeys"] = (path) => reader.indexKeys?.(path);
+    this.names = new NameStore({ list: () => reader.list(), read, indexKeys }, model?.names);
   }
 
   answer<Answer>(path: string, question: string, find: (text: string) => Answer): Answer {

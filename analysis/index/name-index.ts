@@ -50,7 +50,7 @@ function addFunctionBefore(text: string, close: number, found: Set<string>): voi
 }
 
 /** What a file may define. It errs on the side of too much, and costs far less than lexing. */
-function keysIn(path: string, text: string | undefined): Set<string> {
+export function keysIn(path: string, text: string | undefined): Set<string> {
   if (text === undefined) return new Set();
   const found = new Set([keys.file(fileName(path)), keys.folderOf(path)]);
   for (const [, macro, included = ""] of text.matchAll(DIRECTIVE)) {
@@ -69,6 +69,11 @@ function keepsKeys(path: string, before: string | undefined, after: string | und
   if (before === undefined || after === undefined) return false;
   const [one, other] = linesAround(before, after, changeBetween(before, after), 2 * MAX_PARAMETERS_LENGTH);
   return haveSameItems(keysIn(path, one), keysIn(path, other));
+}
+
+/** The lookups whose answers change when a file gains or loses the key. */
+export function lookupsOfKey(key: string): string[] {
+  return [key, key.slice(1)];
 }
 
 /** Name → the files that may define it. Built at the first lookup. */
@@ -120,7 +125,7 @@ export class NameStore {
     if (this.filesByKey) return this.filesByKey;
     const filesByKey = new Map<string, string[]>();
     for (const path of this.reader.list().map(interned)) {
-      for (const key of keysIn(path, this.reader.read(path)))
+      for (const key of this.reader.indexKeys?.(path) ?? keysIn(path, this.reader.read(path)))
         if (!filesByKey.get(key)?.push(path)) filesByKey.set(interned(key), [path]);
     }
     // An array that has grown has room to spare.
@@ -153,14 +158,14 @@ export class NameIndex {
       const paths = store.files(key);
       return paths.length > 1 ? paths.toSorted() : paths;
     };
-    this.lookups = dependencies.table(sorted, haveSameItems);
-    this.definers = dependencies.lastingTable(
-      "definers",
+    this.lookups = dependencies.lookupTable(sorted, haveSameItems);
+    this.definers = dependencies.lookupTable(
       (name) => {
         const definers = { macro: sorted(keys.macro(name)), function: sorted(keys.function(name)) };
         return definers.macro.length + definers.function.length > 0 ? definers : NO_DEFINERS;
       },
       areEqual,
+      "definers",
     );
     this.isListed = dependencies.lastingTable("listed", (path) => this.files(keys.file(fileName(path))).includes(path));
   }

@@ -6,6 +6,7 @@ import {
   type FileContext,
   type FunctionContext,
   type LanguageId,
+  type Project,
 } from "../../analysis/api/database";
 import { TOP_LEVEL, withLambdas } from "../../analysis/api/ir";
 import { outlineOfMacro, type FunctionOutline } from "../../analysis/api/syntax";
@@ -25,18 +26,27 @@ function codeOf(language: LanguageId, methods: Partial<Omit<Code, "in">>): Code 
   return code;
 }
 
-export const checkFunction = perProject((project, outline: FunctionOutline): PartReport => {
+const functionReports = perProject((project, rules: readonly Rule[]) =>
+  project.dependencies.table((outline: FunctionOutline) => runRules(project, outline, rules)),
+);
+
+/** The report is cached for as long as the same list of rules is given. */
+export function checkFunction(project: Project, outline: FunctionOutline, rules = RULES): PartReport {
+  return functionReports(project, rules).get(outline);
+}
+
+function runRules(project: Project, outline: FunctionOutline, rules: readonly Rule[]): PartReport {
   const { path } = outline.span;
   const frontEnd = project.frontEnd(path);
   const file = { project, path, text: frontEnd.textAround(outline) };
   const part = new PartReport(file, outline);
   const usesCuda = part.attempt(() => frontEnd.matters(outline)) === true;
-  const functions: readonly FunctionContext[] = usesCuda ? part.analyse(outline) : [];
+  let functions: readonly FunctionContext[] | undefined;
   part.isAnalysed = usesCuda;
   let cfgs: readonly CfgContext[] | undefined;
   let rule: Rule;
   const code = codeOf(frontEnd.language.id, {
-    functions: (check) => part.check(rule, check, functions),
+    functions: (check) => part.check(rule, check, (functions ??= usesCuda ? part.analyse(outline) : [])),
     cfgs: (check, selects) => {
       if (!(selects?.(file, outline) ?? usesCuda)) return;
       cfgs ??= withLambdas(project.readableCfg(outline)).map((cfg) => ({ ...file, cfg }));
@@ -44,11 +54,11 @@ export const checkFunction = perProject((project, outline: FunctionOutline): Par
       part.isAnalysed = true;
     },
   });
-  for (rule of RULES) part.attempt(() => rule.check(code));
+  for (rule of rules) part.attempt(() => rule.check(code));
   return part;
-});
+}
 
-function wholeFile(file: FileContext, name: string): PartReport {
+export function wholeFile(file: FileContext, name: string): PartReport {
   return new PartReport(file, { name, nameSpan: { path: file.path, start: 0, end: 0 } });
 }
 
@@ -70,15 +80,15 @@ function checkOutsideFunctions(file: FileContext, language: LanguageId, rule: Ru
   return parts;
 }
 
-export function checkParts(file: FileContext): PartReport[] {
+export function checkParts(file: FileContext, rules = RULES): PartReport[] {
   const { project, path } = file;
   const frontEnd = project.frontEnd(path);
   const whole = wholeFile(file, TOP_LEVEL);
   const functions = whole.attempt(() => frontEnd.functions(path)) ?? [];
   return [
     whole,
-    ...functions.map((outline) => checkFunction(project, outline)),
-    ...RULES.flatMap((rule) => checkOutsideFunctions(file, frontEnd.language.id, rule)),
+    ...functions.map((outline) => checkFunction(project, outline, rules)),
+    ...rules.flatMap((rule) => checkOutsideFunctions(file, frontEnd.language.id, rule)),
     ...frontEnd
       .unrecognisedFunctions(path)
       .map(({ name, span, reason }) => new PartReport(file, { name, nameSpan: span }).skip(reason)),

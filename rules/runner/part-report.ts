@@ -1,6 +1,6 @@
 import type { FileContext, FunctionContext, SkippedFunction } from "../../analysis/api/database";
 import type { Node } from "../../analysis/api/ir";
-import { Unreadable, type FunctionOutline } from "../../analysis/api/syntax";
+import { Interrupted, Unreadable, type FunctionOutline } from "../../analysis/api/syntax";
 import { whyIncomplete } from "../coverage/skipped-function/rule";
 import type { Finding } from "../finding";
 import type { Check, Rule } from "../rule";
@@ -40,6 +40,7 @@ export class PartReport {
     try {
       return work();
     } catch (error) {
+      if (error instanceof Interrupted) throw error;
       const cause = error instanceof Error ? error.message : String(error);
       this.skip(error instanceof Unreadable ? cause : `of an internal error: ${cause}`);
       return undefined;

@@ -1,11 +1,15 @@
 /** Turns what a rule reports into a finding that later edits leave as it is. */
 import { perProject, type FileContext } from "../../analysis/api/database";
+import { Interrupted } from "../../analysis/api/syntax";
 import type { Fix } from "../../fixes/fix";
 import type { Finding, Severity } from "../finding";
 import type { Report, Rule } from "../rule";
 import { purposeOf } from "./purpose";
 
-const planned = perProject((_, planFixes: () => readonly Fix[]) => planFixes());
+/** The fixes of one function share their work and their budget, so none is left half planned. */
+const planned = perProject(({ dependencies }, planFixes: () => readonly Fix[]) =>
+  dependencies.uninterrupted(planFixes),
+);
 
 function severityOf(rule: Rule, { severity = rule.severity }: Report, purpose: ReturnType<typeof purposeOf>): Severity {
   if (purpose === "test" && rule.isMildInTests) return "hint";
@@ -31,6 +35,7 @@ export function toFinding({ project, path, text }: FileContext, rule: Rule, repo
       try {
         if (planFixes && project.files.text.get(path) === text) fixes = planned(project, planFixes);
       } catch (error) {
+        if (error instanceof Interrupted) throw error;
         [fixes, fixError] = [[], error instanceof Error ? error.message : String(error)];
       }
       return fixes;

@@ -1,4 +1,5 @@
 import type { Project } from "../../analysis/api/database";
+import { Interrupted } from "../../analysis/api/syntax";
 import type { Fix } from "../../fixes/fix";
 import type { Findings } from "../../fixes/verify/inspect";
 import type { Part } from "../../fixes/verify/parts";
@@ -38,7 +39,7 @@ export function verifyFor(project: Project, finding: Finding, planned: readonly 
 /** The finding with only those of its fixes that pass. They too are verified when they are first read. */
 export function withVerifiedFixes(project: Project, text: string, finding: Finding): Finding {
   const { rule, severity, impact, span, symbol, message, trace } = finding;
-  let [planned, fixes]: (readonly Fix[])[] = [];
+  let [planned, fixes]: (readonly Fix[] | undefined)[] = [];
   let verifyError: string | undefined;
   return {
     ...{ rule, severity, impact, span, symbol, message, trace },
@@ -49,6 +50,10 @@ export function withVerifiedFixes(project: Project, text: string, finding: Findi
           fixes = verifyFor(project, finding, planned);
         }
       } catch (error) {
+        if (error instanceof Interrupted) {
+          planned = undefined;
+          throw error;
+        }
         [fixes, verifyError] = [[], error instanceof Error ? error.message : String(error)];
       }
       return fixes ?? [];

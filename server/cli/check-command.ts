@@ -25,11 +25,12 @@ export async function runCheck(given: readonly string[], options: CheckOptions):
   const all = new Map<string, FileResult>();
   for (const project of projects) {
     report.warnings.push(...project.policy.configuration.notices, ...project.files.notices);
-    const scanner = new Scanner(project, options.jobs);
+    const scanner = new Scanner(project, options);
     const isFixing = options.fix ?? options.diff;
     // Fixing plans in this thread, and only for the files that it needs.
     let results = await scanner.scan(needsFixes(options) && !isFixing);
     if (isFixing) results = await fixProject(scanner, results, { ...options, piped }, report);
+    report.warnings.push(...[scanner.save() ?? []].flat());
     for (const [path, result] of results) all.set(path, result);
     if (rewritesBaseline) rewriteBaseline(project, results, options, report);
   }

@@ -1,6 +1,6 @@
 import type { Finding } from "../../rules/finding";
 import { describeError } from "../errors";
-import type { FileResults } from "../file-result";
+import { detach, type FileResults } from "../file-result";
 import { rewriteSourceFile, whyNotWritable } from "../files/disk";
 import { encode } from "../files/encoding";
 import { planFixes, type FixPlan } from "../fixes/plan";
@@ -46,7 +46,7 @@ function withFixes(workspace: Workspace, results: FileResults, { format, verbose
   return new Map(
     [...results].map(([path, result]) => [
       path,
-      "findings" in result && result.findings.some(isPrinted) ? workspace.checkDetached(path, true) : result,
+      "findings" in result && result.findings.some(isPrinted) ? detach(workspace.check(path), true) : result,
     ]),
   );
 }

@@ -18,6 +18,7 @@ export interface CheckOptions {
   readonly stdinFilename?: string;
   readonly statistics?: boolean;
   readonly jobs?: number;
+  readonly cache?: boolean;
   readonly verbose?: boolean;
 }
 

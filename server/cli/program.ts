@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { description, version } from "../../package.json";
 import { RULES } from "../../rules/registry";
+import { CacheFolder, usualCacheFolder } from "../cache/folder";
 import { describeError, FileMistake } from "../errors";
 import { pagePath } from "../rule-pages";
 import { printable } from "../wording";
@@ -30,7 +31,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
       if (command !== undefined) program.error(`error: unknown command '${command}' (Did you mean check ${command}?)`);
       if (!stdio) program.help({ error: true });
       const { startServer } = await import("../lsp/server");
-      await startServer();
+      startServer();
     });
 
   program
@@ -55,6 +56,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     .option("--force-exclude", "leave out excluded and vendored files even if they are named")
     .option("--stdin-filename <path>", "read standard input as if it were this file")
     .option("--jobs <count>", "the number of worker threads; 0 checks in the main thread", workerCount)
+    .option("--no-cache", "neither read nor write the results of earlier runs")
     .addHelpText(
       "after",
       `\nRules:\n${ruleTable()}\n\nExit status: 0 no error or warning, 1 some, 2 the run failed or GPU code went unchecked.`,
@@ -69,6 +71,14 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     .argument("[id]", "the rule's id, as in a finding", knownRuleId)
     .action(async (id: string | undefined) => {
       process.stdout.write(id === undefined ? `${ruleTable()}\n` : await readFile(pagePath(id), "utf8"));
+    });
+
+  program
+    .command("clean")
+    .description("delete the cached results of all projects")
+    .action(() => {
+      const folder = new CacheFolder(usualCacheFolder());
+      console.log(`Freed ${(folder.shrinkTo(0) / 2 ** 20).toFixed(1)} MiB in ${printable(folder.path)}.`);
     });
 
   try {

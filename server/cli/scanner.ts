@@ -1,18 +1,20 @@
-import { loadBundledParsers } from "../bundled-parser";
+import { usualCacheLocation } from "../cache/location";
 import type { FileResult, FileResults } from "../file-result";
 import type { TargetProject } from "../targets";
-import { checkInWorkers, FILES_PER_WORKER, inScanOrder, usualWorkerCount } from "../workers/check-in-workers";
+import { isWorthAWorker, ProjectScanner, usualWorkerCount } from "../workers/project-scanner";
+import { loadBundledParsers } from "../bundled-parser";
 import { Workspace } from "../workspace";
+import type { CheckOptions } from "./options";
 import { Progress } from "./progress";
 
 /** Checks the files of one project as they are now, overlays included, in workers where those are worth starting. */
-export class Scanner {
+export class Scanner extends ProjectScanner {
   private inMainThread: Workspace | undefined;
 
-  constructor(
-    readonly project: TargetProject,
-    private readonly jobs: number | undefined,
-  ) {}
+  constructor(project: TargetProject, { jobs, cache }: Pick<CheckOptions, "jobs" | "cache">) {
+    const workersFor = (files: number): number => jobs ?? (isWorthAWorker(files) ? usualWorkerCount(files) : 0);
+    super(project, cache === false ? undefined : usualCacheLocation(), workersFor);
+  }
 
   async workspace(): Promise<Workspace> {
     const { root, policy, files } = this.project;
@@ -20,17 +22,12 @@ export class Scanner {
   }
 
   async scan(withFixes: boolean): Promise<FileResults> {
-    const { project } = this;
-    const paths = inScanOrder(project.paths);
     const results = new Map<string, FileResult>();
-    const progress = new Progress(paths.length, process.stderr);
-    const onResult = (path: string, result: FileResult): void => {
+    const progress = new Progress(this.project.paths.length, process.stderr);
+    await this.check(withFixes, (path, result) => {
       results.set(path, result);
       progress.advance();
-    };
-    const workers = this.jobs ?? (paths.length < FILES_PER_WORKER ? 0 : usualWorkerCount(paths.length));
-    if (workers > 0) await checkInWorkers(project, { workers, withFixes, onResult });
-    else for (const path of paths) onResult(path, (await this.workspace()).checkDetached(path, withFixes));
+    });
     progress.clear();
     return results;
   }

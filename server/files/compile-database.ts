@@ -4,6 +4,7 @@ import { split } from "shlex";
 import * as z from "zod/mini";
 import { describeError } from "../errors";
 import type { Notice } from "../notice";
+import { digestOf } from "../../analysis/base/digest";
 import { decode } from "./encoding";
 import { toSourcePath, tryStat } from "./paths";
 
@@ -67,6 +68,14 @@ export class CompileDatabase {
     const folders = this.folders.get(path) ?? includeFoldersOf(entry);
     this.folders.set(path, folders);
     return folders;
+  }
+
+  /** It differs if the file's include folders do. A command is split only if it may name a file of options. */
+  digest(path: string): string | undefined {
+    const entry = this.entries.get(path);
+    if (!entry) return undefined;
+    const written = JSON.stringify(entry);
+    return digestOf(/@|-optf|--options-file/.test(written) ? JSON.stringify(this.includeFolders(path)) : written);
   }
 }
 

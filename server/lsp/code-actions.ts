@@ -144,6 +144,11 @@ export class CodeActions {
   }
 }
 
+/** The URI for which an action was offered. */
+export function documentOf({ data }: CodeAction): string | undefined {
+  return (data as Job | undefined)?.uri;
+}
+
 function fixAll({ uri, version }: TextDocument): Offer {
   const intent: Intent = { kind: "fix all" };
   return { title: "Apply all safe CUDA Hygiene fixes", kind: FIX_ALL_KIND, data: { uri, version, intent } };

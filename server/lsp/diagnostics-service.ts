@@ -1,46 +1,51 @@
-import { setImmediate, setTimeout } from "node:timers/promises";
-import {
-  type CancellationToken,
-  type ClientCapabilities,
-  type Connection,
-  type Diagnostic,
-  type DocumentDiagnosticReport,
-  LSPErrorCodes,
-  ResponseError,
-  type TextDocuments,
+import type {
+  CancellationToken,
+  ClientCapabilities,
+  Connection,
+  Diagnostic,
+  DocumentDiagnosticReport,
+  TextDocuments,
 } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { describeError } from "../errors";
 import type { FileResult } from "../file-result";
 import { Positions } from "../positions";
 import type { FileStatus } from "../protocol";
+import type { AnalysisQueue } from "./analysis-queue";
 import { toDiagnostic } from "./diagnostics";
+import type { DocumentChecks } from "./document-checks";
 import { statusOf } from "./file-status";
 import type { Log } from "./log";
-import type { Located, OpenProjects } from "./open-projects";
-import { PAUSE_MILLISECONDS, SlowChecks } from "./slow-checks";
+import type { OpenProjects } from "./open-projects";
 
-/** Keeps the editor's diagnostics current. An editor that pulls them is never pushed any, or it would show both. */
+export interface DiagnosticsParts {
+  readonly connection: Connection;
+  readonly documents: TextDocuments<TextDocument>;
+  readonly projects: OpenProjects;
+  readonly queue: AnalysisQueue;
+  readonly checks: DocumentChecks;
+  readonly log: Log;
+  /** Hears of each check before its diagnostics are sent. */
+  readonly onChecked: (path: string, status: FileStatus) => void;
+}
+
+/**
+ * Keeps the editor's diagnostics current. An editor that pulls them would show pushed ones beside them, so it is pushed
+ * only the early findings of a long first check, until that is done.
+ */
 export class DiagnosticsService {
   /** One that cannot be told to pull again would never see a header's change, so it is not offered pulling. */
   readonly editorPulls: boolean;
-  /** Counts changes. Work that was started for an earlier count is stale. */
+  /** Counts changes. Work that was queued for an earlier count is stale. */
   private generation = 0;
   /** What the editor shows for each open document. */
   private readonly delivered = new Map<string, { version: number; json: string }>();
-  private readonly known = new Set<string>();
-  /** Running since the last edit. */
-  private quiet: Promise<void> = Promise.resolve();
-  private readonly slowChecks = new SlowChecks();
+  /** How many findings a document shows while its first check goes on. */
+  private readonly shownEarly = new Map<string, number>();
 
   constructor(
-    private readonly connection: Connection,
-    private readonly documents: TextDocuments<TextDocument>,
-    private readonly projects: OpenProjects,
+    private readonly parts: DiagnosticsParts,
     capabilities: ClientCapabilities,
-    private readonly log: Log,
-    /** Hears of each check before its diagnostics are sent. */
-    private readonly onChecked: (path: string, status: FileStatus) => void,
   ) {
     this.editorPulls =
       capabilities.textDocument?.diagnostic !== undefined &&
@@ -49,61 +54,50 @@ export class DiagnosticsService {
 
   /** Something changed, which any open document may depend on. The one that is being edited is checked first. */
   schedule(editedUri?: string): void {
-    // A document that was just opened is not half typed.
-    const isOpening = editedUri !== undefined && !this.known.has(editedUri);
-    if (editedUri !== undefined) this.known.add(editedUri);
-    const affected = this.documents.keys();
-    if (!isOpening)
-      this.quiet = this.slowChecks.callForPause(affected) ? setTimeout(PAUSE_MILLISECONDS) : Promise.resolve();
-    this.recheck(++this.generation, editedUri).catch((error: unknown) => {
-      this.log.error(`Could not update the diagnostics: ${describeError(error)}`);
-    });
+    const { documents, queue, log } = this.parts;
+    const generation = ++this.generation;
+    for (const uri of documents.keys().sort((a, b) => Number(b === editedUri) - Number(a === editedUri))) {
+      queue
+        .inBackground(uri, () => (generation === this.generation ? this.update(uri) : undefined))
+        .catch((error: unknown) => log.error(`Could not update the diagnostics: ${describeError(error)}`));
+    }
   }
 
   /** Whether the editor has been given the document's diagnostics. */
-  isLive(uri: string): boolean {
+  isDelivered(uri: string): boolean {
     return this.delivered.has(uri);
   }
 
   forget(uri: string): void {
-    this.known.delete(uri);
-    this.slowChecks.forget(uri);
+    const wasPushed = this.shownEarly.delete(uri) || !this.editorPulls;
     this.delivered.delete(uri);
-    if (!this.editorPulls) void this.connection.sendDiagnostics({ uri, diagnostics: [] });
+    this.parts.checks.forget(uri);
+    if (wasPushed) void this.parts.connection.sendDiagnostics({ uri, diagnostics: [] });
   }
 
-  async pull(uri: string, token: CancellationToken): Promise<DocumentDiagnosticReport> {
-    await this.quiet;
-    // Lets a cancellation in that has already arrived.
-    await setImmediate();
-    if (token.isCancellationRequested) throw new ResponseError(LSPErrorCodes.RequestCancelled, "Cancelled");
-    const items = this.compute(uri);
-    const version = this.documents.get(uri)?.version;
-    if (this.editorPulls && version !== undefined) this.delivered.set(uri, { version, json: JSON.stringify(items) });
-    return { kind: "full", items };
+  pull(uri: string, token: CancellationToken): Promise<DocumentDiagnosticReport> {
+    return this.parts.queue.answer(uri, token, "first", () => {
+      const items = this.compute(uri);
+      const version = this.parts.documents.get(uri)?.version;
+      if (this.editorPulls && version !== undefined) this.delivered.set(uri, { version, json: JSON.stringify(items) });
+      return { kind: "full", items };
+    });
   }
 
-  private async recheck(generation: number, editedUri: string | undefined): Promise<void> {
-    await this.quiet;
-    const uris = this.documents.keys().sort((a, b) => Number(b === editedUri) - Number(a === editedUri));
-    for (const uri of uris) {
-      // Lets a waiting keystroke in between two documents.
-      await setImmediate();
-      if (generation !== this.generation) return;
-      const document = this.documents.get(uri);
-      if (!document) continue;
-      if (!this.editorPulls) await this.push(document);
-      else if (this.isOutdated(document)) await this.askToPull(uri);
-    }
+  private update(uri: string): Promise<void> | undefined {
+    const document = this.parts.documents.get(uri);
+    if (!document) return undefined;
+    if (!this.editorPulls) return this.push(document);
+    return this.isOutdated(document) ? this.askToPull(uri) : undefined;
   }
 
-  private async push({ uri, version }: TextDocument): Promise<void> {
+  private push({ uri, version }: TextDocument): Promise<void> | undefined {
     const diagnostics = this.compute(uri);
     const json = JSON.stringify(diagnostics);
     const shown = this.delivered.get(uri);
-    if (shown?.version === version && shown.json === json) return;
+    if (shown?.version === version && shown.json === json) return undefined;
     this.delivered.set(uri, { version, json });
-    await this.connection.sendDiagnostics({ uri, version, diagnostics });
+    return this.parts.connection.sendDiagnostics({ uri, version, diagnostics });
   }
 
   /** The editor pulls again by itself for a document that was edited, but cannot know that one's header was. */
@@ -112,30 +106,33 @@ export class DiagnosticsService {
     return shown?.version === version && shown.json !== JSON.stringify(this.compute(uri));
   }
 
-  private async askToPull(uri: string): Promise<void> {
+  private askToPull(uri: string): Promise<void> {
     // No version has this number, so it is asked only once.
     this.delivered.set(uri, { version: NaN, json: "" });
-    await this.connection.languages.diagnostics.refresh();
+    return this.parts.connection.languages.diagnostics.refresh();
   }
 
   private compute(uri: string): Diagnostic[] {
-    const located = this.projects.locate(uri);
-    const { workspace, path } = located;
-    const start = performance.now();
-    const result = this.check(located);
-    if (this.documents.get(uri)) this.slowChecks.record(uri, performance.now() - start);
-    this.onChecked(path, statusOf(uri, result, this.projects.mistakes(workspace.root)));
-    const positions = new Positions(workspace).adopt(path, this.documents.get(uri));
-    return "problem" in result ? [] : result.findings.map((finding) => toDiagnostic(finding, positions, this.projects));
+    const { checks, projects, connection, onChecked } = this.parts;
+    const result = checks.check(uri, (early) => this.showEarly(uri, early));
+    const { workspace, path } = projects.locate(uri);
+    onChecked(path, statusOf(uri, result, projects.mistakes(workspace.root)));
+    if (this.shownEarly.delete(uri) && this.editorPulls) void connection.sendDiagnostics({ uri, diagnostics: [] });
+    return this.toDiagnostics(uri, result);
   }
 
-  private check({ workspace, path, whyLeftOut }: Located): FileResult {
-    const problem = whyLeftOut ?? workspace.whyUnrelated(path);
-    if (problem !== undefined) return { problem };
-    const result = workspace.check(path);
-    for (const notice of [...workspace.policy.configuration.notices, ...workspace.files.notices])
-      this.log.notice(notice);
-    this.log.skips(path, result);
-    return result;
+  private showEarly(uri: string, result: FileResult): void {
+    const diagnostics = this.toDiagnostics(uri, result);
+    // A check that was interrupted passes the same functions again.
+    if (diagnostics.length <= (this.shownEarly.get(uri) ?? 0) || this.delivered.has(uri)) return;
+    this.shownEarly.set(uri, diagnostics.length);
+    void this.parts.connection.sendDiagnostics({ uri, version: this.parts.documents.get(uri)?.version, diagnostics });
+  }
+
+  private toDiagnostics(uri: string, result: FileResult): Diagnostic[] {
+    const { projects, documents } = this.parts;
+    const { workspace, path } = projects.locate(uri);
+    const positions = new Positions(workspace).adopt(path, documents.get(uri));
+    return "problem" in result ? [] : result.findings.map((finding) => toDiagnostic(finding, positions, projects));
   }
 }

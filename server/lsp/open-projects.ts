@@ -5,7 +5,7 @@ import type { Parsers } from "../../analysis/syntax/parsers";
 import { loadEditorPolicy } from "../editor-policy";
 import type { FileMistake } from "../errors";
 import { filePathOf, fileUriOf, isWithin, languageByName, toSourcePath } from "../files/paths";
-import type { Overlay } from "../files/project-files";
+import { ProjectFiles, type Overlay } from "../files/project-files";
 import { findProjectRoot, innermostHolder } from "../files/root";
 import { whyNotScanned } from "../files/scan";
 import { Workspace } from "../workspace";
@@ -31,6 +31,9 @@ export class OpenProjects {
   constructor(
     private readonly parsers: Parsers,
     public folders: readonly string[],
+    private readonly mustYield: () => boolean,
+    /** Why a document must not be checked, by its URI. */
+    private readonly failures: ReadonlyMap<string, string>,
   ) {}
 
   get all(): readonly Workspace[] {
@@ -92,7 +95,13 @@ export class OpenProjects {
 
   locate(uri: string): Located {
     this.catchUpWithDisk();
-    return this.buffers.get(uri) ?? this.place(uri);
+    const located = this.buffers.get(uri) ?? this.place(uri);
+    return { ...located, whyLeftOut: this.failures.get(uri) ?? located.whyLeftOut };
+  }
+
+  /** Every buffer, by its path. */
+  overlays(): Map<string, Overlay> {
+    return new Map([...this.buffers.values()].map(({ path, document }) => [path, overlayOf(path, document)]));
   }
 
   /** Whether every project lies within the editor's folders, the only place that its file watcher covers. */
@@ -113,7 +122,7 @@ export class OpenProjects {
     let workspace = this.workspaces.get(root);
     if (!workspace) {
       const { policy, mistakes } = loadEditorPolicy(root);
-      workspace = new Workspace(root, this.parsers, policy);
+      workspace = new Workspace(root, this.parsers, policy, new ProjectFiles(root), this.mustYield);
       for (const { path, document } of this.buffers.values()) workspace.setOverlay(path, overlayOf(path, document));
       this.workspaces.set(root, workspace);
       this.mistakesByRoot.set(root, mistakes);

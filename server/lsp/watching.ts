@@ -15,18 +15,17 @@ export const WATCHERS: FileSystemWatcher[] = [
   { globPattern: "**/*", kind: WatchKind.Create | WatchKind.Delete },
 ];
 
-/** What an event can change: the sources at one path, the whole project, or, as with a build's object files, nothing. */
-export function effectOf({ uri, type }: FileEvent, projects: OpenProjects): { source: string } | "project" | undefined {
+/** What an event can change: sources, the whole project, or, as with a build's object files, nothing. */
+export function effectOf({ uri, type }: FileEvent, projects: OpenProjects): "sources" | "project" | undefined {
   const path = filePathOf(uri);
   if (path === undefined) return undefined;
-  // Saving an open buffer changes nothing.
-  if (isSourceFile(path))
-    return type === FileChangeType.Changed && projects.documentAt(path) ? undefined : { source: path };
+  // What was saved from a buffer is known already.
+  if (isSourceFile(path)) return type === FileChangeType.Changed && projects.documentAt(path) ? undefined : "sources";
   if (SETTINGS_FILES.includes(posix.basename(path))) return "project";
   if (projects.all.some(({ policy }) => policy.configuration.baselinePath === path)) return "project";
   const isFolder =
     type === FileChangeType.Created
       ? tryStat(path)?.isDirectory()
       : projects.all.some(({ files }) => files.list().some((file) => isWithin(path, file)));
-  return isFolder ? { source: path } : undefined;
+  return isFolder ? "sources" : undefined;
 }

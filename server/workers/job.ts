@@ -1,31 +1,53 @@
 import { join } from "node:path";
-import type { Overlay } from "../files/project-files";
+import type { MessagePort } from "node:worker_threads";
+import type { CacheLocation } from "../cache/location";
+import type { ResultCache } from "../cache/result-cache";
+import type { FileState, Overlay } from "../files/project-files";
 import type { Listing } from "../files/scan";
 import type { PolicyData } from "../policy";
-import type { Targets } from "../targets";
+import type { KnownProject } from "../targets";
 
 /** The build puts it beside the main bundle. */
 export const WORKER_SCRIPT = join(__dirname, "worker.js");
 
-/** The worker is then sent paths, and answers each with a `FileResult`, in order. */
-export interface CheckJob {
-  readonly kind: "check";
+/** A project as it is handed to another thread. */
+export interface ProjectData {
   readonly policy: PolicyData;
   readonly listing: Listing;
   readonly overlays: ReadonlyMap<string, Overlay>;
+  readonly states: ReadonlyMap<string, FileState>;
+}
+
+export function projectDataOf({ policy, files }: KnownProject, { states }: ResultCache): ProjectData {
+  return { policy: policy.data, listing: files.listing, overlays: files.allOverlays(), states };
+}
+
+/** The worker is then sent paths, and answers each with a `RecordedResult`, in order. */
+export interface CheckJob {
+  readonly kind: "check";
+  readonly project: ProjectData;
   readonly withFixes: boolean;
 }
 
-/** The worker walks the editor's folders, and answers once, with a `Survey`. */
-export interface SurveyJob {
-  readonly kind: "survey";
+/** The worker checks the editor's folders, and sends each `FoldersMessage`. */
+export interface FoldersJob {
+  readonly kind: "folders";
   readonly folders: readonly string[];
   /** Of the projects that the editor knows, which may be the last good state of a file with a mistake. */
   readonly policies: readonly PolicyData[];
+  readonly overlays: ReadonlyMap<string, Overlay>;
+  readonly location: CacheLocation;
 }
 
-export interface Survey extends Omit<Targets, "projects"> {
-  readonly projects: readonly { readonly root: string; readonly listing: Listing; readonly paths: readonly string[] }[];
+/** The worker serves LSP on the port. To its parent it sends the URI that it starts to work on, then undefined. */
+export interface ServeJob {
+  readonly kind: "serve";
+  readonly port: MessagePort;
+  /** In shared memory: how many messages the port has been sent. */
+  readonly sent: Int32Array;
+  /** Why a document must not be checked, by its URI. */
+  readonly failures: Map<string, string>;
+  readonly isRestart: boolean;
 }
 
-export type Job = CheckJob | SurveyJob;
+export type Job = CheckJob | FoldersJob | ServeJob;

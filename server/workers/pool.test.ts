@@ -1,6 +1,5 @@
 import { describe, expect, it } from "vitest";
 import { scratchFolder } from "../../test/support/scratch";
-import type { FileResult } from "../file-result";
 import { runPool, type PoolOptions } from "./pool";
 import { Shares } from "./shares";
 
@@ -15,24 +14,26 @@ parentPort.on("message", (path) => {
   if (path === "needs a fresh worker" && answered > 0) throw new Error("out of memory");
   if (path === "needs a large heap" && resourceLimits.maxOldGenerationSizeMb < 1024) throw new Error("out of memory");
   answered++;
-  parentPort.postMessage({ problem: "answered " + path });
+  parentPort.postMessage("answered " + path);
 });`;
 
 const ORDINARY = Array.from({ length: 30 }, (_, index) => `file ${index}`);
 
 /** Each result, in the order of arrival. */
-async function run(paths: readonly string[], options: Partial<PoolOptions> = {}): Promise<string[]> {
+async function run(paths: readonly string[], options: Partial<PoolOptions<string>> = {}): Promise<string[]> {
   const results: string[] = [];
+  const onResult = (path: string, result: string): void => {
+    results.push(`${path}: ${result}`);
+    options.onResult?.(path, result);
+  };
   await runPool(paths, {
     script: `${scratchFolder({ "worker.cjs": WORKER })}/worker.cjs`,
     workerData: undefined,
     workers: 1,
     patienceSeconds: 50,
     ...options,
-    onResult: (path: string, result: FileResult) => {
-      results.push(`${path}: ${"problem" in result ? result.problem : ""}`);
-      options.onResult?.(path, result);
-    },
+    onResult,
+    onFailure: onResult,
   });
   return results;
 }

@@ -1,6 +1,5 @@
 import { Worker } from "node:worker_threads";
 import { describeError } from "../errors";
-import type { FileResult } from "../file-result";
 import { Shares } from "./shares";
 
 /** Sent ahead, so that a worker never waits for the main thread. */
@@ -11,19 +10,23 @@ const PATHS_IN_FLIGHT = 4;
  */
 const USUAL_HEAP_MIB = 768;
 /** For a project or a file that does not fit into a fresh worker of the usual size. */
-const LARGE_HEAP_MIB = 4096;
+export const LARGE_HEAP_MIB = 4096;
 /** Half of the usual size, which costs a scan little time. */
 const YOUNG_HEAP_MIB = 24;
 /** As on the main thread, so that deeply nested code gives the same result on both. */
-const STACK_MIB = 1.15;
+export const STACK_MIB = 1.15;
 
-export interface PoolOptions {
+/** Far above what the largest file takes on a busy machine. */
+const PATIENCE_SECONDS = 120;
+
+export interface PoolOptions<Result> {
   readonly script: string;
   readonly workerData: unknown;
   readonly workers: number;
   /** For one file. */
-  readonly patienceSeconds: number;
-  readonly onResult: (path: string, result: FileResult) => void;
+  readonly patienceSeconds?: number;
+  readonly onResult: (path: string, result: Result) => void;
+  readonly onFailure: (path: string, reason: string) => void;
   readonly signal?: AbortSignal;
 }
 
@@ -35,13 +38,13 @@ interface Failure {
 }
 
 /** Gives each path one result, in no fixed order, unless it is aborted. A worker that fails loses one file. */
-export async function runPool(paths: readonly string[], options: PoolOptions): Promise<void> {
+export async function runPool<Result>(paths: readonly string[], options: PoolOptions<Result>): Promise<void> {
   const count = Math.min(options.workers, paths.length);
   const shares = new Shares(paths, count);
   await Promise.all(Array.from({ length: count }, (_, index) => runShare(() => shares.next(index), options)));
 }
 
-async function runShare(next: () => string | undefined, options: PoolOptions): Promise<void> {
+async function runShare<Result>(next: () => string | undefined, options: PoolOptions<Result>): Promise<void> {
   const pending: string[] = [];
   let heapMib = USUAL_HEAP_MIB;
   for (;;) {
@@ -52,7 +55,7 @@ async function runShare(next: () => string | undefined, options: PoolOptions): P
     // does not depend on how the work was shared.
     if (failure.isHang || (failure.wasFresh && heapMib === LARGE_HEAP_MIB)) {
       pending.shift();
-      options.onResult(path, { problem: failure.reason });
+      options.onFailure(path, failure.reason);
       heapMib = USUAL_HEAP_MIB;
     } else if (failure.wasFresh) {
       heapMib = LARGE_HEAP_MIB;
@@ -61,11 +64,11 @@ async function runShare(next: () => string | undefined, options: PoolOptions): P
 }
 
 /** Runs one worker to its end. `pending` holds the paths that are taken but not answered, the current one first. */
-function runWorker(
+function runWorker<Result>(
   pending: string[],
   next: () => string | undefined,
   heapMib: number,
-  { script, workerData, patienceSeconds, onResult, signal }: PoolOptions,
+  { script, workerData, patienceSeconds = PATIENCE_SECONDS, onResult, signal }: PoolOptions<Result>,
 ): Promise<Failure | undefined> {
   if (signal?.aborted) return Promise.resolve(undefined);
   const resourceLimits = {
@@ -90,7 +93,7 @@ function runWorker(
   signal?.addEventListener("abort", stop);
   for (const path of pending) worker.postMessage(path);
   feed();
-  worker.on("message", (result: FileResult) => {
+  worker.on("message", (result: Result) => {
     const path = isHang || signal?.aborted ? undefined : pending.shift();
     if (path === undefined) return;
     wasFresh = false;

@@ -8,8 +8,9 @@ export const skippedFunction: Rule = {
   id: "skipped-function",
   severity: "info",
   summary: "A function could not be analysed in full, so it may have faults that are not reported.",
-  // It tells where the other rules could not run, so the runner calls `reportSkipped` after them.
-  check: () => undefined,
+  // It tells where the other rules could not run, so the runner calls `reportSkipped` after them. It asks for
+  // the execution, which no other rule may be on to do.
+  check: (code) => code.functions(() => []),
 };
 
 export function reportSkipped({ name, span, reason }: SkippedFunction): Finding {

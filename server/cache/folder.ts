@@ -1,0 +1,76 @@
+/** The cache's files. Any of them may be missing, damaged or replaced by another run at any time. */
+import { randomUUID } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { name } from "../../package.json";
+
+const MAX_MIB = 256;
+/** Nothing else in the folder is ever deleted. The longer form is a file that is still being written. */
+const OWN_FILE = /^[0-9a-f]{40}\.json\.gz(?:\.[0-9a-f-]{36})?$/;
+
+export function usualCacheFolder(): string {
+  const { XDG_CACHE_HOME = "", LOCALAPPDATA } = process.env;
+  // The XDG specification has a relative path ignored.
+  if (isAbsolute(XDG_CACHE_HOME)) return join(XDG_CACHE_HOME, name);
+  if (process.platform === "win32") return join(LOCALAPPDATA ?? join(homedir(), "AppData", "Local"), name, "Cache");
+  return join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache", name);
+}
+
+export class CacheFolder {
+  constructor(
+    readonly path: string,
+    private readonly maxBytes = MAX_MIB * 2 ** 20,
+  ) {}
+
+  /** `key` is a digest. Undefined unless the file is whole, which gzip's checksum tells. */
+  read(key: string): unknown {
+    const file = this.fileOf(key);
+    let value: unknown;
+    try {
+      value = JSON.parse(gunzipSync(readFileSync(file)).toString());
+      utimesSync(file, new Date(), new Date());
+    } catch {
+      // A read-only cache still serves, and a damaged one is written anew.
+    }
+    return value;
+  }
+
+  /** Throws if it cannot. A reader sees the old file or the new one, never a part. */
+  write(key: string, value: unknown): void {
+    // Results quote the user's code.
+    mkdirSync(this.path, { recursive: true, mode: 0o700 });
+    const draft = `${this.fileOf(key)}.${randomUUID()}`;
+    try {
+      writeFileSync(draft, gzipSync(JSON.stringify(value), { level: 1 }));
+      renameSync(draft, this.fileOf(key));
+    } finally {
+      rmSync(draft, { force: true });
+    }
+    this.shrinkTo(this.maxBytes);
+  }
+
+  /** Deletes the files that were used longest ago. Gives the bytes freed. */
+  shrinkTo(maxBytes: number): number {
+    if (!statSync(this.path, { throwIfNoEntry: false })) return 0;
+    const files = readdirSync(this.path)
+      .filter((file) => OWN_FILE.test(file))
+      .flatMap((file) => {
+        const stats = statSync(join(this.path, file), { throwIfNoEntry: false });
+        return stats ? { file, size: stats.size, used: stats.mtimeMs } : [];
+      });
+    let [total, freed] = [0, 0];
+    for (const { file, size } of files.sort((one, other) => other.used - one.used)) {
+      total += size;
+      if (total < maxBytes) continue;
+      rmSync(join(this.path, file), { force: true });
+      freed += size;
+    }
+    return freed;
+  }
+
+  private fileOf(key: string): string {
+    return join(this.path, `${key}.json.gz`);
+  }
+}

@@ -1,0 +1,160 @@
+import { digestOf } from "../../analysis/base/digest";
+import { describeError } from "../errors";
+import type { CheckedFile, FileResult } from "../file-result";
+import type { FileState, ProjectFiles } from "../files/project-files";
+import type { Notice } from "../notice";
+import type { Policy } from "../policy";
+import { askAgain, type Answerer, type Answers, type Observations } from "./answers";
+import { changedLookups, readFileStates, type FileStates } from "./file-states";
+import { CacheFolder } from "./folder";
+import type { CacheLocation } from "./location";
+import { hashLookup, mayHoldAny } from "./lookup-set";
+
+/** A file's result, with all that it rests on. The observations are those that no earlier result has told. */
+export interface RecordedResult extends Observations {
+  readonly result: FileResult;
+  /** From `encodeLookups`. */
+  readonly lookups: string;
+}
+
+interface Entry {
+  readonly result: CheckedFile;
+  readonly lookups: string;
+}
+
+/** Results, with the files and the answers under which they all hold. */
+interface Snapshot {
+  readonly states: FileStates;
+  readonly answers: Answers;
+  readonly entries: Map<string, Entry>;
+}
+
+interface StoredSnapshot {
+  readonly states: [string, FileState][];
+  readonly answers: [string, string][];
+  readonly entries: [string, Entry][];
+}
+
+/**
+ * A project has a snapshot for scans of the disk, one for scans with text that is not saved, and one for the files that
+ * were opened in an editor. With a single one, typing would push out the results that the command needs.
+ */
+export type Slot = "saved" | "unsaved" | "opened";
+
+/** The results of one project under one policy. Without a location, they last only as long as this object. */
+export class ResultCache {
+  private snapshot: Snapshot;
+  /** As the files are now. The snapshot has them once it has caught up. */
+  private current: FileStates;
+  private isChanged = false;
+  /** A file was saved under a check, so it is not known which text later results are for. */
+  private isOvertaken = false;
+
+  /** It starts from the slot that is nearest to the files as they are, and has no results until `catchUp`. */
+  constructor(
+    private readonly files: ProjectFiles,
+    private readonly policy: Policy,
+    private readonly location: CacheLocation | undefined,
+    slots: readonly Slot[],
+  ) {
+    const stored = slots.flatMap((slot) => this.load(slot) ?? []);
+    const current = (this.current = readFileStates(
+      files,
+      stored.map(({ states }) => states),
+    ));
+    const distance = ({ states }: Snapshot): number => changedLookups(states, current).size;
+    const [nearest] = stored.sort((one, other) => distance(one) - distance(other));
+    this.snapshot = nearest ?? { states: current, answers: new Map(), entries: new Map() };
+  }
+
+  /** They hold the name index, which a check then need not build. */
+  get states(): ReadonlyMap<string, FileState> {
+    return this.current;
+  }
+
+  /** For after a change to the files, overlays included. There are no results until `catchUp`. */
+  readFilesAgain(): void {
+    this.current = readFileStates(this.files, [this.current]);
+  }
+
+  /** Whether `catchUp` has a use for an answerer. */
+  hasQuestions(): boolean {
+    const { states, answers } = this.snapshot;
+    return answers.size > 0 && changedLookups(states, this.current).size > 0;
+  }
+
+  /** Drops the results that the changes concern. Without an answerer, any answer may have changed. */
+  catchUp(answerer?: Answerer): void {
+    const { states, answers, entries } = this.snapshot;
+    const changed = changedLookups(states, this.current);
+    this.isOvertaken = false;
+    if (changed.size > 0) {
+      this.drop(changed);
+      if (answerer && entries.size > 0) {
+        this.drop(askAgain(answers, changed, answerer));
+        this.observe(answerer.takeObservations());
+      }
+      if (this.isOvertaken || (!answerer && answers.size > 0)) entries.clear();
+      if (entries.size === 0) answers.clear();
+      this.isChanged = true;
+    }
+    this.snapshot = { states: this.current, answers, entries };
+  }
+
+  get(path: string, withFixes: boolean): CheckedFile | undefined {
+    const { states, entries } = this.snapshot;
+    return states === this.current ? entries.get(entryKey(path, withFixes))?.result : undefined;
+  }
+
+  add(path: string, withFixes: boolean, recorded: RecordedResult): void {
+    const { result, lookups } = recorded;
+    this.observe(recorded);
+    if (this.isOvertaken || "problem" in result) return;
+    this.snapshot.entries.set(entryKey(path, withFixes), { result, lookups });
+    this.isChanged = true;
+  }
+
+  /** Gives the reason if it cannot. */
+  save(slot: Slot): Notice | undefined {
+    const { location, snapshot } = this;
+    if (!location || !this.isChanged) return undefined;
+    this.isChanged = false;
+    const { states, answers, entries } = snapshot;
+    const stored: StoredSnapshot = { states: [...states], answers: [...answers], entries: [...entries] };
+    try {
+      new CacheFolder(location.folder).write(this.keyOf(slot), stored);
+      return undefined;
+    } catch (error) {
+      return { path: location.folder, reason: `results are not cached: ${describeError(error)}` };
+    }
+  }
+
+  private observe({ digests, answers }: Observations): void {
+    for (const [path, digest] of digests) {
+      if (!this.current.has(path)) this.current.set(path, { digest });
+      this.isOvertaken ||= this.current.get(path)?.digest !== digest;
+    }
+    if (!this.isOvertaken) for (const [lookup, answer] of answers) this.snapshot.answers.set(lookup, answer);
+  }
+
+  private drop(changed: ReadonlySet<string>): void {
+    const { entries } = this.snapshot;
+    const hashes = [...changed].map(hashLookup);
+    for (const [key, { lookups }] of entries) if (mayHoldAny(lookups, hashes)) entries.delete(key);
+  }
+
+  private load(slot: Slot): Snapshot | undefined {
+    const folder = this.location && new CacheFolder(this.location.folder);
+    const stored = folder?.read(this.keyOf(slot)) as StoredSnapshot | undefined;
+    if (!stored) return undefined;
+    return { states: new Map(stored.states), answers: new Map(stored.answers), entries: new Map(stored.entries) };
+  }
+
+  private keyOf(slot: Slot): string {
+    return digestOf(JSON.stringify([this.location?.build, this.policy.data, slot]));
+  }
+}
+
+function entryKey(path: string, withFixes: boolean): string {
+  return `${withFixes ? "fixes" : "findings"} ${path}`;
+}

@@ -1,0 +1,89 @@
+import { availableParallelism } from "node:os";
+import { loadBundledParsers } from "../bundled-parser";
+import type { CacheLocation } from "../cache/location";
+import { ResultCache, type RecordedResult } from "../cache/result-cache";
+import type { FileResult } from "../file-result";
+import { languageByName } from "../files/paths";
+import type { Notice } from "../notice";
+import type { TargetProject } from "../targets";
+import type { Workspace } from "../workspace";
+import { projectDataOf, WORKER_SCRIPT, type CheckJob } from "./job";
+import { openWorkspace } from "./open-workspace";
+import { runPool } from "./pool";
+
+/** A worker reads the project's headers for itself, which fewer files than this do not repay. */
+const FILES_PER_WORKER = 40;
+/** Each has its own copy of what it has read, so more would cost much memory for little time. */
+const MAX_WORKERS = 4;
+
+export function usualWorkerCount(files: number, sparedCores = 0): number {
+  return Math.max(1, Math.min(availableParallelism() - sparedCores, MAX_WORKERS, Math.floor(files / FILES_PER_WORKER)));
+}
+
+export function isWorthAWorker(files: number): boolean {
+  return files >= FILES_PER_WORKER;
+}
+
+/** Languages share nothing, so a scan that takes one after the other never holds two in memory. */
+export function inScanOrder(paths: readonly string[]): string[] {
+  return [...paths.filter(languageByName), ...paths.filter((path) => !languageByName(path))];
+}
+
+/** Checks those files of a project for which the cache has no result. */
+export class ProjectScanner {
+  private cache: ResultCache | undefined;
+
+  /** `workersFor` is told the number of files. With 0, this thread checks them. */
+  constructor(
+    readonly project: TargetProject,
+    private readonly location: CacheLocation | undefined,
+    protected readonly workersFor: (files: number) => number,
+  ) {}
+
+  /** For the files as they are now, overlays included. */
+  async check(withFixes: boolean, onResult: (path: string, result: FileResult) => void): Promise<void> {
+    if (this.project.paths.length === 0) return;
+    const cache = this.readFiles();
+    const project = projectDataOf(this.project, cache);
+    let workspace: Workspace | undefined;
+    const inThisThread = async (): Promise<Workspace> =>
+      (workspace ??= openWorkspace(project, await loadBundledParsers(), { isFinal: true }));
+    cache.catchUp(cache.hasQuestions() ? await inThisThread() : undefined);
+
+    const missing: string[] = [];
+    for (const path of inScanOrder(this.project.paths)) {
+      const result = cache.get(path, withFixes);
+      if (result) onResult(path, result);
+      else missing.push(path);
+    }
+    const onChecked = (path: string, recorded: RecordedResult): void => {
+      cache.add(path, withFixes, recorded);
+      onResult(path, recorded.result);
+    };
+    const workers = this.workersFor(missing.length);
+    if (workers === 0) {
+      for (const path of missing) onChecked(path, (await inThisThread()).checkForScan(path, withFixes));
+      return;
+    }
+    workspace = undefined;
+    await runPool(missing, {
+      script: WORKER_SCRIPT,
+      workerData: { kind: "check", project, withFixes } satisfies CheckJob,
+      workers,
+      onResult: onChecked,
+      onFailure: (path, problem) => onResult(path, { problem }),
+    });
+  }
+
+  /** Keeps the last scan's results on the disk. Gives the reason if it cannot. */
+  save(): Notice | undefined {
+    return this.cache?.save(this.project.files.hasUnsavedText() ? "unsaved" : "saved");
+  }
+
+  protected readFiles(): ResultCache {
+    const { files, policy } = this.project;
+    this.cache?.readFilesAgain();
+    this.cache ??= new ResultCache(files, policy, this.location, ["saved", "unsaved"]);
+    return this.cache;
+  }
+}
