@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import * as lsp from "vscode-languageserver-protocol";
 import { runCommand } from "./support/product";
-import { LOST_ON_ERROR, lostOnError, NEVER_FREED } from "./support/samples";
+import { ABORTING_HEADER, LOST_ON_ERROR, lostOnError, NEVER_FREED, THROWING_HEADER } from "./support/samples";
 import { sampleProject, scratchFolder, writeFiles, type Files } from "./support/scratch";
 import { TestEditor } from "./support/test-editor";
 
@@ -193,6 +193,24 @@ describe("checking the workspace", () => {
     ]);
     await write(editor, CONFIGURATION, '{ "rules": { "leak": "off" } }');
     await shows(editor, "c.cu", []);
+  });
+
+  it("checks closed files again when their header changes, on the disk or in the editor", async () => {
+    const editor = await TestEditor.start(sampleProject(), WATCHES);
+    await editor.checkWorkspace();
+    await shows(editor, "src/a.cu", ["leak-on-error"]);
+    await write(editor, "include/check.h", ABORTING_HEADER);
+    await shows(editor, "src/a.cu", []);
+    await editor.open("include/check.h", ABORTING_HEADER);
+    await editor.type("include/check.h", THROWING_HEADER);
+    await shows(editor, "src/a.cu", ["leak-on-error"]);
+    await editor.close("include/check.h");
+    await shows(editor, "src/a.cu", []);
+  });
+
+  it("goes on in a server that takes over from one that had done it", async () => {
+    const editor = await TestEditor.start(sampleProject(), WATCHES, undefined, { checksWorkspace: true });
+    await shows(editor, "src/a.cu", ["leak-on-error"]);
   });
 
   it("answers typing while it runs, and can be cancelled", async () => {

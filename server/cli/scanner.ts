@@ -13,7 +13,8 @@ export class Scanner extends ProjectScanner {
 
   constructor(project: TargetProject, { jobs, cache }: Pick<CheckOptions, "jobs" | "cache">) {
     const workersFor = (files: number): number => jobs ?? (isWorthAWorker(files) ? usualWorkerCount(files) : 0);
-    super(project, cache === false ? undefined : usualCacheLocation(), workersFor);
+    const location = cache === false ? undefined : usualCacheLocation();
+    super(project, { location, workersFor, loadParsers: loadBundledParsers });
   }
 
   async workspace(): Promise<Workspace> {

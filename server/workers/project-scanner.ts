@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { loadBundledParsers } from "../bundled-parser";
+import type { Parsers } from "../../analysis/syntax/parsers";
 import type { CacheLocation } from "../cache/location";
 import { ResultCache, type RecordedResult } from "../cache/result-cache";
 import type { FileResult } from "../file-result";
@@ -29,15 +29,20 @@ export function inScanOrder(paths: readonly string[]): string[] {
   return [...paths.filter(languageByName), ...paths.filter((path) => !languageByName(path))];
 }
 
+export interface ScannerOptions {
+  readonly location: CacheLocation | undefined;
+  /** It is told the number of files. With 0, this thread checks them. */
+  readonly workersFor: (files: number) => number;
+  readonly loadParsers: () => Promise<Parsers>;
+}
+
 /** Checks those files of a project for which the cache has no result. */
 export class ProjectScanner {
   private cache: ResultCache | undefined;
 
-  /** `workersFor` is told the number of files. With 0, this thread checks them. */
   constructor(
     readonly project: TargetProject,
-    private readonly location: CacheLocation | undefined,
-    protected readonly workersFor: (files: number) => number,
+    protected readonly options: ScannerOptions,
   ) {}
 
   /** For the files as they are now, overlays included. */
@@ -47,7 +52,7 @@ export class ProjectScanner {
     const project = projectDataOf(this.project, cache);
     let workspace: Workspace | undefined;
     const inThisThread = async (): Promise<Workspace> =>
-      (workspace ??= openWorkspace(project, await loadBundledParsers(), { isFinal: true }));
+      (workspace ??= openWorkspace(project, await this.options.loadParsers(), { isFinal: true }));
     cache.catchUp(cache.hasQuestions() ? await inThisThread() : undefined);
 
     const missing: string[] = [];
@@ -60,7 +65,7 @@ export class ProjectScanner {
       cache.add(path, withFixes, recorded);
       onResult(path, recorded.result);
     };
-    const workers = this.workersFor(missing.length);
+    const workers = this.options.workersFor(missing.length);
     if (workers === 0) {
       for (const path of missing) onChecked(path, (await inThisThread()).checkForScan(path, withFixes));
       return;
@@ -83,7 +88,7 @@ export class ProjectScanner {
   protected readFiles(): ResultCache {
     const { files, policy } = this.project;
     this.cache?.readFilesAgain();
-    this.cache ??= new ResultCache(files, policy, this.location, ["saved", "unsaved"]);
+    this.cache ??= new ResultCache(files, policy, this.options.location, ["saved", "unsaved"]);
     return this.cache;
   }
 }

@@ -1,6 +1,7 @@
 /** Check Workspace, from the walk of the folders to the cache, away from the thread that answers typing. */
 import { on } from "node:events";
 import { Worker } from "node:worker_threads";
+import { loadBundledParsers } from "../bundled-parser";
 import { cached } from "../collections";
 import { loadEditorPolicy } from "../editor-policy";
 import type { FileResult } from "../file-result";
@@ -59,8 +60,9 @@ export async function scanFolders(job: FoldersJob, send: (message: FoldersMessag
   const { projects, skipped, excluded } = findTargets(existing, { workingFolders: folders, projectAt });
   const [roots, paths] = [projects.map(({ root }) => root), projects.flatMap((project) => project.paths)];
   send({ kind: "survey", roots, paths, skipped, excludedCount: excluded.length });
+  const workersFor = (files: number): number => usualWorkerCount(files, SPARED_CORES);
   for (const project of projects) {
-    const scanner = new ProjectScanner(project, location, (files) => usualWorkerCount(files, SPARED_CORES));
+    const scanner = new ProjectScanner(project, { location, workersFor, loadParsers: loadBundledParsers });
     await scanner.check(false, (path, result) => send({ kind: "result", path, result }));
     const notice = scanner.save();
     if (notice) send({ kind: "notice", notice });

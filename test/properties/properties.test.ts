@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { Interrupted } from "../../analysis/base/interrupted";
 import { lex } from "../../analysis/syntax/lexer";
 import { checkFunction } from "../../rules/runner/check-part";
 import { Random } from "../proof/generate/random";
@@ -24,6 +25,32 @@ describe("after edits", () => {
       expect(reports).toEqual(reportsOf(await MemoryProject.open(files), names));
       expect(internalErrorsIn(reports)).toEqual([]);
     }
+  });
+
+  it.each(seeds(8))("checks that are interrupted anywhere leave no trace (seed %i)", async (seed) => {
+    const random = new Random(seed);
+    const files = { ...projectFor(seed) };
+    const names = Object.keys(files);
+    const memory = await MemoryProject.open(files);
+    let interruptions = 0;
+    for (let step = 0; step < 8; step++) {
+      for (let attempt = 0; attempt < 6; attempt++) {
+        let computationsLeft = random.between(0, 3 ** attempt * 10);
+        memory.project.dependencies.mustYield = () => computationsLeft-- <= 0;
+        try {
+          reportsOf(memory, names);
+        } catch (error) {
+          if (!(error instanceof Interrupted)) throw error;
+          interruptions++;
+        }
+        // The message that interrupts is mostly an edit.
+        const name = random.chance(0.75) ? "main.cu" : random.pick(names);
+        if (random.chance(0.3)) memory.write(memory.path(name), (files[name] = edited(files[name] ?? "", random)));
+      }
+      memory.project.dependencies.mustYield = undefined;
+      expect(reportsOf(memory, names)).toEqual(reportsOf(await MemoryProject.open(files), names));
+    }
+    expect(interruptions).toBeGreaterThan(5);
   });
 
   it.each([

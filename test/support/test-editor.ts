@@ -7,6 +7,7 @@ import {
   CHECK_WORKSPACE_COMMAND,
   STATUS_NOTIFICATION,
   type FileStatus,
+  type InitializationOptions,
   type WorkspaceSummary,
 } from "../../server/protocol";
 import { COMMAND } from "./product";
@@ -47,6 +48,7 @@ export class TestEditor {
     root: string,
     capabilities: lsp.ClientCapabilities = {},
     folders?: readonly string[],
+    options: InitializationOptions = {},
   ): Promise<TestEditor> {
     const editor = new TestEditor(root);
     const params = {
@@ -54,7 +56,7 @@ export class TestEditor {
       rootUri: URI.file(root).toString(),
       workspaceFolders: folders?.map((name) => ({ name, uri: editor.uri(name) })),
       capabilities,
-      initializationOptions: { showsStatus: true },
+      initializationOptions: { showsStatus: true, ...options },
     };
     editor.serverCapabilities = (await editor.connection.sendRequest(lsp.InitializeRequest.type, params)).capabilities;
     await editor.connection.sendNotification(lsp.InitializedNotification.type, {});
