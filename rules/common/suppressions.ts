@@ -19,16 +19,19 @@ export interface Suppression {
   /** All the names of its list. */
   readonly list: Stretch;
   readonly comment: Comment;
-  /** Whether the comment is ours, and not one that is shared with other tools. */
+  /** Whether the name is surely meant for us: by our own comment, or by our prefix in one that other tools share. */
   readonly isOwn: boolean;
   /** The whole lines that it silences. */
   readonly covers: Stretch;
 }
 
 const MARKERS = [LINE_MARKER, "NOLINT", "noqa", "NOQA"];
+/** Wider than a rule's id, so that a misspelt one is read whole. */
+const NAME = String.raw`[A-Za-z-][\w-]*`;
 const DIRECTIVES = new RegExp(
   [
-    String.raw`(?<own>${LINE_MARKER}(?:-file)?)(?![\w-])(?:[ \t]+(?<ownList>[a-z-]+(?:[ \t]*,[ \t]*[a-z-]+)*))?`,
+    // After the marker for a whole file, a capital starts the reason.
+    String.raw`(?<own>${LINE_MARKER}(?:-file)?)(?![\w-])(?:[ \t]+(?!(?<=-file[ \t]+)[A-Z])(?<ownList>${NAME}(?:[ \t]*,[ \t]*${NAME})*))?`,
     String.raw`\b(?<tidy>NOLINT(?:NEXTLINE|BEGIN|END)?)\((?<tidyList>[^()\r\n]*)\)`,
     String.raw`\b(?:noqa|NOQA):[ \t]*(?<noqaList>[\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)`,
   ].join("|"),
@@ -74,7 +77,7 @@ export function readSuppressions(language: SourceLanguage, text: string): Suppre
         // A bare NOLINT(*) was written for another tool.
         if (word === EVERY_RULE) continue;
         const name = { start: list.start + at, end: list.start + at + word.length };
-        const suppression = { ...common, name, rule: word.replace(PREFIX, "") };
+        const suppression = { ...common, name, rule: word.replace(PREFIX, ""), isOwn: isOwn || PREFIX.test(word) };
         const opening = begun.get(word);
         if (marker === "NOLINTBEGIN") begun.set(word, suppression);
         else if (marker !== "NOLINTEND") suppressions.push(suppression);

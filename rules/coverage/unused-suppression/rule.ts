@@ -1,5 +1,7 @@
+import { distance } from "fastest-levenshtein";
 import type { SourceLanguage } from "../../../analysis/api/database";
-import type { Edit } from "../../../fixes/fix";
+import type { Edit, Fix } from "../../../fixes/fix";
+import { nearestName } from "../../common/nearest-name";
 import {
   EVERY_RULE,
   lineEnd,
@@ -12,6 +14,9 @@ import {
 } from "../../common/suppressions";
 import type { Finding } from "../../finding";
 import type { Rule } from "../../rule";
+
+/** In letters. Two that are swapped count as two. */
+const MAX_SLIP = 2;
 
 export const unusedSuppression: Rule = {
   id: "unused-suppression",
@@ -48,22 +53,37 @@ export function applySuppressions(file: SuppressedFile, findings: readonly Findi
 
 /** The finding for a suppression that silenced nothing, unless it is another tool's, or its rule did not run. */
 function reportUnused(file: SuppressedFile, suppression: Suppression): Finding[] {
-  const message = messageFor(file, suppression);
+  const { rule, name } = suppression;
+  const isUnknown = rule !== EVERY_RULE && rule !== unusedSuppression.id && !file.ran.has(rule);
+  const meant = isUnknown ? ruleMeant(file, suppression) : undefined;
+  const message = meant ? `There is no rule \`${rule}\`; the nearest is \`${meant}\`` : messageFor(file, suppression);
   if (message === undefined) return [];
   const edits = removal(file, suppression);
+  // Unsafe, as the comment's reason goes with it, and half-typed code can hide the finding for a moment.
+  const fixes: Fix[] = edits.length > 0 ? [{ title: "Remove the suppression", safety: "unsafe", edits }] : [];
+  if (meant) {
+    const edit = { path: file.path, start: name.end - rule.length, end: name.end, text: meant };
+    fixes.unshift({ title: `Change it to \`${meant}\``, safety: "unsafe", edits: [edit] });
+  }
   return [
     {
       rule: unusedSuppression.id,
-      severity: unusedSuppression.severity,
+      // Its author believes that it works, and would not see a hint.
+      severity: isUnknown ? "info" : unusedSuppression.severity,
       impact: "low",
       span: { path: file.path, ...suppression.name },
       symbol: suppression.rule,
       message,
       trace: [],
-      // Unsafe, as the comment's reason goes with it, and half-typed code can hide the finding for a moment.
-      fixes: edits.length > 0 ? [{ title: "Remove the suppression", safety: "unsafe", edits }] : [],
+      fixes,
     },
   ];
+}
+
+function ruleMeant({ ran }: SuppressedFile, { rule, isOwn }: Suppression): string | undefined {
+  const nearest = nearestName(rule, ran.keys());
+  // Among other tools' names, only a slip in a long id is surely one of ours.
+  return isOwn || (nearest?.includes("-") && distance(rule, nearest) <= MAX_SLIP) ? nearest : undefined;
 }
 
 function messageFor({ ran }: SuppressedFile, { rule, isOwn }: Suppression): string | undefined {
