@@ -42,6 +42,10 @@ it.each([
   ['{"overrides": [{"path": ["a"], "rules": {}}]}', '1:17: unknown key "path"; the nearest valid one is "paths"'],
   ['{"overrides": [{"paths": ["a"]}]}', '1:16: "rules" is missing'],
   ['{"exclude": "a"}', '1:13: "exclude": expected a list, in [ ]'],
+  [
+    '{"checks": {"*": "exit"}}',
+    '1:13: expected the name of a function or macro, with no parentheses, or a pattern such as "GPU_*_CHECK"',
+  ],
   ['{"keeps": ["f()"]}', '1:12: "keeps": expected the name of a function or macro, with no parentheses'],
   ['{"keeps": ["f"], "borrows": ["f"]}', '1:30: "f" is in both "keeps" and "borrows"'],
   ['{"exclude": [], "exclude": []}', '1:17: "exclude" is given twice'],

@@ -48,6 +48,10 @@ const TEXT = "expected text, in double quotes";
 const text = z.string(TEXT).check(z.minLength(1, TEXT));
 const NAME = "expected the name of a function or macro, with no parentheses";
 const name = z.string(NAME).check(z.regex(/^[A-Za-z_]\w*(?:(?:::|\.)[A-Za-z_]\w*)*$/, NAME));
+const CHECK_NAME = `${NAME}, or a pattern such as "GPU_*_CHECK"`;
+const checkName = z
+  .string(CHECK_NAME)
+  .check(z.regex(/^(?:[A-Za-z_]\w*(?:(?:::|\.)[A-Za-z_]\w*)*|(?=\**\w)(?!\d)[\w*]+)$/, CHECK_NAME));
 const POSITION = "expected an argument's position, counted from 1";
 const position = z.int(POSITION).check(z.gte(1, POSITION), z.lte(64, POSITION));
 const ruleId = choice(
@@ -108,9 +112,9 @@ export const ConfigurationFile = object({
   includePaths: optional("Folders in which includes are looked for first, from the project root.", list(text)),
   resources: optional("The project's own resources, to be tracked like CUDA's.", list(resource)),
   checks: optional(
-    "What a check macro or function does on a failure, where its definition is out of sight.",
-    z.record(name, choice("meaning", CHECK_MEANINGS), {
-      error: ({ code }) => (code === "invalid_key" ? NAME : "expected an object, in { }"),
+    "What a check macro or function does on a failure, where its definition is out of sight. In a name, * stands for any characters.",
+    z.record(checkName, choice("meaning", CHECK_MEANINGS), {
+      error: ({ code }) => (code === "invalid_key" ? CHECK_NAME : "expected an object, in { }"),
     }),
   ),
   keeps: optional("Functions that take over every handle that they are given.", list(name)),

@@ -4,11 +4,12 @@ import { isOtherVendorName } from "../../../models/dialects/vendors";
 import { FRAMEWORK_HEADERS } from "../../../models/frameworks";
 import { ENDS_PROCESS } from "../../../models/language";
 import { gpuLibraryOf, isCudaName, listedFunction } from "../../../models/lookup";
-import { isSuccessName } from "../../../models/naming";
+import { isCheckName, isSuccessName } from "../../../models/naming";
+import { looksLikeMacro } from "../../../models/words";
 import { preferUsual } from "../../../syntax/conditions";
-import type { Directives, Macro } from "../../../syntax/directives";
+import type { Macro } from "../../../syntax/directives";
 import type { MacroLookup } from "../preprocess/expand";
-import { wellKnownMacro } from "./well-known-macros";
+import { wellKnownMacro, type ConfiguredMacros } from "./well-known-macros";
 
 /** The definitions in reach of a name; `chosen` is undefined if there are none or they disagree. */
 export interface MacroChoice {
@@ -53,7 +54,7 @@ export class Macros {
   constructor(
     private readonly files: Files,
     dependencies: Dependencies,
-    private readonly configured: Directives["macros"],
+    private readonly configured: ConfiguredMacros,
   ) {
     this.fromHeaders = dependencies.table((path) =>
       dependencies.table((name) => this.choose(path, this.definitionsInHeaders(path, name))),
@@ -63,14 +64,30 @@ export class Macros {
 
   lookup(path: string, name: string, offset: number): Macro | undefined {
     const { candidates, chosen } = this.choice(path, name, offset);
-    return chosen ?? this.configured.get(name)?.[0] ?? (candidates.length > 0 ? undefined : this.builtIn(path, name));
+    const known =
+      chosen ?? this.configured.named(name) ?? (candidates.length > 0 ? undefined : this.builtIn(path, name));
+    return known ?? this.byPattern(name);
+  }
+
+  /** A pattern may match more than was meant, so it never replaces a function that is known. */
+  private byPattern(name: string): Macro | undefined {
+    const macro = this.configured.matching(name);
+    if (!macro || NEVER_EXPANDED.test(name) || isLibraryFunction(name)) return undefined;
+    // Most of a GPU library's calls are known only by their prefix, which `cudaCheck` has too.
+    const isGpuCall = isCudaName(name) && !looksLikeMacro(name) && !isCheckName(name);
+    return isGpuCall || name.startsWith("__") || this.definesFunction(name) ? undefined : macro;
+  }
+
+  private definesFunction(name: string): boolean {
+    return this.files.index.definers
+      .get(name)
+      .function.some((file) => this.files.functionsNamed(file, name).length > 0);
   }
 
   /** A project may have a function of its own by a well-known macro's name. */
   private builtIn(path: string, name: string): Macro | undefined {
     const macro = wellKnownMacro(name);
-    const definesFunction = (file: string): boolean => this.files.functionsNamed(file, name).length > 0;
-    if (!macro || this.files.index.definers.get(name).function.some(definesFunction)) return undefined;
+    if (!macro || this.definesFunction(name)) return undefined;
     const header = FRAMEWORK_HEADERS.get(name);
     return !header || this.includesLike.get(path).get(header) ? macro : undefined;
   }

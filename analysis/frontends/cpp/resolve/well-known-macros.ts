@@ -1,4 +1,4 @@
-import type { Settings } from "../../../base/settings";
+import { checkPatterns, type Settings } from "../../../base/settings";
 import { definitionOfCheck, FRAMEWORK_MACROS } from "../../../models/frameworks";
 import { readDirectives, type Directives, type Macro } from "../../../syntax/directives";
 
@@ -16,10 +16,24 @@ export function wellKnownMacro(name: string): Macro | undefined {
   return MACROS.get(name)?.[0];
 }
 
-/** Definitions for the checks that a configuration names. */
-export function configuredMacros(checks: Settings["checks"]): Directives["macros"] {
+/** Definitions for the checks that a configuration gives by name, and by pattern. */
+export type ConfiguredMacros = Readonly<Record<"named" | "matching", (name: string) => Macro | undefined>>;
+
+export function configuredMacros(checks: Settings["checks"]): ConfiguredMacros {
   const definitions = Object.entries(checks)
     .filter(([name]) => /^\w+$/.test(name))
     .map(([name, meaning]) => definitionOfCheck(name, meaning));
-  return standIns(CONFIGURED_PATH, definitions);
+  const named = standIns(CONFIGURED_PATH, definitions);
+  const meaningOf = checkPatterns(checks);
+  const matched = new Map<string, Macro | undefined>();
+  return {
+    named: (name) => named.get(name)?.[0],
+    matching(name) {
+      const meaning = meaningOf(name);
+      if (meaning === undefined) return undefined;
+      if (!matched.has(name))
+        matched.set(name, standIns(CONFIGURED_PATH, [definitionOfCheck(name, meaning)]).get(name)?.[0]);
+      return matched.get(name);
+    },
+  };
 }

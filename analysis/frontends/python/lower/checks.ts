@@ -2,7 +2,7 @@
  * Check helpers. A resolved one is lowered in place, like a macro, since what it does hangs on the length of the tuple
  * or on the function that it is given. So its meaning comes from its definition, never from its name.
  */
-import type { CheckMeaning } from "../../../base/settings";
+import { checkPatterns, type CheckMeaning } from "../../../base/settings";
 import type { Value } from "../../../ir/cfg";
 import { isFailureTestName } from "../../../models/naming";
 import { listedFunction } from "../../../models/lookup";
@@ -127,7 +127,11 @@ export function callHiddenCheck(
   guess?: CheckMeaning,
 ): Operand | undefined {
   const { checks } = builder.surroundings.settings;
-  const meaning = Object.hasOwn(checks, name) ? checks[name] : RAISING_CHECKS.test(name) ? "throw" : undefined;
+  const meaning = Object.hasOwn(checks, name)
+    ? checks[name]
+    : RAISING_CHECKS.test(name)
+      ? "throw"
+      : checkPatterns(checks)(name);
   const [first, ...others] = given.positional;
   if (!first || (!meaning && !isFailureTestName(name))) return undefined;
   if (/^assert[A-Z]/.test(name)) return assertion(builder, name, first, others[0], syntax);
