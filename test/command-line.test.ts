@@ -240,6 +240,9 @@ it("finds in each example the fault that it is there to show", () => {
     "free_memory.py leak",
     "free_memory.py leak-on-error",
     "histogram.cu leak-on-error",
+    "other_device.cu state-not-restored",
+    "pipeline.cu stream-ignored",
+    "staging.hip leak-on-error",
     "uploader.cu constructor-leak",
   ]);
 });
