@@ -1,4 +1,5 @@
 import { readBaseline } from "./baseline/baseline";
+import { followMovedFiles } from "./baseline/moved-files";
 import { Configuration, readConfiguration } from "./configuration/configuration";
 import { FileMistake } from "./errors";
 import { Policy } from "./policy";
@@ -18,5 +19,5 @@ export function loadEditorPolicy(root: string, previous?: Policy): { policy: Pol
   const configuration = attempt(() => readConfiguration(root)) ?? previous?.data.configuration ?? {};
   const { baselinePath } = new Configuration(root, configuration);
   const baseline = attempt(() => readBaseline(baselinePath, {})) ?? previous?.data.baseline ?? [];
-  return { policy: new Policy({ root, configuration, baseline }), mistakes };
+  return { policy: new Policy({ root, configuration, baseline: followMovedFiles(root, baseline) }), mistakes };
 }

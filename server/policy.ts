@@ -2,6 +2,7 @@ import type { Finding, Severity } from "../rules/finding";
 import { RULES } from "../rules/registry";
 import { Baseline, readBaseline } from "./baseline/baseline";
 import type { Identity } from "./baseline/identity";
+import { followMovedFiles } from "./baseline/moved-files";
 import { Configuration, readConfiguration } from "./configuration/configuration";
 import type { ConfigurationFile } from "./configuration/schema";
 
@@ -12,12 +13,14 @@ export interface Choices {
   readonly baseline?: string | false;
   readonly select?: readonly string[];
   readonly ignore?: readonly string[];
+  /** More patterns to exclude, from the project root. */
+  readonly exclude?: readonly string[];
   /** The baseline is about to be written anew, so a merge conflict in it is no mistake. */
   readonly rewritesBaseline?: boolean;
 }
 
 /** Plain data, so that a worker decides by the very files that its scan read. */
-export interface PolicyData extends Pick<Choices, "select" | "ignore"> {
+export interface PolicyData extends Pick<Choices, "select" | "ignore" | "exclude"> {
   readonly root: string;
   readonly configuration: ConfigurationFile;
   readonly baseline: readonly Identity[];
@@ -32,17 +35,17 @@ export class Policy {
   readonly baseline: Baseline;
 
   constructor(readonly data: PolicyData) {
-    this.configuration = new Configuration(data.root, data.configuration);
+    this.configuration = new Configuration(data.root, data.configuration, data.exclude);
     this.baseline = new Baseline(data.baseline);
   }
 
   /** Throws a `FileMistake`. */
-  static load(root: string, { config, baseline, select, ignore, rewritesBaseline }: Choices = {}): Policy {
+  static load(root: string, { config, baseline, select, ignore, exclude, rewritesBaseline }: Choices = {}): Policy {
     const configuration = readConfiguration(root, config);
     const path = baseline ?? new Configuration(root, configuration).baselinePath;
     const isRequired = baseline !== undefined && !rewritesBaseline;
     const entries = path === false ? [] : readBaseline(path, { isRequired, mergesConflicts: rewritesBaseline });
-    return new Policy({ root, configuration, baseline: entries, select, ignore });
+    return new Policy({ root, configuration, baseline: followMovedFiles(root, entries), select, ignore, exclude });
   }
 
   isSelected(rule: string): boolean {
@@ -67,7 +70,9 @@ export class Policy {
     const level = overridden ?? this.configuration.level(rule);
     if (level === undefined || level === "off") return severity;
     // What the engine made milder, in a test or in `main`, only an override for its path makes louder.
-    const staysMild = overridden === undefined && severity !== DEFAULT_SEVERITIES.get(rule);
-    return staysMild && MILDEST_FIRST.indexOf(severity) < MILDEST_FIRST.indexOf(level) ? severity : level;
+    const isMilderThan = (other: Severity = severity): boolean =>
+      MILDEST_FIRST.indexOf(severity) < MILDEST_FIRST.indexOf(other);
+    const staysMild = overridden === undefined && isMilderThan(DEFAULT_SEVERITIES.get(rule));
+    return staysMild && isMilderThan(level) ? severity : level;
   }
 }

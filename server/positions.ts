@@ -18,6 +18,10 @@ export class Positions {
     return { start: document.positionAt(start), end: document.positionAt(end) };
   }
 
+  text(path: string): string {
+    return this.document(path).getText();
+  }
+
   /** Without its line end. */
   lineText(path: string, line: number): string {
     const range = { start: { line, character: 0 }, end: { line: line + 1, character: 0 } };

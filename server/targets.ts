@@ -61,7 +61,7 @@ export function findTargets(given: readonly string[], search: TargetSearch): Tar
     const { sources, unreadable } = isFolder ? outer.files.sourcesIn(named) : { sources: [named], unreadable: [] };
     skipped.push(...unreadable);
     for (const path of sources) {
-      let reason = isInsisted ? undefined : configuration.whyExcluded(path);
+      let reason = isInsisted ? configuration.whyExcludedByOption(path) : configuration.whyExcluded(path);
       // A project inside another has the last word on its files, as it has in the editor.
       const nearest = reason === undefined ? markedRootOf(toSourcePath(path, "..")) : undefined;
       const project = nearest === undefined ? outer : search.projectAt(nearest);

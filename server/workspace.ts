@@ -7,7 +7,7 @@ import { checkFile, checkFileOnce } from "../rules/runner/check";
 import { explainCheck } from "../rules/runner/explain";
 import { identify } from "./baseline/identity";
 import { describeError } from "./errors";
-import { detach, type CheckedFile, type FileResult, type ReportedFinding } from "./file-result";
+import { detach, type CheckedFile, type FileResult, type ReportedFinding, type WithFixes } from "./file-result";
 import { pathFrom } from "./files/paths";
 import { ProjectFiles, type Overlay } from "./files/project-files";
 import { fixesAmong } from "./fixes/joint";
@@ -48,7 +48,7 @@ export class Workspace implements FixableProject {
   }
 
   /** As `check`, for a result that outlives the analysis. */
-  checkDetached(path: string, withFixes: boolean): FileResult {
+  checkDetached(path: string, withFixes: WithFixes): FileResult {
     const project = this.project.keptSmall(path);
     if (project !== this.project) this.files.forgetTexts((path) => !project.store.holds(path));
     this.project = project;

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { checkAsJson, git, rulesIn, runCommand } from "./support/product";
-import { LOST_ON_ERROR, lostOnError, NEVER_FREED, neverFreed } from "./support/samples";
+import { LOST_ON_ERROR, lostOnError, NEVER_FREED, neverFreed, THROWING_HEADER } from "./support/samples";
 import { sampleProject, scratchFolder, writeFiles, type Files } from "./support/scratch";
 
 const NAME = "cuda-hygiene-baseline.jsonl";
@@ -62,7 +62,7 @@ it("keeps --fix to the new findings", () => {
 it("prunes what was mended or deleted, and accepts nothing new by it", () => {
   const root = baselined({ "b.cu": NEVER_FREED, "c.cu": NEVER_FREED });
   rmSync(`${root}/c.cu`);
-  writeFiles(root, { "b.cu": "", "d.cu": NEVER_FREED });
+  writeFiles(root, { "b.cu": "", "d.cu": neverFreed("other") });
   expect(runCommand(root, ["check"]).stdout).toContain("--prune-baseline drops 1 finding");
   expect(runCommand(root, ["check", "--prune-baseline"]).status).toBe(1);
   expect(entriesOf(root)).toEqual(["src/a.cu clear"]);
@@ -118,4 +118,44 @@ it.each([
     stderr: expect.stringContaining(message),
   });
   expect(readFileSync(`${root}/${NAME}`, "utf8")).toBe(text);
+});
+
+describe("a file that is moved", () => {
+  const move = (root: string, from: string, to: string): void => {
+    writeFiles(root, { [to]: readFileSync(`${root}/${from}`) });
+    rmSync(`${root}/${from}`);
+  };
+
+  it("keeps its entries after git mv, in workers and for --fix, and pruning writes its new name", () => {
+    const root = scratchFolder({ "include/check.h": THROWING_HEADER, "src/a.cu": LOST_ON_ERROR, [NAME]: FROZEN });
+    git(root, "init");
+    git(root, "add", ".");
+    git(root, "mv", "src/a.cu", "renamed.cu");
+    expect(checkAsJson(root, "--jobs", "1", "--fix")).toMatchObject({ findings: [], fixed: [], baselined: 1 });
+    runCommand(root, ["check", "--prune-baseline"]);
+    expect(entriesOf(root)).toEqual(["renamed.cu clear"]);
+  });
+
+  it("is found with no history, among files alike, and a copy of it is still new", () => {
+    const root = baselined({ "one/k.cu": NEVER_FREED, "two/k.cu": NEVER_FREED });
+    move(root, "one/k.cu", "gpu/one/k.cu");
+    move(root, "two/k.cu", "gpu/two/k.cu");
+    writeFiles(root, { "copy.cu": NEVER_FREED });
+    expect(rulesIn(root)).toEqual(["copy.cu leak"]);
+    expect(rulesIn(root, "copy.cu")).toEqual(["copy.cu leak"]);
+  });
+
+  it("may be edited too, and its new faults are reported", () => {
+    const root = baselined();
+    move(root, "src/a.cu", "lib/a.cu");
+    writeFiles(root, { "lib/a.cu": LOST_ON_ERROR.replace("&buffer, size", "&buffer, 2 * size") + NEVER_FREED });
+    expect(rulesIn(root)).toEqual(["lib/a.cu leak"]);
+  });
+
+  it("is not confused with a new file that only shares its names", () => {
+    const root = baselined({ "b.cu": NEVER_FREED });
+    rmSync(`${root}/b.cu`);
+    writeFiles(root, { "c.cu": NEVER_FREED.replace("&scratch, size", "&scratch, 64") });
+    expect(rulesIn(root)).toEqual(["c.cu leak"]);
+  });
 });

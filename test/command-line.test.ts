@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, symlinkSync } from "node:fs";
+import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { checkAsJson, COMMAND, git, rulesIn, runCommand } from "./support/product";
 import { checkHeader, LOST_ON_ERROR, lostOnError, NEVER_FREED, neverFreed, THROWING_HEADER } from "./support/samples";
@@ -9,6 +9,7 @@ describe("rule", () => {
   it("prints a page, lists the rules, and refuses an unknown one", () => {
     const root = sampleProject();
     expect(runCommand(root, ["rule", "leak"]).stdout).toBe(readFileSync("rules/resources/leak/page.md", "utf8"));
+    expect(runCommand(root, ["explain", "leak"])).toEqual(runCommand(root, ["rule", "leak"]));
     expect(runCommand(root, ["rule"]).stdout).toMatch(/^ +member-leak +A member/m);
     expect(runCommand(root, ["rule", "../x"])).toMatchObject({ status: 2, stderr: expect.stringContaining("no rule") });
   });
@@ -105,8 +106,20 @@ describe("reporting", () => {
   it.each([
     ["check missing.cu", "missing.cu: no such file or directory"],
     ["check --fixx", "unknown option '--fixx' (Did you mean --fix?)"],
-    ["check --format xml", "text, json"],
-    ["check --select leek", "no rule 'leek'"],
+    ["check --format xml", "text, concise, json"],
+    ["check --select leek", "no rule 'leek'. The nearest is 'leak'."],
+    ["explian", "Did you mean explain?"],
+    ["check --quiet --verbose", "choose one of --quiet and --verbose"],
+    ["check --exclude a,,b", "A pattern is empty"],
+    ["check --diff -o a.patch", "redirect that"],
+    ["check -o .", "it is a folder"],
+    ["check -o a.cu", "named like a source file"],
+    ["check -o cuda-hygiene.json", "a configuration or a baseline"],
+    ["check --exit-zero missing.cu", "missing.cu: no such file or directory"],
+    ["check --watch --fix", "cannot go with --fix"],
+    ["check --watch -", "--watch needs files"],
+    ["check --watch missing.cu", "missing.cu: no such file or directory"],
+    ["init missing", "missing: not a folder"],
     ["check --unsafe-fixes", "needs --fix or --diff"],
     ["check --diff --format json", "--diff prints a patch"],
     ["check --jobs many", "whole number"],
@@ -245,6 +258,12 @@ it("finds in each example the fault that it is there to show", () => {
     "staging.hip leak-on-error",
     "uploader.cu constructor-leak",
   ]);
+});
+
+it("has a fix for the fault of each example", () => {
+  const copy = scratchFolder();
+  cpSync("examples", copy, { recursive: true });
+  expect(rulesIn(copy, "--fix", "--unsafe-fixes")).toEqual([]);
 });
 
 it("gives the same bytes for any number of workers", () => {

@@ -109,3 +109,65 @@ it("refuses two configuration files in one folder", () => {
     "keep one configuration file",
   );
 });
+
+it("takes patterns in checks: a name wins, then the pattern that spells most", () => {
+  const using = (check: string): string => lostOnError("f").replaceAll("CHECK", check);
+  const checks = { "GPU_*": "throw", "GPU_*_OR_DIE": "exit", GPU_FATAL: "exit", "*_raising": "throw" };
+  const python = `from cuda.bindings import runtime
+from elsewhere import gpu_raising
+def f(size):
+    buffer = gpu_raising(runtime.cudaMalloc(size))
+    gpu_raising(runtime.cudaMemset(buffer, 0, size))
+    gpu_raising(runtime.cudaFree(buffer))
+`;
+  const root = scratchFolder({
+    "cuda-hygiene.json": JSON.stringify({ checks }),
+    "a.cu": using("GPU_RUN"),
+    "b.cu": using("GPU_RUN_OR_DIE"),
+    "c.cu": using("GPU_FATAL"),
+    "d.py": python,
+  });
+  expect(rulesIn(root, "--jobs", "1")).toEqual(["a.cu leak-on-error", "d.py leak-on-error"]);
+});
+
+it("lets no pattern replace a library's function, or a definition in the project", () => {
+  const own = `void cudaVerify(cudaError_t status) { if (status != cudaSuccess) abort(); }\n`;
+  const root = configured(
+    { checks: { "cuda*": "throw", "CH*": "exit" } },
+    { "b.cu": own + lostOnError("f").replaceAll("CHECK", "cudaVerify") },
+  );
+  expect(rulesIn(root)).toEqual(["src/a.cu leak-on-error"]);
+});
+
+it("says which entries match nothing, with the nearest name, and goes on", () => {
+  const root = configured(
+    {
+      exclude: ["inclde/", "*.pb.cc", "build/", "*.h"],
+      overrides: [{ paths: ["scr/a.cu", "src/"], rules: {} }],
+      checks: { CHEKC: "throw", CHECK: "throw", "CH*": "exit", "NPP_*": "exit", "gpu::verify": "exit" },
+      keeps: ["Pool::claer"],
+      borrows: ["Pool::clear"],
+    },
+    { ".gitignore": "build/", "build/a.o": "" },
+  );
+  const { status, stderr } = runCommand(root, ["check"]);
+  expect(status).toBe(1);
+  expect(stderr.trimEnd().replaceAll("cuda-hygiene.json: ", "").split("\n")).toEqual([
+    '"inclde/" in "exclude" matches no source file; the nearest is "include"',
+    '"*.pb.cc" in "exclude" matches no source file',
+    '"scr/a.cu" in "overrides" matches no source file; the nearest is "src/a.cu"',
+    '"gpu::verify" in "checks" never matches, as a check is named without its scope; write "verify"',
+    '"CHEKC" in "checks" matches no name in the project; the nearest is "CHECK"',
+    '"NPP_*" in "checks" matches no name in the project',
+    '"Pool::claer" in "keeps" matches no name in the project; the nearest is "clear"',
+  ]);
+  expect(runCommand(root, ["check", "src/a.cu"]).stderr).toBe("");
+});
+
+it("raises a misspelt suppression to the level that its rule is given", () => {
+  const root = configured(
+    { rules: { "unused-suppression": "error" } },
+    { "src/a.cu": "// cuda-hygiene-ignore leek\n" },
+  );
+  expect(severitiesIn(root)).toEqual(["src/a.cu error"]);
+});

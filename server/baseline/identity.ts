@@ -17,17 +17,21 @@ export interface Identity {
 export function identify(finding: Finding, path: string, text: string, scopes: readonly NamedScope[]): Identity {
   const { start, end } = finding.span;
   const around = scopes.filter((scope) => scope.start <= start && start < scope.end);
-  const words = text
-    .slice(start, end)
-    .replace(/\/\*[^]*?\*\/|(?:\/\/|#).*/g, " ")
-    .match(/\w+/g);
   return {
     path,
     rule: finding.rule,
     scope: around.sort((a, b) => b.start - a.start)[0]?.name ?? "",
     symbol: finding.symbol.replace(/\s+/g, ""),
-    code: digest(words ?? []).slice(0, 8),
+    code: codeHash(wordsOf(text.slice(start, end))),
   };
+}
+
+export function wordsOf(code: string): string[] {
+  return code.replace(/\/\*[^]*?\*\/|(?:\/\/|#).*/g, " ").match(/\w+/g) ?? [];
+}
+
+export function codeHash(words: readonly string[]): string {
+  return digest(words).slice(0, 8);
 }
 
 export function digest(parts: readonly string[]): string {

@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import { describeError } from "../errors";
 import type { FileResults } from "../file-result";
 import { writeWholeFile } from "../files/disk";
-import { pathFrom } from "../files/paths";
+import { pathFrom, tryStat } from "../files/paths";
 import type { KnownProject } from "../targets";
 import { formatBaseline } from "./format";
 import type { Identity } from "./identity";
@@ -20,7 +19,7 @@ export function renewedEntries({ root, policy }: KnownProject, results: FileResu
     const added = addsNew ? result.findings.map(({ identity }) => identity) : [];
     return [...result.accepted, ...added, ...result.unmatched.flatMap(({ entry, isStale }) => (isStale ? [] : entry))];
   });
-  const others = policy.baseline.entries.filter(({ path }) => !judged.has(path) && existsSync(posix.join(root, path)));
+  const others = policy.baseline.entries.filter(({ path }) => !judged.has(path) && tryStat(posix.join(root, path)));
   return [...entries, ...others];
 }
 

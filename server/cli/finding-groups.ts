@@ -3,7 +3,7 @@ import { groupBy } from "../../analysis/base/collections";
 import type { Severity, TraceStep } from "../../rules/finding";
 import type { ReportedFinding } from "../file-result";
 
-const WORST_FIRST: readonly Severity[] = ["error", "warning", "info", "hint"];
+export const WORST_FIRST: readonly Severity[] = ["error", "warning", "info", "hint"];
 
 function rankOf({ severity, impact }: ReportedFinding): number {
   return 2 * WORST_FIRST.indexOf(severity) + Number(impact === "low");
@@ -21,8 +21,12 @@ function causeOf(finding: ReportedFinding, index: number): string {
 }
 
 /** Errors first, then what has a high impact. Equals stay in the order of their files and lines. */
+export function worstFirst(findings: readonly ReportedFinding[]): ReportedFinding[] {
+  return findings.toSorted((one, other) => rankOf(one) - rankOf(other));
+}
+
 export function groupFindings(findings: readonly ReportedFinding[]): ReportedFinding[][] {
-  const ranked = findings.toSorted((one, other) => rankOf(one) - rankOf(other));
+  const ranked = worstFirst(findings);
   const causes = new Map(ranked.map((finding, index) => [finding, causeOf(finding, index)]));
   return [...groupBy(ranked, (finding) => causes.get(finding)).values()];
 }

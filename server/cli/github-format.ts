@@ -2,22 +2,25 @@
 import type { Finding, Severity } from "../../rules/finding";
 import type { Positions } from "../positions";
 import { printable } from "../wording";
+import { worstFirst } from "./finding-groups";
 import { displayPath, formatLocation, locate } from "./locations";
 import { describeUnchecked } from "./notes-format";
-import type { RunReport } from "./run-report";
-import { summarise, type SummaryStyle } from "./summary";
+import type { Detail, RunReport } from "./run-report";
+import { summarise } from "./summary";
 
 const COMMANDS: Record<Severity, string> = { error: "error", warning: "warning", info: "notice", hint: "notice" };
 
-export function formatGithub(report: RunReport, positions: Positions, style: SummaryStyle): string {
-  const lines = report.shown(style.verbose).map((finding) => annotation(finding, positions));
+export function formatGithub(report: RunReport, positions: Positions, detail: Detail): string {
+  // GitHub shows only a step's first ten annotations of each kind.
+  const lines = worstFirst(report.shown(detail)).map((finding) => annotation(finding, positions));
   const failures = report.skippedFiles
     .filter(({ path }) => report.uncheckedGpuFiles.has(path))
     .map(({ path, reason }) => {
       const file = displayPath(path);
       return command("error", { title: "cuda-hygiene", file }, [`${file}: ${describeUnchecked(reason)}`]);
     });
-  return `${[...lines, ...failures, summarise(report, style)].join("\n")}\n`;
+  const last = detail === "quiet" ? [] : [summarise(report, detail)];
+  return [...failures, ...lines, ...last].map((line) => `${line}\n`).join("");
 }
 
 function annotation({ rule, severity, span, message, trace }: Finding, positions: Positions): string {

@@ -3,10 +3,11 @@ import { cached } from "../collections";
 import { decode, type DecodedFile } from "../files/encoding";
 import { toSourcePath } from "../files/paths";
 import { ProjectFiles } from "../files/project-files";
-import { findProjectRoot } from "../files/root";
+import { CONFIGURATION_NAMES, findProjectRoot } from "../files/root";
 import { Policy } from "../policy";
-import { findTargets, type Targets, type TargetSearch } from "../targets";
+import { findTargets, type KnownProject, type Targets, type TargetSearch } from "../targets";
 import { changedFiles } from "./changed-files";
+import { fromRoot } from "./exclude-option";
 import { readsStandardInput, type CheckOptions } from "./options";
 
 /** Source that came through standard input, in the place of a file. */
@@ -32,6 +33,18 @@ export async function findInputs(given: readonly string[], options: CheckOptions
   return { ...targets, projects };
 }
 
+/** The configurations and baselines that a run on these projects reads, or would read if they were there. */
+export function settingsFiles(
+  projects: readonly Pick<KnownProject, "root" | "policy">[],
+  { config, baseline }: CheckOptions,
+): string[] {
+  const own = projects.flatMap(({ root, policy }) => [
+    policy.configuration.baselinePath,
+    ...CONFIGURATION_NAMES.map((name) => toSourcePath(root, name)),
+  ]);
+  return [...own, ...[config, baseline].flatMap((path) => (path ? toSourcePath(path) : []))];
+}
+
 function searchFor({ config, baseline, select, ignore, ...options }: CheckOptions): TargetSearch {
   const choices = {
     config: config === undefined ? undefined : toSourcePath(config),
@@ -42,7 +55,10 @@ function searchFor({ config, baseline, select, ignore, ...options }: CheckOption
   };
   return {
     workingFolders: [toSourcePath(".")],
-    projectAt: cached((root: string) => ({ root, policy: Policy.load(root, choices), files: new ProjectFiles(root) })),
+    projectAt: cached((root: string) => {
+      const exclude = options.exclude?.flatMap((pattern) => fromRoot(root, pattern));
+      return { root, policy: Policy.load(root, { ...choices, exclude }), files: new ProjectFiles(root) };
+    }),
     forceExclude: options.forceExclude,
   };
 }
@@ -52,7 +68,8 @@ async function readPiped(path: string, { workingFolders, projectAt, forceExclude
   const file = decode(await buffer(process.stdin));
   if (!file) throw new Error("standard input is binary or in an unsupported encoding, as it has a NUL byte");
   project.files.setOverlay(path, { text: file.text });
-  const reason = forceExclude ? project.policy.configuration.whyExcluded(path) : undefined;
+  const { configuration } = project.policy;
+  const reason = forceExclude ? configuration.whyExcluded(path) : configuration.whyExcludedByOption(path);
   return {
     projects: [{ ...project, paths: reason === undefined ? [path] : [] }],
     skipped: [],

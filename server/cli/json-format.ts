@@ -5,7 +5,7 @@ import type { Positions } from "../positions";
 import type { FixedEntry } from "./fixed-format";
 import { displayPath, locate, type Location } from "./locations";
 import { skippedNotices } from "./notes-format";
-import type { RunReport } from "./run-report";
+import type { Detail, RunReport } from "./run-report";
 
 /** The output of `--format json`. Other programs rely on it: fields may be added, never changed or removed. */
 export interface JsonReport {
@@ -33,9 +33,9 @@ export interface JsonFinding extends Location {
   })[];
 }
 
-export function formatJson(report: RunReport, positions: Positions): string {
+export function formatJson(report: RunReport, positions: Positions, detail: Detail): string {
   const json: JsonReport = {
-    findings: report.findings.map((finding) => toJsonFinding(finding, positions)),
+    findings: report.shown(detail === "quiet" ? detail : "verbose").map((finding) => toJsonFinding(finding, positions)),
     files: report.checkedFiles,
     functions: { analysed: report.analysedFunctions, skipped: report.skippedFunctions.length },
     skipped: skippedNotices(report, positions).map(({ path, reason }) => ({ path: displayPath(path), reason })),

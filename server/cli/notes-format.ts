@@ -3,20 +3,32 @@ import type { Notice } from "../notice";
 import type { Positions } from "../positions";
 import { counted, printable } from "../wording";
 import { displayPath, formatLocation, locate } from "./locations";
-import type { RunReport } from "./run-report";
+import type { Detail, RunReport } from "./run-report";
 
 /** What the run could not do. It goes to standard error, whatever the format of the findings. */
-export function formatNotes(report: RunReport, positions: Positions, verbose: boolean): string {
+export function formatNotes(report: RunReport, positions: Positions, detail: Detail): string {
+  return listNotes(report, positions, detail)
+    .map((note) => `${note}\n`)
+    .join("");
+}
+
+/** A quiet run still says what failed. */
+export function listNotes(report: RunReport, positions: Positions, detail: Detail): string[] {
+  const isQuiet = detail === "quiet";
   const notes = [
-    ...report.warnings.map(({ path, reason }) => `${displayPath(path)}: ${reason}`),
-    ...report.skippedFiles.map(({ path, reason }) =>
-      report.uncheckedGpuFiles.has(path)
-        ? `${displayPath(path)}: error: ${describeUnchecked(reason)}`
-        : `${displayPath(path)}: skipped: ${reason}`,
+    ...[...report.warnings, ...(isQuiet ? [] : report.unmatched)].map(
+      ({ path, reason }) => `${displayPath(path)}: ${reason}`,
     ),
-    ...(verbose ? verboseNotes(report, positions) : []),
+    ...report.skippedFiles
+      .filter(({ path }) => !isQuiet || report.uncheckedGpuFiles.has(path))
+      .map(({ path, reason }) =>
+        report.uncheckedGpuFiles.has(path)
+          ? `${displayPath(path)}: error: ${describeUnchecked(reason)}`
+          : `${displayPath(path)}: skipped: ${reason}`,
+      ),
+    ...(detail === "verbose" ? verboseNotes(report, positions) : []),
   ];
-  return [...new Set(notes)].map((note) => `${printable(note)}\n`).join("");
+  return [...new Set(notes)].map(printable);
 }
 
 /** For a skipped file that fails the run. */

@@ -1,8 +1,13 @@
-export const FORMATS = ["text", "json", "sarif", "github"] as const;
+export const FORMATS = ["text", "concise", "json", "sarif", "github", "html"] as const;
 
 /** The options of `cuda-hygiene check`, as they were typed. */
 export interface CheckOptions {
   readonly format: (typeof FORMATS)[number];
+  readonly outputFile?: string;
+  readonly quiet?: boolean;
+  readonly exitZero?: boolean;
+  readonly watch?: boolean;
+  readonly exclude?: readonly string[];
   readonly fix?: boolean;
   readonly diff?: boolean;
   readonly interactive?: boolean;
@@ -38,6 +43,12 @@ export function refuseConflicts(given: readonly string[], options: CheckOptions)
       "--interactive reads its answers from standard input, so the source cannot come from there",
     diff && format !== "text" && `--diff prints a patch, not ${format}`,
     options.statistics && (diff || format !== "text") && "--statistics needs the text format, and no --diff",
+    diff &&
+      options.outputFile !== undefined &&
+      "--diff prints its patch to standard output; redirect that, in place of --output-file",
+    options.quiet && options.verbose && "choose one of --quiet and --verbose",
+    options.watch && (fix ?? rewrite) && `--watch changes no file, so it cannot go with ${fix ? "--fix" : rewrite}`,
+    options.watch && readsInput && "--watch needs files, not standard input",
     writeBaseline && pruneBaseline && "choose one of --write-baseline and --prune-baseline",
     rewrite && options.baseline === false && `${rewrite} cannot go with --no-baseline`,
     rewrite && (diff || readsInput) && `${rewrite} cannot go with --diff or standard input`,

@@ -1,17 +1,25 @@
 import { createColors } from "picocolors";
+import type { WithFixes } from "../file-result";
 import type { Positions } from "../positions";
+import { printable } from "../wording";
 import { formatFixed } from "./fixed-format";
 import { formatGithub } from "./github-format";
+import { formatHtml } from "./html/page";
+import { writeJobSummary } from "./job-summary";
 import { formatJson } from "./json-format";
 import { formatNotes } from "./notes-format";
 import type { CheckOptions } from "./options";
+import { writeOutputFile } from "./output-file";
 import type { RunReport } from "./run-report";
 import { formatSarif } from "./sarif-format";
-import { formatStatistics, formatText } from "./text-format";
+import { summarise } from "./summary";
+import { formatConcise, formatStatistics, formatText } from "./text-format";
 
-/** Planning the fixes is a good part of a scan, so it is left out where they are neither printed nor applied. */
-export function needsFixes({ format, verbose, fix, diff, statistics }: CheckOptions): boolean {
-  return format === "json" || format === "sarif" || Boolean(fix ?? diff ?? verbose ?? statistics);
+/** Planning every fix can double the time of a scan, so a scan plans only those that its report shows. */
+export function fixesToPlan({ format, verbose, fix, diff, statistics }: CheckOptions): WithFixes {
+  // Fixing plans in the main thread, and only for the files that it needs.
+  if (fix || diff || format === "github") return false;
+  return (format === "text" || format === "concise") && !verbose && !statistics ? "failing" : true;
 }
 
 export function printReport(
@@ -20,18 +28,27 @@ export function printReport(
   options: CheckOptions,
   stream: NodeJS.WriteStream,
 ): void {
-  const { format, diff, statistics, verbose = false } = options;
-  const style = { verbose, knowsFixes: needsFixes(options), colors: createColors(wantsColor(stream)) };
+  const { format, diff, statistics, outputFile, quiet } = options;
+  const detail = quiet ? "quiet" : options.verbose ? "verbose" : "normal";
+  const style = { detail, colors: createColors(outputFile === undefined && wantsColor(stream)) } as const;
+  const fixed = quiet ? "" : formatFixed(report.fixed);
   const formats = {
-    text: () => (statistics ? formatStatistics(report, style) : formatText(report, positions, style)),
-    json: () => formatJson(report, positions),
-    sarif: () => formatSarif(report, positions, verbose),
-    github: () => formatGithub(report, positions, style),
+    text: () =>
+      (fixed && `${fixed}\n`) + (statistics ? formatStatistics(report, style) : formatText(report, positions, style)),
+    concise: () => fixed + formatConcise(report, positions, style),
+    json: () => formatJson(report, positions, detail),
+    sarif: () => formatSarif(report, positions, detail),
+    github: () => formatGithub(report, positions, detail),
+    html: () => formatHtml(report, positions, detail),
   };
-  if (report.fixed.length > 0 && format === "text") stream.write(`${formatFixed(report.fixed)}\n`);
-  else if (format !== "json") process.stderr.write(formatFixed(report.fixed));
-  if (!diff) stream.write(formats[format]());
-  process.stderr.write(formatNotes(report, positions, verbose));
+  if (format === "sarif" || format === "github" || format === "html") process.stderr.write(fixed);
+  if (format === "github") writeJobSummary(report, positions, detail);
+  if (outputFile !== undefined) writeOutputFile(outputFile, formats[format]());
+  else if (!diff) stream.write(formats[format]());
+  process.stderr.write(formatNotes(report, positions, detail));
+  if (outputFile !== undefined && !quiet) {
+    process.stderr.write(`${summarise(report, detail)} The report is in ${printable(outputFile)}.\n`);
+  }
 }
 
 /** Not picocolors' own test, which also colours redirected output on Windows and wherever CI is set. */

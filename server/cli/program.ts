@@ -1,14 +1,16 @@
 import { readFile } from "node:fs/promises";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { description, version } from "../../package.json";
+import { nearestName } from "../../rules/common/nearest-name";
 import { RULES } from "../../rules/registry";
-import { describeError, FileMistake } from "../errors";
+import { tryStat } from "../files/paths";
 import { pagePath } from "../rule-pages";
-import { printable } from "../wording";
 import { runCheck } from "./check-command";
-import { displayPath } from "./locations";
+import { printFailure } from "./failure";
+import { runInit } from "./init-command";
 import { FORMATS, type CheckOptions } from "./options";
 import { RUN_FAILED } from "./run-report";
+import { runWatch } from "./watch-command";
 
 const MAX_JOBS = 256;
 
@@ -24,10 +26,16 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     // Editors pass this, and the LSP library reads it for itself.
     .addOption(new Option("--clientProcessId <id>").hideHelp())
     .argument("[command]")
-    .usage("check [options] [paths...]\n       cuda-hygiene rule [id]\n       cuda-hygiene --stdio")
+    .usage(
+      "check [options] [paths...]\n       cuda-hygiene init [folder]\n       cuda-hygiene explain [id]\n       cuda-hygiene --stdio",
+    )
     .helpCommand(true)
     .action(async (command: string | undefined, { stdio }: { stdio?: true }) => {
-      if (command !== undefined) program.error(`error: unknown command '${command}' (Did you mean check ${command}?)`);
+      if (command !== undefined) {
+        const names = program.commands.flatMap((each) => [each.name(), ...each.aliases()]);
+        const meant = (!tryStat(command) && nearestName(command, names)) || `check ${command}`;
+        program.error(`error: unknown command '${command}' (Did you mean ${meant}?)`);
+      }
       if (!stdio) program.help({ error: true });
       const { startServer } = await import("../lsp/server");
       await startServer();
@@ -38,14 +46,23 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     .description("report the faults in files and folders")
     .argument("[paths...]", 'files and folders to report on (default: "."), or "-" for standard input')
     .addOption(new Option("--format <format>", "output format").choices(FORMATS).default("text"))
+    .option("-o, --output-file <file>", "write the report to this file")
+    .option("-q, --quiet", "print only errors and warnings, with no summary")
+    .option("--exit-zero", "end with status 0 even if there are errors or warnings")
+    .option("-w, --watch", "check again whenever a file changes")
     .option("--statistics", "count the findings of each rule, in place of listing them")
-    .option("--verbose", "also show hints, fixes, and all checks whose definition was not found")
+    .option("--verbose", "also show hints, every fix, and all checks whose definition was not found")
     .option("--fix", "apply the safe fixes, then report what is left")
     .option("--interactive", "with --fix: show each fix, and ask")
     .option("--diff", "print the fixes as a patch, and change nothing")
     .option("--unsafe-fixes", "with --fix or --diff: also the fixes that need a review")
     .option("--select <rules>", "only these rules, separated by commas", addRuleIds)
     .option("--ignore <rules>", "not these rules", addRuleIds)
+    .option(
+      "--exclude <patterns>",
+      "leave out these files and folders: .gitignore patterns, separated by commas",
+      addPatterns,
+    )
     .option("--config <file>", "use this configuration file, in place of the project's cuda-hygiene.json")
     .option("--write-baseline", "accept every present finding, so that only new ones are reported")
     .option("--prune-baseline", "drop the baseline's entries whose findings are gone")
@@ -60,11 +77,19 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
       `\nRules:\n${ruleTable()}\n\nExit status: 0 no error or warning, 1 some, 2 the run failed or GPU code went unchecked.`,
     )
     .action(async (paths: string[], options: CheckOptions) => {
-      status = await runCheck(paths, options);
+      status = await (options.watch ? runWatch : runCheck)(paths, options);
     });
 
   program
+    .command("init")
+    .description("write a configuration with the project's vendored folders and unknown checks")
+    .argument("[folder]", "a folder of the project", ".")
+    .option("--jobs <count>", "the number of worker threads; 0 checks in the main thread", workerCount)
+    .action(runInit);
+
+  program
     .command("rule")
+    .alias("explain")
     .description("explain a rule, or list them all")
     .argument("[id]", "the rule's id, as in a finding", knownRuleId)
     .action(async (id: string | undefined) => {
@@ -76,9 +101,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     return status;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : RUN_FAILED;
-    console.error(
-      `error: ${printable(error instanceof FileMistake ? error.describe(displayPath) : describeError(error))}`,
-    );
+    printFailure(error);
     return RUN_FAILED;
   }
 }
@@ -86,7 +109,9 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
 function knownRuleId(id: string): string {
   const known = RULES.map((rule) => rule.id);
   if (known.includes(id)) return id;
-  throw new InvalidArgumentError(`There is no rule '${id}'. The rules are ${known.join(", ")}.`);
+  const nearest = nearestName(id, known);
+  const help = nearest ? `The nearest is '${nearest}'.` : `The rules are ${known.join(", ")}.`;
+  throw new InvalidArgumentError(`There is no rule '${id}'. ${help}`);
 }
 
 function workerCount(text: string): number {
@@ -96,6 +121,12 @@ function workerCount(text: string): number {
 
 function addRuleIds(list: string, earlier: readonly string[] = []): string[] {
   return [...earlier, ...list.split(",").map((id) => knownRuleId(id.trim()))];
+}
+
+function addPatterns(list: string, earlier: readonly string[] = []): string[] {
+  const patterns = list.split(",").map((pattern) => pattern.trim());
+  if (patterns.includes("")) throw new InvalidArgumentError("A pattern is empty.");
+  return [...earlier, ...patterns];
 }
 
 function ruleTable(): string {

@@ -1,11 +1,14 @@
 import type { SkippedFunction } from "../../analysis/database/front-end";
+import type { Fix } from "../../fixes/fix";
 import type { FileReport, Finding } from "../../rules/finding";
-import type { FileResult, ReportedFinding } from "../file-result";
+import { failsRun, type FileResult, type ReportedFinding } from "../file-result";
 import type { Notice } from "../notice";
 import { describeFixError } from "../wording";
 import type { FixedEntry } from "./fixed-format";
 
 export const RUN_FAILED = 2;
+
+export type Detail = "quiet" | "normal" | "verbose";
 
 /** All that one run of `check` found, for the output formats to print. */
 export class RunReport {
@@ -17,6 +20,10 @@ export class RunReport {
   readonly unknownChecks: FileReport["unknownChecks"][number][] = [];
   /** Trouble that skipped no file: a broken compile database, a file that could not be fixed. */
   readonly warnings: Notice[] = [];
+  /** Entries of the configuration, and `--exclude` patterns, that match nothing. */
+  readonly unmatched: Notice[] = [];
+  /** The findings that `--fix` would repair, as far as their fixes were planned. */
+  readonly repairs = new Map<Finding, Fix["safety"]>();
   readonly writtenBaselines: { readonly path: string; readonly entries: number }[] = [];
   readonly fixed: FixedEntry[] = [];
   checkedFiles = 0;
@@ -53,12 +60,9 @@ export class RunReport {
     return this.uncheckedGpuFiles.size > 0 ? RUN_FAILED : this.findings.some(failsRun) ? 1 : 0;
   }
 
-  /** Hints are shown only on request. */
-  shown(verbose: boolean): ReportedFinding[] {
-    return this.findings.filter(({ severity }) => verbose || severity !== "hint");
+  /** Hints are shown only on request, and a quiet run shows only what fails it. */
+  shown(detail: Detail): ReportedFinding[] {
+    if (detail === "quiet") return this.findings.filter(failsRun);
+    return this.findings.filter(({ severity }) => detail === "verbose" || severity !== "hint");
   }
-}
-
-function failsRun({ severity }: Finding): boolean {
-  return severity === "error" || severity === "warning";
 }

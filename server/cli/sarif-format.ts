@@ -9,22 +9,29 @@ import type { Severity } from "../../rules/finding";
 import { RULES } from "../../rules/registry";
 import type { Rule } from "../../rules/rule";
 import { digest } from "../baseline/identity";
+import { cached } from "../collections";
 import type { ReportedFinding } from "../file-result";
 import { encodePath } from "../files/names";
 import type { Positions } from "../positions";
 import { pagePath } from "../rule-pages";
 import { labelled } from "../wording";
+import { lineHashes } from "./line-hash";
 import { displayPath, locate } from "./locations";
 import { skippedNotices } from "./notes-format";
-import type { RunReport } from "./run-report";
+import type { Detail, RunReport } from "./run-report";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const BASE = "%SRCROOT%";
 const LEVELS: Record<Severity, Sarif.Result.level> = { error: "error", warning: "warning", info: "note", hint: "note" };
 
-export function formatSarif(report: RunReport, positions: Positions, verbose: boolean): string {
-  const fingerprintOf = fingerprints();
-  const notifications = [...report.warnings, ...skippedNotices(report, positions)].map(
+export function formatSarif(report: RunReport, positions: Positions, detail: Detail): string {
+  const ownFingerprintOf = fingerprints();
+  const lineHashesOf = cached((path: string) => lineHashes(positions.text(path)));
+  const fingerprintOf = (finding: ReportedFinding): Record<string, string> => ({
+    "cudaHygiene/v1": ownFingerprintOf(finding),
+    primaryLocationLineHash: lineHashesOf(finding.span.path)(locate(finding.span, positions).line),
+  });
+  const notifications = [...report.warnings, ...report.unmatched, ...skippedNotices(report, positions)].map(
     ({ path, reason }): Sarif.Notification => ({
       level: report.uncheckedGpuFiles.has(path) ? "error" : "warning",
       message: plainText(reason),
@@ -38,7 +45,7 @@ export function formatSarif(report: RunReport, positions: Positions, verbose: bo
     ],
     originalUriBaseIds: { [BASE]: { uri: pathToFileURL("./").href } },
     columnKind: "utf16CodeUnits",
-    results: report.shown(verbose).map((finding) => toResult(finding, fingerprintOf(finding), positions)),
+    results: report.shown(detail).map((finding) => toResult(finding, fingerprintOf(finding), positions)),
   };
   const log: Sarif.Log = { $schema: SCHEMA, version: "2.1.0", runs: [run] };
   return `${JSON.stringify(log, undefined, 2)}\n`;
@@ -65,7 +72,11 @@ function fingerprints(): (finding: ReportedFinding) => string {
   };
 }
 
-function toResult(finding: ReportedFinding, fingerprint: string, positions: Positions): Sarif.Result {
+function toResult(
+  finding: ReportedFinding,
+  partialFingerprints: Record<string, string>,
+  positions: Positions,
+): Sarif.Result {
   const place = (span: Span): Sarif.Location => ({
     physicalLocation: { artifactLocation: artifact(span.path), region: region(span, positions) },
   });
@@ -79,7 +90,7 @@ function toResult(finding: ReportedFinding, fingerprint: string, positions: Posi
     message: plainText(finding.message),
     locations: [place(finding.span)],
     properties: { impact: finding.impact },
-    partialFingerprints: { "cudaHygiene/v1": fingerprint },
+    partialFingerprints,
     ...(steps.length > 0 && { codeFlows: [{ threadFlows: [{ locations: steps }] }] }),
     ...(finding.fixes.length > 0 && { fixes: finding.fixes.map((fix) => toFix(fix, positions)) }),
   };

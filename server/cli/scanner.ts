@@ -1,5 +1,5 @@
 import { loadBundledParsers } from "../bundled-parser";
-import type { FileResult, FileResults } from "../file-result";
+import type { FileResult, FileResults, WithFixes } from "../file-result";
 import type { TargetProject } from "../targets";
 import { checkInWorkers, FILES_PER_WORKER, inScanOrder, usualWorkerCount } from "../workers/check-in-workers";
 import { Workspace } from "../workspace";
@@ -19,7 +19,7 @@ export class Scanner {
     return (this.inMainThread ??= new Workspace(root, await loadBundledParsers(), policy, files));
   }
 
-  async scan(withFixes: boolean): Promise<FileResults> {
+  async scan(withFixes: WithFixes): Promise<FileResults> {
     const { project } = this;
     const paths = inScanOrder(project.paths);
     const results = new Map<string, FileResult>();

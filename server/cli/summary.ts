@@ -1,23 +1,16 @@
-import type { Finding, Severity } from "../../rules/finding";
-import { hasSafeFix } from "../fixes/merge";
+import type { Fix } from "../../fixes/fix";
+import type { Severity } from "../../rules/finding";
 import { counted, describeCoverage, printable } from "../wording";
 import { displayPath } from "./locations";
-import type { RunReport } from "./run-report";
-
-export interface SummaryStyle {
-  /** Whether hints are shown. */
-  readonly verbose: boolean;
-  /** Whether the findings came with their fixes. */
-  readonly knowsFixes: boolean;
-}
+import type { Detail, RunReport } from "./run-report";
 
 const NOUNS: Record<Severity, string> = { error: "error", warning: "warning", info: "info message", hint: "hint" };
 
 /** The last line of a report. */
-export function summarise(report: RunReport, { verbose, knowsFixes }: SummaryStyle): string {
+export function summarise(report: RunReport, detail: Detail, repairs: readonly string[] = []): string {
   const { fixed, baselined, staleEntries, writtenBaselines, excludedFiles, skippedFiles, skippedFunctions } = report;
   const unchecked = report.uncheckedGpuFiles.size;
-  const shown = report.shown(verbose);
+  const shown = report.shown(detail);
   const totals = Object.entries(NOUNS).flatMap(([severity, noun]) => {
     const count = shown.filter((finding) => finding.severity === severity).length;
     return count > 0 ? counted(count, noun) : [];
@@ -36,18 +29,26 @@ export function summarise(report: RunReport, { verbose, knowsFixes }: SummarySty
     !isWritten && baselined > 0 && `The baseline accepts ${counted(baselined, "finding")}.`,
     !isWritten && staleEntries > 0 && `--prune-baseline drops ${counted(staleEntries, "finding")} no longer found.`,
     excludedFiles.length > 0 && `Left out ${counted(excludedFiles.length, "vendored or excluded file")}.`,
-    ...(knowsFixes ? repairs(shown) : [shown.length > 0 && "--diff shows what --fix would repair."]),
-    hidden > 0 && `--verbose shows ${counted(hidden, "hint")}.`,
+    ...repairs,
+    hidden > 0 &&
+      (detail === "quiet"
+        ? `--quiet hides ${counted(hidden, "milder finding")}.`
+        : `--verbose shows ${counted(hidden, "hint")}.`),
   ]
     .filter(Boolean)
     .join(" ");
 }
 
-function repairs(findings: readonly Finding[]): (string | false)[] {
-  const safe = findings.filter(hasSafeFix).length;
-  const unsafe = findings.filter(({ fixes }) => fixes.length > 0).length - safe;
+/** Where the report's fixes were planned, what `--fix` would do. It promises only fixes that were verified. */
+export function describeRepairs(report: RunReport, detail: Detail): string[] {
+  const shown = report.shown(detail);
+  const count = (safety: Fix["safety"]): number => shown.filter((each) => report.repairs.get(each) === safety).length;
+  const [safe, unsafe] = [count("safe"), count("unsafe")];
+  const unplanned = shown.filter(({ isUnplanned }) => isUnplanned).length;
   return [
-    safe > 0 && `A safe fix repairs ${safe}.`,
+    safe > 0 && `--fix repairs ${safe}, and --diff shows how.`,
     unsafe > 0 && `--fix --unsafe-fixes repairs ${unsafe}${safe > 0 ? " more" : ""}.`,
-  ];
+    unplanned > 0 &&
+      `--verbose looks for the fixes of ${counted(unplanned, safe + unsafe > 0 ? "other finding" : "finding")}.`,
+  ].filter((sentence) => sentence !== false);
 }

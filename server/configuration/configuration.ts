@@ -28,13 +28,16 @@ export function readConfiguration(root: string, named?: string): ConfigurationFi
 /** What a project's configuration decides. Its paths and patterns start at the project root. */
 export class Configuration {
   private readonly excluded: Ignore;
+  private readonly excludedByOption: Ignore;
   private readonly submodules: ReadonlySet<string>;
   private readonly overrides: readonly { paths: Ignore; rules: NonNullable<ConfigurationFile["rules"]> }[];
 
   constructor(
     private readonly root: string,
     private readonly file: ConfigurationFile = {},
+    excludeOption: readonly string[] = [],
   ) {
+    this.excludedByOption = patterns(excludeOption);
     this.excluded = patterns(file.exclude ?? []);
     this.submodules = submodulesOf(root);
     this.overrides = (file.overrides ?? []).map(({ paths, rules }) => ({ paths: patterns(paths), rules }));
@@ -56,6 +59,12 @@ export class Configuration {
       .map((path) => ({ path, reason: 'it is in "includePaths", but is not a folder' }));
   }
 
+  /** Unlike the configuration's own patterns, `--exclude` holds for a file that is named too. */
+  whyExcludedByOption(path: string): string | undefined {
+    const relative = this.relative(path);
+    return relative !== undefined && this.excludedByOption.ignores(relative) ? "excluded by --exclude" : undefined;
+  }
+
   /** As in .gitignore, what is in an excluded folder is excluded. */
   whyExcluded(path: string, kind: "file" | "folder" = "file"): string | undefined {
     const names = this.relative(path)?.split("/") ?? [];
@@ -67,7 +76,7 @@ export class Configuration {
       if (!isFolder || unignored) continue;
       if (VENDORED_FOLDER.test(name) || this.submodules.has(part)) return `${part}/ is taken to be vendored`;
     }
-    return undefined;
+    return this.whyExcludedByOption(path);
   }
 
   /** The project-wide level of a rule, where one is set. */
@@ -97,13 +106,13 @@ export class Configuration {
   }
 }
 
-function patterns(lines: readonly string[]): Ignore {
+export function patterns(lines: readonly string[]): Ignore {
   // Git would match nothing with a leading "./", which people write for "from the root".
   const anchored = lines.map((line) => line.replace(/^(!?)\.\//, "$1/"));
   return compilePatterns(anchored.join("\n"));
 }
 
-function submodulesOf(root: string): Set<string> {
+export function submodulesOf(root: string): Set<string> {
   const file = readSourceFile(posix.join(root, ".gitmodules"));
   const paths = "text" in file ? file.text.matchAll(/^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]+)/gm) : [];
   return new Set([...paths].map(([, path = ""]) => path.trim()));

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { WithFixes } from "../file-result";
 import type { Overlay } from "../files/project-files";
 import type { Listing } from "../files/scan";
 import type { PolicyData } from "../policy";
@@ -13,7 +14,7 @@ export interface CheckJob {
   readonly policy: PolicyData;
   readonly listing: Listing;
   readonly overlays: ReadonlyMap<string, Overlay>;
-  readonly withFixes: boolean;
+  readonly withFixes: WithFixes;
 }
 
 /** The worker walks the editor's folders, and answers once, with a `Survey`. */

@@ -16,7 +16,7 @@ export interface Run {
 export function runCommand(cwd: string, words: readonly string[], env: NodeJS.ProcessEnv = {}, input?: string): Run {
   const { status, stdout, stderr } = spawnSync(process.execPath, [COMMAND, ...words], {
     cwd,
-    env: { ...process.env, FORCE_COLOR: undefined, NO_COLOR: undefined, ...env },
+    env: { ...process.env, FORCE_COLOR: undefined, NO_COLOR: undefined, GITHUB_STEP_SUMMARY: undefined, ...env },
     input,
     encoding: "utf8",
     maxBuffer: Infinity,
