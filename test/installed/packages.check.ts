@@ -25,7 +25,7 @@ it("runs when it is installed from `npm pack`, and brings no other package", () 
 
 it("runs when it is installed from a git URL", () => {
   const user = scratchFolder({ "package.json": "{}" });
-  succeed(user, ["npm", "install", `git+${pathToFileURL(freshRepository()).href}`]);
+  succeed(user, ["npm", "install", "--allow-git=root", `git+${pathToFileURL(freshRepository()).href}`]);
   expectToWork(`${user}/node_modules/.bin/cuda-hygiene`);
 });
 

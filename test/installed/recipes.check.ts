@@ -1,7 +1,8 @@
 /** The manual's recipes, in the programs that they are for. */
-import { chmodSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { expect, it } from "vitest";
+import { runStep } from "../support/action";
 import { COMMAND, git } from "../support/product";
 import { NEVER_FREED } from "../support/samples";
 import { sampleProject, scratchFolder, writeFiles } from "../support/scratch";
@@ -26,8 +27,20 @@ it("Neovim shows a finding, applies its fix, and checks the workspace", () => {
 
 it("actionlint accepts the workflow, with its steps for code scanning", () => {
   const [workflow = "", scanning = ""] = examplesIn("ci.md", "yaml");
-  const folder = scratchFolder({ "check.yml": workflow + scanning });
-  expect(run(folder, ["actionlint", "check.yml"])).toEqual({ status: 0, stdout: "", stderr: "" });
+  // As a local action, whose inputs actionlint can check.
+  const local = (text: string): string => text.replace(/OWNER\/cuda-hygiene@COMMIT/g, "./");
+  const folder = scratchFolder({
+    ".git/HEAD": "",
+    "action.yml": readFileSync("action.yml"),
+    ".github/workflows/check.yml": local(workflow + scanning),
+  });
+  expect(run(folder, ["actionlint"])).toEqual({ status: 0, stdout: "", stderr: "" });
+});
+
+it("the GitHub Action builds itself from a fresh checkout, and checks a project", () => {
+  const [root, runner] = [sampleProject(), { GITHUB_ACTION_PATH: freshRepository() }];
+  expect(runStep("Build cuda-hygiene", root, {}, runner)).toMatchObject({ status: 0 });
+  expect(runStep("Check", root, {}, runner)).toMatchObject({ status: 1, stdout: expect.stringMatching(/^::warning /) });
 });
 
 it("pre-commit installs the hook, which fails on a staged finding, and not on a vendored one", () => {
