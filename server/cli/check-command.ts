@@ -38,10 +38,11 @@ export async function runCheck(given: readonly string[], options: CheckOptions):
   const all = new Map<string, FileResult>();
   for (const project of projects) {
     report.warnings.push(...project.policy.configuration.notices, ...project.files.notices);
-    const scanner = new Scanner(project, options.jobs);
+    const scanner = new Scanner(project, options);
     const isFixing = options.fix ?? options.diff;
     let results = await scanner.scan(fixesToPlan(options));
     if (isFixing) results = await fixProject(scanner, results, { ...options, piped }, report);
+    report.warnings.push(...[scanner.save() ?? []].flat());
     for (const [path, result] of results) all.set(path, result);
     for (const [finding, safety] of repairsIn(project, results, piped?.path)) report.repairs.set(finding, safety);
     if (rewritesBaseline) rewriteBaseline(project, results, options, report);

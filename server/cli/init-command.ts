@@ -34,7 +34,7 @@ export async function runInit(folder: string, { jobs }: { readonly jobs?: number
   const reported = sources.filter((path) => configuration.whyExcluded(path) === undefined);
   const vendored = likelyVendored(root, reported);
   const paths = reported.filter((path) => !vendored.some(({ folder }) => isWithin(posix.join(root, folder), path)));
-  const results = await new Scanner({ ...project, paths }, jobs).scan(false);
+  const results = await new Scanner({ ...project, paths }, { jobs }).scan(false);
   const checks = unknownChecksIn(project, results);
 
   const path = posix.join(root, CONFIGURATION_NAMES[0] as string);

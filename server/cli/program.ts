@@ -3,8 +3,10 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import { description, version } from "../../package.json";
 import { nearestName } from "../../rules/common/nearest-name";
 import { RULES } from "../../rules/registry";
+import { CacheFolder, usualCacheFolder } from "../cache/folder";
 import { tryStat } from "../files/paths";
 import { pagePath } from "../rule-pages";
+import { printable } from "../wording";
 import { runCheck } from "./check-command";
 import { printFailure } from "./failure";
 import { runInit } from "./init-command";
@@ -38,7 +40,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
       }
       if (!stdio) program.help({ error: true });
       const { startServer } = await import("../lsp/server");
-      await startServer();
+      startServer();
     });
 
   program
@@ -72,6 +74,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     .option("--force-exclude", "leave out excluded and vendored files even if they are named")
     .option("--stdin-filename <path>", "read standard input as if it were this file")
     .option("--jobs <count>", "the number of worker threads; 0 checks in the main thread", workerCount)
+    .option("--no-cache", "neither read nor write the results of earlier runs")
     .addHelpText(
       "after",
       `\nRules:\n${ruleTable()}\n\nExit status: 0 no error or warning, 1 some, 2 the run failed or GPU code went unchecked.`,
@@ -94,6 +97,14 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     .argument("[id]", "the rule's id, as in a finding", knownRuleId)
     .action(async (id: string | undefined) => {
       process.stdout.write(id === undefined ? `${ruleTable()}\n` : await readFile(pagePath(id), "utf8"));
+    });
+
+  program
+    .command("clean")
+    .description("delete the cached results of all projects")
+    .action(() => {
+      const folder = new CacheFolder(usualCacheFolder());
+      console.log(`Freed ${(folder.shrinkTo(0) / 2 ** 20).toFixed(1)} MiB in ${printable(folder.path)}.`);
     });
 
   try {

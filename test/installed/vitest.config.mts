@@ -6,6 +6,8 @@ export default defineConfig({
     include: ["test/installed/*.check.ts"],
     maxWorkers: 2,
     testTimeout: 600_000,
+    // Removing a checkout with its node_modules takes a while.
+    hookTimeout: 120_000,
     expect: { requireAssertions: true },
   },
 });
