@@ -14,7 +14,7 @@ import { describeAnswer, type Answerer, type Observations } from "./cache/answer
 import { encodeLookups } from "./cache/lookup-set";
 import type { RecordedResult } from "./cache/result-cache";
 import { describeError } from "./errors";
-import { detach, type CheckedFile, type FileResult, type ReportedFinding } from "./file-result";
+import { detach, type CheckedFile, type FileResult, type ReportedFinding, type WithFixes } from "./file-result";
 import { pathFrom } from "./files/paths";
 import { ProjectFiles, type Overlay } from "./files/project-files";
 import { fixesAmong } from "./fixes/joint";
@@ -75,7 +75,7 @@ export class Workspace implements FixableProject, Answerer {
   }
 
   /** Likewise where no file will change, and one cache gets all the results. It frees what the scan is done with. */
-  checkForScan(path: string, withFixes: boolean): RecordedResult {
+  checkForScan(path: string, withFixes: WithFixes): RecordedResult {
     this.keepSmall(path);
     const { result, lookups } = this.record(path, withFixes, checkFileOnce);
     if (!("problem" in result) && !this.whyUnrelated(path)) this.project.frontEnd(path).finishWith(path);
@@ -155,7 +155,7 @@ export class Workspace implements FixableProject, Answerer {
 
   private record(
     path: string,
-    withFixes: boolean,
+    withFixes: WithFixes,
     findReport: typeof checkFile,
   ): { result: FileResult; lookups: Set<string> } {
     const lookups = new Set([path]);

@@ -1,6 +1,6 @@
 import { digestOf } from "../../analysis/base/digest";
 import { describeError } from "../errors";
-import type { CheckedFile, FileResult } from "../file-result";
+import { failsRun, type CheckedFile, type FileResult, type WithFixes } from "../file-result";
 import type { FileState, ProjectFiles } from "../files/project-files";
 import type { Notice } from "../notice";
 import type { Policy } from "../policy";
@@ -101,16 +101,18 @@ export class ResultCache {
     this.snapshot = { states: this.current, answers, entries };
   }
 
-  get(path: string, withFixes: boolean): CheckedFile | undefined {
+  get(path: string, withFixes: WithFixes): CheckedFile | undefined {
     const { states, entries } = this.snapshot;
-    return states === this.current ? entries.get(entryKey(path, withFixes))?.result : undefined;
+    if (states !== this.current) return undefined;
+    const plain = entries.get(entryKey(path, false))?.result;
+    return entries.get(entryKey(path, plain ? plannedIn(plain, withFixes) : withFixes))?.result;
   }
 
-  add(path: string, withFixes: boolean, recorded: RecordedResult): void {
+  add(path: string, withFixes: WithFixes, recorded: RecordedResult): void {
     const { result, lookups } = recorded;
     this.observe(recorded);
     if (this.isOvertaken || "problem" in result) return;
-    this.snapshot.entries.set(entryKey(path, withFixes), { result, lookups });
+    this.snapshot.entries.set(entryKey(path, plannedIn(result, withFixes)), { result, lookups });
     this.isChanged = true;
   }
 
@@ -155,6 +157,11 @@ export class ResultCache {
   }
 }
 
-function entryKey(path: string, withFixes: boolean): string {
-  return `${withFixes ? "fixes" : "findings"} ${path}`;
+/** Most files have no error or warning, and then one result serves the text report, `--fix` and the editor. */
+function plannedIn({ findings }: CheckedFile, withFixes: WithFixes): WithFixes {
+  return withFixes === "failing" && !findings.some(failsRun) ? false : withFixes;
+}
+
+function entryKey(path: string, withFixes: WithFixes): string {
+  return `${withFixes} ${path}`;
 }

@@ -1,5 +1,5 @@
 import { usualCacheLocation } from "../cache/location";
-import type { FileResult, FileResults } from "../file-result";
+import type { FileResult, FileResults, WithFixes } from "../file-result";
 import type { TargetProject } from "../targets";
 import { isWorthAWorker, ProjectScanner, usualWorkerCount } from "../workers/project-scanner";
 import { loadBundledParsers } from "../bundled-parser";
@@ -22,7 +22,7 @@ export class Scanner extends ProjectScanner {
     return (this.inMainThread ??= new Workspace(root, await loadBundledParsers(), policy, files));
   }
 
-  async scan(withFixes: boolean): Promise<FileResults> {
+  async scan(withFixes: WithFixes): Promise<FileResults> {
     const results = new Map<string, FileResult>();
     const progress = new Progress(this.project.paths.length, process.stderr);
     await this.check(withFixes, (path, result) => {

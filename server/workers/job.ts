@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { MessagePort } from "node:worker_threads";
 import type { CacheLocation } from "../cache/location";
 import type { ResultCache } from "../cache/result-cache";
+import type { WithFixes } from "../file-result";
 import type { FileState, Overlay } from "../files/project-files";
 import type { Listing } from "../files/scan";
 import type { PolicyData } from "../policy";
@@ -26,7 +27,7 @@ export function projectDataOf({ policy, files }: KnownProject, { states }: Resul
 export interface CheckJob {
   readonly kind: "check";
   readonly project: ProjectData;
-  readonly withFixes: boolean;
+  readonly withFixes: WithFixes;
 }
 
 /** The worker checks the editor's folders, and sends each `FoldersMessage`. */

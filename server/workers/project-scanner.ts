@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import type { Parsers } from "../../analysis/syntax/parsers";
 import type { CacheLocation } from "../cache/location";
 import { ResultCache, type RecordedResult } from "../cache/result-cache";
-import type { FileResult } from "../file-result";
+import type { FileResult, WithFixes } from "../file-result";
 import { languageByName } from "../files/paths";
 import type { Notice } from "../notice";
 import type { TargetProject } from "../targets";
@@ -46,7 +46,7 @@ export class ProjectScanner {
   ) {}
 
   /** For the files as they are now, overlays included. */
-  async check(withFixes: boolean, onResult: (path: string, result: FileResult) => void): Promise<void> {
+  async check(withFixes: WithFixes, onResult: (path: string, result: FileResult) => void): Promise<void> {
     if (this.project.paths.length === 0) return;
     const cache = this.readFiles();
     const project = projectDataOf(this.project, cache);
