@@ -10,6 +10,7 @@ const WASM_FILES = [
   "node_modules/web-tree-sitter/web-tree-sitter.wasm",
   "node_modules/tree-sitter-cpp/tree-sitter-cpp.wasm",
   "node_modules/tree-sitter-python/tree-sitter-python.wasm",
+  "node_modules/@wasm-fmt/clang-format/clang-format.wasm",
 ];
 
 async function main(): Promise<void> {

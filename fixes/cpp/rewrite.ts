@@ -1,7 +1,6 @@
 import { lex, type Span } from "../../analysis/api/syntax";
 import type { Layout } from "../edit/layout";
 import { isInBlock, requireNoPrefix, type Statement } from "../edit/statements";
-import { wrap } from "../edit/wrap";
 import type { Edit } from "../fix";
 import { refuse } from "../refusal";
 import type { Body } from "./body";
@@ -103,8 +102,7 @@ export class Rewrite {
   }
 
   private render(lines: readonly string[], indent: string): string {
-    const { width, lineEnd } = this.layout;
-    return lines.flatMap((line) => wrap(indent + line, width)).join(lineEnd);
+    return lines.map((line) => indent + line).join(this.layout.lineEnd);
   }
 
   private addBeside(statement: Statement, { before, after, isExclusive, isUnderComments }: Additions): void {
@@ -233,16 +231,11 @@ function startOfComments(layout: Layout, statement: Statement): number {
   return start;
 }
 
-function reindent({ lineEnd, width }: Layout, text: string, from: string, to: string): string {
+function reindent({ lineEnd }: Layout, text: string, from: string, to: string): string {
   if (lex(text).some((token) => token.kind === "string" && /[\r\n]/.test(token.text)))
     refuse("a string spans several lines");
-  const lines = text.split(lineEnd);
-  return lines
-    .flatMap((line, at) => {
-      if (/^\s*(?:#|$)/.test(line) || !line.startsWith(from)) return line;
-      const moved = to + line.slice(from.length);
-      const startsStatement = at === 0 || /[;{}]\s*(?:\/\/.*)?$|^\s*(?:\/\/.*)?$/.test(lines[at - 1] ?? "");
-      return line.length <= width && startsStatement ? wrap(moved, width) : moved;
-    })
+  return text
+    .split(lineEnd)
+    .map((line) => (/^\s*(?:#|$)/.test(line) || !line.startsWith(from) ? line : to + line.slice(from.length)))
     .join(lineEnd);
 }

@@ -1,5 +1,4 @@
 /** The habits of a file's author, so that added code reads like the rest. */
-import { posix } from "node:path";
 import type { Project } from "../../analysis/api/database";
 import { lex } from "../../analysis/api/syntax";
 
@@ -11,15 +10,6 @@ const OVERLONG_SHARE = 0.01;
 
 function count(text: string, pattern: RegExp): number {
   return text.match(pattern)?.length ?? 0;
-}
-
-function configuredWidth(project: Project, path: string): number | undefined {
-  for (let folder = posix.dirname(path); folder.startsWith(project.root); folder = posix.dirname(folder)) {
-    const settings = project.files.text.get(posix.join(folder, ".clang-format"));
-    if (settings !== undefined) return Number(/^\s*ColumnLimit:\s*(\d+)/m.exec(settings)?.[1]) || undefined;
-    if (folder === posix.dirname(folder)) break;
-  }
-  return undefined;
 }
 
 function observedWidth(lines: readonly string[]): number {
@@ -45,12 +35,12 @@ export class Layout {
   readonly indentUnit: string;
   readonly width: number;
   readonly null: string;
+  readonly starOnName: boolean;
   /** It is, or may be, compiled as C. */
   readonly isC: boolean;
   private readonly bracesOnOwnLine: boolean;
   private readonly catchOnOwnLine: boolean;
   private readonly bracesAlways: boolean;
-  private readonly starOnName: boolean;
 
   constructor(
     project: Project,
@@ -60,7 +50,7 @@ export class Layout {
     const prefers = (one: RegExp, other: RegExp): boolean => count(text, one) > count(text, other);
     this.lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
     this.indentUnit = observedIndent(text);
-    this.width = configuredWidth(project, path) ?? observedWidth(text.split(/\r\n?|\n/));
+    this.width = observedWidth(text.split(/\r\n?|\n/));
     this.isC = project.files.isC(path) || (path.endsWith(".h") && mayBeCHeader(project, path, text));
     this.null = this.isC || prefers(/\bNULL\b/g, /\bnullptr\b/g) ? "NULL" : "nullptr";
     this.bracesOnOwnLine = prefers(/^[ \t]+\{[ \t]*$/gm, /^[ \t]+\S.*(?:\)|else|try) ?\{[ \t]*$/gm);

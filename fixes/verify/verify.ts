@@ -3,6 +3,7 @@ import type { Project } from "../../analysis/api/database";
 import { groupBy, type Span } from "../../analysis/api/syntax";
 import { applyEdits } from "../edit/apply-edits";
 import type { Edit, Fix } from "../fix";
+import { formatEdits } from "../format/format";
 import { editsBetween } from "./edits-between";
 import { inspect, type Check, type Inspection } from "./inspect";
 import { splitsMacroArgument } from "./macro-arguments";
@@ -87,7 +88,7 @@ function verifyEdits(target: Target, fix: Fix, mayComplete = true): Fix | undefi
     return verifyEdits(target, { ...fix, edits: completed.edits, safety }, false);
   }
   const isSafe = fix.safety === "safe" && after.isComplete && !reindentsTooMuch(target.project, fix.edits);
-  return { ...fix, safety: isSafe ? "safe" : "unsafe" };
+  return { ...fix, edits: formatEdits(target.project, fix.edits), safety: isSafe ? "safe" : "unsafe" };
 }
 
 /** What may be offered for a fix: itself, or in place of a joint fix that falls short, the one for this finding alone. */

@@ -38,11 +38,11 @@ it("has one .vsix for every platform, with only what the extension needs", () =>
     "configuration.schema.json",
     "third-party-notices.txt",
   ];
-  const grammars = ["web-tree-sitter", "tree-sitter-cpp", "tree-sitter-python"].map((name) => `${name}.wasm`);
+  const binaries = ["web-tree-sitter", "tree-sitter-cpp", "tree-sitter-python", "clang-format"].map((name) => `${name}.wasm`);
   const expected = [
     ...["package.json", "readme.md", "LICENSE.txt", "listing/icon.png"],
     ...["code", "suppression"].map((name) => `syntaxes/${name}.tmLanguage.json`),
-    ...[...bundles, ...grammars, ...RULES.map(({ id }) => `rules/${id}.md`)].map((name) => `dist/${name}`),
+    ...[...bundles, ...binaries, ...RULES.map(({ id }) => `rules/${id}.md`)].map((name) => `dist/${name}`),
   ];
   const packed = Object.keys(files).flatMap((name) => /^extension\/(.*)/.exec(name)?.[1] ?? []);
   expect(packed.sort()).toEqual(expected.sort());
