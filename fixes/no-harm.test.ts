@@ -1,11 +1,11 @@
 /** Code in which the plainest fix would break a build, or do harm when it runs. */
 import { describe, expect, test } from "vitest";
-import { checkSources, fixSources, type Sources } from "../test/support/in-memory";
+import { checkSources, fixSources, UNDO_GUARD, type Sources } from "../test/support/in-memory";
 import { CHECKS } from "../test/support/marked";
 
 async function fixed(sources: Sources | string, { unsafe = false, path = "main.cu" } = {}): Promise<string> {
   const files = typeof sources === "string" ? { [path]: `#include "checks.h"\n${sources}` } : sources;
-  return (await fixSources({ "checks.h": CHECKS, ...files }, { unsafe }))[path] ?? "";
+  return (await fixSources({ "checks.h": CHECKS, ...files }, { unsafe, declined: UNDO_GUARD }))[path] ?? "";
 }
 
 /** The safeties of the fixes of each warning. */

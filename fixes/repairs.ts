@@ -16,6 +16,7 @@ import { exitsOf, isUsedAt, type Exit } from "./cpp/exits";
 import { guardContainer } from "./cpp/guard/container-guard";
 import { Deleters } from "./cpp/guard/deleters";
 import { guards } from "./cpp/guard/guard";
+import { together, type Guard } from "./cpp/guard/together";
 import { requireNoHiddenOwner } from "./cpp/hidden-owners";
 import { holdersOf } from "./cpp/obligations/holder";
 import { OwnershipRange } from "./cpp/obligations/ownership-range";
@@ -26,6 +27,7 @@ import { jumpToCleanup } from "./cpp/undo/jump";
 import { nameAndRelease } from "./cpp/undo/name-result";
 import { releaseLikeItsPartner, releaseOfSwap } from "./cpp/undo/swapped";
 import { undoOnExits, type Claim } from "./cpp/undo/undo";
+import { undoByGuard } from "./cpp/undo/undo-guard";
 import type { Fix } from "./fix";
 import { firstAccepted, refuse, unlessRefused } from "./refusal";
 
@@ -34,9 +36,11 @@ type Subject = ResourceFacts | ChangeFacts;
 interface Candidate {
   readonly claim: Claim;
   readonly jump?: Fix;
-  readonly guards: readonly Fix[];
+  readonly guards: readonly Guard[];
   /** The fix that discharges this obligation alone. */
   readonly undo: Fix | undefined;
+  /** Whether a guard that is dismissed can do the same. */
+  readonly isGuardable: boolean;
   /** `alone`: the missing release, which no other finding's fix should add along with its own. */
   readonly prefers: "guard" | "undo" | "alone";
 }
@@ -52,6 +56,9 @@ const MAX_SPLIT_CHECKS = 1;
 
 /** More exits than this are better served by one guard than by a release each. */
 const MAX_REPEATED_RELEASES = 2;
+
+/** A guard that is dismissed is less plain than a handler, so it comes first only where it spares this many lines. */
+const MIN_LINES_SPARED = 6;
 
 /** Whether a comment in the text silences the rule's finding there. */
 type SuppressionTest = (text: string, rule: string, span: Span) => boolean;
@@ -90,6 +97,24 @@ function isOrderedAmongOthers(obligation: ResourceObligation): boolean {
   const isFoundation = acquired.kind.id === "stream" || endsOthers(acquired.kind);
   const others = body.facts.resources.flatMap(({ acquired: { node } }) => (fills.has(node) ? [] : node));
   return acquired.call.via === "subject" || isFoundation || isUsedAt(obligation, others);
+}
+
+function linesIn({ edits }: Fix): number {
+  return edits.reduce((sum, { text }) => sum + text.trim().split("\n").length, 0);
+}
+
+/** One fix for several candidates, as each of them offers it. */
+function shareAmong(
+  members: readonly Candidate[],
+  fix: Fix | undefined,
+  aloneFor: (member: Candidate) => Fix | undefined,
+): [Candidate, Fix][] {
+  return members.flatMap((member): [Candidate, Fix][] => {
+    const others = members.flatMap((other) => (other === member ? [] : other.claim.obligation.node.span));
+    const alone = (): Fix | undefined => aloneFor(member);
+    const own = fix && others.length > 0 ? { ...fix, joint: { others, alone } } : (fix ?? alone());
+    return own ? [[member, own]] : [];
+  });
 }
 
 class Planner {
@@ -138,10 +163,18 @@ class Planner {
       if (candidate && obligation instanceof StateObligation)
         for (const sibling of obligation.siblings) candidates.set(sibling, candidate);
     }
-    const joint = new Map([true, false].flatMap((isSafe) => this.join(isSafe)));
+    const bySafety = (join: (isSafe: boolean) => [Candidate, Fix][]): Map<Candidate, Fix> =>
+      new Map([true, false].flatMap(join));
+    const undos = bySafety((isSafe) => this.joinUndos(isSafe));
+    const undoGuards = bySafety((isSafe) => this.joinUndoGuards(isSafe));
+    const firstGuards = bySafety((isSafe) => this.joinGuards(isSafe));
     const planned = [...candidates].map(([subject, candidate]): [Subject, Fix[]] => {
-      const undo = joint.get(candidate) ?? this.withDependents(candidate);
-      const fixes = candidate.prefers === "guard" ? [...candidate.guards, undo] : [undo, ...candidate.guards];
+      const [undo, undoGuard] = [undos.get(candidate) ?? this.withDependents(candidate), undoGuards.get(candidate)];
+      const isShorter = undo && undoGuard && linesIn(undoGuard) + MIN_LINES_SPARED <= linesIn(undo);
+      const [first, ...others] = candidate.guards;
+      const guarded = [firstGuards.get(candidate) ?? first, ...others];
+      const undone = isShorter ? [undoGuard, undo] : [undo, undoGuard];
+      const fixes = candidate.prefers === "guard" ? [...guarded, undo] : [...undone, ...guarded];
       return [subject, [candidate.jump, ...fixes].filter((fix) => fix !== undefined)];
     });
     return new Map([...standalone, ...planned]);
@@ -183,7 +216,9 @@ class Planner {
       // Verification completes the plain release with a handler, which can be placed only once that release stands.
       const undo =
         undoFor(claim) ?? (kind === "always" && claim !== plain && guarded.length === 0 ? undoFor(plain) : undefined);
-      if (guarded.length === 0 && !undo && !jump) refuse("neither a guard nor a release fits");
+      const isGuardable =
+        kind !== "always" && guarded.length === 0 && this.undoGuardFor([claim], body.newNames()) !== undefined;
+      if (guarded.length === 0 && !undo && !jump && !isGuardable) refuse("neither a guard nor a release fits");
       // One exit that forgets needs one line. Where other exits release it by hand, it should do as they do.
       const isByHand =
         hidden.length === 0 &&
@@ -198,6 +233,7 @@ class Planner {
         jump,
         guards: guarded,
         undo,
+        isGuardable,
         prefers: prefersGuard ? "guard" : kind === "always" ? "alone" : "undo",
       };
     });
@@ -214,7 +250,15 @@ class Planner {
         .flatMap(({ exits }) => exits)
         .some(({ steps }) => steps.some((step) => step.node === node || (kind === "end" && step.kind === "ends")));
     const claim = { obligation, exits: exitsOf(this.body, obligation).filter(isBlamed) };
-    return { claim, guards: [], undo: undoOnExits(this.body, [claim]), prefers: "undo" };
+    const undo = unlessRefused(() => undoOnExits(this.body, [claim]));
+    const isGuardable = this.undoGuardFor([claim], this.body.newNames()) !== undefined;
+    return undo || isGuardable
+      ? { claim, guards: [], undo, isGuardable, prefers: "undo" }
+      : refuse("neither a guard nor a handler fits");
+  }
+
+  private undoGuardFor(claims: readonly Claim[], names = this.names): Fix | undefined {
+    return unlessRefused(() => undoByGuard(this.body, claims, names));
   }
 
   /** A range or a buffer can be released only once its mapping or registration has been, so its fix ends those too. */
@@ -236,11 +280,15 @@ class Planner {
     );
   }
 
-  /** The one fix of all that are undone on the way out and are equally safe. */
-  private join(isSafe: boolean): [Candidate, Fix][] {
-    const members = [...new Set(this.candidates.values())].filter(
-      ({ prefers, undo, jump, claim }) => prefers === "undo" && !jump && undo && claim.obligation.isSafe === isSafe,
+  private membersOf(isSafe: boolean, test: (candidate: Candidate) => boolean): Candidate[] {
+    return [...new Set(this.candidates.values())].filter(
+      (candidate) => !candidate.jump && candidate.claim.obligation.isSafe === isSafe && test(candidate),
     );
+  }
+
+  /** The one fix of all that are undone on the way out and are equally safe. */
+  private joinUndos(isSafe: boolean): [Candidate, Fix][] {
+    const members = this.membersOf(isSafe, ({ prefers, undo }) => prefers === "undo" && undo !== undefined);
     const fixFor = (some: readonly Candidate[]): Fix | undefined =>
       unlessRefused(() =>
         undoOnExits(
@@ -249,12 +297,28 @@ class Planner {
           { names: this.names },
         ),
       );
-    const joint = members.length > 0 ? fixFor(members) : undefined;
-    return members.flatMap((member): [Candidate, Fix][] => {
-      const others = members.flatMap((other) => (other === member ? [] : other.claim.obligation.node.span));
-      const alone = (): Fix | undefined => fixFor([member]);
-      const fix = joint && others.length > 0 ? { ...joint, joint: { others, alone } } : (joint ?? alone());
-      return fix ? [[member, fix]] : [];
-    });
+    return shareAmong(members, members.length > 0 ? fixFor(members) : undefined, (member) => fixFor([member]));
+  }
+
+  private joinUndoGuards(isSafe: boolean): [Candidate, Fix][] {
+    const members = this.membersOf(isSafe, ({ isGuardable }) => isGuardable);
+    const joint = members.length > 0 ? this.undoGuardFor(members.map(({ claim }) => claim)) : undefined;
+    return shareAmong(members, joint, ({ claim }) => this.undoGuardFor([claim]));
+  }
+
+  private joinGuards(isSafe: boolean): [Candidate, Fix][] {
+    const safety = isSafe ? "safe" : "unsafe";
+    const members = this.membersOf(
+      isSafe,
+      ({ prefers, guards: [first] }) => prefers === "guard" && first?.safety === safety,
+    );
+    const joint =
+      members.length > 1
+        ? together(
+            members.flatMap(({ guards: [first] }) => first ?? []),
+            safety,
+          )
+        : undefined;
+    return shareAmong(members, joint, ({ guards: [first] }) => first);
   }
 }

@@ -229,8 +229,9 @@ testFixes({
  int pick(int mode) {
    cublasLtMatmulPreference_t preference;
    OR_EXIT(cublasLtMatmulPreferenceCreate(&preference));
-+  auto cublaslt_matmul_preference_deleter =
-+      [](cublasLtMatmulPreference_t handle) { cublasLtMatmulPreferenceDestroy(handle); };
++  auto cublaslt_matmul_preference_deleter = [](cublasLtMatmulPreference_t handle) {
++    cublasLtMatmulPreferenceDestroy(handle);
++  };
 +  std::unique_ptr<std::remove_pointer_t<cublasLtMatmulPreference_t>,
 +                  decltype(cublaslt_matmul_preference_deleter)>
 +      preference_guard(preference, cublaslt_matmul_preference_deleter);

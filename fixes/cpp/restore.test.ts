@@ -1,8 +1,10 @@
+import { UNDO_GUARD } from "../../test/support/in-memory";
 import { diff } from "../../test/support/marked-diff";
 import { testFixes } from "../../test/support/rule-cases";
 
-testFixes({
-  "restores in a handler and before an early return": diff`
+testFixes(
+  {
+    "restores in a handler and before an early return": diff`
  #include "checks.h"
  bool settle(int device, bool quick) {
    int before;
@@ -23,7 +25,7 @@ testFixes({
    return true;
  }
 `,
-  "moves a statement with the words before it that the parser does not get": diff`
+    "moves a statement with the words before it that the parser does not get": diff`
  #include "checks.h"
  #define UNROLLED _Pragma("unroll")
  template <class T> void typed(int before) {
@@ -59,7 +61,7 @@ testFixes({
    OR_THROW(cudaSetDevice(before));
  }
 `,
-  "leaves a statement whose attribute is conditional": diff`
+    "leaves a statement whose attribute is conditional": diff`
  #include "checks.h"
  void timed(int before) {
    OR_THROW(cudaGetDevice(&before));
@@ -71,7 +73,7 @@ testFixes({
    OR_THROW(cudaSetDevice(before));
  }
 `,
-  "abandons a capture when a check returns": diff`
+    "abandons a capture when a check returns": diff`
  #include "checks.h"
  cudaError_t record(cudaStream_t lane, void* data, cudaGraph_t* graph) {
    OR_RETURN(cudaStreamBeginCapture(lane, cudaStreamCaptureModeGlobal));
@@ -82,7 +84,7 @@ testFixes({
    return cudaStreamEndCapture(lane, graph);
  }
 `,
-  "learns the restoring call from the destructor": diff`
+    "learns the restoring call from the destructor": diff`
  #include "checks.h"
  void exchange_mode(int next, int* former);
  struct Quiet {
@@ -100,7 +102,7 @@ testFixes({
    int former_;
  };
 `,
-  "ends a group that either side of an if may have opened": diff`
+    "ends a group that either side of an if may have opened": diff`
  #include "checks.h"
  void share(bool isRoot, void* data, ncclComm_t comm) {
    if (isRoot) {
@@ -119,7 +121,9 @@ testFixes({
    OR_THROW(ncclGroupEnd());
  }
 `,
-});
+  },
+  UNDO_GUARD,
+);
 
 testFixes({
   "restores under the test that the code has for that": diff`

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { fixSources } from "../../test/support/in-memory";
+import { fixSources, UNDO_GUARD } from "../../test/support/in-memory";
 import { CHECKS } from "../../test/support/marked";
 
 const LOOP = "for (int i = 0; i < n; i++) { OR_THROW(cudaDeviceSynchronize()); }";
@@ -16,7 +16,10 @@ void visit(int n) {
   cudaSetDevice(before);
 }
 `;
-  return (await fixSources({ "checks.h": CHECKS, "main.cu": source }, { unsafe: true }))["main.cu"] ?? "";
+  return (
+    (await fixSources({ "checks.h": CHECKS, "main.cu": source }, { unsafe: true, declined: UNDO_GUARD }))["main.cu"] ??
+    ""
+  );
 }
 
 describe("what may govern a statement in another build", () => {

@@ -1,6 +1,6 @@
 /** To see one case and its fix: npx tsx test/proof/measure.ts --only shaped --count 1 --show --seed NUMBER_IN_ITS_NAME */
 import { beforeAll, describe, expect, test } from "vitest";
-import { fixSources } from "../support/in-memory";
+import { fixSources, UNDO_GUARD } from "../support/in-memory";
 import {
   complaintsOf,
   judgeShapedCases,
@@ -10,6 +10,7 @@ import {
 } from "./configurations";
 import { releaseSharedByArms } from "./generate/shapes/arms";
 import { generateShapedCases, SHAPES } from "./generate/shapes/cases";
+import type { FixSources } from "./judge";
 import { runsOf } from "./observe";
 
 /** Everything is compiled in each configuration; the limit only has to catch a hang. */
@@ -39,11 +40,13 @@ test("shaped cases compile in every configuration, and have no fault that could 
 });
 
 describe.each([
-  ["safe fixes", false],
-  ["all fixes", true],
-])("%s", (_name, unsafe) => {
+  ["safe fixes", false, undefined],
+  ["all fixes", true, undefined],
+  ["handlers that a guard comes before", true, UNDO_GUARD],
+])("%s", (_name, unsafe, declined) => {
   beforeAll(async () => {
-    judgements = await judgeShapedCases(CASES, configurations, fixSources, { unsafe }, judgements);
+    const fix: FixSources = (files, options) => fixSources(files, { ...options, declined });
+    judgements = await judgeShapedCases(CASES, configurations, fix, { unsafe }, judgements);
   }, TIME_LIMIT);
 
   test.each(SHAPES.map(({ name }) => name))("do no harm to %s", (name) => {

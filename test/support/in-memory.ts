@@ -11,6 +11,9 @@ import { planFixes } from "../../server/fixes/plan";
 export type Sources = Readonly<Record<string, string>>;
 export type PlacedFinding = Finding & { readonly path: string; readonly line: number };
 
+/** In the title of the guard that stands in for a long handler, which stays on offer behind it. */
+export const UNDO_GUARD = /if a later step fails$/;
+
 const ROOT = "/project";
 let parsers: Promise<Parsers> | undefined;
 
@@ -70,8 +73,12 @@ export class MemoryProject {
     return [...this.texts.keys()].reduce((sum, path) => sum + checkFile(this.project, path).analysedFunctions, 0);
   }
 
-  /** With the fixes of the given rules, or else of all. */
-  fixed(unsafe: boolean, rules?: readonly string[]): Record<string, string> {
+  /** With the fixes of the given rules, or else of all, but for those whose titles match `declined`. */
+  fixed(unsafe: boolean, rules?: readonly string[], declined?: RegExp): Record<string, string> {
+    const findings = (): Finding[] =>
+      this.findings()
+        .filter(({ rule }) => rules?.includes(rule) ?? true)
+        .map((finding) => ({ ...finding, fixes: finding.fixes.filter(({ title }) => !declined?.test(title)) }));
     const substitute = (path: string, text: string): (() => void) => {
       const before = this.texts.get(path);
       this.write(path, text);
@@ -84,7 +91,7 @@ export class MemoryProject {
         substitute,
         syntaxErrorCount: (path, text) => this.project.frontEnd(path).countSyntaxErrors(path, text),
       },
-      { findings: () => this.findings().filter(({ rule }) => rules?.includes(rule) ?? true), unsafe },
+      { findings, unsafe },
     );
     if (refused[0]) throw new Error(`${refused[0].path} was not fixed because ${refused[0].reason}`);
     const texts = new Map([...this.texts, ...changes.map(({ path, after }) => [path, after] as const)]);
@@ -98,7 +105,7 @@ export async function checkSources(files: Sources): Promise<PlacedFinding[]> {
 
 export async function fixSources(
   files: Sources,
-  { unsafe, rules }: { unsafe: boolean; rules?: readonly string[] },
+  { unsafe, rules, declined }: { unsafe: boolean; rules?: readonly string[]; declined?: RegExp },
 ): Promise<Record<string, string>> {
-  return (await MemoryProject.open(files)).fixed(unsafe, rules);
+  return (await MemoryProject.open(files)).fixed(unsafe, rules, declined);
 }

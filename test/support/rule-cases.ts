@@ -48,9 +48,12 @@ export function casesFor<Row extends Column | readonly [Column, ...Column[]]>(
 }
 
 /** One test for each text of `main.cu` before and after all its fixes. With no second text, it must stay as it is. */
-export function testFixes(cases: Readonly<Record<string, readonly [before: string, after?: string]>>): void {
+export function testFixes(
+  cases: Readonly<Record<string, readonly [before: string, after?: string]>>,
+  declined?: RegExp,
+): void {
   test.each(Object.entries(cases))("fix: %s", async (_, [before, after = before]) => {
-    const fixed = await fixSources({ "checks.h": CHECKS, "main.cu": before }, { unsafe: true });
+    const fixed = await fixSources({ "checks.h": CHECKS, "main.cu": before }, { unsafe: true, declined });
     expect(fixed["main.cu"]).toBe(after);
   });
 }

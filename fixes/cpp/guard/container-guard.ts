@@ -5,7 +5,6 @@ import { nestingOver } from "../../edit/conditionals";
 import { includeStandard } from "../../edit/includes";
 import type { Names } from "../../edit/names";
 import { covers, isInBlock, outwardFrom, type Statement } from "../../edit/statements";
-import type { Fix } from "../../fix";
 import { refuse } from "../../refusal";
 import type { Exit } from "../exits";
 import { chooseRelease } from "../obligations/choose-release";
@@ -17,12 +16,13 @@ import { quietly } from "../obligations/release-call";
 import type { ResourceObligation } from "../obligations/resource-obligation";
 import { Rewrite } from "../rewrite";
 import { requireRoomForGuard } from "./host-only";
+import type { Guard } from "./together";
 
 function isLoop({ syntax, form }: Statement): boolean {
   return form === "written" && /^(?:for|while|do)_/.test(syntax.type);
 }
 
-export function guardContainer(obligation: ResourceObligation, exits: readonly Exit[], names: Names): Fix {
+export function guardContainer(obligation: ResourceObligation, exits: readonly Exit[], names: Names): Guard {
   const { ownership } = obligation;
   const { body, holder, acquired, endings } = ownership;
   const { layout } = body;
@@ -78,6 +78,8 @@ export function guardContainer(obligation: ResourceObligation, exits: readonly E
   for (const statement of lettings) rewrite.before(statement, [`${guard}.release();`]);
   return {
     title: `Guard ${obligation.object} with a std::unique_ptr`,
+    object: obligation.object,
+    owner: "std::unique_ptr",
     safety: obligation.isSafe ? "safe" : "unsafe",
     edits: [...includeStandard(body.project, layout, "memory", body.cfg.outline.span.start), ...rewrite.edits()],
   };

@@ -3,13 +3,15 @@ import type { Variable } from "../../../analysis/api/ir";
 import { wordsOf } from "../../../analysis/api/models";
 import { fieldOf } from "../../../analysis/api/syntax";
 import { captureByReference } from "../../edit/captures";
-import { refuse } from "../../refusal";
+import { standardOf } from "../../edit/language-standard";
+import { refuse, unlessRefused } from "../../refusal";
 import type { Body } from "../body";
 import { hasHiddenDestructor } from "../obligations/handle-type";
 import type { OwnershipRange } from "../obligations/ownership-range";
 import { freeNamesIn, sourceOf, spell } from "../obligations/phrase";
 import { quietly, type ReleaseCall } from "../obligations/release-call";
-import { projectOwner } from "./project-owner";
+import { fileDeleter, type FileDeleter } from "./file-deleter";
+import { projectOwner, type Owner } from "./project-owner";
 
 export interface GuardType {
   /** The first template argument of the `std::unique_ptr`. */
@@ -19,7 +21,9 @@ export interface GuardType {
   /** Undefined where the default deleter does. */
   readonly lambda: readonly string[] | undefined;
   /** A type of the project's that does the same. */
-  readonly owner?: string;
+  readonly owner?: Owner;
+  /** A deleter for the whole file that does the same. */
+  readonly shared?: FileDeleter;
   /** The words of the lambda's name. */
   readonly words: readonly string[];
 }
@@ -37,7 +41,9 @@ function typeOf(body: Body, { declaration, type, name }: Variable): string {
 }
 
 function pointeeOf(body: Body, type: string): string {
-  return type.endsWith("*") ? type.slice(0, -1) : `${body.std}::remove_pointer_t<${type}>`;
+  if (type.endsWith("*")) return type.slice(0, -1);
+  const hasAlias = standardOf(body.project, body.layout.path) >= 2014;
+  return hasAlias ? `${body.std}::remove_pointer_t<${type}>` : `typename ${body.std}::remove_pointer<${type}>::type`;
 }
 
 /** The release is a method or goes through a member. An unresolved one may be inherited. */
@@ -108,9 +114,8 @@ export function guardType(ownership: OwnershipRange, variable: Variable, release
   const noun = wordsOf(kind.noun.replace(/^(?:[a-z]+[A-Z]|MI)\w*/, (library) => library.toLowerCase())).filter(
     (word, at, all) => all.length === 1 || at === 0 || !/^(?:memory|handle)$/.test(word),
   );
-  const owner =
-    release.row && release.isPlain && !isByAddress
-      ? projectOwner(ownership, declared, pointeeOf(body, declared))
-      : undefined;
-  return { element: pointeeOf(body, pointer), isByAddress, lambda, owner, words: [...noun, "deleter"] };
+  const isPlain = release.row && release.isPlain && !isByAddress;
+  const owner = isPlain ? projectOwner(ownership, { declared, pointee: pointeeOf(body, declared) }) : undefined;
+  const shared = isPlain && !needsCapture ? unlessRefused(() => fileDeleter(ownership, declared, release)) : undefined;
+  return { element: pointeeOf(body, pointer), isByAddress, lambda, owner, shared, words: [...noun, "deleter"] };
 }

@@ -3,14 +3,14 @@
  * Letting go too early only leaves the code as it was, so the guard fires just where the handle was lost.
  */
 import { held, resourcesIn } from "../../../analysis/api/database";
-import { apiOf, isRepetition, type Node, type Variable } from "../../../analysis/api/ir";
+import { apiOf, isCall, isRepetition, type Node, type Variable } from "../../../analysis/api/ir";
 import { encloses } from "../../../analysis/api/syntax";
-import { nestingOver } from "../../edit/conditionals";
+import { isCompiledWith, nestingOver } from "../../edit/conditionals";
 import { includeStandard } from "../../edit/includes";
 import type { Names } from "../../edit/names";
 import { covers, isInBlock, neighbour, type Statement } from "../../edit/statements";
 import { writtenSpan } from "../../edit/written";
-import type { Edit, Fix } from "../../fix";
+import type { Edit } from "../../fix";
 import { refuse, unlessRefused } from "../../refusal";
 import type { Body } from "../body";
 import { isEvaluatedOnce } from "../checks";
@@ -26,6 +26,7 @@ import { guardType, type GuardType } from "./deleter";
 import type { Deleters } from "./deleters";
 import { requireRoomForGuard } from "./host-only";
 import { isBareCall, scopeGuard } from "./scope-guard";
+import type { Guard } from "./together";
 
 /** How many statements may test the status between an acquisition and its guard. */
 const MAX_TESTS = 2;
@@ -131,6 +132,7 @@ function letGo(
   const endings = [...ownership.endings].filter((node) => covers(scope, node) && armed.has(node));
   if (endings.some(({ instruction }) => instruction.kind === "loopEnd"))
     refuse("a loop releases it under another name");
+  const returns = endings.flatMap((node) => (node.instruction.kind === "return" ? body.statementOf(node) : []));
   for (const statement of new Set(endings.map((node) => body.statementOf(node)))) {
     const nodes = endings.filter((node) => body.around(node) === statement);
     const [node] = nodes as [Node];
@@ -155,11 +157,24 @@ function letGo(
     if (isReplaceable && isDeleters && isBareCall(statement, node)) rewrite.replace(statement.span, `${name}.reset();`);
     else if (isReplaceable && (type.element !== "void" || syntax?.parent?.type === "argument_list"))
       rewrite.replace(span, `${name}.release()`);
-    else if (isHandedOnLast(obligation, statement, nodes)) rewrite.after(statement, [`${name}.release();`]);
-    else if (/^(?:for|while|do)_/.test(statement.syntax.type) && statement.form === "written")
+    else if (isHandedOnLast(obligation, statement, nodes)) {
+      if (!leadsOnlyTo(body, statement, returns)) rewrite.after(statement, [`${name}.release();`]);
+    } else if (/^(?:for|while|do)_/.test(statement.syntax.type) && statement.form === "written")
       refuse("a loop's head releases it");
     else rewrite.before(statement, [`${name}.release();`]);
   }
+}
+
+/** Whether one of the returns, which lets go itself, follows the statement with no call or other way out in between. */
+function leadsOnlyTo(body: Body, statement: Statement, returns: readonly Statement[]): boolean {
+  const isReturn = (node: Node): boolean => returns.some(({ entry }) => entry === node);
+  const between = [...body.after([statement.exit], isReturn)].filter((node) => !isReturn(node));
+  const { text } = body.layout;
+  return (
+    returns.some(({ start }) => start > statement.start) &&
+    returns.every((one) => isCompiledWith(text, one.start, statement.start) && !body.nodesOf(one).some(isCall)) &&
+    between.every(({ instruction }) => instruction.kind === "skip")
+  );
 }
 
 /** A plain store, or a call that has either taken the handle and returned, or failed and not taken it. */
@@ -242,7 +257,7 @@ export function guards(
   exits: readonly Exit[],
   names: Names,
   deleters: Deleters,
-): Fix[] {
+): Guard[] {
   const { ownership } = obligation;
   const { body } = ownership;
   requireRoomForGuard(body, exits);
@@ -264,28 +279,44 @@ export function guards(
 
   const name = names.take(names.extend(variable.name, "guard"));
   const handle = `${type.isByAddress ? "&" : ""}${variable.name}`;
-  const fixWith = (owner: string, declare: () => { line: string; edits: readonly Edit[] }): Fix => {
+  const fixWith = (
+    owner: string,
+    deleterCall: string | undefined,
+    declare: () => { line: string; edits: readonly Edit[] },
+  ): Guard => {
     const rewrite = new Rewrite(body);
     if (armings.some(({ contents }) => contents & UNSET)) obligation.initialize(rewrite, after);
-    letGo(obligation, rewrite, name, type, after, release.isPlain ? release.row?.name : undefined);
+    letGo(obligation, rewrite, name, type, after, deleterCall);
     const { line, edits } = declare();
     rewrite.after(after, [line]);
     for (const { statement } of isArmedAtOnce ? [] : armings)
       rewrite.after(statement.entry.index < after.entry.index ? after : statement, [`${name}.reset(${handle});`]);
     const safety = obligation.isSafe ? "safe" : "unsafe";
-    return { title: `Guard ${obligation.object} with a ${owner}`, safety, edits: [...edits, ...rewrite.edits()] };
+    const { object } = obligation;
+    return { title: `Guard ${object} with a ${owner}`, object, owner, safety, edits: [...edits, ...rewrite.edits()] };
   };
   const withoutDeleter = (owner: string): string => `${owner} ${name}${isArmedAtOnce ? `(${handle})` : ""};`;
-  const standard = fixWith("std::unique_ptr", () => {
-    const include = includeStandard(body.project, body.layout, "memory", body.cfg.outline.span.start);
-    if (!type.lambda) return { line: withoutDeleter(`${body.std}::unique_ptr<${type.element}>`), edits: include };
-    const deleter = deleters.after(after, type);
-    const values = `${isArmedAtOnce ? handle : "nullptr"}, ${deleter.name}`;
-    const line = `${body.std}::unique_ptr<${type.element}, decltype(${deleter.name})> ${name}(${values});`;
-    return { line, edits: [...include, ...deleter.edits] };
-  });
+  const memory = (): Edit[] => includeStandard(body.project, body.layout, "memory", body.cfg.outline.span.start);
+  const standard = unlessRefused(() =>
+    fixWith("std::unique_ptr", release.isPlain ? release.row?.name : undefined, () => {
+      const include = memory();
+      if (!type.lambda) return { line: withoutDeleter(`${body.std}::unique_ptr<${type.element}>`), edits: include };
+      if (type.shared) return { line: withoutDeleter(type.shared.type), edits: [...include, type.shared.edit] };
+      const deleter = deleters.after(after, type);
+      const values = `${isArmedAtOnce ? handle : "nullptr"}, ${deleter.name}`;
+      const line = `${body.std}::unique_ptr<${type.element}, decltype(${deleter.name})> ${name}(${values});`;
+      return { line, edits: [...include, ...deleter.edits] };
+    }),
+  );
   const { owner } = type;
-  const ofOwner = owner && fixWith(owner.replace(/<.*/, ""), () => ({ line: withoutDeleter(owner), edits: [] }));
+  const ofOwner =
+    owner &&
+    unlessRefused(() =>
+      fixWith(owner.name, owner.onlyCall, () => ({
+        line: withoutDeleter(owner.type),
+        edits: owner.isStandard ? memory() : [],
+      })),
+    );
   const isSurelyThere = isArmedAtOnce && armings.every(({ contents }) => contents === OWNED);
   const ofScope = isSurelyThere && unlessRefused(() => scopeGuard(obligation, after, name, release));
   return [ofOwner, ofScope, standard].filter((fix) => typeof fix === "object");

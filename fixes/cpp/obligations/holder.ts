@@ -127,7 +127,7 @@ function fieldFilledBy(body: Body, fill: Node, argument: Value, name: string): H
 /** Where the acquiring call itself puts the handle. Undefined if it returns it. */
 function givenTo(
   body: Body,
-  { node, argument, call, through, isPlacedByCallee, symbol }: Acquired,
+  { node, argument, call, kind, through, isPlacedByCallee, symbol }: Acquired,
 ): Holder | undefined {
   if (node.instruction.kind !== "call") return undefined;
   const { receiver, callee, arguments: values } = node.instruction;
@@ -151,7 +151,15 @@ function givenTo(
     if (argument.kind !== "read") refuse("its place has no name");
     return holderAt(body, argument.place, spell(sourceOf(body), argument.syntax), node);
   }
-  const holder = pointedToBy(body, argument, node, argumentsOf(node)[at]);
+  const written = argumentsOf(node)[at];
+  // A struct may lie in untyped memory, so its cast is a part of its name.
+  const isStruct = (call.handle ?? kind).representation === "struct" && through === "api";
+  const holder = pointedToBy(
+    body,
+    isStruct && argument.kind === "read" && written ? { ...argument, syntax: written } : argument,
+    node,
+    written,
+  );
   if (!call.field || through !== "api") return holder;
   const place: Place = {
     kind: "field",

@@ -70,7 +70,7 @@ export function plain(text: string): Phrase {
 }
 
 export function addressOf(handle: string): string {
-  return /^\*\w+$/.test(handle) ? handle.slice(1) : `&${handle}`;
+  return handle.startsWith("*") ? handle.slice(1) : `&${handle}`;
 }
 
 /** Clean-up runs while another failure is being reported, or in a deleter, so nothing may leave it. */

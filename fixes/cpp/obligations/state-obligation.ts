@@ -216,7 +216,10 @@ export class StateObligation implements Obligation {
     return {
       text: `${name.text}(${parts.map(({ text }) => text).join(", ")})`,
       variables: [...name.variables, ...valuesOf(instruction).flatMap(variablesIn)],
-      discard: callee.kind === "api" ? CAST_TO_VOID : discardLike(this.body.project, source.cfg, call),
+      discard:
+        callee.kind === "api" && (callee.api.library.status || call.syntax.parent?.type !== "expression_statement")
+          ? CAST_TO_VOID
+          : discardLike(this.body.project, source.cfg, call),
       mayThrow: callee.kind === "project" && callee.candidates.some((outline) => canThrow(this.body.project, outline)),
     };
   }

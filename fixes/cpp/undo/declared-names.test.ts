@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { fixSources } from "../../../test/support/in-memory";
+import { fixSources, UNDO_GUARD } from "../../../test/support/in-memory";
 import { CHECKS } from "../../../test/support/marked";
 
 /** The text of each try block that the fix makes. */
@@ -17,7 +17,9 @@ void visit(int n) {
   ${later}
 }
 `;
-  const text = (await fixSources({ "checks.h": CHECKS, "main.cu": source }, { unsafe: true }))["main.cu"] ?? "";
+  const text =
+    (await fixSources({ "checks.h": CHECKS, "main.cu": source }, { unsafe: true, declined: UNDO_GUARD }))["main.cu"] ??
+    "";
   return text.match(/try \{[^]*?\} catch/g) ?? [];
 }
 

@@ -1,8 +1,10 @@
 /** Discharges obligations on the way out: before each jump, inside each returning check, and in a handler that rethrows. */
+import { groupBy } from "../../../analysis/api/syntax";
 import type { Names } from "../../edit/names";
 import { covers, isInBlock, type Statement } from "../../edit/statements";
 import type { Fix } from "../../fix";
 import { refuse } from "../../refusal";
+import { listOf } from "../../titles";
 import { mayThrow, type Body } from "../body";
 import type { Exit } from "../exits";
 import type { Discharge, Obligation } from "../obligations/obligation";
@@ -25,23 +27,16 @@ interface Manner {
   readonly names?: Names;
 }
 
-/** A title names no more obligations than this. */
-const MAX_NAMED = 3;
+/** "Release `a` and `b`, and restore the current device". */
+export function actionsOf(obligations: readonly Obligation[]): string {
+  const clauses = [...groupBy(obligations, ({ verb }) => verb)].map(
+    ([verb, some]) => `${verb} ${listOf(some.map(({ object }) => object))}`,
+  );
+  return clauses.join(", and ").replace(/^./, (letter) => letter.toUpperCase());
+}
 
 function titleOf(obligations: readonly Obligation[], usesTry: boolean, isOnlyAtEnd: boolean): string {
-  const verbs = [...new Set(obligations.map(({ verb }) => verb))];
-  const clauses = verbs.map((verb) => {
-    const objects = [
-      ...new Set(obligations.filter((obligation) => obligation.verb === verb).map(({ object }) => object)),
-    ];
-    const named =
-      objects.length > MAX_NAMED
-        ? [...objects.slice(0, MAX_NAMED - 1), `${objects.length - MAX_NAMED + 1} more`]
-        : objects;
-    return `${verb} ${named.join(", ").replace(/, (?=[^,]*$)/, " and ")}`;
-  });
-  const ending = usesTry ? " in a try/catch that rethrows" : isOnlyAtEnd ? "" : " before leaving";
-  return clauses.join(", and ").replace(/^./, (letter) => letter.toUpperCase()) + ending;
+  return actionsOf(obligations) + (usesTry ? " in a try/catch that rethrows" : isOnlyAtEnd ? "" : " before leaving");
 }
 
 function isIn({ first, last }: TryBlock, statement: Statement): boolean {

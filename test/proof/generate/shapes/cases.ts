@@ -8,6 +8,7 @@ import { chooseStyle, layOut, type Handling } from "../style";
 import { checkInArm, declarationInArm, functionInArm, handleInArm, hipArm, OPTIONS, releaseSharedByArms } from "./arms";
 import { failedAllocation, keptByCallee, nodiscardRelease, overload } from "./calls";
 import { fragmentInNamespace } from "./fragment";
+import { longRange, projectDeleter, projectScopeGuard, returningConstructor, twoFunctions } from "./guards";
 import { LIBRARY_HEADER } from "./library";
 import { callInMacro, castInMacro, lambdaInMacro, retryInMacro } from "./macros";
 import { referenceCount } from "./reference-count";
@@ -20,6 +21,7 @@ export const SHAPES: readonly Shape[] = [
   ...[tryPastRelease, pointerIntoLocal],
   ...[failedAllocation, overload, nodiscardRelease, keptByCallee],
   ...[fragmentInNamespace, referenceCount],
+  ...[longRange, returningConstructor, projectScopeGuard, projectDeleter, twoFunctions],
 ];
 
 export const SHARED_HEADERS = { "checks.h": CHECKS_HEADER, "library.h": LIBRARY_HEADER };

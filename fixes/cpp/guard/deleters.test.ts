@@ -1,0 +1,100 @@
+import { expect, test } from "vitest";
+import { checkSources, fixSources } from "../../../test/support/in-memory";
+import { CHECKS } from "../../../test/support/marked";
+
+function waiting(name: string): string {
+  return `// Waits.
+void ${name}(cudaStream_t lane) {
+  cudaEvent_t done;
+  OR_THROW(cudaEventCreate(&done));
+  OR_THROW(cudaEventRecord(done, lane));
+  cudaEventDestroy(done);
+}
+`;
+}
+
+const TWO = `${waiting("first")}\n${waiting("second")}`;
+
+async function fixed(code: string, others: Record<string, string> = {}, path = "a.cu"): Promise<string> {
+  const files = { "checks.h": CHECKS, [path]: `#include "checks.h"\n\n${code}`, ...others };
+  return (await fixSources(files, { unsafe: false }))[path] ?? "";
+}
+
+test("two functions share one deleter, and each guard is one line", async () => {
+  const text = await fixed(TWO);
+  expect(text).toContain(`
+namespace {
+struct CudaEventDeleter {
+  using pointer = cudaEvent_t;
+  void operator()(cudaEvent_t handle) const { cudaEventDestroy(handle); }
+};
+}  // namespace
+
+// Waits.
+void first(`);
+  expect(text.match(/struct /g)).toHaveLength(1);
+  expect(text.match(/^ {2}std::unique_ptr<cudaEvent_t, CudaEventDeleter> done_guard\(done\);$/gm)).toHaveLength(2);
+});
+
+test.each([
+  ["a header", TWO, {}, "a.cuh"],
+  ["a file that another includes", TWO, { "all.cu": '#include "a.cu"\n' }, "a.cu"],
+  ["a unity build", TWO, { "CMakeLists.txt": "set(CMAKE_UNITY_BUILD ON)" }, "a.cu"],
+  ["a file that has the name", `int CudaEventDeleter;\n\n${TWO}`, {}, "a.cu"],
+])("%s gets lambdas", async (_, code, others, path) => {
+  expect((await fixed(code, others, path)).match(/auto event_deleter = /g)).toHaveLength(2);
+});
+
+test.each([
+  ["a namespace that is closed", `namespace one {\n\n${waiting("first")}}\n\n${waiting("second")}`],
+  ["an #if", `#ifdef EXTRA\n\n${waiting("first")}#endif\n\n${waiting("second")}`],
+])("a deleter inside %s serves no function after it", async (_, code) => {
+  expect((await fixed(code)).split("void second")[1]).not.toContain("CudaEventDeleter");
+});
+
+test("the project's deleter comes first", async () => {
+  const deleter =
+    "namespace gpu {\nstruct Closer { void operator()(cudaEvent_t event) { cudaEventDestroy(event); } };\n}\n";
+  expect(await fixed(waiting("first"), { "checks.h": CHECKS + deleter })).toContain(
+    "std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, gpu::Closer> done_guard(done);",
+  );
+});
+
+test("a deleter that does more does not take the place of the release", async () => {
+  const deleter =
+    "struct Closer { void operator()(cudaEvent_t e) { cudaEventSynchronize(e); cudaEventDestroy(e); } };\n";
+  expect(await fixed(waiting("first"), { "checks.h": CHECKS + deleter })).toContain(
+    "cudaEventDestroy(done_guard.release());",
+  );
+});
+
+test("a project that is built as C++11 gets nothing newer", async () => {
+  const text = await fixed(waiting("first"), { Makefile: "# -std=c++98 is too old\nFLAGS = -std=c++11\n" });
+  expect(text).toContain("typename std::remove_pointer<cudaEvent_t>::type");
+});
+
+test("one fix guards all the handles of a function", async () => {
+  const source = `#include "checks.h"
+void copy() {
+  void *from, *to;
+  OR_THROW(cudaMalloc(&from, 8));
+  OR_THROW(cudaMalloc(&to, 8));
+  OR_THROW(cudaMemcpy(to, from, 8, cudaMemcpyDefault));
+  cudaFree(from);
+  cudaFree(to);
+}`;
+  const titles = (await checkSources({ "checks.h": CHECKS, "a.cu": source })).map(({ fixes }) => fixes[0]?.title);
+  expect(titles).toEqual(Array(2).fill("Guard `from` and `to` with a std::unique_ptr each"));
+});
+
+test("a guard lets go once on the way to a return that keeps the handle", async () => {
+  const text = await fixed(`CUfunction load(const char* path, CUmodule* kept) {
+  CUmodule module;
+  CUfunction kernel;
+  OR_THROW(cuModuleLoad(&module, path));
+  OR_THROW(cuModuleGetFunction(&kernel, module, "main"));
+  if (kept) *kept = module;
+  return kernel;
+}`);
+  expect(text.match(/module_guard\.release\(\)/g)).toHaveLength(1);
+});
