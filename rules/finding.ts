@@ -27,8 +27,20 @@ export interface Finding {
   readonly cause?: string;
   /** Alternatives, best first. They are planned when this is read, which can take as long as the check did. */
   readonly fixes: readonly Fix[];
+  /** The same, each verified only when its turn comes, for a reader that needs just one. */
+  readonly eachFix?: () => Iterable<Fix>;
   /** Set once reading `fixes` has met an internal error. */
   readonly fixError?: string;
+}
+
+/** Spares verifying the alternatives that come after it. */
+export function firstFixOf(finding: Finding, accepts: (fix: Fix) => boolean): Fix | undefined {
+  for (const fix of finding.eachFix?.() ?? finding.fixes) if (accepts(fix)) return fix;
+  return undefined;
+}
+
+export function withOnlyFixes(finding: Finding, accepts: (fix: Fix) => boolean): Finding {
+  return { ...finding, fixes: finding.fixes.filter(accepts), eachFix: undefined };
 }
 
 export interface FileReport {

@@ -1,5 +1,6 @@
 import type { Span } from "../analysis/base/source";
-import type { FileReport, Finding } from "../rules/finding";
+import type { Fix } from "../fixes/fix";
+import { firstFixOf, type FileReport, type Finding } from "../rules/finding";
 import type { Identity } from "./baseline/identity";
 
 export interface ReportedFinding extends Finding {
@@ -21,7 +22,7 @@ export type FileResult = CheckedFile | { readonly problem: string };
 /** By path. */
 export type FileResults = ReadonlyMap<string, FileResult>;
 
-/** Whose fixes a scan plans: every finding's, none, or those of a file's first findings that fail a run. */
+/** Whose fixes a scan plans: every finding's, none, or the best one for each of a file's first findings that fail a run. */
 export type WithFixes = boolean | "failing";
 
 /** Lower, and a file's later findings lack their mark. Higher, and one generated file can double the time of a scan. */
@@ -29,6 +30,12 @@ const MAX_FAILING_PLANNED = 10;
 
 export function failsRun({ severity }: Finding): boolean {
   return severity === "error" || severity === "warning";
+}
+
+/** The one that `--fix` would apply, else the one that `--unsafe-fixes` would. */
+function bestFixOf(finding: Finding): Fix[] {
+  const fix = firstFixOf(finding, ({ safety }) => safety === "safe") ?? firstFixOf(finding, () => true);
+  return fix ? [fix] : [];
 }
 
 /** A copy that holds nothing of the analysis, so that it can leave its thread. Planning the fixes costs time. */
@@ -44,11 +51,13 @@ export function detach(result: FileResult, withFixes: WithFixes): FileResult {
     findings: result.findings.map((finding) => {
       const { rule, severity, impact, span, symbol, message, trace, identity } = finding;
       const isPlanned = withFixes === "failing" ? failing.includes(finding) : withFixes;
-      const fixes = (isPlanned ? finding.fixes : []).map(({ title, safety, edits }) => ({
-        title,
-        safety,
-        edits: edits.map((edit) => ({ ...plain(edit), text: edit.text })),
-      }));
+      const fixes = (!isPlanned ? [] : withFixes === "failing" ? bestFixOf(finding) : finding.fixes).map(
+        ({ title, safety, edits }) => ({
+          title,
+          safety,
+          edits: edits.map((edit) => ({ ...plain(edit), text: edit.text })),
+        }),
+      );
       return {
         rule,
         severity,

@@ -183,16 +183,18 @@ export class Workspace implements FixableProject, Answerer {
     const found = wanted.map((finding): ReportedFinding => {
       const { rule, impact, span, symbol, message, trace } = finding;
       const [severity, identity] = [policy.severityOf(finding), identify(finding, name, text, scopes)];
-      return {
+      const reported: ReportedFinding = {
         ...{ rule, severity, impact, span, symbol, message, trace, identity },
+        eachFix: () => fixesAmong(listed, reported, finding.eachFix?.() ?? finding.fixes, policy),
         // The engine plans fixes when they are first read.
         get fixes() {
-          return fixesAmong(listed, this, finding.fixes, policy);
+          return [...fixesAmong(listed, reported, finding.fixes, policy)];
         },
         get fixError() {
           return finding.fixError;
         },
       };
+      return reported;
     });
     const identities = found.map(({ identity }) => identity);
     const { accepted, unmatched } = policy.baseline.match(name, identities, scopes);

@@ -64,6 +64,8 @@ export type LastingResults = Map<string, Dictionary<unknown>>;
 export class Dependencies {
   /** Asked before each computation. If it holds, `Interrupted` is thrown. */
   mustYield: (() => boolean) | undefined;
+  /** Gives the answer to a lasting question, where another project knows it. */
+  lendAnswer: ((question: string, key: string) => unknown) | undefined;
   /** The lasting tables, by their questions. */
   readonly questions = new Map<string, Table<string, unknown>>();
   private readonly results: ResultsByObject = new WeakMap();
@@ -102,7 +104,8 @@ export class Dependencies {
     compute: (name: string) => Value,
     isSame: (before: Value, after: Value) => boolean = Object.is,
   ): Table<string, Value> {
-    const table = this.tableOf({ compute, isSame }, question);
+    const answer = (name: string): Value => (this.lendAnswer?.(question, name) as Value | undefined) ?? compute(name);
+    const table = this.tableOf({ compute: answer, isSame }, question);
     this.questions.set(question, table);
     return table;
   }

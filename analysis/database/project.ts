@@ -23,6 +23,7 @@ import type { Parsers } from "../syntax/parsers";
 import { borrowsArgument } from "./call-sites";
 import { CppFrontEnd } from "./cpp/front-end";
 import type { FrontEnd } from "./front-end";
+import { Loans, type Attempt } from "./loans";
 import { Ownership } from "./ownership";
 import { NO_PROSPECTS, prospectsOf } from "./prospects";
 import { PythonFrontEnd } from "./python/front-end";
@@ -34,6 +35,8 @@ import { Trial } from "./trial";
  * graph and summaries. Too low reads the common callees again and again.
  */
 const [MAX_READ_LENGTH, MAX_OUTLINED_LENGTH, MAX_PARSED_TOKENS] = [20_000_000, 6_000_000, 750_000];
+
+type Providers = readonly [usual: SummaryProvider, ifChecksThrow: SummaryProvider];
 
 const ALL_CHECKERS = Object.values(CHECKERS);
 
@@ -48,6 +51,9 @@ export class Project {
   readonly python: PythonFrontEnd;
   readonly summaryProvider: SummaryProvider;
   readonly prefilters: boolean;
+  readonly loans: Loans | undefined;
+  /** By depth, from 1. */
+  private readonly providers: Providers[] = [];
   private readonly ifChecksThrow: SummaryProvider;
   private readonly frontEnds: PerLanguage<FrontEnd>;
   private readonly executions: EarlierExecutions;
@@ -64,6 +70,8 @@ export class Project {
     readonly settings: Settings = NO_SETTINGS,
     readonly store = new FileStore(reader),
     private trial?: Trial,
+    /** Given to a trial's project. */
+    private readonly attempt?: () => Attempt | undefined,
   ) {
     const dependencies = (this.dependencies = new Dependencies(reader.isFinal ? store.results : undefined));
     this.prefilters = settings.prefilters ?? true;
@@ -79,6 +87,7 @@ export class Project {
     this.cfgs = dependencies.table((outline) => orUnreadable(() => this.frontEnd(outline.span.path).lower(outline)));
     this.facts = dependencies.table((outline) => orUnreadable(() => this.findFacts(outline)));
     this.extents = dependencies.table(extentOf);
+    this.loans = attempt && new Loans(this, attempt);
     [this.summaryProvider, this.ifChecksThrow] = this.summaryProviderAt(CALL_DEPTH);
   }
 
@@ -94,7 +103,7 @@ export class Project {
       parsedTokens >= MAX_PARSED_TOKENS;
     if (!isFull && !holdsOtherLanguage) return this;
     this.store.sweep(this.files.edited);
-    return new Project(this.reader, this.parsers, this.root, this.settings, this.store, this.trial);
+    return new Project(this.reader, this.parsers, this.root, this.settings, this.store, this.trial, this.attempt);
   }
 
   /** Gives what `inspect` finds in the project as it would be if these files had these texts. */
@@ -102,10 +111,11 @@ export class Project {
     this.trial ??= new Trial(
       this.reader,
       this.store,
-      (reader, store) => new Project(reader, this.parsers, this.root, this.settings, store),
+      (reader, store, attempt) =>
+        new Project(reader, this.parsers, this.root, this.settings, store, undefined, attempt),
     );
     const { lookups } = this;
-    return this.trial.run(texts, (patched) => {
+    return this.trial.run({ original: this, texts }, (patched) => {
       patched.dependencies.mustYield = this.dependencies.mustYield;
       try {
         return lookups ? patched.recordLookups(lookups, () => inspect(patched)) : inspect(patched);
@@ -177,7 +187,7 @@ export class Project {
     return [this.executions.analyse(cfg, this.summaryProvider, this.classSummaryFor(cfg)), ...ofLambdas(cfg)];
   }
 
-  private summaryProviderAt(depth: number): [usual: SummaryProvider, ifChecksThrow: SummaryProvider] {
+  private summaryProviderAt(depth: number): Providers {
     const cleansUp: SummaryProvider["cleansUp"] = (owner, field) =>
       this.frontEnd(owner.nameSpan.path).cleansUp(owner, field);
     const hints: SummaryProvider["hints"] = (outline) => this.frontEnd(outline.span.path).hints(outline);
@@ -217,7 +227,10 @@ export class Project {
     };
     const summary: SummaryProvider["summary"] = (outline) =>
       (usual(outline)?.hasUnknownCheck ? thrown(outline) : undefined) ?? usual(outline);
-    return [summaryProvider, { ...summaryProvider, summary, unknownChecksThrow: true }];
+    const lent = (own: SummaryProvider, view: 0 | 1): SummaryProvider =>
+      this.loans?.lendTo(own, (original) => original.providers[depth]?.[view]) ?? own;
+    const ifThrown = { ...summaryProvider, summary, unknownChecksThrow: true };
+    return (this.providers[depth] = [lent(summaryProvider, 0), lent(ifThrown, 1)]);
   }
 
   private summariesWith(deeper: SummaryProvider, executions: EarlierExecutions): SummaryProvider["summary"] {

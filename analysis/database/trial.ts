@@ -1,5 +1,6 @@
 import type { SourceReader } from "../base/source";
 import { FileStore } from "../index/file-store";
+import type { Attempt } from "./loans";
 import type { Project } from "./project";
 
 /**
@@ -7,18 +8,22 @@ import type { Project } from "./project";
  * an edit moves the spans of the results that a fix is being planned from.
  */
 export class Trial {
-  private texts: ReadonlyMap<string, string> = new Map();
+  private attempt: Attempt | undefined;
   private project: Project;
 
-  constructor(reader: SourceReader, store: FileStore, open: (reader: SourceReader, store: FileStore) => Project) {
+  constructor(
+    reader: SourceReader,
+    store: FileStore,
+    open: (reader: SourceReader, store: FileStore, attempt: () => Attempt | undefined) => Project,
+  ) {
     const patched: SourceReader = {
       list: () => reader.list(),
-      read: (path) => this.texts.get(path) ?? reader.read(path),
-      skim: (path) => this.texts.get(path) ?? (reader.skim ? reader.skim(path) : reader.read(path)),
+      read: (path) => this.attempt?.texts.get(path) ?? reader.read(path),
+      skim: (path) => this.attempt?.texts.get(path) ?? (reader.skim ? reader.skim(path) : reader.read(path)),
       includeFolders: (path) => reader.includeFolders?.(path) ?? [],
       language: (path) => reader.language?.(path),
     };
-    this.project = open(patched, new FileStore(patched, store));
+    this.project = open(patched, new FileStore(patched, store), () => this.attempt);
   }
 
   fileChanged(path: string): void {
@@ -26,19 +31,20 @@ export class Trial {
   }
 
   /** What `inspect` gives must hold nothing of the project, whose files are as before when it returns. */
-  run<Result>(texts: ReadonlyMap<string, string>, inspect: (project: Project) => Result): Result {
-    const paths = [...texts.keys()];
+  run<Result>(attempt: Attempt, inspect: (project: Project) => Result): Result {
+    const paths = [...attempt.texts.keys()];
     this.project = this.project.keptSmall(paths[0] ?? "");
-    this.change(paths, texts);
+    this.change(paths, attempt);
     try {
       return inspect(this.project);
     } finally {
-      this.change(paths, new Map());
+      this.change(paths, undefined);
     }
   }
 
-  private change(paths: readonly string[], texts: ReadonlyMap<string, string>): void {
-    this.texts = texts;
+  private change(paths: readonly string[], attempt: Attempt | undefined): void {
+    this.attempt = attempt;
+    this.project.loans?.attemptChanged();
     for (const path of paths) this.project.fileChanged(path);
     // Read at once, each change stays within one function, and what is known of the others is kept.
     for (const path of paths) this.project.files.outline.get(path);

@@ -106,9 +106,13 @@ function verify(target: Target, fix: Fix): Fix[] {
 }
 
 /** Leaves out each fix after which the finding stays, or a new fault appears. Those that prove unsafe go last. */
-export function verifyFixes(target: Target, planned: readonly Fix[]): Fix[] {
-  const all = planned.flatMap((fix) =>
-    verify(target, fix).map((verified) => ({ verified, isDemoted: verified.safety !== fix.safety })),
-  );
-  return all.sort((one, other) => Number(one.isDemoted) - Number(other.isDemoted)).map(({ verified }) => verified);
+export function* verifyFixes(target: Target, planned: readonly Fix[]): Generator<Fix> {
+  const demoted: Fix[] = [];
+  for (const fix of planned) {
+    for (const verified of verify(target, fix)) {
+      if (verified.safety === fix.safety) yield verified;
+      else demoted.push(verified);
+    }
+  }
+  yield* demoted;
 }

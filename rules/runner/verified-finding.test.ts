@@ -19,7 +19,7 @@ async function verdict(source: string, ...replacements: (readonly [string, strin
     return { path, start, end: start + old.length, text: added };
   });
   const fix: Fix = { title: "", safety: "safe", edits };
-  return verifyFor(memory.project, finding, [fix])[0]?.safety ?? "dropped";
+  return [...verifyFor(memory.project, finding, [fix])][0]?.safety ?? "dropped";
 }
 
 const EARLY_RETURN = `int stage(bool isEmpty) {

@@ -32,31 +32,34 @@ function check(project: Project, { path, outline }: Part): Findings {
   };
 }
 
-export function verifyFor(project: Project, finding: Finding, planned: readonly Fix[]): Fix[] {
+export function verifyFor(project: Project, finding: Finding, planned: readonly Fix[]): Iterable<Fix> {
   return verifyFixes({ project, span: finding.span, fault: faultOf(finding), symbol: finding.symbol, check }, planned);
 }
 
 /** The finding with only those of its fixes that pass. They too are verified when they are first read. */
 export function withVerifiedFixes(project: Project, text: string, finding: Finding): Finding {
   const { rule, severity, impact, span, symbol, message, trace } = finding;
-  let [planned, fixes]: (readonly Fix[] | undefined)[] = [];
+  let known: { readonly planned: readonly Fix[]; readonly fixes: readonly Fix[] } | undefined;
   let verifyError: string | undefined;
-  return {
-    ...{ rule, severity, impact, span, symbol, message, trace },
-    get fixes(): readonly Fix[] {
-      try {
-        if (finding.fixes !== planned && project.files.text.get(span.path) === text) {
-          planned = finding.fixes;
-          fixes = verifyFor(project, finding, planned);
-        }
-      } catch (error) {
-        if (error instanceof Interrupted) {
-          planned = undefined;
-          throw error;
-        }
-        [fixes, verifyError] = [[], error instanceof Error ? error.message : String(error)];
+  function* eachFix(): Generator<Fix> {
+    const planned = finding.fixes;
+    if (planned === known?.planned || project.files.text.get(span.path) !== text) return yield* known?.fixes ?? [];
+    const fixes: Fix[] = [];
+    try {
+      for (const fix of verifyFor(project, finding, planned)) {
+        fixes.push(fix);
+        yield fix;
       }
-      return fixes ?? [];
+    } catch (error) {
+      if (error instanceof Interrupted) throw error;
+      verifyError = error instanceof Error ? error.message : String(error);
+    }
+    known = { planned, fixes };
+  }
+  return {
+    ...{ rule, severity, impact, span, symbol, message, trace, eachFix },
+    get fixes(): readonly Fix[] {
+      return [...eachFix()];
     },
     get fixError(): string | undefined {
       return finding.fixError ?? verifyError;

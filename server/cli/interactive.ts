@@ -3,7 +3,7 @@ import { createInterface } from "node:readline";
 import { groupBy } from "../../analysis/base/collections";
 import { applyEdits } from "../../fixes/edit/apply-edits";
 import type { Edit, Fix } from "../../fixes/fix";
-import type { Finding } from "../../rules/finding";
+import { withOnlyFixes, type Finding } from "../../rules/finding";
 import { keyOf } from "../fixes/tally";
 import { Positions } from "../positions";
 import { labelled, printable } from "../wording";
@@ -80,6 +80,6 @@ function selectionOf(findings: readonly Finding[], chosen: ReadonlyMap<Finding, 
   return (current, round) =>
     current.flatMap((finding) => {
       const title = titleFor(finding, round);
-      return title === undefined ? [] : { ...finding, fixes: finding.fixes.filter((fix) => fix.title === title) };
+      return title === undefined ? [] : withOnlyFixes(finding, (fix) => fix.title === title);
     });
 }

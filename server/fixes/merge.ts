@@ -1,6 +1,6 @@
 import { groupBy } from "../../analysis/base/collections";
 import type { Edit, Fix } from "../../fixes/fix";
-import type { Finding } from "../../rules/finding";
+import { firstFixOf, type Finding } from "../../rules/finding";
 
 export interface Choice {
   readonly finding: Finding;
@@ -16,7 +16,7 @@ export function mergeFixes(findings: readonly Finding[], allows: (fix: Fix) => b
   const clashes = (edit: Edit): boolean =>
     taken.get(edit.path)?.some((other) => overlap(other, edit) && !areIdentical(other, edit)) ?? false;
   return findings.flatMap((finding) => {
-    const fix = finding.fixes.find(allows);
+    const fix = firstFixOf(finding, allows);
     if (!fix || fix.edits.some(clashes)) return [];
     for (const edit of fix.edits) taken.set(edit.path, [...(taken.get(edit.path) ?? []), edit]);
     return { finding, fix };
@@ -31,12 +31,12 @@ export function editsOf(choices: readonly Choice[]): Map<string, Edit[]> {
   return groupBy(edits, ({ path }) => path);
 }
 
-export function hasSafeFix({ fixes }: Finding): boolean {
-  return fixes.some(({ safety }) => safety === "safe");
+export function hasSafeFix(finding: Finding): boolean {
+  return hasFix(finding, false);
 }
 
 export function hasFix(finding: Finding, allowsUnsafe: boolean): boolean {
-  return allowsUnsafe ? finding.fixes.length > 0 : hasSafeFix(finding);
+  return firstFixOf(finding, ({ safety }) => allowsUnsafe || safety === "safe") !== undefined;
 }
 
 function areIdentical(a: Edit, b: Edit): boolean {

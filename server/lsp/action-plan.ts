@@ -1,5 +1,5 @@
 import { applyEdits } from "../../fixes/edit/apply-edits";
-import type { Finding } from "../../rules/finding";
+import { withOnlyFixes, type Finding } from "../../rules/finding";
 import { planFixes, type FixPlan, type FixRequest } from "../fixes/plan";
 import { suppressionEdit, type Reach } from "../fixes/suppress";
 import type { Workspace } from "../workspace";
@@ -27,10 +27,9 @@ export function planAction(projects: OpenProjects, uri: string, intent: Intent):
 
   switch (intent.kind) {
     case "fix": {
-      const chosen = at(intent.rule, intent.offset).map((finding) => ({
-        ...finding,
-        fixes: finding.fixes.filter(({ title }) => title === intent.title),
-      }));
+      const chosen = at(intent.rule, intent.offset).map((finding) =>
+        withOnlyFixes(finding, ({ title }) => title === intent.title),
+      );
       return fix(true, (round) => (round === 0 ? chosen : []));
     }
     case "fix rule":
