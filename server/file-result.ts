@@ -38,39 +38,39 @@ function bestFixOf(finding: Finding): Fix[] {
   return fix ? [fix] : [];
 }
 
+function plain({ path, start, end }: Span): Span {
+  return { path, start, end };
+}
+
+function withPlainSpan<Item extends { span: Span }>(item: Item): Item {
+  return { ...item, span: plain(item.span) };
+}
+
+/** Without `fixes`, none was sought. */
+export function detachFinding(finding: ReportedFinding, fixes: readonly Fix[] | undefined): ReportedFinding {
+  const { rule, severity, impact, span, symbol, message, trace, identity } = finding;
+  return {
+    ...{ rule, severity, impact, span: plain(span), symbol, message, trace: trace.map(withPlainSpan), identity },
+    fixes: (fixes ?? []).map(({ title, safety, edits }) => ({
+      title,
+      safety,
+      edits: edits.map((edit) => ({ ...plain(edit), text: edit.text })),
+    })),
+    ...(fixes ? { fixError: finding.fixError } : { isUnplanned: true }),
+  };
+}
+
 /** A copy that holds nothing of the analysis, so that it can leave its thread. Planning the fixes costs time. */
-export function detach(result: FileResult, withFixes: WithFixes): FileResult {
-  if ("problem" in result) return result;
-  const plain = ({ path, start, end }: Span): Span => ({ path, start, end });
-  const withPlainSpan = <Item extends { span: Span }>(item: Item): Item => ({ ...item, span: plain(item.span) });
+export function detach(result: CheckedFile, withFixes: WithFixes): CheckedFile {
   const failing = result.findings.filter(failsRun).slice(0, MAX_FAILING_PLANNED);
+  const fixesOf = (finding: ReportedFinding): readonly Fix[] | undefined => {
+    if (withFixes === "failing") return failing.includes(finding) ? bestFixOf(finding) : undefined;
+    return withFixes ? finding.fixes : undefined;
+  };
   return {
     ...result,
     skipped: result.skipped.map(withPlainSpan),
     unknownChecks: result.unknownChecks.map(withPlainSpan),
-    findings: result.findings.map((finding) => {
-      const { rule, severity, impact, span, symbol, message, trace, identity } = finding;
-      const isPlanned = withFixes === "failing" ? failing.includes(finding) : withFixes;
-      const fixes = (!isPlanned ? [] : withFixes === "failing" ? bestFixOf(finding) : finding.fixes).map(
-        ({ title, safety, edits }) => ({
-          title,
-          safety,
-          edits: edits.map((edit) => ({ ...plain(edit), text: edit.text })),
-        }),
-      );
-      return {
-        rule,
-        severity,
-        impact,
-        span: plain(span),
-        symbol,
-        message,
-        trace: trace.map(withPlainSpan),
-        fixes,
-        fixError: finding.fixError,
-        identity,
-        ...(!isPlanned && { isUnplanned: true }),
-      };
-    }),
+    findings: result.findings.map((finding) => detachFinding(finding, fixesOf(finding))),
   };
 }

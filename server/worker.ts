@@ -1,7 +1,8 @@
 /** The entry of every worker thread. */
 import { parentPort, workerData } from "node:worker_threads";
 import { loadBundledParsers } from "./bundled-parser";
-import type { CheckJob, Job } from "./workers/job";
+import { planGroup } from "./fixes/group";
+import type { CheckJob, FixJob, Job } from "./workers/job";
 import { openWorkspace } from "./workers/open-workspace";
 import { scanFolders } from "./workers/scan-folders";
 
@@ -14,10 +15,20 @@ async function check({ project, withFixes }: CheckJob): Promise<void> {
   parentPort?.on("message", (path: string) => send(workspace.checkForScan(path, withFixes)));
 }
 
+async function fix({ project, groups, terms }: FixJob): Promise<void> {
+  const workspace = openWorkspace(project, await loadBundledParsers(), { isFinal: false });
+  parentPort?.on("message", (path: string) => {
+    workspace.keepSmall(path);
+    send(planGroup(workspace, groups.find(([first]) => first === path) ?? [], terms));
+  });
+}
+
 async function work(job: Job): Promise<void> {
   switch (job.kind) {
     case "check":
       return check(job);
+    case "fix":
+      return fix(job);
     case "folders":
       return scanFolders(job, send);
     case "serve":

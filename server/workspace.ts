@@ -159,7 +159,11 @@ export class Workspace implements FixableProject, Answerer {
     findReport: typeof checkFile,
   ): { result: FileResult; lookups: Set<string> } {
     const lookups = new Set([path]);
-    const check = (): FileResult => orProblem(() => detach(this.check(path, findReport), withFixes));
+    const check = (): FileResult =>
+      orProblem(() => {
+        const result = this.check(path, findReport);
+        return "problem" in result ? result : detach(result, withFixes);
+      });
     return { result: this.project.recordLookups(lookups, check), lookups };
   }
 

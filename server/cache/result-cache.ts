@@ -1,6 +1,6 @@
 import { digestOf } from "../../analysis/base/digest";
 import { describeError } from "../errors";
-import { failsRun, type CheckedFile, type FileResult, type WithFixes } from "../file-result";
+import { detach, failsRun, type CheckedFile, type FileResult, type WithFixes } from "../file-result";
 import type { FileState, ProjectFiles } from "../files/project-files";
 import type { Notice } from "../notice";
 import type { Policy } from "../policy";
@@ -104,8 +104,10 @@ export class ResultCache {
   get(path: string, withFixes: WithFixes): CheckedFile | undefined {
     const { states, entries } = this.snapshot;
     if (states !== this.current) return undefined;
-    const plain = entries.get(entryKey(path, false))?.result;
-    return entries.get(entryKey(path, plain ? plannedIn(plain, withFixes) : withFixes))?.result;
+    const resultWith = (planned: WithFixes): CheckedFile | undefined => entries.get(entryKey(path, planned))?.result;
+    const any = resultWith(false) ?? resultWith("failing") ?? resultWith(true);
+    if (!any) return undefined;
+    return plannedIn(any, withFixes) === false ? detach(any, false) : resultWith(withFixes);
   }
 
   add(path: string, withFixes: WithFixes, recorded: RecordedResult): void {
@@ -157,9 +159,9 @@ export class ResultCache {
   }
 }
 
-/** Most files have no error or warning, and then one result serves the text report, `--fix` and the editor. */
+/** Most files have no finding whose fixes are wanted, and then one result serves every report and the editor. */
 function plannedIn({ findings }: CheckedFile, withFixes: WithFixes): WithFixes {
-  return withFixes === "failing" && !findings.some(failsRun) ? false : withFixes;
+  return findings.some((finding) => withFixes !== "failing" || failsRun(finding)) && withFixes;
 }
 
 function entryKey(path: string, withFixes: WithFixes): string {

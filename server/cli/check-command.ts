@@ -42,7 +42,7 @@ export async function runCheck(given: readonly string[], options: CheckOptions):
     const isFixing = options.fix ?? options.diff;
     let results = await scanner.scan(fixesToPlan(options));
     if (isFixing) results = await fixProject(scanner, results, { ...options, piped }, report);
-    report.warnings.push(...[scanner.save() ?? []].flat());
+    if (scanner.cacheNotice) report.warnings.push(scanner.cacheNotice);
     for (const [path, result] of results) all.set(path, result);
     for (const [finding, safety] of repairsIn(project, results, piped?.path)) report.repairs.set(finding, safety);
     if (rewritesBaseline) rewriteBaseline(project, results, options, report);

@@ -1,17 +1,16 @@
-import type { Finding } from "../../rules/finding";
 import { describeError } from "../errors";
-import { detach, type FileResults } from "../file-result";
-import { rewriteSourceFile, whyNotWritable } from "../files/disk";
+import type { FileResults } from "../file-result";
+import { rewriteSourceFile } from "../files/disk";
 import { encode } from "../files/encoding";
-import { planFixes, type FixPlan } from "../fixes/plan";
-import { surplus } from "../fixes/tally";
+import type { FixPlan } from "../fixes/plan";
 import { Positions } from "../positions";
 import type { Workspace } from "../workspace";
 import { formatDiff } from "./diff-format";
 import { toFixedEntry } from "./fixed-format";
 import type { PipedFile } from "./inputs";
-import { askForFixes } from "./interactive";
 import type { CheckOptions } from "./options";
+import { fixesToPlan } from "./output";
+import { planProject } from "./project-plan";
 import type { RunReport } from "./run-report";
 import type { Scanner } from "./scanner";
 
@@ -26,7 +25,14 @@ export async function fixProject(
 ): Promise<FileResults> {
   const { diff, piped } = options;
   const workspace = await scanner.workspace();
-  const { plan, after } = await planWithoutNewFindings(scanner, before, options);
+  const withFixes = diff ? false : fixesToPlan({ ...options, fix: false });
+  const { plan, after } = await planProject(scanner, before, {
+    unsafe: options.unsafeFixes ?? false,
+    writes: !diff,
+    pipedPath: piped?.path,
+    asksFirst: options.interactive ?? false,
+    withFixes,
+  });
   report.warnings.push(...plan.refused.map(({ path, reason }) => ({ path, reason: `not fixed: ${reason}` })));
   if (diff) {
     printPatch(workspace, plan, piped);
@@ -37,64 +43,7 @@ export async function fixProject(
   if (piped) printFixed(workspace, plan, piped);
   const unwritten = piped ? new Set() : writeFixed(workspace, plan, report);
   for (const { path, entry } of entries) if (!unwritten.has(path)) report.fixed.push(entry);
-  return withFixes(workspace, unwritten.size === 0 ? after : await scanner.scan(false), options);
-}
-
-/** Plans the fixes of the findings that are left to be printed. */
-function withFixes(workspace: Workspace, results: FileResults, { format, verbose }: FixOptions): FileResults {
-  const isPrinted = ({ severity }: Finding): boolean => severity !== "hint" || verbose === true || format === "json";
-  return new Map(
-    [...results].map(([path, result]) => [
-      path,
-      "findings" in result && result.findings.some(isPrinted) ? detach(workspace.check(path), true) : result,
-    ]),
-  );
-}
-
-/** Plans for the files that have findings to fix. Where that gives another file a finding, it plans again and watches that file too. */
-async function planWithoutNewFindings(
-  scanner: Scanner,
-  before: FileResults,
-  { diff, piped, interactive, unsafeFixes: unsafe = false }: FixOptions,
-): Promise<{ plan: FixPlan; after: FileResults }> {
-  const workspace = await scanner.workspace();
-  const { policy } = workspace;
-  const { configuration } = policy;
-  const isWanted = (finding: Finding): boolean => policy.isFixedInBulk(finding);
-  const listed = findingsOf(before);
-  const whyNotEditable = (path: string): string | undefined => {
-    if (piped) return path === piped.path ? undefined : "only standard input is fixed";
-    return (
-      (before.has(path) ? undefined : configuration.whyExcluded(path)) ?? (diff ? undefined : whyNotWritable(path))
-    );
-  };
-
-  const chosen = new Set(pathsOf(listed.filter(isWanted)));
-  const watched = (): Finding[] => [...chosen].sort().flatMap((path) => workspace.findings(path));
-  const select = interactive ? await askForFixes(workspace, watched().filter(isWanted), unsafe) : undefined;
-  const findings = (round: number): Finding[] => {
-    const wanted = watched().filter(isWanted);
-    return select?.(wanted, round) ?? wanted;
-  };
-  for (;;) {
-    const plan = planFixes(workspace, { findings, watched, unsafe, whyNotEditable });
-    const undoSteps = plan.changes.map(({ path, after }) => workspace.substitute(path, after));
-    const after = undoSteps.length > 0 ? await scanner.scan(false) : before;
-    for (const undo of undoSteps) undo();
-    const left = findingsOf(after);
-    const added = [...surplus(left, listed), ...surplus(left.filter(isWanted), listed.filter(isWanted))];
-    const others = pathsOf(added).filter((path) => !chosen.has(path));
-    if (others.length === 0) return { plan, after };
-    for (const path of others) chosen.add(path);
-  }
-}
-
-function findingsOf(results: FileResults): Finding[] {
-  return [...results.values()].flatMap((result) => ("findings" in result ? result.findings : []));
-}
-
-function pathsOf(findings: readonly Finding[]): string[] {
-  return findings.map(({ span }) => span.path);
+  return unwritten.size === 0 ? after : scanner.scan(withFixes);
 }
 
 function printPatch(workspace: Workspace, plan: FixPlan, piped: PipedFile | undefined): void {

@@ -4,6 +4,7 @@ import { groupBy } from "../../analysis/base/collections";
 import { applyEdits } from "../../fixes/edit/apply-edits";
 import type { Edit, Fix } from "../../fixes/fix";
 import { withOnlyFixes, type Finding } from "../../rules/finding";
+import type { Selection } from "../fixes/group";
 import { keyOf } from "../fixes/tally";
 import { Positions } from "../positions";
 import { labelled, printable } from "../wording";
@@ -12,9 +13,6 @@ import { formatDiff } from "./diff-format";
 import { formatLocation } from "./locations";
 
 const UTF8 = { charset: "utf8", byteOrderMark: Buffer.alloc(0) } as const;
-
-/** Gives, of the findings of a round of fixing, those that the user wants, each with the chosen fix alone. */
-export type Selection = (findings: readonly Finding[], round: number) => Finding[];
 
 function show(workspace: Workspace, finding: Finding, { title, safety, edits }: Fix): void {
   const where = formatLocation(finding.span, new Positions(workspace));

@@ -17,7 +17,7 @@ import { formatConcise, formatStatistics, formatText } from "./text-format";
 
 /** Planning every fix can double the time of a scan, so a scan plans only those that its report shows. */
 export function fixesToPlan({ format, verbose, fix, diff, statistics }: CheckOptions): WithFixes {
-  // Fixing plans in the main thread, and only for the files that it needs.
+  // Fixing plans for itself, and only in the files that need it.
   if (fix || diff || format === "github") return false;
   return (format === "text" || format === "concise") && !verbose && !statistics ? "failing" : true;
 }

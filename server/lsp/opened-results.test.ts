@@ -28,7 +28,6 @@ it.each(["an editor", "a scan"])(
       const project = { root, policy: Policy.load(root), files: new ProjectFiles(root), paths: [path] };
       const scanner = new ProjectScanner(project, { location, workersFor: () => 0, loadParsers: sharedParsers });
       await scanner.check(false, () => undefined);
-      scanner.save();
     }
     expect(await found(LOST_ON_ERROR)).toEqual(["leak-on-error"]);
     expect(await found(`\n${LOST_ON_ERROR}`)).toBeUndefined();

@@ -5,6 +5,7 @@ import type { ResultCache } from "../cache/result-cache";
 import type { WithFixes } from "../file-result";
 import type { FileState, Overlay } from "../files/project-files";
 import type { Listing } from "../files/scan";
+import type { FixTerms } from "../fixes/group";
 import type { PolicyData } from "../policy";
 import type { KnownProject } from "../targets";
 
@@ -30,6 +31,14 @@ export interface CheckJob {
   readonly withFixes: WithFixes;
 }
 
+/** The worker is then sent the first path of each group, and answers with its `FixPlan`, in order. */
+export interface FixJob {
+  readonly kind: "fix";
+  readonly project: ProjectData;
+  readonly groups: readonly (readonly string[])[];
+  readonly terms: FixTerms;
+}
+
 /** The worker checks the editor's folders, and sends each `FoldersMessage`. */
 export interface FoldersJob {
   readonly kind: "folders";
@@ -51,4 +60,4 @@ export interface ServeJob {
   readonly isRestart: boolean;
 }
 
-export type Job = CheckJob | FoldersJob | ServeJob;
+export type Job = CheckJob | FixJob | FoldersJob | ServeJob;

@@ -29,6 +29,8 @@ export function inScanOrder(paths: readonly string[]): string[] {
   return [...paths.filter(languageByName), ...paths.filter((path) => !languageByName(path))];
 }
 
+type ResultHandler = (path: string, result: FileResult) => void;
+
 export interface ScannerOptions {
   readonly location: CacheLocation | undefined;
   /** It is told the number of files. With 0, this thread checks them. */
@@ -38,6 +40,8 @@ export interface ScannerOptions {
 
 /** Checks those files of a project for which the cache has no result. */
 export class ProjectScanner {
+  /** Why results could not be kept on the disk, if so. */
+  cacheNotice: Notice | undefined;
   private cache: ResultCache | undefined;
 
   constructor(
@@ -46,9 +50,14 @@ export class ProjectScanner {
   ) {}
 
   /** For the files as they are now, overlays included. */
-  async check(withFixes: WithFixes, onResult: (path: string, result: FileResult) => void): Promise<void> {
+  async check(withFixes: WithFixes, onResult: ResultHandler): Promise<void> {
     if (this.project.paths.length === 0) return;
     const cache = this.readFiles();
+    await this.checkWith(cache, withFixes, onResult);
+    this.cacheNotice ??= cache.save(this.project.files.hasUnsavedText() ? "unsaved" : "saved");
+  }
+
+  private async checkWith(cache: ResultCache, withFixes: WithFixes, onResult: ResultHandler): Promise<void> {
     const project = projectDataOf(this.project, cache);
     let workspace: Workspace | undefined;
     const inThisThread = async (): Promise<Workspace> =>
@@ -78,11 +87,6 @@ export class ProjectScanner {
       onResult: onChecked,
       onFailure: (path, problem) => onResult(path, { problem }),
     });
-  }
-
-  /** Keeps the last scan's results on the disk. Gives the reason if it cannot. */
-  save(): Notice | undefined {
-    return this.cache?.save(this.project.files.hasUnsavedText() ? "unsaved" : "saved");
   }
 
   protected readFiles(): ResultCache {

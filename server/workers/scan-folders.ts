@@ -64,8 +64,7 @@ export async function scanFolders(job: FoldersJob, send: (message: FoldersMessag
   for (const project of projects) {
     const scanner = new ProjectScanner(project, { location, workersFor, loadParsers: loadBundledParsers });
     await scanner.check(false, (path, result) => send({ kind: "result", path, result }));
-    const notice = scanner.save();
-    if (notice) send({ kind: "notice", notice });
+    if (scanner.cacheNotice) send({ kind: "notice", notice: scanner.cacheNotice });
   }
   send({ kind: "end" });
 }

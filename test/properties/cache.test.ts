@@ -87,7 +87,7 @@ class Checkout {
     );
     const results: Record<string, unknown> = {};
     await scanner.check(withFixes, (path, result) => (results[path] = JSON.parse(JSON.stringify(result))));
-    expect(scanner.save()).toBeUndefined();
+    expect(scanner.cacheNotice).toBeUndefined();
     return { results, checked };
   }
 }
