@@ -17,7 +17,7 @@ import {
   timed,
   type Row,
 } from "./measure";
-import { withServer, type OpenDocument } from "./server";
+import { withServer, type OpenDocument, type Server } from "./server";
 
 const USUAL_LINES = 5000;
 /** With fewer, the keys typed in one function would be the whole slowest twentieth. */
@@ -25,6 +25,12 @@ const TIMED_EDITS = 1500;
 /** The collector takes about this many to settle on the size of its heap. */
 const WARM_UP_EDITS = 2000;
 const EDITS_PER_SAMPLE = 50;
+
+async function opened(server: Server, path: string, text: string): Promise<OpenDocument> {
+  const document = await server.open(path, text);
+  await document.pull();
+  return document;
+}
 
 /** Types a statement after random statements, key by key, and takes it out again. Gives the time of each edit. */
 async function type(document: OpenDocument, text: string, count: number, random: Random): Promise<number[]> {
@@ -60,7 +66,8 @@ export async function* typing(root: string): AsyncGenerator<Row> {
   parse(text);
   const [times, parses, random] = [[] as number[], [] as number[], new Random(1)];
   // In turns, so that a machine whose speed drifts slows both sides alike.
-  await withServer(root, path, text, async (document) => {
+  await withServer(root, async (server) => {
+    const document = await opened(server, path, text);
     while (times.length < TIMED_EDITS) {
       times.push(...(await type(document, text, TIMED_EDITS / 20, random)));
       parses.push(await timed(() => parse(text)));
@@ -76,10 +83,11 @@ export async function* memoryWhileTyping(root: string): AsyncGenerator<Row> {
   const path = fileNearest(root, USUAL_LINES);
   const text = readFileSync(path, "utf8");
   const random = new Random(1);
-  const [early = NaN, late = NaN] = await withServer(root, path, text, async (document) => {
+  const [early = NaN, late = NaN] = await withServer(root, async (server) => {
+    const document = await opened(server, path, text);
     const peakOver = async (edits: number): Promise<number> => {
       let peak = 0;
-      for (let done = 0; done < edits; peak = Math.max(peak, document.residentMib()))
+      for (let done = 0; done < edits; peak = Math.max(peak, server.residentMib()))
         done += (await type(document, text, EDITS_PER_SAMPLE, random)).length;
       return peak;
     };
@@ -102,7 +110,9 @@ export async function* start(root: string): AsyncGenerator<Row> {
   const included = [...new Files(reader, new Dependencies(), [], new FileStore(reader)).included.get(path)];
   const name = posix.relative(root, path);
   const firstDiagnostics = (folder: string): Promise<number> =>
-    medianOfThree(() => timed(() => withServer(folder, posix.join(folder, name), textOf(path), async () => {})));
+    medianOfThree(() =>
+      timed(() => withServer(folder, (server) => opened(server, posix.join(folder, name), textOf(path)))),
+    );
   const alone = Object.fromEntries(
     included.filter((file) => file.startsWith(root)).map((file) => [posix.relative(root, file), textOf(file)]),
   );

@@ -41,8 +41,14 @@ export async function medianOfThree(measure: () => Promise<number>): Promise<num
 }
 
 /** Gives the end of its standard error. Rejects unless it exits with one of `statuses`. */
-export function run(program: string, words: readonly string[], cwd: string, statuses = [0]): Promise<string> {
-  const child = spawn(program, words, { cwd, stdio: ["ignore", "ignore", "pipe"] });
+export function run(
+  program: string,
+  words: readonly string[],
+  cwd: string,
+  statuses = [0],
+  env: NodeJS.ProcessEnv = {},
+): Promise<string> {
+  const child = spawn(program, words, { cwd, env: { ...process.env, ...env }, stdio: ["ignore", "ignore", "pipe"] });
   let errors = "";
   child.stderr.on("data", (chunk) => (errors = (errors + String(chunk)).slice(-2000)));
   return new Promise((resolve, reject) => {

@@ -1,6 +1,6 @@
 /** Generated code at two sizes. The time that an empty project takes is left out, as it would flatter the ratio. */
 import { generateProgram } from "../test/proof/generate/cases";
-import { scan } from "./cold";
+import { scan } from "./scans";
 import { inScratchFolder, medianOfThree, ratioRow, type Row } from "./measure";
 
 type Sources = Readonly<Record<string, string>>;

@@ -65,7 +65,33 @@ struct Lane {
   });
 });
 
-it("does not add a check that would make a caller in another file leak", () => {
+it("gives the same patch in workers, where the fixes of two files edit one header", () => {
+  const user = (name: string): string => `#include "pair.h"\nvoid Pair::${name}() { cudaMalloc(&${name}Cells, 4); }\n`;
+  const root = sampleProject({
+    "src/pair.h": `struct Pair {
+  Pair(const Pair&) = delete;
+  void left();
+  void right();
+  ~Pair() {
+    cudaStreamDestroy(stream);
+  }
+  cudaStream_t stream;
+  void* leftCells = nullptr;
+  void* rightCells = nullptr;
+};
+`,
+    "src/left.cu": user("left"),
+    "src/right.cu": user("right"),
+  });
+  const patchWith = (jobs: string): string[] =>
+    runCommand(root, ["check", "--diff", "--unsafe-fixes", "--jobs", jobs])
+      .stdout.split(/^(?=--- )/m)
+      .sort();
+  expect(patchWith("2")).toEqual(patchWith("0"));
+  expect(patchWith("2").join("")).toMatch(/(?=[^]*\+.*cudaFree\(leftCells)(?=[^]*\+.*cudaFree\(rightCells)/);
+});
+
+it.each(["0", "2"])("does not add a check that would make a caller in another file leak (--jobs %s)", (jobs) => {
   const helper = `#include "check.h"
 inline void fetch(void* to, void* from) {
   cudaMemcpy(to, from, 4, cudaMemcpyDefault);
@@ -82,11 +108,15 @@ void run(void* to) {
   const root = sampleProject({
     "src/fetch.h": helper,
     "src/a.cu": caller,
+    "src/b.cu": LOST_ON_ERROR,
     ...configured({ "unchecked-call": "warning" }),
   });
   const words = ["--select", "unchecked-call,leak-on-error"];
-  expect(checkAsJson(root, ...words).findings).toMatchObject([{ path: "src/fetch.h", fixes: [{ safety: "unsafe" }] }]);
-  const { stderr } = runCommand(root, ["check", "--fix", "--unsafe-fixes", ...words]);
+  expect(checkAsJson(root, ...words).findings).toMatchObject([
+    { path: "src/b.cu" },
+    { path: "src/fetch.h", fixes: [{ safety: "unsafe" }] },
+  ]);
+  const { stderr } = runCommand(root, ["check", "--fix", "--unsafe-fixes", "--jobs", jobs, ...words]);
   expect(stderr).toContain("would bring up leak-on-error of `cell` in another file");
   expect(rulesIn(root, ...words)).toEqual(["src/fetch.h unchecked-call"]);
 });

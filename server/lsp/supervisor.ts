@@ -68,8 +68,10 @@ export class Supervisor {
   }
 
   private onRequest(request: RequestMessage): void {
-    const answer = (outcome: Pick<ResponseMessage, "result" | "error">): void =>
-      this.options.send({ jsonrpc: "2.0", id: request.id, ...outcome } as ResponseMessage);
+    const answer = (outcome: Pick<ResponseMessage, "result" | "error">): void => {
+      const response: ResponseMessage = { jsonrpc: "2.0", id: request.id, ...outcome };
+      this.options.send(response);
+    };
     const refuse = (code: number, message: string): void => answer({ error: { code, message } });
     const isInitialize = request.method === InitializeRequest.method;
     if (this.phase === "shut down") return refuse(ErrorCodes.InvalidRequest, "The server has been shut down.");

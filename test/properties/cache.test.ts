@@ -81,12 +81,15 @@ class Checkout {
       { root, files, policy: Policy.load(root), paths: files.listing.sources },
       {
         location: isCached ? this.location : undefined,
-        workersFor: (count) => (checked = count) * 0,
+        workersFor: (count) => {
+          checked = count;
+          return 0;
+        },
         loadParsers: sharedParsers,
       },
     );
     const results: Record<string, unknown> = {};
-    await scanner.check(withFixes, (path, result) => (results[path] = JSON.parse(JSON.stringify(result))));
+    await scanner.check(withFixes, (path, result) => (results[path] = JSON.parse(JSON.stringify(result)) as unknown));
     expect(scanner.cacheNotice).toBeUndefined();
     return { results, checked };
   }
