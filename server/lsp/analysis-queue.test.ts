@@ -19,7 +19,8 @@ it("answers a request that comes during a long check, and then goes on with the 
   const events: string[] = [];
   const { token } = new CancellationTokenSource();
   await queue.inBackground("large", () => {
-    if (events.push("check") === 1) send(() => void queue.answer("other", token, "first", () => events.push("hover")));
+    if (events.push("check") === 1)
+      send(() => void queue.answer("other", token, "hover or fix", () => events.push("hover")));
     if (queue.mustYield()) throw new Interrupted();
     events.push("done");
   });
@@ -29,9 +30,18 @@ it("answers a request that comes during a long check, and then goes on with the 
 it("drops work that is cancelled while it runs", async () => {
   const { queue, send } = queueWithEditor();
   const source = new CancellationTokenSource();
-  const answer = queue.answer("large", source.token, "first", () => {
+  const answer = queue.answer("large", source.token, "first check", () => {
     send(() => source.cancel());
     if (queue.mustYield()) throw new Interrupted();
   });
   await expect(answer).rejects.toMatchObject({ code: LSPErrorCodes.RequestCancelled });
+});
+
+it("lets no first check overtake what is quick", async () => {
+  const { queue } = queueWithEditor();
+  const { token } = new CancellationTokenSource();
+  const order: string[] = [];
+  const turns = ["background", "hover or fix", "code actions", "diagnostics", "first check"] as const;
+  await Promise.all(turns.map((turn) => queue.answer("a", token, turn, () => order.push(turn))));
+  expect(order).toEqual(["hover or fix", "diagnostics", "code actions", "first check", "background"]);
 });

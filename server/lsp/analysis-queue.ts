@@ -4,12 +4,14 @@ import { Interrupted } from "../../analysis/base/interrupted";
 
 interface Task {
   readonly uri: string;
+  readonly rank: number;
   /** It settles its promise, unless it throws `Interrupted`. */
   readonly attempt: () => void;
 }
 
-/** Where a task joins the queue. */
-export type Turn = "first" | "last";
+/** What is quick goes before what may be long. Of two requests of a kind the newer goes first; other work keeps its order. */
+const TURNS = ["hover or fix", "diagnostics", "code actions", "first check", "background"] as const;
+export type Turn = (typeof TURNS)[number];
 
 /** How the queue hears of the editor, and is watched. */
 export interface QueueHost {
@@ -41,8 +43,9 @@ export class AnalysisQueue {
     });
   }
 
-  inBackground<Result>(uri: string, work: () => Result): Promise<Result> {
-    return this.enqueue(uri, "last", work);
+  /** For work that nobody asked for. */
+  inBackground<Result>(uri: string, work: () => Result, turn: Turn = "background"): Promise<Result> {
+    return this.enqueue(uri, turn, work);
   }
 
   private enqueue<Result>(uri: string, turn: Turn, work: () => Result): Promise<Result> {
@@ -55,7 +58,9 @@ export class AnalysisQueue {
           reject(error instanceof Error ? error : new Error(String(error)));
         }
       };
-      this.tasks.splice(turn === "first" ? 0 : this.tasks.length, 0, { uri, attempt });
+      const rank = TURNS.indexOf(turn);
+      const ahead = this.tasks.filter((other) => other.rank < rank || turn === "background");
+      this.tasks.splice(ahead.length, 0, { uri, rank, attempt });
       if (!this.isDraining) void this.drain();
     });
   }
@@ -64,8 +69,9 @@ export class AnalysisQueue {
     this.isDraining = true;
     while (this.tasks.length > 0) {
       await this.untilAllIsHandled();
-      const task = this.tasks.shift();
-      if (task && !this.finishes(task)) this.tasks.unshift(task);
+      const [task] = this.tasks;
+      // Its work may queue more, so it need not be the first by the time it ends.
+      if (task && this.finishes(task)) this.tasks.splice(this.tasks.indexOf(task), 1);
     }
     this.isDraining = false;
   }

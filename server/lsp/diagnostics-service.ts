@@ -56,9 +56,10 @@ export class DiagnosticsService {
   schedule(editedUri?: string): void {
     const { documents, queue, log } = this.parts;
     const generation = ++this.generation;
-    for (const uri of documents.keys().sort((a, b) => Number(b === editedUri) - Number(a === editedUri))) {
+    for (const uri of documents.keys()) {
+      const turn = uri !== editedUri ? "background" : this.isDelivered(uri) ? "diagnostics" : "first check";
       queue
-        .inBackground(uri, () => (generation === this.generation ? this.update(uri) : undefined))
+        .inBackground(uri, () => (generation === this.generation ? this.update(uri) : undefined), turn)
         .catch((error: unknown) => log.error(`Could not update the diagnostics: ${describeError(error)}`));
     }
   }
@@ -76,7 +77,7 @@ export class DiagnosticsService {
   }
 
   pull(uri: string, token: CancellationToken): Promise<DocumentDiagnosticReport> {
-    return this.parts.queue.answer(uri, token, "first", () => {
+    return this.parts.queue.answer(uri, token, this.isDelivered(uri) ? "diagnostics" : "first check", () => {
       const items = this.compute(uri);
       const version = this.parts.documents.get(uri)?.version;
       if (this.editorPulls && version !== undefined) this.delivered.set(uri, { version, json: JSON.stringify(items) });

@@ -201,14 +201,14 @@ function initialize(
     const { textDocument, range } = params;
     checks.noteCursor(textDocument.uri, documents.get(textDocument.uri)?.offsetAt(range.start) ?? 0);
     // They need its findings, which the editor should be shown first.
-    const turn = diagnostics.isDelivered(textDocument.uri) ? "first" : "last";
+    const turn = diagnostics.isDelivered(textDocument.uri) ? "code actions" : "background";
     return (await answerAt(textDocument, token, turn, (document) => codeActions.offer(document, params))) ?? [];
   });
   connection.onCodeActionResolve((action, token) => {
     const uri = documentOf(action);
     return uri === undefined || failures.has(uri)
       ? action
-      : queue.answer(uri, token, "first", () => codeActions.resolve(action));
+      : queue.answer(uri, token, "hover or fix", () => codeActions.resolve(action));
   });
   // Not `onExecuteCommand`, which hides whether the editor sent a progress token.
   connection.onRequest(ExecuteCommandRequest.type, async ({ command, arguments: given, workDoneToken }, token) => {
@@ -229,7 +229,7 @@ function initialize(
     return summary;
   });
   connection.onHover(({ textDocument, position }, token) =>
-    answerAt(textDocument, token, "first", (document) => {
+    answerAt(textDocument, token, "hover or fix", (document) => {
       const { workspace, path } = projects.locate(document.uri);
       const explanation = workspace.explainCheck(path, document.offsetAt(position));
       const kind = readsMarkdown ? MarkupKind.Markdown : MarkupKind.PlainText;
