@@ -61,6 +61,7 @@ export class Project {
   private readonly cfgs: Table<FunctionOutline, Cfg | Unreadable>;
   private readonly facts: Table<FunctionOutline, FunctionFacts[] | Unreadable>;
   private readonly extents: Table<FunctionOutline, Extent>;
+  private trial: Trial | undefined;
   private lookups: Set<string> | undefined;
 
   constructor(
@@ -69,7 +70,6 @@ export class Project {
     readonly root: string,
     readonly settings: Settings = NO_SETTINGS,
     readonly store = new FileStore(reader),
-    private trial?: Trial,
     /** Given to a trial's project. */
     private readonly attempt?: () => Attempt | undefined,
   ) {
@@ -91,19 +91,23 @@ export class Project {
     [this.summaryProvider, this.ifChecksThrow] = this.summaryProviderAt(CALL_DEPTH);
   }
 
+  /** How much it holds in memory, with its trial. */
+  get parsedTokens(): number {
+    return Object.values(this.frontEnds).reduce((sum, one) => sum + one.parsedTokens, this.trial?.parsedTokens ?? 0);
+  }
+
   /** For a scan, before a file: this project, or one that has forgotten what is no longer in use. */
   keptSmall(next: string | undefined): Project {
     const inUse = Object.values(this.frontEnds).filter(({ parsedTokens }) => parsedTokens > 0);
-    const parsedTokens = inUse.reduce((sum, frontEnd) => sum + frontEnd.parsedTokens, 0);
     const holdsOtherLanguage = next !== undefined && inUse.some((frontEnd) => frontEnd !== this.frontEnd(next));
     const { outlines, directives } = this.store;
     const isFull =
       outlines.freshLength >= MAX_OUTLINED_LENGTH ||
       directives.freshLength >= MAX_READ_LENGTH ||
-      parsedTokens >= MAX_PARSED_TOKENS;
+      this.parsedTokens >= MAX_PARSED_TOKENS;
     if (!isFull && !holdsOtherLanguage) return this;
     this.store.sweep(this.files.edited);
-    return new Project(this.reader, this.parsers, this.root, this.settings, this.store, this.trial, this.attempt);
+    return new Project(this.reader, this.parsers, this.root, this.settings, this.store, this.attempt);
   }
 
   /** Gives what `inspect` finds in the project as it would be if these files had these texts. */
@@ -111,8 +115,7 @@ export class Project {
     this.trial ??= new Trial(
       this.reader,
       this.store,
-      (reader, store, attempt) =>
-        new Project(reader, this.parsers, this.root, this.settings, store, undefined, attempt),
+      (reader, store, attempt) => new Project(reader, this.parsers, this.root, this.settings, store, attempt),
     );
     const { lookups } = this;
     return this.trial.run({ original: this, texts }, (patched) => {

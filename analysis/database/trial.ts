@@ -26,6 +26,10 @@ export class Trial {
     this.project = open(patched, new FileStore(patched, store), () => this.attempt);
   }
 
+  get parsedTokens(): number {
+    return this.project.parsedTokens;
+  }
+
   fileChanged(path: string): void {
     this.project.fileChanged(path);
   }
