@@ -30,7 +30,7 @@ export {
   isSuccessName,
 } from "../models/naming";
 export { isStandardObject, LIBCUDACXX, makesView, standardType, wrapsMemory } from "../models/standard";
-export type { Acquisition, Library, Release, ResourceKind, Setting } from "../models/types";
+export type { Acquisition, Library, Release, ResourceKind, Role, Setting } from "../models/types";
 export {
   ATTRIBUTE_SETTERS,
   describesStatus,

@@ -12,7 +12,7 @@ export {
 } from "../database/operations/operations";
 export { reachedBefore, stretchAfter } from "../database/operations/paths";
 export { isTensor, takesTensor } from "../database/operations/tensors";
-export { mayWait } from "../database/operations/waits";
+export { mayWait, waits } from "../database/operations/waits";
 export * from "../models/default-stream";
 export * from "../models/devices";
 export * from "../models/launch-limits";

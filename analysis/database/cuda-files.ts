@@ -1,5 +1,6 @@
 /** Most files of a large project have nothing to do with CUDA. Their words alone tell so, which spares their outlines. */
 import { keys } from "../index/name-index";
+import { STREAM_TYPE_TEXT } from "../models/default-stream";
 import { SHARED_SIZE_FIELDS } from "../models/usage";
 import type { Declared } from "../syntax/declarators";
 import { someName } from "../syntax/lexer";
@@ -21,7 +22,7 @@ export const touchesCuda = lastingPerProject("touches CUDA", (project, path) => 
   const { files, relevance } = project;
   if (!project.prefilters || files.spellsCuda.get(path)) return true;
   const text = files.text.get(path) ?? "";
-  if ([...SHARED_SIZE_FIELDS.keys()].some((field) => text.includes(field))) return true;
+  if (STREAM_TYPE_TEXT.test(text) || [...SHARED_SIZE_FIELDS.keys()].some((field) => text.includes(field))) return true;
   return MUST_NOT_THROW.test(text)
     ? someName(text, (name) => isNearCuda(project, name))
     : someName(text, (name) => relevance.mayMatter.get(name));

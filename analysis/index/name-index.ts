@@ -10,7 +10,7 @@ const BEFORE_BODY = new RegExp(String.raw`\)(?:${GAP}|[\w&]){0,200}?(?:\{|:(?!:)
 const NAME_BEFORE_PARAMETERS = /(?:(\w+)\s*(?:<[^()]*>)?\s*::\s*)?(~?\w+)\s*(?:<[^<>()]*>)?\s*$/;
 const DIRECTIVE = /^[ \t]*#[ \t]*(?:define[ \t]+(\w+)|include[ \t]*["<](?:[^">\n]*[/\\])?([^">\n]+))/gm;
 const TYPE =
-  /\b(?:class|struct|union)\s+((?:\w+\s+)?[\w:]+)(?:\s+final)?\s*(?:\{|:(?!:))|\busing\s+(\w+)\s*=|(?:\btypedef\b[^;{]{0,200}?|\}\s*)\b(\w+)\s*;/g;
+  /\b(?:class|struct|union)\s+(?:(?:alignas|__align__)\s*\(\w+\)\s*)?((?:\w+\s+)?[\w:]+)(?:\s+final)?\s*(?:\{|:(?!:))|\busing\s+(\w+)\s*=|(?:\btypedef\b[^;{]{0,200}?|\}\s*)\b(\w+)\s*;/g;
 const CONTROL = new Set(["if", "for", "while", "switch", "catch"]);
 /** How far back from a `)` its function's name is looked for. */
 const MAX_PARAMETERS_LENGTH = 4000;

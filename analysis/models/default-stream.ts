@@ -43,3 +43,20 @@ export const isStrictMode = hasWord("mode-global mode-thread-local");
 export function givesScalar(name: string): boolean {
   return /^(?:cu|hip|roc)blas\w*(?:amax|amin|asum|dot|nrm2)/i.test(name);
 }
+
+export function isOneStreamName(name: string): boolean {
+  return /^(?:\w+_|cu)?stream$|[a-z]Stream$/.test(name);
+}
+
+export const isPerThreadStream = hasWord("stream-per-thread");
+
+/** Such a stream is ordered with the default one. `flags` is the text of the creation's second argument, if it has one. */
+export function makesBlockingStream(creation: string, flags: string): boolean {
+  return /StreamCreate/.test(creation) && (/^(?:0|CU_STREAM_DEFAULT|)$/.test(flags) || isDefaultStreamName(flags));
+}
+
+/** The methods of CUTLASS's operators. `setUp` takes the arguments, a workspace and a stream, and `run` a stream. */
+export const DEVICE_OPERATOR = { test: "can_implement", setUp: "initialize", run: "run" } as const;
+
+/** A file that has a stream can ignore it, though it calls only Thrust, CUB or its own project. */
+export const STREAM_TYPE_TEXT = /\b(?:(?:cuda|hip)Stream_t|CUstream|cuda_stream_view|stream_ref)\b/;

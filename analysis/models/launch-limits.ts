@@ -13,3 +13,8 @@ export const DYNAMIC_SHARED_MEMORY = /\bextern\s+__shared__\s[^;[]*?(\w+)\s*\[\s
 
 /** A number that was chosen for a launch, as against an extent of the data. */
 export const isLaunchSizeName = hasWord("*thread* *block* *warp* *grid* tpb nt bs cta* tile* split*");
+
+/** A method that gives a number that grows with the data, as its tokens joined: the rows, the elements, or the last offset. */
+export function isLeadingExtent(call: string): boolean {
+  return /^(?:(?:size|getSize|extent|shape)\(0\)|(?:numel|size|back)\(\))$/.test(call);
+}

@@ -59,3 +59,16 @@ export function streamWaitBeside({ name }: ApiFunction): string | undefined {
   const prefix = /^(?:cuda|hip|cu)(?=Mem)/.exec(name)?.[0];
   return prefix && `${prefix}StreamSynchronize`;
 }
+
+/** One of NumPy's, as a name or a string. */
+export function isWideElementType(name: string): boolean {
+  return /^["']?(?:(?:float|u?int|complex)(?:16|32|64|128)|double|single|half)["']?$/.test(name);
+}
+
+const hasDeviceWord = hasWord("device gpu cuda hip");
+const hasContainerWord = hasWord("*vector buffer array alloc allocation memory");
+
+/** A class whose constructor allocates so many elements on the device, as Thrust's `device_vector`. */
+export function isDeviceContainerName(name: string): boolean {
+  return hasDeviceWord(name) && hasContainerWord(name);
+}

@@ -19,7 +19,12 @@ export function stretchAfter(from: Node, isBarrier: Test): { nodes: Node[]; barr
 }
 
 /** The targets that a feasible path reaches before any barrier, nearest first. A barrier can be a target. */
-export function reachedBefore({ project, cfg }: Expressions, from: Node, isBarrier: Test, isTarget: Test): Node[] {
+export function reachedBefore(
+  { project, cfg }: Pick<Expressions, "project" | "cfg">,
+  from: Node,
+  isBarrier: Test,
+  isTarget: Test,
+): Node[] {
   const { nodes, barriers } = stretchAfter(from, isBarrier);
   const suspects = nodes.filter(isTarget);
   if (suspects.length === 0) return [];

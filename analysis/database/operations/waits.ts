@@ -12,7 +12,7 @@ import { Expressions } from "../expressions/expressions";
 import { calleesOf } from "./operations";
 
 /** A blocking copy waits, and so does the release of the GPU's memory. */
-function waits({ name, action, isAsynchronous, releases, isTeardown }: ApiFunction): boolean {
+export function waits({ name, action, isAsynchronous, releases, isTeardown }: ApiFunction): boolean {
   if (isAsynchronous) return false;
   if (givesScalar(name)) return true;
   const releasesMemory = releases.some(({ kind }) => kind.space !== undefined);

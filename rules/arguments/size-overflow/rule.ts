@@ -1,6 +1,6 @@
 import { definesMain } from "../../../analysis/api/database";
-import { operationsIn } from "../../../analysis/api/operations";
-import { baseName, type SyntaxNode } from "../../../analysis/api/syntax";
+import { isDeviceContainerName, operationsIn } from "../../../analysis/api/operations";
+import { baseName, descendantsOf, type Span, type SyntaxNode } from "../../../analysis/api/syntax";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
 
@@ -14,7 +14,7 @@ function narrowFactors(source: Source, written: SyntaxNode | undefined): number 
     return left === undefined || right === undefined ? undefined : left + right;
   }
   // A field or an element is mostly a setting, and small.
-  if (node?.type !== "identifier" && node?.type !== "number_literal") return undefined;
+  if (!node || !/^(?:(?:type_)?identifier|number_literal)$/.test(node.type)) return undefined;
   const type = source.typeOf(node)?.type;
   // Of `long int`, the type keeps only the last word.
   const isLong = source.words(source.local(node)?.declarator?.parent ?? node).includes("long");
@@ -22,17 +22,42 @@ function narrowFactors(source: Source, written: SyntaxNode | undefined): number 
   return source.constant(node) === undefined ? 1 : 0;
 }
 
+/** The parser reads the `rows * columns` of `Type name(rows * columns)` as a parameter that is a pointer. */
+function misreadFactors(source: Source, node: SyntaxNode | undefined): SyntaxNode[] | undefined {
+  const isMisread = node?.type === "parameter_declaration" && /^\w+\*\w+$/.test(source.text(node));
+  return isMisread ? descendantsOf(node).filter(({ type }) => type.endsWith("identifier")) : undefined;
+}
+
 function narrowProduct(source: Source, written: SyntaxNode | undefined): SyntaxNode | undefined {
   const node = source.bare(written);
+  if (misreadFactors(source, node)?.every((factor) => narrowFactors(source, factor) === 1)) return node;
   if (node?.type !== "binary_expression" || source.operator(node) !== "*") return undefined;
   if ((narrowFactors(source, node) ?? 0) > 1) return node;
   return node.children.map((operand) => narrowProduct(source, operand)).find(Boolean);
 }
 
+interface Allocation {
+  readonly size: SyntaxNode | undefined;
+  readonly span: Span;
+  readonly name: string;
+}
+
+function allocationsIn(source: Source): Allocation[] {
+  const calls = operationsIn(source).flatMap(({ action, syntax, node }) =>
+    action === "allocate" ? { size: syntax.byteCount, span: node.span, name: node.instruction.name } : [],
+  );
+  const containers = source.locals.flatMap(({ type, declarator, initializers }) =>
+    declarator && type.indirections === 0 && isDeviceContainerName(baseName(type))
+      ? initializers.map((size) => ({ size, span: source.span(declarator), name: baseName(type) }))
+      : [],
+  );
+  return [...calls, ...containers];
+}
+
 function check(source: Source): Report[] {
   const { project, path, text, cfg } = source.context;
-  for (const { action, syntax, node } of operationsIn(source)) {
-    const product = action === "allocate" ? narrowProduct(source, source.definition(syntax.byteCount)) : undefined;
+  for (const { size, span, name } of allocationsIn(source)) {
+    const product = narrowProduct(source, source.definition(size));
     // A program knows the sizes that it runs with.
     if (!product || definesMain(project, path)) continue;
     if (/\blong\s+(?:unsigned|int)\b/.test(text.slice(cfg.outline.span.start, cfg.outline.body.start))) continue;
@@ -43,8 +68,12 @@ function check(source: Source): Report[] {
         span: source.span(product),
         symbol: source.text(product),
         message: `${source.quote(product)} is computed in 32 bits, and can overflow before it becomes a size`,
-        trace: [{ span: node.span, message: `It sizes the memory that ${node.instruction.name} allocates` }],
-        planFixes: () => source.rewrite("Widen the first factor", [source.factors(product)[0], widen]),
+        trace: [{ span, message: `It sizes the memory that ${name} allocates` }],
+        planFixes: () =>
+          source.rewrite("Widen the first factor", [
+            (misreadFactors(source, product) ?? source.factors(product))[0],
+            widen,
+          ]),
       },
     ];
   }

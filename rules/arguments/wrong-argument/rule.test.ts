@@ -1,3 +1,4 @@
+import { inPython } from "../../../test/support/python";
 import { testFindings, testFixes } from "../../../test/support/rule-cases";
 
 testFindings(["wrong-argument"], {
@@ -26,3 +27,15 @@ testFixes({
     `int put(int* n) { return cudaMemcpyToSymbol(limit, n, 4); }`,
   ],
 });
+
+testFindings(
+  ["wrong-argument"],
+  inPython({
+    "Python: fills": `def clear(cells, size):
+    check(runtime.cudaMemset(cells, size, 0))  # expect: wrong-argument
+    check(runtime.cudaMemset(cells, 1000, size))  # expect: wrong-argument
+    check(runtime.cudaMemset(cells, 255, size))
+    check(driver.cuMemsetD32(cells, 1000, size))
+`,
+  }),
+);

@@ -8,6 +8,8 @@ import { baseName, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax
 import type { Fix } from "../../../fixes/fix";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
+import { repeatsOneByte } from "./bytes";
+import { wrongFillsInPython } from "./python";
 
 interface Fault {
   readonly argument: SyntaxNode;
@@ -63,14 +65,6 @@ function swappedFill(source: Source, { syntax: { value, byteCount } }: Operation
   };
 }
 
-/** As `0x7f7f7f7f` or -1, which come out as they are meant. */
-function repeatsOneByte(value: number): boolean {
-  return (
-    Number.isInteger(value) &&
-    (value < 0 ? value >= -128 : /^(?:.|(..)\1*)$/.test(value.toString(16).replace(/^.(?:..)+$/, "0$&")))
-  );
-}
-
 function wideFill(source: Source, { syntax: { value, byteCount, destination } }: Operation): Fault | undefined {
   if (!value || !byteCount) return undefined;
   const constant = source.constant(value);
@@ -111,9 +105,11 @@ export const wrongArgument: Rule = {
   id: "wrong-argument",
   severity: "error",
   summary: "An argument compiles, but cannot be what the call needs.",
-  check: (code) =>
+  check(code) {
     code.in("cpp").cfgs(
       reading((source) => operationsIn(source).flatMap((one) => report(source, one))),
       launchesOrCalls,
-    ),
+    );
+    code.in("python").cfgs(wrongFillsInPython);
+  },
 };

@@ -1,3 +1,4 @@
+import { inPython } from "../../../test/support/python";
 import { testFindings, testFixes } from "../../../test/support/rule-cases";
 
 testFindings(["wrong-byte-count"], {
@@ -31,3 +32,19 @@ testFixes({
     `int clear(double* p, int n) { return cudaMemset(p, 0, n * sizeof(*p)); }`,
   ],
 });
+
+testFindings(
+  ["wrong-byte-count"],
+  inPython({
+    "Python: the size of an array of floats": `def upload(target, n):
+    cells = np.zeros(n, dtype=np.float32)
+    check(driver.cuMemcpyHtoD(target, cells.ctypes.data, cells.size))  # expect: wrong-byte-count
+    check(driver.cuMemcpyHtoD(target, cells, cells.nbytes))
+`,
+    "Python: quiet for bytes, and where the type is not shown": `def upload(target, n, given):
+    cells = np.zeros(n, dtype=np.uint8)
+    check(driver.cuMemcpyHtoD(target, cells, cells.size))
+    check(driver.cuMemcpyHtoD(target, given, len(given)))
+`,
+  }),
+);

@@ -11,6 +11,7 @@ import { baseName, descendantsOf, fieldOf, type SyntaxNode } from "../../../anal
 import type { Fix } from "../../../fixes/fix";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
+import { elementCountsInPython } from "./python";
 
 /** A pointer that the call is given, without its casts. */
 interface Side {
@@ -176,9 +177,11 @@ export const wrongByteCount: Rule = {
   id: "wrong-byte-count",
   severity: "warning",
   summary: "A size in bytes counts elements, measures another type, or exceeds its buffer.",
-  check: (code) =>
+  check(code) {
     code.in("cpp").cfgs(
       reading((source) => operationsIn(source).flatMap((one) => report(source, one))),
       launchesOrCalls,
-    ),
+    );
+    code.in("python").cfgs(elementCountsInPython);
+  },
 };

@@ -31,4 +31,20 @@ void run() { float all[4]; cudaHostRegister(all, 16, 0); fill<<<1, 4>>>(all); }`
   else cudaMalloc(&p, 4);
   if (onHost) p[0] = 1;
 }`,
+  "a copy that goes the wrong way altogether": `void upload(int** out) {
+  std::vector<int> offsets(4);
+  offsets[1] = 8;
+  int* table;
+  cudaMalloc(&table, 16);
+  cudaMemcpy(offsets.data(), table, 16, cudaMemcpyDeviceToHost); // expect: wrong-memory-space
+  *out = table;
+}`,
+  "quiet once a kernel has had the memory": `void fetch() {
+  std::vector<int> offsets(4);
+  offsets[1] = 8;
+  int* table;
+  cudaMalloc(&table, 16);
+  fill<<<1, 4>>>(table);
+  cudaMemcpy(offsets.data(), table, 16, cudaMemcpyDeviceToHost);
+}`,
 });

@@ -10,7 +10,7 @@ import {
   type Memory,
   type Operation,
 } from "../../../analysis/api/operations";
-import { ancestorsOf, userOf, type Span, type SyntaxNode } from "../../../analysis/api/syntax";
+import { ancestorsOf, encloses, userOf, type Span, type SyntaxNode } from "../../../analysis/api/syntax";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
 
@@ -35,6 +35,34 @@ function inCopy(source: Source, { node, action, direction, syntax }: Operation):
     (side) => side?.space === "pageable" || (side?.space === "pinned" && onHost?.space === "device"),
   );
   return wrong ? [report(source, node.span, wrong, `${node.instruction.name} takes it for the device's`)] : [];
+}
+
+/** Nothing has touched the device's memory yet, and the host's has just been filled. */
+function reversedCopy(source: Source, { node, action, direction, syntax }: Operation): Report[] {
+  const isDownload = action === "copy" && direction === "deviceToHost";
+  const [to, from] = isDownload ? [memoryOf(source, syntax.destination), memoryOf(source, syntax.source)] : [];
+  if (!to || from?.space !== "device" || !node.syntax) return [];
+  const { first } = node.syntax;
+  const isEarlier = (use: SyntaxNode): boolean => use.first < first;
+  const isFresh = from.local.uses.filter(isEarlier).every((use) => encloses(from.origin, use));
+  // As an element's store, or a call that is given the container.
+  const isStored = ({ parent }: SyntaxNode): boolean =>
+    (parent?.type === "subscript_expression" && parent.field === "left") ||
+    (to.isAutomatic && parent?.type === "argument_list");
+  const mayRepeat =
+    source.cfg.role === "lambda" ||
+    ancestorsOf(node.syntax).some(
+      (outer) => /^(?:for|while|do)_/.test(outer.type) && source.cfg.syntax.isWritten(outer),
+    );
+  if (!isFresh || mayRepeat || !to.local.uses.filter(isEarlier).some(isStored)) return [];
+  return [
+    report(
+      source,
+      node.span,
+      from,
+      `nothing has written it, and its copy replaces what the host put into \`${to.local.name}\``,
+    ),
+  ];
 }
 
 function inLaunch(source: Source, launch: Launch): Report[] {
@@ -73,7 +101,7 @@ function onHost(source: Source, local: Local): Report[] {
 
 function check(source: Source): Report[] {
   return [
-    ...operationsIn(source).flatMap((operation) => inCopy(source, operation)),
+    ...operationsIn(source).flatMap((operation) => [...inCopy(source, operation), ...reversedCopy(source, operation)]),
     ...launchesIn(source).flatMap((launch) => inLaunch(source, launch)),
     ...source.locals.flatMap((local) => onHost(source, local)),
   ];

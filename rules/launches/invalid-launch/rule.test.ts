@@ -1,3 +1,4 @@
+import { inPython } from "../../../test/support/python";
 import { testFindings } from "../../../test/support/rule-cases";
 
 testFindings(["invalid-launch"], {
@@ -17,4 +18,18 @@ void run(float* p) {
   sum<<<1, 32, 128>>>(p);
 }`,
   "quiet for a block that is changed": `void run() { dim3 tile(64, 64); tile.y = 4; fill<<<1, tile>>>(); }`,
+  "through the driver": `void run(CUfunction kernel, int n) {
+  cuLaunchKernel(kernel, n, 1, 1, 64, 32, 1, 0, 0, 0, 0); // expect: invalid-launch
+  cuLaunchKernel(kernel, 100000, 1, 1, 32, 32, 1, 0, 0, 0, 0);
+}`,
 });
+
+testFindings(
+  ["invalid-launch"],
+  inPython({
+    "Python: a grid that is too tall": `def run(kernel, stream, given):
+    check(driver.cuLaunchKernel(kernel, 1, 70000, 1, 32, 1, 1, 0, stream, given, 0))  # expect: invalid-launch
+    check(driver.cuLaunchKernel(kernel, 70000, 1, 1, 32, 1, 1, 0, stream, given, 0))
+`,
+  }),
+);

@@ -1,16 +1,9 @@
-import {
-  DYNAMIC_SHARED_MEMORY,
-  extentsOf,
-  kernelsOf,
-  launchesIn,
-  MAX_BLOCK_DEPTH,
-  MAX_BLOCK_THREADS,
-  MAX_GRID_HEIGHT,
-  type Launch,
-} from "../../../analysis/api/operations";
-import { lex, type Span, type SyntaxNode } from "../../../analysis/api/syntax";
+import { DYNAMIC_SHARED_MEMORY, extentsOf, kernelsOf, launchesIn, type Launch } from "../../../analysis/api/operations";
+import { lex, type Span } from "../../../analysis/api/syntax";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
+import { invalidDriverLaunches } from "./driver";
+import { brokenLimit } from "./limits";
 
 interface Fault {
   readonly message: string;
@@ -18,22 +11,13 @@ interface Fault {
   readonly note: string;
 }
 
-function brokenLimit(source: Source, launch: Launch): Fault | undefined {
+function invalidExtent(source: Source, launch: Launch): Fault | undefined {
   const [grid = [], block = []] = [launch.grid, launch.block].map((part) => extentsOf(source, part));
-  const above = (extents: readonly SyntaxNode[], limit: number): SyntaxNode | undefined =>
-    extents.find((extent) => (source.constant(extent) ?? 0) > limit);
-  const threads = block.reduce((product, extent) => product * (source.constant(extent) ?? 1), 1);
-  const faults: readonly (readonly [SyntaxNode | undefined, string])[] = [
-    [[...grid, ...block].find((extent) => source.isLiteralZero(extent)), "an extent is zero"],
-    [
-      threads > MAX_BLOCK_THREADS ? block[0] : undefined,
-      `a block has ${threads} threads, and the limit is ${MAX_BLOCK_THREADS}`,
-    ],
-    [above(block.slice(2), MAX_BLOCK_DEPTH), `the block's z is over ${MAX_BLOCK_DEPTH}`],
-    [above(grid.slice(1), MAX_GRID_HEIGHT), `the grid's y or z is over ${MAX_GRID_HEIGHT}`],
-  ];
-  const [extent, message = ""] = faults.find(([found]) => found) ?? [];
-  return extent && { message, span: source.span(extent), note: "The extent is given here" };
+  const zero = [...grid, ...block].find((extent) => source.isLiteralZero(extent));
+  const fault = zero
+    ? { extent: zero, message: "an extent is zero" }
+    : brokenLimit(grid, block, (extent) => source.constant(extent));
+  return fault && { message: fault.message, span: source.span(fault.extent), note: "The extent is given here" };
 }
 
 /** A kernel that has arms for template arguments or builds may use its shared memory in only some of them. */
@@ -52,7 +36,7 @@ function missingSharedMemory(source: Source, launch: Launch): Fault | undefined 
 
 function check(source: Source): Report[] {
   return launchesIn(source).flatMap((launch) => {
-    const fault = brokenLimit(source, launch) ?? missingSharedMemory(source, launch);
+    const fault = invalidExtent(source, launch) ?? missingSharedMemory(source, launch);
     if (!fault) return [];
     return {
       span: launch.node.span,
@@ -68,5 +52,8 @@ export const invalidLaunch: Rule = {
   severity: "error",
   summary: "A launch breaks a limit, or leaves out the shared memory that its kernel needs.",
   isMildInTests: true,
-  check: (code) => code.in("cpp").cfgs(reading(check), launchesOrCalls),
+  check(code) {
+    code.in("cpp").cfgs(reading(check), launchesOrCalls);
+    code.cfgs(invalidDriverLaunches);
+  },
 };

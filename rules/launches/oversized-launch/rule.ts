@@ -2,12 +2,13 @@ import { definesMain } from "../../../analysis/api/database";
 import {
   extentsOf,
   isLaunchSizeName,
+  isLeadingExtent,
   launchesIn,
   MAX_BLOCK_THREADS,
   MAX_GRID_HEIGHT,
   type Launch,
 } from "../../../analysis/api/operations";
-import { baseName, type SyntaxNode } from "../../../analysis/api/syntax";
+import { baseName, descendantsOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import { reading, spellsLaunch, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
 import { testsBefore } from "../tested";
@@ -23,12 +24,25 @@ function isUncapped(source: Source, { node }: Launch, extent: SyntaxNode | undef
   return !testsBefore(source, node.syntax).some(caps);
 }
 
+/** The number of rows of a tensor that is a parameter, or of elements of a container, which nothing has tested. */
+function isUncappedCount(source: Source, { node }: Launch, extent: SyntaxNode): boolean {
+  const count = source.definition(extent);
+  const object = source.local(source.methodCall(count)?.object);
+  if (object?.role !== "parameter" || !isLeadingExtent(source.words(count).slice(2).join(""))) return false;
+  const texts = [source.text(count), source.text(source.bare(extent))];
+  const caps = (test: SyntaxNode): boolean =>
+    descendantsOf(test).some((part) => texts.includes(source.text(part)) && source.words(part.parent).at(-1) !== "0");
+  return !testsBefore(source, node.syntax).some(caps);
+}
+
 function report(source: Source, launch: Launch): Report[] {
   const [grid = [], block = []] = [launch.grid, launch.block].map((part) => extentsOf(source, part));
   // Most grids of several dimensions have their large extent in x. One that leaves x at 1 has it elsewhere.
-  const tall =
-    source.constant(grid[0]) === 1 ? grid.slice(1).find((one) => isUncapped(source, launch, one)) : undefined;
-  const extent = tall ?? block.slice(0, 1).find((one) => isUncapped(source, launch, one));
+  const isLarge = (one: SyntaxNode): boolean =>
+    isUncappedCount(source, launch, one) || (source.constant(grid[0]) === 1 && isUncapped(source, launch, one));
+  const tall = grid.slice(1).find(isLarge);
+  const extent =
+    tall ?? block.slice(0, 1).find((one) => isUncapped(source, launch, one) || isUncappedCount(source, launch, one));
   if (!extent || definesMain(source.project, source.context.path)) return [];
   const [place, limit] = tall ? ["the grid's y or z", MAX_GRID_HEIGHT] : ["the block", MAX_BLOCK_THREADS];
   return [

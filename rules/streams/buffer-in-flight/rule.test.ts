@@ -39,4 +39,8 @@ testFindings(["buffer-in-flight"], {
   cudaFreeAsync(scratch, s);
 }`,
   "quiet for the caller's buffer": `void upload(int* p, int* from, cudaStream_t s) { cudaMemcpyAsync(p, from, 4, cudaMemcpyHostToDevice, s); }`,
+  "a wait that only follows a failure is none": `void upload(int* target, cudaStream_t stream) {
+  int value = 1;
+  if (cudaMemcpyAsync(target, &value, 4, cudaMemcpyHostToDevice, stream) != cudaSuccess) { cudaDeviceSynchronize(); throw 1; }
+} // expect: buffer-in-flight`,
 });

@@ -31,9 +31,13 @@ function frees(node: Node, buffer: string): boolean {
 function endOfScope(source: Source, { node }: Operation, { local, isAutomatic }: Memory): Hazard | undefined {
   const isOutside = ({ syntax }: Node): boolean => syntax !== undefined && !encloses(local.scope, syntax);
   if (!isAutomatic || !encloses(source.cfg.body, local.declarator)) return undefined;
-  const { barriers } = stretchAfter(node, (other) => isOutside(other) || mayWait(source, other));
+  const handlers = new Set(
+    source.cfg.nodes.map(({ instruction }) => instruction.kind === "branch" && instruction.handler),
+  );
+  const ends = (other: Node): boolean => isOutside(other) || handlers.has(other);
+  const { barriers } = stretchAfter(node, (other) => ends(other) || mayWait(source, other));
   const isMovedOn = local.uses.some((use) => use.first > (node.syntax?.last ?? 0));
-  if (isMovedOn || ![...barriers].every(isOutside)) return undefined;
+  if (isMovedOn || ![...barriers].every(ends)) return undefined;
   return { span: source.cfg.syntax.token(local.scope.last).outer, verb: "goes out of scope" };
 }
 

@@ -1,3 +1,4 @@
+import { inPython } from "../../../test/support/python";
 import { testFindings } from "../../../test/support/rule-cases";
 
 testFindings(["illegal-in-capture"], {
@@ -65,4 +66,46 @@ void record(cudaStream_t s, cudaStream_t other, cudaGraph_t* graph, void** p) {
   cudaStreamEndCapture(s, graph);
   cudaStreamSynchronize(s);
 }`,
+  "the default stream beside a blocking one": `void record(cudaGraph_t* graph, void* p) {
+  cudaStream_t s;
+  cudaStreamCreate(&s);
+  cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal);
+  cudaMemset(p, 0, 4); // expect: illegal-in-capture
+  fill<<<1, 32>>>(p); // expect: illegal-in-capture
+  fill<<<1, 32, 0, s>>>(p);
+  cudaStreamEndCapture(s, graph);
+}`,
+  "beside a non-blocking one, only what was meant for the graph": `void record(cudaGraph_t* graph, void* p) {
+  cudaStream_t s;
+  cudaStreamCreateWithFlags(&s, cudaStreamNonBlocking);
+  cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal);
+  cudaMemset(p, 0, 4);
+  cudaMemsetAsync(p, 0, 4); // expect: illegal-in-capture
+  cudaStreamEndCapture(s, graph);
+}`,
+  "quiet where the thread's own stream is captured": `void record(cudaGraph_t* graph, void* p) {
+  cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
+  fill<<<1, 32>>>(p);
+  cudaStreamEndCapture(cudaStreamPerThread, graph);
+}`,
 });
+
+testFindings(
+  ["illegal-in-capture"],
+  inPython({
+    "Python: a wait for the captured stream, and an allocation": `def record(stream, other):
+    check(driver.cuStreamBeginCapture(stream, driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_GLOBAL))
+    check(driver.cuStreamSynchronize(other))
+    check(driver.cuStreamSynchronize(stream))  # expect: illegal-in-capture
+    cells = check(driver.cuMemAlloc(8))  # expect: illegal-in-capture
+    graph = check(driver.cuStreamEndCapture(stream))
+    check(driver.cuStreamSynchronize(stream))
+    return graph, cells
+`,
+    "Python: quiet for an allocation in the relaxed mode": `def record(stream):
+    check(driver.cuStreamBeginCapture(stream, driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED))
+    cells = check(driver.cuMemAlloc(8))
+    return check(driver.cuStreamEndCapture(stream)), cells
+`,
+  }),
+);

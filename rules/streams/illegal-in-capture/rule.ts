@@ -13,6 +13,9 @@ import {
 import { reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
 import { captureRole } from "../captures";
+import { defaultStreamWork } from "./default-stream";
+import { spoilsCapture } from "./illegal";
+import { illegalCallsInPython } from "./python";
 
 /** How many calls deep an illegal one is looked for. */
 const MAX_DEPTH = 3;
@@ -20,17 +23,13 @@ const MAX_DEPTH = 3;
 interface Capture {
   /** As the function at hand spells it; undefined in a callee that is not given it. */
   readonly stream: string | undefined;
-  /** In the relaxed mode, memory may be allocated and released. */
   readonly isStrict: boolean;
 }
 
 function isIllegal(code: Expressions, node: CallNode, api: ApiFunction, { stream, isStrict }: Capture): boolean {
   const given = argumentsOf(node.syntax);
-  if (api.waitsFor === "device") return true;
-  if (api.action === "wait" || api.action === "query") return code.text(given[api.roles?.stream ?? -1]) === stream;
-  if (!isStrict || api.isAsynchronous) return false;
-  const releasesMemory = api.releases.some(({ kind }) => kind.space === "device") && code.constant(given[0]) !== 0;
-  return isSizedAllocator(api) || releasesMemory;
+  const isOnCapturedStream = code.text(given[api.roles?.stream ?? -1]) === stream;
+  return spoilsCapture(api, { isStrict, isOnCapturedStream, isGivenNull: code.constant(given[0]) === 0 });
 }
 
 function isOnEveryPath({ cfg }: Expressions, node: Node): boolean {
@@ -74,10 +73,11 @@ function reportsIn(source: Source, open: CallNode): Report[] {
   // A call that has run before the capture has made what it makes once.
   const isWarm = ({ instruction: { name, callee } }: CallNode): boolean =>
     callee.kind === "project" && calls.some((other) => other.index < open.index && other.instruction.name === name);
-  const chainAt = (node: Node): CallNode[] | undefined =>
-    isCall(node) && open.index < node.index && node.index < end && !isWarm(node) && !mayClose(node)
-      ? chainFrom(source, node, capture, MAX_DEPTH)
-      : undefined;
+  const strays = defaultStreamWork(source, open);
+  const chainAt = (node: Node): CallNode[] | undefined => {
+    if (!isCall(node) || node.index <= open.index || end <= node.index || mayClose(node)) return undefined;
+    return strays.has(node) ? [node] : isWarm(node) ? undefined : chainFrom(source, node, capture, MAX_DEPTH);
+  };
   return reachedBefore(source, open, mayClose, (node) => chainAt(node) !== undefined).flatMap((node) => {
     const [first, ...inner] = chainAt(node) ?? [];
     if (!first) return [];
@@ -86,7 +86,7 @@ function reportsIn(source: Source, open: CallNode): Report[] {
     return {
       span: node.span,
       symbol: name,
-      message: `${culprit ? `${name} leads to ${culprit}, which` : name} fails while the stream is captured, and spoils the capture`,
+      message: `${culprit ? `${name} leads to ${culprit}, which` : name} ${strays.get(node) ?? "fails while the stream is captured, and spoils the capture"}`,
       trace: [
         { span: open.span, message: "The capture begins here" },
         ...inner.map(({ span, instruction }) => ({ span, message: `${instruction.name} is called here` })),
@@ -103,7 +103,10 @@ function check(source: Source): Report[] {
 export const illegalInCapture: Rule = {
   id: "illegal-in-capture",
   severity: "error",
-  summary: "A call that waits, allocates or frees is made while a stream is captured.",
+  summary: "A call waits, allocates, frees or uses the default stream while a stream is captured.",
   isMildInTests: true,
-  check: (code) => code.in("cpp").cfgs(reading(check)),
+  check(code) {
+    code.in("cpp").cfgs(reading(check));
+    code.in("python").cfgs(illegalCallsInPython);
+  },
 };

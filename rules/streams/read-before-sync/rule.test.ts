@@ -1,3 +1,4 @@
+import { inPython } from "../../../test/support/python";
 import { testFindings, testFixes } from "../../../test/support/rule-cases";
 
 testFindings(["read-before-sync"], {
@@ -96,3 +97,22 @@ int count(int* p, cudaStream_t s) {
 }`,
   ],
 });
+
+testFindings(
+  ["read-before-sync"],
+  inPython({
+    "Python: an element is read at once": `def first(cells, source, stream):
+    check(driver.cuMemcpyDtoHAsync(cells.ctypes.data, source, cells.nbytes, stream))
+    print(cells.shape)
+    return cells[0]  # expect: read-before-sync
+`,
+    "Python: quiet after a wait, or a call that may be one": `def first(cells, source, stream):
+    check(driver.cuMemcpyDtoHAsync(cells, source, cells.nbytes, stream))
+    check(driver.cuStreamSynchronize(stream))
+    print(cells[0])
+    check(driver.cuMemcpyDtoHAsync(cells, source, cells.nbytes, stream))
+    stream.synchronize()
+    return cells[0]
+`,
+  }),
+);

@@ -15,6 +15,7 @@ import type { Report, Rule } from "../../rule";
 import { waitBefore } from "../add-wait";
 import { bufferAt, reads, rebinds } from "../buffers";
 import { isCaptured } from "../captures";
+import { earlyReadsInPython } from "./python";
 
 function firstRead(source: Source, from: Node, buffer: string, isRead: (node: Node) => boolean): Node | undefined {
   if (isCaptured(source.cfg, from)) return undefined;
@@ -86,5 +87,8 @@ export const readBeforeSync: Rule = {
   id: "read-before-sync",
   severity: "warning",
   summary: "The host reads what a queued copy or kernel writes, before any wait.",
-  check: (code) => code.in("cpp").cfgs(reading(check), launchesOrCalls),
+  check(code) {
+    code.in("cpp").cfgs(reading(check), launchesOrCalls);
+    code.in("python").cfgs(earlyReadsInPython);
+  },
 };

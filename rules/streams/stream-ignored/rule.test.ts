@@ -1,3 +1,4 @@
+import { inPython } from "../../../test/support/python";
 import { testFindings, testFixes } from "../../../test/support/rule-cases";
 
 testFindings(["stream-ignored"], {
@@ -57,6 +58,33 @@ void run(float* p, cudaStream_t s) {
   else cudaMemset(p, 0, 4);
 }`,
   "quiet in a function with no stream": `void run(float* p) { cudaMemset(p, 0, 4); fill<<<1, 32>>>(p); }`,
+  "in a file that calls only Thrust": `void order(int* keys, int n, cudaStream_t stream) {
+  thrust::sort(thrust::device, keys, keys + n); // expect: stream-ignored
+}`,
+  "a static method of an aligned class, which another file defines": {
+    "view.h": "struct alignas(16) View { static View make(int n, cudaStream_t stream = 0); };",
+    "view.cu": `#include "view.h"\nView View::make(int n, cudaStream_t stream) { return upload(n, stream); }`,
+    "main.cu": `#include "view.h"\nvoid run(cudaStream_t stream) { View::make(1); } // expect: stream-ignored`,
+  },
+  "an operator of CUTLASS that is run with no stream": `void multiply(Arguments given, cudaStream_t stream) {
+  Gemm gemm;
+  gemm.can_implement(given);
+  gemm.run(); // expect: stream-ignored
+}`,
+  "an operator of CUTLASS whose workspace is cleared on another stream than it runs on": `void multiply(Arguments given, void* room, cudaStream_t stream) {
+  Gemm gemm;
+  gemm.can_implement(given);
+  gemm.initialize(given, room); // expect: stream-ignored
+  gemm.run(stream);
+}`,
+  "quiet for one with no workspace, and for another object's run": `void multiply(Arguments given, cudaStream_t stream) {
+  Gemm gemm;
+  Job job;
+  gemm.can_implement(given);
+  gemm.initialize(given, nullptr);
+  gemm.run(stream);
+  job.run();
+}`,
 });
 
 testFixes({
@@ -79,3 +107,18 @@ testFixes({
     `int run(float* p, cudaStream_t s) { return cudaMemsetAsync(p, 0, 4, s); }`,
   ],
 });
+
+testFindings(
+  ["stream-ignored"],
+  inPython({
+    "Python: a fill on stream 0": `def clear(cells, size, stream):
+    check(runtime.cudaMemsetAsync(cells, 0, size, 0))  # expect: stream-ignored
+`,
+    "Python: quiet where there is no stream to use": `def clear(cells, size, stream):
+    if stream is None:
+        check(runtime.cudaMemsetAsync(cells, 0, size, 0))
+    else:
+        check(runtime.cudaMemsetAsync(cells, 0, size, stream))
+`,
+  }),
+);

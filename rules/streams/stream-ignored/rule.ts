@@ -22,6 +22,8 @@ import type { Fix } from "../../../fixes/fix";
 import { reading, spellsLaunch, type Source } from "../../common/expressions";
 import type { Report, Rule, Selector } from "../../rule";
 import { appendStream, launchOn, queueOn } from "./fix";
+import { runsWithoutStream, setUpsWithoutStream } from "./operators";
+import { ignoredStreamsInPython } from "./python";
 import { dependsOnStream, hasQueuedAlternative, isDefaultStream, isInScope, isStream, streamsOf } from "./streams";
 
 /** Work that goes to the default stream. */
@@ -156,7 +158,11 @@ function reportInOperator(source: Source, { node, what, fix }: Stray): Report {
 
 function check(source: Source): Report[] {
   const streams = streamsOf(source);
-  const launches = strayLaunches(source);
+  const runs = runsWithoutStream(source).map((node) => ({
+    node,
+    what: `${source.quote(node.syntax)}, with its stream left out,`,
+  }));
+  const launches = [...strayLaunches(source), ...runs];
   const reports = streams.flatMap((stream) =>
     [...launches, ...strayTransfers(source, stream), ...strayCalls(source, stream)]
       .filter(
@@ -166,7 +172,10 @@ function check(source: Source): Report[] {
       .map((stray) => reportOn(source, stream, stray, streams.length === 1)),
   );
   const isOperator = streams.length === 0 && takesTensor(source.project, source.cfg.outline);
-  return isOperator ? launches.map((launch) => reportInOperator(source, launch)) : reports;
+  return [
+    ...(isOperator ? launches.map((launch) => reportInOperator(source, launch)) : reports),
+    ...setUpsWithoutStream(source),
+  ];
 }
 
 const selects: Selector = (file, outline) =>
@@ -179,5 +188,8 @@ export const streamIgnored: Rule = {
   severity: "warning",
   summary: "A function works on a stream, but some of its work goes to the default one.",
   isMildInExamples: true,
-  check: (code) => code.in("cpp").cfgs(reading(check), selects),
+  check(code) {
+    code.in("cpp").cfgs(reading(check), selects);
+    code.in("python").cfgs(ignoredStreamsInPython);
+  },
 };

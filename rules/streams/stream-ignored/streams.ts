@@ -40,7 +40,7 @@ export function isInScope({ scope, declarator }: Local, node: SyntaxNode | undef
 }
 
 /** As under `if (stream == 0)`, or after `if (stream) return queue(stream);`. */
-export function dependsOnStream({ cfg }: Source, node: Node, { name }: Local): boolean {
+export function dependsOnStream({ cfg }: Pick<Source, "cfg">, node: Node, { name }: Pick<Local, "name">): boolean {
   const isTheStream = (value: Value): boolean => {
     const tested = variableIn(value)?.name ?? "";
     return tested === name || hasStreamWord(tested);

@@ -1,3 +1,4 @@
+import { inPython } from "../../../test/support/python";
 import { testFindings, testFixes } from "../../../test/support/rule-cases";
 
 testFindings(["wrong-device"], {
@@ -31,6 +32,29 @@ void run(at::Tensor cells) { On chosen(cells.get_device()); fill<<<1, 32>>>(cell
   "quiet in a helper whose caller guards": `static void launch(at::Tensor cells) { fill<<<1, 32>>>(cells.data_ptr<float>()); }
 void run(at::Tensor cells) { c10::cuda::CUDAGuard guard(cells.device()); launch(cells); }`,
   "quiet in a program": `int main() { cudaDeviceProp found; return cudaGetDeviceProperties(&found, 0); }`,
+  "a device that only one of two branches sets": `void prepare(Pool* pool, bool reuse) {
+  if (reuse) {
+    cudaMemset(pool->cells, 0, 8); // expect: wrong-device
+  } else {
+    cudaSetDevice(pool->device);
+    cudaMalloc(&pool->cells, 8);
+  }
+}`,
+  "quiet where the branch is about the device": `void prepare(void** cells, int device) {
+  if (device < 0) cudaMalloc(cells, 8);
+  else { cudaSetDevice(device); cudaMalloc(cells, 8); }
+}`,
+  "an allocation ahead of the guard": `void prepare(void** cells, int device) {
+  cudaMalloc(cells, 8); // expect: wrong-device
+  DeviceGuard chosen(device);
+  cudaMemset(*cells, 0, 8);
+}`,
+  "quiet for a function that works on two devices": `void prepare(void** cells, int first, int second) {
+  cudaSetDevice(first);
+  cudaMalloc(&cells[0], 8);
+  cudaSetDevice(second);
+  cudaMalloc(&cells[1], 8);
+}`,
 });
 
 testFixes({
@@ -49,3 +73,18 @@ void run(at::Tensor cells) {
 }`,
   ],
 });
+
+testFindings(
+  ["wrong-device"],
+  inPython({
+    "Python: a query of device 0": `def describe():
+    return check(runtime.cudaGetDeviceProperties(0))  # expect: wrong-device
+`,
+    "Python: quiet in a script": `def describe():
+    return check(runtime.cudaGetDeviceProperties(0))
+
+if __name__ == "__main__":
+    print(describe())
+`,
+  }),
+);

@@ -12,7 +12,9 @@ import {
 import { baseName, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import { reading, spellsLaunch, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
+import { workOffChosenDevice } from "./late-choice";
 import { unguardedOperator } from "./operators";
+import { literalDevicesInPython } from "./python";
 
 /** The expression that tells a query, or the properties of an allocation, which device is meant. */
 function deviceNamedAt(source: Source, node: Node): SyntaxNode | undefined {
@@ -60,7 +62,8 @@ export const wrongDevice: Rule = {
   summary: "Code that can run on any device works on, or asks about, one that may not be the right one.",
   isMildInExamples: true,
   check(code) {
-    code.in("cpp").cfgs(reading(literalDevices));
+    code.in("python").cfgs(literalDevicesInPython);
+    code.in("cpp").cfgs(reading((source) => [...literalDevices(source), ...workOffChosenDevice(source)]));
     code
       .in("cpp")
       .cfgs(
