@@ -23,6 +23,7 @@ import type { Parsers } from "../syntax/parsers";
 import { borrowsArgument } from "./call-sites";
 import { CppFrontEnd } from "./cpp/front-end";
 import type { FrontEnd } from "./front-end";
+import { Loans, type Attempt } from "./loans";
 import { Ownership } from "./ownership";
 import { NO_PROSPECTS, prospectsOf } from "./prospects";
 import { PythonFrontEnd } from "./python/front-end";
@@ -34,6 +35,8 @@ import { Trial } from "./trial";
  * graph and summaries. Too low reads the common callees again and again.
  */
 const [MAX_READ_LENGTH, MAX_OUTLINED_LENGTH, MAX_PARSED_TOKENS] = [20_000_000, 6_000_000, 750_000];
+
+type Providers = readonly [usual: SummaryProvider, ifChecksThrow: SummaryProvider];
 
 const ALL_CHECKERS = Object.values(CHECKERS);
 
@@ -48,6 +51,9 @@ export class Project {
   readonly python: PythonFrontEnd;
   readonly summaryProvider: SummaryProvider;
   readonly prefilters: boolean;
+  readonly loans: Loans | undefined;
+  /** By depth, from 1. */
+  private readonly providers: Providers[] = [];
   private readonly ifChecksThrow: SummaryProvider;
   private readonly frontEnds: PerLanguage<FrontEnd>;
   private readonly executions: EarlierExecutions;
@@ -55,6 +61,7 @@ export class Project {
   private readonly cfgs: Table<FunctionOutline, Cfg | Unreadable>;
   private readonly facts: Table<FunctionOutline, FunctionFacts[] | Unreadable>;
   private readonly extents: Table<FunctionOutline, Extent>;
+  private lookups: Set<string> | undefined;
 
   constructor(
     private readonly reader: SourceReader,
@@ -63,6 +70,8 @@ export class Project {
     readonly settings: Settings = NO_SETTINGS,
     readonly store = new FileStore(reader),
     private trial?: Trial,
+    /** Given to a trial's project. */
+    private readonly attempt?: () => Attempt | undefined,
   ) {
     const dependencies = (this.dependencies = new Dependencies(reader.isFinal ? store.results : undefined));
     this.prefilters = settings.prefilters ?? true;
@@ -78,14 +87,15 @@ export class Project {
     this.cfgs = dependencies.table((outline) => orUnreadable(() => this.frontEnd(outline.span.path).lower(outline)));
     this.facts = dependencies.table((outline) => orUnreadable(() => this.findFacts(outline)));
     this.extents = dependencies.table(extentOf);
+    this.loans = attempt && new Loans(this, attempt);
     [this.summaryProvider, this.ifChecksThrow] = this.summaryProviderAt(CALL_DEPTH);
   }
 
   /** For a scan, before a file: this project, or one that has forgotten what is no longer in use. */
-  keptSmall(next: string): Project {
+  keptSmall(next: string | undefined): Project {
     const inUse = Object.values(this.frontEnds).filter(({ parsedTokens }) => parsedTokens > 0);
     const parsedTokens = inUse.reduce((sum, frontEnd) => sum + frontEnd.parsedTokens, 0);
-    const holdsOtherLanguage = inUse.some((frontEnd) => frontEnd !== this.frontEnd(next));
+    const holdsOtherLanguage = next !== undefined && inUse.some((frontEnd) => frontEnd !== this.frontEnd(next));
     const { outlines, directives } = this.store;
     const isFull =
       outlines.freshLength >= MAX_OUTLINED_LENGTH ||
@@ -93,7 +103,7 @@ export class Project {
       parsedTokens >= MAX_PARSED_TOKENS;
     if (!isFull && !holdsOtherLanguage) return this;
     this.store.sweep(this.files.edited);
-    return new Project(this.reader, this.parsers, this.root, this.settings, this.store, this.trial);
+    return new Project(this.reader, this.parsers, this.root, this.settings, this.store, this.trial, this.attempt);
   }
 
   /** Gives what `inspect` finds in the project as it would be if these files had these texts. */
@@ -101,9 +111,28 @@ export class Project {
     this.trial ??= new Trial(
       this.reader,
       this.store,
-      (reader, store) => new Project(reader, this.parsers, this.root, this.settings, store),
+      (reader, store, attempt) =>
+        new Project(reader, this.parsers, this.root, this.settings, store, undefined, attempt),
     );
-    return this.trial.run(texts, inspect);
+    const { lookups } = this;
+    return this.trial.run({ original: this, texts }, (patched) => {
+      patched.dependencies.mustYield = this.dependencies.mustYield;
+      try {
+        return lookups ? patched.recordLookups(lookups, () => inspect(patched)) : inspect(patched);
+      } finally {
+        patched.dependencies.mustYield = undefined;
+      }
+    });
+  }
+
+  /** Adds all that the work asks of the project's files, in trials too. While those answers stay, so does its result. */
+  recordLookups<Result>(lookups: Set<string>, work: () => Result): Result {
+    this.lookups = lookups;
+    try {
+      return this.dependencies.recordLookups(lookups, work);
+    } finally {
+      this.lookups = undefined;
+    }
   }
 
   frontEnd(path: string): FrontEnd {
@@ -117,7 +146,7 @@ export class Project {
   /** The file's text changed, or it was added or deleted. */
   fileChanged(path: string): void {
     for (const frontEnd of Object.values(this.frontEnds)) frontEnd.fileChanged?.(path);
-    this.files.changed(path);
+    this.dependencies.uninterrupted(() => this.files.changed(path));
     this.trial?.fileChanged(path);
   }
 
@@ -158,7 +187,7 @@ export class Project {
     return [this.executions.analyse(cfg, this.summaryProvider, this.classSummaryFor(cfg)), ...ofLambdas(cfg)];
   }
 
-  private summaryProviderAt(depth: number): [usual: SummaryProvider, ifChecksThrow: SummaryProvider] {
+  private summaryProviderAt(depth: number): Providers {
     const cleansUp: SummaryProvider["cleansUp"] = (owner, field) =>
       this.frontEnd(owner.nameSpan.path).cleansUp(owner, field);
     const hints: SummaryProvider["hints"] = (outline) => this.frontEnd(outline.span.path).hints(outline);
@@ -198,7 +227,10 @@ export class Project {
     };
     const summary: SummaryProvider["summary"] = (outline) =>
       (usual(outline)?.hasUnknownCheck ? thrown(outline) : undefined) ?? usual(outline);
-    return [summaryProvider, { ...summaryProvider, summary, unknownChecksThrow: true }];
+    const lent = (own: SummaryProvider, view: 0 | 1): SummaryProvider =>
+      this.loans?.lendTo(own, (original) => original.providers[depth]?.[view]) ?? own;
+    const ifThrown = { ...summaryProvider, summary, unknownChecksThrow: true };
+    return (this.providers[depth] = [lent(summaryProvider, 0), lent(ifThrown, 1)]);
   }
 
   private summariesWith(deeper: SummaryProvider, executions: EarlierExecutions): SummaryProvider["summary"] {
