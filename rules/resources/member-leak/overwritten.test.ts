@@ -1,4 +1,5 @@
-import { casesFor, testFindings } from "../../../test/support/rule-cases";
+import { diff } from "../../../test/support/marked-diff";
+import { casesFor, testFindings, testFixes } from "../../../test/support/rule-cases";
 
 function owner(method: string, constructor = "OR_EXIT(cudaStreamCreate(&lane));"): string {
   return `
@@ -63,4 +64,24 @@ testFindings(["member-leak"], {
       void restart() { OR_EXIT(cudaStreamCreate(&lane)); }
       cudaStream_t lane;
     };`,
+});
+
+testFixes({
+  "a move assignment swaps the handles": diff`
+ #include <cuda_runtime.h>
++
++#include <utility>
+ 
+ struct Queue {
+   Queue(const Queue&) = delete;
+   ~Queue() { cudaStreamDestroy(lane); }
+   Queue& operator=(Queue&& other) {
+-    lane = other.lane;
+-    other.lane = nullptr;
++    std::swap(lane, other.lane);
+     return *this;
+   }
+   cudaStream_t lane;
+ };
+`,
 });

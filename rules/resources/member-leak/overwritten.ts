@@ -5,6 +5,7 @@ import { isSetterName } from "../../../analysis/api/models";
 import type { ClassOutline } from "../../../analysis/api/syntax";
 import { subjectOf } from "../../common/leaks";
 import type { Report, Selector } from "../../rule";
+import { swapHandles } from "./swap";
 
 function isAssignment(name: string): boolean {
   return /^operator\s*=$/.test(name);
@@ -30,7 +31,8 @@ function mayDealWith({ nodes, lambdas }: Cfg, member: string): boolean {
   return lambdas.length > 0 || nodes.some(deals);
 }
 
-export function overwrittenMembers({ project, cfg }: CfgContext): Report[] {
+export function overwrittenMembers(context: CfgContext): Report[] {
+  const { project, cfg } = context;
   const { owner, outline } = cfg;
   if (!owner || cfg.role !== "function") return [];
   return cfg.nodes.flatMap((node): Report[] => {
@@ -57,6 +59,7 @@ export function overwrittenMembers({ project, cfg }: CfgContext): Report[] {
             : []),
           { span: node.span, message: "The old handle is overwritten" },
         ],
+        planFixes: () => swapHandles(context, node, name),
       },
     ];
   });
