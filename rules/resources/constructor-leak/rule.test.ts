@@ -84,3 +84,20 @@ describe("constructor-leak", () => {
       };`,
   });
 });
+
+testFindings(["constructor-leak"], {
+  "quiet where the clean-up has a stub in the other arm of an #if": `
+    struct Kernel { Kernel(); void clear(); ~Kernel() { clear(); } CUmodule module = {}; CUfunction entry; };
+    #ifndef WITH_COMPILER
+    Kernel::Kernel() {}
+    void Kernel::clear() {}
+    #else
+    Kernel::Kernel() {
+      ScopeGuard undo{[&] { clear(); }};
+      OR_THROW(cuModuleLoad(&module, "kernel.cubin"));
+      OR_THROW(cuModuleGetFunction(&entry, module, "main"));
+      undo.dismiss();
+    }
+    void Kernel::clear() { if (module) cuModuleUnload(module); }
+    #endif`,
+});

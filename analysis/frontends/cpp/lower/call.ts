@@ -39,6 +39,7 @@ import { chooseOverloads } from "./overloads";
 import { lowerResultMethod, madeStatus, wrapperGivenBy } from "./result";
 import { lowerStandardFunction, lowerStandardMethod } from "./standard";
 import { noteThrowingFunction, noteThrowingMethod } from "./throwing";
+import { inCallersArm } from "./twins";
 
 export type CallParts = Pick<Call, "name" | "callee" | "arguments"> &
   Partial<Pick<Call, "receiver" | "role" | "callbacks" | "implied">>;
@@ -189,7 +190,7 @@ function lowerNamedCall(builder: Builder, spelled: Type, list: SyntaxNode | unde
     const method = callMethod(builder, scope, name, isOwnLineage ? builder.useSelf() : undefined, items, node);
     if (method) return method;
   }
-  const candidates = chooseOverloads(symbols.functions(name, qualifiers, viewpoint), items);
+  const candidates = inCallersArm(builder, chooseOverloads(symbols.functions(name, qualifiers, viewpoint), items));
   const api = reached(libraryFunction(name), qualifiers);
   const isStub =
     api !== undefined &&
@@ -262,7 +263,9 @@ function callMethod(
   if (!method) return undefined;
   // An override that is unresolved may do anything.
   const isVirtual = method.prototypes.some(({ specifiers: has }) => has.has("virtual") && !has.has("final"));
-  const candidates = isVirtual ? [] : chooseOverloads(builder.symbols.definitions(method.owner, name), items);
+  const candidates = isVirtual
+    ? []
+    : inCallersArm(builder, chooseOverloads(builder.symbols.definitions(method.owner, name), items));
   if (candidates.length > 0) return callProject(builder, { name, receiver }, candidates, items, node);
   return { value: emitCall(builder, unresolvedMethod(name, receiver, items), node) };
 }

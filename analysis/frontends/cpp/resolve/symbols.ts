@@ -157,6 +157,11 @@ export class Symbols {
     return preferUsual(found);
   }
 
+  /** The functions of that name in its file, itself among them. */
+  namesakes({ span, name }: FunctionOutline): readonly FunctionOutline[] {
+    return this.files.functionsNamed(span.path, name);
+  }
+
   destructor(owner: ClassOutline): FunctionOutline | undefined {
     return this.definitions(owner, `~${owner.name}`)[0];
   }
