@@ -1,4 +1,4 @@
-/** The blind spots of docs/accuracy.md. Each case has a fault, where its mark is. */
+/** What is missed; docs/limits.md shows the main kinds. Each case has a fault, where its mark is. */
 import { describe } from "vitest";
 import { casesFor, PATH_RULES, testExpectedFailures } from "../support/rule-cases";
 

@@ -1,4 +1,4 @@
-/** The known false warnings of docs/accuracy.md. Each case is correct code. */
+/** The known false warnings of docs/limits.md. Each case is correct code. */
 import { PATH_RULES, testExpectedFailures } from "../support/rule-cases";
 
 testExpectedFailures(PATH_RULES, {

@@ -1,4 +1,4 @@
-/** Prints the figures of docs/python.md: `npx tsx test/proof/python/measure.ts --count 500 --seed 1001 [--show]`. */
+/** Prints the Python figures of docs/measurements.md: `npx tsx test/proof/python/measure.ts --count 500 --seed 1001 [--show]`. */
 import { parseArgs } from "node:util";
 import { randomPython } from "./generate";
 import { judge, type Verdict } from "./judge";
