@@ -27,6 +27,7 @@ import { jumpToCleanup } from "./cpp/undo/jump";
 import { nameAndRelease } from "./cpp/undo/name-result";
 import { releaseLikeItsPartner, releaseOfSwap } from "./cpp/undo/swapped";
 import { undoOnExits, type Claim } from "./cpp/undo/undo";
+import { isPlainer } from "./cpp/undo/plainer";
 import { undoByGuard } from "./cpp/undo/undo-guard";
 import type { Fix } from "./fix";
 import { firstAccepted, refuse, unlessRefused } from "./refusal";
@@ -56,9 +57,6 @@ const MAX_SPLIT_CHECKS = 1;
 
 /** More exits than this are better served by one guard than by a release each. */
 const MAX_REPEATED_RELEASES = 2;
-
-/** A guard that is dismissed is less plain than a handler, so it comes first only where it spares this many lines. */
-const MIN_LINES_SPARED = 6;
 
 /** Whether a comment in the text silences the rule's finding there. */
 type SuppressionTest = (text: string, rule: string, span: Span) => boolean;
@@ -97,10 +95,6 @@ function isOrderedAmongOthers(obligation: ResourceObligation): boolean {
   const isFoundation = acquired.kind.id === "stream" || endsOthers(acquired.kind);
   const others = body.facts.resources.flatMap(({ acquired: { node } }) => (fills.has(node) ? [] : node));
   return acquired.call.via === "subject" || isFoundation || isUsedAt(obligation, others);
-}
-
-function linesIn({ edits }: Fix): number {
-  return edits.reduce((sum, { text }) => sum + text.trim().split("\n").length, 0);
 }
 
 /** One fix for several candidates, as each of them offers it. */
@@ -170,10 +164,10 @@ class Planner {
     const firstGuards = bySafety((isSafe) => this.joinGuards(isSafe));
     const planned = [...candidates].map(([subject, candidate]): [Subject, Fix[]] => {
       const [undo, undoGuard] = [undos.get(candidate) ?? this.withDependents(candidate), undoGuards.get(candidate)];
-      const isShorter = undo && undoGuard && linesIn(undoGuard) + MIN_LINES_SPARED <= linesIn(undo);
+      const isGuardFirst = undo && undoGuard && isPlainer(undoGuard, undo);
       const [first, ...others] = candidate.guards;
       const guarded = [firstGuards.get(candidate) ?? first, ...others];
-      const undone = isShorter ? [undoGuard, undo] : [undo, undoGuard];
+      const undone = isGuardFirst ? [undoGuard, undo] : [undo, undoGuard];
       const fixes = candidate.prefers === "guard" ? [...guarded, undo] : [...undone, ...guarded];
       return [subject, [candidate.jump, ...fixes].filter((fix) => fix !== undefined)];
     });

@@ -24,7 +24,7 @@ function settingsIn(project: Project, folder: string): string | undefined {
 /** The `.clang-format` that governs a folder, if it can be read. */
 export const configuredStyle = perProject((project, folder: string): string | undefined => {
   const settings = settingsIn(project, folder);
-  return settings && isStyle(settings) ? settings : undefined;
+  return settings && !/^DisableFormat:\s*true/m.test(settings) && isStyle(settings) ? settings : undefined;
 });
 
 export function columnLimitOf(style: string): number | undefined {

@@ -4,7 +4,7 @@ import { NO_SETTINGS, type Settings } from "../../analysis/base/settings";
 import { Project } from "../../analysis/database/project";
 import { loadParsers, type Parsers } from "../../analysis/syntax/parsers";
 import { lineOf } from "../../rules/common/traces";
-import type { Finding } from "../../rules/finding";
+import { withOnlyFixes, type Finding } from "../../rules/finding";
 import { checkFile } from "../../rules/runner/check";
 import { planFixes } from "../../server/fixes/plan";
 
@@ -78,7 +78,7 @@ export class MemoryProject {
     const findings = (): Finding[] =>
       this.findings()
         .filter(({ rule }) => rules?.includes(rule) ?? true)
-        .map((finding) => ({ ...finding, fixes: finding.fixes.filter(({ title }) => !declined?.test(title)) }));
+        .map((finding) => (declined ? withOnlyFixes(finding, ({ title }) => !declined.test(title)) : finding));
     const substitute = (path: string, text: string): (() => void) => {
       const before = this.texts.get(path);
       this.write(path, text);

@@ -3,9 +3,9 @@
  * Letting go too early only leaves the code as it was, so the guard fires just where the handle was lost.
  */
 import { held, resourcesIn } from "../../../analysis/api/database";
-import { apiOf, isCall, isRepetition, type Node, type Variable } from "../../../analysis/api/ir";
+import { apiOf, isRepetition, type Node, type Variable } from "../../../analysis/api/ir";
 import { encloses } from "../../../analysis/api/syntax";
-import { isCompiledWith, nestingOver } from "../../edit/conditionals";
+import { nestingOver } from "../../edit/conditionals";
 import { includeStandard } from "../../edit/includes";
 import type { Names } from "../../edit/names";
 import { covers, isInBlock, neighbour, type Statement } from "../../edit/statements";
@@ -121,6 +121,7 @@ function letGo(
   name: string,
   type: GuardType,
   after: Statement,
+  exits: readonly Exit[],
   /** The library call that the deleter makes, if it does no more. */
   deleterCall: string | undefined,
 ): void {
@@ -132,8 +133,10 @@ function letGo(
   const endings = [...ownership.endings].filter((node) => covers(scope, node) && armed.has(node));
   if (endings.some(({ instruction }) => instruction.kind === "loopEnd"))
     refuse("a loop releases it under another name");
-  const returns = endings.flatMap((node) => (node.instruction.kind === "return" ? body.statementOf(node) : []));
-  for (const statement of new Set(endings.map((node) => body.statementOf(node)))) {
+  const common = commonEnding(body, after, endings, exits);
+  if (common) rewrite.before(common, [`${name}.release();`]);
+  const own = endings.filter(({ index }) => index < (common?.entry.index ?? Infinity));
+  for (const statement of new Set(own.map((node) => body.statementOf(node)))) {
     const nodes = endings.filter((node) => body.around(node) === statement);
     const [node] = nodes as [Node];
     const { instruction } = node;
@@ -157,24 +160,26 @@ function letGo(
     if (isReplaceable && isDeleters && isBareCall(statement, node)) rewrite.replace(statement.span, `${name}.reset();`);
     else if (isReplaceable && (type.element !== "void" || syntax?.parent?.type === "argument_list"))
       rewrite.replace(span, `${name}.release()`);
-    else if (isHandedOnLast(obligation, statement, nodes)) {
-      if (!leadsOnlyTo(body, statement, returns)) rewrite.after(statement, [`${name}.release();`]);
-    } else if (/^(?:for|while|do)_/.test(statement.syntax.type) && statement.form === "written")
+    else if (isHandedOnLast(obligation, statement, nodes)) rewrite.after(statement, [`${name}.release();`]);
+    else if (/^(?:for|while|do)_/.test(statement.syntax.type) && statement.form === "written")
       refuse("a loop's head releases it");
     else rewrite.before(statement, [`${name}.release();`]);
   }
 }
 
-/** Whether one of the returns, which lets go itself, follows the statement with no call or other way out in between. */
-function leadsOnlyTo(body: Body, statement: Statement, returns: readonly Statement[]): boolean {
-  const isReturn = (node: Node): boolean => returns.some(({ entry }) => entry === node);
-  const between = [...body.after([statement.exit], isReturn)].filter((node) => !isReturn(node));
-  const { text } = body.layout;
-  return (
-    returns.some(({ start }) => start > statement.start) &&
-    returns.every((one) => isCompiledWith(text, one.start, statement.start) && !body.nodesOf(one).some(isCall)) &&
-    between.every(({ instruction }) => instruction.kind === "skip")
-  );
+/** The statement ahead of which one `release()` serves several endings, as nothing loses the handle from there on. */
+function commonEnding(
+  body: Body,
+  after: Statement,
+  endings: readonly Node[],
+  exits: readonly Exit[],
+): Statement | undefined {
+  const lastLoss = Math.max(after.exit.index, ...exits.map(({ node }) => node.index));
+  const first = after.siblings.find((one) => one.entry.index > lastLoss && endings.some((node) => covers(one, node)));
+  if (!first || first.hasLabel || first.prefix || first.form === "opaque" || body.isJumpedOver(first)) return undefined;
+  const served = endings.filter(({ index }) => index >= first.entry.index);
+  // A release is better left to take its handle from the guard.
+  return new Set(served.map((node) => body.around(node))).size > 1 && !served.every(isRelease) ? first : undefined;
 }
 
 /** A plain store, or a call that has either taken the handle and returned, or failed and not taken it. */
@@ -277,7 +282,7 @@ export function guards(
   if (type.isByAddress && (armings.some(({ contents }) => contents !== OWNED) || body.cfg.nodes.some(isReassigned)))
     refuse("the guard could not tell whether there is a handle");
 
-  const name = names.take(names.extend(variable.name, "guard"));
+  const name = names.unused(names.extend(variable.name, "guard"));
   const handle = `${type.isByAddress ? "&" : ""}${variable.name}`;
   const fixWith = (
     owner: string,
@@ -286,7 +291,7 @@ export function guards(
   ): Guard => {
     const rewrite = new Rewrite(body);
     if (armings.some(({ contents }) => contents & UNSET)) obligation.initialize(rewrite, after);
-    letGo(obligation, rewrite, name, type, after, deleterCall);
+    letGo(obligation, rewrite, name, type, after, exits, deleterCall);
     const { line, edits } = declare();
     rewrite.after(after, [line]);
     for (const { statement } of isArmedAtOnce ? [] : armings)
@@ -319,5 +324,7 @@ export function guards(
     );
   const isSurelyThere = isArmedAtOnce && armings.every(({ contents }) => contents === OWNED);
   const ofScope = isSurelyThere && unlessRefused(() => scopeGuard(obligation, after, name, release));
-  return [ofOwner, ofScope, standard].filter((fix) => typeof fix === "object");
+  const offered = [ofOwner, ofScope, standard].filter((fix) => typeof fix === "object");
+  if (offered.length > 0) names.take(name);
+  return offered;
 }

@@ -1,7 +1,7 @@
 import { cudaApiOf, isCall, valuesIn, variableIn, type Node, type Variable } from "../../../analysis/api/ir";
 import { isHostLibrary, LIBRARIES } from "../../../analysis/api/models";
 import { reachedBefore } from "../../../analysis/api/operations";
-import { baseName } from "../../../analysis/api/syntax";
+import { ancestorsOf, baseName } from "../../../analysis/api/syntax";
 import { reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
 
@@ -40,6 +40,11 @@ function report(source: Source, declaration: Node): Report[] {
     node.instruction.arguments.some((value) => variableIn(value) === variable);
   const [use] = reachedBefore(source, declaration, (node) => maySet(node, variable), isUse).filter(isCall);
   if (!use) return [];
+  // Whether a loop comes to the round that creates it is more than the executor can tell.
+  const isSetInLoop = (node: Node): boolean =>
+    maySet(node, variable) &&
+    ancestorsOf(node.syntax).some((loop) => /^(?:for|while)_/.test(loop.type) && loop.last < (use.syntax?.first ?? 0));
+  if (nodes.some(isSetInLoop)) return [];
   const isEverSet = nodes.some((node) => maySet(node, variable));
   return [
     {

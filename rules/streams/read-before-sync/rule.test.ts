@@ -78,6 +78,13 @@ int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
   return n;
 }`,
   "quiet for a target that the caller owns": `void fetch(int* n, int* p, cudaStream_t s) { cudaMemcpyAsync(n, p, 4, cudaMemcpyDeviceToHost, s); }`,
+  "quiet where each side of an unbraced if waits, in a framework's check": `int fetch(int* count, cudaStream_t stream) {
+  int seen;
+  cudaMemcpyAsync(&seen, count, 4, cudaMemcpyDeviceToHost, stream);
+  if (stream) C10_CUDA_CHECK(cudaStreamSynchronize(stream));
+  else C10_CUDA_CHECK(cudaDeviceSynchronize());
+  return seen;
+}`,
 });
 
 testFixes({

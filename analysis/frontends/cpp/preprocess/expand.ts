@@ -2,7 +2,7 @@ import type { Span } from "../../../base/source";
 import { Unreadable } from "../../../base/unreadable";
 import { isCudaName } from "../../../models/lookup";
 import type { Macro, MacroToken } from "../../../syntax/directives";
-import type { Token } from "../../../syntax/lexer";
+import { lex, type Token } from "../../../syntax/lexer";
 import { cover, isConstantToken, synthesize, widen, type Hidden, type PlacedToken } from "../../../syntax/placed-token";
 import { dispatchedParameters, withOneAlternative } from "./dispatch";
 import { levelledLogOf } from "./logging";
@@ -51,6 +51,19 @@ function lacksSemicolon({ isStandIn, body }: Macro, next: PlacedToken | undefine
   return isStatement && (next?.text === "}" || next?.kind === "name");
 }
 
+/** A stand-in is a bare `if`, where the real macro leaves the `else` after it to the code's own `if`. */
+function wouldTakeElse({ isStandIn, body }: Macro, pending: readonly PlacedToken[]): boolean {
+  return (
+    isStandIn === true && body[0]?.text === "if" && pending.at(-1)?.text === ";" && pending.at(-2)?.text === "else"
+  );
+}
+
+function asOneStatement(tokens: readonly PlacedToken[]): PlacedToken[] {
+  const like = (code: string): PlacedToken[] =>
+    lex(code).map(({ kind, text }) => ({ ...(tokens[0] as PlacedToken), kind, text }));
+  return [...like("do {"), ...tokens, ...like("; } while (0)")];
+}
+
 interface Invocation {
   readonly macro: Macro;
   readonly arguments: readonly PlacedToken[][];
@@ -88,7 +101,8 @@ export class Expander {
         output.push(token);
         continue;
       }
-      const replacement = this.substitute(invocation, this.bodyFor(invocation, nesting), nesting);
+      const substituted = this.substitute(invocation, this.bodyFor(invocation, nesting), nesting);
+      const replacement = wouldTakeElse(invocation.macro, pending) ? asOneStatement(substituted) : substituted;
       if (replacement[0]) replacement[0] = { ...replacement[0], startsLine: (qualifiers[0] ?? token).startsLine };
       const last = replacement.at(-1);
       if (last && lacksSemicolon(invocation.macro, pending.at(-1))) replacement.push(synthesize(";", last));
