@@ -50,6 +50,13 @@ describe("the command's cache", () => {
     expect(stderr).toContain("results are not cached");
   });
 
+  it("is not kept for a user with no home folder", () => {
+    const { root } = projectWithCache();
+    const before = readdirSync(root);
+    const { status, stderr } = runCommand(root, ["check"], { XDG_CACHE_HOME: "relative", HOME: "" });
+    expect([status, stderr, readdirSync(root)]).toEqual([1, "", before]);
+  });
+
   it("serves several runs at once", async () => {
     const { root, home, run } = projectWithCache();
     const words = ["check", "--format", "json"];

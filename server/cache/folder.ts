@@ -1,7 +1,6 @@
 /** The cache's files. Any of them may be missing, damaged or replaced by another run at any time. */
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { name } from "../../package.json";
@@ -10,12 +9,13 @@ const MAX_MIB = 256;
 /** Nothing else in the folder is ever deleted. The longer form is a file that is still being written. */
 const OWN_FILE = /^[0-9a-f]{40}\.json\.gz(?:\.[0-9a-f-]{36})?$/;
 
-export function usualCacheFolder(): string {
-  const { XDG_CACHE_HOME = "", LOCALAPPDATA } = process.env;
-  // The XDG specification has a relative path ignored.
-  if (isAbsolute(XDG_CACHE_HOME)) return join(XDG_CACHE_HOME, name);
-  if (process.platform === "win32") return join(LOCALAPPDATA ?? join(homedir(), "AppData", "Local"), name, "Cache");
-  return join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache", name);
+/** Undefined for a user with no home folder, as in some containers. */
+export function usualCacheFolder(): string | undefined {
+  const { XDG_CACHE_HOME = "", LOCALAPPDATA = "", HOME = "" } = process.env;
+  const inHome = process.platform === "darwin" ? join(HOME, "Library/Caches") : join(HOME, ".cache");
+  // A relative path would lie in the checked project, and the XDG specification has it ignored.
+  const base = [XDG_CACHE_HOME, process.platform === "win32" ? LOCALAPPDATA : inHome].find(isAbsolute);
+  return base && join(base, name);
 }
 
 export class CacheFolder {

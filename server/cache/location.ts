@@ -12,9 +12,11 @@ export interface CacheLocation {
 /** The worker's bundle holds the whole engine, and is the same in the extension and in the command. */
 const ENGINE_FILE = /^worker\.js$|\.wasm$/;
 
-export function usualCacheLocation(): CacheLocation {
+export function usualCacheLocation(): CacheLocation | undefined {
+  const folder = usualCacheFolder();
+  if (folder === undefined) return undefined;
   const hash = createHash("sha1");
   for (const file of readdirSync(__dirname).sort())
     if (ENGINE_FILE.test(file)) hash.update(readFileSync(join(__dirname, file)));
-  return { folder: usualCacheFolder(), build: hash.digest("hex") };
+  return { folder, build: hash.digest("hex") };
 }

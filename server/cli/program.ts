@@ -103,8 +103,9 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     .command("clean")
     .description("delete the cached results of all projects")
     .action(() => {
-      const folder = new CacheFolder(usualCacheFolder());
-      console.log(`Freed ${(folder.shrinkTo(0) / 2 ** 20).toFixed(1)} MiB in ${printable(folder.path)}.`);
+      const folder = usualCacheFolder();
+      if (folder === undefined) return console.log("There is no cache, as neither XDG_CACHE_HOME nor HOME is set.");
+      console.log(`Freed ${(new CacheFolder(folder).shrinkTo(0) / 2 ** 20).toFixed(1)} MiB in ${printable(folder)}.`);
     });
 
   try {

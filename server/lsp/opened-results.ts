@@ -14,7 +14,7 @@ interface Caches {
 export class OpenedResults {
   private readonly caches = new WeakMap<Workspace, Caches>();
 
-  constructor(private readonly location: CacheLocation) {}
+  constructor(private readonly location: CacheLocation | undefined) {}
 
   find(workspace: Workspace, path: string): CheckedFile | undefined {
     const { scanned, opened } = this.cachesOf(workspace);

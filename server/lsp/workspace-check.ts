@@ -20,7 +20,7 @@ export interface WorkspaceCheckParts {
   readonly projects: OpenProjects;
   readonly queue: AnalysisQueue;
   readonly pushed: PushedDiagnostics;
-  readonly location: CacheLocation;
+  readonly location: CacheLocation | undefined;
   readonly log: Log;
   /** Whether the editor shows the file's findings as one types. */
   readonly isLive: (path: string) => boolean;

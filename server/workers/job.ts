@@ -46,7 +46,7 @@ export interface FoldersJob {
   /** Of the projects that the editor knows, which may be the last good state of a file with a mistake. */
   readonly policies: readonly PolicyData[];
   readonly overlays: ReadonlyMap<string, Overlay>;
-  readonly location: CacheLocation;
+  readonly location: CacheLocation | undefined;
 }
 
 /** The worker serves LSP on the port. To its parent it sends the URI that it starts to work on, then undefined. */
