@@ -122,6 +122,8 @@ function isDeclaredInHead({ syntax }: Node, statement: Statement): boolean {
 function isUsedWhileLeaving(body: Body, obligation: Obligation, from: Node): boolean {
   const isCleanup = ({ instruction }: Node): boolean =>
     instruction.kind === "call" && instruction.role === "destructor";
-  const cleanups = body.after([from], (node) => !isCleanup(node));
+  // A guard that can be dismissed is tested first.
+  const guards = new Set(body.cfg.nodes.filter(isCleanup).flatMap(({ syntax }) => syntax ?? []));
+  const cleanups = body.after([from], (node) => !isCleanup(node) && !(node.syntax && guards.has(node.syntax)));
   return isUsedAt(obligation, [...cleanups].filter(isCleanup));
 }

@@ -28,9 +28,16 @@ export interface GuardType {
   readonly words: readonly string[];
 }
 
+const ARRAY_OF_PLAIN_TYPE = /^new ([\w:]+\**)\[[^[\]]*\](?:\(\)|\{\})?$/;
+
 /** As its declaration spells it. */
 function typeOf(body: Body, { declaration, type, name }: Variable): string {
   const written = fieldOf(declaration, "type");
+  const value = fieldOf(fieldOf(declaration, "declarator"), "value");
+  const isDeduced = type?.name[0] === "auto" && value?.type === "new_expression" && body.isWritten(value);
+  const element = isDeduced ? ARRAY_OF_PLAIN_TYPE.exec(body.textAt(body.syntax.span(value)))?.[1] : undefined;
+  if (element && !type?.isConst && declaration?.children.filter(({ field }) => field === "declarator").length === 1)
+    return `${element}*`;
   if (!type || !written || /^(?:auto|decltype)$/.test(type.name[0] ?? "") || fieldOf(written, "body"))
     return `decltype(${name})`;
   const qualifiers = declaration?.children

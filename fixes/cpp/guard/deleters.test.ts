@@ -98,3 +98,24 @@ test("a guard lets go once on the way to a return that keeps the handle", async 
 }`);
   expect(text.match(/module_guard\.release\(\)/g)).toHaveLength(1);
 });
+
+test("a deleter of HIP's is not declared where only CUDA is known to be", async () => {
+  const text = await fixed(`${TWO}\n#ifdef WITH_AMD\n\n${waiting("third").replaceAll("cuda", "hip")}#endif\n`);
+  expect(text.split("#ifdef")[0]).not.toContain("hip");
+  expect(text).toContain("hipEventDestroy(handle)");
+});
+
+test("functions of HIP share a deleter, which drops the status", async () => {
+  expect(await fixed(TWO.replaceAll("cuda", "hip"))).toContain(
+    "void operator()(hipEvent_t handle) const { (void)hipEventDestroy(handle); }",
+  );
+});
+
+test("the guard of an array that is declared with auto names its elements", async () => {
+  const text = await fixed(`void send(void* target, int n) {
+  auto* counts = new int[n]();
+  OR_THROW(cudaMemcpy(target, counts, n * sizeof(int), cudaMemcpyDefault));
+  delete[] counts;
+}`);
+  expect(text).toContain("std::unique_ptr<int[]> counts_guard(counts);");
+});

@@ -1,7 +1,7 @@
 /** A deleter that a source file declares once, for all its functions that acquire one kind of resource. */
 import { posix } from "node:path";
 import { isHeader } from "../../../analysis/api/database";
-import { listedFunction, spellLike, wordsOf, type Release, type ResourceKind } from "../../../analysis/api/models";
+import { listedFunction, wordsOf, type Release, type ResourceKind } from "../../../analysis/api/models";
 import { lex, type FunctionOutline, type Token } from "../../../analysis/api/syntax";
 import { isCompiledWith } from "../../edit/conditionals";
 import { buildFilesOver } from "../../edit/language-standard";
@@ -19,6 +19,8 @@ export interface FileDeleter {
   /** The same for every function of the file, so that together they make it once. */
   readonly edit: Edit;
 }
+
+type Handle = Pick<ResourceKind, "type" | "representation">;
 
 /** For one function, a lambda is shorter. */
 const MIN_FUNCTIONS = 2;
@@ -72,9 +74,9 @@ function isCompiledAlone({ project, layout: { path } }: Body): boolean {
   return !isHeader(path) && !isUnityBuild && project.files.includers.get(path).length === 0;
 }
 
-function declarationOf({ project, layout }: Body, name: string, row: Release, kind: ResourceKind): string[] {
+function declarationOf({ project, layout }: Body, name: string, row: Release, kind: Handle): string[] {
   const isMemory = kind.representation === "memory";
-  const [type, parameter] = isMemory ? ["void*", "ptr"] : [spellLike(kind.type, row.name), "handle"];
+  const [type, parameter] = isMemory ? ["void*", "ptr"] : [kind.type, "handle"];
   const call = `${discardOfApi(project, row.name, undefined)}${row.name}(${parameter});`;
   const members = [
     ...(isMemory ? [] : [`using pointer = ${type};`]),
@@ -88,7 +90,7 @@ export function fileDeleter(ownership: OwnershipRange, declared: string, release
   const { body, acquired } = ownership;
   const { project, layout, cfg } = body;
   const { path, text, lineEnd } = layout;
-  const { kind } = acquired;
+  const kind = acquired.call.handle ?? acquired.kind;
   const { row } = release;
   const isAsListed =
     row !== undefined &&
@@ -98,11 +100,13 @@ export function fileDeleter(ownership: OwnershipRange, declared: string, release
     project.files.index.definers.get(row.name).macro.length === 0;
   if (!isAsListed || !isCompiledAlone(body)) return refuse("the file cannot share a deleter");
   const isMemory = kind.representation === "memory";
-  if (isMemory ? !/^(?!const).*\*$/.test(declared) : declared !== spellLike(kind.type, row.name))
+  if (isMemory ? !/^(?!const).*\*$/.test(declared) : declared !== kind.type)
     refuse("its variable has a type of its own");
 
   const kinds = listedFunction(row.name)?.releases.map((one) => one.kind) ?? [];
-  const calls = new Set(kinds.flatMap(({ acquire }) => acquire.map(({ name }) => spellLike(name, row.name))));
+  // CUDA and HIP share their kinds, and a build may have only one of the two.
+  const isOfLibrary = (call: string): boolean => listedFunction(call)?.library === listedFunction(row.name)?.library;
+  const calls = new Set(kinds.flatMap(({ acquire }) => acquire.map(({ name }) => name)).filter(isOfLibrary));
   const users = project.files.outline
     .get(path)
     .functions.filter(({ mentions }) => [...calls].some((call) => mentions.has(call)));

@@ -66,3 +66,27 @@ test.each([
   expect(finding?.rule).toBe("constructor-leak");
   expect(finding?.fixes.filter(({ title, safety }) => safety === "safe" && title.includes("guard"))).toEqual([]);
 });
+
+test("such a guard hides no other loss, nor one after its dismissal", async () => {
+  const source = `#include "checks.h"
+struct Pair {
+  Pair() {
+    OR_THROW(cudaMalloc(&first, 4));
+    auto undo = [&](void*) { cudaFree(first); };
+    std::unique_ptr<void, decltype(undo)> guard(&undo, undo);
+    OR_THROW(cudaMalloc(&second, 4));
+    OR_THROW(cudaDeviceSynchronize());
+    guard.release();
+    LATER
+  }
+  Pair(const Pair&) = delete;
+  ~Pair() { cudaFree(first); cudaFree(second); }
+  void *first, *second;
+};`;
+  const lost = async (later: string): Promise<string[]> =>
+    (await checkSources({ "checks.h": CHECKS, "a.cu": source.replace("LATER", later) }))
+      .filter(({ rule }) => rule === "constructor-leak")
+      .map(({ symbol }) => symbol);
+  expect(await lost("")).toEqual(["second"]);
+  expect(await lost("OR_THROW(cudaDeviceSynchronize());")).toEqual(["first", "second"]);
+});

@@ -15,7 +15,11 @@ import { viewpointOf, type Symbols, type Viewpoint } from "../resolve/symbols";
 import { Types } from "../resolve/types";
 
 /** A call that runs when a scope is left, by any way: a destructor, or the lambda of a scope guard. */
-export type Cleanup = Pick<Call, "name" | "callee" | "receiver" | "role"> & { readonly syntax: SyntaxNode };
+export type Cleanup = Pick<Call, "name" | "callee" | "receiver" | "role"> & {
+  readonly syntax: SyntaxNode;
+  /** It runs only while this is not null. */
+  readonly onlyIf?: Value;
+};
 
 interface Scope {
   /** Most scopes declare none. */
@@ -170,10 +174,16 @@ export class Builder extends CfgBuilder {
     for (const cleanup of scope.cleanups.toReversed()) this.runCleanup(cleanup, scope.outerHandler);
   }
 
-  private runCleanup({ syntax, name, callee, receiver, role }: Cleanup, onThrow: Node): void {
+  private runCleanup({ syntax, name, callee, receiver, role, onlyIf }: Cleanup, onThrow: Node): void {
+    const test = onlyIf && { condition: onlyIf, whenTrue: this.node(SKIP, syntax), whenFalse: this.node(SKIP, syntax) };
+    if (test) {
+      this.emit({ kind: "branch", ...test }, syntax);
+      this.add(test.whenTrue);
+    }
     this.emit(
       { kind: "call", name, callee, receiver, arguments: [], role, callbacks: undefined, result: undefined, onThrow },
       syntax,
     );
+    if (test) this.add(test.whenFalse);
   }
 }

@@ -17,7 +17,7 @@ import {
   readVariable,
   type Typed,
 } from "./expression";
-import { destructorOf, makeValue } from "./object";
+import { destructorOf, makeValue, pointsToItsDeleter } from "./object";
 import { isTuple, itemOf } from "./tuple";
 
 interface Declarator {
@@ -194,6 +194,7 @@ function addCleanups(
       receiver: undefined,
       role: "destructor",
       syntax,
+      onlyIf: isSmart(type) && pointsToItsDeleter(given) ? value : undefined,
     });
   }
   const destructor = type?.category === "class" ? destructorOf(builder, type.outline, value, syntax) : undefined;

@@ -1,5 +1,6 @@
 /** The making and ending of objects: constructors, aggregates, `new` and `delete`. */
-import { elementOf, NULL, placeOf, read, UNKNOWN, type Place, type Value } from "../../../ir/cfg";
+import { elementOf, NONZERO, NULL, placeOf, read, UNKNOWN, type Place, type Value } from "../../../ir/cfg";
+import { variableIn } from "../../../ir/search";
 import { isCudaName, listedFunction, type ApiFunction } from "../../../models/lookup";
 import { isStructName } from "../../../models/naming";
 import { standardType } from "../../../models/standard";
@@ -89,9 +90,16 @@ function boundTo(builder: Builder, outline: ClassOutline, field: string, item: T
   return (builder.symbols.field(outline, field)?.declared.type.isReference ? addressOf(builder, item) : item).value;
 }
 
+/** As in `unique_ptr<void, D> guard(&undo, undo)`, whose pointer only tells whether the deleter is to run. */
+export function pointsToItsDeleter([pointer, deleter]: readonly Value[]): boolean {
+  const target = pointer?.kind === "address" && pointer.place.kind === "variable" ? pointer.place.variable : undefined;
+  return target !== undefined && target === variableIn(deleter);
+}
+
 /** The pointer that a smart pointer is given. With a deleter of its own, it also ends the handles that lie there. */
 export function adopt(builder: Builder, type: KnownType | undefined, items: readonly Typed[], node: SyntaxNode): Value {
   const [pointer, deleter] = items;
+  if (pointsToItsDeleter(valuesOf(items))) return NONZERO;
   const hasDeleter = deleter !== undefined || (type?.type.templateArguments.length ?? 0) > 1;
   const target = builder.types.inner(type);
   // What it is given by address is no memory to free, so the deleter is there for the variable's contents.
