@@ -8,18 +8,25 @@ import {
   type CaseJudgement,
   type Configuration,
 } from "./configurations";
-import { releaseSharedByArms } from "./generate/shapes/arms";
-import { generateShapedCases, SHAPES } from "./generate/shapes/cases";
+import { checkInArm, releaseSharedByArms } from "./generate/shapes/arms";
+import { failedAllocation } from "./generate/shapes/calls";
+import { generateCase, generateShapedCases, SHAPES } from "./generate/shapes/cases";
+import { referenceCount } from "./generate/shapes/reference-count";
 import type { FixSources } from "./judge";
 import { runsOf } from "./observe";
 
 /** Everything is compiled in each configuration; the limit only has to catch a hang. */
 const TIME_LIMIT = 600_000;
-/** Rarer forms: a handler over a failed allocation, a split check in an arm, and a member that a counted release forgets. */
-const FURTHER_SEEDS = [66, 77, 179];
+/** The seeds from 0 take the shapes in turn. The rarer forms have seeds beyond those. */
+const IN_TURN = 60;
 const CASES = [
-  ...generateShapedCases(0, 3 * SHAPES.length),
-  ...FURTHER_SEEDS.flatMap((seed) => generateShapedCases(seed, 1)),
+  ...generateShapedCases(0, IN_TURN),
+  // A handler over a failed allocation, a split check in an arm, and a member that a counted release forgets.
+  generateCase(66, failedAllocation),
+  generateCase(77, checkInArm),
+  generateCase(179, referenceCount),
+  // A release that suits the arm whose acquisition is not reported.
+  generateCase(169, releaseSharedByArms),
 ];
 
 let configurations: Configuration[];

@@ -1,6 +1,6 @@
 import { spellingBeside, symbolOf, type Filling, type RuleContext } from "../../../analysis/api/database";
-import { apiOf, type CallNode } from "../../../analysis/api/ir";
-import { listedFunction } from "../../../analysis/api/models";
+import { apiOf, type CallNode, type Node } from "../../../analysis/api/ir";
+import { listedFunction, type ResourceKind } from "../../../analysis/api/models";
 import { fieldOf } from "../../../analysis/api/syntax";
 import { Body } from "../../../fixes/cpp/body";
 import { isUntyped, typeOfPlace } from "../../../fixes/cpp/obligations/handle-type";
@@ -14,6 +14,24 @@ export function fittingRelease({ kind, call }: Filling["acquires"]): string {
   const isRocm = (name: string): boolean => listedFunction(name)?.library.isRocm === true;
   const plain = kind.release.filter(({ name, arity }) => arity === undefined && isRocm(name) === isRocm(call.name));
   return (plain.find(({ name }) => name === call.releasedBy) ?? plain[0] ?? kind.release[0])?.name ?? "";
+}
+
+/** Another path or `#if` branch gives the same name a resource that the release fits as it is. */
+function isAlsoFilledToFit(body: Body, release: CallNode, symbol: string): boolean {
+  const fits = (kind: ResourceKind): boolean => apiOf(release)?.releases.some((one) => one.kind === kind) === true;
+  const fills = (node: Node): boolean =>
+    apiOf(node)?.acquires.some(({ kind }) => fits(kind)) === true &&
+    node.index < release.index &&
+    body
+      .textAt(body.around(node)?.span ?? node.span)
+      .split(/\W+/)
+      .includes(symbol);
+  return (
+    body.cfg.nodes.some(fills) ||
+    body.facts.resources.some(
+      ({ acquired }) => acquired.symbol === symbol && acquired.node.index < release.index && fits(acquired.kind),
+    )
+  );
 }
 
 export function useFittingRelease(context: RuleContext, node: CallNode, { node: source, acquires }: Filling): Fix[] {
@@ -36,6 +54,7 @@ export function useFittingRelease(context: RuleContext, node: CallNode, { node: 
   const body = new Body(context);
   // An `#if` branch that was not read may fill it in the way that the old call fits.
   if (body.isNamedUnread(symbolOf(value), span.start)) return [];
+  if (isAlsoFilledToFit(body, node, symbolOf(value))) return [];
   const known = held && typeOfPlace(body, held.place);
   // `delete` needs the type that a cast for the old call took away.
   const isDelete = name.startsWith("delete");

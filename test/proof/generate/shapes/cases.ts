@@ -39,9 +39,8 @@ export function generateShapedCases(firstSeed: number, count: number): ShapedCas
   return Array.from({ length: count }, (_, index) => generateCase(firstSeed + index));
 }
 
-function generateCase(seed: number): ShapedCase {
+export function generateCase(seed: number, main = SHAPES[seed % SHAPES.length] as Shape): ShapedCase {
   const random = new Random(seed);
-  const main = SHAPES[seed % SHAPES.length] as Shape;
   const partners = SHAPES.filter((other) => canCombine(main, other));
   const shapes = partners.length > 0 && random.chance(0.3) ? [main, random.pick(partners)] : [main];
   const body = chooseBody(random, shapes);

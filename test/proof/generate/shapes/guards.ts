@@ -112,7 +112,8 @@ export const twoFunctions: Shape = {
   inConstructor: "never",
   write({ body, seed }) {
     const { random } = body;
-    const resource = random.pick(RESOURCES);
+    // The earlier function has no parameters.
+    const resource = random.pick(RESOURCES.filter(({ acquire: calls }) => !calls.join().includes("@")));
     const life = (): void => {
       const debt = acquire(body, { resource });
       body.check("CUDA", "cudaDeviceSynchronize()");
