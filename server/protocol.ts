@@ -33,7 +33,25 @@ export interface WorkspaceSummary {
   readonly skipped: number;
 }
 
+/** Like the former, but it accepts all that it finds, and gives a `BaselineSummary`. */
+export const WRITE_BASELINE_COMMAND = "cuda-hygiene.writeBaseline";
+
+export interface BaselineSummary {
+  readonly text: string;
+  /** Of the baselines that were written, one for each project. */
+  readonly uris: readonly string[];
+  readonly skipped: number;
+}
+
+/** It takes the URI of a file or folder, and gives that of its project's configuration, which it creates if need be. */
+export const CONFIGURATION_COMMAND = "cuda-hygiene.ensureConfiguration";
+
+/** The key of the settings in `workspace/didChangeConfiguration`. */
+export const SETTINGS_SECTION = "cudaHygiene";
+
 export interface InitializationOptions {
+  /** What is under `SETTINGS_SECTION`, so that the first check goes by it. */
+  readonly settings?: unknown;
   /** Whether the editor wants a `FileStatus` after each check. */
   readonly showsStatus?: boolean;
   /** An earlier server had checked the workspace, so this one does too. */
@@ -53,4 +71,9 @@ export interface FileStatus {
   readonly state: "checked" | "partly" | "unchecked" | "mistake";
   /** Plain text, a sentence each. */
   readonly details: readonly string[];
+}
+
+/** VS Code turns `[text](target)` in a message into a link, and a file can be named so. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll("](", "] (");
 }

@@ -101,9 +101,9 @@ it("checks a vendored or ignored folder that the editor was opened on", async ()
 });
 
 it.each([
-  [-2, "Silence leak-on-error on this line", ["leak-on-error"]],
-  [-1, "Silence leak-on-error in this file", []],
-])("offers suppression last: %i is %j", async (index, title, left) => {
+  [-3, "Silence leak-on-error on this line", ["leak-on-error"]],
+  [-2, "Silence leak-on-error in this file", []],
+])("offers suppression after the fixes: %i is %j", async (index, title, left) => {
   const editor = await editing({}, LOST_ON_ERROR + lostOnError("again"));
   const action = (await editor.actions("src/a.cu", 4)).at(index);
   expect(action?.title).toBe(title);

@@ -1,14 +1,18 @@
 import { readFileSync, rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import * as lsp from "vscode-languageserver-protocol";
-import { ABORTING_HEADER, LOST_ON_ERROR, lostOnError, NEVER_FREED, THROWING_HEADER } from "./support/samples";
+import {
+  ABORTING_HEADER,
+  HOLDER_HEADER,
+  HOLDER_SOURCE,
+  LOST_ON_ERROR,
+  lostOnError,
+  NEVER_FREED,
+  THROWING_HEADER,
+} from "./support/samples";
 import { scratchFolder, writeFiles, type Files } from "./support/scratch";
-import { TestEditor } from "./support/test-editor";
+import { PULLS, TestEditor } from "./support/test-editor";
 
-const PULLS: lsp.ClientCapabilities = {
-  textDocument: { diagnostic: {}, codeAction: { resolveSupport: { properties: ["edit"] } } },
-  workspace: { diagnostics: { refreshSupport: true }, workspaceEdit: { documentChanges: true } },
-};
 const WATCHES: lsp.ClientCapabilities = { workspace: { didChangeWatchedFiles: { dynamicRegistration: true } } };
 
 /** An editor in which a.cu is open, and was never saved. */
@@ -140,7 +144,7 @@ describe("fixes", () => {
 
   it("mend all of one rule", async () => {
     const editor = await editing(MIXED, PULLS);
-    const action = (await editor.actions("a.cu", 4)).at(-3);
+    const action = (await editor.actions("a.cu", 4)).at(-4);
     expect(action?.title).toBe("Fix all 2 leak-on-error findings in this file");
     await editor.apply("a.cu", action);
     expect(await pulledRules(editor)).toEqual(["leak"]);
@@ -165,6 +169,22 @@ describe("fixes", () => {
     const editor = await editing(cast, PULLS);
     expect(await pulledRules(editor)).toEqual(["needless-const-cast"]);
     expect(await editor.actions("a.cu", 1, ["source.fixAll"])).toEqual([]);
+  });
+
+  it("name another file that they edit, and ask for a preview", async () => {
+    const workspaceEdit = { documentChanges: true, changeAnnotationSupport: {} };
+    const capabilities = { ...PULLS, workspace: { ...PULLS.workspace, workspaceEdit } };
+    const editor = await editing(HOLDER_SOURCE + LOST_ON_ERROR, capabilities, { "holder.h": HOLDER_HEADER });
+    const { title, edit } = await editor.resolve((await editor.actions("a.cu", 2))[0]);
+    expect(title).toContain("; edits holder.h");
+    expect(edit).toMatchObject({
+      changeAnnotations: { preview: { label: title, needsConfirmation: true } },
+      documentChanges: [{ textDocument: { uri: editor.uri("holder.h") }, edits: [{ annotationId: "preview" }] }],
+    });
+    const own = await editor.resolve((await editor.actions("a.cu", 6))[0]);
+    expect(own.edit?.changeAnnotations).toBeUndefined();
+    const [all] = await editor.actions("a.cu", 1, ["source.fixAll"]);
+    expect(all?.edit?.documentChanges).toMatchObject([{ textDocument: { uri: editor.uri("a.cu") } }]);
   });
 
   it("are refused once the document has changed", async () => {

@@ -18,11 +18,19 @@ interface Entry {
   readonly text: string;
 }
 
-/** A sentence for each. It reads the project's files until it has seen every name. */
+export interface UnmatchedEntry extends Entry {
+  readonly sentence: string;
+}
+
 export function unmatchedEntries(file: ConfigurationFile, project: Project): string[] {
+  return findUnmatched(file, project).map(({ sentence }) => sentence);
+}
+
+/** It reads the project's files until it has seen every name. */
+export function findUnmatched(file: ConfigurationFile, project: Project): UnmatchedEntry[] {
   const under = (key: string, texts: readonly string[] = []): Entry[] => texts.map((text) => ({ key, text }));
-  const say = ({ key, text }: Entry, complaint: string | undefined): string[] =>
-    complaint === undefined ? [] : [`${JSON.stringify(text)} in "${key}" ${complaint}`];
+  const say = ({ key, text }: Entry, complaint: string | undefined): UnmatchedEntry[] =>
+    complaint === undefined ? [] : [{ key, text, sentence: `${JSON.stringify(text)} in "${key}" ${complaint}` }];
 
   const paths = [
     ...under("exclude", file.exclude),

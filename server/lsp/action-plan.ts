@@ -12,15 +12,22 @@ export type Intent =
   | { readonly kind: "fix all" }
   | { readonly kind: "silence"; readonly rule: string; readonly offset: number; readonly reach: Reach };
 
-export function planAction(projects: OpenProjects, uri: string, intent: Intent): FixPlan {
+/** `isShown`: a fix for many findings takes only those that the user sees. */
+export function planAction(
+  projects: OpenProjects,
+  uri: string,
+  intent: Intent,
+  isShown: (finding: Finding) => boolean,
+): FixPlan {
   const { workspace, path } = projects.locate(uri);
+  const whyNotEditable = (edited: string): string | undefined => {
+    // It runs on save, where there is no preview.
+    if (intent.kind === "fix all" && edited !== path)
+      return "fix-all edits only the file that it is run on; use the quick fix";
+    return projects.documentAt(edited) ? undefined : whyNotEditedClosed(workspace, edited);
+  };
   const fix = (unsafe: boolean, findings: FixRequest["findings"], watched?: FixRequest["watched"]): FixPlan =>
-    planFixes(workspace, {
-      unsafe,
-      findings,
-      watched,
-      whyNotEditable: (edited) => (projects.documentAt(edited) ? undefined : whyNotEditedClosed(workspace, edited)),
-    });
+    planFixes(workspace, { unsafe, findings, watched, whyNotEditable });
   const all = (): readonly Finding[] => workspace.findings(path);
   const ofRule = (rule: string): Finding[] => all().filter((finding) => finding.rule === rule);
   const at = (rule: string, offset: number): Finding[] => ofRule(rule).filter(({ span }) => span.start === offset);
@@ -33,9 +40,13 @@ export function planAction(projects: OpenProjects, uri: string, intent: Intent):
       return fix(true, (round) => (round === 0 ? chosen : []));
     }
     case "fix rule":
-      return fix(intent.unsafe, () => ofRule(intent.rule), all);
+      return fix(intent.unsafe, () => ofRule(intent.rule).filter(isShown), all);
     case "fix all":
-      return fix(false, () => all().filter((finding) => workspace.policy.isFixedInBulk(finding)), all);
+      return fix(
+        false,
+        () => all().filter((finding) => isShown(finding) && workspace.policy.isFixedInBulk(finding)),
+        all,
+      );
     case "silence":
       return planSuppression(workspace, at(intent.rule, intent.offset), intent.reach);
   }

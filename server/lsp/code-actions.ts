@@ -1,13 +1,16 @@
+import { posix } from "node:path";
 import {
   type ClientCapabilities,
   type CodeAction,
   CodeActionKind,
   type CodeActionParams,
+  type Command,
   LSPErrorCodes,
   ResponseError,
 } from "vscode-languageserver";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { groupBy } from "../../analysis/base/collections";
+import type { Fix } from "../../fixes/fix";
 import { unknownCheck } from "../../rules/coverage/unknown-check/rule";
 import { unusedSuppression } from "../../rules/coverage/unused-suppression/rule";
 import type { Finding } from "../../rules/finding";
@@ -17,10 +20,11 @@ import type { Reach } from "../fixes/suppress";
 import { Positions } from "../positions";
 import { describeFixError, labelled } from "../wording";
 import { planAction, type Intent } from "./action-plan";
-import { checkMeaningCommands } from "./check-meanings";
+import { checkMeaningCommands, turnOffCommands } from "./configuration-commands";
 import { toDiagnostic } from "./diagnostics";
 import type { Log } from "./log";
 import type { OpenProjects } from "./open-projects";
+import type { EditorSettings } from "./settings";
 import { toWorkspaceEdit } from "./workspace-edit";
 
 export const FIX_ALL_KIND = `${CodeActionKind.SourceFixAll}.cudaHygiene`;
@@ -43,14 +47,17 @@ interface Offer extends CodeAction {
 export class CodeActions {
   private readonly editorResolves: boolean;
   private readonly editorChecksVersions: boolean;
+  private readonly editorPreviews: boolean;
 
   constructor(
     private readonly projects: OpenProjects,
     { textDocument, workspace }: ClientCapabilities,
+    private readonly settings: EditorSettings,
     private readonly log: Log,
   ) {
     this.editorResolves = textDocument?.codeAction?.resolveSupport?.properties.includes("edit") === true;
     this.editorChecksVersions = workspace?.workspaceEdit?.documentChanges === true;
+    this.editorPreviews = workspace?.workspaceEdit?.changeAnnotationSupport !== undefined;
   }
 
   offer(document: TextDocument, { range, context: { only } }: CodeActionParams): CodeAction[] {
@@ -58,14 +65,22 @@ export class CodeActions {
     const isAskedFor = (kind: string): boolean => only?.some((asked) => `${kind}.`.startsWith(`${asked}.`)) ?? false;
     const [start, end] = [document.offsetAt(range.start), document.offsetAt(range.end)];
     const { workspace, path } = this.projects.locate(document.uri);
-    const findings = !only || isAskedFor(CodeActionKind.QuickFix) ? workspace.findings(path) : [];
+    const findings =
+      !only || isAskedFor(CodeActionKind.QuickFix) ? workspace.findings(path).filter(this.settings.shows) : [];
     const here = findings.filter(({ span }) => span.start <= end && start <= span.end);
     const quickFixes = this.quickFixes(document, findings, here);
+    const { uri } = document;
+    const firstOfEachRule = here.filter((finding) => here.find(({ rule }) => rule === finding.rule) === finding);
     return [
       ...here
         .filter(({ rule }) => rule === unknownCheck.id)
-        .flatMap((finding) => this.checkMeanings(document, finding)),
+        .flatMap((finding) =>
+          this.asQuickFixes(uri, finding, checkMeaningCommands(this.projects, uri, finding.symbol)),
+        ),
       ...(this.editorResolves ? quickFixes : quickFixes.flatMap((offer) => this.withEditIfAny(offer))),
+      ...firstOfEachRule.flatMap((finding) =>
+        this.asQuickFixes(uri, finding, turnOffCommands(this.projects, uri, finding.rule)),
+      ),
       ...(isAskedFor(FIX_ALL_KIND) ? this.withEditIfAny(fixAll(document)) : []),
     ];
   }
@@ -75,14 +90,14 @@ export class CodeActions {
     if (!job || action.edit) return action;
     const { path } = this.projects.locate(job.uri);
     const plan = this.projects.documentAt(path)?.version === job.version ? this.plan(job) : undefined;
-    if (plan?.changes.length) return this.withEdit(action, plan);
+    if (plan?.changes.length) return this.withEdit(action, job, plan);
     if (plan?.refused[0]) throw new ResponseError(LSPErrorCodes.RequestFailed, `Not fixed: ${plan.refused[0].reason}.`);
     throw new ResponseError(LSPErrorCodes.ContentModified, "The code has changed since this fix was offered.");
   }
 
-  private checkMeanings({ uri }: TextDocument, finding: Finding): CodeAction[] {
+  private asQuickFixes(uri: string, finding: Finding, commands: readonly Command[]): CodeAction[] {
     const diagnostics = [toDiagnostic(finding, new Positions(this.projects.locate(uri).workspace), this.projects)];
-    return checkMeaningCommands(this.projects, uri, finding.symbol).map((command) => ({
+    return commands.map((command) => ({
       title: command.title,
       kind: CodeActionKind.QuickFix,
       diagnostics,
@@ -107,7 +122,8 @@ export class CodeActions {
       const preferred = fixes.find(({ safety }) => safety === "safe");
       return fixes.map((fix): Offer => {
         const intent: Intent = { kind: "fix", rule, offset: span.start, title: fix.title };
-        return { ...quickFix(labelled(fix.title, fix.safety), finding, intent), isPreferred: fix === preferred };
+        const title = labelled(fix.title + namingOtherFiles(path, [fix]), fix.safety);
+        return { ...quickFix(title, finding, intent), isPreferred: fix === preferred };
       });
     });
     const byRule = [...groupBy(here, ({ rule }) => rule)];
@@ -115,9 +131,11 @@ export class CodeActions {
       const first = ofRule.find(({ fixes }) => fixes.length > 0);
       if (!first || !workspace.policy.configuration.isFixable(rule)) return [];
       const unsafe = !ofRule.some(hasSafeFix);
-      const count = findings.filter((finding) => finding.rule === rule && hasFix(finding, unsafe)).length;
-      const title = labelled(`Fix all ${count} ${rule} findings in this file`, unsafe ? "unsafe" : "safe");
-      return count > 1 ? [quickFix(title, first, { kind: "fix rule", rule, unsafe })] : [];
+      const fixable = findings.filter((finding) => finding.rule === rule && hasFix(finding, unsafe));
+      const best = fixable.flatMap(({ fixes }) => fixes.find(({ safety }) => safety === "safe") ?? fixes.slice(0, 1));
+      const words = `Fix all ${fixable.length} ${rule} findings in this file${namingOtherFiles(path, best)}`;
+      const title = labelled(words, unsafe ? "unsafe" : "safe");
+      return fixable.length > 1 ? [quickFix(title, first, { kind: "fix rule", rule, unsafe })] : [];
     });
     const suppressions = byRule.flatMap(([rule, [first]]): Offer[] => {
       if (!first || rule === unusedSuppression.id) return [];
@@ -130,15 +148,19 @@ export class CodeActions {
 
   private withEditIfAny(offer: Offer): CodeAction[] {
     const plan = this.plan(offer.data);
-    return plan.changes.length > 0 ? [this.withEdit(offer, plan)] : [];
+    return plan.changes.length > 0 ? [this.withEdit(offer, offer.data, plan)] : [];
   }
 
-  private withEdit(action: CodeAction, { changes }: FixPlan): CodeAction {
-    return { ...action, edit: toWorkspaceEdit(changes, this.projects, this.editorChecksVersions) };
+  private withEdit(action: CodeAction, { uri }: Job, { changes }: FixPlan): CodeAction {
+    const { path } = this.projects.locate(uri);
+    // With auto-save, an edit to another file would be written unseen.
+    const preview = this.editorPreviews && changes.some((change) => change.path !== path) ? action.title : undefined;
+    const edit = toWorkspaceEdit(changes, this.projects, { versioned: this.editorChecksVersions, preview });
+    return { ...action, edit };
   }
 
   private plan({ uri, intent }: Job): FixPlan {
-    const plan = planAction(this.projects, uri, intent);
+    const plan = planAction(this.projects, uri, intent, this.settings.shows);
     for (const { path, reason } of plan.refused) this.log.notice({ path, reason: `not fixed: ${reason}` });
     return plan;
   }
@@ -147,6 +169,14 @@ export class CodeActions {
 /** The URI for which an action was offered. */
 export function documentOf({ data }: CodeAction): string | undefined {
   return (data as Job | undefined)?.uri;
+}
+
+/** "; edits holder.h" for the end of a title, or nothing if the fixes stay in the file. */
+function namingOtherFiles(path: string, fixes: readonly Fix[]): string {
+  const edited = new Set(fixes.flatMap(({ edits }) => edits.map((edit) => edit.path)));
+  const isEditedToo = edited.delete(path);
+  const names = [...edited].map((other) => posix.basename(other)).join(", ");
+  return names && `; ${isEditedToo ? "also edits" : "edits"} ${names}`;
 }
 
 function fixAll({ uri, version }: TextDocument): Offer {

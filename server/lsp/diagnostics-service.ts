@@ -15,8 +15,11 @@ import type { AnalysisQueue } from "./analysis-queue";
 import { toDiagnostic } from "./diagnostics";
 import type { DocumentChecks } from "./document-checks";
 import { statusOf } from "./file-status";
+import type { HeldFindings } from "./held-findings";
 import type { Log } from "./log";
 import type { OpenProjects } from "./open-projects";
+import type { EditorSettings } from "./settings";
+import type { ShownResult } from "./shown-report";
 
 export interface DiagnosticsParts {
   readonly connection: Connection;
@@ -24,6 +27,8 @@ export interface DiagnosticsParts {
   readonly projects: OpenProjects;
   readonly queue: AnalysisQueue;
   readonly checks: DocumentChecks;
+  readonly held: HeldFindings;
+  readonly settings: EditorSettings;
   readonly log: Log;
   /** Hears of each check before its diagnostics are sent. */
   readonly onChecked: (path: string, status: FileStatus) => void;
@@ -73,6 +78,7 @@ export class DiagnosticsService {
     const wasPushed = this.shownEarly.delete(uri) || !this.editorPulls;
     this.delivered.delete(uri);
     this.parts.checks.forget(uri);
+    this.parts.held.release(uri);
     if (wasPushed) void this.parts.connection.sendDiagnostics({ uri, diagnostics: [] });
   }
 
@@ -114,10 +120,10 @@ export class DiagnosticsService {
   }
 
   private compute(uri: string): Diagnostic[] {
-    const { checks, projects, connection, onChecked } = this.parts;
-    const result = checks.check(uri, (early) => this.showEarly(uri, early));
-    const { workspace, path } = projects.locate(uri);
-    onChecked(path, statusOf(uri, result, projects.mistakes(workspace.root)));
+    const { checks, held, projects, connection, settings, onChecked } = this.parts;
+    const located = projects.locate(uri);
+    const result = held.toShow(uri, located, () => checks.check(uri, (early) => this.showEarly(uri, early)));
+    onChecked(located.path, statusOf(uri, result, projects.mistakes(located.workspace.root), settings));
     if (this.shownEarly.delete(uri) && this.editorPulls) void connection.sendDiagnostics({ uri, diagnostics: [] });
     return this.toDiagnostics(uri, result);
   }
@@ -130,10 +136,11 @@ export class DiagnosticsService {
     void this.parts.connection.sendDiagnostics({ uri, version: this.parts.documents.get(uri)?.version, diagnostics });
   }
 
-  private toDiagnostics(uri: string, result: FileResult): Diagnostic[] {
-    const { projects, documents } = this.parts;
+  private toDiagnostics(uri: string, result: ShownResult): Diagnostic[] {
+    const { projects, documents, settings } = this.parts;
     const { workspace, path } = projects.locate(uri);
     const positions = new Positions(workspace).adopt(path, documents.get(uri));
-    return "problem" in result ? [] : result.findings.map((finding) => toDiagnostic(finding, positions, projects));
+    const findings = "problem" in result ? [] : result.findings.filter(settings.shows);
+    return findings.map((finding) => toDiagnostic(finding, positions, projects));
   }
 }

@@ -1,13 +1,14 @@
 import { pathToFileURL } from "node:url";
 import { type Diagnostic, DiagnosticSeverity, DiagnosticTag } from "vscode-languageserver";
 import { unusedSuppression } from "../../rules/coverage/unused-suppression/rule";
-import type { Finding, Severity } from "../../rules/finding";
+import type { Severity } from "../../rules/finding";
 import type { FileMistake } from "../errors";
 import type { Positions } from "../positions";
 import { pagePath } from "../rule-pages";
 import type { OpenProjects } from "./open-projects";
+import type { ShownFinding } from "./shown-report";
 
-const SOURCE = "cuda-hygiene";
+export const SOURCE = "cuda-hygiene";
 const SEVERITIES: Record<Severity, DiagnosticSeverity> = {
   error: DiagnosticSeverity.Error,
   warning: DiagnosticSeverity.Warning,
@@ -15,7 +16,7 @@ const SEVERITIES: Record<Severity, DiagnosticSeverity> = {
   hint: DiagnosticSeverity.Hint,
 };
 
-export function toDiagnostic(finding: Finding, positions: Positions, projects: OpenProjects): Diagnostic {
+export function toDiagnostic(finding: ShownFinding, positions: Positions, projects: OpenProjects): Diagnostic {
   return {
     source: SOURCE,
     code: finding.rule,

@@ -46,7 +46,9 @@ export class DocumentChecks {
     const { workspace, path, whyLeftOut } = located;
     const problem = whyLeftOut ?? workspace.whyUnrelated(path);
     if (problem !== undefined) return { problem };
+    const start = performance.now();
     const result = this.checked.has(uri) ? workspace.check(path) : this.checkFirst(uri, located, onEarly);
+    this.log.debug(`Checked ${path} in ${Math.round(performance.now() - start)} ms.`);
     for (const notice of [...workspace.policy.configuration.notices, ...workspace.files.notices])
       this.log.notice(notice);
     this.log.skips(path, result);

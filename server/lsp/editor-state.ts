@@ -19,7 +19,7 @@ import {
   type RequestMessage,
 } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import { CHECK_WORKSPACE_COMMAND, type InitializationOptions } from "../protocol";
+import { CHECK_WORKSPACE_COMMAND, WRITE_BASELINE_COMMAND, type InitializationOptions } from "../protocol";
 
 const LASTING_NOTIFICATIONS = new Set<string>([
   InitializedNotification.method,
@@ -45,7 +45,7 @@ export class EditorState {
       this.unanswered.set(message.id, message);
       if (method === InitializeRequest.method) this.initialize = message;
       const { command } = (method === ExecuteCommandRequest.method ? (params ?? {}) : {}) as ExecuteCommandParams;
-      this.checksWorkspace ||= command === CHECK_WORKSPACE_COMMAND;
+      this.checksWorkspace ||= command === CHECK_WORKSPACE_COMMAND || command === WRITE_BASELINE_COMMAND;
     } else if (LASTING_NOTIFICATIONS.has(method)) {
       this.notifications.push(message);
     } else if (params && "textDocument" in params) {

@@ -4,7 +4,7 @@ import type { TextDocument } from "vscode-languageserver-textdocument";
 import type { Parsers } from "../../analysis/syntax/parsers";
 import { loadEditorPolicy } from "../editor-policy";
 import type { FileMistake } from "../errors";
-import { filePathOf, fileUriOf, isWithin, languageByName, toSourcePath } from "../files/paths";
+import { filePathOf, fileUriOf, isWithin, languageByName, toSourcePath, tryStat } from "../files/paths";
 import { ProjectFiles, type Overlay } from "../files/project-files";
 import { findProjectRoot, innermostHolder } from "../files/root";
 import { whyNotScanned } from "../files/scan";
@@ -97,6 +97,17 @@ export class OpenProjects {
     this.catchUpWithDisk();
     const located = this.buffers.get(uri) ?? this.place(uri);
     return { ...located, whyLeftOut: this.failures.get(uri) ?? located.whyLeftOut };
+  }
+
+  hasFailed(uri: string): boolean {
+    return this.failures.has(uri);
+  }
+
+  /** The root of the project that holds a document or a folder. */
+  rootOf(uri: string): string {
+    const path = filePathOf(uri);
+    if (path === undefined) return this.locate(uri).workspace.root;
+    return findProjectRoot(tryStat(path)?.isDirectory() ? path : toSourcePath(path, ".."), this.folders);
   }
 
   /** Every buffer, by its path. */

@@ -4,6 +4,10 @@ import type { WorkspaceSummary } from "../protocol";
 import { counted, describeCoverage } from "../wording";
 import type { Survey } from "../workers/scan-folders";
 
+export interface ScanSummary extends WorkspaceSummary {
+  readonly isComplete: boolean;
+}
+
 /** Counts the results of Check Workspace, for its progress and its summary. */
 export class ScanTotals {
   private done = 0;
@@ -31,7 +35,7 @@ export class ScanTotals {
     if (reached > this.percentage) this.progress?.report((this.percentage = reached), `${this.done} of ${total} files`);
   }
 
-  summary(): WorkspaceSummary {
+  summary(): ScanSummary {
     const { done, findings, skippedFiles, analysed } = this;
     const { paths, excludedCount } = this.survey;
     const skipped = { file: skippedFiles + this.survey.skipped.length, function: this.skippedFunctions };
@@ -43,6 +47,6 @@ export class ScanTotals {
       ...Object.entries(skipped).flatMap(([noun, count]) => (count > 0 ? `Skipped ${counted(count, noun)}.` : [])),
       ...(excludedCount > 0 ? [`Left out ${counted(excludedCount, "vendored or excluded file")}.`] : []),
     ].join(" ");
-    return { text, findings, skipped: skipped.file + skipped.function };
+    return { text, findings, skipped: skipped.file + skipped.function, isComplete: done === paths.length };
   }
 }

@@ -4,7 +4,6 @@ import {
   type Connection,
   createConnection,
   DidChangeWatchedFilesNotification,
-  ErrorCodes,
   ExecuteCommandRequest,
   type InitializeParams,
   type InitializeResult,
@@ -18,7 +17,6 @@ import {
   TextDocumentSyncKind,
 } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import { isHeader } from "../../analysis/index/files";
 import type { Parsers } from "../../analysis/syntax/parsers";
 import { name, version } from "../../package.json";
 import { loadBundledParsers } from "../bundled-parser";
@@ -26,27 +24,23 @@ import { usualCacheLocation } from "../cache/location";
 import { describeError } from "../errors";
 import { filePathOf } from "../files/paths";
 import { Positions } from "../positions";
-import {
-  CHECK_WORKSPACE_COMMAND,
-  HIDDEN_NOTIFICATION,
-  STATUS_NOTIFICATION,
-  type FileStatus,
-  type InitializationOptions,
-} from "../protocol";
+import { STATUS_NOTIFICATION, type FileStatus, type InitializationOptions } from "../protocol";
 import type { ServeJob } from "../workers/job";
 import { AnalysisQueue, type QueueHost, type Turn } from "./analysis-queue";
-import { runSetCheck, SET_CHECK_COMMAND } from "./check-meanings";
+import { followChanges } from "./changes";
 import { CodeActions, documentOf, FIX_ALL_KIND } from "./code-actions";
+import { COMMAND_NAMES, runCommand } from "./commands";
+import { ConfigurationDisplay } from "./configuration-display";
 import { DiagnosticsService } from "./diagnostics-service";
 import { DocumentChecks } from "./document-checks";
+import { HeldFindings } from "./held-findings";
 import { toHover } from "./hover";
 import { Log } from "./log";
-import { showMistakes } from "./mistake-display";
 import { OpenProjects } from "./open-projects";
 import { OpenedResults } from "./opened-results";
-import { withProgress } from "./progress";
 import { PushedDiagnostics } from "./pushed-diagnostics";
-import { effectOf, WATCHERS } from "./watching";
+import { EditorSettings } from "./settings";
+import { WATCHERS } from "./watching";
 import { WorkspaceCheck } from "./workspace-check";
 
 /** Serves LSP in a worker. `announce` tells the main thread which document it is working on. */
@@ -89,45 +83,41 @@ function initialize(
   const folders = pathsOf(workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : []));
   const projects = new OpenProjects(parsers, folders, queue.mustYield, failures);
   const location = usualCacheLocation();
-  const { showsStatus, checksWorkspace } = (initializationOptions ?? {}) as InitializationOptions;
-  const log = new Log(connection.console);
-  const pushedMistakes = new PushedDiagnostics(connection);
-  const updateMistakes = (): void => showMistakes(projects, pushedMistakes, log);
+  const options = (initializationOptions ?? {}) as InitializationOptions;
+  const { showsStatus, checksWorkspace } = options;
+  const settings = new EditorSettings();
+  const log = new Log(connection.console, settings);
+  for (const complaint of settings.change(options.settings)) log.error(complaint);
+  const configurations = new ConfigurationDisplay(projects, queue, new PushedDiagnostics(connection), log);
   const onChecked = (path: string, status: FileStatus): void => {
     workspaceCheck.wentLive(path);
-    updateMistakes();
+    configurations.update();
     if (showsStatus) void connection.sendNotification(STATUS_NOTIFICATION, status);
   };
   const checks = new DocumentChecks(projects, queue, new OpenedResults(location), log);
-  const parts = { connection, documents, projects, queue, log };
-  const diagnostics = new DiagnosticsService({ ...parts, checks, onChecked }, capabilities);
+  const held = new HeldFindings(settings, (uri) => diagnostics.schedule(uri));
+  const parts = { connection, documents, projects, queue, settings, log };
+  const diagnostics: DiagnosticsService = new DiagnosticsService({ ...parts, checks, held, onChecked }, capabilities);
   const workspaceCheck = new WorkspaceCheck({
     ...parts,
     pushed: new PushedDiagnostics(connection),
     location,
     isLive: (path) => diagnostics.isDelivered(projects.uriOf(path)),
   });
-  const codeActions = new CodeActions(projects, capabilities, log);
+  const codeActions = new CodeActions(projects, capabilities, settings, log);
   const editorWatches = capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration === true;
   const readsMarkdown = capabilities.textDocument?.hover?.contentFormat?.includes(MarkupKind.Markdown) === true;
 
-  const diskChanged = (): void => {
-    projects.diskChanged();
-    diagnostics.schedule();
-  };
-  const projectChanged = (): void => {
-    diskChanged();
-    workspaceCheck.filesChanged();
-    projects.catchUpWithDisk();
-    updateMistakes();
-  };
-  const hide = ({ uri }: TextDocumentIdentifier): void => {
-    diagnostics.forget(uri);
-    workspaceCheck.closed(uri);
-  };
-  const lookAtUnwatchedDisk = (): void => {
-    if (!editorWatches || !projects.areWithinFolders()) diskChanged();
-  };
+  const projectChanged = followChanges({
+    ...parts,
+    diagnostics,
+    checks,
+    held,
+    workspaceCheck,
+    configurations,
+    failures,
+    editorWatches,
+  });
 
   connection.onInitialized(() => {
     log.info(
@@ -142,45 +132,12 @@ function initialize(
     if (capabilities.workspace?.workspaceFolders) {
       connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
         projects.changeFolders(pathsOf(added), pathsOf(removed));
+        held.releaseAll();
         workspaceCheck.filesChanged();
         diagnostics.schedule();
       });
     }
   });
-  connection.onDidChangeWatchedFiles(({ changes }) => {
-    const effects = changes.flatMap((change) => effectOf(change, projects) ?? []);
-    if (effects.length === 0) return;
-    if (effects.includes("project")) return projectChanged();
-    diskChanged();
-    workspaceCheck.filesChanged();
-  });
-
-  const versionsAtOpening = new WeakMap<TextDocument, number>();
-  const wasEdited = (document: TextDocument): boolean => versionsAtOpening.get(document) !== document.version;
-  documents.onDidOpen(({ document }) => {
-    versionsAtOpening.set(document, document.version);
-    lookAtUnwatchedDisk();
-  });
-  documents.onDidSave(({ document }) => {
-    if (failures.delete(document.uri)) diagnostics.schedule(document.uri);
-    lookAtUnwatchedDisk();
-    checks.saved();
-    workspaceCheck.filesChanged();
-  });
-  documents.onDidChangeContent(({ document }) => {
-    projects.update(document);
-    diagnostics.schedule(document.uri);
-    // A source file seldom concerns others, and is typed in most. They hear of it when it is saved.
-    if (isHeader(document.uri) && wasEdited(document)) workspaceCheck.filesChanged();
-  });
-  documents.onDidClose(({ document }) => {
-    projects.close(document.uri);
-    hide(document);
-    diagnostics.schedule();
-    if (wasEdited(document)) workspaceCheck.filesChanged();
-  });
-  connection.onNotification(HIDDEN_NOTIFICATION, hide);
-
   connection.languages.diagnostics.on(({ textDocument }, token) => diagnostics.pull(textDocument.uri, token));
   /** A position means nothing once its document has changed. */
   const answerAt = <Result>(
@@ -210,24 +167,11 @@ function initialize(
       ? action
       : queue.answer(uri, token, "hover or fix", () => codeActions.resolve(action));
   });
+  const onScanned = (): void => configurations.searchAgain();
   // Not `onExecuteCommand`, which hides whether the editor sent a progress token.
-  connection.onRequest(ExecuteCommandRequest.type, async ({ command, arguments: given, workDoneToken }, token) => {
-    if (command === SET_CHECK_COMMAND) {
-      runSetCheck(projects, given);
-      projectChanged();
-      return null;
-    }
-    if (command !== CHECK_WORKSPACE_COMMAND) throw new ResponseError(ErrorCodes.InvalidParams, `No command ${command}`);
-    const summary = await withProgress(
-      connection,
-      "Checking CUDA host code",
-      workDoneToken,
-      token,
-      (progress, signal) => workspaceCheck.run(progress, signal),
-    );
-    updateMistakes();
-    return summary;
-  });
+  connection.onRequest(ExecuteCommandRequest.type, (params, token) =>
+    runCommand({ connection, projects, workspaceCheck, onWritten: projectChanged, onScanned }, params, token),
+  );
   connection.onHover(({ textDocument, position }, token) =>
     answerAt(textDocument, token, "hover or fix", (document) => {
       const { workspace, path } = projects.locate(document.uri);
@@ -241,10 +185,10 @@ function initialize(
     serverInfo: { name, version },
     // Only what editors merge from several servers. Completion, formatting and the rest are left to clangd.
     capabilities: {
-      textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+      textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, willSave: true, save: true },
       codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, FIX_ALL_KIND], resolveProvider: true },
       hoverProvider: true,
-      executeCommandProvider: { commands: [CHECK_WORKSPACE_COMMAND, SET_CHECK_COMMAND], workDoneProgress: true },
+      executeCommandProvider: { commands: COMMAND_NAMES, workDoneProgress: true },
       workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
       ...(diagnostics.editorPulls && {
         diagnosticProvider: { identifier: name, interFileDependencies: true, workspaceDiagnostics: false },

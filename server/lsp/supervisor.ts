@@ -14,6 +14,7 @@ import {
 } from "vscode-languageserver";
 import { describeError } from "../errors";
 import { filePathOf } from "../files/paths";
+import { withoutLinks } from "../protocol";
 import { printable } from "../wording";
 import type { ServeJob } from "../workers/job";
 import { LARGE_HEAP_MIB, STACK_MIB } from "../workers/pool";
@@ -166,9 +167,4 @@ export class Supervisor {
     this.startWorker();
     for (const earlier of this.state.replay()) this.toWorker(earlier);
   }
-}
-
-/** VS Code turns `[text](target)` in a message into a link, and a file can be named so. */
-function withoutLinks(text: string): string {
-  return text.replaceAll("](", "] (");
 }

@@ -4,23 +4,26 @@ import { describeError } from "../errors";
 import type { FileResult } from "../file-result";
 import { readSourceFile } from "../files/disk";
 import { Positions } from "../positions";
-import type { WorkspaceSummary } from "../protocol";
 import { scanFoldersInWorker } from "../workers/scan-folders";
 import type { AnalysisQueue } from "./analysis-queue";
 import { toDiagnostic } from "./diagnostics";
 import type { Log } from "./log";
 import type { OpenProjects } from "./open-projects";
 import type { PushedDiagnostics } from "./pushed-diagnostics";
-import { ScanTotals } from "./scan-totals";
+import { ScanTotals, type ScanSummary } from "./scan-totals";
+import type { EditorSettings } from "./settings";
 
 /** A checkout, a formatter and typing all change files in bursts, each of which should cost one scan. */
 const SETTLING_MILLISECONDS = 1000;
+
+type OnResult = (path: string, result: FileResult) => void;
 
 export interface WorkspaceCheckParts {
   readonly projects: OpenProjects;
   readonly queue: AnalysisQueue;
   readonly pushed: PushedDiagnostics;
   readonly location: CacheLocation;
+  readonly settings: EditorSettings;
   readonly log: Log;
   /** Whether the editor shows the file's findings as one types. */
   readonly isLive: (path: string) => boolean;
@@ -39,9 +42,9 @@ export class WorkspaceCheck {
   constructor(private readonly parts: WorkspaceCheckParts) {}
 
   /** It ends a scan that is still running. */
-  async run(progress: WorkDoneProgressReporter, cancelled: AbortSignal): Promise<WorkspaceSummary> {
+  async run(progress: WorkDoneProgressReporter, cancelled: AbortSignal, onResult?: OnResult): Promise<ScanSummary> {
     this.parts.projects.reloadPolicies();
-    const summary = await this.scan(progress, cancelled);
+    const summary = await this.scan(progress, cancelled, onResult);
     this.parts.log.info(summary.text);
     return summary;
   }
@@ -79,7 +82,11 @@ export class WorkspaceCheck {
     queue.inBackground(uri, show).catch((error: unknown) => this.logFailure(error));
   }
 
-  private async scan(progress?: WorkDoneProgressReporter, cancelled?: AbortSignal): Promise<WorkspaceSummary> {
+  private async scan(
+    progress?: WorkDoneProgressReporter,
+    cancelled?: AbortSignal,
+    onResult?: OnResult,
+  ): Promise<ScanSummary> {
     const { projects, pushed, location, log, isLive } = this.parts;
     this.running?.abort();
     const running = (this.running = new AbortController());
@@ -109,18 +116,19 @@ export class WorkspaceCheck {
         const diagnostics = this.toDiagnostics(result, new Positions({ read }));
         if (!isLive(path)) pushed.set(path, diagnostics);
         log.skips(path, result);
+        onResult?.(path, result);
         totals?.add(result, diagnostics.length);
       }
     } finally {
       if (this.running === running) this.running = undefined;
     }
-    return totals?.summary() ?? { text: "Stopped before the first file.", findings: 0, skipped: 0 };
+    return totals?.summary() ?? { text: "Stopped before the first file.", findings: 0, skipped: 0, isComplete: false };
   }
 
   /** Hints show only in a file's text, so a closed file needs none. */
   private toDiagnostics(result: FileResult, positions: Positions): Diagnostic[] {
     return ("problem" in result ? [] : result.findings)
-      .filter(({ severity }) => severity !== "hint")
+      .filter((finding) => finding.severity !== "hint" && this.parts.settings.shows(finding))
       .map((finding) => toDiagnostic(finding, positions, this.parts.projects));
   }
 

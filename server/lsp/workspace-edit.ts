@@ -4,17 +4,26 @@ import { editsBetween } from "../../fixes/verify/edits-between";
 import type { FileChange } from "../fixes/rounds";
 import type { OpenProjects } from "./open-projects";
 
-/** With `versioned`, each edit names the version that it was made for, so that the editor can refuse a stale one. */
+const PREVIEW = "preview";
+
+export interface EditOptions {
+  /** Each edit names the version that it was made for, so that the editor can refuse a stale one. */
+  readonly versioned: boolean;
+  /** The editor shows the edits under this label, and asks before it applies them. It needs `versioned`. */
+  readonly preview?: string;
+}
+
 export function toWorkspaceEdit(
   changes: readonly FileChange[],
   projects: OpenProjects,
-  versioned: boolean,
+  { versioned, preview }: EditOptions,
 ): WorkspaceEdit {
+  const annotation = versioned && preview !== undefined && { label: preview, needsConfirmation: true };
   const files = changes.map((change) => ({
     textDocument: { uri: projects.uriOf(change.path), version: projects.documentAt(change.path)?.version ?? null },
-    edits: toTextEdits(change),
+    edits: toTextEdits(change).map((edit) => ({ ...edit, ...(annotation && { annotationId: PREVIEW }) })),
   }));
-  if (versioned) return { documentChanges: files };
+  if (versioned) return { documentChanges: files, ...(annotation && { changeAnnotations: { [PREVIEW]: annotation } }) };
   return { changes: Object.fromEntries(files.map(({ textDocument, edits }) => [textDocument.uri, edits])) };
 }
 

@@ -38,9 +38,12 @@ it("has one .vsix for every platform, with only what the extension needs", () =>
     "configuration.schema.json",
     "third-party-notices.txt",
   ];
-  const binaries = ["web-tree-sitter", "tree-sitter-cpp", "tree-sitter-python", "clang-format"].map((name) => `${name}.wasm`);
+  const binaries = ["web-tree-sitter", "tree-sitter-cpp", "tree-sitter-python", "clang-format"].map(
+    (name) => `${name}.wasm`,
+  );
   const expected = [
     ...["package.json", "readme.md", "LICENSE.txt", "listing/icon.png"],
+    ...["examples", "listing/walkthrough"].flatMap((folder) => readdirSync(folder).map((name) => `${folder}/${name}`)),
     ...["code", "suppression"].map((name) => `syntaxes/${name}.tmLanguage.json`),
     ...[...bundles, ...binaries, ...RULES.map(({ id }) => `rules/${id}.md`)].map((name) => `dist/${name}`),
   ];

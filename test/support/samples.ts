@@ -26,3 +26,8 @@ export const neverFreed = (name: string): string => `void ${name}(int size) {
 `;
 
 export const NEVER_FREED = neverFreed("fill");
+
+/** `member-leak` on the second line of the source, whose fix adds a destructor to holder.h. */
+export const HOLDER_HEADER =
+  "#include <cuda_runtime.h>\nstruct Holder {\n  void* data = nullptr;\n  Holder(const Holder&) = delete;\n  Holder();\n};\n";
+export const HOLDER_SOURCE = '#include "holder.h"\nHolder::Holder() { if (cudaMalloc(&data, 4)) abort(); }\n';

@@ -5,12 +5,18 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
 import {
   CHECK_WORKSPACE_COMMAND,
+  SETTINGS_SECTION,
   STATUS_NOTIFICATION,
   type FileStatus,
   type InitializationOptions,
   type WorkspaceSummary,
 } from "../../server/protocol";
 import { COMMAND } from "./product";
+
+export const PULLS: lsp.ClientCapabilities = {
+  textDocument: { diagnostic: {}, codeAction: { resolveSupport: { properties: ["edit"] } } },
+  workspace: { diagnostics: { refreshSupport: true }, workspaceEdit: { documentChanges: true } },
+};
 
 /** An editor that talks to the built server over standard input and output. Documents are named from the root. */
 export class TestEditor {
@@ -93,8 +99,22 @@ export class TestEditor {
     return this.connection.sendNotification(lsp.DidCloseTextDocumentNotification.type, this.identify(name));
   }
 
-  save(name: string): Promise<void> {
+  async save(name: string, reason?: lsp.TextDocumentSaveReason): Promise<void> {
+    if (reason)
+      await this.connection.sendNotification(lsp.WillSaveTextDocumentNotification.type, {
+        ...this.identify(name),
+        reason,
+      });
     return this.connection.sendNotification(lsp.DidSaveTextDocumentNotification.type, this.identify(name));
+  }
+
+  configure(section: object): Promise<void> {
+    const settings = { [SETTINGS_SECTION]: section };
+    return this.connection.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings });
+  }
+
+  execute(command: string, ...given: unknown[]): Promise<unknown> {
+    return this.connection.sendRequest(lsp.ExecuteCommandRequest.type, { command, arguments: given });
   }
 
   noticeOnDisk(name: string, type: lsp.FileChangeType): Promise<void> {
