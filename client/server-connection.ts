@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type CancellationToken, type Disposable, EventEmitter, type LogOutputChannel, type Uri } from "vscode";
+import { type CancellationToken, type Disposable, EventEmitter, type LogOutputChannel, Uri } from "vscode";
 import {
   ExecuteCommandRequest,
   LanguageClient,
@@ -10,14 +10,16 @@ import {
   type WorkDoneProgressReport,
 } from "vscode-languageclient/node";
 import {
-  CHECK_WORKSPACE_COMMAND,
   type FileStatus,
   HIDDEN_NOTIFICATION,
   type InitializationOptions,
+  SETTINGS_SECTION,
   STATUS_NOTIFICATION,
-  type WorkspaceSummary,
 } from "../server/protocol";
 import { DOCUMENT_SELECTOR } from "./documents";
+import { resolveFix } from "./fixes";
+import { linkTarget } from "./rule-pages";
+import { currentSettings } from "./settings";
 
 /** The language server's process. It starts at the first need, and the library starts it again if it dies. */
 export class ServerConnection implements Disposable {
@@ -29,7 +31,7 @@ export class ServerConnection implements Disposable {
   private hasCheckedWorkspace = false;
 
   constructor(
-    private readonly module: string,
+    private readonly extension: Uri,
     private readonly log: LogOutputChannel,
   ) {}
 
@@ -70,19 +72,25 @@ export class ServerConnection implements Disposable {
     await this.start();
   }
 
-  async checkWorkspace(
+  async execute<Result>(command: string, ...given: unknown[]): Promise<Result> {
+    const client = await this.revive();
+    return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: given })) as Result;
+  }
+
+  /** Runs a command that checks every file, which the server then keeps checked. */
+  async scan<Summary>(
+    command: string,
     onProgress: (report: WorkDoneProgressReport) => void,
     token: CancellationToken,
-  ): Promise<WorkspaceSummary> {
-    if (this.isDown) await this.stop();
-    const client = await this.start();
+  ): Promise<Summary> {
+    const client = await this.revive();
     const workDoneToken = randomUUID();
     const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, (value) => {
       if (value.kind === "report") onProgress(value);
     });
     try {
-      const params = { command: CHECK_WORKSPACE_COMMAND, workDoneToken };
-      const summary = (await client.sendRequest(ExecuteCommandRequest.type, params, token)) as WorkspaceSummary;
+      const params = { command, workDoneToken };
+      const summary = (await client.sendRequest(ExecuteCommandRequest.type, params, token)) as Summary;
       this.hasCheckedWorkspace ||= !token.isCancellationRequested;
       return summary;
     } finally {
@@ -102,17 +110,26 @@ export class ServerConnection implements Disposable {
     this.changed.dispose();
   }
 
+  private async revive(): Promise<LanguageClient> {
+    if (this.isDown) await this.stop();
+    return this.start();
+  }
+
   private createClient(): LanguageClient {
     const client = new LanguageClient(
       "cudaHygiene",
       "CUDA Hygiene",
-      { module: this.module, transport: TransportKind.stdio },
+      { module: Uri.joinPath(this.extension, "dist/cuda-hygiene.js").fsPath, transport: TransportKind.stdio },
       {
         documentSelector: DOCUMENT_SELECTOR,
         initializationOptions: (): InitializationOptions => ({
+          settings: currentSettings(),
           showsStatus: true,
           checksWorkspace: this.hasCheckedWorkspace,
         }),
+        synchronize: { configurationSection: SETTINGS_SECTION },
+        middleware: { resolveCodeAction: resolveFix },
+        uriConverters: { code2Protocol: String, protocol2Code: (uri) => linkTarget(this.extension, uri) },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },

@@ -1,20 +1,26 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import { chromium, type Page } from "playwright-core";
 import which from "which";
-import { SCREENSHOT_REQUEST } from "./screenshot-signal";
 import type { Setup } from "./setup";
 
-const TIME_LIMIT_MILLISECONDS = 5 * 60_000;
+const TIME_LIMIT_MILLISECONDS = 20 * 60_000;
 
 /** Runs the suite in code-server on loopback, with a headless Chromium as its window. */
-export async function runInCodeServer(setup: Setup, screenshot: string | undefined): Promise<void> {
-  const browser = await chromium.launch({
+export async function runInCodeServer(setup: Setup): Promise<void> {
+  const browser = await chromium.launchPersistentContext(setup.userFolder, {
+    viewport: { width: 1200, height: 700 },
+    colorScheme: "dark",
     executablePath: which.sync("chromium"),
-    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--remote-debugging-port=0",
+    ],
   });
   const timeLimit = setTimeout(TIME_LIMIT_MILLISECONDS, undefined, { ref: false }).then(() => {
     throw new Error("the editor test did not finish");
@@ -23,9 +29,7 @@ export async function runInCodeServer(setup: Setup, screenshot: string | undefin
   try {
     server = startCodeServer(setup);
     const host = await Promise.race([addressOf(server), timeLimit]);
-    const page = await browser.newPage({ viewport: { width: 1200, height: 700 }, colorScheme: "dark" });
-    const picture = screenshot === undefined ? undefined : takeScreenshot(page, setup, screenshot);
-    await Promise.race([Promise.all([runSuite(page, host, setup), picture]), timeLimit]);
+    await Promise.race([runSuite(await browser.newPage(), host, setup), timeLimit]);
   } finally {
     await browser.close();
     // The whole group: code-server forks extension hosts, and they the language server.
@@ -33,14 +37,19 @@ export async function runInCodeServer(setup: Setup, screenshot: string | undefin
   }
 }
 
-function startCodeServer({ scratch, editorArguments }: Setup): ChildProcessByStdio<null, Readable, null> {
+function startCodeServer({ scratch, editorArguments, environment }: Setup): ChildProcessByStdio<null, Readable, null> {
   const command = which.sync("code-server");
   const options = ["--bind-addr=127.0.0.1:0", "--auth=none", "--disable-update-check"];
   return spawn(command, [...options, `--config=${join(scratch, "config.yaml")}`, ...editorArguments], {
     detached: true,
     stdio: ["ignore", "pipe", "inherit"],
     // It needs the Node.js that was installed beside it.
-    env: { ...process.env, PATH: `${dirname(command)}${delimiter}${process.env.PATH}`, EXTENSIONS_GALLERY: "{}" },
+    env: {
+      ...process.env,
+      ...environment,
+      PATH: `${dirname(command)}${delimiter}${process.env.PATH}`,
+      EXTENSIONS_GALLERY: "{}",
+    },
   });
 }
 
@@ -77,16 +86,4 @@ async function runSuite(page: Page, host: string, { extension, suite, workspace 
   ]);
   await page.goto(`http://${host}/?folder=${encodeURIComponent(workspace)}&payload=${encodeURIComponent(payload)}`);
   if ((await status) !== 0) throw new Error(`the editor test failed. The editor logged:\n${editorLog.join("\n")}`);
-}
-
-async function takeScreenshot(page: Page, { workspace }: Setup, path: string): Promise<void> {
-  const request = join(workspace, SCREENSHOT_REQUEST);
-  writeFileSync(request, "");
-  while (readFileSync(request, "utf8") === "") await setTimeout(200, undefined, { ref: false });
-  await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
-  await page.keyboard.press("Control+Period");
-  await page.locator(".action-widget").first().waitFor();
-  await page.screenshot({ path, animations: "disabled" });
-  await page.keyboard.press("Escape");
-  rmSync(request);
 }

@@ -1,0 +1,58 @@
+/** The pictures of the manual and of the extension's listing. */
+import { join } from "node:path";
+import type { Page } from "playwright-core";
+import * as vscode from "vscode";
+import { findingOf, open, quickFixesOf, run, test, withSettings } from "./helpers";
+import { currentSession } from "./session";
+import { offeredFix } from "./window";
+
+const FIXES = {
+  "leak-on-error": "histogram.cu",
+  "constructor-leak": "uploader.cu",
+  "state-not-restored": "other_device.cu",
+  "null-error-string": "driver_error.cpp",
+};
+const MARGIN_PIXELS = 8;
+
+export async function takePictures(page: Page): Promise<void> {
+  const repository = currentSession().picturesFolder ?? "";
+  await run("workbench.action.closeSidebar");
+
+  await test("picture: a finding, its path and its fixes", async () => {
+    const finding = await findingOf(await open("histogram.cu"), "leak-on-error");
+    await run("workbench.panel.markers.view.focus");
+    await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
+    await offeredFix(page, finding, "unique_ptr");
+    await page.screenshot({ path: join(repository, "docs/images/quick-fix.png"), animations: "disabled" });
+    await page.keyboard.press("Escape");
+  });
+
+  const settings = {
+    "diffEditor.renderSideBySide": false,
+    "breadcrumbs.enabled": false,
+    "editor.lightbulb.enabled": "off",
+  };
+  for (const [rule, file] of Object.entries(FIXES)) {
+    await test(`picture: the fix for ${rule}`, () =>
+      withSettings(settings, async () => {
+        const document = await open(file);
+        const before = await vscode.workspace.openTextDocument({
+          content: document.getText(),
+          language: document.languageId,
+        });
+        const [fix] = await quickFixesOf(document, (await findingOf(document, rule)).range);
+        await vscode.workspace.applyEdit(fix?.edit as vscode.WorkspaceEdit);
+        await run("vscode.diff", before.uri, document.uri, `${file}: ${fix?.title}`);
+        await run("workbench.action.closeOtherEditors");
+        await page.locator(".line-insert").first().waitFor();
+        await page.locator(".modified .view-line .mtk5").first().waitFor();
+        const frame = await page.locator(".editor-group-container").boundingBox();
+        const lines = await Promise.all(
+          (await page.locator(".modified .view-lines > .view-line").all()).map((line) => line.boundingBox()),
+        );
+        const bottom = Math.max(...lines.map((line) => line?.y ?? 0)) + MARGIN_PIXELS;
+        const clip = frame ? { ...frame, height: bottom - frame.y } : undefined;
+        await page.screenshot({ path: join(repository, `listing/images/${rule}.png`), clip, animations: "disabled" });
+      }));
+  }
+}
