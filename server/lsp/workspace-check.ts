@@ -22,8 +22,8 @@ export interface WorkspaceCheckParts {
   readonly projects: OpenProjects;
   readonly queue: AnalysisQueue;
   readonly pushed: PushedDiagnostics;
-  readonly location: CacheLocation;
   readonly settings: EditorSettings;
+  readonly location: CacheLocation | undefined;
   readonly log: Log;
   /** Whether the editor shows the file's findings as one types. */
   readonly isLive: (path: string) => boolean;

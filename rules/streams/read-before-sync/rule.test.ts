@@ -1,3 +1,4 @@
+import { inPython } from "../../../test/support/python";
 import { testFindings, testFixes } from "../../../test/support/rule-cases";
 
 testFindings(["read-before-sync"], {
@@ -77,6 +78,13 @@ int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
   return n;
 }`,
   "quiet for a target that the caller owns": `void fetch(int* n, int* p, cudaStream_t s) { cudaMemcpyAsync(n, p, 4, cudaMemcpyDeviceToHost, s); }`,
+  "quiet where each side of an unbraced if waits, in a framework's check": `int fetch(int* count, cudaStream_t stream) {
+  int seen;
+  cudaMemcpyAsync(&seen, count, 4, cudaMemcpyDeviceToHost, stream);
+  if (stream) C10_CUDA_CHECK(cudaStreamSynchronize(stream));
+  else C10_CUDA_CHECK(cudaDeviceSynchronize());
+  return seen;
+}`,
 });
 
 testFixes({
@@ -96,3 +104,22 @@ int count(int* p, cudaStream_t s) {
 }`,
   ],
 });
+
+testFindings(
+  ["read-before-sync"],
+  inPython({
+    "Python: an element is read at once": `def first(cells, source, stream):
+    check(driver.cuMemcpyDtoHAsync(cells.ctypes.data, source, cells.nbytes, stream))
+    print(cells.shape)
+    return cells[0]  # expect: read-before-sync
+`,
+    "Python: quiet after a wait, or a call that may be one": `def first(cells, source, stream):
+    check(driver.cuMemcpyDtoHAsync(cells, source, cells.nbytes, stream))
+    check(driver.cuStreamSynchronize(stream))
+    print(cells[0])
+    check(driver.cuMemcpyDtoHAsync(cells, source, cells.nbytes, stream))
+    stream.synchronize()
+    return cells[0]
+`,
+  }),
+);
