@@ -77,6 +77,19 @@ describe("however slowly one types", () => {
     expect(await typist.type(keys.slice(0, -1))).toEqual(["checked leak leak"]);
   });
 
+  it("a second statement on a line is as half typed as the first", async () => {
+    const typist = await Typist.start(CORRECT.replace(CURSOR, `n++;${CURSOR}`), NO_PAUSE);
+    expect(await typist.type(" if (n > 9) n--;")).toEqual(["checked"]);
+  });
+
+  it("macros that do not parse elsewhere in the file hide no half-typed statement", async () => {
+    const macros = "BEGIN_TABLE(int, {) ROW(1) ROW(2) END_TABLE(})\n";
+    const typist = await Typist.start(LEAKING + macros + "/* The end. */\n", NO_PAUSE);
+    expect(await typist.type("if (n) { n++; } /* a note */ cudaFree(d)")).toEqual(["checked leak"]);
+    await typist.type(";");
+    await typist.comesToShow("checked");
+  });
+
   it("a Python leak stays until its release is typed", async () => {
     const leaking = (name: string): string => `def ${name}(n):\n    d = check(driver.cuMemAlloc(n))\n`;
     const typist = await Typist.start(

@@ -76,13 +76,12 @@ export class HeldFindings {
     }
     const { workspace, path } = located;
     const [fresh, text] = [shownOf(result), workspace.read(path) ?? ""];
-    const syntaxErrors = shown?.lastChecked.text === text ? shown.lastChecked.syntaxErrors : undefined;
-    const now: Snapshot = { text, skipped: new Set(fresh.skipped.map(({ name }) => name)), syntaxErrors };
+    const now: Snapshot = { text, skipped: new Set(fresh.skipped.map(({ name }) => name)) };
     if (shown?.typing) {
       const { typing, timer } = shown;
       const scopes = workspace.parsedScopes(path);
       typing.followCursor(scopes, shown.lastChecked);
-      if (timer || typing.isHalfDone(located, now)) {
+      if (timer || typing.isHalfDone(located, text, scopes)) {
         shown.report = { ...shown.report, findings: typing.merge(shown.report, fresh, scopes) };
         shown.lastChecked = now;
         return timer ? shown.report : { ...shown.report, awaits: "the rest of the statement" };

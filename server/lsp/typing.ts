@@ -1,4 +1,5 @@
 import type { NamedScope } from "../../analysis/frontends/language";
+import { isHalfTyped } from "./half-typed";
 import type { Located } from "./open-projects";
 import type { ShownFinding, ShownReport } from "./shown-report";
 import { moved, type Stretch, type TextChange } from "./text-change";
@@ -7,7 +8,6 @@ import { moved, type Stretch, type TextChange } from "./text-change";
 export interface Snapshot {
   readonly text: string;
   readonly skipped: ReadonlySet<string>;
-  syntaxErrors?: number;
 }
 
 /** A spell of typing in one function. */
@@ -37,12 +37,10 @@ export class Typing {
     this.left = undefined;
   }
 
-  /** Only more errors than before count, as the parser stumbles over some correct code too. */
-  isHalfDone({ workspace, path }: Located, now: Snapshot): boolean {
-    const errorsIn = (snapshot: Snapshot): number =>
-      (snapshot.syntaxErrors ??= workspace.syntaxErrorCount(path, snapshot.text));
-    if (workspace.languageOf(path).id === "cpp" && this.isLineOpen(now.text)) return true;
-    return errorsIn(now) > 0 && errorsIn(now) > errorsIn(this.before);
+  isHalfDone(located: Located, text: string, scopes: readonly NamedScope[]): boolean {
+    const { before, cursor, typed } = this;
+    const scope = innermost(scopes, cursor);
+    return typed !== undefined && isHalfTyped(located, { before: before.text, text, cursor, typed, scope });
   }
 
   /** The shown findings where the typing may have misled the check, and the fresh ones everywhere else. */
@@ -62,17 +60,6 @@ export class Typing {
     return [...kept, ...fresh.findings.filter((finding) => !isHeld(finding) && !isKept(finding))].sort(
       (one, other) => one.span.start - other.span.start,
     );
-  }
-
-  /** A new line such as `CUDA_CH` or `if (n > 9)` parses, together with the statement below it. */
-  private isLineOpen(text: string): boolean {
-    const start = text.lastIndexOf("\n", this.cursor - 1) + 1;
-    const line = /.*/y;
-    line.lastIndex = start;
-    const code = (line.exec(text)?.[0] ?? "").trimEnd();
-    const { typed } = this;
-    const isNew = typed !== undefined && typed.start <= start + code.search(/\S/) && start + code.length <= typed.end;
-    return isNew && /^\s*\w/.test(code) && /[^;{}:]$/.test(code.replace(/\s*\/[/*].*/, ""));
   }
 }
 
