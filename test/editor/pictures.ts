@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import * as vscode from "vscode";
-import { findingOf, open, quickFixesOf, run, test, withSettings } from "./helpers";
+import { findingOf, inWorkspace, open, quickFixesOf, rulesBecome, run, test, withSettings, write } from "./helpers";
 import { currentSession } from "./session";
 import { offeredFix } from "./window";
 
@@ -13,6 +13,8 @@ const FIXES = {
   "null-error-string": "driver_error.cpp",
 };
 const MARGIN_PIXELS = 8;
+/** With more, the menu would cover the Problems panel. */
+const LINES_ABOVE = 4;
 
 export async function takePictures(page: Page): Promise<void> {
   const repository = currentSession().picturesFolder ?? "";
@@ -21,6 +23,7 @@ export async function takePictures(page: Page): Promise<void> {
   await test("picture: a finding, its path and its fixes", async () => {
     const finding = await findingOf(await open("histogram.cu"), "leak-on-error");
     await run("workbench.panel.markers.view.focus");
+    await run("revealLine", { lineNumber: finding.range.start.line - LINES_ABOVE, at: "top" });
     await page.locator(".squiggly-warning").first().waitFor({ state: "attached" });
     await offeredFix(page, finding, "unique_ptr");
     await page.screenshot({ path: join(repository, "docs/images/quick-fix.png"), animations: "disabled" });
@@ -30,20 +33,21 @@ export async function takePictures(page: Page): Promise<void> {
   const settings = {
     "diffEditor.renderSideBySide": false,
     "breadcrumbs.enabled": false,
+    "diffEditor.renderGutterMenu": false,
+    "editor.renderLineHighlight": "none",
     "editor.lightbulb.enabled": "off",
   };
   for (const [rule, file] of Object.entries(FIXES)) {
     await test(`picture: the fix for ${rule}`, () =>
       withSettings(settings, async () => {
         const document = await open(file);
-        const before = await vscode.workspace.openTextDocument({
-          content: document.getText(),
-          language: document.languageId,
-        });
         const [fix] = await quickFixesOf(document, (await findingOf(document, rule)).range);
+        await write(`before/${file}`, document.getText());
         await vscode.workspace.applyEdit(fix?.edit as vscode.WorkspaceEdit);
-        await run("vscode.diff", before.uri, document.uri, `${file}: ${fix?.title}`);
-        await run("workbench.action.closeOtherEditors");
+        await document.save();
+        await rulesBecome(document, []);
+        await run("workbench.action.closeAllEditors");
+        await run("vscode.diff", inWorkspace(`before/${file}`), document.uri, fix?.title, { preview: false });
         await page.locator(".line-insert").first().waitFor();
         await page.locator(".modified .view-line .mtk5").first().waitFor();
         const frame = await page.locator(".editor-group-container").boundingBox();
