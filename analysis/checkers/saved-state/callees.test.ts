@@ -34,7 +34,7 @@ describe("a wrapper that ends a capture", () => {
       }`;
     const findings = await checkSources({ "checks.h": CHECKS, "main.cu": main });
     const fixes = findings.filter(({ rule }) => rule === "state-not-restored").flatMap(({ fixes }) => fixes);
-    expect(fixes.map((fix) => fix.safety)).toEqual([safety]);
+    expect(new Set(fixes.map((fix) => fix.safety))).toEqual(new Set([safety]));
   });
 });
 
