@@ -4,7 +4,7 @@ import { perProject, type Project } from "../../analysis/api/database";
 import type { Layout } from "../edit/layout";
 import { isStyle } from "./clang-format";
 
-const STYLE_FILES = [".clang-format", "_clang-format"];
+export const STYLE_FILES = [".clang-format", "_clang-format"];
 const INHERITS = /^BasedOnStyle:\s*["']?InheritParentConfig["']?.*/im;
 const TAB_WIDTH = 4;
 

@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import { FileChangeType, type FileEvent, type FileSystemWatcher, WatchKind } from "vscode-languageserver";
+import { STYLE_FILES } from "../../fixes/format/style";
 import { COMPILE_DATABASE_NAME } from "../files/compile-database";
 import { filePathOf, isSourceFile, isWithin, SOURCE_EXTENSIONS, tryStat } from "../files/paths";
 import { CONFIGURATION_NAMES } from "../files/root";
 import type { OpenProjects } from "./open-projects";
 
-const SETTINGS_FILES = [COMPILE_DATABASE_NAME, ".gitignore", ".gitmodules", ...CONFIGURATION_NAMES];
+const SETTINGS_FILES = [COMPILE_DATABASE_NAME, ".gitignore", ".gitmodules", ...CONFIGURATION_NAMES, ...STYLE_FILES];
 const EXTENSIONS = SOURCE_EXTENSIONS.flatMap((extension) => [extension, extension.toUpperCase()]);
 
 export const WATCHERS: FileSystemWatcher[] = [

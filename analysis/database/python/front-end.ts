@@ -33,7 +33,7 @@ import { KERNEL_DECORATORS } from "../../models/python/standard";
 import type { ResourceKind } from "../../models/types";
 import { namesIn } from "../../syntax/outline-types";
 import type { SyntaxNode } from "../../syntax/parser";
-import type { FrontEnd, Member, UnreleasedMember } from "../front-end";
+import type { FrontEnd, Member, SkippedFunction, UnreleasedMember } from "../front-end";
 import type { Project } from "../project";
 import { cleansUp, isReleasedSomewhere, teardownOf } from "./ownership";
 
@@ -123,8 +123,19 @@ export class PythonFrontEnd implements FrontEnd {
     return [];
   }
 
-  unrecognisedFunctions(): [] {
-    return [];
+  /** An open bracket can swallow the functions after it. */
+  unrecognisedFunctions(path: string): SkippedFunction[] {
+    const module = this.modules.get(path);
+    if (module instanceof Unreadable || module.errors.length === 0) return [];
+    const text = this.project.files.text.get(path) ?? "";
+    const parsed = new Set([...module.functions.values()].map(({ nameSpan }) => nameSpan.start));
+    return scopesIn(text).flatMap((scope) => {
+      const code = text.slice(scope.start, scope.end);
+      const [head, name] = /^\s*(?:async\s+)?def\s+(\w+)/.exec(code) ?? [];
+      if (head === undefined || name === undefined || !CALL_IN_TEXT.test(code)) return [];
+      const span = { path, start: scope.start + head.length - name.length, end: scope.start + head.length };
+      return parsed.has(span.start) ? [] : { name, span, reason: "a syntax error in it or above it hides it" };
+    });
   }
 
   scopes(path: string): NamedScope[] {

@@ -257,6 +257,15 @@ describe("broken code", () => {
     expect(skipped).toMatchObject([{ name: "half", reason: "it has a syntax error" }]);
   });
 
+  test("is said of the functions that an open bracket hides too", async () => {
+    const memory = await MemoryProject.open({
+      "app.py": `${PYTHON_PRELUDE}def half(n):\n    check(driver.cuMemsetD8(n\n\n${LEAK}\ndef plain():\n    pass\n`,
+    });
+    const { skipped } = checkFile(memory.project, memory.path("app.py"));
+    expect(skipped.map(({ name }) => name)).toContain("lose");
+    expect(skipped.map(({ name }) => name)).not.toContain("plain");
+  });
+
   test("never fails inside, wherever the text ends", async () => {
     const text = `${PYTHON_PRELUDE}class A(B):\n    def __init__(self, *a, k=1):\n        try:\n            with x as (p, q): self.h = [check(driver.cuMemAlloc(n)) for n in a if n]\n        except (E, F) as e: raise\n        finally: del k\n${LEAK}`;
     const memory = await MemoryProject.open({ "app.py": "" });
@@ -267,7 +276,8 @@ describe("broken code", () => {
       for (const { reason } of skipped) reasons.add(reason);
       for (const finding of findings) if (finding.fixes.length === 0 && finding.fixError) reasons.add(finding.fixError);
     }
-    expect([...reasons]).toEqual(["it has a syntax error"]);
+    expect([...reasons].filter((reason) => !reason.includes("syntax error"))).toEqual([]);
+    expect(reasons).toContain("it has a syntax error");
   });
 });
 
