@@ -1,4 +1,5 @@
 import type { Fix } from "../../fixes/fix";
+import { skippedFunction } from "../../rules/coverage/skipped-function/rule";
 import type { Severity } from "../../rules/finding";
 import { counted, describeCoverage, printable } from "../wording";
 import { displayPath } from "./locations";
@@ -44,7 +45,7 @@ export function describeRepairs(report: RunReport, detail: Detail): string[] {
   const shown = report.shown(detail);
   const count = (safety: Fix["safety"]): number => shown.filter((each) => report.repairs.get(each) === safety).length;
   const [safe, unsafe] = [count("safe"), count("unsafe")];
-  const unplanned = shown.filter(({ isUnplanned }) => isUnplanned).length;
+  const unplanned = shown.filter(({ isUnplanned, rule }) => isUnplanned && rule !== skippedFunction.id).length;
   return [
     safe > 0 && `--fix repairs ${safe}, and --diff shows how.`,
     unsafe > 0 && `--fix --unsafe-fixes repairs ${unsafe}${safe > 0 ? " more" : ""}.`,
