@@ -28,6 +28,10 @@ export type WithFixes = boolean | "failing";
 /** Lower, and a file's later findings lack their mark. Higher, and one generated file can double the time of a scan. */
 const MAX_FAILING_PLANNED = 10;
 
+export function findingsOf(results: FileResults): ReportedFinding[] {
+  return [...results.values()].flatMap((result) => ("findings" in result ? result.findings : []));
+}
+
 export function failsRun({ severity }: Finding): boolean {
   return severity === "error" || severity === "warning";
 }

@@ -6,6 +6,7 @@ import { answerIn } from "../analysis/database/per-project";
 import { Project } from "../analysis/database/project";
 import type { NamedScope, SourceLanguage } from "../analysis/frontends/language";
 import type { Parsers } from "../analysis/syntax/parsers";
+import type { Fix } from "../fixes/fix";
 import type { CheckExplanation, FileReport, Finding } from "../rules/finding";
 import { rulesNamed } from "../rules/registry";
 import { checkFile, checkFileOnce, checkOutwardsFrom } from "../rules/runner/check";
@@ -201,12 +202,12 @@ export class Workspace implements FixableProject, Answerer {
     const found = wanted.map((finding): ReportedFinding => {
       const { rule, impact, span, symbol, message, trace } = finding;
       const [severity, identity] = [policy.severityOf(finding), identify(finding, name, text, scopes)];
+      const eachFix = (): Iterable<Fix> => fixesAmong(listed, reported, finding.eachFix?.() ?? finding.fixes, policy);
       const reported: ReportedFinding = {
-        ...{ rule, severity, impact, span, symbol, message, trace, identity },
-        eachFix: () => fixesAmong(listed, reported, finding.eachFix?.() ?? finding.fixes, policy),
+        ...{ rule, severity, impact, span, symbol, message, trace, identity, eachFix },
         // The engine plans fixes when they are first read.
         get fixes() {
-          return [...fixesAmong(listed, reported, finding.fixes, policy)];
+          return [...eachFix()];
         },
         get fixError() {
           return finding.fixError;

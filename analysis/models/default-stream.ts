@@ -36,7 +36,6 @@ export function isDeviceWideAlgorithm(text: string): boolean {
 export const hasStreamWord = hasWord("*stream streams");
 export const isWaitName = hasWord("*sync *synch *synchroni?e* wait* *wait barrier finish flush join fence poll query");
 export const isCaptureName = hasWord("*captur*");
-export const isRelaxedMode = hasWord("relaxed");
 export const isStrictMode = hasWord("mode-global mode-thread-local");
 
 /** A reduction of BLAS, which waits if its result goes to the host. */

@@ -1,6 +1,6 @@
 /** Plans the fixes of a whole project, file by file where that gives what planning them all together would. */
 import type { Finding } from "../../rules/finding";
-import type { FileResults, WithFixes } from "../file-result";
+import { findingsOf, type FileResults, type WithFixes } from "../file-result";
 import { findingsToFix, planGroup, type FixTerms } from "../fixes/group";
 import type { FixPlan } from "../fixes/plan";
 import { surplus } from "../fixes/tally";
@@ -79,8 +79,4 @@ function clustersOf(groups: readonly PlannedGroup[]): PlannedGroup[][] {
     for (const path of cluster.flatMap(filesOf)) clusterOf.set(path, cluster);
   }
   return [...new Set(clusterOf.values())];
-}
-
-function findingsOf(results: FileResults): Finding[] {
-  return [...results.values()].flatMap((result) => ("findings" in result ? result.findings : []));
 }

@@ -1,6 +1,6 @@
 import type { Fix } from "../../fixes/fix";
 import type { Finding } from "../../rules/finding";
-import type { FileResults } from "../file-result";
+import { findingsOf, type FileResults } from "../file-result";
 import { isWithin } from "../files/paths";
 import type { KnownProject } from "../targets";
 
@@ -13,7 +13,7 @@ export function* repairsIn(
   const isEditable = (path: string): boolean =>
     isWithin(root, path) &&
     (results.has(path) || (pipedPath === undefined && policy.configuration.whyExcluded(path) === undefined));
-  for (const finding of [...results.values()].flatMap((result) => ("findings" in result ? result.findings : []))) {
+  for (const finding of findingsOf(results)) {
     const fixes = policy.isFixedInBulk(finding) ? finding.fixes : [];
     const allowed = fixes.filter(({ edits }) => edits.every(({ path }) => isEditable(path)));
     if (allowed.length > 0) yield [finding, allowed.some(({ safety }) => safety === "safe") ? "safe" : "unsafe"];
