@@ -51,9 +51,11 @@ export async function testFirstSteps(page: Page): Promise<void> {
       const step = page.locator(`.getting-started-step[data-step-id$="#${id}"]`);
       await step.locator(".step-title").click();
       await step.getByRole("button", { name: `Open ${file}` }).click();
-      await until(() => assert.ok(vscode.window.activeTextEditor?.document.uri.path.endsWith(`/${file}`)));
-      await findingOf(vscode.window.activeTextEditor?.document as vscode.TextDocument, rule);
-      await run("workbench.action.closeActiveEditor");
+      // Found by its file: the click may leave the focus with the walkthrough, which must stay open.
+      await until(() => assert.ok(tabOf(`/${file}`)));
+      const tab = tabOf(`/${file}`) as vscode.Tab;
+      await findingOf(tab.input as vscode.TabInputText, rule);
+      await vscode.window.tabGroups.close(tab);
     }
     await headingIsRendered(page, "HIP, and your own check macros");
   });
@@ -67,4 +69,10 @@ export async function testFirstSteps(page: Page): Promise<void> {
     await run("cudaHygiene.openExample", "histogram.cu");
     await rulesBecome(document, ["leak-on-error"]);
   });
+}
+
+function tabOf(pathEnd: string): vscode.Tab | undefined {
+  return vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .find(({ input }) => input instanceof vscode.TabInputText && input.uri.path.endsWith(pathEnd));
 }
