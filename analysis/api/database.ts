@@ -15,6 +15,8 @@ export type { CfgContext, FileContext, FunctionContext, PythonContext, RuleConte
 export { hasImplicitCopy } from "../database/copying";
 export { creationAt, type Creation } from "../database/creations";
 export { globalsIn, mayDeclareOwner, touchesCuda } from "../database/cuda-files";
+export { argumentsOf, Expressions, isTypeParameter } from "../database/expressions/expressions";
+export { isPreprocessorTest, type Local } from "../database/expressions/locals";
 export { failuresIn, isNoexcept, type Failure } from "../database/failures";
 export type { SkippedFunction } from "../database/front-end";
 export { fillingsOf, type Filling } from "../database/holders";
@@ -24,6 +26,18 @@ export { statusCallOf } from "../database/library-calls";
 export { lifetimesAtWorstIn, lifetimesIn } from "../database/lifetimes";
 export { mayWrapCall, wrappedCallsIn, type WrappedCall } from "../database/macro-uses";
 export { isExpectedToFail } from "../database/negative-tests";
+export { extentsOf, kernelParameters, kernelsOf, launchesIn, type Launch } from "../database/operations/launches";
+export { memoryOf, type Memory } from "../database/operations/memory-spaces";
+export {
+  calleesOf,
+  mayHaveOperations,
+  operationAt,
+  operationsIn,
+  type Operation,
+} from "../database/operations/operations";
+export { reachedBefore, stretchAfter } from "../database/operations/paths";
+export { isTensor, takesTensor } from "../database/operations/tensors";
+export { mayWait, waits } from "../database/operations/waits";
 export { ownerMadeBy, releasesCuda } from "../database/owners";
 export { calleeToken, ownSpelling, spellingBeside, writtenCallee } from "../database/own-spelling";
 export { perProject } from "../database/per-project";

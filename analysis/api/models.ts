@@ -1,5 +1,8 @@
 /** What is known of CUDA and the other libraries. */
+export * from "../models/default-stream";
+export * from "../models/devices";
 export { catalogName, spellLike } from "../models/dialects/spelling";
+export * from "../models/launch-limits";
 export { LIBRARIES } from "../models/libraries";
 export {
   endsWithContext,
@@ -17,6 +20,7 @@ export {
   type ApiFunction,
 } from "../models/lookup";
 export {
+  isAssertionName,
   isAsynchronousName,
   isCheckName,
   isDecrementName,
@@ -30,6 +34,7 @@ export {
   isSuccessName,
 } from "../models/naming";
 export { isStandardObject, LIBCUDACXX, makesView, standardType, wrapsMemory } from "../models/standard";
+export * from "../models/transfers";
 export type { Acquisition, Library, Release, ResourceKind, Role, Setting } from "../models/types";
 export {
   ATTRIBUTE_SETTERS,

@@ -1,6 +1,5 @@
 /** What the rules that read a C++ function's expressions have in common. */
-import type { CfgContext } from "../../analysis/api/database";
-import { Expressions, mayHaveOperations } from "../../analysis/api/operations";
+import { Expressions, mayHaveOperations, type CfgContext } from "../../analysis/api/database";
 import type { Span, SyntaxNode } from "../../analysis/api/syntax";
 import { textAt } from "../../fixes/edit/editing";
 import { writtenSpan } from "../../fixes/edit/written";

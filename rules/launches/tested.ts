@@ -1,5 +1,5 @@
 /** What a function has tested by the time of a launch. */
-import { isAssertionName } from "../../analysis/api/operations";
+import { isAssertionName } from "../../analysis/api/models";
 import { descendantsOf, fieldOf, type SyntaxNode } from "../../analysis/api/syntax";
 import type { Source } from "../common/expressions";
 

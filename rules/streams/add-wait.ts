@@ -1,6 +1,6 @@
-import { spellingBeside } from "../../analysis/api/database";
+import { spellingBeside, type Operation } from "../../analysis/api/database";
 import type { Node } from "../../analysis/api/ir";
-import { streamWaitBeside, type Operation } from "../../analysis/api/operations";
+import { streamWaitBeside } from "../../analysis/api/models";
 import { encloses } from "../../analysis/api/syntax";
 import { layoutOf } from "../../fixes/cpp/body";
 import { checkMacroFor } from "../../fixes/cpp/checks-in-use";

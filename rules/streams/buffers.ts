@@ -1,6 +1,6 @@
 /** The host's side of a queued copy, and the nodes that touch it. */
 import { apiOf, isCall, pathKey, valuesIn, type Node, type Place, type Value } from "../../analysis/api/ir";
-import { fillsFirstArgument } from "../../analysis/api/operations";
+import { fillsFirstArgument } from "../../analysis/api/models";
 
 /** The access path of what a pointer points to. Undefined for a part that starts at an offset. */
 export function bufferAt(pointer: Value | undefined): string | undefined {

@@ -1,5 +1,5 @@
-import { definesMain } from "../../../analysis/api/database";
-import { isDeviceContainerName, operationsIn } from "../../../analysis/api/operations";
+import { definesMain, operationsIn } from "../../../analysis/api/database";
+import { isDeviceContainerName } from "../../../analysis/api/models";
 import { baseName, descendantsOf, type Span, type SyntaxNode } from "../../../analysis/api/syntax";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";

@@ -1,6 +1,6 @@
+import { reachedBefore } from "../../../analysis/api/database";
 import { cudaApiOf, isCall, valuesIn, variableIn, type Node, type Variable } from "../../../analysis/api/ir";
 import { isHostLibrary, LIBRARIES } from "../../../analysis/api/models";
-import { reachedBefore } from "../../../analysis/api/operations";
 import { ancestorsOf, baseName } from "../../../analysis/api/syntax";
 import { reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";

@@ -1,9 +1,5 @@
-import {
-  isTypeParameter,
-  operationsIn,
-  takesSymbolByReference,
-  type Operation,
-} from "../../../analysis/api/operations";
+import { isTypeParameter, operationsIn, type Operation } from "../../../analysis/api/database";
+import { takesSymbolByReference } from "../../../analysis/api/models";
 import { baseName, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";

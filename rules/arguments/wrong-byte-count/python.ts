@@ -1,4 +1,4 @@
-import { isWideElementType } from "../../../analysis/api/operations";
+import { isWideElementType } from "../../../analysis/api/models";
 import { descendantsOf, fieldOf } from "../../../analysis/api/syntax";
 import {
   boundCallsIn,

@@ -1,12 +1,6 @@
+import { isTypeParameter, memoryOf, operationAt, operationsIn, type Operation } from "../../../analysis/api/database";
 import type { KnownType } from "../../../analysis/api/ir";
-import {
-  isByteCountName,
-  isTypeParameter,
-  memoryOf,
-  operationAt,
-  operationsIn,
-  type Operation,
-} from "../../../analysis/api/operations";
+import { isByteCountName } from "../../../analysis/api/models";
 import { baseName, descendantsOf, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";

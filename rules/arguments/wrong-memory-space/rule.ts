@@ -1,5 +1,3 @@
-import { isOfCLibrary } from "../../../analysis/api/models";
-import { apiOf } from "../../../analysis/api/ir";
 import {
   kernelParameters,
   launchesIn,
@@ -9,7 +7,9 @@ import {
   type Local,
   type Memory,
   type Operation,
-} from "../../../analysis/api/operations";
+} from "../../../analysis/api/database";
+import { apiOf } from "../../../analysis/api/ir";
+import { isOfCLibrary } from "../../../analysis/api/models";
 import { ancestorsOf, encloses, userOf, type Span, type SyntaxNode } from "../../../analysis/api/syntax";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";

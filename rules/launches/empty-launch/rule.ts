@@ -1,13 +1,13 @@
-import { lastErrorChecksIn } from "../../../analysis/api/database";
-import { withLambdas } from "../../../analysis/api/ir";
 import {
   extentsOf,
-  isBatchExtent,
   isTensor,
+  lastErrorChecksIn,
   launchesIn,
   takesTensor,
   type Launch,
-} from "../../../analysis/api/operations";
+} from "../../../analysis/api/database";
+import { withLambdas } from "../../../analysis/api/ir";
+import { isBatchExtent } from "../../../analysis/api/models";
 import { descendantsOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import { reading, spellsLaunch, type Source } from "../../common/expressions";
 import type { Report, Rule, Selector } from "../../rule";

@@ -1,4 +1,4 @@
-import { MAX_BLOCK_DEPTH, MAX_BLOCK_THREADS, MAX_GRID_HEIGHT } from "../../../analysis/api/operations";
+import { MAX_BLOCK_DEPTH, MAX_BLOCK_THREADS, MAX_GRID_HEIGHT } from "../../../analysis/api/models";
 
 /** The extent that breaks a limit, and how. */
 export function brokenLimit<Extent>(

@@ -1,4 +1,5 @@
-import { DYNAMIC_SHARED_MEMORY, extentsOf, kernelsOf, launchesIn, type Launch } from "../../../analysis/api/operations";
+import { extentsOf, kernelsOf, launchesIn, type Launch } from "../../../analysis/api/database";
+import { DYNAMIC_SHARED_MEMORY } from "../../../analysis/api/models";
 import { lex, type Span } from "../../../analysis/api/syntax";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";

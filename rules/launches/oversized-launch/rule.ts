@@ -1,13 +1,5 @@
-import { definesMain } from "../../../analysis/api/database";
-import {
-  extentsOf,
-  isLaunchSizeName,
-  isLeadingExtent,
-  launchesIn,
-  MAX_BLOCK_THREADS,
-  MAX_GRID_HEIGHT,
-  type Launch,
-} from "../../../analysis/api/operations";
+import { definesMain, extentsOf, launchesIn, type Launch } from "../../../analysis/api/database";
+import { isLaunchSizeName, isLeadingExtent, MAX_BLOCK_THREADS, MAX_GRID_HEIGHT } from "../../../analysis/api/models";
 import { baseName, descendantsOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import { reading, spellsLaunch, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";

@@ -1,5 +1,3 @@
-import { apiOf, isCall, type Node } from "../../../analysis/api/ir";
-import { isHostMemory } from "../../../analysis/api/models";
 import {
   mayWait,
   memoryOf,
@@ -8,7 +6,9 @@ import {
   stretchAfter,
   type Memory,
   type Operation,
-} from "../../../analysis/api/operations";
+} from "../../../analysis/api/database";
+import { apiOf, isCall, type Node } from "../../../analysis/api/ir";
+import { isHostMemory } from "../../../analysis/api/models";
 import { encloses, type Span } from "../../../analysis/api/syntax";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";

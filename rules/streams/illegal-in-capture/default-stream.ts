@@ -1,12 +1,7 @@
 /** Work on the default stream spoils the capture of a blocking stream, and stays out of the graph of any other. */
+import { argumentsOf, launchesIn, operationsIn } from "../../../analysis/api/database";
 import { cudaApiOf, isCall, type CallNode, type Node } from "../../../analysis/api/ir";
-import {
-  argumentsOf,
-  isPerThreadStream,
-  launchesIn,
-  makesBlockingStream,
-  operationsIn,
-} from "../../../analysis/api/operations";
+import { isPerThreadStream, makesBlockingStream } from "../../../analysis/api/models";
 import { encloses, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Source } from "../../common/expressions";
 import { isDefaultStream, streamsOf } from "../stream-ignored/streams";

@@ -1,5 +1,4 @@
-import type { ApiFunction } from "../../../analysis/api/models";
-import { isSizedAllocator } from "../../../analysis/api/operations";
+import { isSizedAllocator, type ApiFunction } from "../../../analysis/api/models";
 
 interface Circumstances {
   /** In the relaxed mode, memory may be allocated and released. */

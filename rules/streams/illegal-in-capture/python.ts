@@ -1,5 +1,6 @@
+import { reachedBefore, stretchAfter } from "../../../analysis/api/database";
 import { isCall, pathKey, placeIn, type Node, type Value } from "../../../analysis/api/ir";
-import { isCaptureName, isStrictMode, reachedBefore, stretchAfter } from "../../../analysis/api/operations";
+import { isCaptureName, isStrictMode } from "../../../analysis/api/models";
 import { boundCallsIn, constantIn, type BoundCall, type PythonCode } from "../../common/bound-calls";
 import type { Report } from "../../rule";
 import { captureRole } from "../captures";

@@ -1,15 +1,6 @@
+import { argumentsOf, calleesOf, reachedBefore, stretchAfter, type Expressions } from "../../../analysis/api/database";
 import { cudaApiOf, isCall, type CallNode, type Node } from "../../../analysis/api/ir";
-import type { ApiFunction } from "../../../analysis/api/models";
-import {
-  argumentsOf,
-  calleesOf,
-  isCaptureName,
-  isSizedAllocator,
-  isStrictMode,
-  reachedBefore,
-  stretchAfter,
-  type Expressions,
-} from "../../../analysis/api/operations";
+import { isCaptureName, isSizedAllocator, isStrictMode, type ApiFunction } from "../../../analysis/api/models";
 import { reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
 import { captureRole } from "../captures";

@@ -1,5 +1,6 @@
+import { reachedBefore, waits } from "../../../analysis/api/database";
 import { cudaApiOf, isCall, pathKey, type Node } from "../../../analysis/api/ir";
-import { directionNamed, reachedBefore, waits } from "../../../analysis/api/operations";
+import { directionNamed } from "../../../analysis/api/models";
 import {
   boundCallsIn,
   rootVariable,

@@ -1,5 +1,3 @@
-import { isCall, isLaunch, pathKey, placeIn, type Node } from "../../../analysis/api/ir";
-import { isAsynchronousName } from "../../../analysis/api/models";
 import {
   kernelParameters,
   launchesIn,
@@ -9,7 +7,9 @@ import {
   reachedBefore,
   type Launch,
   type Operation,
-} from "../../../analysis/api/operations";
+} from "../../../analysis/api/database";
+import { isCall, isLaunch, pathKey, placeIn, type Node } from "../../../analysis/api/ir";
+import { isAsynchronousName } from "../../../analysis/api/models";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
 import { waitBefore } from "../add-wait";

@@ -1,7 +1,6 @@
-import { spellingBeside } from "../../../analysis/api/database";
+import { argumentsOf, spellingBeside, type Launch, type Operation } from "../../../analysis/api/database";
 import type { CallNode } from "../../../analysis/api/ir";
-import { libraryFunction } from "../../../analysis/api/models";
-import { argumentsOf, QUEUED_SUFFIX, type Launch, type Operation } from "../../../analysis/api/operations";
+import { libraryFunction, QUEUED_SUFFIX } from "../../../analysis/api/models";
 import { fieldOf } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
 import type { Source } from "../../common/expressions";

@@ -1,6 +1,7 @@
 /** The calls of a CUTLASS operator, whose templates are not instantiated and whose stream has a default. */
+import { argumentsOf, type Local } from "../../../analysis/api/database";
 import { isCall, type CallNode } from "../../../analysis/api/ir";
-import { argumentsOf, DEVICE_OPERATOR, type Local } from "../../../analysis/api/operations";
+import { DEVICE_OPERATOR } from "../../../analysis/api/models";
 import type { Source } from "../../common/expressions";
 import type { Report } from "../../rule";
 import { isDefaultStream } from "./streams";

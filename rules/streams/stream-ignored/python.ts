@@ -1,5 +1,5 @@
 import { variableIn } from "../../../analysis/api/ir";
-import { isOneStreamName } from "../../../analysis/api/operations";
+import { isOneStreamName } from "../../../analysis/api/models";
 import { boundCallsIn, constantIn, replacing, writtenArgument, type PythonCode } from "../../common/bound-calls";
 import type { Report } from "../../rule";
 import { dependsOnStream } from "./streams";

@@ -1,22 +1,24 @@
-import { cudaApiOf, isCall, type CallNode, type Node } from "../../../analysis/api/ir";
 import {
   argumentsOf,
+  launchesIn,
+  mayWait,
+  operationsIn,
+  reachedBefore,
+  stretchAfter,
+  takesTensor,
+  type Local,
+  type Operation,
+} from "../../../analysis/api/database";
+import { cudaApiOf, isCall, type CallNode, type Node } from "../../../analysis/api/ir";
+import {
   givesCurrentStream,
   hasStreamWord,
   isDefaultStreamPolicy,
   isDeviceWideAlgorithm,
   isStreamView,
-  launchesIn,
-  mayWait,
   namesStream,
-  operationsIn,
-  reachedBefore,
-  stretchAfter,
-  takesTensor,
   TENSORS,
-  type Local,
-  type Operation,
-} from "../../../analysis/api/operations";
+} from "../../../analysis/api/models";
 import { baseName, encloses, fieldOf, type FunctionOutline, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
 import { reading, spellsLaunch, type Source } from "../../common/expressions";

@@ -1,13 +1,7 @@
 /** The stream that a function works on. */
+import { isPreprocessorTest, type Local } from "../../../analysis/api/database";
 import { partsOf, reachable, successors, variableIn, type Node, type Value } from "../../../analysis/api/ir";
-import {
-  givesCurrentStream,
-  hasStreamWord,
-  isDefaultStreamName,
-  isPreprocessorTest,
-  namesStream,
-  type Local,
-} from "../../../analysis/api/operations";
+import { givesCurrentStream, hasStreamWord, isDefaultStreamName, namesStream } from "../../../analysis/api/models";
 import { ancestorsOf, baseName, encloses, fieldOf, type SyntaxNode, type Type } from "../../../analysis/api/syntax";
 import type { Source } from "../../common/expressions";
 

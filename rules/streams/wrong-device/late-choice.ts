@@ -1,6 +1,7 @@
 /** A function that chooses its device, but not ahead of all its work. */
+import { argumentsOf, isPreprocessorTest } from "../../../analysis/api/database";
 import { cudaApiOf, isCall, isLaunch, type CallNode } from "../../../analysis/api/ir";
-import { argumentsOf, choosesDevice, isPreprocessorTest } from "../../../analysis/api/operations";
+import { choosesDevice } from "../../../analysis/api/models";
 import { ancestorsOf, baseName, encloses, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Source } from "../../common/expressions";
 import type { Report } from "../../rule";

@@ -1,16 +1,7 @@
 /** An operator of PyTorch that launches on whichever device is current. */
-import { someCaller } from "../../../analysis/api/database";
+import { Expressions, isTensor, launchesIn, someCaller, type Launch, type Local } from "../../../analysis/api/database";
 import { withLambdas } from "../../../analysis/api/ir";
-import {
-  choosesDevice,
-  Expressions,
-  hasGeneratedGuard,
-  isTensor,
-  launchesIn,
-  TENSORS,
-  type Launch,
-  type Local,
-} from "../../../analysis/api/operations";
+import { choosesDevice, hasGeneratedGuard, TENSORS } from "../../../analysis/api/models";
 import { encloses, type FunctionOutline, type SyntaxNode } from "../../../analysis/api/syntax";
 import { layoutOf } from "../../../fixes/cpp/body";
 import { insertion } from "../../../fixes/edit/editing";

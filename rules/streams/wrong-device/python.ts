@@ -1,5 +1,5 @@
 import { TOP_LEVEL } from "../../../analysis/api/ir";
-import { choosesDevice, queriedDevice } from "../../../analysis/api/operations";
+import { choosesDevice, queriedDevice } from "../../../analysis/api/models";
 import { boundCallsIn, constantIn, type PythonCode } from "../../common/bound-calls";
 import type { Report } from "../../rule";
 

@@ -1,14 +1,12 @@
-import { definesMain } from "../../../analysis/api/database";
+import { argumentsOf, definesMain, takesTensor } from "../../../analysis/api/database";
 import { cudaApiOf, isCall, type Node } from "../../../analysis/api/ir";
 import {
-  argumentsOf,
   choosesDevice,
   DEVICE_LOCATION,
   hasDeviceLocation,
   isDeviceLocationType,
   queriedDevice,
-  takesTensor,
-} from "../../../analysis/api/operations";
+} from "../../../analysis/api/models";
 import { baseName, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import { reading, spellsLaunch, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
