@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { Interrupted } from "../analysis/base/interrupted";
 import { questionOf } from "../analysis/base/lookups";
-import { Unreadable } from "../analysis/base/unreadable";
 import { answerIn } from "../analysis/database/per-project";
 import { Project } from "../analysis/database/project";
 import type { NamedScope, SourceLanguage } from "../analysis/frontends/language";
@@ -125,17 +124,8 @@ export class Workspace implements FixableProject, Answerer {
     return this.project.frontEnd(path).language;
   }
 
-  /** The functions and classes that a check has seen. In Python, an open bracket can hide those after it. */
   parsedScopes(path: string): readonly NamedScope[] {
-    const frontEnd = this.project.frontEnd(path);
-    if (frontEnd.language.id !== "python") return frontEnd.scopes(path);
-    try {
-      const names = frontEnd.functions(path).map(({ nameSpan }) => nameSpan.start);
-      return frontEnd.scopes(path).filter(({ start, end }) => names.some((name) => start <= name && name < end));
-    } catch (error) {
-      if (error instanceof Unreadable) return [];
-      throw error;
-    }
+    return this.project.frontEnd(path).parsedScopes(path);
   }
 
   explainCheck(path: string, offset: number): CheckExplanation | undefined {

@@ -32,6 +32,8 @@ export interface FrontEnd {
   /** Code that acquires something, but stands in no function that could be told. */
   unrecognisedFunctions(path: string): readonly SkippedFunction[];
   scopes(path: string): readonly NamedScope[];
+  /** Those of them that a check has seen, as broken code can hide what follows it. */
+  parsedScopes(path: string): readonly NamedScope[];
   /** How often the parser stumbles over a text for that file. A fix must not raise it. */
   countSyntaxErrors(path: string, text: string): number;
   /** For a scan, after a file: frees what was made of it, if no other file needs it. */

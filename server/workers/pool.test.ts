@@ -58,12 +58,6 @@ it("gives up on a file that hangs, and goes on", async () => {
   );
 });
 
-it("stops when it is aborted, even in a file that hangs", async () => {
-  const abort = new AbortController();
-  const options = { signal: abort.signal, onResult: () => abort.abort(), patienceSeconds: 600 };
-  expect(await run(["first", "hangs", ...ORDINARY], options)).toEqual(answered(["first"]));
-});
-
 it("gives each worker neighbouring files, and an idle one the far end of another's", () => {
   const shares = new Shares([..."abcdefgh"], 2);
   expect([0, 0, 0, 0, 0, 0, 1, 1, 1, 0].map((worker) => shares.next(worker) ?? "-").join("")).toBe("abcdghef--");

@@ -27,7 +27,6 @@ export interface PoolOptions<Result> {
   readonly patienceSeconds?: number;
   readonly onResult: (path: string, result: Result) => void;
   readonly onFailure: (path: string, reason: string) => void;
-  readonly signal?: AbortSignal;
 }
 
 interface Failure {
@@ -37,7 +36,7 @@ interface Failure {
   readonly wasFresh: boolean;
 }
 
-/** Gives each path one result, in no fixed order, unless it is aborted. A worker that fails loses one file. */
+/** Gives each path one result, in no fixed order. A worker that fails loses one file. */
 export async function runPool<Result>(paths: readonly string[], options: PoolOptions<Result>): Promise<void> {
   const count = Math.min(options.workers, paths.length);
   const shares = new Shares(paths, count);
@@ -50,7 +49,7 @@ async function runShare<Result>(next: () => string | undefined, options: PoolOpt
   for (;;) {
     const failure = await runWorker(pending, next, heapMib, options);
     const [path] = pending;
-    if (!failure || path === undefined || options.signal?.aborted) return;
+    if (!failure || path === undefined) return;
     // Earlier files may have filled its memory. Only what a fresh, large worker dies on is lost, so that the result
     // does not depend on how the work was shared.
     if (failure.isHang || (failure.wasFresh && heapMib === LARGE_HEAP_MIB)) {
@@ -68,9 +67,8 @@ function runWorker<Result>(
   pending: string[],
   next: () => string | undefined,
   heapMib: number,
-  { script, workerData, patienceSeconds = PATIENCE_SECONDS, onResult, signal }: PoolOptions<Result>,
+  { script, workerData, patienceSeconds = PATIENCE_SECONDS, onResult }: PoolOptions<Result>,
 ): Promise<Failure | undefined> {
-  if (signal?.aborted) return Promise.resolve(undefined);
   const resourceLimits = {
     maxOldGenerationSizeMb: heapMib,
     maxYoungGenerationSizeMb: YOUNG_HEAP_MIB,
@@ -90,11 +88,10 @@ function runWorker<Result>(
     if (pending.length === 0) stop();
   };
 
-  signal?.addEventListener("abort", stop);
   for (const path of pending) worker.postMessage(path);
   feed();
   worker.on("message", (result: Result) => {
-    const path = isHang || signal?.aborted ? undefined : pending.shift();
+    const path = isHang ? undefined : pending.shift();
     if (path === undefined) return;
     wasFresh = false;
     watchdog.refresh();
@@ -106,7 +103,6 @@ function runWorker<Result>(
   return new Promise((resolve) =>
     worker.on("exit", () => {
       clearTimeout(watchdog);
-      signal?.removeEventListener("abort", stop);
       resolve(pending.length === 0 ? undefined : { reason, isHang, wasFresh });
     }),
   );

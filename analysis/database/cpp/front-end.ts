@@ -67,6 +67,10 @@ export class CppFrontEnd implements FrontEnd {
     }));
   }
 
+  parsedScopes(path: string): NamedScope[] {
+    return this.scopes(path);
+  }
+
   /** With no macro expanded. */
   countSyntaxErrors(path: string, text: string): number {
     const tokens = lex(text).flatMap((token) => (token.kind === "directive" ? [] : place(path, token)));

@@ -142,6 +142,12 @@ export class PythonFrontEnd implements FrontEnd {
     return scopesIn(this.project.files.text.get(path) ?? "");
   }
 
+  parsedScopes(path: string): NamedScope[] {
+    const functions = orUnreadable(() => this.functions(path));
+    const names = functions instanceof Unreadable ? [] : functions.map(({ nameSpan }) => nameSpan.start);
+    return this.scopes(path).filter(({ start, end }) => names.some((name) => start <= name && name < end));
+  }
+
   countSyntaxErrors(path: string, text: string): number {
     return countSyntaxErrors(this.project.parsers.python, path, text);
   }
