@@ -5,13 +5,16 @@ import { planGroup } from "./fixes/group";
 import type { CheckJob, FixJob, Job } from "./workers/job";
 import { openWorkspace } from "./workers/open-workspace";
 import { scanFolders } from "./workers/scan-folders";
+import { listenForSummaries } from "./workers/summary-channel";
 
 function send(message: unknown): void {
   parentPort?.postMessage(message);
 }
 
-async function check({ project, withFixes }: CheckJob): Promise<void> {
+async function check({ project, withFixes, summaries, channel }: CheckJob): Promise<void> {
   const workspace = openWorkspace(project, await loadBundledParsers(), { isFinal: true });
+  workspace.summaries.include(summaries);
+  listenForSummaries(channel, workspace.summaries);
   parentPort?.on("message", (path: string) => send(workspace.checkForScan(path, withFixes)));
 }
 

@@ -14,6 +14,7 @@ import { identify } from "./baseline/identity";
 import { describeAnswer, type Answerer, type Observations } from "./cache/answers";
 import { encodeLookups } from "./cache/lookup-set";
 import type { RecordedResult } from "./cache/result-cache";
+import { ScanSummaries } from "./cache/summaries";
 import { describeError } from "./errors";
 import { detach, type CheckedFile, type FileResult, type ReportedFinding, type WithFixes } from "./file-result";
 import { pathFrom } from "./files/paths";
@@ -27,6 +28,8 @@ const NOTHING_TO_REPORT: FileReport = { findings: [], analysedFunctions: 0, skip
 
 /** One project's files, policy and analysis, kept in step. The command line, the editor and the workers all use it. */
 export class Workspace implements FixableProject, Answerer {
+  /** They are used only where no file will change. */
+  readonly summaries = new ScanSummaries();
   private readonly toldAnswers = new Set<string>();
   private project: Project;
 
@@ -72,7 +75,7 @@ export class Workspace implements FixableProject, Answerer {
     const { result, lookups } = this.record(path, false, checkFile);
     const read = [...lookups].filter((lookup) => this.files.wasRead(lookup));
     const digests = read.map((file) => [file, this.files.digest(file)] as const);
-    return { result, lookups: encodeLookups(lookups), digests, answers: [] };
+    return { result, lookups: encodeLookups(lookups), digests, answers: [], summaries: [] };
   }
 
   /** Likewise where no file will change, and one cache gets all the results. It frees what the scan is done with. */
@@ -80,14 +83,15 @@ export class Workspace implements FixableProject, Answerer {
     this.keepSmall(path);
     const { result, lookups } = this.record(path, withFixes, checkFileOnce);
     if (!("problem" in result) && !this.whyUnrelated(path)) this.project.frontEnd(path).finishWith(path);
+    const { summaries, lookups: ofSummaries } = this.summaries.takeAdded();
     const answers: [string, string][] = [];
-    for (const lookup of lookups) {
+    for (const lookup of [...lookups, ...ofSummaries]) {
       const asked = this.toldAnswers.has(lookup) ? undefined : questionOf(lookup);
       if (!asked) continue;
       this.toldAnswers.add(lookup);
       answers.push([lookup, describeAnswer(answerIn(this.project, asked.question, asked.key))]);
     }
-    return { result, lookups: encodeLookups(lookups), digests: this.files.takeDigests(), answers };
+    return { result, lookups: encodeLookups(lookups), digests: this.files.takeDigests(), answers, summaries };
   }
 
   answer(question: string, key: string): string | undefined {
@@ -107,7 +111,9 @@ export class Workspace implements FixableProject, Answerer {
   /** Before the next of many files: forgets what is no longer in use. */
   keepSmall(next: string | undefined): void {
     const project = this.project.keptSmall(next);
-    if (project !== this.project) this.files.forgetTexts((path) => !project.store.holds(path));
+    if (project === this.project) return;
+    this.files.forgetTexts((path) => !project.store.holds(path));
+    this.summaries.forgetObjects();
     this.project = project;
   }
 
@@ -179,6 +185,7 @@ export class Workspace implements FixableProject, Answerer {
   private newProject(): Project {
     const project = new Project(this.files, this.parsers, this.root, this.policy.configuration.settings);
     project.dependencies.mustYield = this.mustYield;
+    if (this.files.isFinal) project.store.summaries = this.summaries;
     return project;
   }
 

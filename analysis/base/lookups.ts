@@ -1,6 +1,6 @@
 /**
- * What a result was computed from, down to its lookups. A lookup is a file's path, a key or name in an index, or a
- * lasting question. An origin holds no result, so that those can be freed while it stays.
+ * What a result was computed from, down to its lookups. A lookup is a file's path, a key or name in an index, a
+ * lasting question or a stored summary. An origin holds no result, so that those can be freed while it stays.
  */
 export interface Origin {
   readonly inputs: readonly Origin[];

@@ -137,6 +137,11 @@ export class Dependencies {
     }
   }
 
+  /** In a scan, makes the result being computed rest on these. */
+  restOn(lookups: Iterable<string>): void {
+    for (const lookup of lookups) this.inputs?.push(newOrigin(NO_INPUTS, lookup));
+  }
+
   /** For work that must not be left half done. */
   uninterrupted<Value>(work: () => Value): Value {
     const { mustYield } = this;

@@ -6,7 +6,14 @@ import { orUnreadable, readable, Unreadable } from "../base/unreadable";
 import type { FunctionFacts } from "../checkers/function-facts";
 import { CHECKERS } from "../checkers/registry";
 import { EarlierExecutions } from "../checkers/reuse";
-import { CALL_DEPTH, extentOf, type ClassSummary, type Extent, type SummaryProvider } from "../engine/context";
+import {
+  CALL_DEPTH,
+  extentOf,
+  type ClassSummary,
+  type Extent,
+  type Prospects,
+  type SummaryProvider,
+} from "../engine/context";
 import { areSameSummaries } from "../engine/summary-form";
 import type { Summary } from "../engine/summary-types";
 import { Macros } from "../frontends/cpp/resolve/macros";
@@ -28,6 +35,7 @@ import { Ownership } from "./ownership";
 import { NO_PROSPECTS, prospectsOf } from "./prospects";
 import { PythonFrontEnd } from "./python/front-end";
 import { Relevance } from "./relevance";
+import { throughStore } from "./stored-summaries";
 import { Trial } from "./trial";
 
 /**
@@ -217,12 +225,16 @@ export class Project {
       return [last, { ...last, unknownChecksThrow: true }];
     }
     const [deeper, deeperIfChecksThrow] = this.summaryProviderAt(depth - 1);
-    const prospects = this.dependencies.table((outline: FunctionOutline) => {
+    const findProspects = (outline: FunctionOutline): Prospects => {
       const cfg = this.cfg(outline);
       return cfg ? prospectsOf(cfg, deeper, this.symbols) : NO_PROSPECTS;
-    }, areEqual);
-    const usual = this.summariesWith(deeper, this.executions);
-    const thrown = this.summariesWith(deeperIfChecksThrow, this.executionsIfChecksThrow);
+    };
+    const prospects = this.dependencies.table(
+      (outline: FunctionOutline) => throughStore(this, `prospects ${depth}`, outline, () => findProspects(outline)),
+      areEqual,
+    );
+    const usual = this.summariesWith(`summary ${depth}`, deeper, this.executions);
+    const thrown = this.summariesWith(`if checks throw ${depth}`, deeperIfChecksThrow, this.executionsIfChecksThrow);
     const summaryProvider: SummaryProvider = {
       ...common,
       summary: usual,
@@ -236,12 +248,20 @@ export class Project {
     return (this.providers[depth] = [lent(summaryProvider, 0), lent(ifThrown, 1)]);
   }
 
-  private summariesWith(deeper: SummaryProvider, executions: EarlierExecutions): SummaryProvider["summary"] {
-    const summaries = this.dependencies.table((outline: FunctionOutline): Summary | undefined => {
+  private summariesWith(
+    kind: string,
+    deeper: SummaryProvider,
+    executions: EarlierExecutions,
+  ): SummaryProvider["summary"] {
+    const summarize = (outline: FunctionOutline): Summary | undefined => {
       const cfg = this.cfg(outline);
       const anchor = (span: Span): Span => (span.path === outline.span.path ? this.files.edits.anchor(span) : span);
       return cfg && executions.summarize(cfg, deeper, anchor);
-    }, areSameSummaries);
+    };
+    const summaries = this.dependencies.table(
+      (outline: FunctionOutline) => throughStore(this, kind, outline, () => summarize(outline)),
+      areSameSummaries,
+    );
     return (outline) => summaries.get(outline);
   }
 }

@@ -4,6 +4,7 @@ import { changeBetween, type TextChange } from "../base/text-change";
 import type { Outline } from "../syntax/cpp-function";
 import type { Directives } from "../syntax/directives";
 import { NameStore } from "./name-index";
+import type { SummaryStore } from "./summary-store";
 
 interface Reading<Value> {
   readonly text: string;
@@ -54,6 +55,8 @@ export class FileStore {
   readonly directives = new Readings<Directives>();
   readonly outlines = new Readings<Outline>();
   readonly results: LastingResults = new Map();
+  /** Only where no file will change. */
+  summaries: SummaryStore | undefined;
 
   /** Small answers about a file's text, by its path and the question. They spare a scan reading it again. */
   private readonly answers = new Map<string, Map<string, unknown>>();

@@ -9,12 +9,15 @@ import { changedLookups, readFileStates, type FileStates } from "./file-states";
 import { CacheFolder } from "./folder";
 import type { CacheLocation } from "./location";
 import { hashLookup, mayHoldAny } from "./lookup-set";
+import { packedIn, type CachedSummaries, type CachedSummary, type PackedSummaries } from "./summaries";
 
 /** A file's result, with all that it rests on. The observations are those that no earlier result has told. */
 export interface RecordedResult extends Observations {
   readonly result: FileResult;
   /** From `encodeLookups`. */
   readonly lookups: string;
+  /** Those that were made since the result before. */
+  readonly summaries: CachedSummaries;
 }
 
 interface Entry {
@@ -27,12 +30,14 @@ interface Snapshot {
   readonly states: FileStates;
   readonly answers: Answers;
   readonly entries: Map<string, Entry>;
+  readonly summaries: Map<string, CachedSummary>;
 }
 
 interface StoredSnapshot {
   readonly states: [string, FileState][];
   readonly answers: [string, string][];
   readonly entries: [string, Entry][];
+  readonly summaries: [string, CachedSummary][];
 }
 
 /**
@@ -46,6 +51,8 @@ export class ResultCache {
   private snapshot: Snapshot;
   /** As the files are now. The snapshot has them once it has caught up. */
   private current: FileStates;
+  /** The lookups that differ between the two. */
+  private changed: ReadonlySet<string>;
   private isChanged = false;
   /** A file was saved under a check, so it is not known which text later results are for. */
   private isOvertaken = false;
@@ -62,9 +69,12 @@ export class ResultCache {
       files,
       stored.map(({ states }) => states),
     ));
-    const distance = ({ states }: Snapshot): number => changedLookups(states, current).size;
-    const [nearest] = stored.sort((one, other) => distance(one) - distance(other));
-    this.snapshot = nearest ?? { states: current, answers: new Map(), entries: new Map() };
+    const [nearest] = stored
+      .map((snapshot) => ({ snapshot, changed: changedLookups(snapshot.states, current) }))
+      .sort((one, other) => one.changed.size - other.changed.size);
+    const empty: Snapshot = { states: current, answers: new Map(), entries: new Map(), summaries: new Map() };
+    this.snapshot = nearest?.snapshot ?? empty;
+    this.changed = nearest?.changed ?? new Set();
   }
 
   /** They hold the name index, which a check then need not build. */
@@ -72,33 +82,42 @@ export class ResultCache {
     return this.current;
   }
 
+  /** Those that a check may use, after `catchUp`. */
+  get summaries(): PackedSummaries {
+    return packedIn(this.snapshot.summaries);
+  }
+
   /** For after a change to the files, overlays included. There are no results until `catchUp`. */
   readFilesAgain(): void {
     this.current = readFileStates(this.files, [this.current]);
+    this.changed = changedLookups(this.snapshot.states, this.current);
   }
 
   /** Whether `catchUp` has a use for an answerer. */
   hasQuestions(): boolean {
-    const { states, answers } = this.snapshot;
-    return answers.size > 0 && changedLookups(states, this.current).size > 0;
+    return this.snapshot.answers.size > 0 && this.changed.size > 0;
   }
 
   /** Drops the results that the changes concern. Without an answerer, any answer may have changed. */
   catchUp(answerer?: Answerer): void {
-    const { states, answers, entries } = this.snapshot;
-    const changed = changedLookups(states, this.current);
+    const { changed } = this;
+    const { answers, entries, summaries } = this.snapshot;
+    const isEmpty = (): boolean => entries.size + summaries.size === 0;
     this.isOvertaken = false;
     if (changed.size > 0) {
       this.drop(changed);
-      if (answerer && entries.size > 0) {
+      if (answerer && !isEmpty()) {
         this.drop(askAgain(answers, changed, answerer));
         this.observe(answerer.takeObservations());
       }
-      if (this.isOvertaken || (!answerer && answers.size > 0)) entries.clear();
-      if (entries.size === 0) answers.clear();
+      if (this.isOvertaken || (!answerer && answers.size > 0)) for (const held of [entries, summaries]) held.clear();
+      if (isEmpty()) answers.clear();
+      for (const [key, summary] of summaries)
+        if (summary.paths.some((path) => changed.has(path))) summaries.set(key, { ...summary, packed: undefined });
       this.isChanged = true;
     }
-    this.snapshot = { states: this.current, answers, entries };
+    this.snapshot = { ...this.snapshot, states: this.current };
+    this.changed = new Set();
   }
 
   get(path: string, withFixes: WithFixes): CheckedFile | undefined {
@@ -113,7 +132,9 @@ export class ResultCache {
   add(path: string, withFixes: WithFixes, recorded: RecordedResult): void {
     const { result, lookups } = recorded;
     this.observe(recorded);
-    if (this.isOvertaken || "problem" in result) return;
+    if (this.isOvertaken) return;
+    for (const [key, summary] of recorded.summaries) this.snapshot.summaries.set(key, summary);
+    if ("problem" in result) return;
     this.snapshot.entries.set(entryKey(path, plannedIn(result, withFixes)), { result, lookups });
     this.isChanged = true;
   }
@@ -123,8 +144,13 @@ export class ResultCache {
     const { location, snapshot } = this;
     if (!location || !this.isChanged) return undefined;
     this.isChanged = false;
-    const { states, answers, entries } = snapshot;
-    const stored: StoredSnapshot = { states: [...states], answers: [...answers], entries: [...entries] };
+    const { states, answers, entries, summaries } = snapshot;
+    const stored: StoredSnapshot = {
+      states: [...states],
+      answers: [...answers],
+      entries: [...entries],
+      summaries: [...summaries],
+    };
     try {
       new CacheFolder(location.folder).write(this.keyOf(slot), stored);
       return undefined;
@@ -141,9 +167,18 @@ export class ResultCache {
     if (!this.isOvertaken) for (const [lookup, answer] of answers) this.snapshot.answers.set(lookup, answer);
   }
 
+  /** A summary that is dropped is a changed lookup in turn. */
   private drop(changed: ReadonlySet<string>): void {
-    const { entries } = this.snapshot;
-    const hashes = [...changed].map(hashLookup);
+    const { entries, summaries } = this.snapshot;
+    const hashes = new Set([...changed].map(hashLookup));
+    for (let count = 0; count < hashes.size;) {
+      count = hashes.size;
+      for (const [key, { lookups }] of summaries) {
+        if (!mayHoldAny(lookups, hashes)) continue;
+        summaries.delete(key);
+        hashes.add(hashLookup(key));
+      }
+    }
     for (const [key, { lookups }] of entries) if (mayHoldAny(lookups, hashes)) entries.delete(key);
   }
 
@@ -151,7 +186,13 @@ export class ResultCache {
     const folder = this.location && new CacheFolder(this.location.folder);
     const stored = folder?.read(this.keyOf(slot)) as StoredSnapshot | undefined;
     if (!stored) return undefined;
-    return { states: new Map(stored.states), answers: new Map(stored.answers), entries: new Map(stored.entries) };
+    const { states, answers, entries, summaries } = stored;
+    return {
+      states: new Map(states),
+      answers: new Map(answers),
+      entries: new Map(entries),
+      summaries: new Map(summaries),
+    };
   }
 
   private keyOf(slot: Slot): string {

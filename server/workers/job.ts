@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { MessagePort } from "node:worker_threads";
 import type { CacheLocation } from "../cache/location";
 import type { ResultCache } from "../cache/result-cache";
+import type { PackedSummaries } from "../cache/summaries";
 import type { WithFixes } from "../file-result";
 import type { FileState, Overlay } from "../files/project-files";
 import type { Listing } from "../files/scan";
@@ -29,6 +30,9 @@ export interface CheckJob {
   readonly kind: "check";
   readonly project: ProjectData;
   readonly withFixes: WithFixes;
+  readonly summaries: PackedSummaries;
+  /** The name of the channel on which further ones come. */
+  readonly channel: string;
 }
 
 /** The worker is then sent the first path of each group, and answers with its `FixPlan`, in order. */

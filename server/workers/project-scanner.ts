@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import type { Parsers } from "../../analysis/syntax/parsers";
 import type { CacheLocation } from "../cache/location";
 import { ResultCache, type RecordedResult } from "../cache/result-cache";
+import { packedIn } from "../cache/summaries";
 import type { FileResult, WithFixes } from "../file-result";
 import { languageByName } from "../files/paths";
 import type { Notice } from "../notice";
@@ -10,11 +11,14 @@ import type { Workspace } from "../workspace";
 import { projectDataOf, WORKER_SCRIPT, type CheckJob } from "./job";
 import { openWorkspace } from "./open-workspace";
 import { runPool } from "./pool";
+import { openSummaryChannel } from "./summary-channel";
 
 /** A worker reads the project's headers for itself, which fewer files than this do not repay. */
 const FILES_PER_WORKER = 40;
 /** Each has its own copy of what it has read, so more would cost much memory for little time. */
 const MAX_WORKERS = 4;
+/** A scan that is stopped loses no more work than this. */
+const SAVE_MILLISECONDS = 20_000;
 
 export function usualWorkerCount(files: number, sparedCores = 0): number {
   return Math.max(1, Math.min(availableParallelism() - sparedCores, MAX_WORKERS, Math.floor(files / FILES_PER_WORKER)));
@@ -54,7 +58,7 @@ export class ProjectScanner {
     if (this.project.paths.length === 0) return;
     const cache = this.readFiles();
     await this.checkWith(cache, withFixes, onResult);
-    this.cacheNotice ??= cache.save(this.project.files.hasUnsavedText() ? "unsaved" : "saved");
+    this.save(cache);
   }
 
   private async checkWith(cache: ResultCache, withFixes: WithFixes, onResult: ResultHandler): Promise<void> {
@@ -70,23 +74,29 @@ export class ProjectScanner {
       if (result) onResult(path, result);
       else missing.push(path);
     }
+    const workers = this.options.workersFor(missing.length);
+    if (missing.length === 0) return;
+    let savedAt = Date.now();
     const onChecked = (path: string, recorded: RecordedResult): void => {
       cache.add(path, withFixes, recorded);
       onResult(path, recorded.result);
+      if (Date.now() - savedAt < SAVE_MILLISECONDS) return;
+      this.save(cache);
+      savedAt = Date.now();
     };
-    const workers = this.options.workersFor(missing.length);
     if (workers === 0) {
-      for (const path of missing) onChecked(path, (await inThisThread()).checkForScan(path, withFixes));
+      const own = await inThisThread();
+      own.summaries.include(cache.summaries);
+      for (const path of missing) onChecked(path, own.checkForScan(path, withFixes));
       return;
     }
     workspace = undefined;
-    await runPool(missing, {
-      script: WORKER_SCRIPT,
-      workerData: { kind: "check", project, withFixes } satisfies CheckJob,
-      workers,
-      onResult: onChecked,
-      onFailure: (path, problem) => onResult(path, { problem }),
-    });
+    const { summaries } = cache;
+    await checkInWorkers(missing, { project, withFixes, summaries }, workers, onChecked, onResult);
+  }
+
+  private save(cache: ResultCache): void {
+    this.cacheNotice ??= cache.save(this.project.files.hasUnsavedText() ? "unsaved" : "saved");
   }
 
   protected readFiles(): ResultCache {
@@ -94,5 +104,29 @@ export class ProjectScanner {
     this.cache?.readFilesAgain();
     this.cache ??= new ResultCache(files, policy, this.options.location, ["saved", "unsaved"]);
     return this.cache;
+  }
+}
+
+async function checkInWorkers(
+  paths: readonly string[],
+  job: Omit<CheckJob, "kind" | "channel">,
+  workers: number,
+  onChecked: (path: string, recorded: RecordedResult) => void,
+  onResult: ResultHandler,
+): Promise<void> {
+  const channel = openSummaryChannel();
+  try {
+    await runPool(paths, {
+      script: WORKER_SCRIPT,
+      workerData: { kind: "check", ...job, channel: channel.name } satisfies CheckJob,
+      workers,
+      onResult: (path, recorded: RecordedResult) => {
+        if (workers > 1) channel.postMessage(packedIn(recorded.summaries));
+        onChecked(path, recorded);
+      },
+      onFailure: (path, problem) => onResult(path, { problem }),
+    });
+  } finally {
+    channel.close();
   }
 }

@@ -1,0 +1,9 @@
+/**
+ * Keeps what is known of callees beyond one project: for a scan's other threads, and for the next scan. A key is also a
+ * lookup, and stands for all those that its value rests on.
+ */
+export interface SummaryStore {
+  get(key: string): { readonly value: unknown } | undefined;
+  /** The value is plain data. */
+  add(key: string, value: unknown, lookups: ReadonlySet<string>): void;
+}
