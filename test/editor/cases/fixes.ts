@@ -53,6 +53,8 @@ export async function testFixes(page: Page): Promise<void> {
       await until(async () => assert.match(await read("holder.h"), /~Holder/));
       await until(() => assert.match(vscode.window.activeTextEditor?.document.uri.path ?? "", /holder\.h$/));
       await rulesBecome(source, []);
+      // VS Code takes a text that is undone in the middle of a save for the saved one, and never writes it.
+      await until(() => assert.equal(vscode.window.activeTextEditor?.document.isDirty, false));
       await run("undo");
       await until(async () => assert.equal(await read("holder.h"), HOLDER_HEADER));
       await rulesBecome(source, ["member-leak"]);
