@@ -21,6 +21,9 @@ export const SEPARATOR = "\0";
 /** The lookup of a result whose true ones are not known. Every change counts as one to it. */
 export const ANY_CHANGE = "*";
 
+/** Starts a lasting question that one file's text decides. Its key is the path, with any name after a separator. */
+export const OF_ONE_FILE = "file's ";
+
 export function lookupOfQuestion(question: string, key: string): string {
   return `${SEPARATOR}${question}${SEPARATOR}${key}`;
 }
@@ -41,8 +44,10 @@ export function addLookups(origins: readonly Origin[], found: Set<string>): void
     for (const input of inputs) {
       if (input.lastSearch === search) continue;
       input.lastSearch = search;
-      if (input.lookup !== undefined) found.add(input.lookup);
-      if (input.inputs.length > 0) pending.push(input.inputs);
+      const { lookup } = input;
+      if (lookup !== undefined) found.add(lookup);
+      // A question stands for all that was read to answer it.
+      if (input.inputs.length > 0 && !lookup?.startsWith(SEPARATOR)) pending.push(input.inputs);
     }
   }
 }

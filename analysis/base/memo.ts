@@ -1,5 +1,5 @@
 import { Interrupted } from "./interrupted";
-import { addLookups, ANY_CHANGE, lookupOfQuestion, newOrigin, type Origin } from "./lookups";
+import { addLookups, ANY_CHANGE, lookupOfQuestion, newOrigin, OF_ONE_FILE, SEPARATOR, type Origin } from "./lookups";
 import { dictionary, type Dictionary } from "./remember";
 import { Results, type ResultsByObject } from "./results";
 
@@ -24,7 +24,9 @@ class Entry<Key, Value> implements Origin {
   ) {}
 
   get lookup(): string | undefined {
-    return this.definition.isLookup ? (this.key as string) : undefined;
+    const { isLookup, recordedAs } = this.definition;
+    if (recordedAs !== undefined) return lookupOfQuestion(recordedAs, this.key as string);
+    return isLookup ? (this.key as string) : undefined;
   }
 }
 
@@ -32,6 +34,8 @@ interface Definition<Key, Value> {
   compute(key: Key, before: Value | undefined): Value;
   isSame(before: Value, after: Value): boolean;
   readonly isLookup?: boolean;
+  /** The lasting question that is recorded in place of its inputs. */
+  readonly recordedAs?: string;
 }
 
 const NEVER = -1;
@@ -75,8 +79,12 @@ export class Dependencies {
   private reading = 0;
   private inputs: Origin[] | undefined;
 
-  /** `lasting` is given where no file will change, and so no result need be kept for the sake of another. */
-  constructor(private readonly lasting?: LastingResults) {}
+  constructor(
+    /** Given where no file will change, and so no result need be kept for the sake of another. */
+    private readonly lasting?: LastingResults,
+    /** Edits are tried out for a scan, which can ask its own project the questions about one file again. */
+    private readonly isTrialInScan = false,
+  ) {}
 
   /** Where `isSame` holds of a result and its successor, the first is kept, and so is all that was computed from it. */
   table<Key, Value>(
@@ -105,22 +113,36 @@ export class Dependencies {
     isSame: (before: Value, after: Value) => boolean = Object.is,
   ): Table<string, Value> {
     const answer = (name: string): Value => (this.lendAnswer?.(question, name) as Value | undefined) ?? compute(name);
-    const table = this.tableOf({ compute: answer, isSame }, question);
+    const recordedAs = this.isTrialInScan && question.startsWith(OF_ONE_FILE) ? question : undefined;
+    const table = this.tableOf({ compute: answer, isSame, recordedAs }, question);
     this.questions.set(question, table);
     return table;
   }
 
-  /** In a scan, the reader rests on the lasting answer that `vouch` reads, in place of all that `find` does. */
-  vouchedFor<Value>(find: () => Value, vouch: () => unknown): Value {
-    const { inputs } = this;
-    if (!this.lasting || !inputs) return find();
-    vouch();
-    this.inputs = undefined;
-    try {
-      return find();
-    } finally {
-      this.inputs = inputs;
+  /**
+   * In a scan, whoever calls the result rests on the answer to a lasting question about one file, in place of all that
+   * `find` reads. The arguments are that question's key.
+   */
+  vouchedFor<Key extends readonly string[], Value>(
+    question: string,
+    find: (...key: Key) => Value,
+  ): (...key: Key) => Value {
+    if (this.isTrialInScan) {
+      const compute = (key: string): Value => find(...(key.split(SEPARATOR) as readonly string[] as Key));
+      const table = this.tableOf({ compute, isSame: Object.is, recordedAs: question });
+      return (...key) => table.get(key.join(SEPARATOR));
     }
+    if (!this.lasting) return find;
+    return (...key) => {
+      const { inputs } = this;
+      if (inputs) this.questions.get(question)?.get(key.join(SEPARATOR));
+      this.inputs = undefined;
+      try {
+        return find(...key);
+      } finally {
+        this.inputs = inputs;
+      }
+    };
   }
 
   /** Adds every lookup on which the work's result rests, also through results that were cached before. */

@@ -33,7 +33,7 @@ const directCallers = perProject((project, callee: FunctionOutline): FunctionOut
         name,
         ...macros.filter(({ body }) => body.some(({ text }) => text === name)).map((macro) => macro.name),
       ];
-      return files.functionsWhere(path, ({ mentions }) => names.some((one) => mentions.has(one)));
+      return [...new Set(names.flatMap((one) => files.functionsMentioning(path, one)))];
     });
 });
 

@@ -1,6 +1,6 @@
+import { OF_ONE_FILE } from "../base/lookups";
 import type { Table } from "../base/memo";
 import type { SummaryProvider } from "../engine/context";
-import { OF_ONE_FILE } from "../index/contents";
 import { isHeader } from "../index/files";
 import type { FunctionOutline } from "../syntax/outline-types";
 import { answerIn } from "./per-project";
@@ -62,8 +62,9 @@ export class Loans {
   /** The key is a path or a name. */
   private answer(question: string, key: string): unknown {
     if (question.startsWith(OF_ONE_FILE)) return undefined;
-    const definers = this.project.files.index.definers.get(key);
-    const original = this.lenderFor([key, ...definers.function, ...definers.macro]);
+    // Looked up as a name, a path would make the answer rest on that file's whole text.
+    const definers = key.includes("/") ? undefined : this.project.files.index.definers.get(key);
+    const original = this.lenderFor(definers ? [...definers.function, ...definers.macro] : [key]);
     return original && answerIn(original, question, key);
   }
 

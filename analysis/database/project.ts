@@ -30,13 +30,13 @@ import type { Parsers } from "../syntax/parsers";
 import { borrowsArgument } from "./call-sites";
 import { CppFrontEnd } from "./cpp/front-end";
 import type { FrontEnd } from "./front-end";
-import { Loans, type Attempt } from "./loans";
+import { Loans } from "./loans";
 import { Ownership } from "./ownership";
 import { NO_PROSPECTS, prospectsOf } from "./prospects";
 import { PythonFrontEnd } from "./python/front-end";
 import { Relevance } from "./relevance";
 import { throughStore } from "./stored-summaries";
-import { Trial } from "./trial";
+import { Trial, type TrialRole } from "./trial";
 
 /**
  * What a scan reads before it forgets: about a byte for a character, 5 if it is outlined, and 350 for a token with its
@@ -79,9 +79,10 @@ export class Project {
     readonly settings: Settings = NO_SETTINGS,
     readonly store = new FileStore(reader),
     /** Given to a trial's project. */
-    private readonly attempt?: () => Attempt | undefined,
+    private readonly asTrial?: TrialRole,
   ) {
-    const dependencies = (this.dependencies = new Dependencies(reader.isFinal ? store.results : undefined));
+    const lasting = reader.isFinal ? store.results : undefined;
+    const dependencies = (this.dependencies = new Dependencies(lasting, asTrial?.isInScan));
     this.prefilters = settings.prefilters ?? true;
     this.files = new Files(reader, dependencies, settings.includePaths, store);
     this.macros = new Macros(this.files, dependencies, configuredMacros(settings.checks));
@@ -95,7 +96,7 @@ export class Project {
     this.cfgs = dependencies.table((outline) => orUnreadable(() => this.frontEnd(outline.span.path).lower(outline)));
     this.facts = dependencies.table((outline) => orUnreadable(() => this.findFacts(outline)));
     this.extents = dependencies.table(extentOf);
-    this.loans = attempt && new Loans(this, attempt);
+    this.loans = asTrial && new Loans(this, asTrial.attempt);
     [this.summaryProvider, this.ifChecksThrow] = this.summaryProviderAt(CALL_DEPTH);
   }
 
@@ -115,7 +116,7 @@ export class Project {
       this.parsedTokens >= MAX_PARSED_TOKENS;
     if (!isFull && !holdsOtherLanguage) return this;
     this.store.sweep(this.files.edited);
-    return new Project(this.reader, this.parsers, this.root, this.settings, this.store, this.attempt);
+    return new Project(this.reader, this.parsers, this.root, this.settings, this.store, this.asTrial);
   }
 
   /** Gives what `inspect` finds in the project as it would be if these files had these texts. */
@@ -123,7 +124,7 @@ export class Project {
     this.trial ??= new Trial(
       this.reader,
       this.store,
-      (reader, store, attempt) => new Project(reader, this.parsers, this.root, this.settings, store, attempt),
+      (reader, store, role) => new Project(reader, this.parsers, this.root, this.settings, store, role),
     );
     const { lookups } = this;
     return this.trial.run({ original: this, texts }, (patched) => {

@@ -3,6 +3,11 @@ import { FileStore } from "../index/file-store";
 import type { Attempt } from "./loans";
 import type { Project } from "./project";
 
+export interface TrialRole {
+  readonly attempt: () => Attempt | undefined;
+  readonly isInScan: boolean;
+}
+
 /**
  * A second project, in which edits are tried out. The first cannot take them: a scan's project follows no changes, and
  * an edit moves the spans of the results that a fix is being planned from.
@@ -14,7 +19,7 @@ export class Trial {
   constructor(
     reader: SourceReader,
     store: FileStore,
-    open: (reader: SourceReader, store: FileStore, attempt: () => Attempt | undefined) => Project,
+    open: (reader: SourceReader, store: FileStore, role: TrialRole) => Project,
   ) {
     const patched: SourceReader = {
       list: () => reader.list(),
@@ -23,7 +28,10 @@ export class Trial {
       includeFolders: (path) => reader.includeFolders?.(path) ?? [],
       language: (path) => reader.language?.(path),
     };
-    this.project = open(patched, new FileStore(patched, store), () => this.attempt);
+    this.project = open(patched, new FileStore(patched, store), {
+      attempt: () => this.attempt,
+      isInScan: reader.isFinal === true,
+    });
   }
 
   get parsedTokens(): number {

@@ -1,7 +1,7 @@
 import areEqual from "fast-deep-equal/es6";
 import { groupBy } from "../base/collections";
 import { digestOf } from "../base/digest";
-import { SEPARATOR } from "../base/lookups";
+import { OF_ONE_FILE, SEPARATOR } from "../base/lookups";
 import { haveSameItems, type Dependencies, type Table } from "../base/memo";
 import { languageOf, type Language, type SourceReader } from "../base/source";
 import { CppFunction, type Outline } from "../syntax/cpp-function";
@@ -14,8 +14,8 @@ import { skeletonOf } from "./skeleton";
 
 export type Declarations = Omit<Outline, "functions" | "isWellBracketed">;
 
-/** Starts a lasting question that one file's text decides. Its key is the path, with any name after a separator. */
-export const OF_ONE_FILE = "file's ";
+/** A digest of all but the functions' bodies. */
+const SKELETON = `${OF_ONE_FILE}skeleton`;
 
 type FunctionSearch = (path: string, name: string) => readonly FunctionOutline[];
 
@@ -41,13 +41,12 @@ export class Contents {
   /** Another object after each change to the file, and got without reading it. */
   private readonly versions: Table<string, object>;
   private readonly languages: Table<string, Language>;
-  /** A digest of all but the functions' bodies. */
   private readonly skeletons: Table<string, string>;
   private readonly namesakes: FunctionSearch;
   private readonly mentioners: FunctionSearch;
   private readonly typesByName: Table<string, ReadonlyMap<string, readonly (ClassOutline | Alias)[]>>;
-  /** Reading it brings the file's spans up to date, and makes no reader stale. */
-  private readonly settled: Table<string, void>;
+  /** Brings the file's spans up to date, and makes no reader stale. */
+  private readonly settle: (path: string) => void;
 
   constructor(
     protected readonly reader: SourceReader,
@@ -66,7 +65,7 @@ export class Contents {
         return outline.wording;
       }),
     );
-    this.skeletons = dependencies.lastingTable(`${OF_ONE_FILE}skeleton`, (path) =>
+    this.skeletons = dependencies.lastingTable(SKELETON, (path) =>
       digestOf(skeletonOf(this.text.get(path) ?? "", this.outline.get(path))),
     );
     this.directives = this.outsideBodies(this.readings(store.directives, rereadDirectives));
@@ -91,10 +90,11 @@ export class Contents {
       const { classes, aliases } = this.declarations.get(path);
       return groupBy([...classes, ...aliases], ({ name }) => name);
     });
-    this.settled = dependencies.table((path) => {
+    const settled = dependencies.table((path: string) => {
       this.outline.get(path);
       this.directives.get(path);
     });
+    this.settle = dependencies.vouchedFor(SKELETON, (path: string) => settled.get(path));
   }
 
   changed(path: string): void {
@@ -116,10 +116,7 @@ export class Contents {
   textAround(outline: FunctionOutline): string {
     const { path } = outline.span;
     // Whoever was handed the function rests on its text already.
-    this.dependencies.vouchedFor(
-      () => this.settled.get(path),
-      () => undefined,
-    );
+    this.settle(path);
     if (outline instanceof CppFunction) outline.onBodyRead?.();
     return this.reader.read(path) ?? "";
   }
@@ -176,13 +173,8 @@ export class Contents {
 
   /** For what no function's body has a part in. A file is not outlined only for that. */
   private outsideBodies<Value>(table: Table<string, Value>): Table<string, Value> {
-    const vouch = (path: string): unknown => (this.store.outlines.has(path) ? this.skeletons : this.versions).get(path);
-    const get = (path: string): Value =>
-      this.dependencies.vouchedFor(
-        () => table.get(path),
-        () => vouch(path),
-      );
-    return { ...table, get };
+    const vouched = this.dependencies.vouchedFor(SKELETON, (path: string) => table.get(path));
+    return { ...table, get: (path) => (this.store.outlines.has(path) ? vouched(path) : table.get(path)) };
   }
 
   /** In a scan, the reader rests on the description of the answer, not on the whole file. */
@@ -191,15 +183,11 @@ export class Contents {
     find: (path: string, name: string) => Answer,
     describe: (answer: Answer, path: string) => unknown,
   ): (path: string, name: string) => Answer {
-    const descriptions = this.dependencies.lastingTable(`${OF_ONE_FILE}${question}`, (key) => {
+    this.dependencies.lastingTable(`${OF_ONE_FILE}${question}`, (key) => {
       const [path = "", name = ""] = key.split(SEPARATOR);
       return describe(find(path, name), path);
     });
-    return (path, name) =>
-      this.dependencies.vouchedFor(
-        () => find(path, name),
-        () => descriptions.get(`${path}${SEPARATOR}${name}`),
-      );
+    return this.dependencies.vouchedFor(`${OF_ONE_FILE}${question}`, find);
   }
 
   private functionSearch(question: string, search: FunctionSearch): FunctionSearch {

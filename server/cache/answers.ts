@@ -3,8 +3,7 @@
  * changes those answers, so a result rests on them, and they are asked again.
  */
 import { digestOf } from "../../analysis/base/digest";
-import { questionOf, SEPARATOR } from "../../analysis/base/lookups";
-import { OF_ONE_FILE } from "../../analysis/index/contents";
+import { OF_ONE_FILE, questionOf, SEPARATOR } from "../../analysis/base/lookups";
 
 /** From `describeAnswer`, by lookup. */
 export type Answers = Map<string, string>;

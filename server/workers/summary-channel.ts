@@ -14,6 +14,7 @@ export function listenForSummaries(name: string, summaries: ScanSummaries): void
   const channel = new BroadcastChannel(name);
   // Between two files, Node.js delivers them. Within one, they are fetched.
   channel.onmessage = ({ data }) => summaries.include(data as PackedSummaries);
+  channel.unref();
   summaries.receive = function* () {
     for (let next; (next = receiveMessageOnPort(channel as unknown as MessagePort));)
       yield* next.message as PackedSummaries;

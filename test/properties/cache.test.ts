@@ -156,3 +156,23 @@ it("checks nothing again, and after an edit to one function only its file and th
   checkout.write("src/pool.cu", VERSIONS["src/pool.cu"]?.[0]?.replace("spare = 0", "spare = 12"));
   expect(await checked()).toBe(1);
 });
+
+it("the verification of a fix does not tie a result to the other functions of a callee's file", async () => {
+  const checkout = new Checkout();
+  for (const name of ["src/plain.cc", "src/twice.cu", "src/stage.cu"]) checkout.write(name, undefined);
+  const body = "void* p; cudaMalloc(&p, 1); SURELY(cudaMemset(p, 0, 1)); give(p);";
+  checkout.write("src/built.cu", user(`void built() { ${body} }`));
+  const { results } = await checkout.scan(true, true);
+  expect(JSON.stringify((results as Record<string, unknown>)[`${checkout.root}/src/built.cu`])).toContain('"edits"');
+  checkout.write("src/pool.cu", VERSIONS["src/pool.cu"]?.[0]?.replace("spare = 0", "spare = 12"));
+  expect((await checkout.scan(true, true)).checked).toBe(1);
+});
+
+it("a trace through a cached summary follows an edit that moves the callee", async () => {
+  const checkout = new Checkout();
+  const before = await checkout.scan(false, true);
+  checkout.write("src/pool.cu", VERSIONS["src/pool.cu"]?.[0]?.replace("spare = 0", "spare = 0; spare += 12"));
+  const { results } = await checkout.scan(false, true);
+  expect(results).toEqual((await checkout.scan(false, false)).results);
+  expect(results).not.toEqual(before.results);
+});
