@@ -27,15 +27,16 @@ export interface Finding {
   readonly cause?: string;
   /** Alternatives, best first. They are planned when this is read, which can take as long as the check did. */
   readonly fixes: readonly Fix[];
-  /** The same, each verified only when its turn comes, for a reader that needs just one. */
-  readonly eachFix?: () => Iterable<Fix>;
+  /** The same, each verified only when its turn comes, for a reader that needs just one. `onlySafe` lets it skip others. */
+  readonly eachFix?: (onlySafe?: boolean) => Iterable<Fix>;
   /** Set once reading `fixes` has met an internal error. */
   readonly fixError?: string;
 }
 
-/** Spares verifying the alternatives that come after it. */
-export function firstFixOf(finding: Finding, accepts: (fix: Fix) => boolean): Fix | undefined {
-  for (const fix of finding.eachFix?.() ?? finding.fixes) if (accepts(fix)) return fix;
+/** Spares verifying the alternatives that come after it, and those that cannot be safe enough. */
+export function firstFixOf(finding: Finding, allowsUnsafe: boolean, accepts?: (fix: Fix) => boolean): Fix | undefined {
+  for (const fix of finding.eachFix?.(!allowsUnsafe) ?? finding.fixes)
+    if ((allowsUnsafe || fix.safety === "safe") && (accepts?.(fix) ?? true)) return fix;
   return undefined;
 }
 

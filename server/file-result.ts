@@ -38,7 +38,7 @@ export function failsRun({ severity }: Finding): boolean {
 
 /** The one that `--fix` would apply, else the one that `--unsafe-fixes` would. */
 function bestFixOf(finding: Finding): Fix[] {
-  const fix = firstFixOf(finding, ({ safety }) => safety === "safe") ?? firstFixOf(finding, () => true);
+  const fix = firstFixOf(finding, false) ?? firstFixOf(finding, true);
   return fix ? [fix] : [];
 }
 

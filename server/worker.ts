@@ -13,13 +13,13 @@ function send(message: unknown): void {
 
 async function check({ project, withFixes, summaries, channel }: CheckJob): Promise<void> {
   const workspace = openWorkspace(project, await loadBundledParsers(), { isFinal: true });
-  workspace.summaries.include(summaries);
-  listenForSummaries(channel, workspace.summaries);
+  workspace.useSummaries(summaries, listenForSummaries(channel));
   parentPort?.on("message", (path: string) => send(workspace.checkForScan(path, withFixes)));
 }
 
-async function fix({ project, groups, terms }: FixJob): Promise<void> {
+async function fix({ project, groups, terms, summaries }: FixJob): Promise<void> {
   const workspace = openWorkspace(project, await loadBundledParsers(), { isFinal: false });
+  workspace.useSummaries(summaries);
   parentPort?.on("message", (path: string) => {
     workspace.keepSmall(path);
     send(planGroup(workspace, groups.find(([first]) => first === path) ?? [], terms));

@@ -14,7 +14,7 @@ import { identify } from "./baseline/identity";
 import { describeAnswer, type Answerer, type Observations } from "./cache/answers";
 import { encodeLookups } from "./cache/lookup-set";
 import type { RecordedResult } from "./cache/result-cache";
-import { ScanSummaries } from "./cache/summaries";
+import { ScanSummaries, type PackedSummaries } from "./cache/summaries";
 import { describeError } from "./errors";
 import { detach, type CheckedFile, type FileResult, type ReportedFinding, type WithFixes } from "./file-result";
 import { pathFrom } from "./files/paths";
@@ -28,8 +28,7 @@ const NOTHING_TO_REPORT: FileReport = { findings: [], analysedFunctions: 0, skip
 
 /** One project's files, policy and analysis, kept in step. The command line, the editor and the workers all use it. */
 export class Workspace implements FixableProject, Answerer {
-  /** They are used only where no file will change. */
-  readonly summaries = new ScanSummaries();
+  private readonly summaries = new ScanSummaries();
   private readonly toldAnswers = new Set<string>();
   private project: Project;
 
@@ -102,6 +101,13 @@ export class Workspace implements FixableProject, Answerer {
       // Whatever rested on it is checked again, and reports the error.
       return undefined;
     }
+  }
+
+  /** Summaries from a scan of the files as they are now. Where files change, a scan must then confirm the results. */
+  useSummaries(known: PackedSummaries, receive?: () => PackedSummaries): void {
+    this.summaries.include(known);
+    this.summaries.receive = receive;
+    this.project.store.summaries = this.summaries;
   }
 
   takeObservations(): Observations {
@@ -185,7 +191,6 @@ export class Workspace implements FixableProject, Answerer {
   private newProject(): Project {
     const project = new Project(this.files, this.parsers, this.root, this.policy.configuration.settings);
     project.dependencies.mustYield = this.mustYield;
-    if (this.files.isFinal) project.store.summaries = this.summaries;
     return project;
   }
 
@@ -199,7 +204,8 @@ export class Workspace implements FixableProject, Answerer {
     const found = wanted.map((finding): ReportedFinding => {
       const { rule, impact, span, symbol, message, trace } = finding;
       const [severity, identity] = [policy.severityOf(finding), identify(finding, name, text, scopes)];
-      const eachFix = (): Iterable<Fix> => fixesAmong(listed, reported, finding.eachFix?.() ?? finding.fixes, policy);
+      const eachFix = (onlySafe?: boolean): Iterable<Fix> =>
+        fixesAmong(listed, reported, finding.eachFix?.(onlySafe) ?? finding.fixes, policy);
       const reported: ReportedFinding = {
         ...{ rule, severity, impact, span, symbol, message, trace, identity, eachFix },
         // The engine plans fixes when they are first read.

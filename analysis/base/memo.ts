@@ -86,6 +86,11 @@ export class Dependencies {
     private readonly isTrialInScan = false,
   ) {}
 
+  /** No file will change. */
+  get isFinal(): boolean {
+    return this.lasting !== undefined;
+  }
+
   /** Where `isSame` holds of a result and its successor, the first is kept, and so is all that was computed from it. */
   table<Key, Value>(
     compute: (key: Key, before: Value | undefined) => Value,

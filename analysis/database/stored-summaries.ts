@@ -5,6 +5,9 @@ import type { Project } from "./project";
 /**
  * Takes what `compute` would give from the scan's store, or puts it there. `kind` tells it from all else that is stored
  * of the function. Where there is no store, or the function cannot be found by its name, it is just computed.
+ *
+ * A project that is being edited only takes, and only what lies in other files. So it misses what an edit does to such a
+ * callee, and a scan must confirm its results.
  */
 export function throughStore<Value>(
   { files, dependencies, store: { summaries } }: Project,
@@ -18,6 +21,10 @@ export function throughStore<Value>(
   if (!summaries || overload() < 0) return compute();
   const key = [kind, span.path, name, overload()].join(SEPARATOR);
   const stored = summaries.get(key);
+  if (!dependencies.isFinal) {
+    const isInPlace = stored && [span.path, ...stored.paths].every((path) => files.isUnedited(path));
+    return isInPlace ? (stored.value as Value) : compute();
+  }
   if (stored) {
     dependencies.restOn([key]);
     return stored.value as Value;

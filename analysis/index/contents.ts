@@ -104,6 +104,12 @@ export class Contents {
     this.store.fileChanged(path);
   }
 
+  /** As `edited` tells, for a result that must follow the first edit. */
+  isUnedited(path: string): boolean {
+    this.versions.get(path);
+    return !this.edited.has(path);
+  }
+
   isPython(path: string): boolean {
     return this.languages.get(path) === "python";
   }

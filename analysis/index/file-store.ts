@@ -55,7 +55,6 @@ export class FileStore {
   readonly directives = new Readings<Directives>();
   readonly outlines = new Readings<Outline>();
   readonly results: LastingResults = new Map();
-  /** Only where no file will change. */
   summaries: SummaryStore | undefined;
 
   /** Small answers about a file's text, by its path and the question. They spare a scan reading it again. */

@@ -41,12 +41,14 @@ export function withVerifiedFixes(project: Project, text: string, finding: Findi
   const { rule, severity, impact, span, symbol, message, trace } = finding;
   let known: { readonly planned: readonly Fix[]; readonly fixes: readonly Fix[] } | undefined;
   let verifyError: string | undefined;
-  function* eachFix(): Generator<Fix> {
+  function* eachFix(onlySafe = false): Generator<Fix> {
     const planned = finding.fixes;
     if (planned === known?.planned || project.files.text.get(span.path) !== text) return yield* known?.fixes ?? [];
+    // Where a joint fix is unsafe, the one for this finding alone may not be.
+    const wanted = planned.filter(({ safety, joint }) => !onlySafe || safety === "safe" || joint);
     const fixes: Fix[] = [];
     try {
-      for (const fix of verifyFor(project, finding, planned)) {
+      for (const fix of verifyFor(project, finding, wanted)) {
         fixes.push(fix);
         yield fix;
       }
@@ -54,7 +56,7 @@ export function withVerifiedFixes(project: Project, text: string, finding: Findi
       if (error instanceof Interrupted) throw error;
       verifyError = error instanceof Error ? error.message : String(error);
     }
-    known = { planned, fixes };
+    if (wanted.length === planned.length) known = { planned, fixes };
   }
   return {
     ...{ rule, severity, impact, span, symbol, message, trace, eachFix },

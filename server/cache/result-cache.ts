@@ -82,9 +82,9 @@ export class ResultCache {
     return this.current;
   }
 
-  /** Those that a check may use, after `catchUp`. */
+  /** There are none while it has changes to catch up with. */
   get summaries(): PackedSummaries {
-    return packedIn(this.snapshot.summaries);
+    return this.changed.size > 0 ? [] : packedIn(this.snapshot.summaries);
   }
 
   /** For after a change to the files, overlays included. There are no results until `catchUp`. */

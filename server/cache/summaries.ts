@@ -1,10 +1,10 @@
 /** The summaries of callees, as they pass between a scan's threads and the cache. */
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import type { SummaryStore } from "../../analysis/index/summary-store";
+import type { StoredSummary, SummaryStore } from "../../analysis/index/summary-store";
 import { encodeLookups } from "./lookup-set";
 
 /** Compressed JSON in base64, by the summary's key. */
-export type PackedSummaries = Iterable<readonly [key: string, packed: string]>;
+export type PackedSummaries = readonly (readonly [key: string, packed: string])[];
 
 export interface CachedSummary {
   /** From `encodeLookups`. */
@@ -17,19 +17,25 @@ export interface CachedSummary {
 
 export type CachedSummaries = Iterable<readonly [key: string, summary: CachedSummary]>;
 
-export function packedIn(summaries: CachedSummaries): [key: string, packed: string][] {
+export function packedIn(summaries: CachedSummaries): PackedSummaries {
   return [...summaries].flatMap(([key, { packed }]) => (packed === undefined ? [] : [[key, packed]]));
 }
 
 const SPAN_PATH = /"path":("(?:[^"\\]|\\.)*")/g;
 
+function pathsIn(json: string): string[] {
+  const quoted = new Set(Array.from(json.matchAll(SPAN_PATH), ([, path = ""]) => path));
+  return Array.from(quoted, (path) => JSON.parse(path) as string);
+}
+
 function pack(value: unknown): Omit<CachedSummary, "lookups"> {
   const json = JSON.stringify({ value });
-  const paths = new Set(Array.from(json.matchAll(SPAN_PATH), ([, path = ""]) => path));
-  return {
-    packed: deflateRawSync(json, { level: 1 }).toString("base64"),
-    paths: Array.from(paths, (path) => JSON.parse(path) as string),
-  };
+  return { packed: deflateRawSync(json, { level: 1 }).toString("base64"), paths: pathsIn(json) };
+}
+
+function unpack(packed: string): StoredSummary {
+  const json = inflateRawSync(Buffer.from(packed, "base64")).toString();
+  return { value: (JSON.parse(json) as { value: unknown }).value, paths: pathsIn(json) };
 }
 
 /** One thread's summaries: those that it was given, and its own. */
@@ -38,7 +44,7 @@ export class ScanSummaries implements SummaryStore {
   receive: (() => PackedSummaries) | undefined;
   private readonly known = new Map<string, string>();
   /** Equal summaries are one object, so that the executions of their callers can be reused. */
-  private readonly unpacked = new Map<string, { readonly value: unknown }>();
+  private readonly unpacked = new Map<string, StoredSummary>();
   private readonly packings = new Map<unknown, ReturnType<typeof pack>>();
   private added: [string, CachedSummary][] = [];
   private lookups = new Set<string>();
@@ -47,14 +53,11 @@ export class ScanSummaries implements SummaryStore {
     for (const [key, packed] of summaries) this.known.set(key, packed);
   }
 
-  get(key: string): { readonly value: unknown } | undefined {
+  get(key: string): StoredSummary | undefined {
     if (!this.known.has(key)) this.include(this.receive?.() ?? []);
     const packed = this.known.get(key);
     if (packed === undefined) return undefined;
-    if (!this.unpacked.has(packed)) {
-      const json = inflateRawSync(Buffer.from(packed, "base64")).toString();
-      this.unpacked.set(packed, JSON.parse(json) as { value: unknown });
-    }
+    if (!this.unpacked.has(packed)) this.unpacked.set(packed, unpack(packed));
     return this.unpacked.get(packed);
   }
 

@@ -53,10 +53,13 @@ export class Scanner extends ProjectScanner {
       plans.set(path, plan);
       progress.advance();
     };
-    const project = projectDataOf(this.project, this.readFiles());
+    const cache = this.readFiles();
+    const project = projectDataOf(this.project, cache);
+    // A watched file is one where a scan has found harm, which summaries from before the fixes may hide.
+    const summaries = terms.watched.length === 0 ? cache.summaries : [];
     await runPool(inScanOrder(firsts), {
       script: WORKER_SCRIPT,
-      workerData: { kind: "fix", project, groups, terms } satisfies FixJob,
+      workerData: { kind: "fix", project, groups, terms, summaries } satisfies FixJob,
       workers: this.options.workersFor(this.project.paths.length),
       patienceSeconds: FIX_PATIENCE_SECONDS,
       onResult,

@@ -24,7 +24,7 @@ function finding(...fixes: Fix[]): Finding {
 
 describe("merging", () => {
   function merged(...findings: Finding[]): string {
-    const edits = editsOf(mergeFixes(findings, (fix) => fix.safety === "safe"));
+    const edits = editsOf(mergeFixes(findings, ({ fixes }) => fixes.find(({ safety }) => safety === "safe")));
     return applyEdits("abcdef", edits.get("/p/a.cu") ?? []);
   }
 

@@ -7,16 +7,16 @@ export interface Choice {
   readonly fix: Fix;
 }
 
-/**
- * Chooses the first allowed fix of each finding. A fix is taken whole or not at all: one that overlaps an earlier
- * fix is left for the next round.
- */
-export function mergeFixes(findings: readonly Finding[], allows: (fix: Fix) => boolean): Choice[] {
+/** Gives the finding's first fix that is allowed. */
+export type Chooser = (finding: Finding) => Fix | undefined;
+
+/** A fix is taken whole or not at all: one that overlaps an earlier fix is left for the next round. */
+export function mergeFixes(findings: readonly Finding[], choose: Chooser): Choice[] {
   const taken = new Map<string, Edit[]>();
   const clashes = (edit: Edit): boolean =>
     taken.get(edit.path)?.some((other) => overlap(other, edit) && !areIdentical(other, edit)) ?? false;
   return findings.flatMap((finding) => {
-    const fix = firstFixOf(finding, allows);
+    const fix = choose(finding);
     if (!fix || fix.edits.some(clashes)) return [];
     for (const edit of fix.edits) taken.set(edit.path, [...(taken.get(edit.path) ?? []), edit]);
     return { finding, fix };
@@ -36,7 +36,7 @@ export function hasSafeFix(finding: Finding): boolean {
 }
 
 export function hasFix(finding: Finding, allowsUnsafe: boolean): boolean {
-  return firstFixOf(finding, ({ safety }) => allowsUnsafe || safety === "safe") !== undefined;
+  return firstFixOf(finding, allowsUnsafe) !== undefined;
 }
 
 function areIdentical(a: Edit, b: Edit): boolean {

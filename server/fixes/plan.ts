@@ -1,5 +1,5 @@
 import type { Fix } from "../../fixes/fix";
-import type { Finding } from "../../rules/finding";
+import { firstFixOf, type Finding } from "../../rules/finding";
 import { isWithin } from "../files/paths";
 import type { Notice } from "../notice";
 import { describeFixError } from "../wording";
@@ -45,12 +45,12 @@ export function planFixes(project: FixableProject, request: FixRequest): FixPlan
     if (reason !== undefined) refused.set(path, reason);
     return reason === undefined;
   };
-  const allows = (fix: Fix): boolean =>
-    (request.unsafe || fix.safety === "safe") && fix.edits.every((edit) => isEditable(edit.path));
+  const choose = (finding: Finding): Fix | undefined =>
+    firstFixOf(finding, request.unsafe, ({ edits }) => edits.every(({ path }) => isEditable(path)));
 
   // A fix may span files, so refusing one file means starting again without the fixes that touch it.
   for (;;) {
-    const { changes, fixed, harmful, failed } = fixInRounds(project, request, allows);
+    const { changes, fixed, harmful, failed } = fixInRounds(project, request, choose);
     const broken = changes.filter(
       ({ path, before, after }) => project.syntaxErrorCount(path, after) > project.syntaxErrorCount(path, before),
     );

@@ -2,7 +2,7 @@
 import { applyEdits, offsetAfter } from "../../fixes/edit/apply-edits";
 import type { Fix } from "../../fixes/fix";
 import type { Finding } from "../../rules/finding";
-import { editsOf, mergeFixes, type Choice } from "./merge";
+import { editsOf, mergeFixes, type Choice, type Chooser } from "./merge";
 import { keyOf, surplus } from "./tally";
 
 interface EditableProject {
@@ -115,7 +115,7 @@ function addMarks(marks: Map<string, Mark[]>, applied: readonly Choice[]): void 
 }
 
 /** Each round leaves fewer findings than it met, so the rounds end. */
-export function fixInRounds(project: EditableProject, request: RoundsRequest, allows: (fix: Fix) => boolean): Outcome {
+export function fixInRounds(project: EditableProject, request: RoundsRequest, choose: Chooser): Outcome {
   const draft = new Draft(project);
   const listed = request.findings(0);
   const fixes = new Map<string, Fix[]>();
@@ -128,7 +128,7 @@ export function fixInRounds(project: EditableProject, request: RoundsRequest, al
         const expected = before.filter((finding) => !tried.some((choice) => choice.finding === finding));
         return surplus(request.findings(round + 1), expected)[0] ?? surplus(request.watched?.() ?? [], watched)[0];
       };
-      ({ applied, harmful } = applyHarmless(project, draft, mergeFixes(open, allows), findAdded));
+      ({ applied, harmful } = applyHarmless(project, draft, mergeFixes(open, choose), findAdded));
       for (const { finding, fix } of applied) fixes.set(keyOf(finding), [...(fixes.get(keyOf(finding)) ?? []), fix]);
       addMarks(marks, applied);
       open = request.findings(round + 1);

@@ -41,6 +41,7 @@ export interface FixJob {
   readonly project: ProjectData;
   readonly groups: readonly (readonly string[])[];
   readonly terms: FixTerms;
+  readonly summaries: PackedSummaries;
 }
 
 /** The worker checks the editor's folders, and sends each `FoldersMessage`. */

@@ -86,7 +86,7 @@ export class ProjectScanner {
     };
     if (workers === 0) {
       const own = await inThisThread();
-      own.summaries.include(cache.summaries);
+      own.useSummaries(cache.summaries);
       for (const path of missing) onChecked(path, own.checkForScan(path, withFixes));
       return;
     }

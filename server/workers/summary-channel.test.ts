@@ -20,13 +20,17 @@ it("a worker that is sent another's summaries makes none of its own, and finds t
   });
   const [files, policy, parsers] = [new ProjectFiles(root), Policy.load(root), await sharedParsers()];
   const project = projectDataOf({ root, files, policy }, new ResultCache(files, policy, undefined, []));
-  const newWorker = () => openWorkspace(project, parsers, { isFinal: true });
+  const newWorker = (channel?: string) => {
+    const workspace = openWorkspace(project, parsers, { isFinal: true });
+    workspace.useSummaries([], channel === undefined ? undefined : listenForSummaries(channel));
+    return workspace;
+  };
   const alone = newWorker().checkForScan(`${root}/second.cu`, true);
   expect(alone.result).toMatchObject({ findings: [{ rule: "leak-on-error" }] });
   expect([...alone.summaries]).not.toEqual([]);
 
-  const [channel, listener] = [openSummaryChannel(), newWorker()];
-  listenForSummaries(channel.name, listener.summaries);
+  const channel = openSummaryChannel();
+  const listener = newWorker(channel.name);
   channel.postMessage(packedIn(newWorker().checkForScan(`${root}/first.cu`, false).summaries));
   channel.close();
   const helped = listener.checkForScan(`${root}/second.cu`, true);

@@ -4,19 +4,21 @@
  */
 import { randomUUID } from "node:crypto";
 import { BroadcastChannel, receiveMessageOnPort, type MessagePort } from "node:worker_threads";
-import type { PackedSummaries, ScanSummaries } from "../cache/summaries";
+import type { PackedSummaries } from "../cache/summaries";
 
 export function openSummaryChannel(): BroadcastChannel {
   return new BroadcastChannel(randomUUID());
 }
 
-export function listenForSummaries(name: string, summaries: ScanSummaries): void {
+/** Gives a function that fetches what has come since it was last called, also in the middle of a file. */
+export function listenForSummaries(name: string): () => PackedSummaries {
   const channel = new BroadcastChannel(name);
-  // Between two files, Node.js delivers them. Within one, they are fetched.
-  channel.onmessage = ({ data }) => summaries.include(data as PackedSummaries);
+  const delivered: PackedSummaries[] = [];
+  channel.onmessage = ({ data }) => delivered.push(data as PackedSummaries);
   channel.unref();
-  summaries.receive = function* () {
+  return () => {
     for (let next; (next = receiveMessageOnPort(channel as unknown as MessagePort));)
-      yield* next.message as PackedSummaries;
+      delivered.push(next.message as PackedSummaries);
+    return delivered.splice(0).flat();
   };
 }
