@@ -30,7 +30,8 @@ function allocationBy(code: Expressions, written: SyntaxNode | undefined): Alloc
     return isPlain ? { space: "pageable", origin } : undefined;
   }
   const call = origin && code.cfg.nodes.find((node) => node.syntax === origin && isCall(node));
-  const space = call && apiOf(call)?.acquires[0]?.kind.space;
+  const wrapped = call && operationAt(code, call);
+  const space = call && (wrapped?.returnsMemory ? wrapped.api : apiOf(call))?.acquires[0]?.kind.space;
   return origin && space && { space, origin };
 }
 

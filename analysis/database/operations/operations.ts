@@ -7,7 +7,8 @@ import { libraryFunction, type ApiFunction } from "../../models/lookup";
 import { directionNamed, isSizedAllocator, type Direction } from "../../models/transfers";
 import type { Role } from "../../models/types";
 import type { FunctionOutline } from "../../syntax/outline-types";
-import type { SyntaxNode } from "../../syntax/parser";
+import { fieldOf, type SyntaxNode } from "../../syntax/parser";
+import { ancestorsOf, descendantsOf, encloses } from "../../syntax/tree";
 import { argumentsOf, Expressions } from "../expressions/expressions";
 import { lastingPerProject, perProject } from "../per-project";
 import type { Project } from "../project";
@@ -20,6 +21,8 @@ export interface Operation {
   readonly api: ApiFunction;
   readonly action: ApiFunction["action"] | "allocate";
   readonly isWrapped: boolean;
+  /** A wrapper gives the memory as its result, and so has no `destination`. */
+  readonly returnsMemory?: boolean;
   readonly direction: Direction | undefined;
   /** An allocation's `destination` is the address of its pointer. */
   readonly syntax: Readonly<Partial<Record<Role, SyntaxNode>>>;
@@ -73,7 +76,25 @@ export function mayHaveOperations(project: Project, outline: FunctionOutline): b
 }
 
 /** What a wrapper does, and which of its parameters it passes on. */
-type Forwarding = Pick<Operation, "api" | "action" | "direction"> & { readonly positions: Positions };
+type Forwarding = Pick<Operation, "api" | "action" | "direction" | "returnsMemory"> & { readonly positions: Positions };
+
+/** Every result but null is a local that only this allocation sets, and that no other call has filled. */
+function returnsAllocation(code: Expressions, { action, syntax }: Operation): boolean {
+  const address = code.bare(syntax.destination);
+  const local = action === "allocate" && code.isAddress(address) ? code.local(fieldOf(address, "argument")) : undefined;
+  if (local?.role !== "local" || code.changesOf(local).length > 1) return false;
+  const isPassedOn = (use: SyntaxNode): boolean =>
+    !encloses(address ?? use, use) &&
+    ancestorsOf(use).some((outer) => outer.type === "argument_list" && !code.castOf(outer.parent));
+  if (local.uses.some(isPassedOn)) return false;
+  const isNull = (value: SyntaxNode | undefined): boolean => !code.local(value) && code.constant(value) === 0;
+  const results = descendantsOf(code.cfg.body)
+    .flatMap(({ type, children }) => (type === "return_statement" ? [children[0]] : []))
+    .filter((value) => !isNull(value));
+  return (
+    local.initializers.every(isNull) && results.length > 0 && results.every((value) => code.local(value) === local)
+  );
+}
 
 function findForwarding(project: Project, wrapper: FunctionOutline): Forwarding | undefined {
   const cfg = mayBeWrapper(wrapper) ? project.cfg(wrapper) : undefined;
@@ -86,7 +107,8 @@ function findForwarding(project: Project, wrapper: FunctionOutline): Forwarding 
     const at = local && inside.changesOf(local).length === 0 ? inside.locals.indexOf(local) : -1;
     return at >= 0 && at < wrapper.parameters.length ? [[name, at]] : [];
   });
-  return { api: inner.api, action: inner.action, direction: inner.direction, positions };
+  const { api, action, direction } = inner;
+  return { api, action, direction, positions, returnsMemory: returnsAllocation(inside, inner) };
 }
 
 /** An edit that leaves it as it was does not make the wrapper's callers be checked again. */

@@ -1,6 +1,6 @@
-import { definesMain, operationsIn } from "../../../analysis/api/database";
+import { argumentsOf, definesMain, operationsIn, type Local } from "../../../analysis/api/database";
 import { isDeviceContainerName } from "../../../analysis/api/models";
-import { baseName, descendantsOf, type Span, type SyntaxNode } from "../../../analysis/api/syntax";
+import { baseName, descendantsOf, fieldOf, type Span, type SyntaxNode } from "../../../analysis/api/syntax";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
 
@@ -42,15 +42,21 @@ interface Allocation {
   readonly name: string;
 }
 
+/** As `Vector<T> name(size)`, or `auto name = Vector<T>(size)`. */
+function containerIn(source: Source, { type, declarator, initializers }: Local): Allocation[] {
+  const [value] = baseName(type) === "auto" ? initializers : [];
+  const maker = value?.type === "call_expression" ? source.text(fieldOf(value, "function")) : undefined;
+  const name = maker === undefined ? baseName(type) : (/(\w+)</.exec(maker)?.[1] ?? "");
+  if (!declarator || type.indirections > 0 || !isDeviceContainerName(name)) return [];
+  const sizes = maker === undefined ? initializers : argumentsOf(value).slice(0, 1);
+  return sizes.map((size) => ({ size, span: source.span(declarator), name }));
+}
+
 function allocationsIn(source: Source): Allocation[] {
   const calls = operationsIn(source).flatMap(({ action, syntax, node }) =>
     action === "allocate" ? { size: syntax.byteCount, span: node.span, name: node.instruction.name } : [],
   );
-  const containers = source.locals.flatMap(({ type, declarator, initializers }) =>
-    declarator && type.indirections === 0 && isDeviceContainerName(baseName(type))
-      ? initializers.map((size) => ({ size, span: source.span(declarator), name: baseName(type) }))
-      : [],
-  );
+  const containers = source.locals.flatMap((local) => containerIn(source, local));
   return [...calls, ...containers];
 }
 

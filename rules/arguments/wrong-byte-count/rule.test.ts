@@ -19,6 +19,17 @@ testFindings(["wrong-byte-count"], {
 }`,
   "through a wrapper": `void zero(void* p, size_t bytes) { cudaMemset(p, 0, bytes); }
 void clear(double* p, int n) { zero(p, n * sizeof(int)); } // expect: wrong-byte-count`,
+  "through a wrapper that returns the memory": `void* obtain(size_t bytes) { void* block = nullptr; if (cudaMalloc(&block, bytes)) return nullptr; return block; }
+struct Grid { double* cells; };
+double* make(int n) { double* p = (double*)obtain(n * sizeof(float)); return p; } // expect: wrong-byte-count
+void fill(Grid& grid, int n) { grid.cells = static_cast<double*>(obtain(n * sizeof(int))); } // expect: wrong-byte-count
+void clear(void** out) { char* p = (char*)obtain(16); cudaMemset(p, 0, 64); *out = p; } // expect: wrong-byte-count
+double* right(int n) { double* p = (double*)obtain(n * sizeof(double)); return p; }
+void* untyped(int n) { void* p = obtain(n * sizeof(int)); return p; }`,
+  "quiet for a wrapper that takes a count, or may return other memory": `float* floats(int n) { float* block; cudaMalloc(&block, n * sizeof(float)); return block; }
+void* pooled(size_t bytes) { void* block; if (cudaMalloc(&block, bytes)) return spare(); return block; }
+float* counted(int n) { float* p = floats(n); cudaMemset(p, 0, n * sizeof(float)); return p; }
+char* other() { char* p = (char*)pooled(16); cudaMemset(p, 0, 64); return p; }`,
   "quiet for untyped memory": `void clear(void* p, char* q, int n) { cudaMemset(p, 0, n * sizeof(int)); cudaMemset(q, 0, n * sizeof(int)); }`,
   "quiet for types of one size": `typedef float real;
 void clear(real* p, int n) { cudaMemset(p, 0, n * sizeof(int)); cudaMemset(p, 0, n * sizeof(real)); }`,
@@ -27,6 +38,12 @@ void clear(real* p, int n) { cudaMemset(p, 0, n * sizeof(int)); cudaMemset(p, 0,
 });
 
 testFixes({
+  "a wrapper's result is measured": [
+    `void* obtain(size_t bytes) { void* block; cudaMalloc(&block, bytes); return block; }
+double* make(int n) { double* p = (double*)obtain(n * sizeof(float)); return p; }`,
+    `void* obtain(size_t bytes) { void* block; cudaMalloc(&block, bytes); return block; }
+double* make(int n) { double* p = (double*)obtain(n * sizeof(*p)); return p; }`,
+  ],
   "the element is measured": [
     `int clear(double* p, int n) { return cudaMemset(p, 0, n * sizeof(float)); }`,
     `int clear(double* p, int n) { return cudaMemset(p, 0, n * sizeof(*p)); }`,

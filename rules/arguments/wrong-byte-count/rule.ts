@@ -1,7 +1,7 @@
 import { isTypeParameter, memoryOf, operationAt, operationsIn, type Operation } from "../../../analysis/api/database";
 import type { KnownType } from "../../../analysis/api/ir";
 import { isByteCountName } from "../../../analysis/api/models";
-import { baseName, descendantsOf, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
+import { ancestorsOf, baseName, descendantsOf, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
@@ -20,7 +20,20 @@ interface Fault {
   readonly fix?: () => Fix[];
 }
 
-function sidesOf(source: Source, { action, syntax }: Operation): Side[] {
+/** The variable or field that takes a wrapper's result, if the function says what that points to. */
+function sideOfResult(source: Source, call: SyntaxNode | undefined): Side[] {
+  const isResult = (value: SyntaxNode | undefined): boolean => source.bare(value) === call;
+  const local = source.locals.find(({ initializers }) => initializers.some(isResult));
+  const assignment = ancestorsOf(call).find((outer) => outer.type === "assignment_expression");
+  const assigned = isResult(fieldOf(assignment, "right")) ? fieldOf(assignment, "left") : undefined;
+  const declared =
+    local?.declarator && descendantsOf(local.declarator).find((part) => source.text(part) === local.name);
+  const [pointer, type] = local ? [declared, source.typeOfLocal(local)] : [assigned, source.typeOf(assigned)];
+  return pointer && type?.category === "pointer" ? [{ pointer, element: source.types.inner(type) }] : [];
+}
+
+function sidesOf(source: Source, { node, action, syntax, returnsMemory }: Operation): Side[] {
+  if (returnsMemory) return sideOfResult(source, node.syntax);
   return [syntax.destination, syntax.source].flatMap((written) => {
     const given = source.bare(written);
     const isAllocated = action === "allocate" && source.isAddress(given);
@@ -123,7 +136,8 @@ function capacityOf(source: Source, { pointer }: Side): { bytes: number; origin:
   let bytes: number | undefined;
   if (!isAutomatic) {
     const call = source.cfg.nodes.find((node) => node.syntax === origin && operationAt(source, node));
-    const isOnce = source.changesOf(local).length === 1;
+    const initial = local.initializers.filter((value) => source.constant(value) !== 0);
+    const isOnce = initial.length + source.changesOf(local).length === 1;
     bytes = call && isOnce ? source.constant(operationAt(source, call)?.syntax.byteCount) : undefined;
   } else if (!local.type.isArray) bytes = source.bytesOf(type);
   else if (local.dimensions.length === 1)

@@ -6,6 +6,19 @@ testFindings(["wrong-memory-space"], {
   float* all = (float*)malloc(16);
   cudaMemcpy(all, p, 16, cudaMemcpyHostToDevice); // expect: wrong-memory-space
 }`,
+  "memory that a wrapper returns": `template <class T> T* obtain(size_t n) { void* block; cudaMalloc(&block, n * sizeof(T)); return static_cast<T*>(block); }
+float* shared(size_t n) { float* block; cudaMallocManaged(&block, n); return block; }
+float* first() {
+  float* cells = obtain<float>(4);
+  cells[0] = 1; // expect: wrong-memory-space
+  return cells;
+}
+float* managed() { float* cells = shared(16); cells[0] = 1; return cells; }`,
+  "quiet for a wrapper that fills what it returns, or falls back on the host": `__global__ void count(float* cells);
+float* counted() { float* block; cudaMalloc(&block, 16); count<<<1, 4>>>(block); return block; }
+float* anywhere() { float* block; if (cudaMalloc(&block, 16)) block = (float*)malloc(16); return block; }
+void get() { float few[4]; few[0] = 1; float* cells = counted(); cudaMemcpy(few, cells, 16, cudaMemcpyDeviceToHost); cudaFree(cells); }
+float* first() { float* cells = anywhere(); cells[0] = 1; return cells; }`,
   "a direction against both allocators": `void put() {
   float *pinned, *p;
   cudaMallocHost(&pinned, 4);

@@ -93,7 +93,8 @@ function hostAccessAt(source: Source, use: SyntaxNode): SyntaxNode | undefined {
 
 function onHost(source: Source, local: Local): Report[] {
   if (local.role !== "local" || local.type.indirections === 0 || source.cfg.role === "lambda") return [];
-  const use = source.changesOf(local).length > 0 ? local.uses.find((one) => hostAccessAt(source, one)) : undefined;
+  const isSet = local.initializers.length > 0 || source.changesOf(local).length > 0;
+  const use = isSet ? local.uses.find((one) => hostAccessAt(source, one)) : undefined;
   const memory = use && memoryOf(source, use);
   if (!use || memory?.space !== "device") return [];
   return [report(source, source.span(use.parent ?? use), memory, "the host accesses it")];
