@@ -4,7 +4,7 @@ import type { Checker } from "../../engine/checker";
 import { assume, operate } from "../../engine/constraints";
 import type { Continuation, InferredModel, SummaryProvider } from "../../engine/context";
 import { release } from "../../engine/effects";
-import { write } from "../../engine/memory";
+import { evaluate, write } from "../../engine/memory";
 import type { State } from "../../engine/state";
 import { conjure, isSavedSetting, isThis, NONZERO, UNKNOWN, type SymbolicValue } from "../../engine/symbolic-values";
 import type { Call } from "../../ir/cfg";
@@ -28,11 +28,25 @@ export const inferredModel: Checker = {
   evalCall(state, site) {
     const { context, call } = site;
     const model = context.ofClass?.inferredModel;
+    if (model && call.role === "destructor") releaseByGuard(state, site);
     return model && !call.role && isBeyondCatalog(call, context.summaryProvider)
       ? applyModel(state, site, model)
       : undefined;
   },
 };
+
+/** A scope guard's lambda is summarised without the model, so its releases are found by their names. */
+function releaseByGuard(state: State, { context, call, node }: CallSite): void {
+  const action = call.callee.kind === "value" ? evaluate(state, call.callee.value) : undefined;
+  if (action?.kind !== "closure") return;
+  for (const { acquired, handle } of held(state)) {
+    const { through, kind, symbol } = acquired;
+    const releases = ({ name, arguments: given }: Call): boolean =>
+      name === kind.release[0]?.name && given.some((value) => symbolOf(value) === symbol);
+    if (through === "inferred" && someCall(action.cfg, releases))
+      release(context, state, handle, { fits: [kind.id], onlyIfItFits: false, node });
+  }
+}
 
 /** Its body is unresolved, or shows nothing that the catalog knows. */
 export function isBeyondCatalog({ callee }: Call, summaryProvider: SummaryProvider): boolean {

@@ -65,6 +65,19 @@ describe("constructor-leak", () => {
         void *a_ = nullptr, *b_ = nullptr;
       };`,
 
+    "quiet where a scope guard calls the release that the destructor shows": `
+      struct Session {
+        Session() {
+          if (!codec_open(&codec_)) throw Failure();
+          auto undo = [&](void*) { codec_close(codec_); };
+          std::unique_ptr<void, decltype(undo)> guard(&undo, undo);
+          OR_THROW(cudaDeviceSynchronize());
+          guard.release();
+        }
+        ~Session() { codec_close(codec_); }
+        Codec* codec_;
+      };`,
+
     "learns from the destructor what an unknown function acquires, whichever result means success": `
       struct Session {
         Session() {
