@@ -50,7 +50,8 @@ describe("inside the argument of a macro", () => {
 
 describe("with #if branches", () => {
   test.each(["#ifndef USE_ROCM", "#ifdef WITH_EXTRA"])("no deleter is shared across %s", async (directive) => {
-    const text = await fixed(`void f() {\n${directive}${scratch("OR_THROW", "extra")}#endif${LEAKS}}`);
+    const source = `void f() {\n${directive}${scratch("OR_THROW", "extra")}#endif${LEAKS}}`;
+    const text = await fixed(source.replaceAll("cuda", "hip"));
     const [inside = "", after = ""] = text.split("#endif").map((part) => /auto (\w+) = \[\]/.exec(part)?.[1]);
     expect(inside).not.toBe(after);
     expect(text).toContain(`extra_guard(extra, ${inside})`);
@@ -274,5 +275,19 @@ describe("an include", () => {
     const source = `export module grid;\nvoid wait() { if (cudaDeviceSynchronize()) throw 1; }
 void f() {\n  void* p = nullptr;\n  cudaMalloc(&p, 8);\n  wait();\n  cudaFree(p);\n}`;
     expect(await fixed({ "main.cu": source })).toMatch(/^export module grid;[^#]*catch[^#]*$/);
+  });
+});
+
+describe("where an unresolved function is given the handle", () => {
+  const handing = (end: string): string => `void f() {${LEAKS.replace(/.*cudaFree.*\n/, end)}}`;
+
+  test("for good, the guard lets go first, and is safe", async () => {
+    expect(await fixed(handing("  register_buffer(scratch);\n"))).toContain(
+      "  scratch_guard.release();\n  register_buffer(scratch);",
+    );
+  });
+
+  test("before its release, no fix is safe", async () => {
+    expect(await offers(handing("  inspect(scratch);\n  cudaFree(scratch);\n"))).toEqual([["unsafe"]]);
   });
 });

@@ -20,7 +20,7 @@ import { together, type Guard } from "./cpp/guard/together";
 import { requireNoHiddenOwner } from "./cpp/hidden-owners";
 import { holdersOf } from "./cpp/obligations/holder";
 import { OwnershipRange } from "./cpp/obligations/ownership-range";
-import { endsOthers } from "./cpp/obligations/places";
+import { isFoundation } from "./cpp/obligations/places";
 import { ResourceObligation } from "./cpp/obligations/resource-obligation";
 import { StateObligation } from "./cpp/obligations/state-obligation";
 import { jumpToCleanup } from "./cpp/undo/jump";
@@ -92,9 +92,8 @@ function isHidden({ kind }: Exit): boolean {
 /** Whether it matters if its release comes before or after that of another resource. */
 function isOrderedAmongOthers(obligation: ResourceObligation): boolean {
   const { body, acquired, fills } = obligation.ownership;
-  const isFoundation = acquired.kind.id === "stream" || endsOthers(acquired.kind);
   const others = body.facts.resources.flatMap(({ acquired: { node } }) => (fills.has(node) ? [] : node));
-  return acquired.call.via === "subject" || isFoundation || isUsedAt(obligation, others);
+  return isFoundation(acquired) || isUsedAt(obligation, others);
 }
 
 /** One fix for several candidates, as each of them offers it. */
@@ -220,8 +219,9 @@ class Planner {
           obligation.ownership.endings.size > 1 ||
           (kind === "always" && all.length <= MAX_REPEATED_RELEASES));
       const suitsLabels = body.hasLabels && hidden.length <= MAX_SPLIT_CHECKS;
+      const isOneStep = guarded[0]?.isByAddress === true && new Set(all.map(({ statement }) => statement)).size === 1;
       const prefersGuard =
-        guarded.length > 0 && (!undo || (holder.isElement ? repeatsLoop : !(isByHand || suitsLabels)));
+        guarded.length > 0 && (!undo || (holder.isElement ? repeatsLoop : !(isByHand || suitsLabels || isOneStep)));
       return {
         claim,
         jump,
@@ -246,8 +246,9 @@ class Planner {
     const claim = { obligation, exits: exitsOf(this.body, obligation).filter(isBlamed) };
     const undo = unlessRefused(() => undoOnExits(this.body, [claim]));
     const isGuardable = this.undoGuardFor([claim], this.body.newNames()) !== undefined;
-    return undo || isGuardable
-      ? { claim, guards: [], undo, isGuardable, prefers: "undo" }
+    const jump = unlessRefused(() => jumpToCleanup(this.body, obligation, claim.exits));
+    return undo || isGuardable || jump
+      ? { claim, jump, guards: [], undo, isGuardable, prefers: "undo" }
       : refuse("neither a guard nor a handler fits");
   }
 

@@ -13,6 +13,7 @@ export {
   isStatusType,
   libraryFunction,
   listedFunction,
+  structBehind,
   usualRelease,
   type ApiFunction,
 } from "../models/lookup";

@@ -164,3 +164,16 @@ const STATUS_TYPES = new Set(ALL.flatMap((library) => (isHostLibrary(library) ? 
 export function isStatusType(name: string): boolean {
   return STATUS_TYPES.has(name);
 }
+
+/** Those that programs name in place of the handle's own type. The others are their library's business. */
+const STRUCTS = new Map([
+  ["cudaStream_t", "CUstream_st"],
+  ["CUstream", "CUstream_st"],
+  ["cudaEvent_t", "CUevent_st"],
+  ["CUevent", "CUevent_st"],
+]);
+
+/** What a handle of this type points to. */
+export function structBehind(type: string): string | undefined {
+  return STRUCTS.get(type);
+}

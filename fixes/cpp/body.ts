@@ -6,6 +6,8 @@ import {
   flatMap,
   lex,
   namesIn,
+  Unreadable,
+  type FunctionOutline,
   type FunctionSyntax,
   type Span,
   type SyntaxNode,
@@ -257,4 +259,13 @@ export function mayThrow({ instruction }: Node): boolean {
 /** Its successors, less the exception that a C function cannot throw. */
 export function waysOn(node: Node): Node[] {
   return node.instruction.kind === "call" && !mayThrow(node) ? successors(node).slice(0, -1) : successors(node);
+}
+
+export function bodyOf(project: Project, outline: FunctionOutline): Body {
+  try {
+    return new Body({ project, facts: project.analyse(outline)[0] ?? refuse("the function cannot be read") });
+  } catch (error) {
+    if (error instanceof Unreadable) refuse("the function cannot be read");
+    throw error;
+  }
 }

@@ -14,10 +14,9 @@ describe("a guard", () => {
 +  std::unique_ptr<typename T::Row[]> rows_guard(rows);
    OR_THROW(cudaMemcpy(device, rows, count, cudaMemcpyDefault));
 -  delete[] rows;
-+  rows_guard.reset();
  }
 `,
-    "shares its deleter, and leaves the checked release where it was": diff`
+    "calls the library's release, and leaves the checked release where it was": diff`
 +#include <memory>
  #include <vector>
 
@@ -26,10 +25,9 @@ describe("a guard", () => {
    float* left;
    float* right;
    OR_THROW(cudaMalloc(&left, size));  // The larger one.
-+  auto device_deleter = [](void* ptr) { cudaFree(ptr); };
-+  std::unique_ptr<void, decltype(device_deleter)> left_guard(left, device_deleter);
++  std::unique_ptr<void, decltype(&cudaFree)> left_guard(left, cudaFree);
    OR_THROW(cudaMalloc(&right, size));
-+  std::unique_ptr<void, decltype(device_deleter)> right_guard(right, device_deleter);
++  std::unique_ptr<void, decltype(&cudaFree)> right_guard(right, cudaFree);
    OR_THROW(cudaMemcpy(left, right, size, cudaMemcpyDefault));
 -  OR_THROW(cudaFree(left));
 -  OR_THROW(cudaFree(right));
@@ -43,8 +41,7 @@ describe("a guard", () => {
  cudaError_t makeTable(int** outTable, int tableGuard) {
      int* table = nullptr;
      OR_RETURN(cudaMalloc(&table, 64));
-+    auto deviceDeleter = [](void* ptr) { cudaFree(ptr); };
-+    std::unique_ptr<void, decltype(deviceDeleter)> tableGuard2(table, deviceDeleter);
++    std::unique_ptr<void, decltype(&cudaFree)> tableGuard2(table, cudaFree);
      OR_RETURN(cudaMemset(table, tableGuard, 64));
      *outTable = table;
 +    tableGuard2.release();
@@ -60,7 +57,23 @@ describe("a guard", () => {
 +  auto device_deleter = [](CUdeviceptr* ptr) { cuMemFree(*ptr); };
 +  std::unique_ptr<CUdeviceptr, decltype(device_deleter)> arena_guard(&arena, device_deleter);
    OR_THROW(cudaDeviceSynchronize());
+   OR_THROW(cudaStreamSynchronize(0));
 +  arena_guard.release();
+   cuMemFree(arena);
+ }
+`,
+    "gives way to a handler where one step can lose an integer handle": diff`
+ #include "checks.h"
+ void warm_up() {
+   CUdeviceptr arena;
+   OR_EXIT(cuMemAlloc(&arena, 64));
+-  OR_THROW(cudaDeviceSynchronize());
++  try {
++    OR_THROW(cudaDeviceSynchronize());
++  } catch (...) {
++    cuMemFree(arena);
++    throw;
++  }
    cuMemFree(arena);
  }
 `,
@@ -69,15 +82,13 @@ describe("a guard", () => {
  #include "checks.h"
  void stage(bool large) {
    void* spill = nullptr;
-+  auto pinned_deleter = [](void* ptr) { cudaFreeHost(ptr); };
-+  std::unique_ptr<void, decltype(pinned_deleter)> spill_guard(nullptr, pinned_deleter);
++  std::unique_ptr<void, decltype(&cudaFreeHost)> spill_guard(nullptr, cudaFreeHost);
    if (large) {
      OR_THROW(cudaMallocHost(&spill, 64));
 +    spill_guard.reset(spill);
    }
    OR_THROW(cudaDeviceSynchronize());
 -  cudaFreeHost(spill);
-+  spill_guard.reset();
  }
 `,
     "needs no deleter for an array": diff`
@@ -88,7 +99,6 @@ describe("a guard", () => {
 +  std::unique_ptr<int[]> copy_guard(copy);
    OR_THROW(cudaMemcpy(copy, source, 16, cudaMemcpyDefault));
 -  delete[] copy;
-+  copy_guard.reset();
  }
 `,
     "lets go before the device is reset": diff`
@@ -97,8 +107,7 @@ describe("a guard", () => {
  void finish() {
    void* log;
    OR_THROW(cudaMalloc(&log, 64));
-+  auto device_deleter = [](void* ptr) { cudaFree(ptr); };
-+  std::unique_ptr<void, decltype(device_deleter)> log_guard(log, device_deleter);
++  std::unique_ptr<void, decltype(&cudaFree)> log_guard(log, cudaFree);
    OR_THROW(cudaMemset(log, 0, 64));
 +  log_guard.release();
    cudaDeviceReset();
@@ -118,7 +127,6 @@ describe("a guard", () => {
 +  DevicePointer<float> sums_guard(sums);
    OR_THROW(cudaMemset(sums, 0, 64));
 -  cudaFree(sums);
-+  sums_guard.reset();
  }
 `,
     "never releases on success a handle that is found again by its address": diff`
@@ -136,6 +144,7 @@ describe("a guard", () => {
 +  auto allocation_deleter = [](CUmemGenericAllocationHandle* handle) { cuMemRelease(*handle); };
 +  std::unique_ptr<CUmemGenericAllocationHandle, decltype(allocation_deleter)> block_guard(
 +      &block, allocation_deleter);
+   OR_THROW(cudaDeviceSynchronize());
    CUdeviceptr range;
    OR_THROW(cuMemAddressReserve(&range, 64, 0, 0, 0));
    OR_EXIT(cuMemMap(range, 64, 0, block, 0));
@@ -174,11 +183,9 @@ describe("a guard", () => {
    } else {
      OR_THROW(first);
    }
-+  auto device_deleter = [](void* ptr) { cudaFree(ptr); };
-+  std::unique_ptr<void, decltype(device_deleter)> data_guard(data, device_deleter);
++  std::unique_ptr<void, decltype(&cudaFree)> data_guard(data, cudaFree);
    OR_THROW(cudaMemset(data, 0, size));
 -  cudaFree(data);
-+  data_guard.reset();
  }
 `,
   });

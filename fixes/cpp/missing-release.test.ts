@@ -229,12 +229,9 @@ testFixes({
  int pick(int mode) {
    cublasLtMatmulPreference_t preference;
    OR_EXIT(cublasLtMatmulPreferenceCreate(&preference));
-+  auto cublaslt_matmul_preference_deleter = [](cublasLtMatmulPreference_t handle) {
-+    cublasLtMatmulPreferenceDestroy(handle);
-+  };
 +  std::unique_ptr<std::remove_pointer_t<cublasLtMatmulPreference_t>,
-+                  decltype(cublaslt_matmul_preference_deleter)>
-+      preference_guard(preference, cublaslt_matmul_preference_deleter);
++                  decltype(&cublasLtMatmulPreferenceDestroy)>
++      preference_guard(preference, cublasLtMatmulPreferenceDestroy);
    if (mode == 1) return 0;
    if (mode == 2) return 0;
    return 0;

@@ -145,3 +145,38 @@ testFixes({
  }
 `,
 });
+
+testFixes({
+  "a stream that was saved is set back whether or not it was changed": diff`
+ #include "checks.h"
+ void run(bool aside) {
+   auto home = at::cuda::getCurrentCUDAStream();
+   if (aside) at::cuda::setCurrentCUDAStream(side_stream);
+-  OR_THROW(cudaDeviceSynchronize());
++  try {
++    OR_THROW(cudaDeviceSynchronize());
++  } catch (...) {
++    at::cuda::setCurrentCUDAStream(home);
++    throw;
++  }
+   if (aside) at::cuda::setCurrentCUDAStream(home);
+ }
+`,
+  "a check that returns past the restore jumps to it, as its neighbours do": diff`
+ #include "checks.h"
+ #define TRY(call) do { cudaError_t code = call; if (code != cudaSuccess) return code; } while (0)
+ #define TRY_GOTO(call, result, label) do { result = call; if (result != cudaSuccess) goto label; } while (0)
+ cudaError_t run(int device) {
+   cudaError_t result = cudaSuccess;
+   int home;
+   TRY(cudaGetDevice(&home));
+   TRY(cudaSetDevice(device));
+   TRY_GOTO(cudaDeviceSynchronize(), result, done);
+-  TRY(cudaStreamSynchronize(0));
++  TRY_GOTO(cudaStreamSynchronize(0), result, done);
+ done:
+   cudaSetDevice(home);
+   return result;
+ }
+`,
+});

@@ -113,7 +113,7 @@ export class Rewrite {
     if (before.length > 0) {
       requireNoPrefix(statement);
       const startsLine = layout.startsLine(start);
-      const at = !startsLine ? start : isUnderComments ? layout.lineStart(start) : startOfComments(layout, statement);
+      const at = !startsLine ? start : isUnderComments ? layout.lineStart(start) : layout.startOfComments(start);
       const text = startsLine ? this.render(before, indent) + lineEnd : `${inline(before)} `;
       const [from, to] = [at - (startsLine ? lineEnd.length : 1), statement.span.end];
       if (isExclusive)
@@ -162,7 +162,7 @@ export class Rewrite {
     const lineEndAt = layout.endOfLineAfter(endOf(body, last));
     const end = lineEndAt ?? endOf(body, last);
     const startsLine = layout.startsLine(first.start);
-    const start = startsLine ? startOfComments(layout, first) : first.start;
+    const start = startsLine ? layout.startOfComments(first.start) : first.start;
     const oldIndent = indentOf(body, first);
     const outerIndent = needsBraces ? layout.indentAt(body.syntax.token(first.block.first).outer.start) : oldIndent;
     const indent = needsBraces ? outerIndent + indentUnit : outerIndent;
@@ -218,17 +218,6 @@ function indentOf({ layout }: Body, statement: Statement): string {
   const isPlain = ({ form, start }: Statement): boolean => form !== "opaque" && layout.startsLine(start);
   const model = isPlain(statement) ? statement : (statement.siblings.find(isPlain) ?? statement);
   return layout.indentAt(model.start);
-}
-
-/** The start of the statement's line, or of the comment lines that introduce it. */
-function startOfComments(layout: Layout, statement: Statement): number {
-  let start = layout.lineStart(statement.start);
-  while (start > 0) {
-    const above = layout.lineStart(start - layout.lineEnd.length);
-    if (!/^\s*(?:\/\/.*|\/\*(?:(?!\*\/).)*\*\/)\s*$/.test(layout.text.slice(above, start))) break;
-    start = above;
-  }
-  return start;
 }
 
 function reindent({ lineEnd }: Layout, text: string, from: string, to: string): string {

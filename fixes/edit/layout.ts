@@ -79,6 +79,17 @@ export class Layout {
     return this.text.slice(this.lineStart(offset), offset).trim() === "";
   }
 
+  /** The start of the line, or of the comment lines that introduce it. */
+  startOfComments(offset: number): number {
+    let start = this.lineStart(offset);
+    while (start > 0) {
+      const above = this.lineStart(start - this.lineEnd.length);
+      if (!/^\s*(?:\/\/.*|\/\*(?:(?!\*\/).)*\*\/)\s*$/.test(this.text.slice(above, start))) break;
+      start = above;
+    }
+    return start;
+  }
+
   /** The end of the line, if only comments stand between the offset and it. */
   endOfLineAfter(offset: number): number | undefined {
     const end = this.endOfLine(offset);

@@ -3,11 +3,11 @@ import { fixSources } from "../../test/support/in-memory";
 import { CHECKS } from "../../test/support/marked";
 
 const SOURCE = `#include "../checks.h"
-void wait(cudaStream_t lane) {
-  cudaEvent_t done;
-  OR_THROW(cudaEventCreate(&done));
-  OR_THROW(cudaEventRecord(done, lane));
-  OR_THROW(cudaEventDestroy(done));
+void wait(hipStream_t lane) {
+  hipEvent_t done;
+  OR_THROW(hipEventCreate(&done));
+  OR_THROW(hipEventRecord(done, lane));
+  OR_THROW(hipEventDestroy(done));
 }
 `;
 
@@ -17,7 +17,7 @@ async function fixed(styles: Record<string, string>, source = SOURCE): Promise<s
 }
 
 const NO_SHORT_LAMBDAS = "BasedOnStyle: LLVM\nAllowShortLambdasOnASingleLine: None\n";
-const OPEN_LAMBDA = "  auto event_deleter = [](cudaEvent_t handle) {\n    cudaEventDestroy(handle);\n  };\n";
+const OPEN_LAMBDA = "  auto event_deleter = [](hipEvent_t handle) {\n    (void)hipEventDestroy(handle);\n  };\n";
 
 test("new lines follow the nearest .clang-format", async () => {
   expect(await fixed({ ".clang-format": "ColumnLimit: 200", "src/.clang-format": NO_SHORT_LAMBDAS })).toContain(
@@ -33,8 +33,8 @@ test("a style that inherits gets the options above it", async () => {
 });
 
 test("a line that an edit makes too long is broken", async () => {
-  expect(await fixed({ ".clang-format": "ColumnLimit: 45" })).toContain(
-    "  OR_THROW(cudaEventDestroy(\n      done_guard.release()));",
+  expect(await fixed({ ".clang-format": "ColumnLimit: 44" })).toContain(
+    "  OR_THROW(hipEventDestroy(\n      done_guard.release()));",
   );
 });
 

@@ -4,8 +4,9 @@
  */
 import { posix } from "node:path";
 import type { Project } from "../../analysis/api/database";
-import type { Span } from "../../analysis/api/syntax";
+import { groupBy, type Span } from "../../analysis/api/syntax";
 import { layoutOf } from "../cpp/body";
+import { applyEdits } from "../edit/apply-edits";
 import type { Layout } from "../edit/layout";
 import type { Edit } from "../fix";
 import { formatLines } from "./clang-format";
@@ -139,4 +140,18 @@ export function formatEdits(project: Project, edits: readonly Edit[]): readonly 
     });
   formatted.set(edits, result);
   return result;
+}
+
+/** Lays the edits out, then makes one of all that lie within a file's `reach`, so that no other fix of the round edits there. */
+export function formatAsOne(project: Project, edits: readonly Edit[], reach: readonly Span[]): readonly Edit[] {
+  const joined = [...groupBy(formatEdits(project, edits), ({ path }) => path)].flatMap(([path, ofFile]) => {
+    const text = project.files.text.get(path) ?? "";
+    const spans = reach.filter((span) => span.path === path);
+    const start = layoutOf(project, path).lineStart(Math.min(...spans.map((span) => span.start)));
+    const [above, inside] = [ofFile.filter(({ end }) => end <= start), ofFile.filter(({ end }) => end > start)];
+    const end = Math.max(...[...spans, ...inside].map((span) => span.end));
+    return [...above, { path, start, end, text: applyEdits(text.slice(0, end), inside).slice(start) }];
+  });
+  formatted.set(joined, joined);
+  return joined;
 }

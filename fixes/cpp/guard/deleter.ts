@@ -1,6 +1,6 @@
 /** The type of a guard, and the lambda that it calls. */
 import type { Variable } from "../../../analysis/api/ir";
-import { wordsOf } from "../../../analysis/api/models";
+import { structBehind, wordsOf } from "../../../analysis/api/models";
 import { fieldOf } from "../../../analysis/api/syntax";
 import { captureByReference } from "../../edit/captures";
 import { standardOf } from "../../edit/language-standard";
@@ -11,6 +11,7 @@ import type { OwnershipRange } from "../obligations/ownership-range";
 import { freeNamesIn, sourceOf, spell } from "../obligations/phrase";
 import { quietly, type ReleaseCall } from "../obligations/release-call";
 import { fileDeleter, type FileDeleter } from "./file-deleter";
+import { isOwnName, libraryDeleter } from "./library-deleter";
 import { projectOwner, type Owner } from "./project-owner";
 
 export interface GuardType {
@@ -24,6 +25,8 @@ export interface GuardType {
   readonly owner?: Owner;
   /** A deleter for the whole file that does the same. */
   readonly shared?: FileDeleter;
+  /** The library's function, where that can be the deleter itself. */
+  readonly direct?: string;
   /** The words of the lambda's name. */
   readonly words: readonly string[];
 }
@@ -47,8 +50,10 @@ function typeOf(body: Body, { declaration, type, name }: Variable): string {
   return `${isQualified ? "const " : ""}${spell(sourceOf(body), written)}${"*".repeat(type.indirections)}`;
 }
 
-function pointeeOf(body: Body, type: string): string {
+export function pointeeOf(body: Body, type: string): string {
   if (type.endsWith("*")) return type.slice(0, -1);
+  const struct = structBehind(type);
+  if (struct && !isOwnName(body, type)) return struct;
   const hasAlias = standardOf(body.project, body.layout.path) >= 2014;
   return hasAlias ? `${body.std}::remove_pointer_t<${type}>` : `typename ${body.std}::remove_pointer<${type}>::type`;
 }
@@ -123,6 +128,10 @@ export function guardType(ownership: OwnershipRange, variable: Variable, release
   );
   const isPlain = release.row && release.isPlain && !isByAddress;
   const owner = isPlain ? projectOwner(ownership, { declared, pointee: pointeeOf(body, declared) }) : undefined;
-  const shared = isPlain && !needsCapture ? unlessRefused(() => fileDeleter(ownership, declared, release)) : undefined;
-  return { element: pointeeOf(body, pointer), isByAddress, lambda, owner, shared, words: [...noun, "deleter"] };
+  const isFree = isPlain && !needsCapture;
+  const element = pointeeOf(body, pointer);
+  const direct = isFree ? libraryDeleter(body, release) : undefined;
+  const isShort = direct !== undefined && !element.includes("<");
+  const shared = isFree ? unlessRefused(() => fileDeleter(ownership, declared, release, isShort)) : undefined;
+  return { element, isByAddress, lambda, owner, shared, direct, words: [...noun, "deleter"] };
 }

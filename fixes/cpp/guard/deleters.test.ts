@@ -41,8 +41,8 @@ test.each([
   ["a file that another includes", TWO, { "all.cu": '#include "a.cu"\n' }, "a.cu"],
   ["a unity build", TWO, { "CMakeLists.txt": "set(CMAKE_UNITY_BUILD ON)" }, "a.cu"],
   ["a file that has the name", `int CudaEventDeleter;\n\n${TWO}`, {}, "a.cu"],
-])("%s gets lambdas", async (_, code, others, path) => {
-  expect((await fixed(code, others, path)).match(/auto event_deleter = /g)).toHaveLength(2);
+])("%s gets no named deleter", async (_, code, others, path) => {
+  expect((await fixed(code, others, path)).match(/<CUevent_st, decltype\(&cudaEventDestroy\)>/g)).toHaveLength(2);
 });
 
 test.each([
@@ -56,7 +56,7 @@ test("the project's deleter comes first", async () => {
   const deleter =
     "namespace gpu {\nstruct Closer { void operator()(cudaEvent_t event) { cudaEventDestroy(event); } };\n}\n";
   expect(await fixed(waiting("first"), { "checks.h": CHECKS + deleter })).toContain(
-    "std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, gpu::Closer> done_guard(done);",
+    "std::unique_ptr<CUevent_st, gpu::Closer> done_guard(done);",
   );
 });
 
@@ -69,8 +69,10 @@ test("a deleter that does more does not take the place of the release", async ()
 });
 
 test("a project that is built as C++11 gets nothing newer", async () => {
-  const text = await fixed(waiting("first"), { Makefile: "# -std=c++98 is too old\nFLAGS = -std=c++11\n" });
-  expect(text).toContain("typename std::remove_pointer<cudaEvent_t>::type");
+  const text = await fixed(waiting("first").replaceAll("cuda", "hip"), {
+    Makefile: "# -std=c++98 is too old\nFLAGS = -std=c++11\n",
+  });
+  expect(text).toContain("typename std::remove_pointer<hipEvent_t>::type");
 });
 
 test("one fix guards all the handles of a function", async () => {
@@ -118,4 +120,43 @@ test("the guard of an array that is declared with auto names its elements", asyn
   delete[] counts;
 }`);
   expect(text).toContain("std::unique_ptr<int[]> counts_guard(counts);");
+});
+
+test.each([
+  ["a macro", "#ifdef WITH_AMD\n#define cudaEventDestroy(event) hipEventDestroy(event)\n#endif\n"],
+  ["an overload", "inline void cudaEventDestroy(Timer& timer) { timer.stop(); }\n"],
+])("a release that is also %s gets a lambda", async (_, header) => {
+  expect(await fixed(waiting("first"), { "checks.h": CHECKS + header })).not.toContain("&cudaEventDestroy");
+});
+
+test("a handle whose type the project may rename is not spelled by its struct", async () => {
+  const header = "#ifdef WITH_AMD\nusing cudaEvent_t = hipEvent_t;\n#endif\n";
+  expect(await fixed(waiting("first"), { "checks.h": CHECKS + header })).toContain("remove_pointer_t<cudaEvent_t>");
+});
+
+test("two handles of one function share a deleter where their type is long", async () => {
+  const text = await fixed(`void link() {
+  cudaGraph_t outer, inner;
+  OR_THROW(cudaGraphCreate(&outer, 0));
+  OR_THROW(cudaGraphCreate(&inner, 0));
+  OR_THROW(cudaDeviceSynchronize());
+  cudaGraphDestroy(outer);
+  cudaGraphDestroy(inner);
+}`);
+  expect(text).toContain("std::unique_ptr<cudaGraph_t, CudaGraphDeleter> inner_guard(inner);");
+  expect(text).toMatch(/Synchronize\(\)\);\n\}$/);
+});
+
+test.each([
+  ["something follows it", "", "  cudaEventDestroy(done);\n  cudaDeviceSynchronize();"],
+  ["a comment introduces it", "", "  // Done with it.\n  cudaEventDestroy(done);"],
+  ["a destructor would come before it", "  Marker marker;\n", "  cudaEventDestroy(done);"],
+  [
+    "a stream outlives it",
+    "  cudaStream_t own;\n  OR_EXIT(cudaStreamCreate(&own));\n  cudaStreamDestroy(own);\n",
+    "  cudaEventDestroy(done);",
+  ],
+])("a last release stays in its place where %s", async (_, middle, end) => {
+  const source = waiting("first").replace("  cudaEventDestroy(done);", middle + end);
+  expect(await fixed(source)).toContain("done_guard.reset();");
 });

@@ -1,6 +1,6 @@
 /** A deleter that a source file declares once, for all its functions that acquire one kind of resource. */
 import { posix } from "node:path";
-import { isHeader } from "../../../analysis/api/database";
+import { isHeader, type Project } from "../../../analysis/api/database";
 import { listedFunction, wordsOf, type Release, type ResourceKind } from "../../../analysis/api/models";
 import { lex, type FunctionOutline, type Token } from "../../../analysis/api/syntax";
 import { isCompiledWith } from "../../edit/conditionals";
@@ -22,11 +22,11 @@ export interface FileDeleter {
 
 type Handle = Pick<ResourceKind, "type" | "representation">;
 
-/** For one function, a lambda is shorter. */
-const MIN_FUNCTIONS = 2;
+/** For fewer guards, it is longer than what it saves. */
+const MIN_GUARDS = 2;
 
 /** `cublasLtMatrixLayoutDestroy` gives `CublasLtMatrixLayoutDeleter`. */
-function nameFor(release: string): string {
+export function nameFor(release: string): string {
   const words = wordsOf(release).filter((word) => word !== "destroy");
   return [...words, "deleter"].map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
 }
@@ -74,7 +74,7 @@ function isCompiledAlone({ project, layout: { path } }: Body): boolean {
   return !isHeader(path) && !isUnityBuild && project.files.includers.get(path).length === 0;
 }
 
-function declarationOf({ project, layout }: Body, name: string, row: Release, kind: Handle): string[] {
+export function deleterStruct(project: Project, layout: Layout, name: string, row: Release, kind: Handle): string[] {
   const isMemory = kind.representation === "memory";
   const [type, parameter] = isMemory ? ["void*", "ptr"] : [kind.type, "handle"];
   const call = `${discardOfApi(project, row.name, undefined)}${row.name}(${parameter});`;
@@ -82,11 +82,16 @@ function declarationOf({ project, layout }: Body, name: string, row: Release, ki
     ...(isMemory ? [] : [`using pointer = ${type};`]),
     `void operator()(${layout.declare(type, parameter)}) const { ${call} }`,
   ];
-  return ["namespace {", ...layout.opening(`struct ${name}`), ...layout.indented(members), "};", "}  // namespace"];
+  return [...layout.opening(`struct ${name}`), ...layout.indented(members), "};"];
 }
 
-/** `declared` is the type of the variable. */
-export function fileDeleter(ownership: OwnershipRange, declared: string, release: ReleaseCall): FileDeleter {
+/** `declared` is the type of the variable. `isShort`: a guard is one line without it too, so one function has no need of it. */
+export function fileDeleter(
+  ownership: OwnershipRange,
+  declared: string,
+  release: ReleaseCall,
+  isShort: boolean,
+): FileDeleter {
   const { body, acquired } = ownership;
   const { project, layout, cfg } = body;
   const { path, text, lineEnd } = layout;
@@ -113,7 +118,11 @@ export function fileDeleter(ownership: OwnershipRange, declared: string, release
   const [anchor] = users;
   // What a constructor acquires is mostly a member.
   const mayGuard = ({ name, scope }: FunctionOutline): boolean => name !== scope.at(-1);
-  if (!anchor || users.filter(mayGuard).length < MIN_FUNCTIONS || anchor.span.start > cfg.outline.span.start)
+  const variables = body.facts.resources.flatMap(({ acquired: { call, symbol }, losses }) =>
+    calls.has(call.name) && losses.length > 0 ? symbol : [],
+  );
+  const guards = Math.max(users.filter(mayGuard).length, isShort || isMemory ? 0 : new Set(variables).size);
+  if (!anchor || guards < MIN_GUARDS || anchor.span.start > cfg.outline.span.start)
     refuse("no other function needs it");
   const name = nameFor(row.name);
   if ([...project.files.included.get(path)].some((file) => project.files.spells(file, name)))
@@ -123,7 +132,7 @@ export function fileDeleter(ownership: OwnershipRange, declared: string, release
   const firstCall = lex(text, anchor.body).find((token) => calls.has(token.text))?.start ?? at;
   const own = acquired.node.span.start;
   if (!isCompiledWith(text, at, own) || !isCompiledWith(text, firstCall, at)) refuse("it is acquired under an #if");
-  const lines = [...declarationOf(body, name, row, kind), "", ""];
+  const lines = ["namespace {", ...deleterStruct(project, layout, name, row, kind), "}  // namespace", "", ""];
   return {
     type: `${body.std}::unique_ptr<${isMemory ? "void" : declared}, ${name}>`,
     edit: { path, start: at, end: at, text: lines.join(lineEnd) },

@@ -25,6 +25,7 @@ import { Rewrite } from "../rewrite";
 import { guardType, type GuardType } from "./deleter";
 import type { Deleters } from "./deleters";
 import { requireRoomForGuard } from "./host-only";
+import { resetAt, withoutLastResets } from "./last-resets";
 import { isBareCall, scopeGuard } from "./scope-guard";
 import type { Guard } from "./together";
 
@@ -115,6 +116,7 @@ function isConfined(
   );
 }
 
+/** Gives the releases that it has left to `reset()`. */
 function letGo(
   obligation: ResourceObligation,
   rewrite: Rewrite,
@@ -124,7 +126,8 @@ function letGo(
   exits: readonly Exit[],
   /** The library call that the deleter makes, if it does no more. */
   deleterCall: string | undefined,
-): void {
+): Statement[] {
+  const resets: Statement[] = [];
   const { ownership } = obligation;
   const { body } = ownership;
   const scope = { entry: after.exit, exit: after.siblings.at(-1)?.exit ?? after.exit };
@@ -157,14 +160,17 @@ function letGo(
       (deleterCall !== undefined &&
         apiOf(node)?.name === deleterCall &&
         readsOnly(body.cfg, node, [...ownership.holder.variables]));
-    if (isReplaceable && isDeleters && isBareCall(statement, node)) rewrite.replace(statement.span, `${name}.reset();`);
-    else if (isReplaceable && (type.element !== "void" || syntax?.parent?.type === "argument_list"))
+    if (isReplaceable && isDeleters && isBareCall(statement, node)) {
+      rewrite.replace(statement.span, `${name}.reset();`);
+      resets.push(statement);
+    } else if (isReplaceable && (type.element !== "void" || syntax?.parent?.type === "argument_list"))
       rewrite.replace(span, `${name}.release()`);
     else if (isHandedOnLast(obligation, statement, nodes)) rewrite.after(statement, [`${name}.release();`]);
     else if (/^(?:for|while|do)_/.test(statement.syntax.type) && statement.form === "written")
       refuse("a loop's head releases it");
     else rewrite.before(statement, [`${name}.release();`]);
   }
+  return resets;
 }
 
 /** The statement ahead of which one `release()` serves several endings, as nothing loses the handle from there on. */
@@ -291,14 +297,25 @@ export function guards(
   ): Guard => {
     const rewrite = new Rewrite(body);
     if (armings.some(({ contents }) => contents & UNSET)) obligation.initialize(rewrite, after);
-    letGo(obligation, rewrite, name, type, after, exits, deleterCall);
+    const last = letGo(obligation, rewrite, name, type, after, exits, deleterCall).at(-1);
     const { line, edits } = declare();
     rewrite.after(after, [line]);
     for (const { statement } of isArmedAtOnce ? [] : armings)
       rewrite.after(statement.entry.index < after.entry.index ? after : statement, [`${name}.reset(${handle});`]);
     const safety = obligation.isSafe ? "safe" : "unsafe";
     const { object } = obligation;
-    return { title: `Guard ${object} with a ${owner}`, object, owner, safety, edits: [...edits, ...rewrite.edits()] };
+    const guard = {
+      title: `Guard ${object} with a ${owner}`,
+      object,
+      owner,
+      safety,
+      isByAddress: type.isByAddress,
+      edits: [...edits, ...rewrite.edits()],
+    } as const;
+    const reset = last && resetAt(obligation, after, last);
+    return reset
+      ? { ...guard, edits: withoutLastResets(guard.edits, [reset]), draft: { edits: guard.edits, reset } }
+      : guard;
   };
   const withoutDeleter = (owner: string): string => `${owner} ${name}${isArmedAtOnce ? `(${handle})` : ""};`;
   const memory = (): Edit[] => includeStandard(body.project, body.layout, "memory", body.cfg.outline.span.start);
@@ -307,9 +324,10 @@ export function guards(
       const include = memory();
       if (!type.lambda) return { line: withoutDeleter(`${body.std}::unique_ptr<${type.element}>`), edits: include };
       if (type.shared) return { line: withoutDeleter(type.shared.type), edits: [...include, type.shared.edit] };
-      const deleter = deleters.after(after, type);
+      const deleter = type.direct ? { name: type.direct, edits: [] } : deleters.after(after, type);
       const values = `${isArmedAtOnce ? handle : "nullptr"}, ${deleter.name}`;
-      const line = `${body.std}::unique_ptr<${type.element}, decltype(${deleter.name})> ${name}(${values});`;
+      const deleterType = `decltype(${type.direct ? "&" : ""}${deleter.name})`;
+      const line = `${body.std}::unique_ptr<${type.element}, ${deleterType}> ${name}(${values});`;
       return { line, edits: [...include, ...deleter.edits] };
     }),
   );

@@ -1,6 +1,6 @@
 /** Whether, and how, a function can name a type of its project. */
 import type { Project } from "../../../analysis/api/database";
-import { lex, type ClassOutline, type Span } from "../../../analysis/api/syntax";
+import { lex, type ClassOutline, type Include, type Span } from "../../../analysis/api/syntax";
 import { conditionsAt, isCompiledWith } from "../../edit/conditionals";
 import type { Body } from "../body";
 
@@ -51,20 +51,30 @@ export function qualifierFor(
   return rest.some((name) => outline.scope.includes(name)) ? undefined : rest.map((name) => `${name}::`).join("");
 }
 
-/** The function's own file, and the headers that it includes ahead of the function in all its builds. */
-export function filesInReach({ project: { files }, layout: { path, text }, cfg: { outline } }: Body): Set<string> {
+/** Those of one file that every build of the code at the offset of `path` has read by then. */
+function includesBefore({ files }: Project, file: string, path: string, offset: number): Include[] {
+  const text = files.text.get(file) ?? "";
+  return files.directives
+    .get(file)
+    .includes.filter(({ span: { start } }) =>
+      file === path ? start < offset && isCompiledWith(text, start, offset) : isInEveryBuild(text, start),
+    );
+}
+
+/** The file, and the headers that it includes ahead of the offset in all its builds. */
+export function filesInReach(project: Project, path: string, offset: number): Set<string> {
   const reached = new Set([path]);
   for (const file of reached) {
-    const holds = (offset: number): boolean =>
-      file === path
-        ? offset < outline.span.start && isCompiledWith(text, offset, outline.span.start)
-        : isInEveryBuild(files.text.get(file) ?? "", offset);
-    const { includes } = files.directives.get(file);
-    for (const header of files.direct.get(file)) {
-      const names = ({ target }: (typeof includes)[number]): boolean =>
-        header.endsWith(`/${target.replace(/^(?:\.\.?\/)+/, "")}`);
-      if (!reached.has(header) && includes.some((one) => names(one) && holds(one.span.start))) reached.add(header);
-    }
+    const targets = includesBefore(project, file, path, offset).map(({ target }) =>
+      target.replace(/^(?:\.\.?\/)+/, ""),
+    );
+    for (const header of project.files.direct.get(file))
+      if (targets.some((target) => header.endsWith(`/${target}`))) reached.add(header);
   }
   return reached;
+}
+
+/** Those of `filesInReach`, whether or not their targets are in the project. */
+export function includesInReach(project: Project, path: string, offset: number): Include[] {
+  return [...filesInReach(project, path, offset)].flatMap((file) => includesBefore(project, file, path, offset));
 }

@@ -108,6 +108,7 @@ export function projectOwner(ownership: OwnershipRange, handle: Handle): Owner |
       ownersIn(project, path).deleters.map((deleter) => ({ path, owner: fromDeleter(ownership, deleter, handle) })),
     ),
   ].filter(({ owner }) => owner);
-  const reached = found.length > 0 ? filesInReach(body) : undefined;
+  const reached =
+    found.length > 0 ? filesInReach(body.project, body.layout.path, body.cfg.outline.span.start) : undefined;
   return found.find(({ path }) => reached?.has(path))?.owner;
 }

@@ -83,7 +83,8 @@ export function scopeGuardsFor(body: Body): readonly ScopeGuard[] {
   const { project, layout } = body;
   if (!byBody.has(body)) {
     const classes = [...project.files.included.get(layout.path)].flatMap((path) => guardsIn(project, path));
-    const reached = classes.length > 0 ? filesInReach(body) : undefined;
+    const reached =
+      classes.length > 0 ? filesInReach(body.project, body.layout.path, body.cfg.outline.span.start) : undefined;
     byBody.set(
       body,
       classes.flatMap((one) => (reached?.has(one.owner.body.path) && spell(body, one)) || []),

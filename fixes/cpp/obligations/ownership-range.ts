@@ -36,7 +36,8 @@ export class OwnershipRange {
   private readonly owedIn = new Map<State, boolean>();
   private readonly ids: ReadonlySet<string>;
   private readonly locations: readonly string[];
-  private readonly keptBy: ReadonlySet<Node>;
+  /** The unresolved calls that are taken to keep it. They are among the endings. */
+  readonly keptBy: ReadonlySet<Node>;
 
   private readonly keptByReturns: ReadonlySet<Node | undefined>;
 

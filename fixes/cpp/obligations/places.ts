@@ -1,4 +1,5 @@
 /** What the graph's values and places name, compared without an execution. */
+import type { Acquired } from "../../../analysis/api/database";
 import type { Cfg, Instruction, Node, Place, Value, Variable } from "../../../analysis/api/ir";
 import { isReleaseName, isContext, type ResourceKind } from "../../../analysis/api/models";
 
@@ -81,6 +82,11 @@ export function isRelease({ instruction }: Node): boolean {
 /** Its release ends everything that was made in it, as a context's does. */
 export function endsOthers(kind: ResourceKind): boolean {
   return isContext(kind);
+}
+
+/** Other resources may be made in it, or of it, so it matters which is released first. */
+export function isFoundation({ kind, call }: Acquired): boolean {
+  return call.via === "subject" || kind.id === "stream" || endsOthers(kind);
 }
 
 /** Also a call of the project's that is named like one. */

@@ -50,8 +50,11 @@ export class ResourceObligation implements Obligation {
       wrapsMemory(instruction.name) &&
       instruction.arguments.some((value) => ownership.isHolder(value));
     if (isNewRelease && ownership.body.cfg.nodes.some(isWrapped)) refuse("a tensor goes on using it");
+    // No fix releases it once an unresolved call that is taken to keep it has begun. One inside a callee may come before a throw.
+    const isPastAllReleases = (node: Node): boolean =>
+      ownership.keptBy.has(node) && !(isCall(node) && node.instruction.callee.kind === "project");
     const mayHaveEscaped = resources.some(({ mayEscapeAt, acquired: { node } }) =>
-      [...mayEscapeAt].some((call) => call !== node),
+      [...mayEscapeAt].some((call) => call !== node && !isPastAllReleases(call)),
     );
     const isEverEnded = ownership.isUnfinished || ownership.endings.size > 0;
     this.isSafe = !isNewRelease && isEverEnded && !mayHaveEscaped && !this.mayBeKept() && !this.mayBeBusy();

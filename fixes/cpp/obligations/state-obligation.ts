@@ -8,7 +8,7 @@ import {
   type Move,
   type State,
 } from "../../../analysis/api/database";
-import { apiOf, type Cfg, type Node } from "../../../analysis/api/ir";
+import { apiOf, isCall, variableIn, type Cfg, type Node } from "../../../analysis/api/ir";
 import { catalogName, listedFunction } from "../../../analysis/api/models";
 import { fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import { excludeEachOther, isCompiledWith } from "../../edit/conditionals";
@@ -18,7 +18,7 @@ import { CAST_TO_VOID, discardLike } from "./discard";
 import type { Demand, Discharge, Obligation } from "./obligation";
 import { testBefore } from "./own-test";
 import { calleeOf, repeatable, requireUnchanged, requireVisible, sourceOf, type Phrase, type Source } from "./phrase";
-import { valuesOf, variablesIn, writtenBy } from "./places";
+import { keyOf, valuesOf, variablesIn, writtenBy } from "./places";
 import { canThrow, respelled, withoutThrowing } from "./release-call";
 
 interface Restore extends Phrase {
@@ -163,9 +163,16 @@ export class StateObligation implements Obligation {
   private isHarmlessAt(nodes: readonly Node[], { variables }: Restore): boolean {
     const { kind } = this.change;
     if (kind.shape !== "setting" || kind.get.length === 0) return false;
+    const isGetter = (node: Node): boolean =>
+      isCall(node) && kind.get.some(({ name }) => name === catalogName(node.instruction.name));
+    // One that returns its answer fills a temporary, which the variable then gets.
+    const answers = this.body.cfg.nodes.filter(isGetter).flatMap(writtenBy).map(keyOf);
+    const copiesAnswer = ({ instruction }: Node): boolean => {
+      const source = instruction.kind === "assign" ? variableIn(instruction.value) : undefined;
+      return source?.role === "temporary" && answers.includes(keyOf({ kind: "variable", variable: source }));
+    };
     const isSave = (node: Node): boolean =>
-      node.instruction.kind === "call" &&
-      kind.get.some(({ name }) => node.instruction.kind === "call" && name === catalogName(node.instruction.name)) &&
+      (isGetter(node) || copiesAnswer(node)) &&
       writtenBy(node).some((place) => place.kind === "variable" && variables.includes(place.variable));
     const wanted = new Set(nodes);
     const isAlwaysSaved = this.moves.every(

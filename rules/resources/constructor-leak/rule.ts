@@ -1,7 +1,7 @@
 import { verdictsOf, type RuleContext } from "../../../analysis/api/database";
 import { reportLoss } from "../../common/leaks";
-import { repairsFor } from "../../common/repairs";
 import type { Report, Rule } from "../../rule";
+import { constructorFixes } from "./fix";
 
 function reasonIn({ project, facts: { cfg } }: RuleContext): string {
   if (project.languageOf(cfg).hasDestructors) {
@@ -13,7 +13,7 @@ function reasonIn({ project, facts: { cfg } }: RuleContext): string {
 
 function check(context: RuleContext): Report[] {
   return verdictsOf(context, "unfinished").map((lost) =>
-    reportLoss(context, lost, () => repairsFor(context, lost.resource), reasonIn(context)),
+    reportLoss(context, lost, () => constructorFixes(context, lost), reasonIn(context)),
   );
 }
 

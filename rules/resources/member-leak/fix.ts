@@ -1,9 +1,9 @@
-/** The line that the destructor, or a C struct's destroy function, is missing. */
+/** The line that the destructor, or a C struct's destroy function, is missing; or an owner, in place of a destructor. */
 import type { Forgotten, Project, RuleContext } from "../../../analysis/api/database";
 import { memberAt } from "../../../analysis/api/ir";
 import { isHostMemory } from "../../../analysis/api/models";
-import { Unreadable, type FunctionOutline } from "../../../analysis/api/syntax";
-import { Body, layoutOf } from "../../../fixes/cpp/body";
+import { Body, bodyOf, layoutOf } from "../../../fixes/cpp/body";
+import { ownMembers } from "../../../fixes/cpp/member/owner";
 import { chooseRelease } from "../../../fixes/cpp/obligations/choose-release";
 import { sweepOf } from "../../../fixes/cpp/obligations/elements";
 import { holdersOf } from "../../../fixes/cpp/obligations/holder";
@@ -28,7 +28,11 @@ export function releaseInTeardown(context: RuleContext, forgotten: Forgotten): F
       fixFor(new OwnershipRange(body, forgotten.resource, holder, false), forgotten),
     );
   });
-  return fix ? [fix] : [];
+  // Where there is a destructor, one more line of it is all that is missing.
+  const isOwnField = forgotten.owner === context.facts.cfg.owner && forgotten.field === acquired.symbol;
+  const owner =
+    isOwnField && !forgotten.teardown ? unlessRefused(() => ownMembers(new Body(context), [acquired])) : undefined;
+  return [owner, fix].filter((one) => one !== undefined);
 }
 
 function fixFor(ownership: OwnershipRange, { owner, field, teardown }: Forgotten): Fix {
@@ -72,15 +76,6 @@ function fixFor(ownership: OwnershipRange, { owner, field, teardown }: Forgotten
 function linesFor(layout: Layout, release: ReleaseCall, handle: string, mayBeNull: boolean): string[] {
   const lines = quietly({ layout }, release, handle);
   return mayBeNull && !release.isNullSafe ? layout.controlled(`if (${handle})`, lines) : lines;
-}
-
-function bodyOf(project: Project, outline: FunctionOutline): Body {
-  try {
-    return new Body({ project, facts: project.analyse(outline)[0] ?? refuse("the destructor cannot be read") });
-  } catch (error) {
-    if (error instanceof Unreadable) refuse("the destructor cannot be read");
-    throw error;
-  }
 }
 
 /** As the destroy function reaches it. */

@@ -1,23 +1,15 @@
 /** Whether a destructor may release a member: one object owns it, and it always holds a handle or null. */
 import { releasesCuda, type Project } from "../../../analysis/api/database";
 import { callBehind, memberAt, type Cfg, type Node } from "../../../analysis/api/ir";
-import { baseName, type ClassOutline, type FunctionOutline, type Prototype } from "../../../analysis/api/syntax";
+import { type ClassOutline, type FunctionOutline } from "../../../analysis/api/syntax";
 import { layoutOf, waysOn } from "../../../fixes/cpp/body";
+import { copiersOf, hasMoveOnlyField, isNeverCopied } from "../../../fixes/cpp/member/copies";
+import { methodsOf } from "../../../fixes/cpp/member/users";
 import { declarationOfMember, startsEmpty } from "../../../fixes/cpp/obligations/initial";
 import type { OwnershipRange } from "../../../fixes/cpp/obligations/ownership-range";
 import { writtenBy } from "../../../fixes/cpp/obligations/places";
 import type { Edit } from "../../../fixes/fix";
 import { refuse } from "../../../fixes/refusal";
-import { isNeverCopied } from "./copies";
-
-function methodsOf({ symbols }: Project, owner: ClassOutline): FunctionOutline[] {
-  return [...new Set(owner.prototypes.map(({ name }) => name))].flatMap((name) => symbols.definitions(owner, name));
-}
-
-function copiesOrMoves(owner: ClassOutline, { name, parameters: [first] }: Prototype): boolean {
-  const takesOwnKind = baseName(first?.type) === owner.name && first?.type.indirections === 0;
-  return takesOwnKind && (name === owner.name || /^operator ?=?$/.test(name));
-}
 
 export function requireSoleOwner(
   project: Project,
@@ -25,14 +17,11 @@ export function requireSoleOwner(
   field: string,
   destructor: FunctionOutline | undefined,
 ): void {
-  const copiers = owner.prototypes.filter((prototype) => copiesOrMoves(owner, prototype));
+  const copiers = copiersOf(owner);
   if (copiers.some(({ specifiers }) => !specifiers.has("delete"))) refuse("a copy or a move would share it");
   const isDeleted = copiers.some(({ name }) => name === owner.name);
-  const isMoveOnly = owner.fields.some(
-    ({ type }) => type.indirections === 0 && /^(?:unique_ptr|mutex|atomic|thread)$/.test(baseName(type)),
-  );
   // Where the destructor releases other members already, a copy is a fault with or without this one.
-  const isSafe = destructor ? isMoveOnly || releasesCuda(project, owner) : isNeverCopied(project, owner);
+  const isSafe = destructor ? hasMoveOnlyField(owner) || releasesCuda(project, owner) : isNeverCopied(project, owner);
   if (!isDeleted && !isSafe) refuse("the class can be copied");
   for (const method of methodsOf(project, owner).filter(({ mentions }) => mentions.has(field))) {
     const cfg = project.cfg(method) ?? refuse("a method cannot be read");

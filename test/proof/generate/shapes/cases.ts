@@ -11,6 +11,7 @@ import { fragmentInNamespace } from "./fragment";
 import { longRange, projectDeleter, projectScopeGuard, returningConstructor, twoFunctions } from "./guards";
 import { LIBRARY_HEADER } from "./library";
 import { callInMacro, castInMacro, lambdaInMacro, retryInMacro } from "./macros";
+import { owningMember } from "./members";
 import { referenceCount } from "./reference-count";
 import type { Draft, Shape, Source } from "./shape";
 import { pointerIntoLocal, tryPastRelease } from "./try-blocks";
@@ -21,7 +22,7 @@ export const SHAPES: readonly Shape[] = [
   ...[tryPastRelease, pointerIntoLocal],
   ...[failedAllocation, overload, nodiscardRelease, keptByCallee],
   ...[fragmentInNamespace, referenceCount],
-  ...[longRange, returningConstructor, projectScopeGuard, projectDeleter, twoFunctions],
+  ...[longRange, returningConstructor, projectScopeGuard, projectDeleter, twoFunctions, owningMember],
 ];
 
 export const SHARED_HEADERS = { "checks.h": CHECKS_HEADER, "library.h": LIBRARY_HEADER };
@@ -73,8 +74,9 @@ function chooseBody(random: Random, shapes: readonly Shape[]): Body {
   const allowed = (handlings: readonly Handling[]): Handling[] =>
     handlings.filter((each) => each !== "twice" && shapes.every((shape) => shape.handlings?.includes(each) ?? true));
   const decide = (property: "inC" | "inConstructor", usual: number): boolean =>
-    shapes.every((shape) => shape[property] !== "never") &&
-    random.chance(shapes.some((shape) => shape[property] === "mostly") ? 0.7 : usual);
+    shapes.some((shape) => shape[property] === "always") ||
+    (shapes.every((shape) => shape[property] !== "never") &&
+      random.chance(shapes.some((shape) => shape[property] === "mostly") ? 0.7 : usual));
   const isC = decide("inC", 0.2);
   const isConstructor = !isC && decide("inConstructor", 0.2);
   const handlings = allowed(isC ? C_HANDLINGS : isConstructor ? CONSTRUCTOR_HANDLINGS : CPP_HANDLINGS);

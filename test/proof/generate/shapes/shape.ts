@@ -26,7 +26,7 @@ export interface Shape {
   readonly inC?: "never" | "mostly";
   /** The only ones that it can be written in. */
   readonly handlings?: readonly Handling[];
-  readonly inConstructor?: "never" | "mostly";
+  readonly inConstructor?: "never" | "mostly" | "always";
   /** It writes directives among the statements, where no macro's argument may have them. */
   readonly hasDirectives?: boolean;
   /** The code hides what a fix would have to know, so an unsafe one may change its behaviour. */

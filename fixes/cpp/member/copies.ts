@@ -1,8 +1,44 @@
+/** Whether the objects of a class are copied. */
 import type { Project } from "../../../analysis/api/database";
-import { lex, type ClassOutline, type Token } from "../../../analysis/api/syntax";
+import { insideOf } from "../../../analysis/api/ir";
+import { baseName, lex, type ClassOutline, type Prototype, type Token } from "../../../analysis/api/syntax";
 
 /** A class that more files than this name is in wide use, also outside the project. */
 const MAX_USERS = 8;
+
+/** How many bases deep a class is searched for what forbids its copies. */
+const MAX_BASES = 4;
+
+/** The constructors and assignments that copy or move it. */
+export function copiersOf(owner: ClassOutline): Prototype[] {
+  return owner.prototypes.filter(({ name, parameters: [first] }) => {
+    const takesOwnKind = baseName(first?.type) === owner.name && first?.type.indirections === 0;
+    return takesOwnKind && (name === owner.name || /^operator ?=?$/.test(name));
+  });
+}
+
+export function hasMoveOnlyField({ fields }: ClassOutline): boolean {
+  return fields.some(
+    ({ type, isStatic }) =>
+      !isStatic &&
+      !type.isReference &&
+      type.indirections === 0 &&
+      /^(?:unique_ptr|mutex|atomic|thread)$/.test(baseName(type)),
+  );
+}
+
+/** Neither by construction nor by assignment. */
+export function isNotCopyable(project: Project, owner: ClassOutline, depth = MAX_BASES): boolean {
+  const copiers = copiersOf(owner);
+  if (copiers.some(({ specifiers }) => !specifiers.has("delete"))) return false;
+  const forbids = (base: ClassOutline | undefined): boolean =>
+    base !== undefined && isNotCopyable(project, base, depth - 1);
+  return (
+    new Set(copiers.map(({ name }) => name === owner.name)).size === 2 ||
+    hasMoveOnlyField(owner) ||
+    (depth > 0 && owner.bases.some((base) => forbids(project.symbols.resolve(base, insideOf(owner)).outline)))
+  );
+}
 
 /** After its declaration, the variable is only asked for members or called. */
 function staysInPlace(tokens: readonly Token[], declared: number, end: number): boolean {
