@@ -171,9 +171,11 @@ testFixes({
    int home;
    TRY(cudaGetDevice(&home));
    TRY(cudaSetDevice(device));
-   TRY_GOTO(cudaDeviceSynchronize(), result, done);
--  TRY(cudaStreamSynchronize(0));
-+  TRY_GOTO(cudaStreamSynchronize(0), result, done);
+   for (int round = 0; round < 2; round++) {
+-    TRY(cudaStreamSynchronize(0));
++    TRY_GOTO(cudaStreamSynchronize(0), result, done);
+     TRY_GOTO(cudaDeviceSynchronize(), result, done);
+   }
  done:
    cudaSetDevice(home);
    return result;

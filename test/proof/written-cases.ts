@@ -113,6 +113,23 @@ fail:
   goto done;
 }`,
   ],
+  "out_of_loop.cpp": [
+    "return out_of_loop(count);",
+    `#define CUDA_TRY_GOTO(call, result, label) CUDA_GOTO(call, result, label)
+int out_of_loop(int count) {
+  int result = 0;
+  int home = 0;
+  CUDA_MUST(cudaGetDevice(&home));
+  CUDA_MUST(cudaSetDevice(1));
+  for (int i = 0; i <= count; ++i) {
+    CUDA_TRY(cudaDeviceSynchronize());
+    CUDA_TRY_GOTO(cudaStreamSynchronize(0), result, done);
+  }
+done:
+  cudaSetDevice(home);
+  return result;
+}`,
+  ],
   "in_struct.c": [
     "return in_struct();",
     `struct Buffers { void* input; void* output; };

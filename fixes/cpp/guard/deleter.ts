@@ -131,7 +131,8 @@ export function guardType(ownership: OwnershipRange, variable: Variable, release
   const isFree = isPlain && !needsCapture;
   const element = pointeeOf(body, pointer);
   const direct = isFree ? libraryDeleter(body, release) : undefined;
+  // A guard that fits a line as it is gains nothing from a deleter of the file's.
   const isShort = direct !== undefined && !element.includes("<");
-  const shared = isFree ? unlessRefused(() => fileDeleter(ownership, declared, release, isShort)) : undefined;
+  const shared = isFree && !isShort ? unlessRefused(() => fileDeleter(ownership, declared, release)) : undefined;
   return { element, isByAddress, lambda, owner, shared, direct, words: [...noun, "deleter"] };
 }

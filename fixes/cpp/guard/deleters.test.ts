@@ -13,7 +13,15 @@ void ${name}(cudaStream_t lane) {
 `;
 }
 
-const TWO = `${waiting("first")}\n${waiting("second")}`;
+/** The type of a graph has no short name for what it points to. */
+function building(name: string): string {
+  return waiting(name)
+    .replace("cudaEventCreate(&done)", "cudaGraphCreate(&done, 0)")
+    .replace("cudaEventRecord(done, lane)", "cudaStreamSynchronize(lane)")
+    .replaceAll("cudaEvent", "cudaGraph");
+}
+
+const TWO = `${building("first")}\n${building("second")}`;
 
 async function fixed(code: string, others: Record<string, string> = {}, path = "a.cu"): Promise<string> {
   const files = { "checks.h": CHECKS, [path]: `#include "checks.h"\n\n${code}`, ...others };
@@ -24,32 +32,39 @@ test("two functions share one deleter, and each guard is one line", async () => 
   const text = await fixed(TWO);
   expect(text).toContain(`
 namespace {
-struct CudaEventDeleter {
-  using pointer = cudaEvent_t;
-  void operator()(cudaEvent_t handle) const { cudaEventDestroy(handle); }
+struct CudaGraphDeleter {
+  using pointer = cudaGraph_t;
+  void operator()(cudaGraph_t handle) const { cudaGraphDestroy(handle); }
 };
 }  // namespace
 
 // Waits.
 void first(`);
   expect(text.match(/struct /g)).toHaveLength(1);
-  expect(text.match(/^ {2}std::unique_ptr<cudaEvent_t, CudaEventDeleter> done_guard\(done\);$/gm)).toHaveLength(2);
+  expect(text.match(/^ {2}std::unique_ptr<cudaGraph_t, CudaGraphDeleter> done_guard\(done\);$/gm)).toHaveLength(2);
 });
 
 test.each([
   ["a header", TWO, {}, "a.cuh"],
   ["a file that another includes", TWO, { "all.cu": '#include "a.cu"\n' }, "a.cu"],
   ["a unity build", TWO, { "CMakeLists.txt": "set(CMAKE_UNITY_BUILD ON)" }, "a.cu"],
-  ["a file that has the name", `int CudaEventDeleter;\n\n${TWO}`, {}, "a.cu"],
+  ["a file that has the name", `int CudaGraphDeleter;\n\n${TWO}`, {}, "a.cu"],
 ])("%s gets no named deleter", async (_, code, others, path) => {
-  expect((await fixed(code, others, path)).match(/<CUevent_st, decltype\(&cudaEventDestroy\)>/g)).toHaveLength(2);
+  expect((await fixed(code, others, path)).match(/decltype\(&cudaGraphDestroy\)/g)).toHaveLength(2);
 });
 
 test.each([
-  ["a namespace that is closed", `namespace one {\n\n${waiting("first")}}\n\n${waiting("second")}`],
-  ["an #if", `#ifdef EXTRA\n\n${waiting("first")}#endif\n\n${waiting("second")}`],
+  ["a namespace that is closed", `namespace one {\n\n${building("first")}}\n\n${building("second")}`],
+  ["an #if", `#ifdef EXTRA\n\n${building("first")}#endif\n\n${building("second")}`],
 ])("a deleter inside %s serves no function after it", async (_, code) => {
-  expect((await fixed(code)).split("void second")[1]).not.toContain("CudaEventDeleter");
+  expect((await fixed(code)).split("void second")[1]).not.toContain("CudaGraphDeleter");
+});
+
+test("guards that fit a line need no deleter", async () => {
+  const text = await fixed(`${waiting("first")}\n${waiting("second")}`);
+  expect(text.match(/<CUevent_st, decltype\(&cudaEventDestroy\)> done_guard\(done, cudaEventDestroy\);/g)).toHaveLength(
+    2,
+  );
 });
 
 test("the project's deleter comes first", async () => {
@@ -102,14 +117,14 @@ test("a guard lets go once on the way to a return that keeps the handle", async 
 });
 
 test("a deleter of HIP's is not declared where only CUDA is known to be", async () => {
-  const text = await fixed(`${TWO}\n#ifdef WITH_AMD\n\n${waiting("third").replaceAll("cuda", "hip")}#endif\n`);
+  const text = await fixed(`${TWO}\n#ifdef WITH_AMD\n\n${building("third").replaceAll("cuda", "hip")}#endif\n`);
   expect(text.split("#ifdef")[0]).not.toContain("hip");
-  expect(text).toContain("hipEventDestroy(handle)");
+  expect(text).toContain("hipGraphDestroy(handle)");
 });
 
 test("functions of HIP share a deleter, which drops the status", async () => {
   expect(await fixed(TWO.replaceAll("cuda", "hip"))).toContain(
-    "void operator()(hipEvent_t handle) const { (void)hipEventDestroy(handle); }",
+    "void operator()(hipGraph_t handle) const { (void)hipGraphDestroy(handle); }",
   );
 });
 

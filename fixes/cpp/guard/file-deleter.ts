@@ -85,13 +85,8 @@ export function deleterStruct(project: Project, layout: Layout, name: string, ro
   return [...layout.opening(`struct ${name}`), ...layout.indented(members), "};"];
 }
 
-/** `declared` is the type of the variable. `isShort`: a guard is one line without it too, so one function has no need of it. */
-export function fileDeleter(
-  ownership: OwnershipRange,
-  declared: string,
-  release: ReleaseCall,
-  isShort: boolean,
-): FileDeleter {
+/** `declared` is the type of the variable.  */
+export function fileDeleter(ownership: OwnershipRange, declared: string, release: ReleaseCall): FileDeleter {
   const { body, acquired } = ownership;
   const { project, layout, cfg } = body;
   const { path, text, lineEnd } = layout;
@@ -121,7 +116,7 @@ export function fileDeleter(
   const variables = body.facts.resources.flatMap(({ acquired: { call, symbol }, losses }) =>
     calls.has(call.name) && losses.length > 0 ? symbol : [],
   );
-  const guards = Math.max(users.filter(mayGuard).length, isShort || isMemory ? 0 : new Set(variables).size);
+  const guards = Math.max(users.filter(mayGuard).length, isMemory ? 0 : new Set(variables).size);
   if (!anchor || guards < MIN_GUARDS || anchor.span.start > cfg.outline.span.start)
     refuse("no other function needs it");
   const name = nameFor(row.name);

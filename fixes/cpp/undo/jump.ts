@@ -54,7 +54,14 @@ function requireSameState(
   );
   if ((jump.next?.index ?? 0) < statement.exit.index) refuse("the label lies above the check");
   // Another fix of the same round may declare something between the two, unless it sees a jump across there already.
-  if (isLater && !body.layout.isC && !body.isJumpedOver(statement)) refuse("the jump might cross a declaration");
+  // What a block declares is not crossed by a jump out of it.
+  const { block, siblings } = statement;
+  const leavesBlock =
+    other.block === block &&
+    body.scopeAround(block) === block &&
+    (jump.next?.index ?? 0) > (siblings.at(-1)?.exit.index ?? Infinity);
+  if (isLater && !body.layout.isC && !leavesBlock && !body.isJumpedOver(statement))
+    refuse("the jump might cross a declaration");
   if (!encloses(other.block, statement.syntax)) refuse("the other jump's variables may be out of scope");
   const isSettled = (node: Node): boolean =>
     looksLikeRelease(node) || body.facts.resources.some(({ settledAt }) => settledAt.has(node));

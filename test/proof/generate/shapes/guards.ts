@@ -113,7 +113,9 @@ export const twoFunctions: Shape = {
   write({ body, seed }) {
     const { random } = body;
     // The earlier function has no parameters.
-    const resource = random.pick(RESOURCES.filter(({ acquire: calls }) => !calls.join().includes("@")));
+    const plain = RESOURCES.filter(({ acquire: calls }) => !calls.join().includes("@"));
+    // The guards of the runtime's own handles are short with no such deleter.
+    const resource = random.pick(random.chance(0.7) ? plain.filter(({ api }) => api === "CUBLAS") : plain);
     const life = (): void => {
       const debt = acquire(body, { resource });
       body.check("CUDA", "cudaDeviceSynchronize()");
