@@ -9,7 +9,7 @@ import {
   type Configuration,
 } from "./configurations";
 import { checkInArm, releaseSharedByArms } from "./generate/shapes/arms";
-import { failedAllocation } from "./generate/shapes/calls";
+import { failedAllocation, overload } from "./generate/shapes/calls";
 import { generateCase, generateShapedCases, SHAPES } from "./generate/shapes/cases";
 import { referenceCount } from "./generate/shapes/reference-count";
 import type { FixSources } from "./judge";
@@ -27,6 +27,8 @@ const CASES = [
   generateCase(179, referenceCount),
   // A release that suits the arm whose acquisition is not reported.
   generateCase(169, releaseSharedByArms),
+  // Memory of a pool that is still held when the device is reset.
+  generateCase(85, overload),
 ];
 
 let configurations: Configuration[];

@@ -67,7 +67,9 @@ function guardedVariable({
   const outlivesContext = moves.some(
     ({ before, after }) => after.isTornDown && !before.isTornDown && held(after).length > 0,
   );
-  if (outlivesContext && acquired.kind.representation !== "memory") refuse("its context ends before the guard would");
+  // Memory may outlast a reset, but the stream on which it is freed does not.
+  const needsContext = acquired.kind.representation !== "memory" || (acquired.call.repeats?.length ?? 0) > 0;
+  if (outlivesContext && needsContext) refuse("its context ends before the guard would");
   return variable;
 }
 
