@@ -112,6 +112,10 @@ test.each([
   ["has a macro that may declare friends", { methods: "GRANT_ACCESS(LaneTest);" }],
   ["has a method that is not in view", { methods: "void wait();" }],
   ["is given out by reference", { methods: "cudaStream_t& stream() { return stream_; }" }],
+  [
+    "is given out through an alias of a reference",
+    { methods: "using Slot = cudaStream_t&; Slot stream() { return stream_; }" },
+  ],
   ["is given out by address", { methods: "const cudaStream_t* stream() { return &stream_; }" }],
   ["is copied to a variable", { methods: "void wait() { auto own = stream_; cudaStreamSynchronize(own); }" }],
   ["may be borrowed", { methods: "void use(cudaStream_t other) { stream_ = other; }" }],

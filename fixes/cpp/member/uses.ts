@@ -2,7 +2,15 @@
 import type { Acquired } from "../../../analysis/api/database";
 import { apiOf, isCall, isLaunch, withLambdas, type CallNode } from "../../../analysis/api/ir";
 import { usualRelease } from "../../../analysis/api/models";
-import { ancestorsOf, descendantsOf, fieldOf, MARKERS, type Span, type SyntaxNode } from "../../../analysis/api/syntax";
+import {
+  ancestorsOf,
+  descendantsOf,
+  fieldOf,
+  MARKERS,
+  type Span,
+  type SyntaxNode,
+  type Type,
+} from "../../../analysis/api/syntax";
 import { refuse } from "../../refusal";
 import type { Body } from "../body";
 import { releasesKind } from "../obligations/release-call";
@@ -65,8 +73,14 @@ function isTest(body: Body, node: SyntaxNode): boolean {
   return parent?.type === "binary_expression" && isWithNull && /^[=!]=$/.test(operatorOf(body, parent));
 }
 
+/** Any other name may be an alias of a reference. */
+function isByValue(type: Type | undefined, { kind, call }: Acquired): boolean {
+  if (!type || type.isReference) return false;
+  return type.indirections > 0 || ["bool", "auto", kind.type, call.handle?.type].includes(type.name.join("::"));
+}
+
 /** The expression's value is used on the spot, and no copy is made that could be released. */
-function isOnlyRead(body: Body, node: SyntaxNode, { kind }: Acquired): boolean {
+function isOnlyRead(body: Body, node: SyntaxNode, acquired: Acquired): boolean {
   const { parent, field } = node;
   const { returnType } = body.cfg;
   switch (parent?.type) {
@@ -82,7 +96,7 @@ function isOnlyRead(body: Body, node: SyntaxNode, { kind }: Acquired): boolean {
     case "pointer_expression":
       return field === "argument" && operatorOf(body, parent) !== "&";
     case "return_statement":
-      return body.cfg.lambdas.length === 0 && !returnType?.isReference && returnType?.name[0] !== "decltype";
+      return body.cfg.lambdas.length === 0 && isByValue(returnType, acquired);
     case "argument_list": {
       if (body.syntax.token(parent.first - 1).text === MARKERS.launch) return true;
       const call = takerOf(body, node);
@@ -91,7 +105,8 @@ function isOnlyRead(body: Body, node: SyntaxNode, { kind }: Acquired): boolean {
         return call !== undefined && (isLaunch(call) || apiOf(call)?.releases.length === 0);
       const at = parent.children.indexOf(node);
       return callee.candidates.every(
-        (outline) => outline.parameters[at]?.type.isReference === false && !releasesKind(body.project, outline, kind),
+        (outline) =>
+          isByValue(outline.parameters[at]?.type, acquired) && !releasesKind(body.project, outline, acquired.kind),
       );
     }
     default:
