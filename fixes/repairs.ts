@@ -162,13 +162,15 @@ class Planner {
     const undoGuards = bySafety((isSafe) => this.joinUndoGuards(isSafe));
     const firstGuards = bySafety((isSafe) => this.joinGuards(isSafe));
     const planned = [...candidates].map(([subject, candidate]): [Subject, Fix[]] => {
-      const [undo, undoGuard] = [undos.get(candidate) ?? this.withDependents(candidate), undoGuards.get(candidate)];
+      const { claim, jump, isGuardable } = candidate;
+      const undo = undos.get(candidate) ?? this.withDependents(candidate);
+      const undoGuard = jump && isGuardable ? this.undoGuardFor([claim]) : undoGuards.get(candidate);
       const isGuardFirst = undo && undoGuard && isPlainer(undoGuard, undo);
       const [first, ...others] = candidate.guards;
       const guarded = [firstGuards.get(candidate) ?? first, ...others];
       const undone = isGuardFirst ? [undoGuard, undo] : [undo, undoGuard];
       const fixes = candidate.prefers === "guard" ? [...guarded, undo] : [...undone, ...guarded];
-      return [subject, [candidate.jump, ...fixes].filter((fix) => fix !== undefined)];
+      return [subject, [jump, ...fixes].filter((fix) => fix !== undefined)];
     });
     return new Map([...standalone, ...planned]);
   }

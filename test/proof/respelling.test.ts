@@ -13,6 +13,9 @@ const NULL_SAFE_ONLY_WITH_CUDA = /cudaDestroyTextureObject/;
 /** HIP has one name for the driver's memory and the runtime's. */
 const DRIVER_MEMORY = /cuMemAlloc/;
 
+/** No member becomes an owner behind a renaming header. */
+const OWNERS = /^Make /;
+
 const NAME = /\b(?:cuda|cublas)[A-Z]\w*|\bCUBLAS_STATUS_SUCCESS\b/g;
 const IRREGULAR: Readonly<Record<string, string>> = { cudaFreeHost: "hipHostFree", cudaHostAlloc: "hipHostMalloc" };
 
@@ -35,19 +38,37 @@ function renamingHeader(files: Sources): string {
   return ["#pragma once", "#ifdef USE_ROCM", ...arm(inHip), "#else", ...arm(String), "#endif", ""].join("\n");
 }
 
-/** HIP's status must be cast away, and a deleter is named after its library. The layout follows the length of names. */
+const PLAIN_LAMBDA = /auto(\w+)=\[\]\([\w*]+\)\{(\w+)\(\w+\);\};/g;
+const PLAIN_STRUCT = /namespace\{struct(\w+)\{[^{}]*\{(\w+)\(\w+\);\}\};\}\/\/namespace/g;
+const GUARD = /std::unique_ptr<[^;,]*,(?:decltype\(&?)?(\w+)\)?>(\w+)(?:\((\w+)(?:,\w+)?\))?;/g;
+
+/** Only CUDA's own release can be a deleter as it is, so a guard is compared by what it holds and calls. */
+function withPlainGuards(code: string): string {
+  const deleters = [...code.matchAll(PLAIN_LAMBDA), ...code.matchAll(PLAIN_STRUCT)];
+  const releaseOf = (deleter: string): string => deleters.find(([, name]) => name === deleter)?.[2] ?? deleter;
+  return code
+    .replace(PLAIN_LAMBDA, "")
+    .replace(PLAIN_STRUCT, "")
+    .replace(
+      GUARD,
+      (_, deleter: string, name: string, handle: string | undefined) =>
+        `${name}(${handle ?? "nullptr"},${releaseOf(deleter)});`,
+    );
+}
+
+/** HIP's status must be cast away, and a deleter is named after its library and takes up names. The layout follows the length of names. */
 function essence(text = ""): string {
-  return text
-    .replaceAll("(void)", "")
-    .replace(/\b(?:cuda|hip|gpu|cu)(?:blas)?_?(?=status|deleter)/gi, "")
-    .replace(/\b(?:cu|hip)(?=blas)/gi, "")
-    .replace(/\s+/g, "");
+  return withPlainGuards(text.replaceAll("(void)", "").replace(/\s+/g, ""))
+    .replace(/(?:cuda|hip|gpu|cu)(?:blas)?_?(?=status|deleter)/gi, "")
+    .replace(/(?:cu|hip)(?=blas)/gi, "")
+    .replace(/(?<=deleter)\d+/gi, "")
+    .replaceAll("element", "handle");
 }
 
 async function outcomeOf(files: Sources): Promise<{ verdicts: string[]; fixed: Sources }> {
   const project = await MemoryProject.open(files);
   const verdicts = project.findings().map(({ path, line, rule, severity }) => `${path}:${line} ${rule} ${severity}`);
-  return { verdicts, fixed: project.fixed(true, JUDGED_RULES) };
+  return { verdicts, fixed: project.fixed(true, JUDGED_RULES, OWNERS) };
 }
 
 describe("a respelled program", async () => {

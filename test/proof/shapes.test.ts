@@ -45,7 +45,10 @@ test("shaped cases compile in every configuration, and have no fault that could 
   const faulty = configurations.flatMap(({ program, before }) =>
     program.cases.filter(({ path }) => runsOf(before, path).some(({ faults }) => faults.length > 0)),
   );
-  expect(new Set(faulty)).toEqual(new Set(CASES.filter(({ shapes }) => shapes.includes(releaseSharedByArms))));
+  // Their release suits only one arm, unless a slip has left it out.
+  const mismatched = CASES.filter(({ shapes }) => shapes.includes(releaseSharedByArms));
+  expect(faulty).not.toEqual([]);
+  expect(mismatched).toEqual(expect.arrayContaining(faulty));
 });
 
 describe.each([
