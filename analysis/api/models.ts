@@ -16,6 +16,7 @@ export {
   isStatusType,
   libraryFunction,
   listedFunction,
+  structBehind,
   usualRelease,
   type ApiFunction,
 } from "../models/lookup";
