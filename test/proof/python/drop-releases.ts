@@ -28,40 +28,44 @@ function leaksIn({ project }: MemoryProject, path: string): string[] {
 /** How many of those files are checked. */
 const MAX_CALLERS = 8;
 
-let [noticed, elsewhere, total] = [0, 0, 0];
-for (const folder of process.argv.slice(2)) {
-  const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter(
-    (name) => name.endsWith(".py") && statSync(join(folder, name)).isFile(),
-  );
-  const files = names.map((name) => [name, readFileSync(join(folder, name), "utf8")] as const);
-  const memory = await MemoryProject.open(Object.fromEntries(files));
-  for (const [name, text] of files) {
-    const path = memory.path(name);
-    const statements = [...text.matchAll(STATEMENT)].filter(([, , code = ""]) => releases(code));
-    if (statements.length === 0) continue;
-    const before = leaksIn(memory, path);
-    for (const { 0: whole, 1: indent = "", 2: code, index } of statements) {
-      const dropped = `${text.slice(0, index)}${indent}pass${text.slice(index + whole.length)}`;
-      total++;
-      memory.write(path, dropped);
-      if (leaksIn(memory, path).some((leak) => !before.includes(leak))) {
-        noticed++;
-        continue;
+async function main(): Promise<void> {
+  let [noticed, elsewhere, total] = [0, 0, 0];
+  for (const folder of process.argv.slice(2)) {
+    const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter(
+      (name) => name.endsWith(".py") && statSync(join(folder, name)).isFile(),
+    );
+    const files = names.map((name) => [name, readFileSync(join(folder, name), "utf8")] as const);
+    const memory = await MemoryProject.open(Object.fromEntries(files));
+    for (const [name, text] of files) {
+      const path = memory.path(name);
+      const statements = [...text.matchAll(STATEMENT)].filter(([, , code = ""]) => releases(code));
+      if (statements.length === 0) continue;
+      const before = leaksIn(memory, path);
+      for (const { 0: whole, 1: indent = "", 2: code, index } of statements) {
+        const dropped = `${text.slice(0, index)}${indent}pass${text.slice(index + whole.length)}`;
+        total++;
+        memory.write(path, dropped);
+        if (leaksIn(memory, path).some((leak) => !before.includes(leak))) {
+          noticed++;
+          continue;
+        }
+        const [, owner] = [...text.slice(0, index).matchAll(/^(?:def|class) (\w+)/gm)].at(-1) ?? [];
+        const use = new RegExp(String.raw`(?<!def |class )\b${owner}[(),]`);
+        const callers = files
+          .filter(([other, source]) => owner && other !== name && use.test(source))
+          .slice(0, MAX_CALLERS);
+        const leaksOfCallers = (): string[] =>
+          callers.flatMap(([other]) => leaksIn(memory, memory.path(other)).map((leak) => other + leak));
+        const after = leaksOfCallers();
+        memory.write(path, text);
+        const usual = after.length > 0 ? leaksOfCallers() : [];
+        if (after.some((leak) => !usual.includes(leak))) elsewhere++;
+        else console.log(`missed: ${join(folder, name)}:${text.slice(0, index).split("\n").length} ${code}`);
       }
-      const [, owner] = [...text.slice(0, index).matchAll(/^(?:def|class) (\w+)/gm)].at(-1) ?? [];
-      const use = new RegExp(String.raw`(?<!def |class )\b${owner}[(),]`);
-      const callers = files
-        .filter(([other, source]) => owner && other !== name && use.test(source))
-        .slice(0, MAX_CALLERS);
-      const leaksOfCallers = (): string[] =>
-        callers.flatMap(([other]) => leaksIn(memory, memory.path(other)).map((leak) => other + leak));
-      const after = leaksOfCallers();
       memory.write(path, text);
-      const usual = after.length > 0 ? leaksOfCallers() : [];
-      if (after.some((leak) => !usual.includes(leak))) elsewhere++;
-      else console.log(`missed: ${join(folder, name)}:${text.slice(0, index).split("\n").length} ${code}`);
     }
-    memory.write(path, text);
   }
+  console.log(`${noticed} of ${total} deleted releases are noticed in their file, and ${elsewhere} more in a caller's`);
 }
-console.log(`${noticed} of ${total} deleted releases are noticed in their file, and ${elsewhere} more in a caller's`);
+
+void main();
