@@ -1,5 +1,6 @@
 /** What only Python code has. */
-export { isReleasedSomewhere } from "../database/python/ownership";
+export { idleCounterpart } from "../database/python/counterparts";
+export { isLeftInGlobal } from "../database/python/ownership";
 export { storedShape } from "../database/python/stores";
 export {
   functionAt,

@@ -1,9 +1,8 @@
 import type { Span } from "../base/source";
-import type { Home } from "../checkers/resources/losses";
+import type { Home, ResourceFacts } from "../checkers/resources/losses";
 import type { Hints } from "../engine/context";
 import type { NamedScope, SourceLanguage } from "../frontends/language";
 import type { Cfg, Node } from "../ir/cfg";
-import type { ResourceKind } from "../models/types";
 import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
 
 export interface SkippedFunction {
@@ -14,9 +13,19 @@ export interface SkippedFunction {
 
 export type Member = Extract<Home, { kind: "field" }>;
 
+/** Where a method empties a member with no release. */
+export interface Drop {
+  readonly method: FunctionOutline;
+  readonly span: Span;
+}
+
 export interface UnreleasedMember {
+  readonly owner: ClassOutline;
+  readonly field: string;
   /** The function that should release it: a destructor, a destroy function or a method that closes. */
   readonly teardown: FunctionOutline | undefined;
+  /** Something does release it, but not on this way. */
+  readonly droppedAt?: Drop;
 }
 
 /** One language's side of a project: all that the database, the rules, verification and the server ask of it. */
@@ -45,12 +54,12 @@ export interface FrontEnd {
   textAround(outline: FunctionOutline): string;
   /** Throws `Unreadable`. */
   lower(outline: FunctionOutline): Cfg;
-  /** The call is in a test that passes only if it acquires nothing. */
+  /** The code shows that the call acquires nothing, as a test does that passes only then. */
   isExpectedToAcquireNothing(cfg: Cfg, call: Node): boolean;
 
   classesNamed(path: string, name: string): readonly ClassOutline[];
   /** Whether the class's teardown releases the field. */
   cleansUp(owner: ClassOutline, field: string): boolean;
-  /** Undefined if anything may release the member that the function fills with a resource of this kind. */
-  unreleasedMember(cfg: Cfg, member: Member, kind: ResourceKind): UnreleasedMember | undefined;
+  /** Undefined if anything may release the member that gets the resource. `member` is that, where the executor can tell. */
+  unreleasedMember(cfg: Cfg, resource: ResourceFacts, member: Member | undefined): UnreleasedMember | undefined;
 }

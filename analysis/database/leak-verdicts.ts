@@ -8,11 +8,11 @@ import { isMain } from "../ir/main";
 import { isRepetition, placeIn, variableIn } from "../ir/search";
 import { symbolOf } from "../ir/symbol-names";
 import { isHostMemory } from "../models/lookup";
-import type { ClassOutline, FunctionOutline } from "../syntax/outline-types";
 import { fieldOf } from "../syntax/parser";
 import { ancestorsOf } from "../syntax/tree";
 import { isAlwaysGivenAddress } from "./call-sites";
 import type { RuleContext } from "./contexts";
+import type { UnreleasedMember } from "./front-end";
 import { perProject } from "./per-project";
 import type { Project } from "./project";
 import { endsProcess } from "./unresolved-control";
@@ -25,13 +25,9 @@ export interface Lost {
   readonly loss: Loss;
 }
 
-export interface Forgotten {
+export interface Forgotten extends UnreleasedMember {
   readonly kind: "forgotten";
   readonly resource: ResourceFacts;
-  readonly owner: ClassOutline;
-  readonly field: string;
-  /** The destructor, or a C struct's destroy function. */
-  readonly teardown: FunctionOutline | undefined;
 }
 
 type Verdict = Lost | Forgotten;
@@ -61,10 +57,10 @@ function fieldFilledBy(cfg: Cfg, { node, argument, through, kind }: Acquired): H
 function forgotten(project: Project, facts: FunctionFacts, resource: ResourceFacts): Forgotten | undefined {
   const { acquired } = resource;
   const home = resource.home ?? (resource.losses.length === 0 ? fieldFilledBy(facts.cfg, acquired) : undefined);
-  if (home?.kind !== "field" || acquired.isPlacedByCallee || acquired.through === "inferred") return undefined;
+  if (home?.kind === "global" || acquired.through === "inferred") return undefined;
   const { cfg } = facts;
-  const member = project.frontEnd(cfg.outline.span.path).unreleasedMember(cfg, home, acquired.kind);
-  return member && { kind: "forgotten", resource, owner: home.owner, field: home.name, teardown: member.teardown };
+  const member = project.frontEnd(cfg.outline.span.path).unreleasedMember(cfg, resource, home);
+  return member && { kind: "forgotten", resource, ...member };
 }
 
 /** It is stored under `if (out)`, just before the path ends, and no caller leaves `out` out. */

@@ -1,6 +1,7 @@
 import type { Table } from "../../base/memo";
 import type { Span } from "../../base/source";
 import { orUnreadable, readable, type Unreadable } from "../../base/unreadable";
+import type { ResourceFacts } from "../../checkers/resources/losses";
 import type { Hints } from "../../engine/context";
 import { CPP } from "../../frontends/cpp/language";
 import { lowerFunction } from "../../frontends/cpp/lower/function";
@@ -14,7 +15,6 @@ import { isHeader } from "../../index/files";
 import type { Cfg, Node } from "../../ir/cfg";
 import { withLambdas } from "../../ir/search";
 import { EXPECT_A_THROW } from "../../models/frameworks";
-import type { ResourceKind } from "../../models/types";
 import { looksLikeMacro } from "../../models/words";
 import { FunctionSyntax } from "../../syntax/function-syntax";
 import { isDeviceCode } from "../../syntax/host-code";
@@ -127,7 +127,12 @@ export class CppFrontEnd implements FrontEnd {
     return this.project.ownership.cleansUp(owner, field);
   }
 
-  unreleasedMember({ owner, outline }: Cfg, member: Member, kind: ResourceKind): UnreleasedMember | undefined {
+  unreleasedMember(
+    { owner, outline }: Cfg,
+    { acquired: { kind, isPlacedByCallee } }: ResourceFacts,
+    member: Member | undefined,
+  ): UnreleasedMember | undefined {
+    if (!member || isPlacedByCallee) return undefined;
     const { project } = this;
     const { symbols, ownership } = project;
     const isOwn = owner !== undefined && symbols.lineage(owner).includes(member.owner);
@@ -137,7 +142,9 @@ export class CppFrontEnd implements FrontEnd {
       return undefined;
     if (teardown && holdsUnresolvedCode(project.cfg(teardown))) return undefined;
     const outcomes = teardown && kind.livesInContext ? project.summaryProvider.summary(teardown)?.outcomes : undefined;
-    return outcomes?.some(({ isTeardown }) => isTeardown) ? undefined : { teardown };
+    return outcomes?.some(({ isTeardown }) => isTeardown)
+      ? undefined
+      : { owner: member.owner, field: member.name, teardown };
   }
 
   private parse(outline: FunctionOutline, before: FunctionSyntax | Unreadable | undefined): FunctionSyntax {

@@ -1,10 +1,10 @@
 import { haveSameItems, type Table } from "../../base/memo";
 import { interned } from "../../base/remember";
 import { orUnreadable, readable, Unreadable } from "../../base/unreadable";
+import type { ResourceFacts } from "../../checkers/resources/losses";
 import { CALL_DEPTH, type Hints } from "../../engine/context";
 import type { NamedScope } from "../../frontends/language";
 import {
-  isPythonClass,
   scopeOf,
   type Module,
   type PythonClass,
@@ -27,15 +27,16 @@ import { lastName } from "../../frontends/python/tree";
 import type { Node } from "../../ir/cfg";
 import { lastName as unqualified } from "../../models/configured";
 import { listedFunction, type ApiFunction } from "../../models/lookup";
-import { CALL_IN_TEXT, FUNCTION_NAME, functionAt, NAME_IN_TEXT } from "../../models/python/bindings";
+import { CALL_IN_TEXT, FUNCTION_NAME, functionAt, KEY_IN_TEXT, NAME_IN_TEXT } from "../../models/python/bindings";
 import { UNPREFIXED_IN_TEXT } from "../../models/python/modules";
 import { KERNEL_DECORATORS } from "../../models/python/standard";
-import type { ResourceKind } from "../../models/types";
 import { namesIn } from "../../syntax/outline-types";
 import type { SyntaxNode } from "../../syntax/parser";
-import type { FrontEnd, Member, SkippedFunction, UnreleasedMember } from "../front-end";
+import type { FrontEnd, SkippedFunction, UnreleasedMember } from "../front-end";
 import type { Project } from "../project";
-import { cleansUp, isReleasedSomewhere, teardownOf } from "./ownership";
+import { isGivenItsResult } from "./acquisitions";
+import { unreleasedAttribute } from "./ownership";
+import { cleansUp } from "./teardowns";
 
 type Question = (definition: PythonFunction) => boolean;
 
@@ -60,7 +61,7 @@ export class PythonFrontEnd implements FrontEnd {
   private readonly callees: Table<PythonFunction, readonly PythonFunction[]>;
   /** The functions and classes of all files that call CUDA. */
   private readonly namesNearCuda: Table<undefined, ReadonlySet<string>>;
-  /** By the catalog's names, the functions that it calls in modules which drop their prefixes. */
+  /** By the catalog's names, the functions that it calls in modules which drop their prefixes, or by a key. */
   private readonly unprefixedCalls: Table<PythonFunction, readonly string[]>;
   /** The functions of the configuration's resources. */
   readonly ownFunctions: readonly string[];
@@ -78,7 +79,10 @@ export class PythonFrontEnd implements FrontEnd {
       () => new Set(files.python.all().flatMap((path) => definedIn.get(path))),
       haveSameItems,
     );
-    const dropsPrefixes = files.lasting("unprefixed bindings", (_, text) => UNPREFIXED_IN_TEXT.test(text));
+    const dropsPrefixes = files.lasting(
+      "unprefixed bindings",
+      (_, text) => UNPREFIXED_IN_TEXT.test(text) || KEY_IN_TEXT.test(text),
+    );
     this.unprefixedCalls = dependencies.table((definition) =>
       dropsPrefixes.get(definition.span.path) ? this.findUnprefixedCalls(definition) : [],
     );
@@ -184,8 +188,10 @@ export class PythonFrontEnd implements FrontEnd {
     return lowerFunction(definition, this.surroundings);
   }
 
-  isExpectedToAcquireNothing(cfg: PythonCfg, { syntax: call }: Node): boolean {
-    return call !== undefined && isAssertedToFail(cfg, call);
+  isExpectedToAcquireNothing(cfg: PythonCfg, node: Node): boolean {
+    return (
+      (node.syntax !== undefined && isAssertedToFail(cfg, node.syntax)) || isGivenItsResult(this.project, cfg, node)
+    );
   }
 
   classesNamed(path: string, name: string): PythonClass[] {
@@ -196,12 +202,8 @@ export class PythonFrontEnd implements FrontEnd {
     return cleansUp(this.project, owner, field);
   }
 
-  unreleasedMember({ owner, outline }: PythonCfg, member: Member, kind: ResourceKind): UnreleasedMember | undefined {
-    const { project } = this;
-    if (owner !== member.owner || !isPythonClass(owner)) return undefined;
-    return isReleasedSomewhere(project, member, kind, outline as PythonFunction)
-      ? undefined
-      : { teardown: teardownOf(project, owner) };
+  unreleasedMember(cfg: PythonCfg, resource: ResourceFacts): UnreleasedMember | undefined {
+    return unreleasedAttribute(this.project, cfg, resource);
   }
 
   private parse(path: string): Module {

@@ -1,163 +1,110 @@
-/** What the rest of a Python project does with the handles that attributes and globals hold. */
-import type { Home } from "../../checkers/resources/losses";
-import { summarize } from "../../engine/summarize";
-import { isLocated, pointersIn, type ClassName, type Location, type SymbolicValue } from "../../engine/symbolic-values";
-import { isPythonClass, type PythonClass, type PythonFunction } from "../../frontends/python/definitions";
-import { TOP_LEVEL } from "../../ir/main";
-import { withLambdas } from "../../ir/search";
-import { isReleaseName } from "../../models/naming";
-import { listedFunction } from "../../models/lookup";
-import { TEARDOWNS } from "../../models/python/standard";
-import type { ResourceKind } from "../../models/types";
+/** Whether the attribute or global that a Python function puts a handle into ever releases it. */
+import type { ResourceFacts } from "../../checkers/resources/losses";
+import type { PythonClass, PythonFunction } from "../../frontends/python/definitions";
+import type { Cfg } from "../../ir/cfg";
+import { isKeeperName, isReleaseName, isUndoName } from "../../models/naming";
+import type { UnreleasedMember } from "../front-end";
 import type { Project } from "../project";
-import { mayUseAttribute, mayUseGlobal, usersOf, withHeirs } from "./users";
+import { flowsFrom } from "./acquisitions";
+import { dropOf } from "./drops";
+import type { Escape, HandleFlow, Holder } from "./handle-flow";
+import { fateOf } from "./holders";
+import { releasersOfAnySubject } from "./subjects";
+import { methodsOf, namesReachedFrom, teardownsOf } from "./teardowns";
+import { isInstantiated } from "./users";
 
-/** Whether the function may reach the attribute or global by its name as a string. */
-function mayReflect({ locals: { module }, block }: PythonFunction, name: string): boolean {
-  const words = module.syntax.tokensOf(block).map(({ text }) => text);
-  const isOther = (word = ""): boolean => /^["']\w+["']$/.test(word) && word.slice(1, -1) !== name;
-  return words.some(
-    (word, at) =>
-      /^(?:vars|__dict__|globals|attrgetter)$/.test(word) ||
-      (word === "getattr" && !isOther(words[words.indexOf(",", at) + 1])),
+type Attribute = Holder & { readonly owner: PythonClass };
+
+function isAttribute(holder: Holder): holder is Attribute {
+  return holder.owner !== undefined;
+}
+
+/** `isManaged`: the class's teardown names the attribute, so a callee that sets something up takes nothing over. */
+function isLoan({ callee }: Escape, isManaged: boolean): boolean {
+  return callee !== undefined && !(isManaged ? isReleaseName : isKeeperName)(callee) && /^_*[a-z]/.test(callee);
+}
+
+/** The attribute whose class answers for the handle, if there is no other way to release it. */
+function owningAttribute(project: Project, cfg: Cfg, { holders, escapes, results }: HandleFlow): Attribute | undefined {
+  const attributes = holders.filter(isAttribute);
+  const closed = attributes.find(({ owner }) => teardownsOf(project, owner).length > 0);
+  if (!closed) {
+    const isKept = escapes.length === 0 && results.length === 0;
+    return isKept ? attributes.find(({ owner, isOfClass }) => owner === cfg.owner && !isOfClass) : undefined;
+  }
+  const isManaged = namesReachedFrom(project, closed.owner, teardownsOf(project, closed.owner)).has(closed.name);
+  // A caller that gets the handle too may release it, or give it to a method that does.
+  const takesBack = (one: PythonFunction): boolean => one !== cfg.outline && project.python.hints(one).closes;
+  const isLedger = isManaged && closed.path.length > 0 && !methodsOf(project, closed.owner).some(takesBack);
+  const isOwn = results.length > 0 ? isLedger : isManaged || !closed.isOfClass;
+  return isOwn && escapes.every((escape) => isLoan(escape, isManaged)) ? closed : undefined;
+}
+
+/** Whether closing an object of the class reaches none of the releases, although it is there for that. */
+function isLeftByTeardown(
+  project: Project,
+  acquirer: Cfg,
+  owner: PythonClass,
+  releasers: readonly PythonFunction[],
+): boolean {
+  const [methods, teardowns] = [methodsOf(project, owner), teardownsOf(project, owner)];
+  if (!teardowns.some((one) => project.python.hints(one).closes)) return false;
+  const starts = methods.filter(({ name }) => name === "__init__");
+  // The caller may be meant to end it first, by a method such as `stop`.
+  const ends = methods.filter(({ name }) => !name.startsWith("_") && (isReleaseName(name) || isUndoName(name)));
+  const reached = namesReachedFrom(project, owner, [...starts, ...ends, ...teardowns]);
+  return (
+    namesReachedFrom(project, owner, starts).has(acquirer.outline.name) &&
+    releasers.every((one) => methods.includes(one) && !reached.has(one.name))
   );
 }
 
-function methodsOf({ python }: Project, owner: PythonClass): PythonFunction[] {
-  return python.names.lineage(owner).classes.flatMap(({ methods }) => methods);
+/** A release in a derived class does nothing for the objects of a base that has its own teardown. */
+function isOfHeir(project: Project, { enclosingClass }: PythonFunction, owner: PythonClass): boolean {
+  return (
+    enclosingClass !== undefined &&
+    project.python.names.lineage(enclosingClass).classes.indexOf(owner) > 0 &&
+    teardownsOf(project, owner).some((one) => project.python.hints(one).closes) &&
+    isInstantiated(project, owner.name)
+  );
 }
 
-/** The method in which the class releases what it owns. */
-export function teardownOf(project: Project, owner: PythonClass): PythonFunction | undefined {
-  const methods = methodsOf(project, owner);
-  return TEARDOWNS.flatMap((wanted) => methods.filter(({ name }) => wanted.test(name)))[0];
-}
-
-/** Whether an object of the class may release what the attribute holds, or give it to someone who does. */
-export function cleansUp(project: Project, owner: PythonClass, field: string): boolean {
-  const { python } = project;
-  const mayCleanUp = (method: PythonFunction): boolean =>
-    method.mentions.has(field) &&
-    (python.hints(method).closes || method.mentions.has("return") || [...method.mentions].some(isReleaseName));
-  return python.names.lineage(owner).hidden.length > 0 || methodsOf(project, owner).some(mayCleanUp);
-}
-
-/** The attribute or global whose release is looked for. */
-interface Wanted {
-  /** Its name, and those of the properties that give it. */
-  readonly names: Set<string>;
-  /** Whether an attribute of that class can be it. */
-  isOf(owner: ClassName): boolean;
-}
-
-function isAt(location: Location, wanted: Wanted): boolean {
-  if (location.kind === "variable") return false;
-  if (location.kind === "pointee") return comesFrom(location.object, wanted);
-  // Another module's global has that module's path after its name.
-  if (location.kind === "global") return wanted.names.has(location.name.split(" ")[0] ?? "");
-  const { name, owner, object } = location;
-  const isNamed = wanted.names.has(name) && (typeof owner !== "object" || wanted.isOf(owner));
-  // What is reached through it, as in `self.array.ctypes.data`, may be the handle again.
-  return isNamed || comesFrom(object, wanted);
-}
-
-function comesFrom(symbolic: SymbolicValue, wanted: Wanted): boolean {
-  return pointersIn(symbolic).some((pointer) => isLocated(pointer) && isAt(pointer.location, wanted));
-}
-
-type Use = "releases" | "returns" | "borrows";
-
-/**
- * What the function does with the attribute or global. Giving it to unresolved code or putting it into a list counts as
- * releasing it, unless `mayOnlyLend`. Then returning it hands it over only if the function forgets it too.
- */
-function useIn(project: Project, user: PythonFunction, wanted: Wanted, mayOnlyLend: boolean): Use {
-  const whole = project.cfg(user);
-  if (!whole) return "releases";
-  let [releases, returns, forgets] = [false, false, false];
-  for (const cfg of withLambdas(whole)) {
-    const stored = new Set<string>();
-    const isOurs = (symbolic: SymbolicValue): boolean =>
-      comesFrom(symbolic, wanted) || pointersIn(symbolic).some(({ key }) => stored.has(key));
-    const summary = summarize(cfg, project.summaryProvider, {
-      name: "release of an attribute",
-      release: (_, { pointers }) => (releases ||= pointers.some(isOurs)),
-      unresolvedCall: (_, { call, symbolicValues }) =>
-        (releases ||= isReleaseName(call.name) && symbolicValues.some(isOurs)),
-      escape: (_, values, surely) => (releases ||= (surely || !mayOnlyLend) && [...values.values()].some(isOurs)),
-      write: (_, { location, value, node }) => {
-        if (node.instruction.kind !== "assign") return;
-        const isNew =
-          location.kind !== "variable" &&
-          location.kind !== "global" &&
-          location.object.kind === "conjured" &&
-          location.object.origin === "managed";
-        if (isAt(location, wanted)) {
-          forgets = true;
-          for (const { key } of pointersIn(value)) stored.add(key);
-        } else releases ||= location.kind !== "variable" && !(mayOnlyLend && isNew) && comesFrom(value, wanted);
-      },
-    });
-    releases ||= !summary;
-    returns ||= summary?.outcomes.some(({ result }) => comesFrom(result, wanted)) === true;
-  }
-  return releases || (returns && (forgets || user.mentions.has("pop"))) ? "releases" : returns ? "returns" : "borrows";
-}
-
-function endsContext({ mentions }: PythonFunction): boolean {
-  return [...mentions].some((name) => listedFunction(name)?.isTeardown);
-}
-
-/** Whether any function may release what the attribute or global holds, or hands it on. `acquirer` fills it. */
-export function isReleasedSomewhere(
+function judge(
   project: Project,
-  home: Home,
-  kind: ResourceKind,
-  acquirer: PythonFunction,
-): boolean {
-  const { path } = acquirer.span;
-  const { enclosingClass, locals } = acquirer;
-  const owner = home.kind === "field" ? enclosingClass : undefined;
-  const family = owner && project.python.names.lineage(owner);
-  const neighbours = family?.classes.flatMap(({ methods }) => methods) ?? [...locals.module.functions.values()];
-  const isReflective = (one: PythonFunction): boolean =>
-    [...one.mentions].some(isReleaseName) && mayReflect(one, home.name);
-  if (neighbours.some((one) => (kind.livesInContext && endsContext(one)) || isReflective(one))) return true;
-  // An unresolved base may release an attribute that it knows by name.
-  const teardown = owner && teardownOf(project, owner);
-  if (!teardown && family?.hidden.some((base) => !/TestCase$/.test(base))) return true;
-  const heirs =
-    family &&
-    withHeirs(
-      project,
-      family.classes.map(({ name }) => name),
-    );
-  const names = new Set([home.name]);
-  const isOf = (name: ClassName): boolean => {
-    const other = project.summaryProvider.classOf(name);
-    if (!owner || !other || !isPythonClass(other)) return true;
-    return family?.classes.includes(other) === true || project.python.names.lineage(other).classes.includes(owner);
-  };
-  const wanted = { names, isOf };
-  // A class that has a method to close it releases there, so elsewhere it only lends.
-  const closers = neighbours.filter(({ name }) => TEARDOWNS.some((pattern) => pattern.test(name)));
-  const ending = new Set(closers.flatMap(({ name, mentions }) => [name, ...mentions]));
-  for (const name of names) {
-    const isGetterOfClosed = teardown !== undefined && name !== home.name;
-    const mayMean = heirs ? mayUseAttribute(name, path, heirs, kind, isGetterOfClosed) : mayUseGlobal(name, path);
-    const users = usersOf(project, name, path, mayMean);
-    if (!users) return true;
-    for (const user of users) {
-      // Releasing the old value to make room for a new one, or undoing a failed start, does not release the last one.
-      if (user === acquirer && user.name !== TOP_LEVEL && owner) continue;
-      const use = useIn(project, user, wanted, teardown !== undefined && !ending.has(user.name));
-      if (use === "releases") return true;
-      if (use !== "returns") continue;
-      const isProperty = user.specifiers.has("property");
-      // The caller of a getter is not followed, so it may release, unless it is for the class to do so.
-      if (!isProperty && (!teardown || ending.has(user.name))) return true;
-      names.add(user.name);
-    }
-  }
-  return false;
+  cfg: Cfg,
+  { acquired: { kind, call } }: ResourceFacts,
+  flow: HandleFlow,
+): UnreleasedMember | undefined {
+  const attribute = owningAttribute(project, cfg, flow);
+  const fate = attribute && fateOf(project, flow.holders, kind);
+  if (!fate) return undefined;
+  const { owner, name: field } = attribute;
+  const member = { owner, field, teardown: teardownsOf(project, owner)[0] };
+  const isSubject = call.via === "subject";
+  // Memory that others own may outlive the object, and its registration with it.
+  if (isSubject && !member.teardown) return undefined;
+  // Releasing the old value to make room for a new one, or undoing a failed start, does not release the last one.
+  const releasers = [...fate.releasers, ...(isSubject ? releasersOfAnySubject(project, owner, kind) : [])].filter(
+    (one) => one !== cfg.outline && !isOfHeir(project, one, owner),
+  );
+  if (releasers.length === 0 || isLeftByTeardown(project, cfg, owner, releasers)) return member;
+  const droppedAt = isSubject ? undefined : dropOf(project, attribute, owner, kind);
+  return droppedAt && { ...member, droppedAt };
+}
+
+export function unreleasedAttribute(project: Project, cfg: Cfg, resource: ResourceFacts): UnreleasedMember | undefined {
+  const { acquired, home, losses } = resource;
+  // With no home, what is lost on some path is told as that.
+  if (!home && losses.some(({ isError }) => !isError)) return undefined;
+  const flows = flowsFrom(project, cfg, acquired.node, acquired.kind);
+  const own = flows.filter(({ holders }) => holders.some(({ name }) => name === home?.name));
+  // A function that also releases it has only put it there for a while.
+  const lasting = own.length > 0 ? own : flows.filter(({ releasers }) => releasers.size === 0);
+  return lasting.map((flow) => judge(project, cfg, resource, flow)).find(Boolean);
+}
+
+/** Whether the global that is the resource's home keeps it for good. */
+export function isLeftInGlobal(project: Project, cfg: Cfg, { acquired: { node, kind } }: ResourceFacts): boolean {
+  const flows = flowsFrom(project, cfg, node, kind).filter(({ holders }) => holders.length > 0);
+  return flows.length > 0 && flows.every(({ holders }) => fateOf(project, holders, kind)?.releasers.size === 0);
 }

@@ -28,6 +28,11 @@ export function withHeirs({ files }: Project, classes: readonly string[]): strin
   return [...names];
 }
 
+export function isInstantiated({ files }: Project, name: string): boolean {
+  const call = new RegExp(String.raw`(?<!\bclass\s+)${anyWord([name])}\(`);
+  return files.python.all().some((path) => call.test(files.text.get(path) ?? ""));
+}
+
 /** Another file has to import the module, or the package that passes its names on. */
 export function mayUseGlobal(name: string, path: string): TextTest {
   const source = anyWord([moduleName(path), posix.basename(posix.dirname(path))]);
@@ -56,16 +61,17 @@ export function mayUseAttribute(
     (!isGetterOfClosed || text.split("\n").some(releasesIt));
 }
 
-/** The functions that spell the name, in its own file and in those that may mean the same. Undefined if they are too many. */
+/** The functions that spell the name, in its own file, in that of `storer`, and in those that may mean the same. Undefined if they are too many. */
 export function usersOf(
   { files, python }: Project,
   name: string,
   path: string,
   mayMean: TextTest,
+  storer: PythonFunction,
 ): PythonFunction[] | undefined {
   const paths = files.python.all().filter((other) => other !== path && mayMean(files.text.get(other) ?? ""));
   if (paths.length > MAX_FILES) return undefined;
-  return [path, ...paths]
+  return [...new Set([path, storer.span.path, ...paths])]
     .flatMap((file) => [...(python.readable(file)?.functions.values() ?? [])])
     .filter(({ isNested, mentions }) => !isNested && mentions.has(name));
 }

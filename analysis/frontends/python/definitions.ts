@@ -56,6 +56,8 @@ export interface PythonFunction extends FunctionOutline {
 export interface PythonClass extends ClassOutline {
   readonly members: Scope;
   readonly superclasses: readonly SyntaxNode[];
+  /** The last names of its decorators. */
+  readonly marks: readonly string[];
   readonly methods: PythonFunction[];
   /** What its methods assign to `self.name`. */
   readonly attributes: Map<string, Binding[]>;

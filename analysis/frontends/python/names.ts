@@ -3,7 +3,14 @@ import { posix } from "node:path";
 import { nearestFirst } from "../../index/files";
 import type { PythonFiles } from "../../index/python-files";
 import { FUNCTION_NAME, isHandleTypeAt, memberAt } from "../../models/python/bindings";
-import { isBindingsModule, loadsSharedObject, moduleAt, SHARED_OBJECT } from "../../models/python/modules";
+import {
+  CHECKED,
+  isBindingsModule,
+  LOADER_NAMES,
+  loadsSharedObject,
+  moduleAt,
+  SHARED_OBJECT,
+} from "../../models/python/modules";
 import { CTYPES_NAME, INERT_BASE } from "../../models/python/standard";
 import { fieldOf, type SyntaxNode } from "../../syntax/parser";
 import {
@@ -16,6 +23,7 @@ import {
   type PythonFunction,
   type Scope,
 } from "./definitions";
+import { finalResult, isAccessor, lookedUpIn, stripsStatus } from "./proxies";
 import { CONTAINER, external, externalName, mergeAll, NONE, type Shape } from "./shapes";
 import { argumentsOf, lastName, literalText } from "./tree";
 
@@ -34,7 +42,7 @@ export interface Lineage {
 
 export class Names {
   /** The bindings that are being resolved, further up the stack. */
-  private readonly pending = new Set<Binding | PythonClass>();
+  private readonly pending = new Set<Binding | PythonClass | PythonFunction>();
 
   constructor(
     private readonly files: PythonFiles,
@@ -53,6 +61,8 @@ export class Names {
         return this.resolve(node.children[0], scope);
       case "call":
         return this.madeBy(node, scope);
+      case "subscript":
+        return this.keyed(node, scope);
       case "lambda":
         return { kind: "function", definition: functions.get(node) as PythonFunction };
       case "none":
@@ -84,8 +94,9 @@ export class Names {
       case "module":
         return this.exported(object.path, name);
       case "class":
-      case "instance":
         return this.attribute(this.lineage(object.definition).classes, name);
+      case "instance":
+        return this.attribute(this.lineage(object.definition).classes, name) ?? this.forwarded(object.definition, name);
       default:
         return undefined;
     }
@@ -129,7 +140,7 @@ export class Names {
     return isHandle ? { kind: "handle", nullFrom: "the caller" } : undefined;
   }
 
-  private guarded<Result>(key: Binding | PythonClass, work: () => Result): Result | undefined {
+  private guarded<Result>(key: Binding | PythonClass | PythonFunction, work: () => Result): Result | undefined {
     if (this.pending.has(key) || this.pending.size > MAX_HOPS) return undefined;
     this.pending.add(key);
     try {
@@ -178,6 +189,31 @@ export class Names {
     }
   }
 
+  /** What `__getattr__` gives for a name that the class does not have. */
+  private forwarded(proxy: PythonClass, name: string): Shape | undefined {
+    const { classes } = this.lineage(proxy);
+    if (classes.some(({ members, attributes }) => members.bindings.has(name) || attributes.has(name))) return undefined;
+    const methods = classes.flatMap((one) => one.methods);
+    const hook = methods.find((method) => method.name === "__getattr__");
+    if (!hook) return undefined;
+    const target = lookedUpIn(hook, finalResult(hook));
+    if (target) return this.guarded(hook, () => this.member(this.resolve(target, hook.locals), name));
+    if (!FUNCTION_NAME.test(name) || !methods.some(stripsStatus)) return undefined;
+    const modules = methods.flatMap((method) =>
+      method.callees.flatMap(({ parent }) => externalName(this.resolve(lookedUpIn(method, parent), method.locals))),
+    );
+    const module = modules.find((one) => moduleAt(one)?.convention === "tuple");
+    return module === undefined ? undefined : external(`${CHECKED}${module}.${name}`);
+  }
+
+  /** In a module that loads a library with ctypes, `functions["cudaMalloc"]` is that library's function. */
+  private keyed(subscript: SyntaxNode, { module }: Scope): Shape | undefined {
+    const key = literalText(module.syntax, fieldOf(subscript, "subscript")) ?? "";
+    const isLoaded =
+      FUNCTION_NAME.test(key) && LOADER_NAMES.some((word) => globalsOf(module).owner?.mentions.has(word));
+    return isLoaded ? external(`${SHARED_OBJECT}.${key}`) : undefined;
+  }
+
   private madeBy(call: SyntaxNode, scope: Scope): Shape | undefined {
     const { syntax } = scope.module;
     const callee = fieldOf(call, "function");
@@ -188,12 +224,15 @@ export class Names {
       return external(SHARED_OBJECT);
     if (shape?.kind === "class") return { kind: "instance", definition: shape.definition };
     if (shape?.kind !== "function") return undefined;
-    // A function that imports or loads a module on first use, and returns it.
-    const { block, locals } = shape.definition;
-    const last = block.children.at(-1);
-    const value = last?.type === "return_statement" ? last.children[0] : undefined;
+    // A function that imports a module, loads a library or makes an object on first use, and returns it.
+    const { locals } = shape.definition;
+    const value = finalResult(shape.definition);
     const isLoader = value?.type === "call" && this.resolve(fieldOf(value, "function"), locals)?.kind === "external";
-    const result = value?.type === "identifier" || isLoader ? this.resolve(value, locals) : undefined;
+    const result =
+      /^(?:identifier|attribute)$/.test(value?.type ?? "") || isLoader
+        ? this.guarded(shape.definition, () => this.resolve(value, locals))
+        : undefined;
+    if (result?.kind === "instance" && isAccessor(shape.definition)) return { ...result, mayBeNone: false };
     return moduleAt(externalName(result)) ? result : undefined;
   }
 

@@ -3,7 +3,7 @@ import type { Cfg, Node, Place, Value } from "../../ir/cfg";
 import type { BoundFunction } from "../../models/python/bindings";
 import type { Library } from "../../models/types";
 import type { SyntaxNode } from "../../syntax/parser";
-import type { PythonFunction } from "./definitions";
+import type { PythonClass, PythonFunction } from "./definitions";
 import type { Origin, Shape } from "./shapes";
 
 /** A result tuple where its status was meant. */
@@ -48,6 +48,10 @@ export interface Notes {
   readonly bound: Map<Node, BoundFunction>;
   /** What it assigns to attributes and globals. */
   readonly stores: { readonly place: Place; readonly shape: Shape | undefined }[];
+  /** The elements whose position the text tells, but of which the executor is not told, as a list may change. */
+  readonly positions: Map<Place, number>;
+  /** The attributes that are reached through a class, not through an object of it. */
+  readonly classAttributes: Map<Place, PythonClass>;
   /** What it returns, at each `return`. */
   readonly results: (Shape | undefined)[];
 }

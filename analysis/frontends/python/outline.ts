@@ -36,6 +36,14 @@ function readParameter(syntax: FunctionSyntax, node: SyntaxNode): Parameter[] {
   return [{ name, kind, annotation: fieldOf(node, "type"), fallback: fieldOf(node, "value") }];
 }
 
+function decoratorsOf(node: SyntaxNode): SyntaxNode[] {
+  return (node.parent?.children ?? []).flatMap((one) => (one.type === "decorator" ? one.children : []));
+}
+
+function marksOf(syntax: FunctionSyntax, node: SyntaxNode): string[] {
+  return decoratorsOf(node).map((decorator) => lastName(syntax, fieldOf(decorator, "function") ?? decorator));
+}
+
 class Outliner {
   private readonly syntax: FunctionSyntax;
   /** Bindings of `nonlocal` names, whose scope is known only once the outer function has been read to its end. */
@@ -69,8 +77,7 @@ class Outliner {
   private readFunction(node: SyntaxNode, parent: Scope | undefined, owner: PythonClass | undefined): PythonFunction {
     const { syntax } = this;
     const [name, block = node] = [fieldOf(node, "name"), fieldOf(node, "body")];
-    const decorators = (node.parent?.children ?? []).flatMap((one) => (one.type === "decorator" ? one.children : []));
-    const marks = decorators.map((decorator) => lastName(syntax, fieldOf(decorator, "function") ?? decorator));
+    const [decorators, marks] = [decoratorsOf(node), marksOf(syntax, node)];
     const signature = (fieldOf(node, "parameters")?.children ?? []).flatMap((one) => readParameter(syntax, one));
     const isBound = owner !== undefined && !marks.includes("staticmethod") && signature[0]?.kind === "single";
     const isOfClass = marks.includes("classmethod") || (name !== undefined && syntax.word(name) === "__new__");
@@ -129,6 +136,7 @@ class Outliner {
       prototypes: [],
       members: this.newScope("class", scope),
       superclasses: fieldOf(node, "superclasses")?.children.filter(({ type }) => type !== "keyword_argument") ?? [],
+      marks: marksOf(syntax, node),
       methods: [],
       attributes: new Map(),
     };

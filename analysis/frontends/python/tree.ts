@@ -67,6 +67,23 @@ export function lastName(syntax: FunctionSyntax, node: SyntaxNode | undefined): 
   return node && /^(?:identifier|attribute)$/.test(node.type) ? syntax.token(node.last).text : "";
 }
 
+/** The position that `items.append(x)` fills, where the same block has made the list and since then only appended. */
+export function appendedAt(syntax: FunctionSyntax, call: SyntaxNode): number | undefined {
+  const [callee, statement] = [fieldOf(call, "function"), call.parent];
+  const object = fieldOf(callee, "object");
+  if (!object || lastName(syntax, callee) !== "append" || statement?.type !== "expression_statement") return undefined;
+  const list = spelling(syntax, object);
+  const siblings = statement.parent?.children ?? [];
+  let count = 0;
+  for (const earlier of siblings.slice(0, siblings.indexOf(statement)).reverse()) {
+    const text = spelling(syntax, earlier);
+    if (text === `${list}=[]`) return count;
+    if (text.startsWith(`${list}.append(`)) count++;
+    else if (text.includes(list)) break;
+  }
+  return undefined;
+}
+
 export function argumentsOf(call: SyntaxNode | undefined): readonly SyntaxNode[] {
   const list = fieldOf(call, "arguments");
   return list?.type === "argument_list" ? list.children : list ? [list] : [];

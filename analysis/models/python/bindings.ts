@@ -11,6 +11,8 @@ export const FUNCTION_NAME = new RegExp(`^${PREFIX}`);
 export const NAME_IN_TEXT = new RegExp(String.raw`\b${PREFIX}`);
 /** A function that is called, or passed to a check helper. */
 export const CALL_IN_TEXT = new RegExp(String.raw`\b${PREFIX}\w*\s*[(,]`);
+/** A function that is looked up in a dictionary. */
+export const KEY_IN_TEXT = new RegExp(String.raw`\[["']${PREFIX}\w*["']\]\(`);
 
 /** The helpers of NVIDIA's examples and of `cuda.core`, which raise `RuntimeError` or the like. */
 export const RAISING_CHECKS = /^(?:checkCudaErrors|check_cuda_errors|handle_return|raise_if_driver_error)$/;

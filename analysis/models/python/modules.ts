@@ -124,9 +124,20 @@ const OF_HIP = new Map(
 /** The name that stands for a library which ctypes has loaded. No import can spell it. */
 export const SHARED_OBJECT = "ctypes.CDLL()";
 
+/** Before the name of a module of `cuda.bindings`, it stands for a proxy that raises and gives only the outputs. */
+export const CHECKED = "checked().";
+
+const CHECKED_MODULES = new Map(
+  [...OF_CUDA.values()].map((module): [BindingModule | undefined, BindingModule] => [
+    module,
+    { ...module, convention: "raises" },
+  ]),
+);
+
 /** What a dotted module name stands for. Other packages under `cuda` pass the modules on. */
 export function moduleAt(module: string): BindingModule | undefined {
   if (module === SHARED_OBJECT) return C_FUNCTIONS;
+  if (module.startsWith(CHECKED)) return CHECKED_MODULES.get(moduleAt(module.slice(CHECKED.length)));
   const at = module.lastIndexOf(".");
   const [parent, last] = [module.slice(0, Math.max(0, at)), module.slice(at + 1)];
   if (parent === "cuda" || parent.startsWith("cuda.")) return OF_CUDA.get(last);
@@ -148,6 +159,7 @@ export function moduleNameOf(library: Library): string {
 /** Finds the modules whose functions have no prefix, so that a name alone does not tell a call of one. */
 export const UNPREFIXED_IN_TEXT = /\b(?:cupy(?:_backends)?|nvjitlink)\b/;
 
+export const LOADER_NAMES: readonly string[] = ["CDLL", "WinDLL", "PyDLL", "LoadLibrary"];
 const LOADERS = /^ctypes\.(?:(?:C|Win|Py)DLL|(?:c|win)dll\.LoadLibrary)$/;
 const GPU_LIBRARY_FILE = /cu|nv|nccl|hip|rccl/i;
 

@@ -23,6 +23,8 @@ export type FunctionEffect =
   | "copiesElements"
   | "listsItems"
   | "zips"
+  /** It gives a container of its arguments. */
+  | "holdsArguments"
   | "borrows";
 
 export type MethodEffect =
@@ -53,6 +55,7 @@ const FUNCTIONS: Rows<FunctionEffect> = [
   ["defersUntilGone", /^weakref\.finalize$/],
   ["casts", /^typing\.cast$/],
   ["converts", /^(?:ctypes\.(?:c_\w+|addressof)|numpy\.u?int(?:p|64))$/],
+  ["holdsArguments", /^ctypes\.Array$/],
   ["refers", /^ctypes\.(?:byref|pointer)$/],
   ["views", /^(?:cupy\.cuda\.(?:memory\.|stream\.)?(?:ExternalStream|MemoryPointer)|torch\.cuda\.ExternalStream)$/],
   ["views", /^cuda\.core\.(?:experimental\.)?Stream\.from_handle$/],
@@ -124,8 +127,17 @@ export function methodEffect(
   return effectIn(METHODS, name) ?? effectIn(own, name);
 }
 
+/** TensorRT's execution context takes its scratch memory so. It never releases that, and no one can read it back. */
+export function isWriteOnly(object: string, attribute: string): boolean {
+  return attribute === "device_memory" && /context$/i.test(object);
+}
+
 /** ctypes' way to a view, which any of its types has. */
 export const VIEW_AT_ADDRESS = "from_address";
+
+/** One of these times a number is the type of an array. */
+export const SCALAR_TYPE = /^ctypes\.c_(?:void_p|size_t|u?int64|u?longlong)$/;
+export const ARRAY_TYPE = "ctypes.Array";
 
 /** What `from ctypes import *` gives that matters here. */
 export const CTYPES_NAME = /^(?:c_\w+|byref|pointer|cast|addressof|sizeof|CDLL|cdll)$/;
@@ -161,6 +173,9 @@ export const TRANSPARENT_DECORATORS: ReadonlySet<string> = new Set([
   "final",
   "register",
 ]);
+
+/** The decorator that gives a class an `__init__` which stores its arguments. */
+export const DATACLASS = "dataclass";
 
 /** The decorators of functions that a compiler turns into kernels. */
 export const KERNEL_DECORATORS: readonly string[] = ["jit", "kernel"];

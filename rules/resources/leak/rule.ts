@@ -2,6 +2,7 @@ import { verdictsOf, type RuleContext } from "../../../analysis/api/database";
 import { reportLoss } from "../../common/leaks";
 import { repairsFor } from "../../common/repairs";
 import type { Report, Rule } from "../../rule";
+import { leaksThroughWrappers } from "./python";
 
 function check(context: RuleContext): Report[] {
   return verdictsOf(context, "always").map((lost) =>
@@ -14,5 +15,8 @@ export const leak: Rule = {
   severity: "warning",
   summary: "A resource is lost although nothing failed.",
   isMildInExamples: true,
-  check: (code) => code.functions(check),
+  check: (code) => {
+    code.functions(check);
+    code.in("python").functions(leaksThroughWrappers);
+  },
 };

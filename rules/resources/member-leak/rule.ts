@@ -10,16 +10,21 @@ import { mayOverwrite, overwrittenMembers } from "./overwritten";
 type Planner = (context: RuleContext, forgotten: Forgotten) => Fix[];
 
 function report(context: RuleContext, forgotten: Forgotten, releaser: string, plan: Planner): Report {
-  const { resource, owner, field, teardown } = forgotten;
+  const { resource, owner, field, teardown, droppedAt } = forgotten;
   const { acquired } = resource;
+  const subject = subjectOf({ ...acquired, symbol: field });
   const reason = teardown
     ? `${teardown.name} does not release it`
     : `${owner.name} has no ${releaser} that releases it`;
-  const where = { span: teardown?.nameSpan ?? owner.nameSpan, message: reason.replace(/it$/, `\`${field}\``) };
+  const where = droppedAt
+    ? { span: droppedAt.span, message: `\`${field}\` is emptied with no release` }
+    : { span: teardown?.nameSpan ?? owner.nameSpan, message: reason.replace(/it$/, `\`${field}\``) };
   return {
     span: acquired.node.span,
     symbol: field,
-    message: `${subjectOf({ ...acquired, symbol: field })} is never released: ${reason}`,
+    message: droppedAt
+      ? `${subject} leaks when ${droppedAt.method.name} empties the attribute`
+      : `${subject} is never released: ${reason}`,
     trace: [...acquisitionTrace(context, acquired), where],
     ...(isPlainHostMemory(context, acquired) ? { severity: "info" } : { impact: "high" }),
     // One release mends every place that fills the member.

@@ -145,9 +145,9 @@ function callFunction(
     results.push(name.includes("Enumerate") ? containerOf(builder, [part], syntax) : part);
   } else if (isOpen) results.push({ value: UNKNOWN, shape: outputShape(bound, node) });
   if (convention === "tuple") return tupleOf([status, ...results], isOpen, origin);
-  if (givesStatusInPlaceOfRaising(api)) return status;
+  if (module.package === "cupy" && givesStatusInPlaceOfRaising(api)) return status;
   raiseOnFailure(builder, status, syntax);
-  return results[0] ?? NONE_OPERAND;
+  return module.package === "cuda" && results.length > 1 ? tupleOf(results) : (results[0] ?? NONE_OPERAND);
 }
 
 /** Undefined if the callee is nothing of the bindings'. */

@@ -29,6 +29,8 @@ export interface Operand {
   readonly items?: readonly Operand[];
   /** It gives tuples, and its elements are their items. */
   readonly isFlattened?: boolean;
+  /** For such a one, where that is known: what each position of its tuples is an element of. */
+  readonly columns?: readonly Operand[];
   /** It is ctypes' reference to what lies there, which a C function may write to. */
   readonly referent?: Place;
   /** The object of a bound method. */

@@ -12,6 +12,7 @@ import { allOf, bindArguments, lowerArguments, type Arguments } from "./argument
 import { isHeldBySelf, lendsAttributesTo } from "./attributes";
 import { UNKNOWN_OPERAND, type Builder, type Operand } from "./builder";
 import { callHiddenCheck, inlineCheck } from "./checks";
+import { fillDataclass } from "./dataclasses";
 import { attributeOf, lowerExpression } from "./expression";
 import { callStandard, callStandardMethod } from "./standard";
 import { valueOf } from "./tuples";
@@ -145,12 +146,16 @@ export function callFunction(
     const key = String(position ?? "");
     if (!unpackedTo.has(key)) unpackedTo.set(key, target);
   };
-  return { value, shape: isNested ? undefined : builder.surroundings.resultOf(definition), nameIt };
+  const accessed = syntax.type === "call" ? builder.resolve(syntax) : undefined;
+  const shape = builder.surroundings.resultOf(definition) ?? (name === "__init__" ? undefined : accessed);
+  return { value, shape: isNested ? undefined : shape, nameIt };
 }
 
 function construct(builder: Builder, definition: PythonClass, given: Arguments, syntax: SyntaxNode): Operand {
   const shape: Shape = { kind: "instance", definition };
   const initializer = builder.names.method(definition, "__init__");
+  const record = initializer ? undefined : fillDataclass(builder, definition, given, syntax);
+  if (record) return record;
   if (!initializer || builder.names.method(definition, "__new__"))
     return extended(lend(builder, definition.name, allOf(given), syntax), { shape });
   const object = { value: builder.newObject(syntax), shape };

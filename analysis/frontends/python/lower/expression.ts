@@ -1,7 +1,8 @@
 import { extended } from "../../../base/collections";
 import { NONZERO, NULL, placeOf, read, UNKNOWN, type Value } from "../../../ir/cfg";
+import { ARRAY_TYPE, SCALAR_TYPE } from "../../../models/python/standard";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
-import { CONTAINER, mergeAll } from "../shapes";
+import { CONTAINER, external, externalName, mergeAll } from "../shapes";
 import { fieldsOf, lastName, literalText } from "../tree";
 import { NONE_OPERAND, TEXT_OPERAND, UNKNOWN_OPERAND, type Builder, type Label, type Operand } from "./builder";
 import { borrow, callFunction, lend, lowerCall, useAsText } from "./call";
@@ -142,6 +143,8 @@ export function attributeOf(builder: Builder, object: Operand, node: SyntaxNode)
 }
 
 function lowerSubscript(builder: Builder, node: SyntaxNode): Operand {
+  const keyed = builder.resolve(node);
+  if (keyed) return operandFor(keyed, NONZERO);
   const object = lowerExpression(builder, fieldOf(node, "value"));
   const [index, ...others] = fieldsOf(node, "subscript");
   if (index?.type === "slice") {
@@ -168,7 +171,8 @@ function lowerElements(builder: Builder, node: SyntaxNode): Operand[] {
 
 function lowerDisplay(builder: Builder, node: SyntaxNode): Operand {
   const entries = node.children.map((child) => lowerElements(builder, child));
-  const container = containerOf(builder, entries.flat(), node);
+  const isInOrder = node.type === "list" && !node.children.some(({ type }) => type.endsWith("_splat"));
+  const container = containerOf(builder, entries.flat(), node, isInOrder ? 0 : undefined);
   for (const [key, entry] of entries)
     if (key && entry && !entry.items) noteEntry(builder, container, key, entry.value, node);
   return container;
@@ -215,6 +219,7 @@ function lowerBinary(builder: Builder, node: SyntaxNode): Operand {
   const [leftNode = node, rightNode = node] = [fieldOf(node, "left"), fieldOf(node, "right")];
   const operator = builder.syntax.token(leftNode.last + 1).text.replace("=", "");
   const [left, right] = [lowerExpression(builder, leftNode), lowerExpression(builder, rightNode)];
+  if (operator === "*" && SCALAR_TYPE.test(externalName(left.shape))) return operandFor(external(ARRAY_TYPE), NONZERO);
   const isSequence = ({ shape }: Operand): boolean => shape?.kind === "container" || shape?.kind === "tuple";
   if (
     (operator === "+" || operator === "|") &&

@@ -27,6 +27,8 @@ function cfgFor(definition: PythonFunction, role: Cfg["role"], outer: Cfg | unde
       callees: new Map(),
       bound: new Map(),
       stores: [],
+      classAttributes: new Map(),
+      positions: new Map(),
       results: [],
     },
   };

@@ -13,7 +13,7 @@ import type { SyntaxNode } from "../../../syntax/parser";
 import { descendantsOf } from "../../../syntax/tree";
 import { scopeOf, type PythonFunction } from "../definitions";
 import { external, externalName, type Shape } from "../shapes";
-import { argumentsOf } from "../tree";
+import { appendedAt, argumentsOf } from "../tree";
 import { allOf, type Arguments } from "./arguments";
 import { isHeldBySelf } from "./attributes";
 import { NONE_OPERAND, TEXT_OPERAND, UNKNOWN_OPERAND, type Builder, type Operand } from "./builder";
@@ -124,6 +124,11 @@ function elementsOf(builder: Builder, { positional, named }: Arguments): Operand
   return [...positional.map((operand) => elementIn(operand, builder)), ...named.values()];
 }
 
+function columnsOf(name: string, { positional, isExact }: Arguments): readonly Operand[] | undefined {
+  if (!isExact || positional.some(({ isFlattened }) => isFlattened)) return undefined;
+  return name === "enumerate" ? [UNKNOWN_OPERAND, ...positional.slice(0, 1)] : positional;
+}
+
 /** Undefined if nothing is known of the function with this dotted name. */
 export function callStandard(
   builder: Builder,
@@ -157,6 +162,8 @@ export function callStandard(
       return viewOf(builder, first);
     case "viewsUnlessOwned":
       return operands.length > 2 ? undefined : viewOf(builder, first);
+    case "holdsArguments":
+      return containerOf(builder, operands, syntax);
     case "viewsAny":
       return { ...containerOf(builder, operands, syntax), shape: { kind: "view" } };
     case "listsItems":
@@ -167,6 +174,7 @@ export function callStandard(
       return {
         ...containerOf(builder, elementsOf(builder, given), syntax),
         isFlattened: effect === "zips" || first.isFlattened,
+        columns: effect === "zips" ? columnsOf(short, given) : undefined,
       };
     default: {
       const builtIn = name.startsWith("builtins.") ? callBuiltIn(builder, short, given.positional, syntax) : undefined;
@@ -220,7 +228,13 @@ export function callStandardMethod(
     case "addsAndGives": {
       const holder = object.syntax && builder.syntax.token(object.syntax.last);
       if (holder?.kind === "name") for (const operand of operands) operand.nameIt?.(holder.text);
-      addElements(builder, value, effect === "addsAll" ? elementsOf(builder, given) : operands, syntax);
+      addElements(
+        builder,
+        value,
+        effect === "addsAll" ? elementsOf(builder, given) : operands,
+        syntax,
+        appendedAt(builder.syntax, syntax),
+      );
       return effect === "addsAndGives" ? elementIn(object, builder) : NONE_OPERAND;
     }
     case "givesElement":

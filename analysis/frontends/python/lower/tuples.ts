@@ -20,11 +20,18 @@ function slotOf(object: Value, position: number): Place {
   return { kind: "field", object, name: String(position), owner: "plain" };
 }
 
+function elementAt(builder: Builder, container: Value, position: number | undefined): Place {
+  const place = elementOf(container);
+  if (position !== undefined) builder.cfg.notes.positions.set(place, position);
+  return place;
+}
+
 export function fillTuple(builder: Builder, object: Value, { items = [], syntax }: Operand): void {
   items.forEach((item, at) => {
     const value = valueOf(builder, item);
     builder.assign(slotOf(object, at), value, syntax);
-    if (value.kind === "read" && item.shape?.kind !== "status") builder.assign(elementOf(object), value, syntax);
+    if (value.kind === "read" && item.shape?.kind !== "status")
+      builder.assign(elementAt(builder, object, at), value, syntax);
   });
 }
 
@@ -40,7 +47,8 @@ export function valueOf(builder: Builder, operand: Operand): Value {
 export function itemOf(builder: Builder, source: Operand, index: number): Operand {
   const { shape, items, value } = source;
   if (shape?.kind !== "tuple") {
-    const slot = index < 0 || shape?.kind === "container" ? undefined : index;
+    const slot = index < 0 ? undefined : index;
+    if (shape?.kind === "container") return { value: read(elementAt(builder, value, slot)) };
     return { value: read({ kind: "pointee", pointer: valueOf(builder, source), indexed: true, slot }) };
   }
   const at = index < 0 ? shape.items.length + index : index;
@@ -90,22 +98,30 @@ function isCallback({ shape, items }: Operand): boolean {
   );
 }
 
+/** `first` is the position of the first of them, where that is known. */
 export function addElements(
   builder: Builder,
   container: Value,
   elements: readonly Operand[],
   syntax: SyntaxNode,
+  first?: number,
 ): void {
-  for (const element of elements) {
+  for (const [at, element] of elements.entries()) {
     if (isCallback(element)) keep(builder, [element], syntax);
     const value = valueOf(builder, element);
-    if (value.kind !== "constant" && value !== NONZERO) builder.assign(elementOf(container), value, syntax);
+    if (value.kind !== "constant" && value !== NONZERO)
+      builder.assign(elementAt(builder, container, first === undefined ? first : first + at), value, syntax);
   }
 }
 
-export function containerOf(builder: Builder, elements: readonly Operand[], syntax: SyntaxNode): Operand {
+export function containerOf(
+  builder: Builder,
+  elements: readonly Operand[],
+  syntax: SyntaxNode,
+  first?: number,
+): Operand {
   const value = builder.newObject(syntax);
-  addElements(builder, value, elements, syntax);
+  addElements(builder, value, elements, syntax, first);
   return { value, shape: CONTAINER, nameIt: (name) => elements.forEach((element) => element.nameIt?.(name)) };
 }
 

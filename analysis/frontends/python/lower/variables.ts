@@ -10,11 +10,13 @@ import {
   type Variable,
 } from "../../../ir/cfg";
 import { isSuccessAt, memberAt, statusTypeAt, statusValueAt } from "../../../models/python/bindings";
+import { isWriteOnly } from "../../../models/python/standard";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
 import { scopeOf, type Scope } from "../definitions";
 import type { Shape } from "../shapes";
 import { isSequence, lastName } from "../tree";
 import type { Builder, Operand } from "./builder";
+import { borrow } from "./call";
 import { lowerExpression } from "./expression";
 import { containerOf, itemOf, noteEntry, valueOf } from "./tuples";
 
@@ -131,7 +133,9 @@ function ownerOf({ shape }: Operand): FieldOwner {
 }
 
 export function fieldPlace(builder: Builder, object: Operand, name: string): Place {
-  return { kind: "field", object: valueOf(builder, object), name, owner: ownerOf(object) };
+  const place: Place = { kind: "field", object: valueOf(builder, object), name, owner: ownerOf(object) };
+  if (object.shape?.kind === "class") builder.cfg.notes.classAttributes.set(place, object.shape.definition);
+  return place;
 }
 
 function unpack(builder: Builder, targets: readonly SyntaxNode[], source: Operand, syntax: SyntaxNode): void {
@@ -175,6 +179,8 @@ export function bind(builder: Builder, target: SyntaxNode | undefined, operand: 
   const value = valueOf(builder, operand);
   if (target.type === "attribute") {
     const name = lastName(builder.syntax, target);
+    if (!object.shape && isWriteOnly(lastName(builder.syntax, fieldOf(target, "object")), name))
+      return void borrow(builder, name, [operand], syntax);
     const place = fieldPlace(builder, object, name);
     operand.nameIt?.(name);
     builder.cfg.notes.stores.push({ place, shape: operand.shape });

@@ -1,0 +1,18 @@
+/** The names of two wrappers that belong together, as `create_stream` and `destroy_stream` do. */
+import { wordsOf } from "../words";
+
+const ACQUIRES = /^(?:m?alloc|allocate|create|make|new|load|open|retain|acquire|register|map)$/;
+const RELEASES = /^(?:free|dealloc|deallocate|destroy|delete|unload|close|release|unregister|unmap)$/;
+
+/** The rest of the name; undefined if it has no such verb. */
+function without(verb: RegExp, name: string): string | undefined {
+  const words = wordsOf(name).filter((word) => !/^(?:cuda|cu|hip)$/.test(word));
+  const at = words.findIndex((word) => verb.test(word));
+  return at < 0 ? undefined : words.toSpliced(at, 1).join(" ");
+}
+
+/** They differ only in their verbs, and in naming the platform. */
+export function isReleaseOf(release: string, acquire: string): boolean {
+  const rest = without(ACQUIRES, acquire);
+  return rest !== undefined && rest === without(RELEASES, release);
+}
