@@ -9,13 +9,20 @@ import { listedFunction } from "../../../analysis/models/lookup";
 import { checkFile } from "../../../rules/runner/check";
 import { MemoryProject } from "../../support/in-memory";
 
-/** A line that is one call, or the assignment of its status. */
-const STATEMENT = /^([ \t]*)((?:[\w, ()]+= *)?[\w.]+\(.*\))[ \t]*(?:#.*)?$/gm;
+/** A line that is one call, or the assignment of its status; or such a line with the check that is wrapped around it. */
+const STATEMENT = /^([ \t]*)((?:[\w, ()]+= *)?[\w.]+\((?:.*|\n[ \t]*[\w.]+\(.*\)\n[ \t]*)\))[ \t]*(?:#.*)?$/gm;
 
 function releases(statement: string): boolean {
   // Releasing null starts the runtime, and frees nothing.
   if (/\((?:0|None)\)/.test(statement)) return false;
   return [...statement.matchAll(/\b(cu\w+)[(,]/g)].some(([, name = ""]) => listedFunction(name)?.releases.length);
+}
+
+/** Code that is quoted never runs, so deleting it loses nothing. */
+function isInString(text: string, offset: number): boolean {
+  return [...text.matchAll(/#.*|("""|''')[^]*?\1|(["'])(?:\\.|.)*?\2/g)].some(
+    ({ 0: whole, index }) => index < offset && offset < index + whole.length,
+  );
 }
 
 function leaksIn({ project }: MemoryProject, path: string): string[] {
@@ -38,11 +45,13 @@ async function main(): Promise<void> {
     const memory = await MemoryProject.open(Object.fromEntries(files));
     for (const [name, text] of files) {
       const path = memory.path(name);
-      const statements = [...text.matchAll(STATEMENT)].filter(([, , code = ""]) => releases(code));
+      const statements = [...text.matchAll(STATEMENT)].filter(
+        ({ 2: code = "", index }) => releases(code) && !isInString(text, index),
+      );
       if (statements.length === 0) continue;
       const before = leaksIn(memory, path);
       for (const { 0: whole, 1: indent = "", 2: code, index } of statements) {
-        const dropped = `${text.slice(0, index)}${indent}pass${text.slice(index + whole.length)}`;
+        const dropped = `${text.slice(0, index)}${indent}pass${whole.replace(/./g, "")}${text.slice(index + whole.length)}`;
         total++;
         memory.write(path, dropped);
         if (leaksIn(memory, path).some((leak) => !before.includes(leak))) {
@@ -60,7 +69,10 @@ async function main(): Promise<void> {
         memory.write(path, text);
         const usual = after.length > 0 ? leaksOfCallers() : [];
         if (after.some((leak) => !usual.includes(leak))) elsewhere++;
-        else console.log(`missed: ${join(folder, name)}:${text.slice(0, index).split("\n").length} ${code}`);
+        else
+          console.log(
+            `missed: ${join(folder, name)}:${text.slice(0, index).split("\n").length} ${code?.replace(/\s*\n\s*/g, "")}`,
+          );
       }
       memory.write(path, text);
     }
