@@ -24,7 +24,8 @@ export interface UnreleasedMember {
   readonly field: string;
   /** The function that should release it: a destructor, a destroy function or a method that closes. */
   readonly teardown: FunctionOutline | undefined;
-  /** Something does release it, but not on this way. */
+  /** Some function does release it, but an object can end without that. */
+  readonly hasOtherRelease?: boolean;
   readonly droppedAt?: Drop;
 }
 

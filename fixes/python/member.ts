@@ -30,8 +30,9 @@ function isAlwaysSet({ methods, members }: PythonClass, field: string): boolean 
   return at >= 0 && !contains(statements.slice(0, at), /^return_statement$/);
 }
 
-function plan(context: RuleContext, { resource, owner, field, teardown, droppedAt }: Forgotten): Fix {
-  if (droppedAt) refuse("another method releases it, and this one may be meant to call that");
+function plan(context: RuleContext, { resource, owner, field, teardown, hasOtherRelease }: Forgotten): Fix {
+  if (hasOtherRelease) refuse("another function releases it, and the teardown may be meant to call that");
+  if (resource.acquired.call.via === "subject") refuse("it has to end before its memory does");
   const cfg = context.facts.cfg as PythonCfg;
   if (!teardown || !isPythonFunction(teardown) || !isPythonClass(owner) || teardown.enclosingClass !== owner)
     return refuse("the class has no method that closes it");

@@ -56,6 +56,30 @@ def unregister_host(address):
   });
 });
 
+function ordered(otherwise: string, mark = "", made = "check(driver.cuMemAlloc(size))"): string {
+  return `import far
+def allocate(size, stream=None):
+    if stream is None:
+        pointer = ${made}${mark}
+    else:
+        pointer = check(driver.cuMemAllocAsync(size, stream))
+    return pointer
+def free(pointer, stream=None):
+    if stream is not None:
+        check(driver.cuMemFreeAsync(pointer, stream))
+    ${otherwise}
+`;
+}
+
+describe("a release wrapper with an option", () => {
+  testPythonFindings({
+    "forgets one of its values": ordered("", LEAK),
+    "releases for each": ordered("else:\n        check(driver.cuMemFree(pointer))"),
+    "may release for each": ordered("elif far.is_running():\n        check(driver.cuMemFree(pointer))"),
+    "skips the value for which nothing is made": ordered("", "", "far.arena.take(size)"),
+  });
+});
+
 describe("a wrapper that makes a handle unless it is given one", () => {
   testPythonFindings({
     "makes none for a caller that gives one and drops the result": `def clear(size, pointer=None):

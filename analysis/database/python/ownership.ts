@@ -79,7 +79,8 @@ function judge(
   const fate = attribute && fateOf(project, flow.holders, kind);
   if (!fate) return undefined;
   const { owner, name: field } = attribute;
-  const member = { owner, field, teardown: teardownsOf(project, owner)[0] };
+  const hasOtherRelease = [...fate.releasers].some((one) => one !== cfg.outline);
+  const member = { owner, field, teardown: teardownsOf(project, owner)[0], hasOtherRelease };
   const isSubject = call.via === "subject";
   // Memory that others own may outlive the object, and its registration with it.
   if (isSubject && !member.teardown) return undefined;

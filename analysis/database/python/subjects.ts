@@ -2,6 +2,7 @@
 import type { PythonClass, PythonFunction } from "../../frontends/python/definitions";
 import type { Place, Value } from "../../ir/cfg";
 import { apiOf, baseOf, isCall, memberAt, placeIn, withLambdas } from "../../ir/search";
+import { ADDRESS_FIELD } from "../../models/python/standard";
 import type { ResourceKind } from "../../models/types";
 import type { Project } from "../project";
 import { methodsOf } from "./teardowns";
@@ -9,7 +10,9 @@ import { methodsOf } from "./teardowns";
 /** The attribute of `self` that the value is read from, as in `self.array.ctypes.data`. */
 export function attributeBehind(value: Value | undefined): Place | undefined {
   const place = placeIn(value);
-  return !place || memberAt(place) !== undefined ? place : attributeBehind(baseOf(place));
+  if (!place || memberAt(place) !== undefined) return place;
+  // Any other field may be that of an object which ends the registration itself.
+  return place.kind === "field" && !ADDRESS_FIELD.test(place.name) ? undefined : attributeBehind(baseOf(place));
 }
 
 /** The attributes that the method's calls name as subjects; undefined for a subject that it gets in another way. */

@@ -1,8 +1,15 @@
 /** The names of two wrappers that belong together, as `create_stream` and `destroy_stream` do. */
 import { wordsOf } from "../words";
 
-const ACQUIRES = /^(?:m?alloc|allocate|create|make|new|load|open|retain|acquire|register|map)$/;
-const RELEASES = /^(?:free|dealloc|deallocate|destroy|delete|unload|close|release|unregister|unmap)$/;
+const VERBS: readonly (readonly [acquires: RegExp, releases: RegExp])[] = [
+  [/^(?:m?alloc|allocate)$/, /^(?:free|dealloc|deallocate)$/],
+  [/^(?:create|make|new)$/, /^(?:destroy|free)$/],
+  [/^(?:retain|acquire)$/, /^release$/],
+  [/^open$/, /^close$/],
+  [/^load$/, /^unload$/],
+  [/^register$/, /^unregister$/],
+  [/^map$/, /^unmap$/],
+];
 
 /** The rest of the name; undefined if it has no such verb. */
 function without(verb: RegExp, name: string): string | undefined {
@@ -13,6 +20,8 @@ function without(verb: RegExp, name: string): string | undefined {
 
 /** They differ only in their verbs, and in naming the platform. */
 export function isReleaseOf(release: string, acquire: string): boolean {
-  const rest = without(ACQUIRES, acquire);
-  return rest !== undefined && rest === without(RELEASES, release);
+  return VERBS.some(([acquires, releases]) => {
+    const rest = without(acquires, acquire);
+    return rest !== undefined && rest === without(releases, release);
+  });
 }

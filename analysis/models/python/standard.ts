@@ -132,6 +132,9 @@ export function isWriteOnly(object: string, attribute: string): boolean {
   return attribute === "device_memory" && /context$/i.test(object);
 }
 
+/** The attributes that lead from an array to the address of its memory. */
+export const ADDRESS_FIELD = /^(?:ctypes|data|ptr)$/;
+
 /** ctypes' way to a view, which any of its types has. */
 export const VIEW_AT_ADDRESS = "from_address";
 

@@ -8,19 +8,18 @@ export function leaksThroughWrappers(context: PythonContext): Report[] {
   const { project, facts, cfg } = context;
   return facts.resources.flatMap(({ acquired, losses }): Report[] => {
     const isLostHere = acquired.call.via !== "subject" && losses.some(({ isError }) => !isError);
-    const release = isLostHere ? undefined : idleCounterpart(project, cfg, acquired);
-    if (!release) return [];
+    const idle = isLostHere ? undefined : idleCounterpart(project, cfg, acquired);
+    if (!idle) return [];
+    const { release, option } = idle;
+    const failing = `${release.name} does not release it${option === undefined ? "" : ` for every \`${option}\``}`;
     return [
       {
         span: acquired.node.span,
         symbol: acquired.symbol,
         impact: "high",
         cause: cfg.outline.name,
-        message: `${subjectOf(acquired)} leaks when the caller gives it back: ${release.name} does not release it`,
-        trace: [
-          ...acquisitionTrace(context, acquired),
-          { span: release.nameSpan, message: `${release.name} neither releases nor keeps its argument` },
-        ],
+        message: `${subjectOf(acquired)} leaks when the caller gives it back: ${failing}`,
+        trace: [...acquisitionTrace(context, acquired), { span: release.nameSpan, message: failing }],
       },
     ];
   });

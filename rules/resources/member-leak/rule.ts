@@ -10,7 +10,7 @@ import { mayOverwrite, overwrittenMembers } from "./overwritten";
 type Planner = (context: RuleContext, forgotten: Forgotten) => Fix[];
 
 function report(context: RuleContext, forgotten: Forgotten, releaser: string, plan: Planner): Report {
-  const { resource, owner, field, teardown, droppedAt } = forgotten;
+  const { resource, owner, field, teardown, hasOtherRelease, droppedAt } = forgotten;
   const { acquired } = resource;
   const subject = subjectOf({ ...acquired, symbol: field });
   const reason = teardown
@@ -24,7 +24,7 @@ function report(context: RuleContext, forgotten: Forgotten, releaser: string, pl
     symbol: field,
     message: droppedAt
       ? `${subject} leaks when ${droppedAt.method.name} empties the attribute`
-      : `${subject} is never released: ${reason}`,
+      : `${subject} ${hasOtherRelease ? "leaks" : "is never released"}: ${reason}`,
     trace: [...acquisitionTrace(context, acquired), where],
     ...(isPlainHostMemory(context, acquired) ? { severity: "info" } : { impact: "high" }),
     // One release mends every place that fills the member.
