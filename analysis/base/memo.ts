@@ -134,7 +134,7 @@ export class Dependencies {
   ): (...key: Key) => Value {
     if (this.isTrialInScan) {
       const compute = (key: string): Value => find(...(key.split(SEPARATOR) as readonly string[] as Key));
-      const table = this.tableOf({ compute, isSame: Object.is, recordedAs: question });
+      const table = this.tableOf<string, Value>({ compute, isSame: Object.is, recordedAs: question });
       return (...key) => table.get(key.join(SEPARATOR));
     }
     if (!this.lasting) return find;
