@@ -1,4 +1,5 @@
 /** Finds by name the functions that may call a function. It errs on the side of too many. */
+import areEqual from "fast-deep-equal/es6";
 import { isHeader } from "../index/files";
 import { keys } from "../index/name-index";
 import type { FunctionOutline } from "../syntax/outline-types";
@@ -9,14 +10,31 @@ import type { Project } from "./project";
 const MAX_FILES = 400;
 const MAX_CALLERS = 200;
 
-/** The function's own folder, and the files that include it or a header that may declare it. */
+/** A macro outside any function that is given only names, as in `REGISTER(blur, CUDA, blur_cuda)`. */
+const REGISTRATION = /^[A-Z][A-Z\d_]*\s*\(([\w\s,:&]*)\)/gm;
+
+/** The function's own folder, the files that declare it, and those that include it or a header that may declare it. */
 function filesThatSee({ files }: Project, { name, span: { path }, isInternal }: FunctionOutline): Set<string> {
   if (isInternal && !isHeader(path)) return new Set([path]);
   const headers = [...files.included.get(path)].filter((file) => files.spells(file, name));
-  const found = new Set(headers);
+  const found = new Set([...headers, ...files.index.files(keys.prototype(name))]);
   for (const file of found)
     if (found.size <= MAX_FILES) for (const includer of files.includers.get(file)) found.add(includer);
   return new Set([...found, ...files.index.files(keys.folderOf(path))]);
+}
+
+const registrationsIn = perProject(
+  ({ files }, path: string) =>
+    [...(files.text.get(path) ?? "").matchAll(REGISTRATION)].map(([, names = ""]) => names.match(/\w+/g) ?? []),
+  areEqual,
+);
+
+/** The functions that it is registered under, which call it through a table. */
+function dispatchersOf(project: Project, path: string, name: string): FunctionOutline[] {
+  const { files } = project;
+  return registrationsIn(project, path)
+    .flatMap((names: readonly string[]) => (names.includes(name) ? names.filter((other) => other !== name) : []))
+    .flatMap((other) => files.index.files(keys.function(other)).flatMap((file) => files.functionsNamed(file, other)));
 }
 
 const directCallers = perProject((project, callee: FunctionOutline): FunctionOutline[] | undefined => {
@@ -33,7 +51,8 @@ const directCallers = perProject((project, callee: FunctionOutline): FunctionOut
         name,
         ...macros.filter(({ body }) => body.some(({ text }) => text === name)).map((macro) => macro.name),
       ];
-      return [...new Set(names.flatMap((one) => files.functionsMentioning(path, one)))];
+      const mentioners = names.flatMap((one) => files.functionsMentioning(path, one));
+      return [...new Set([...mentioners, ...dispatchersOf(project, path, name)])];
     });
 });
 

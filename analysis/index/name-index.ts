@@ -11,6 +11,8 @@ const NAME_BEFORE_PARAMETERS = /(?:(\w+)\s*(?:<[^()]*>)?\s*::\s*)?(~?\w+)\s*(?:<
 const DIRECTIVE = /^[ \t]*#[ \t]*(?:define[ \t]+(\w+)|include[ \t]*["<](?:[^">\n]*[/\\])?([^">\n]+))/gm;
 const TYPE =
   /\b(?:class|struct|union)\s+(?:(?:alignas|__align__)\s*\(\w+\)\s*)?((?:\w+\s+)?[\w:]+)(?:\s+final)?\s*(?:\{|:(?!:))|\busing\s+(\w+)\s*=|(?:\btypedef\b[^;{]{0,200}?|\}\s*)\b(\w+)\s*;/g;
+/** One that starts its line, which a statement in a body does not. */
+const PROTOTYPE = /^\w[^;{}()#=]{0,200}?[\s*&](\w+)\s*\([^;{}]{0,4000}\)\s*;/gm;
 const CONTROL = new Set(["if", "for", "while", "switch", "catch"]);
 /** How far back from a `)` its function's name is looked for. */
 const MAX_PARAMETERS_LENGTH = 4000;
@@ -24,6 +26,7 @@ export const keys = {
   type: (name: string): string => `:${name}`,
   /** A plain name, or `Class::method`. */
   function: (name: string): string => `(${name}`,
+  prototype: (name: string): string => `;${name}`,
 };
 
 export function fileName(path: string): string {
@@ -49,7 +52,7 @@ function addFunctionBefore(text: string, close: number, found: Set<string>): voi
   if (name && qualifier) found.add(keys.function(`${qualifier}::${name}`));
 }
 
-/** What a file may define. It errs on the side of too much, and costs far less than lexing. */
+/** What a file may define or declare. It errs on the side of too much, and costs far less than lexing. */
 export function keysIn(path: string, text: string | undefined): Set<string> {
   if (text === undefined) return new Set();
   const found = new Set([keys.file(fileName(path)), keys.folderOf(path)]);
@@ -61,6 +64,7 @@ export function keysIn(path: string, text: string | undefined): Set<string> {
     for (const name of (match[1] ?? match[2] ?? match[3] ?? "").split(/\W+/)) found.add(keys.type(name));
   }
   for (const { index } of text.matchAll(BEFORE_BODY)) addFunctionBefore(text, index, found);
+  for (const [, name = ""] of text.matchAll(PROTOTYPE)) found.add(keys.prototype(name));
   return found;
 }
 

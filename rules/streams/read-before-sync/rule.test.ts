@@ -57,6 +57,26 @@ void run() {
   cudaStreamEndCapture(s, graph);
   return n;
 }`,
+  "quiet in the test of a loop that waits in some rounds": `__global__ void step(int* done) {}
+void solve(cudaEvent_t e) {
+  int* done;
+  cudaMallocHost(&done, sizeof(int));
+  *done = 0;
+  for (int round = 0; *done == 0; round++) {
+    step<<<1, 32>>>(done);
+    if (round % 8 == 0) cudaEventRecord(e); else cudaEventSynchronize(e);
+  }
+}`,
+  "in the test of a loop that never waits": `__global__ void step(int* changed) {}
+void solve() {
+  int* changed;
+  cudaMallocManaged(&changed, sizeof(int));
+  do {
+    *changed = 0;
+    step<<<1, 32>>>(changed);
+  } while (*changed); // expect: read-before-sync
+  cudaDeviceSynchronize();
+}`,
   "quiet after polling": `int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
   int n = 0;
   cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s);

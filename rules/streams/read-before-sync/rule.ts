@@ -5,11 +5,13 @@ import {
   memoryOf,
   operationsIn,
   reachedBefore,
+  stretchAfter,
   type Launch,
   type Operation,
 } from "../../../analysis/api/database";
-import { isCall, isLaunch, pathKey, placeIn, type Node } from "../../../analysis/api/ir";
+import { isCall, isLaunch, pathKey, placeIn, reachable, type Node } from "../../../analysis/api/ir";
 import { isAsynchronousName } from "../../../analysis/api/models";
+import { ancestorsOf, encloses, fieldOf } from "../../../analysis/api/syntax";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
 import type { Report, Rule } from "../../rule";
 import { waitBefore } from "../add-wait";
@@ -17,10 +19,23 @@ import { bufferAt, reads, rebinds } from "../buffers";
 import { isCaptured } from "../captures";
 import { earlyReadsInPython } from "./python";
 
+/** The test of a loop that waits in some of its rounds: a stale value there only costs another round. */
+function polls(from: Node, read: Node, waits: (node: Node) => boolean): boolean {
+  const isLoopTest = ancestorsOf(read.syntax).some((loop) => {
+    const test = /^(?:while|do|for)_statement$/.test(loop.type) ? fieldOf(loop, "condition") : undefined;
+    return test !== undefined && encloses(test, read.syntax);
+  });
+  if (!isLoopTest) return false;
+  const { barriers } = stretchAfter(from, (node) => node === read || waits(node));
+  return [...barriers].some((wait) => wait !== read && reachable(wait, (node) => node === from).has(read));
+}
+
 function firstRead(source: Source, from: Node, buffer: string, isRead: (node: Node) => boolean): Node | undefined {
   if (isCaptured(source.cfg, from)) return undefined;
   const isBarrier = (node: Node): boolean => rebinds(node, buffer) || mayWait(source, node);
-  return reachedBefore(source, from, isBarrier, (node) => node !== from && isRead(node))[0];
+  return reachedBefore(source, from, isBarrier, (node) => node !== from && isRead(node)).find(
+    (read) => !polls(from, read, (node) => mayWait(source, node)),
+  );
 }
 
 function afterCopy(source: Source, copy: Operation): Report[] {

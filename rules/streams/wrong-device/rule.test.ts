@@ -31,6 +31,21 @@ void run(at::Tensor cells) { ON_DEVICE_OF(cells); fill<<<1, 32>>>(cells.data_ptr
 void run(at::Tensor cells) { On chosen(cells.get_device()); fill<<<1, 32>>>(cells.data_ptr<float>()); }`,
   "quiet in a helper whose caller guards": `static void launch(at::Tensor cells) { fill<<<1, 32>>>(cells.data_ptr<float>()); }
 void run(at::Tensor cells) { c10::cuda::CUDAGuard guard(cells.device()); launch(cells); }`,
+  "quiet where a caller in another folder declares the helper for itself": {
+    "cuda/fill.cu": `void launch(at::Tensor cells) { fill<<<1, 32>>>(cells.data_ptr<float>()); }`,
+    "fill.cpp": `void launch(at::Tensor cells);
+void run(at::Tensor cells) { at::DeviceGuard guard(cells.device()); launch(cells); }`,
+  },
+  "a registered function has the callers of the one that dispatches to it": {
+    "cuda/fill.cu": `void fill_cuda(at::Tensor cells) { fill<<<1, 32>>>(cells.data_ptr<float>()); }
+void blur_cuda(at::Tensor cells) { blur<<<1, 32>>>(cells.data_ptr<float>()); } // expect: wrong-device
+ADD_BACKEND(fill_any, CUDA, fill_cuda);
+ADD_BACKEND(blur_any, CUDA, blur_cuda);`,
+    "ops.cpp": `void fill_any(at::Tensor cells) { backends().find("fill")(cells); }
+void blur_any(at::Tensor cells) { backends().find("blur")(cells); }
+void run_fill(at::Tensor cells) { at::DeviceGuard guard(cells.device()); fill_any(cells); }
+void run_blur(at::Tensor cells) { blur_any(cells); }`,
+  },
   "quiet in a program": `int main() { cudaDeviceProp found; return cudaGetDeviceProperties(&found, 0); }`,
   "a device that only one of two branches sets": `void prepare(Pool* pool, bool reuse) {
   if (reuse) {
