@@ -1,7 +1,7 @@
 /** How likely a way out of a function is, by what must go wrong for it to be taken. */
 import { failsSurvivably } from "../models/failures";
 import { libraryFunction } from "../models/lookup";
-import { isCheckName, isErrorHandlerName, isHarmlessLoggerName } from "../models/naming";
+import { isCheckName, isErrorHandlerName, isHarmlessLoggerName, isMildLoggerName } from "../models/naming";
 import type { Exit } from "./exits";
 import type { TraceEvent } from "./trace";
 
@@ -29,7 +29,10 @@ function causeOf(steps: readonly TraceEvent[]): TraceEvent[] {
 export function likelihoodOf({ isError, steps }: Exit): Likelihood {
   const chain = causeOf(steps);
   if (chain.length === 0) return isError ? "survivable" : "usual";
-  if (chain.some(onlyLogs)) return "inLogger";
+  // A failure that is only logged is handled: what leaves is the logger's own exception.
+  const thrower = steps.findLast(isFailure);
+  const isFromMessage = thrower?.kind === "throws" && onlyLogs(thrower) && isMildLoggerName(thrower.name);
+  if (isFromMessage || chain.some(onlyLogs)) return "inLogger";
   const root = chain.at(-1);
   const api = root?.kind === "fails" ? libraryFunction(root.name) : undefined;
   return !api || failsSurvivably(api) ? "survivable" : "deadContext";

@@ -87,6 +87,13 @@ export function isLoggerName(name: string): boolean {
   return prints(name) || (looksLikeMacro(name) ? hasLevel(name) : startsWithLevel(name));
 }
 
+const warns = hasWord("warn warning");
+
+/** Its level is below that of an error, so it is not meant to throw. */
+export function isMildLoggerName(name: string): boolean {
+  return isHarmlessLoggerName(name) && (warns(name) || hasLevel(name));
+}
+
 export const hasFatalWord = hasWord("fatal* abort");
 
 /** A logger that comes back. */

@@ -28,6 +28,14 @@ test("a leak that only a failing logger causes is a hint", async () => {
   expect(await verdicts(LOGGER + stage('logLine("hello"); cudaFree(rows);'))).toEqual(["hint low"]);
 });
 
+test.each([
+  ["logWarning", "hint low"],
+  ["logError", "warning low"],
+])("a leak where %s throws while it tells of a failure is a %s", async (logger, verdict) => {
+  const exits = `if (cudaDeviceSynchronize() != cudaSuccess) ${logger}("lost");\ncudaFree(rows);`;
+  expect(await verdicts(LOGGER.replace("logLine", logger) + stage(exits))).toEqual([verdict]);
+});
+
 test("the message is about the likeliest exit", async () => {
   const exits = 'logLine("hello");\nOR_THROW(cudaDeviceSynchronize());\nif (count < 0) throw 1;\ncudaFree(rows);';
   const [finding] = await checkSources({ "a.cu": CHECKS + LOGGER + stage(exits) });

@@ -6,6 +6,12 @@ testFindings(["wrong-byte-count"], {
   "the size of another type": `void clear(double* p, int n) { cudaMemset(p, 0, n * sizeof(float)); } // expect: wrong-byte-count`,
   "the size of the pointer": `void clear(float* p, int n) { cudaMemset(p, 0, n * sizeof(p)); } // expect: wrong-byte-count`,
   "flags cleared as a template's numbers": `template <class T> void clear(bool* p, int n) { cudaMemset(p, 0, n * sizeof(T)); } // expect: wrong-byte-count`,
+  "the size of the project's own class, by what its method says": `struct Blob { float* data(); size_t size() { return sizeof(float) * rows; } int rows; };
+struct Row { float* data(); size_t size() { return cells; } int cells; };
+void put(float* p, Blob& blob, Row& row) {
+  cudaMemcpy(p, blob.data(), blob.size(), cudaMemcpyHostToDevice);
+  cudaMemcpy(p, row.data(), row.size(), cudaMemcpyHostToDevice); // expect: wrong-byte-count
+}`,
   "a vector's size": `void put(float* p, std::vector<float>& all) { cudaMemcpy(p, all.data(), all.size(), cudaMemcpyHostToDevice); } // expect: wrong-byte-count`,
   "a count that is scaled elsewhere": `void make(float** out, int n) {
   float* p;

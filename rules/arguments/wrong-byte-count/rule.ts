@@ -1,5 +1,5 @@
 import { isTypeParameter, memoryOf, operationAt, operationsIn, type Operation } from "../../../analysis/api/database";
-import type { KnownType } from "../../../analysis/api/ir";
+import { isCall, type KnownType } from "../../../analysis/api/ir";
 import { isByteCountName } from "../../../analysis/api/models";
 import { ancestorsOf, baseName, descendantsOf, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
@@ -87,13 +87,20 @@ function otherType(
   };
 }
 
+/** A class of the project may give its size in bytes. Its method then says so, or asks another such class. */
+function mayGiveBytes({ cfg }: Source, size: SyntaxNode): boolean {
+  const callee = cfg.nodes.filter(isCall).find(({ syntax }) => syntax === size)?.instruction.callee;
+  const tells = (word: string): boolean => word === "sizeof" || word === "size" || isByteCountName(word);
+  return callee?.kind === "project" && callee.candidates.some(({ mentions }) => [...mentions].some(tells));
+}
+
 /** Where the function takes the same expression for a number of such elements. */
 function useAsCount(source: Source, count: SyntaxNode, sides: readonly Side[]): SyntaxNode | undefined {
   const text = source.text(count);
   const isElement = (type: string): boolean => sides.some(({ element }) => baseName(element?.type) === type);
   const method = source.methodCall(count);
   const holds = ({ pointer }: Side): boolean => source.text(pointer) === `${source.text(method?.object)}.data()`;
-  if (method?.name === "size" && sides.some(holds)) return count;
+  if (method?.name === "size" && sides.some(holds) && !mayGiveBytes(source, count)) return count;
   return descendantsOf(source.cfg.body).find((node) => {
     if (node.type === "new_expression") {
       const length = fieldOf(fieldOf(node, "declarator"), "length");

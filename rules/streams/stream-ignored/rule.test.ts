@@ -33,6 +33,13 @@ void run(float* p, cudaStream_t s) {
   "an operator that fetches no stream": `void run(at::Tensor cells) {
   fill<<<1, 32>>>(cells.data_ptr<float>()); // expect: stream-ignored
 }`,
+  "quiet beside a stream that a wrapper makes for a part of the work": `void reduce(float* sums) {
+  cudaStream_t own = makeStream();
+  add<<<1, 32, 0, own>>>(sums);
+  cudaStreamSynchronize(own);
+  destroyStream(own);
+  scale<<<1, 32>>>(sums);
+}`,
   "quiet for the stream under another name": `void run(int* p, void* scratch, size_t bytes, rmm::cuda_stream_view stream) {
   auto raw = stream.value();
   cub::DeviceReduce::Sum(scratch, bytes, p, p, 9, raw);

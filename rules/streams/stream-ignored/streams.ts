@@ -1,7 +1,13 @@
 /** The stream that a function works on. */
-import { isPreprocessorTest, type Local } from "../../../analysis/api/database";
-import { partsOf, reachable, successors, variableIn, type Node, type Value } from "../../../analysis/api/ir";
-import { givesCurrentStream, hasStreamWord, isDefaultStreamName, namesStream } from "../../../analysis/api/models";
+import { argumentsOf, isPreprocessorTest, type Local } from "../../../analysis/api/database";
+import { isCall, partsOf, reachable, successors, variableIn, type Node, type Value } from "../../../analysis/api/ir";
+import {
+  givesCurrentStream,
+  hasStreamWord,
+  isDefaultStreamName,
+  isReleaseName,
+  namesStream,
+} from "../../../analysis/api/models";
 import { ancestorsOf, baseName, encloses, fieldOf, type SyntaxNode, type Type } from "../../../analysis/api/syntax";
 import type { Source } from "../../common/expressions";
 
@@ -14,13 +20,20 @@ export function isDefaultStream(source: Source, stream: SyntaxNode | undefined):
   return !node || (!source.local(node) && source.constant(node) === 0) || isDefaultStreamName(source.text(node));
 }
 
+function isDestroyed(source: Source, local: Local): boolean {
+  return source.cfg.nodes.some(
+    (node) =>
+      isCall(node) && isReleaseName(node.instruction.name) && source.local(argumentsOf(node.syntax)[0]) === local,
+  );
+}
+
 /** One that the function creates is for a part of its work only, and a reference that is not const is filled in. */
 function isGivenStream(source: Source, local: Local): boolean {
   const { name, type, role, initializers } = local;
   if (name === "" || source.changesOf(local).length > 0) return false;
   if (role === "parameter") return isStream(type) && local.scope.type !== "for_range_loop";
   const [value] = initializers;
-  if (!value || isDefaultStream(source, value)) return false;
+  if (!value || isDefaultStream(source, value) || isDestroyed(source, local)) return false;
   const isCurrent = source.words(value).some(givesCurrentStream);
   return isStream(type) ? isCurrent || local.uses.length > 0 : isCurrent && baseName(type) === "auto";
 }
