@@ -88,7 +88,14 @@ function verifyEdits(target: Target, fix: Fix, mayComplete = true): Fix | undefi
     return verifyEdits(target, { ...fix, edits: completed.edits, safety }, false);
   }
   const isSafe = fix.safety === "safe" && after.isComplete && !reindentsTooMuch(target.project, fix.edits);
-  return { ...fix, edits: formatEdits(target.project, fix.edits), safety: isSafe ? "safe" : "unsafe" };
+  // A planner's own fields would keep its graphs alive.
+  const { title, joint } = fix;
+  return {
+    title,
+    safety: isSafe ? "safe" : "unsafe",
+    edits: formatEdits(target.project, fix.edits),
+    ...(joint && { joint }),
+  };
 }
 
 /** What may be offered for a fix: itself, or in place of a joint fix that falls short, the one for this finding alone. */
