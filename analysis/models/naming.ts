@@ -155,6 +155,21 @@ export function isCheckName(name: string): boolean {
   return hasCheckWord(name) || checks(name) || (wraps(name) && (looksLikeMacro(name) || isGpuName(name)));
 }
 
+const waitsOrLeaves = hasWord("*sync* barrier launch kernel unreachable threads");
+
+/** A macro that checks, logs, measures, locks, waits or leaves, and so is not there to release. */
+export function namesOtherPurpose(name: string): boolean {
+  return [
+    isCheckName,
+    isLoggerName,
+    isInstrumentName,
+    isLockName,
+    isErrorHandlerName,
+    closesTryByName,
+    waitsOrLeaves,
+  ].some((test) => test(name));
+}
+
 /** A check of a condition. */
 export const isAssertionName = hasWord(
   ["?check", "assert", "require", "verify", "ensure", "enforce", "expect?", "test"]

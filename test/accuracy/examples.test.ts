@@ -4,22 +4,17 @@ import { expect, it } from "vitest";
 import { checkSources } from "../support/in-memory";
 import { THROWING_HEADER } from "../support/samples";
 
-const SECTIONS = readFileSync("docs/limits.md", "utf8").split(/^## /m);
+const EXAMPLES = Array.from(
+  readFileSync("docs/limits.md", "utf8").matchAll(/```cpp\n([^]*?)```/g),
+  ([, code = ""]) => code,
+);
 
-function examplesUnder(heading: string): string[] {
-  const section = SECTIONS.find((text) => text.startsWith(heading)) ?? "";
-  return Array.from(section.matchAll(/```cpp\n([^]*?)```/g), ([, code = ""]) => code);
-}
-
-it.each([
-  ["What is missed", false],
-  ["False warnings", true],
-])("the examples under '%s' have a leak finding: %s", async (heading, isReported) => {
-  for (const example of examplesUnder(heading)) {
+it("the examples of what is missed have no leak finding", async () => {
+  for (const example of EXAMPLES) {
     const findings = await checkSources({ "a.cu": `${THROWING_HEADER}void run(int n) {\n${example}}\n` });
     expect(
-      findings.some(({ rule }) => rule.startsWith("leak")),
+      findings.filter(({ rule }) => rule.startsWith("leak")),
       example,
-    ).toBe(isReported);
+    ).toEqual([]);
   }
 });

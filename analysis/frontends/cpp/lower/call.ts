@@ -295,7 +295,7 @@ function callOnObject(builder: Builder, object: Typed, name: string, items: read
   const scopes = [object.type, builder.types.inner(object.type)].map((known) => baseName(known?.type));
   const configured = builder.symbols.configured.find(name, scopes);
   if (configured) return callConfigured(builder, configured, items, node);
-  const ofResult = lowerResultMethod(builder, object, name);
+  const ofResult = lowerResultMethod(builder, object, name, items.length > 0);
   if (ofResult) return ofResult;
   const outline = object.type?.category === "class" ? object.type.outline : undefined;
   const known = outline

@@ -49,3 +49,17 @@ describe("an optional whose type is deduced", () => {
     expect(await fixCountsOfLeaks(code)).toEqual([2]);
   });
 });
+
+testFindings(PATH_RULES, {
+  "a handle in the optional of a function with a deduced return type": `
+    auto make() {
+      void* block;
+      std::optional<void*> made;
+      if (cudaMalloc(&block, 8) == cudaSuccess) made = block;
+      return made;
+    }
+    void run() {
+      auto made = make();
+      if (made.has_value()) cudaFree(made.value());
+    }`,
+});

@@ -292,3 +292,22 @@ describe("an exception that ends the process", () => {
       }`,
   });
 });
+
+testFindings(PATH_RULES, {
+  "no leak under a status in an unresolved class that is true on success": `
+    void run() {
+      void* block;
+      Result made = cudaMalloc(&block, 8);
+      if (made) {
+        cudaMemset(block, 0, 8);
+        cudaFree(block);
+      }
+    }`,
+
+  "an unresolved type that is named like an error is true on failure": `
+    void run() {
+      void* block;
+      DeviceError made = cudaMalloc(&block, 8); // expect: leak
+      if (made) cudaFree(block);
+    }`,
+});

@@ -85,16 +85,31 @@ export function spellsEmpty({ cfg: { syntax } }: Builder, node: SyntaxNode): boo
   return RESULTS.empty.test(syntax.tokensOf(node).reduce((start, { text }) => start + text, ""));
 }
 
-/** What `*wrapper` gives; undefined if it is no wrapper. One that was made by name holds its value as an element. */
+/** One that was made by name holds its value as an element. */
+function contentIn(wrapper: Value): Value {
+  return operation("content", wrapper, read(elementOf(wrapper)));
+}
+
+/** What `*wrapper` gives; undefined if it is no wrapper. */
 export function contentOf(builder: Builder, { value, type }: Typed): Typed | undefined {
   if (!type || !isWrapper(type.type)) return undefined;
   const content = builder.types.know(type.type.templateArguments[0], type.from);
-  return { value: operation("content", value, read(elementOf(value))), type: content };
+  return { value: contentIn(value), type: content };
 }
 
 /** Undefined if the method is none of a status object or wrapper. */
-export function lowerResultMethod(builder: Builder, object: Typed, name: string): Typed | undefined {
+export function lowerResultMethod(
+  builder: Builder,
+  object: Typed,
+  name: string,
+  hasArguments: boolean,
+): Typed | undefined {
   const asksForSuccess = isOkMethodName(name);
+  // The result of a function with a deduced return type has no type here.
+  if (!object.type && !hasArguments) {
+    if (name === RESULTS.hasContent) return { value: operation("hasValue", object.value) };
+    if (RESULTS.content.has(name)) return { value: contentIn(object.value) };
+  }
   if (!isWrapper(object.type?.type))
     return asksForSuccess && (!object.type || isStatusObject(object.type))
       ? { value: operation("isOk", object.value) }

@@ -256,9 +256,12 @@ function lowerSwitch(builder: Builder, node: SyntaxNode): void {
   lowerStatement(builder, fieldOf(clause, "initializer"));
   const subject = builder.hold(asSubject(lowerExpression(builder, fieldOf(clause, "value")).value));
   const body = fieldOf(node, "body")?.children ?? [];
-  const cases = new Map(body.filter(({ type }) => type === "case_statement").map((item) => [item, builder.node()]));
+  // An `#include` ahead of the first case brings cases of its own.
+  const isCase = (item: SyntaxNode): boolean =>
+    item.type === "case_statement" || builder.word(item) === MARKERS.included;
+  const cases = new Map(body.filter(isCase).map((item) => [item, builder.node()]));
   const done = builder.node();
-  const fallback = [...cases].find(([item]) => !fieldOf(item, "value"))?.[1];
+  const fallback = [...cases].findLast(([item]) => !fieldOf(item, "value"))?.[1];
   const labelled = [...cases].filter(([item]) => fieldOf(item, "value"));
   labelled.forEach(([item, whenTrue], at) => {
     const condition = operation("==", subject, lowerExpression(builder, fieldOf(item, "value")).value);
@@ -273,7 +276,7 @@ function lowerSwitch(builder: Builder, node: SyntaxNode): void {
     for (const item of body) {
       const label = cases.get(item);
       if (label) builder.add(label);
-      if (!label || item.hasError) lowerStatement(builder, item);
+      if (item.type !== "case_statement" || item.hasError) lowerStatement(builder, item);
       else
         lowerAll(
           builder,

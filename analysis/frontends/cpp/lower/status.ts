@@ -2,7 +2,7 @@
 import type { Value } from "../../../ir/cfg";
 import { apiOf, valuesGivenTo, variableIn } from "../../../ir/search";
 import { isCudaName } from "../../../models/lookup";
-import { isStatusTypeName } from "../../../models/naming";
+import { isErrorTypeName, isStatusTypeName } from "../../../models/naming";
 import { looksLikeMacro } from "../../../models/words";
 import { baseName } from "../../../syntax/declarators";
 import type { Builder } from "./builder";
@@ -22,10 +22,13 @@ export function isStatus({ cfg }: Builder, { value, type }: Typed): boolean {
 
 /**
  * An unresolved type may be another name for a status, or a class that is true on success. Code that leaves where the
- * value is false, as `if (!result) return;` does, speaks for the class.
+ * value is false, as `if (!result) return;` does, speaks for the class. Where neither side leaves, only a type that is
+ * named like an error is taken for a status.
  */
 export function asTested({ value, type }: Typed, { whenFalse, handler }: Targets): Value {
-  if (handler !== whenFalse || !/^(?:local|temporary)$/.test(variableIn(value)?.role ?? "")) return value;
-  const mayBeClass = type?.category === "foreign" && !isStatusObject(type) && !looksLikeMacro(baseName(type.type));
+  const name = baseName(type?.type);
+  const isStatus = handler ? handler !== whenFalse : isErrorTypeName(name) || name.endsWith("_t");
+  if (isStatus || !/^(?:local|temporary)$/.test(variableIn(value)?.role ?? "")) return value;
+  const mayBeClass = type?.category === "foreign" && !isStatusObject(type) && !looksLikeMacro(name);
   return mayBeClass ? operation("asBool", value) : value;
 }

@@ -97,3 +97,29 @@ describe("an address that is shifted or divided", () => {
       long measures(char* end) { char* block; cudaMalloc(&block, 8); return (end - block) / 4; } // expect: leak`,
   });
 });
+
+testFindings(PATH_RULES, {
+  "a macro on the way out may release, whatever its name": `
+    void run() {
+      void* block;
+      OR_EXIT(cudaMalloc(&block, 8));
+      EPILOGUE();
+    }`,
+
+  "one in the middle of the work does not": `
+    void run() {
+      void* block;
+      OR_EXIT(cudaMalloc(&block, 8)); // expect: leak
+      NEXT_PHASE();
+      cudaMemset(block, 0, 8);
+    }`,
+
+  "an #include that brings the cases of a switch may release": `
+    void run(int mode) {
+      void* block;
+      OR_EXIT(cudaMalloc(&block, 8));
+      switch (mode) {
+    #include "cases.inc"
+      }
+    }`,
+});

@@ -1,6 +1,6 @@
 /** Unresolved code that stands within the function, and so can name its variables without being given them. */
 import type { Cfg } from "../../../ir/cfg";
-import { isReleaseName } from "../../../models/naming";
+import { isReleaseName, namesOtherPurpose } from "../../../models/naming";
 import { looksLikeMacro } from "../../../models/words";
 import { MARKERS } from "../../../syntax/markers";
 import { fieldOf, type SyntaxNode } from "../../../syntax/parser";
@@ -8,11 +8,23 @@ import type { Builder } from "./builder";
 import { emitCall } from "./call";
 import { addressOf, readVariable } from "./expression";
 
-/** An `#include`, or a macro such as `CLEANUP` or `FREE_ALL(-1)`. One that is given a variable releases that one. */
+/** It is the last statement of the function, or the last before a `return`. */
+function isEpilogue({ cfg }: Builder, statement: SyntaxNode): boolean {
+  const siblings = statement.parent?.children ?? [];
+  const next = siblings[siblings.indexOf(statement) + 1];
+  if (next) return next.type === "return_statement";
+  return cfg.syntax.tokens.slice(statement.last + 1, cfg.body.last).every(({ text }) => text === "}" || text === ";");
+}
+
+/**
+ * An `#include`, a macro such as `CLEANUP` or `FREE_ALL(-1)`, or one on the way out whose name tells of no other purpose.
+ * One that is given a variable releases that one.
+ */
 export function isUnresolvedCode(builder: Builder, statement: SyntaxNode): boolean {
   const name = builder.word(statement);
   if (name === MARKERS.included) return true;
-  if (!looksLikeMacro(name) || !isReleaseName(name)) return false;
+  if (!looksLikeMacro(name)) return false;
+  if (!isReleaseName(name) && (namesOtherPurpose(name) || !isEpilogue(builder, statement))) return false;
   const [expression] = statement.children;
   if (expression?.type === "identifier") return true;
   const list = expression?.type === "call_expression" ? fieldOf(expression, "arguments") : undefined;
