@@ -98,10 +98,18 @@ describe("the command's cache", () => {
 it("a cache folder over its limit loses what was used longest ago", () => {
   const path = scratchFolder();
   const [first = "", second = "", third = ""] = ["a", "b", "c"].map((digit) => digit.repeat(40));
-  for (const key of [first, second]) new CacheFolder(path).write(key, "results");
+  const results = { entries: ["a result"] };
+  for (const key of [first, second]) new CacheFolder(path).write(key, results);
   for (const file of readdirSync(path)) utimesSync(`${path}/${file}`, 1, 1);
   const folder = new CacheFolder(path, 2.5 * statSync(`${path}/${first}.json.gz`).size);
   folder.read(first);
-  folder.write(third, "results");
-  expect([first, second, third].map((key) => folder.read(key))).toEqual(["results", undefined, "results"]);
+  folder.write(third, results);
+  expect([first, second, third].map((key) => folder.read(key))).toEqual([results, undefined, results]);
+});
+
+it("a large cache file, which is written in pieces, is read whole", () => {
+  const folder = new CacheFolder(scratchFolder());
+  const entries = Array.from({ length: 20_000 }, (_, at) => [`größe-${at}.cu`, { findings: [at] }]);
+  folder.write("a".repeat(40), { none: [], entries, answers: new Map([["key", "answer"]]) });
+  expect(folder.read("a".repeat(40))).toEqual({ none: [], entries, answers: [["key", "answer"]] });
 });

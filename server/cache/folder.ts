@@ -1,11 +1,21 @@
 /** The cache's files. Any of them may be missing, damaged or replaced by another run at any time. */
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { name } from "../../package.json";
 
 const MAX_MIB = 256;
+const PIECE_LENGTH = 100_000;
 /** Nothing else in the folder is ever deleted. The longer form is a file that is still being written. */
 const OWN_FILE = /^[0-9a-f]{40}\.json\.gz(?:\.[0-9a-f-]{36})?$/;
 
@@ -18,13 +28,33 @@ export function usualCacheFolder(): string | undefined {
   return base && join(base, name);
 }
 
+type Lists = Readonly<Record<string, Iterable<unknown>>>;
+
+/** The JSON of a large project's cache would take hundreds of MiB as one string and its copies. */
+function* jsonInPieces(lists: Lists): Generator<string> {
+  let piece = "{";
+  for (const [at, [key, items]] of Object.entries(lists).entries()) {
+    piece += `${at > 0 ? "," : ""}${JSON.stringify(key)}:[`;
+    let separator = "";
+    for (const item of items) {
+      piece += separator + JSON.stringify(item);
+      separator = ",";
+      if (piece.length < PIECE_LENGTH) continue;
+      yield piece;
+      piece = "";
+    }
+    piece += "]";
+  }
+  yield `${piece}}`;
+}
+
 export class CacheFolder {
   constructor(
     readonly path: string,
     private readonly maxBytes = MAX_MIB * 2 ** 20,
   ) {}
 
-  /** `key` is a digest. Undefined unless the file is whole, which gzip's checksum tells. */
+  /** `key` is a digest. Undefined unless the file is whole, which gzip's checksums and JSON's brackets tell. */
   read(key: string): unknown {
     const file = this.fileOf(key);
     let value: unknown;
@@ -38,12 +68,13 @@ export class CacheFolder {
   }
 
   /** Throws if it cannot. A reader sees the old file or the new one, never a part. */
-  write(key: string, value: unknown): void {
+  write(key: string, lists: Lists): void {
     // Results quote the user's code.
     mkdirSync(this.path, { recursive: true, mode: 0o700 });
     const draft = `${this.fileOf(key)}.${randomUUID()}`;
     try {
-      writeFileSync(draft, gzipSync(JSON.stringify(value), { level: 1 }));
+      // A gzip file may have several members, which are read as one.
+      for (const piece of jsonInPieces(lists)) appendFileSync(draft, gzipSync(piece, { level: 1 }));
       renameSync(draft, this.fileOf(key));
     } finally {
       rmSync(draft, { force: true });

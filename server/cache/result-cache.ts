@@ -144,15 +144,8 @@ export class ResultCache {
     const { location, snapshot } = this;
     if (!location || !this.isChanged) return undefined;
     this.isChanged = false;
-    const { states, answers, entries, summaries } = snapshot;
-    const stored: StoredSnapshot = {
-      states: [...states],
-      answers: [...answers],
-      entries: [...entries],
-      summaries: [...summaries],
-    };
     try {
-      new CacheFolder(location.folder).write(this.keyOf(slot), stored);
+      new CacheFolder(location.folder).write(this.keyOf(slot), { ...snapshot });
       return undefined;
     } catch (error) {
       return { path: location.folder, reason: `results are not cached: ${describeError(error)}` };
