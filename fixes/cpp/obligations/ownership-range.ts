@@ -15,7 +15,7 @@ import {
   type State,
   type SymbolicValue,
 } from "../../../analysis/api/database";
-import { apiOf, baseOf, isRepetition, partsOf, type Node, type Value } from "../../../analysis/api/ir";
+import { apiOf, baseOf, isRepetition, partsOf, type Node, type Value, type Variable } from "../../../analysis/api/ir";
 import { endsWithContext, isReleaseName } from "../../../analysis/api/models";
 import { encloses, type SyntaxNode } from "../../../analysis/api/syntax";
 import { refuse, unlessRefused } from "../../refusal";
@@ -36,6 +36,8 @@ export class OwnershipRange {
   private readonly owedIn = new Map<State, boolean>();
   private readonly ids: ReadonlySet<string>;
   private readonly locations: readonly string[];
+  /** The ids of the locals that outlive the holder. */
+  private readonly widerLocals: ReadonlySet<string>;
   /** The unresolved calls that are taken to keep it. They are among the endings. */
   readonly keptBy: ReadonlySet<Node>;
 
@@ -65,6 +67,9 @@ export class OwnershipRange {
       role === "local" && declaration && encloses(body.block, declaration) ? (body.blockOwing(declaration) ?? []) : [],
     );
     this.scope = blocks.sort((one, other) => other.first - one.first)[0] ?? body.block;
+    const isWider = (local: Variable): boolean =>
+      !holder.variables.includes(local) && !encloses(this.scope, local.declaration ?? this.scope);
+    this.widerLocals = new Set(body.locals.filter(isWider).map(({ id }) => id));
     const settled = new Set(this.resources.flatMap(({ settledAt }) => [...settledAt]));
     // An unresolved function only borrows if this one, or the destructor, goes on to release.
     const mayEscapeAt = this.resources.flatMap((one) =>
@@ -144,14 +149,10 @@ export class OwnershipRange {
     });
   }
 
-  /** What the locals hold that outlive the holder. */
   private widerValues(state: State): SymbolicValue[] {
     const values: SymbolicValue[] = [];
-    for (const { location, value } of state.bindings.values()) {
-      const local = this.body.locals.find(({ id }) => id === location.key);
-      if (local && !this.holder.variables.includes(local) && !encloses(this.scope, local.declaration ?? this.scope))
-        values.push(value);
-    }
+    for (const { location, value } of state.bindings.values())
+      if (this.widerLocals.has(location.key)) values.push(value);
     return values;
   }
 
