@@ -107,7 +107,7 @@ export async function* start(root: string): AsyncGenerator<Row> {
   );
   const path = sources.sort((one, other) => textOf(one).length - textOf(other).length)[sources.length >> 1];
   if (path === undefined) throw new Error(`No source file in ${root} calls CUDA`);
-  const included = [...new Files(reader, new Dependencies(), [], new FileStore(reader)).included.get(path)];
+  const included = [...new Files(reader, new Dependencies(), root, [], new FileStore(reader)).included.get(path)];
   const name = posix.relative(root, path);
   const firstDiagnostics = (folder: string): Promise<number> =>
     medianOfThree(() =>

@@ -159,3 +159,12 @@ it("lists files and folders that it may not read, and leaves a read-only file al
   expect(stderr).toContain("src/a.cu: not fixed: permission denied");
   expect(runCommand(root, ["check", "src"]).status).toBe(1);
 });
+
+it("reads a check from a header with an extension of the project's own", () => {
+  const root = scratchFolder({
+    "cuda-hygiene.json": "{}",
+    "include/app/checks.gpuh": THROWING_HEADER,
+    "src/io/a.cu": LOST_ON_ERROR.replace(/#include .*/, "#include <app/checks.gpuh>"),
+  });
+  expect(rulesIn(root)).toEqual(["src/io/a.cu leak-on-error"]);
+});

@@ -84,7 +84,7 @@ export class Project {
     const lasting = reader.isFinal ? store.results : undefined;
     const dependencies = (this.dependencies = new Dependencies(lasting, asTrial?.isInScan));
     this.prefilters = settings.prefilters ?? true;
-    this.files = new Files(reader, dependencies, settings.includePaths, store);
+    this.files = new Files(reader, dependencies, root, settings.includePaths, store);
     this.macros = new Macros(this.files, dependencies, configuredMacros(settings.checks));
     this.symbols = new Symbols(this.files, dependencies, new ConfiguredFunctions(settings));
     this.ownership = new Ownership(this, dependencies);

@@ -18,6 +18,8 @@ const MAX_INCLUDERS = 8;
 const C_HEADER =
   /^(?:assert|complex|ctype|errno|float|limits|locale|math|memory|signal|std(?:arg|bool|def|int|io|lib)|strings?|time)\.h$/;
 
+const UNUSUAL_EXTENSION = /\.(?!(?:h|hh|hpp|hxx|cuh|inl|inc)$)\w+$/;
+
 type Included = Pick<Include, "target" | "quoted" | "isForRocm">;
 
 export function isHeader(path: string): boolean {
@@ -92,6 +94,7 @@ export class Files extends Contents {
   constructor(
     reader: SourceReader,
     dependencies: Dependencies,
+    private readonly root: string,
     private readonly includePaths: readonly string[],
     store: FileStore,
   ) {
@@ -174,7 +177,16 @@ export class Files extends Contents {
     if (!quoted && C_HEADER.test(target)) return undefined;
     const suffix = joined("", target);
     const matches = candidates.filter((path) => path.endsWith(suffix) && path !== from);
-    return nearestFirst(from, matches)[0];
+    if (matches.length > 0 || !UNUSUAL_EXTENSION.test(target)) return nearestFirst(from, matches)[0];
+    return this.usualPlaces(from, target).find(exists);
+  }
+
+  /** For a file that the index leaves out: the folders above the includer and their `include`s, nearest first. */
+  private usualPlaces(from: string, target: string): string[] {
+    const above = foldersOf(from).map((_, at, names) => names.slice(0, names.length - at).join("/"));
+    return above
+      .filter((folder) => `${folder}/`.startsWith(`${this.root}/`))
+      .flatMap((folder) => [joined(folder, target), joined(`${folder}/include`, target)]);
   }
 
   private findContexts(header: string): ReadonlySet<string>[] {

@@ -1,8 +1,22 @@
+import { groupBy } from "../../analysis/api/syntax";
 import type { Edit } from "../fix";
 
 /** Insertions at one offset stay in the order in which they are given. */
 export function inTextOrder(edits: readonly Edit[]): Edit[] {
   return edits.toSorted((one, other) => one.start - other.start || one.end - other.end);
+}
+
+/** Other tools would have to keep the order of edits that touch, so for them those become one. */
+export function withoutTouching(edits: readonly Edit[]): Edit[] {
+  return [...groupBy(edits, ({ path }) => path).values()].flatMap((ofFile) => {
+    const joined: Edit[] = [];
+    for (const edit of inTextOrder(ofFile)) {
+      const last = joined.at(-1);
+      if (last?.end === edit.start) joined[joined.length - 1] = { ...last, end: edit.end, text: last.text + edit.text };
+      else joined.push(edit);
+    }
+    return joined;
+  });
 }
 
 /** The edits are of one file, and do not overlap. */

@@ -22,7 +22,9 @@ function observedWidth(lines: readonly string[]): number {
 
 function observedIndent(text: string): string {
   const votes = new Map<string, number>();
-  for (const [, outer = "", inner = ""] of text.matchAll(/^([ \t]*)\S.*\{\s*?[\r\n]+(?=([ \t]*)(?!\w+:|case )\w)/gm)) {
+  for (const [, outer = "", inner = ""] of text.matchAll(
+    /^([ \t]*)(?=\S).*\{\s*?[\r\n]+(?=([ \t]*)(?!\w+:|case )\w)/gm,
+  )) {
     const step = inner.startsWith(outer) ? inner.slice(outer.length) : "";
     if (step !== "") votes.set(step, (votes.get(step) ?? 0) + 1);
   }

@@ -49,6 +49,7 @@ test.each([
   ["Samples/0_Simple/stage.cu", "info"],
   ["tests/stage.cu", "info"],
   ["src/stage_test.cu", "info"],
+  ["src/test.cu", "info"],
   ["src/StageBenchmark.cu", "info"],
 ])("in %s a leak is a %s", async (path, severity) => {
   expect(await verdicts(stage(""), path)).toEqual([`${severity} high`]);

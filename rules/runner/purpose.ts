@@ -2,9 +2,9 @@
 import { definesMain, type Project } from "../../analysis/api/database";
 
 const TEST_FOLDER = /(?:^|\/)(?:(?:\w+[-_])?(?:unit)?tests?|testing|bench(?:es|s|marks?)?|perf)\//i;
-/** As `test_copy.py`, `copy_test.cu` and `CopyBenchmark.cpp`. */
+/** As `test_copy.py`, `copy_test.cu`, `test.cu` and `CopyBenchmark.cpp`. */
 const TEST_FILE =
-  /\/(?:(?:test|bench(?:mark)?)[-_][^/]*|[^/]*(?:[-_.](?:unit)?tests?|[-_]bench(?:mark)?|[a-z](?:Tests?|Benchmark))\.\w+)$/;
+  /\/(?:(?:test|bench(?:mark)?)(?:[-_][^/]*|s?\.\w+)|[^/]*(?:[-_.](?:unit)?tests?|[-_]bench(?:mark)?|[a-z](?:Tests?|Benchmark))\.\w+)$/;
 const EXAMPLE_FOLDER = /(?:^|\/)(?:(?:\w+[-_])?(?:examples?|samples|demos?)|sample|tutorials?)\//i;
 /** These hold libraries too. */
 const TOOL_FOLDER = /(?:^|\/)(?:tools?|scripts|dev)\//i;

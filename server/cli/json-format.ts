@@ -1,3 +1,4 @@
+import { withoutTouching } from "../../fixes/edit/apply-edits";
 import type { Fix } from "../../fixes/fix";
 import type { Finding, Impact, Severity } from "../../rules/finding";
 import type { Notice } from "../notice";
@@ -62,7 +63,7 @@ function toJsonFinding(finding: Finding, positions: Positions): JsonFinding {
     fixes: finding.fixes.map(({ title, safety, edits }) => ({
       title,
       safety,
-      edits: edits.map((edit) => ({ ...locate(edit, positions), text: edit.text })),
+      edits: withoutTouching(edits).map((edit) => ({ ...locate(edit, positions), text: edit.text })),
     })),
   };
 }

@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import type * as Sarif from "sarif";
 import { groupBy } from "../../analysis/base/collections";
 import type { Span } from "../../analysis/base/source";
+import { withoutTouching } from "../../fixes/edit/apply-edits";
 import type { Fix } from "../../fixes/fix";
 import { name, version } from "../../package.json";
 import type { Severity } from "../../rules/finding";
@@ -99,7 +100,7 @@ function toResult(
 function toFix({ title, safety, edits }: Fix, positions: Positions): Sarif.Fix {
   return {
     description: plainText(labelled(title, safety)),
-    artifactChanges: [...groupBy(edits, ({ path }) => path)].map(([path, ofFile]) => ({
+    artifactChanges: [...groupBy(withoutTouching(edits), ({ path }) => path)].map(([path, ofFile]) => ({
       artifactLocation: artifact(path),
       replacements: ofFile.map((edit) => ({
         deletedRegion: region(edit, positions),

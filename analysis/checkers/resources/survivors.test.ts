@@ -1,4 +1,4 @@
-import { PATH_RULES, testFindings } from "../../../test/support/rule-cases";
+import { casesFor, PATH_RULES, testFindings } from "../../../test/support/rule-cases";
 
 testFindings(PATH_RULES, {
   "the fields of an object that is handed over after another store": `
@@ -24,3 +24,25 @@ testFindings(PATH_RULES, {
       void* page;
     };`,
 });
+
+testFindings(
+  PATH_RULES,
+  casesFor(
+    [
+      "std::unique_ptr<void, decltype(&cudaFree)> owner(block, cudaFree);",
+      "std::shared_ptr<void> owner{block, cudaFree};",
+      "std::unique_ptr<void, Free> owner; owner.reset(block);",
+    ],
+    "an owner that a loop declares releases in each round: %s",
+    (owner) => `
+      struct Free { void operator()(void* block) const { cudaFree(block); } };
+      void run(int rounds) {
+        for (int round = 0; round < rounds; round++) {
+          void* block;
+          OR_THROW(cudaMalloc(&block, 8));
+          ${owner}
+          OR_THROW(cudaMemset(block, 0, 8));
+        }
+      }`,
+  ),
+);

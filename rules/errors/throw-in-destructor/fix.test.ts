@@ -22,13 +22,35 @@ testFixes({
     owner(`    try {
       if (start) OR_THROW(cudaEventDestroy(start));
     } catch (...) {
-      // It would end the process.
+      // An exception must not leave this function.
     }
     try {
       OR_THROW(cudaEventDestroy(stop));
     } catch (...) {
-      // It would end the process.
+      // An exception must not leave this function.
     }`),
+  ],
+  "in the indentation of a file whose braces stand alone": [
+    `#include "checks.h"
+Timer::Timer(int first,
+      int last) {}
+Timer::~Timer()
+{
+    OR_THROW(cudaEventDestroy(start));
+}
+`,
+    `#include "checks.h"
+Timer::Timer(int first,
+      int last) {}
+Timer::~Timer()
+{
+    try {
+        OR_THROW(cudaEventDestroy(start));
+    } catch (...) {
+        // An exception must not leave this function.
+    }
+}
+`,
   ],
   "none for a declaration": [
     owner(

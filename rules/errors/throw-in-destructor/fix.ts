@@ -54,7 +54,7 @@ function catchIt(context: CfgContext, node: CallNode): Fix[] {
   const lines = [
     ...layout.opening("try"),
     ...layout.indented(body),
-    ...layout.catchAll(["// It would end the process."]),
+    ...layout.catchAll(["// An exception must not leave this function."]),
   ];
   return [{ title, safety: "safe", edits: [{ path, start, end: lineEnd, text: lines.join(layout.lineEnd + indent) }] }];
 }

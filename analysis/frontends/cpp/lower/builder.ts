@@ -79,6 +79,11 @@ export class Builder extends CfgBuilder {
     return this.scopes.length;
   }
 
+  /** What comes next stands in a loop, or after a label. */
+  get mayRepeat(): boolean {
+    return this.continueTarget !== undefined || this.labels.size > 0;
+  }
+
   word(syntax: SyntaxNode): string {
     return this.cfg.syntax.word(syntax);
   }

@@ -110,6 +110,9 @@ export function bind(builder: Builder, declaration: SyntaxNode, declarator: Synt
   const target = readVariable(builder, variable, name);
   if (!type.isReference) noteGivenTo(builder, target.type, initial, declarator);
   if (target.type?.category === "string") noteText(builder, [value], declarator);
+  // What it held in the round before ended with its scope.
+  if (isSmart(target.type) && !type.isReference && variable.role === "local" && builder.mayRepeat)
+    builder.emit({ kind: "escape", values: [target.value], surely: true }, declarator);
   if (isReference) builder.assign(placeOf(variable), addressOf(builder, initial).value, declarator);
   else if (target.value.kind === "read") builder.assign(target.value.place, value, declarator);
   return variable;
