@@ -46,3 +46,11 @@ testFindings(
       }`,
   ),
 );
+
+testFindings(PATH_RULES, {
+  "a variable that a loop's test declares is a new one in each round": `
+    void* next() { void* block; return cudaMalloc(&block, 8) ? nullptr : block; }
+    void frees() { while (void* block = next()) cudaFree(block); }
+    void owns() { while (std::shared_ptr<void> owner{next(), cudaFree}) OR_THROW(cudaMemset(owner.get(), 0, 8)); }
+    void forgets() { while (void* block = next()) cudaMemset(block, 0, 8); } // expect: leak-on-error`,
+});

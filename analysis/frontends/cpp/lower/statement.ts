@@ -221,6 +221,25 @@ function withTargets(builder: Builder, onBreak: Node, onContinue: Node | undefin
   builder.continueTarget = continueTarget;
 }
 
+/** `while (auto item = next())`, whose variable is made and destroyed in each round. */
+function lowerDeclaringLoop(builder: Builder, node: SyntaxNode): void {
+  const [first, body, leave, done] = [builder.node(), builder.node(), builder.node(), builder.node()];
+  const { depth } = builder;
+  builder.add(first);
+  withTargets(builder, done, first, () =>
+    inScope(builder, () => {
+      lowerClause(builder, fieldOf(node, "condition"), { whenTrue: body, whenFalse: leave });
+      builder.add(leave);
+      builder.leaveTo({ node: done, depth });
+      builder.add(body);
+      lowerStatement(builder, fieldOf(node, "body"));
+    }),
+  );
+  builder.jump(first);
+  builder.add(done);
+  builder.emit({ kind: "loopEnd", first }, node);
+}
+
 /** The test is lowered twice, as the first round and the later ones know different things. */
 function lowerLoop(builder: Builder, node: SyntaxNode): void {
   const initializer = fieldOf(node, "initializer");
@@ -229,10 +248,12 @@ function lowerLoop(builder: Builder, node: SyntaxNode): void {
   else lowerExpression(builder, initializer);
   const declarator = fieldOf(node, "declarator");
   const range = declarator && lowerExpression(builder, fieldOf(node, "right"));
+  const condition = fieldOf(node, "condition");
+  if (fieldOf(condition, "value")?.type === "declaration") return lowerDeclaringLoop(builder, node);
   const [body, again, done] = [builder.node(), builder.node(), builder.node()];
   const test = (targets: Targets): void => {
     if (range) builder.emit(branchOn(UNKNOWN, targets), declarator);
-    else lowerClause(builder, fieldOf(node, "condition"), targets);
+    else lowerClause(builder, condition, targets);
   };
   if (node.type !== "do_statement") test({ whenTrue: body, whenFalse: done, unlikely: done });
   builder.add(body);
