@@ -6,11 +6,10 @@ testFindings(["wrong-byte-count"], {
   "the size of another type": `void clear(double* p, int n) { cudaMemset(p, 0, n * sizeof(float)); } // expect: wrong-byte-count`,
   "the size of the pointer": `void clear(float* p, int n) { cudaMemset(p, 0, n * sizeof(p)); } // expect: wrong-byte-count`,
   "flags cleared as a template's numbers": `template <class T> void clear(bool* p, int n) { cudaMemset(p, 0, n * sizeof(T)); } // expect: wrong-byte-count`,
-  "the size of the project's own class, by what its method says": `struct Blob { float* data(); size_t size() { return sizeof(float) * rows; } int rows; };
-struct Row { float* data(); size_t size() { return cells; } int cells; };
-void put(float* p, Blob& blob, Row& row) {
-  cudaMemcpy(p, blob.data(), blob.size(), cudaMemcpyHostToDevice);
-  cudaMemcpy(p, row.data(), row.size(), cudaMemcpyHostToDevice); // expect: wrong-byte-count
+  "quiet for the size of bytes, and of a buffer that is not known": `void put(float* p, std::string& text, std::vector<uint8_t>& raw, Archive& other) {
+  cudaMemcpy(p, text.data(), text.size(), cudaMemcpyHostToDevice);
+  cudaMemcpy(p, raw.data(), raw.size(), cudaMemcpyHostToDevice);
+  cudaMemcpy(p, other.data(), other.size(), cudaMemcpyHostToDevice);
 }`,
   "a vector's size": `void put(float* p, std::vector<float>& all) { cudaMemcpy(p, all.data(), all.size(), cudaMemcpyHostToDevice); } // expect: wrong-byte-count`,
   "a count that is scaled elsewhere": `void make(float** out, int n) {

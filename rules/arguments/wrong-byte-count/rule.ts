@@ -1,5 +1,5 @@
 import { isTypeParameter, memoryOf, operationAt, operationsIn, type Operation } from "../../../analysis/api/database";
-import { isCall, type KnownType } from "../../../analysis/api/ir";
+import type { KnownType } from "../../../analysis/api/ir";
 import { isByteCountName } from "../../../analysis/api/models";
 import { ancestorsOf, baseName, descendantsOf, fieldOf, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
@@ -87,11 +87,8 @@ function otherType(
   };
 }
 
-/** A class of the project may give its size in bytes. Its method then says so, or asks another such class. */
-function mayGiveBytes({ cfg }: Source, size: SyntaxNode): boolean {
-  const callee = cfg.nodes.filter(isCall).find(({ syntax }) => syntax === size)?.instruction.callee;
-  const tells = (word: string): boolean => word === "sizeof" || word === "size" || isByteCountName(word);
-  return callee?.kind === "project" && callee.candidates.some(({ mentions }) => [...mentions].some(tells));
+function hasWideElements(source: Source, { element }: Side): boolean {
+  return (source.bytesOf(element) ?? 0) > 1 || isTypeParameter(element);
 }
 
 /** Where the function takes the same expression for a number of such elements. */
@@ -99,8 +96,10 @@ function useAsCount(source: Source, count: SyntaxNode, sides: readonly Side[]): 
   const text = source.text(count);
   const isElement = (type: string): boolean => sides.some(({ element }) => baseName(element?.type) === type);
   const method = source.methodCall(count);
-  const holds = ({ pointer }: Side): boolean => source.text(pointer) === `${source.text(method?.object)}.data()`;
-  if (method?.name === "size" && sides.some(holds) && !mayGiveBytes(source, count)) return count;
+  // The size of a string, or of a buffer whose type is not known, may well be in bytes.
+  const holds = (side: Side): boolean =>
+    hasWideElements(source, side) && source.text(side.pointer) === `${source.text(method?.object)}.data()`;
+  if (method?.name === "size" && sides.some(holds)) return count;
   return descendantsOf(source.cfg.body).find((node) => {
     if (node.type === "new_expression") {
       const length = fieldOf(fieldOf(node, "declarator"), "length");
@@ -115,7 +114,7 @@ function useAsCount(source: Source, count: SyntaxNode, sides: readonly Side[]): 
 
 function elementCount(source: Source, written: SyntaxNode, sides: readonly Side[]): Fault | undefined {
   const count = source.bare(written);
-  const side = sides.find(({ element }) => (source.bytesOf(element) ?? 0) > 1 || isTypeParameter(element));
+  const side = sides.find((one) => hasWideElements(source, one));
   const local = source.local(count);
   if (!count || !side || count.type === "number_literal" || (local && source.changesOf(local).length > 0))
     return undefined;

@@ -33,6 +33,22 @@ void run(float* p, cudaStream_t s) {
   "an operator that fetches no stream": `void run(at::Tensor cells) {
   fill<<<1, 32>>>(cells.data_ptr<float>()); // expect: stream-ignored
 }`,
+  "quiet where an event orders the two streams": `void run(float* sums, cudaStream_t stream, cudaEvent_t done) {
+  add<<<1, 32>>>(sums);
+  cudaEventRecord(done);
+  cudaStreamWaitEvent(stream, done);
+}`,
+  "an event that only takes the time orders nothing": `void run(float* sums, cudaStream_t stream, cudaEvent_t start) {
+  cudaEventRecord(start);
+  add<<<1, 32>>>(sums); // expect: stream-ignored
+}`,
+  "only waits on both sides set a launch apart": `void run(float* sums, cudaStream_t stream) {
+  add<<<1, 32>>>(sums); // expect: stream-ignored
+  cudaStreamSynchronize(stream);
+  scale<<<1, 32>>>(sums);
+  cudaDeviceSynchronize();
+  round<<<1, 32>>>(sums); // expect: stream-ignored
+}`,
   "quiet beside a stream that a wrapper makes for a part of the work": `void reduce(float* sums) {
   cudaStream_t own = makeStream();
   add<<<1, 32, 0, own>>>(sums);

@@ -19,14 +19,23 @@ import {
   namesStream,
   TENSORS,
 } from "../../../analysis/api/models";
-import { baseName, encloses, fieldOf, type FunctionOutline, type SyntaxNode } from "../../../analysis/api/syntax";
+import { baseName, fieldOf, type FunctionOutline, type SyntaxNode } from "../../../analysis/api/syntax";
 import type { Fix } from "../../../fixes/fix";
 import { reading, spellsLaunch, type Source } from "../../common/expressions";
 import type { Report, Rule, Selector } from "../../rule";
 import { appendStream, launchOn, queueOn } from "./fix";
 import { runsWithoutStream, setUpsWithoutStream } from "./operators";
+import { isOrderedByHand } from "./ordering";
 import { ignoredStreamsInPython } from "./python";
-import { dependsOnStream, hasQueuedAlternative, isDefaultStream, isInScope, isStream, streamsOf } from "./streams";
+import {
+  dependsOnStream,
+  hasQueuedAlternative,
+  isDefaultStream,
+  isInScope,
+  isOn,
+  isStream,
+  streamsOf,
+} from "./streams";
 
 /** Work that goes to the default stream. */
 interface Stray {
@@ -45,10 +54,6 @@ function strayLaunches(source: Source): Stray[] {
       what: `The launch of ${launch.name}`,
       fix: (stream) => launchOn(source, launch, stream),
     }));
-}
-
-function isOn({ uses }: Local, { syntax }: Node): boolean {
-  return syntax !== undefined && uses.some((use) => encloses(syntax, use));
 }
 
 /** Whether a blocking call can overtake the stream's earlier work, or be overtaken by its later work. */
@@ -170,7 +175,7 @@ function check(source: Source): Report[] {
       .filter(
         ({ node }) => isInScope(stream, node.syntax) && !streams.some((one) => dependsOnStream(source, node, one)),
       )
-      .filter(({ node }) => !streams.some((one) => isOn(one, node)))
+      .filter(({ node }) => !streams.some((one) => isOn(one, node)) && !isOrderedByHand(source, node, stream))
       .map((stray) => reportOn(source, stream, stray, streams.length === 1)),
   );
   const isOperator = streams.length === 0 && takesTensor(source.project, source.cfg.outline);

@@ -46,6 +46,10 @@ export function isInScope({ scope, declarator }: Local, node: SyntaxNode | undef
   return node !== undefined && encloses(scope, node) && (declarator?.last ?? 0) < node.first;
 }
 
+export function isOn({ uses }: Local, { syntax }: Node): boolean {
+  return syntax !== undefined && uses.some((use) => encloses(syntax, use));
+}
+
 /** As under `if (stream == 0)`, or after `if (stream) return queue(stream);`. */
 export function dependsOnStream({ cfg }: Pick<Source, "cfg">, node: Node, { name }: Pick<Local, "name">): boolean {
   const isTheStream = (value: Value): boolean => {
