@@ -3,7 +3,7 @@ import type { Branch, Node } from "../ir/cfg";
 import type { Successor } from "./checker";
 import { assume, truthOf } from "./constraints";
 import type { Context } from "./context";
-import { forget, walksKnownList, waitsForOthers } from "./loops";
+import { forgetTest, walksKnownList, waitsForOthers } from "./loops";
 import { evaluate } from "./memory";
 import type { State } from "./state";
 import { subjectOf, type SymbolicValue } from "./symbolic-values";
@@ -17,7 +17,7 @@ export function executeBranch(context: Context, state: State, node: Node, branch
 function repeatLoop(context: Context, state: State, node: Node, branch: Branch): Successor[] {
   const { whenTrue, whenFalse } = branch;
   const condition = evaluate(state, branch.condition);
-  forget(state, condition);
+  forgetTest(context.cfg, state, node, branch, condition);
   const truth = truthOf(state, condition);
   if (truth === undefined) return fork(state, condition, branch);
   if (walksKnownList(condition))

@@ -68,3 +68,27 @@ testFindings(PATH_RULES, {
       void freed(int n) { std::vector<Tile> tiles(n); regrow(tiles, n); drop(tiles); }
       void lost(int n) { std::vector<Tile> tiles(n); regrow(tiles, n); }  // expect: leak`,
 });
+
+testFindings(PATH_RULES, {
+  "a loop leaves what is known of its bound": `
+    void given(int count) {
+      void* block;
+      if (count > 0) cudaMalloc(&block, count);
+      for (int at = 0; at < count; at++) cudaMemset(block, at, 1);
+      if (count > 0) cudaFree(block);
+    }
+    void asked(const List& all, bool isWanted) {
+      void* block;
+      const int count = all.length();
+      if (count > 0 && isWanted) cudaMalloc(&block, count);
+      for (int at = 0; isWanted && at < count; at++) cudaMemset(block, at, 1);
+      if (count > 0 && isWanted) cudaFree(block);
+    }`,
+
+  "a loop ends although only unresolved code changes what it tests": `
+    void drain(int left) {
+      void* block;
+      while (left > 0) takeSome(left);
+      cudaMalloc(&block, 8); // expect: leak
+    }`,
+});
