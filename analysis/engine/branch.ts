@@ -3,7 +3,7 @@ import type { Branch, Node } from "../ir/cfg";
 import type { Successor } from "./checker";
 import { assume, truthOf } from "./constraints";
 import type { Context } from "./context";
-import { forgetTest, walksKnownList, waitsForOthers } from "./loops";
+import { forget, walksKnownList, waitsForOthers } from "./loops";
 import { evaluate } from "./memory";
 import type { State } from "./state";
 import { subjectOf, type SymbolicValue } from "./symbolic-values";
@@ -17,9 +17,16 @@ export function executeBranch(context: Context, state: State, node: Node, branch
 function repeatLoop(context: Context, state: State, node: Node, branch: Branch): Successor[] {
   const { whenTrue, whenFalse } = branch;
   const condition = evaluate(state, branch.condition);
-  forgetTest(context.cfg, state, node, branch, condition);
+  const earlier = truthOf(state, condition);
+  forget(state, condition);
   const truth = truthOf(state, condition);
-  if (truth === undefined) return fork(state, condition, branch);
+  if (truth === undefined) {
+    const successors = fork(state, condition, branch);
+    // That it has changed is only a guess, as with the flag in `while (flag && more())`.
+    const changed = earlier === undefined ? undefined : earlier ? whenFalse : whenTrue;
+    for (const successor of successors) if (successor.to === changed) forget(successor.state, condition);
+    return successors;
+  }
   if (walksKnownList(condition))
     return [
       { state: state.clone(), to: whenTrue },

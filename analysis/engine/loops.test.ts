@@ -70,12 +70,18 @@ testFindings(PATH_RULES, {
 });
 
 testFindings(PATH_RULES, {
-  "a loop leaves what is known of its bound": `
+  "tests of a loop's bound agree before and after it": `
     void given(int count) {
       void* block;
       if (count > 0) cudaMalloc(&block, count);
       for (int at = 0; at < count; at++) cudaMemset(block, at, 1);
       if (count > 0) cudaFree(block);
+    }
+    void inField(const Shape& shape) {
+      void* block;
+      if (shape.rows > 0) cudaMalloc(&block, 8);
+      for (int at = 0; at < shape.rows; at++) cudaMemset(block, at, 1);
+      if (shape.rows > 0) cudaFree(block);
     }
     void asked(const List& all, bool isWanted) {
       void* block;

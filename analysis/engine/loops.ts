@@ -1,49 +1,20 @@
 /** What the executor assumes of a loop, of which it follows only a few rounds. */
 import { flatMap } from "../base/collections";
-import type { Branch, Cfg, Node, Variable } from "../ir/cfg";
-import { partsOf, valuesIn, variableIn } from "../ir/search";
-import { evaluate, locate } from "./memory";
+import type { Branch, Node } from "../ir/cfg";
+import { partsOf } from "../ir/search";
+import { locate } from "./memory";
 import type { State } from "./state";
 import { conjure, isStatusValue, subjectOf, type SymbolicValue } from "./symbolic-values";
 
-const fixedVariables = new WeakMap<Cfg, ReadonlySet<Variable>>();
-
-/** The locals and parameters that keep their first value. */
-function findFixedVariables({ nodes, parameters, lambdas }: Cfg): Set<Variable> {
-  const given = new Set(parameters);
-  const changed = new Set(flatMap(lambdas, ({ captures }) => [...captures]));
-  for (const { instruction } of nodes) {
-    if (instruction.kind === "assign" && instruction.target.kind === "variable") {
-      const { variable } = instruction.target;
-      (given.has(variable) ? changed : given).add(variable);
-    }
-    for (const value of valuesIn(instruction))
-      if (value.kind === "address" && value.place.kind === "variable") changed.add(value.place.variable);
-  }
-  const isPlain = ({ role, isReference }: Variable): boolean =>
-    (role === "local" || role === "parameter") && !isReference;
-  return new Set([...given].filter((variable) => isPlain(variable) && !changed.has(variable)));
-}
-
 /**
- * The body of a loop may have changed what its test reads, in ways that the executor does not see. What is known of a
- * variable such as the bound in `i < n` stays, unless the loop could then never end.
+ * The body of a loop may have changed what its test reads, in ways that the executor does not see. Mostly it has not, so
+ * no report may rest on a later test that comes out the other way.
  */
-export function forgetTest(cfg: Cfg, state: State, node: Node, branch: Branch, condition: SymbolicValue): void {
-  const fixed = fixedVariables.get(cfg) ?? findFixedVariables(cfg);
-  fixedVariables.set(cfg, fixed);
-  const isFixed = (variable: Variable | undefined): boolean => variable?.cfg === cfg && fixed.has(variable);
-  const kept = flatMap(partsOf(branch.condition), (part) =>
-    isFixed(variableIn(part)) ? evaluate(state, part).key : [],
-  );
-  const closesLoop = Math.min(branch.whenTrue.index, branch.whenFalse.index) <= node.index;
-  const forget = (symbolic: SymbolicValue): void => {
-    const isKept = kept.includes(symbolic.key) && !(closesLoop && symbolic.key === subjectOf(condition).key);
-    if (isKept || isStatusValue(symbolic)) return;
-    state.constraints.delete(symbolic.key);
-    if (symbolic.kind === "operation") symbolic.operands.forEach(forget);
-  };
-  forget(condition);
+export function forget(state: State, condition: SymbolicValue): void {
+  if (isStatusValue(condition)) return;
+  if (state.constraints.has(condition.key)) state.forgotten.add(subjectOf(condition).key, true);
+  state.constraints.delete(condition.key);
+  if (condition.kind === "operation") for (const operand of condition.operands) forget(state, operand);
 }
 
 /**
