@@ -11,6 +11,11 @@ void put(int* n) { cudaMemcpyToSymbol(&limit, n, 4); } // expect: wrong-argument
   cudaMemset(p, 1.0f, 4); // expect: wrong-argument
   cudaMemset(p, value, 4); // expect: wrong-argument
 }`,
+  "the address of a vector, but not that of an element or an array": `void put(float* p, std::vector<float>& all, std::array<float, 4>& few) {
+  cudaMemcpy(p, &all, 16, cudaMemcpyHostToDevice); // expect: wrong-argument
+  cudaMemcpy(p, &all[0], 16, cudaMemcpyHostToDevice);
+  cudaMemcpy(p, &few, 16, cudaMemcpyHostToDevice);
+}`,
   "quiet for a pointer to the pointer": `void make(float** p, void* q) { cudaMalloc((void**)p, 4); cudaMalloc((void**)q, 4); }`,
   "quiet for one byte repeated": `void fill(int* p) { cudaMemset(p, -1, 4); cudaMemset(p, 0xffffffff, 4); cudaMemset(p, 0x01010101, 4); cudaMemset(p, 255, 4); }`,
   "quiet for a size that a setting makes zero": `#define MARGIN 0

@@ -50,6 +50,26 @@ function addressOfSymbol(source: Source, { api, syntax, isWrapped }: Operation):
   };
 }
 
+function addressOfVector(source: Source, { action, syntax }: Operation): Fault | undefined {
+  const vectorAt = (pointer: SyntaxNode | undefined): SyntaxNode | undefined => {
+    const object = source.isAddress(pointer) ? source.plain(fieldOf(pointer, "argument")) : undefined;
+    const type = source.typeOf(object)?.type;
+    return type?.name.join("::") === "std::vector" && type.indirections === 0 && !type.isArray ? object : undefined;
+  };
+  const argument = [syntax.destination, syntax.source].map((side) => source.bare(side)).find(vectorAt);
+  const vector = action === "copy" ? vectorAt(argument) : undefined;
+  if (!argument || !vector) return undefined;
+  return {
+    argument,
+    message: `is given the address of the vector ${source.quote(vector)}, not that of its elements`,
+    note: "A vector holds only pointers to its elements",
+    fix: () =>
+      vector.type === "pointer_expression"
+        ? []
+        : source.rewrite("Pass its elements", [argument, () => `${source.spelling(vector)}.data()`]),
+  };
+}
+
 function swappedFill(source: Source, { syntax: { value, byteCount } }: Operation): Fault | undefined {
   if (!value || !byteCount || !source.isLiteralZero(byteCount) || source.constant(value) === 0) return undefined;
   const [first, second] = [source.spelling(value), source.spelling(byteCount)];
@@ -82,7 +102,7 @@ function wideFill(source: Source, { syntax: { value, byteCount, destination } }:
 
 function report(source: Source, operation: Operation): Report[] {
   const { node } = operation;
-  const fault = [missingAddress, addressOfSymbol, swappedFill, wideFill]
+  const fault = [missingAddress, addressOfSymbol, addressOfVector, swappedFill, wideFill]
     .map((find) => find(source, operation))
     .find(Boolean);
   if (!fault) return [];

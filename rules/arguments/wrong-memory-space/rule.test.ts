@@ -14,6 +14,16 @@ float* first() {
   return cells;
 }
 float* managed() { float* cells = shared(16); cells[0] = 1; return cells; }`,
+  "the C library is given device memory, but not the pointer's own bytes": `void clear(size_t bytes) {
+  float* sums;
+  cudaMalloc(&sums, bytes);
+  memset(sums, 0, bytes); // expect: wrong-memory-space
+}
+void note(char* record) {
+  float* sums;
+  cudaMalloc(&sums, 8);
+  memcpy(record, &sums, sizeof sums);
+}`,
   "quiet for a wrapper that fills what it returns, or falls back on the host": `__global__ void count(float* cells);
 float* counted() { float* block; cudaMalloc(&block, 16); count<<<1, 4>>>(block); return block; }
 float* anywhere() { float* block; if (cudaMalloc(&block, 16)) block = (float*)malloc(16); return block; }

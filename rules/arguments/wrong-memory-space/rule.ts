@@ -1,4 +1,5 @@
 import {
+  argumentsOf,
   kernelParameters,
   launchesIn,
   memoryOf,
@@ -8,7 +9,7 @@ import {
   type Memory,
   type Operation,
 } from "../../../analysis/api/database";
-import { apiOf } from "../../../analysis/api/ir";
+import { apiOf, isCall, type Node } from "../../../analysis/api/ir";
 import { isOfCLibrary } from "../../../analysis/api/models";
 import { ancestorsOf, encloses, userOf, type Span, type SyntaxNode } from "../../../analysis/api/syntax";
 import { launchesOrCalls, reading, type Source } from "../../common/expressions";
@@ -100,11 +101,21 @@ function onHost(source: Source, local: Local): Report[] {
   return [report(source, source.span(use.parent ?? use), memory, "the host accesses it")];
 }
 
+/** As `memset` and `fwrite`. */
+function inHostCall(source: Source, node: Node): Report[] {
+  if (!isCall(node) || apiOf(node)?.accesses !== "memory") return [];
+  const memory = argumentsOf(node.syntax)
+    .map((argument) => memoryOf(source, argument))
+    .find((given) => given?.space === "device");
+  return memory ? [report(source, node.span, memory, `${node.instruction.name} accesses it on the host`)] : [];
+}
+
 function check(source: Source): Report[] {
   return [
     ...operationsIn(source).flatMap((operation) => [...inCopy(source, operation), ...reversedCopy(source, operation)]),
     ...launchesIn(source).flatMap((launch) => inLaunch(source, launch)),
     ...source.locals.flatMap((local) => onHost(source, local)),
+    ...source.cfg.nodes.flatMap((node) => inHostCall(source, node)),
   ];
 }
 
