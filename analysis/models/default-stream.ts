@@ -34,9 +34,18 @@ export function isDeviceWideAlgorithm(text: string): boolean {
 }
 
 export const hasStreamWord = hasWord("*stream streams");
-export const isWaitName = hasWord("*sync *synch *synchroni?e* wait* *wait barrier finish flush join fence poll query");
+export const isWaitName = hasWord(
+  "*sync *synch *synchroni?e* wait* *wait barrier finish flush join fence poll query until",
+);
 export const isCaptureName = hasWord("*captur*");
 export const isStrictMode = hasWord("mode-global mode-thread-local");
+
+/** An algorithm of Thrust, or a method that brings a tensor's data to the host. `callee` is its tokens joined. */
+export function waitsForResult(callee: string): boolean {
+  return (
+    /^(?:::)?thrust::[a-z_]+$|(?:\.|->)(?:template)?(?:item|cpu)(?:<.*>)?$/.test(callee) && !callee.includes("::make_")
+  );
+}
 
 /** A reduction of BLAS, which waits if its result goes to the host. */
 export function givesScalar(name: string): boolean {

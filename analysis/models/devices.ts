@@ -23,10 +23,11 @@ export const isDeviceLocationType = hasWord("location-type-device");
 
 const hasDeviceWord = hasWord(`
   *guard set-device* device-scope scoped-device device-count num-devices ctx-set-current ctx-push-current
+  current-device$
 `);
 const guardsSomethingElse = hasWord("lock-guard call-guard grad-guard");
 
-/** Code that spells such a name chooses its device, or goes through all of them. */
+/** Code that spells such a name chooses its device, asks which it is on, or goes through all of them. */
 export function choosesDevice(name: string): boolean {
   return hasDeviceWord(name) && !guardsSomethingElse(name);
 }

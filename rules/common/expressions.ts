@@ -44,10 +44,16 @@ export class Source extends Expressions {
   }
 }
 
+function isDeviceLambda({ cfg: { role, body, syntax }, text }: CfgContext): boolean {
+  if (role !== "lambda" || !body.parent) return false;
+  const head = text.slice(syntax.span(body.parent).start, syntax.span(body).start);
+  return head.includes("__device__") && !head.includes("__host__");
+}
+
 /** A macro may repeat its argument, so one place in the text is reported once. */
 export function reading(check: (source: Source) => readonly Report[]): Check<CfgContext> {
   return (context) =>
-    check(new Source(context)).filter(
+    (isDeviceLambda(context) ? [] : check(new Source(context))).filter(
       ({ span }, at, all) => all.findIndex((other) => other.span.start === span.start) === at,
     );
 }

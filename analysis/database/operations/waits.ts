@@ -2,12 +2,13 @@
 import { CALL_DEPTH } from "../../engine/context";
 import type { Node } from "../../ir/cfg";
 import { cudaApiOf, isCall, isLaunch, withLambdas } from "../../ir/search";
-import { givesScalar, hasStreamWord, isWaitName } from "../../models/default-stream";
+import { givesScalar, hasStreamWord, isWaitName, waitsForResult } from "../../models/default-stream";
 import type { ApiFunction } from "../../models/lookup";
 import { isAsynchronousName } from "../../models/naming";
 import { isStreamType } from "../../models/streams";
 import { isLastErrorReader } from "../../models/usage";
 import { baseName } from "../../syntax/declarators";
+import { fieldOf } from "../../syntax/parser";
 import { Expressions } from "../expressions/expressions";
 import { calleesOf } from "./operations";
 
@@ -43,7 +44,8 @@ export function mayWait(code: Expressions, node: Node, depth = CALL_DEPTH, seen 
   const { name, callee, role } = node.instruction;
   if (callee.kind === "value" || (isWaitName(name) && !isAsynchronousName(name))) return true;
   if (callee.kind !== "project") {
-    // As Thrust's algorithms do, what is given a stream may wait for it.
+    if (waitsForResult(code.text(fieldOf(node.syntax, "function")))) return true;
+    // What is given a stream may wait for it.
     return callee.kind !== "api" && role !== "destructor" && isGivenStream(code, node);
   }
   const mayUseGpu = callee.candidates.some(

@@ -43,6 +43,18 @@ void run() {
   printf("%d", in[0]);
   printf("%d", out[0]); // expect: read-before-sync
 }`,
+  "quiet after a library has waited for a result of its own": `int byTensor(int* p, at::Tensor all) {
+  int n = 0;
+  cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost);
+  const int sum = all.sum().item<int>();
+  return n + sum;
+}
+int byThrust(int* p, thrust::device_ptr<int> all) {
+  int n = 0;
+  cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost);
+  const int sum = thrust::reduce(all, all + 4);
+  return n + sum;
+}`,
   "quiet after a wait for an event": `int count(int* p, bool now, cudaEvent_t e, cudaStream_t s) {
   int n = 0;
   cudaMemcpyAsync(&n, p, sizeof n, cudaMemcpyDeviceToHost, s);

@@ -33,6 +33,10 @@ void run(float* p, cudaStream_t s) {
   "an operator that fetches no stream": `void run(at::Tensor cells) {
   fill<<<1, 32>>>(cells.data_ptr<float>()); // expect: stream-ignored
 }`,
+  "quiet in a lambda that runs on the device": `void run(float* rows, cudaStream_t stream) {
+  auto sortRow = [=] __device__(int at) { thrust::sort(thrust::device, rows + at, rows + at + 4); };
+  each<<<1, 32, 0, stream>>>(sortRow);
+}`,
   "quiet where an event orders the two streams": `void run(float* sums, cudaStream_t stream, cudaEvent_t done) {
   add<<<1, 32>>>(sums);
   cudaEventRecord(done);

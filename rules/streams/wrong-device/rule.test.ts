@@ -11,6 +11,10 @@ testFindings(["wrong-device"], {
   cudaGetDevice(&wanted);
   cudaGetDeviceProperties(out, 0); // expect: wrong-device
 }`,
+  "quiet where the operator insists on the current device": `void run(at::Tensor cells) {
+  TORCH_CHECK(cells.get_device() == at::cuda::current_device());
+  fill<<<1, 32>>>(cells.data_ptr<float>());
+}`,
   "quiet where device 0 is chosen": `void start(cudaDeviceProp* out) { cudaSetDevice(0); cudaGetDeviceProperties(out, 0); }`,
   "an operator whose only guard is a lock": `void run(at::Tensor cells) {
   std::lock_guard<std::mutex> held(mutex);
