@@ -34,7 +34,7 @@ function dispatchersOf(project: Project, path: string, name: string): FunctionOu
   const { files } = project;
   return registrationsIn(project, path)
     .flatMap((names: readonly string[]) => (names.includes(name) ? names.filter((other) => other !== name) : []))
-    .flatMap((other) => files.index.files(keys.function(other)).flatMap((file) => files.functionsNamed(file, other)));
+    .flatMap((other) => files.index.definers.get(other).function.flatMap((file) => files.functionsNamed(file, other)));
 }
 
 const directCallers = perProject((project, callee: FunctionOutline): FunctionOutline[] | undefined => {

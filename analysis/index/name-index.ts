@@ -11,12 +11,15 @@ const NAME_BEFORE_PARAMETERS = /(?:(\w+)\s*(?:<[^()]*>)?\s*::\s*)?(~?\w+)\s*(?:<
 const DIRECTIVE = /^[ \t]*#[ \t]*(?:define[ \t]+(\w+)|include[ \t]*["<](?:[^">\n]*[/\\])?([^">\n]+))/gm;
 const TYPE =
   /\b(?:class|struct|union)\s+(?:(?:alignas|__align__)\s*\(\w+\)\s*)?((?:\w+\s+)?[\w:]+)(?:\s+final)?\s*(?:\{|:(?!:))|\busing\s+(\w+)\s*=|(?:\btypedef\b[^;{]{0,200}?|\}\s*)\b(\w+)\s*;/g;
-/** One that starts its line, which a statement in a body does not. */
-const PROTOTYPE = /^\w[^;{}()#=]{0,200}?[\s*&](\w+)\s*\([^;{}]{0,4000}\)\s*;/gm;
 const CONTROL = new Set(["if", "for", "while", "switch", "catch"]);
 /** How far back from a `)` its function's name is looked for. */
 const MAX_PARAMETERS_LENGTH = 4000;
 const MAX_NAME_LENGTH = 120;
+/** One that starts its line, which a statement in a body does not. */
+const PROTOTYPE = new RegExp(
+  String.raw`^\w[^;{}()#=]{0,200}?[\s*&](\w+)\s*\([^;{}]{0,${MAX_PARAMETERS_LENGTH}}\)\s*;`,
+  "gm",
+);
 
 export const keys = {
   macro: (name: string): string => `#${name}`,

@@ -50,7 +50,7 @@ function typeOf(body: Body, { declaration, type, name }: Variable): string {
   return `${isQualified ? "const " : ""}${spell(sourceOf(body), written)}${"*".repeat(type.indirections)}`;
 }
 
-export function pointeeOf(body: Body, type: string): string {
+function pointeeOf(body: Body, type: string): string {
   if (type.endsWith("*")) return type.slice(0, -1);
   const struct = structBehind(type);
   if (struct && !isOwnName(body, type)) return struct;

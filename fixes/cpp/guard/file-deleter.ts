@@ -85,7 +85,7 @@ export function deleterStruct(project: Project, layout: Layout, name: string, ro
   return [...layout.opening(`struct ${name}`), ...layout.indented(members), "};"];
 }
 
-/** `declared` is the type of the variable.  */
+/** `declared` is the type of the variable. */
 export function fileDeleter(ownership: OwnershipRange, declared: string, release: ReleaseCall): FileDeleter {
   const { body, acquired } = ownership;
   const { project, layout, cfg } = body;

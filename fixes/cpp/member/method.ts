@@ -16,12 +16,12 @@ export interface Member {
   readonly type: string;
 }
 
-function statementAround(body: Body, { span }: Use): Statement | undefined {
-  return body.statements.findLast((one) => one.span.start <= span.start && span.end <= one.span.end);
-}
-
 function isInside({ span }: Use, statement: Statement): boolean {
   return statement.span.start <= span.start && span.end <= statement.span.end;
+}
+
+function statementAround(body: Body, use: Use): Statement | undefined {
+  return body.statements.findLast((statement) => isInside(use, statement));
 }
 
 /** The member stays empty until the statement is over, so nothing in it may look there. */

@@ -51,13 +51,14 @@ function addressOfSymbol(source: Source, { api, syntax, isWrapped }: Operation):
 }
 
 function addressOfVector(source: Source, { action, syntax }: Operation): Fault | undefined {
+  if (action !== "copy") return undefined;
   const vectorAt = (pointer: SyntaxNode | undefined): SyntaxNode | undefined => {
     const object = source.isAddress(pointer) ? source.plain(fieldOf(pointer, "argument")) : undefined;
     const type = source.typeOf(object)?.type;
     return type?.name.join("::") === "std::vector" && type.indirections === 0 && !type.isArray ? object : undefined;
   };
   const argument = [syntax.destination, syntax.source].map((side) => source.bare(side)).find(vectorAt);
-  const vector = action === "copy" ? vectorAt(argument) : undefined;
+  const vector = vectorAt(argument);
   if (!argument || !vector) return undefined;
   return {
     argument,

@@ -33,9 +33,10 @@ function isGivenStream(source: Source, local: Local): boolean {
   if (name === "" || source.changesOf(local).length > 0) return false;
   if (role === "parameter") return isStream(type) && local.scope.type !== "for_range_loop";
   const [value] = initializers;
-  if (!value || isDefaultStream(source, value) || isDestroyed(source, local)) return false;
+  if (!value || isDefaultStream(source, value)) return false;
   const isCurrent = source.words(value).some(givesCurrentStream);
-  return isStream(type) ? isCurrent || local.uses.length > 0 : isCurrent && baseName(type) === "auto";
+  const isFetched = isStream(type) ? isCurrent || local.uses.length > 0 : isCurrent && baseName(type) === "auto";
+  return isFetched && !isDestroyed(source, local);
 }
 
 export function streamsOf(source: Source): Local[] {

@@ -27,8 +27,8 @@ export function isStatus({ cfg }: Builder, { value, type }: Typed): boolean {
  */
 export function asTested({ value, type }: Typed, { whenFalse, handler }: Targets): Value {
   const name = baseName(type?.type);
-  const isStatus = handler ? handler !== whenFalse : isErrorTypeName(name) || name.endsWith("_t");
-  if (isStatus || !/^(?:local|temporary)$/.test(variableIn(value)?.role ?? "")) return value;
+  const readsAsStatus = handler ? handler !== whenFalse : isErrorTypeName(name) || name.endsWith("_t");
+  if (readsAsStatus || !/^(?:local|temporary)$/.test(variableIn(value)?.role ?? "")) return value;
   const mayBeClass = type?.category === "foreign" && !isStatusObject(type) && !looksLikeMacro(name);
   return mayBeClass ? operation("asBool", value) : value;
 }
